@@ -1,0 +1,18 @@
+//! What padlink's protocol engines share: the ports through which they reach the world, and one
+//! bounds-checked way to read and write bytes.
+//!
+//! An engine never reads a clock, draws randomness or opens a socket. It is handed a [`Clock`],
+//! an [`Entropy`] and the network ports, so the same code runs on a real machine and in the
+//! simulator.
+
+mod entropy;
+mod network;
+mod reader;
+mod time;
+mod writer;
+
+pub use entropy::Entropy;
+pub use network::{ControlChannel, DatagramSocket, Dialer, Listener, Stream};
+pub use reader::{DecodeError, DecodeErrorKind, Reader};
+pub use time::{Clock, Instant, before};
+pub use writer::Writer;

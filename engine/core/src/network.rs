@@ -1,0 +1,50 @@
+use std::io;
+use std::net::SocketAddr;
+
+use async_trait::async_trait;
+use tokio::io::{AsyncRead, AsyncWrite};
+
+/// A reliable, ordered stream of bytes, such as a TCP connection. Dropping it closes it.
+pub trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
+
+/// A reliable, ordered channel of whole messages. Dropping it closes it.
+#[async_trait]
+pub trait ControlChannel: Send {
+    /// Sends one message.
+    async fn send(&mut self, message: &[u8]) -> io::Result<()>;
+
+    /// The next message. A close is [`io::ErrorKind::UnexpectedEof`]. Cancelling loses nothing.
+    async fn receive(&mut self) -> io::Result<Vec<u8>>;
+}
+
+/// An unreliable socket for datagrams.
+#[async_trait]
+pub trait DatagramSocket: Send + Sync {
+    /// Sends at once or not at all. It never waits, and any thread may call it.
+    fn send_to(&self, datagram: &[u8], to: SocketAddr) -> io::Result<()>;
+
+    /// Hands each arriving datagram and its source to `deliver`, until the socket fails for good.
+    async fn receive_each(
+        &self,
+        deliver: &mut (dyn for<'a> FnMut(SocketAddr, &'a [u8]) + Send),
+    ) -> io::Error;
+}
+
+/// Makes outgoing connections.
+#[async_trait]
+pub trait Dialer: Send + Sync {
+    /// The addresses that `host`, a name or an IP address, stands for.
+    async fn resolve(&self, host: &str, port: u16) -> io::Result<Vec<SocketAddr>>;
+
+    /// Connects to `address`. The caller applies the time limit.
+    async fn dial(&self, address: SocketAddr) -> io::Result<Box<dyn Stream>>;
+}
+
+/// Takes incoming connections.
+#[async_trait]
+pub trait Listener: Send + Sync {
+    /// The next connection and where it came from. Cancelling loses nothing.
+    async fn accept(&self) -> io::Result<(Box<dyn Stream>, SocketAddr)>;
+}

@@ -1,0 +1,4 @@
+//! Remote Link: game controllers over a network.
+
+pub mod ports;
+pub mod wire;

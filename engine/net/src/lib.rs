@@ -1,0 +1,1 @@
+//! Ports on a real machine.
