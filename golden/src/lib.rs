@@ -1,1 +1,22 @@
-//! Golden frames.
+//! Loads the golden frames in `frames/` for the tests in `tests/`.
+//!
+//! The files are fixtures, so anything wrong with one is a panic that fails the test.
+
+use serde_json::Value;
+
+/// The rows of `frames/<file>.jsonl`, in order.
+pub fn rows(file: &str) -> Vec<Value> {
+    let path = format!("{}/frames/{file}.jsonl", env!("CARGO_MANIFEST_DIR"));
+    let text = std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path}: {error}"));
+    let parse = |line| serde_json::from_str(line).unwrap_or_else(|error| panic!("{path}: {error}"));
+    text.lines().map(parse).collect()
+}
+
+/// The bytes that a JSON string of hex digits stands for, as in `bytes(&row["hex"])`.
+#[track_caller]
+pub fn bytes(digits: &Value) -> Vec<u8> {
+    match digits.as_str().map(hex::decode) {
+        Some(Ok(bytes)) => bytes,
+        _ => panic!("{digits} is not a string of hex digits"),
+    }
+}

@@ -1,14 +1,16 @@
 /// A set of the indices below `8 * BYTES`, laid out as on the wire: lowest bit first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct BitSet<const BYTES: usize>([u8; BYTES]);
 
 impl<const BYTES: usize> BitSet<BYTES> {
     /// Whether `index` is a member.
+    #[inline]
     pub fn contains(&self, index: usize) -> bool {
         self.0.get(index / 8).is_some_and(|byte| byte & (1 << (index % 8)) != 0)
     }
 
     /// Adds or removes `index`. An index out of range is ignored.
+    #[inline]
     pub fn set(&mut self, index: usize, member: bool) {
         if let Some(byte) = self.0.get_mut(index / 8) {
             *byte = *byte & !(1 << (index % 8)) | u8::from(member) << (index % 8);
@@ -16,13 +18,14 @@ impl<const BYTES: usize> BitSet<BYTES> {
     }
 
     /// Whether there are no members.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.0 == [0; BYTES]
     }
 
     /// The members, ascending.
     pub fn iter(&self) -> impl Iterator<Item = usize> {
-        (0..BYTES * 8).filter(|&index| self.contains(index))
+        members(&self.0)
     }
 }
 
@@ -32,8 +35,38 @@ impl<const BYTES: usize> Default for BitSet<BYTES> {
     }
 }
 
+impl<const BYTES: usize> FromIterator<usize> for BitSet<BYTES> {
+    fn from_iter<I: IntoIterator<Item = usize>>(indices: I) -> Self {
+        let mut set = Self::default();
+        indices.into_iter().for_each(|index| set.set(index, true));
+        set
+    }
+}
+
 impl<const BYTES: usize> std::ops::BitOrAssign for BitSet<BYTES> {
     fn bitor_assign(&mut self, other: Self) {
         self.0.iter_mut().zip(other.0).for_each(|(byte, other)| *byte |= other);
     }
+}
+
+impl<const BYTES: usize> std::fmt::Debug for BitSet<BYTES> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_set().entries(self.iter()).finish()
+    }
+}
+
+/// The indices of the bits that are set in a mask of any length, ascending.
+pub(super) fn members(mask: &[u8]) -> impl Iterator<Item = usize> {
+    let bytes = mask.iter().enumerate();
+    bytes.flat_map(|(at, &byte)| set_bits(byte.into()).map(move |bit| at * 8 + bit))
+}
+
+/// The indices of the bits that are set in `word`, ascending.
+#[inline]
+pub(super) fn set_bits(mut word: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = word.trailing_zeros() as usize;
+        word &= word.checked_sub(1)?;
+        Some(lowest)
+    })
 }

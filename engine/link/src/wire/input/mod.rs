@@ -1,27 +1,182 @@
 //! The input frame: the whole state of one device, from owner to consumer.
 
+pub mod axis;
+pub mod button;
+pub mod hat;
+
+use smallvec::SmallVec;
+
 use super::BitSet;
 
+/// The most analog keys that one frame can hold.
+pub const MAX_ANALOG_KEYS: usize = 64;
+
 /// Everything that a device reports at one instant. The default is neutral.
+///
+/// It owns no heap memory for any device with up to two touchpads of five fingers each.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct InputState {
-    /// Axes, where 0 is left or up.
+    /// Axes, where 0 is left or up. [`axis`] names a gamepad's.
     pub axes: [u16; 24],
     /// Sliders, which rest at 0.
     pub sliders: [u16; 8],
-    /// Hats, in hundredths of a degree clockwise from up. `None` is centred.
+    /// Hats, in hundredths of a degree clockwise from up. `None` is centred. See [`hat`].
     pub povs: [Option<u16>; 4],
-    /// The buttons that are down.
+    /// The buttons that are down. [`button`] names a gamepad's.
     pub buttons: BitSet<32>,
+    /// Pitch, yaw and roll in rad/s, if the device has the sensor.
+    pub gyro: Option<[f32; 3]>,
+    /// Acceleration in m/s² with gravity: X right, Y up, Z toward the player.
+    pub accel: Option<[f32; 3]>,
+    /// The battery.
+    pub battery: Battery,
+    /// Every touchpad, touched or not.
+    pub touchpads: SmallVec<[Touchpad; 2]>,
+    /// Present if the device is a MIDI input.
+    pub midi: Option<Midi>,
+    /// Where an infrared pointer aims, if anywhere.
+    pub ir: Option<IrPointer>,
+    /// The brightness that a Joy-Con's camera sees, 0 to 1.
+    pub joycon_ir: f32,
+    /// A Joy-Con 2's optical sensor, in counts per millisecond, right and down.
+    pub joycon2_mouse: [f32; 2],
+    /// The second accelerometer: a pair's left Joy-Con, or a Nunchuk.
+    pub accel_aux: Option<[f32; 3]>,
+    /// Mouse motion in counts per millisecond, right and down.
+    pub mouse_raw: [i32; 2],
+    /// What is touched: 0 left stick, 1 right stick, 2 left grip, 3 right grip.
+    pub cap_sense: BitSet<1>,
+    /// The tags on an NFC reader.
+    pub nfc: Nfc,
+    /// The second gyro: a pair's left Joy-Con.
+    pub gyro_aux: Option<[f32; 3]>,
+    /// A Ring-Con, from -1 pulled to 1 squeezed.
+    pub ring_con: f32,
+    /// The keys that are down on an analog keyboard.
+    pub analog_keys: SmallVec<[AnalogKey; MAX_ANALOG_KEYS]>,
+    /// The vertical and horizontal wheels, 120 to a notch.
+    pub mouse_wheel: [i32; 2],
+    /// Button 16 is a button of its own, and not the first touchpad's click.
+    pub own_button_16: bool,
 }
 
 impl Default for InputState {
+    #[inline]
     fn default() -> Self {
-        let mut axes = [0; 24];
-        for stick in [0, 1, 3, 4] {
-            axes[stick] = 32768;
+        Self {
+            axes: axis::NEUTRAL,
+            sliders: [0; 8],
+            povs: [None; 4],
+            buttons: BitSet::default(),
+            gyro: None,
+            accel: None,
+            battery: Battery::default(),
+            touchpads: SmallVec::new(),
+            midi: None,
+            ir: None,
+            joycon_ir: 0.0,
+            joycon2_mouse: [0.0; 2],
+            accel_aux: None,
+            mouse_raw: [0; 2],
+            cap_sense: BitSet::default(),
+            nfc: Nfc::default(),
+            gyro_aux: None,
+            ring_con: 0.0,
+            analog_keys: SmallVec::new(),
+            mouse_wheel: [0; 2],
+            own_button_16: false,
         }
-        Self { axes, sliders: [0; 8], povs: [None; 4], buttons: BitSet::default() }
     }
+}
+
+/// A device's battery.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Battery {
+    /// The charge, 0 to 100, if known.
+    pub percent: Option<u8>,
+    /// It is charging, or full and on power.
+    pub charging: bool,
+}
+
+/// One touchpad.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Touchpad {
+    /// It is pressed in. An owner also holds button 16 plus the pad's index.
+    pub clicked: bool,
+    /// Every finger slot, touching or not.
+    pub fingers: SmallVec<[Finger; 5]>,
+}
+
+/// One finger slot of a [`Touchpad`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finger {
+    /// It is touching. A lifted finger may keep its last position.
+    pub down: bool,
+    /// Counts the pad's touches, so it tells one contact from the next.
+    pub id: Option<i16>,
+    /// From 0 at the left to 65535 at the right.
+    pub x: u16,
+    /// From 0 at the top to 65535 at the bottom.
+    pub y: u16,
+    /// From 0 to 65535.
+    pub pressure: u16,
+}
+
+/// A MIDI input, with all its channels merged.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Midi {
+    /// The notes that are held.
+    pub notes: BitSet<16>,
+    /// The encoders that have just turned up a detent, by controller.
+    pub cc_up: BitSet<16>,
+    /// The encoders that have just turned down a detent, by controller.
+    pub cc_down: BitSet<16>,
+    /// Each controller's value.
+    pub cc: [u8; 128],
+    /// The pitch wheel, centred on 32768.
+    pub pitch_bend: u16,
+}
+
+impl Default for Midi {
+    fn default() -> Self {
+        let none = BitSet::default();
+        Self { notes: none, cc_up: none, cc_down: none, cc: [0; 128], pitch_bend: axis::CENTER }
+    }
+}
+
+/// The aim of a Wii Remote or a light gun.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct IrPointer {
+    /// From -1 at the left to 1 at the right.
+    pub x: f32,
+    /// From -1 at the top to 1 at the bottom.
+    pub y: f32,
+    /// The aim is already calibrated to the screen.
+    pub calibrated: bool,
+}
+
+/// The tags on an NFC reader, as buttons.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Nfc {
+    /// How many tag buttons there are, up to 256. It travels only while one is down.
+    pub span: u16,
+    /// The tag buttons that are down, all below `span`. Button 0 is any tag.
+    pub buttons: BitSet<32>,
+}
+
+/// A key that is partly or fully down.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AnalogKey {
+    /// The HID keyboard usage, or 0x3xx for consumer keys and 0x4xx for vendor keys.
+    pub code: u16,
+    /// 65535 is fully down.
+    pub depth: u16,
 }
