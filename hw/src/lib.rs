@@ -1,1 +1,19 @@
-//! Device ports.
+//! padlink's device ports on a real machine: [`Gamepads`] reads real pads, and [`Uinput`] makes
+//! virtual ones.
+//!
+//! This crate only translates. When an effect ends or a pad goes away is for the node to decide.
+
+#![allow(unsafe_code, reason = "SDL and the kernel's ioctls are C interfaces")]
+
+mod error;
+mod gamepads;
+#[cfg(target_os = "linux")]
+mod permissions;
+#[cfg_attr(not(target_os = "linux"), path = "uinput/unsupported.rs")]
+mod uinput;
+#[cfg(target_os = "linux")]
+mod wakeup;
+
+pub use error::Error;
+pub use gamepads::Gamepads;
+pub use uinput::Uinput;

@@ -1,0 +1,38 @@
+use std::io;
+
+/// Why devices cannot be read or made. Each message is complete: it gives the cause and any fix.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// SDL did not start.
+    #[error("cannot read gamepads: {0}")]
+    Sdl(String),
+    /// The system refused a thread or a descriptor.
+    #[error("cannot watch for gamepads: {0}")]
+    Watch(io::Error),
+    /// The kernel's uinput driver is not loaded.
+    #[error(
+        "cannot make virtual gamepads: /dev/uinput is missing, because the kernel's uinput module \
+         is not loaded. Load it, now and at every boot, with:\n  \
+         sudo modprobe uinput\n  \
+         echo uinput | sudo tee /etc/modules-load.d/padlink.conf\n\
+         A container also needs --device /dev/uinput. {WITHOUT_PADS}"
+    )]
+    UinputMissing,
+    /// This user may not open `/dev/uinput`.
+    #[cfg(target_os = "linux")]
+    #[error(
+        "cannot make virtual gamepads: this user has no permission to open /dev/uinput. {}\n\
+         {WITHOUT_PADS}",
+        crate::permissions::how_to_install(crate::permissions::UINPUT_RULE)
+    )]
+    UinputDenied,
+    /// `/dev/uinput` failed in some other way.
+    #[error("cannot make virtual gamepads: /dev/uinput: {0}. {WITHOUT_PADS}")]
+    Uinput(io::Error),
+    /// This operating system has no virtual pads.
+    #[error("cannot make virtual gamepads: they are supported only on Linux. {WITHOUT_PADS}")]
+    Unsupported,
+}
+
+const WITHOUT_PADS: &str = "To see the input without virtual gamepads, add --print.";
