@@ -27,6 +27,26 @@ impl<const BYTES: usize> BitSet<BYTES> {
     pub fn iter(&self) -> impl Iterator<Item = usize> {
         members(&self.0)
     }
+
+    /// The set that `mask` describes. Bytes past the set's range are ignored.
+    #[inline]
+    pub(super) fn from_mask(mask: &[u8]) -> Self {
+        let mut set = Self::default();
+        set.0.iter_mut().zip(mask).for_each(|(byte, mask)| *byte = *mask);
+        set
+    }
+
+    /// The mask at its full length.
+    #[inline]
+    pub(super) fn mask(&self) -> &[u8; BYTES] {
+        &self.0
+    }
+
+    /// The mask, ending at the byte of the highest member.
+    #[inline]
+    pub(super) fn shortest_mask(&self) -> &[u8] {
+        &self.0[..self.0.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
+    }
 }
 
 impl<const BYTES: usize> Default for BitSet<BYTES> {
@@ -59,6 +79,25 @@ impl<const BYTES: usize> std::fmt::Debug for BitSet<BYTES> {
 pub(super) fn members(mask: &[u8]) -> impl Iterator<Item = usize> {
     let bytes = mask.iter().enumerate();
     bytes.flat_map(|(at, &byte)| set_bits(byte.into()).map(move |bit| at * 8 + bit))
+}
+
+/// The word whose bit `n` is the `n`th of `flags`.
+#[inline]
+pub(super) fn pack(flags: impl IntoIterator<Item = bool>) -> u32 {
+    flags.into_iter().enumerate().fold(0, |word, (bit, flag)| word | u32::from(flag) << bit)
+}
+
+/// The byte whose bit `n` is `flags[n]`.
+#[inline]
+pub(super) fn pack_byte<const N: usize>(flags: [bool; N]) -> u8 {
+    const { assert!(N <= 8) };
+    pack(flags).to_le_bytes()[0]
+}
+
+/// The lowest `N` bits of `byte`, lowest first.
+#[inline]
+pub(super) fn unpack_byte<const N: usize>(byte: u8) -> [bool; N] {
+    std::array::from_fn(|bit| byte >> bit & 1 != 0)
 }
 
 /// The indices of the bits that are set in `word`, ascending.

@@ -1,6 +1,9 @@
 //! The device list: what an owner offers.
 
+mod decode;
 pub mod device_type;
+mod encode;
+mod layout;
 
 use std::collections::BTreeSet;
 

@@ -1,8 +1,13 @@
 //! The input frame: the whole state of one device, from owner to consumer.
 
 pub mod axis;
+mod block;
 pub mod button;
+mod decode;
+mod encode;
 pub mod hat;
+
+use std::ops::RangeInclusive;
 
 use smallvec::SmallVec;
 
@@ -10,6 +15,13 @@ use super::BitSet;
 
 /// The most analog keys that one frame can hold.
 pub const MAX_ANALOG_KEYS: usize = 64;
+
+/// The codes that an [`AnalogKey`] can have.
+pub const ANALOG_KEY_CODES: RangeInclusive<u16> = 1..=0x6FF;
+
+const FORMAT_VERSION: u8 = 1;
+const EXTENSION_MARKER: u8 = 0xE6;
+const CAP_SENSE_CHANNELS: u8 = 0b1111;
 
 /// Everything that a device reports at one instant. The default is neutral.
 ///
@@ -162,13 +174,20 @@ pub struct IrPointer {
 }
 
 /// The tags on an NFC reader, as buttons.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, Eq)]
 #[non_exhaustive]
 pub struct Nfc {
     /// How many tag buttons there are, up to 256. It travels only while one is down.
     pub span: u16,
     /// The tag buttons that are down, all below `span`. Button 0 is any tag.
     pub buttons: BitSet<32>,
+}
+
+impl PartialEq for Nfc {
+    /// An idle reader sends nothing, so all idle readers are equal, whatever their span.
+    fn eq(&self, other: &Self) -> bool {
+        self.buttons == other.buttons && (self.span == other.span || self.buttons.is_empty())
+    }
 }
 
 /// A key that is partly or fully down.

@@ -1,11 +1,15 @@
 //! The output frame: one effect, from consumer to owner.
 
+mod codec;
 pub mod effect_type;
 
 use smallvec::SmallVec;
 
 /// The longest body of an [`Effect::SonyEffect`]. The shortest is one byte.
 pub const MAX_SONY_BODY_BYTES: usize = 256;
+
+/// The full scale of condition and centring forces.
+pub const FULL_SCALE: u16 = 10000;
 
 /// Something for a device to play or show. It holds until another of its kind replaces it.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,0 +1,55 @@
+//! What the list's encoder and decoder agree on.
+
+/// A part of the list after the records, by its marker. Sections carry no lengths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Section {
+    Details = 0xE2,
+    RawButtons,
+    Capabilities,
+    RawAxes,
+    MachineName,
+    SupportedButtons,
+    SupportedAxes,
+    EmptySets,
+    AnalogKeyOrder,
+    RestMask,
+    Ds3Identity,
+    CapSense,
+    VoicePhrases,
+}
+
+impl Section {
+    /// The sections that every extended list has, in order.
+    pub(super) const FIXED: [Self; 8] = [
+        Self::Details,
+        Self::RawButtons,
+        Self::Capabilities,
+        Self::RawAxes,
+        Self::MachineName,
+        Self::SupportedButtons,
+        Self::SupportedAxes,
+        Self::EmptySets,
+    ];
+
+    /// The sections that follow those, in order. Each has entries for only some devices.
+    pub(super) const SPARSE: [Self; 5] = [
+        Self::AnalogKeyOrder,
+        Self::RestMask,
+        Self::Ds3Identity,
+        Self::CapSense,
+        Self::VoicePhrases,
+    ];
+
+    pub(super) fn marker(self) -> u8 {
+        self as u8
+    }
+
+    pub(super) fn is_sparse(self) -> bool {
+        Self::SPARSE.contains(&self)
+    }
+}
+
+/// Whether `identity` can be sent. PadForge measures text in UTF-16 units.
+pub(super) fn is_ds3_identity(identity: &str) -> bool {
+    (1..=64).contains(&identity.encode_utf16().count())
+}

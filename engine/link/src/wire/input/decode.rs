@@ -1,0 +1,150 @@
+use padlink_core::{DecodeError, Reader};
+
+use super::{
+    ANALOG_KEY_CODES, AnalogKey, CAP_SENSE_CHANNELS, EXTENSION_MARKER, FORMAT_VERSION, Finger,
+    InputState, IrPointer, MAX_ANALOG_KEYS, Midi, Nfc, Touchpad, block,
+};
+use crate::wire::BitSet;
+use crate::wire::bit_set::{members, set_bits};
+
+impl InputState {
+    /// Reads a frame. Whatever it leaves out is neutral, and whatever follows it is ignored.
+    pub fn decode(frame: &[u8]) -> Result<Self, DecodeError> {
+        let mut reader = Reader::new("format version", frame);
+        if reader.u8()? != FORMAT_VERSION {
+            return Err(reader.invalid("only version 1 is known"));
+        }
+        let mut state = Self::default();
+        let base = reader.field("block mask").u16()?;
+        state.read_blocks(base.into(), &mut reader)?;
+        if let [EXTENSION_MARKER, _, _, ..] = reader.rest() {
+            let [_, low, high] = reader.array()?;
+            let extension = u32::from(u16::from_le_bytes([low, high]));
+            state.read_blocks(extension << block::FIRST_EXTENSION, &mut reader)?;
+        }
+        Ok(state)
+    }
+
+    fn read_blocks(&mut self, blocks: u32, reader: &mut Reader) -> Result<(), DecodeError> {
+        for block in set_bits(blocks) {
+            reader.field(block::name(block).unwrap_or_default());
+            match block {
+                block::AXES => {
+                    let [low, middle, high] = reader.array()?;
+                    for axis in set_bits(u32::from_le_bytes([low, middle, high, 0])) {
+                        self.axes[axis] = reader.u16()?;
+                    }
+                }
+                block::SLIDERS => {
+                    for slider in set_bits(reader.u8()?.into()) {
+                        self.sliders[slider] = reader.u16()?;
+                    }
+                }
+                block::HATS => {
+                    for hat in set_bits((reader.u8()? & 0b1111).into()) {
+                        self.povs[hat] = Some(reader.u16()?);
+                    }
+                }
+                block::BUTTONS => {
+                    let length = reader.u8()?;
+                    self.buttons = BitSet::from_mask(reader.bytes(length.into())?);
+                }
+                block::GYRO => self.gyro = Some(read_floats(reader)?),
+                block::ACCEL => self.accel = Some(read_floats(reader)?),
+                block::BATTERY => {
+                    self.battery.percent = u8::try_from(reader.i8()?.min(100)).ok();
+                    self.battery.charging = reader.u8()? != 0;
+                }
+                block::TOUCHPADS => self.read_touchpads(reader)?,
+                block::MIDI => self.midi = Some(read_midi(reader)?),
+                block::IR => {
+                    let [x, y] = read_floats(reader)?;
+                    self.ir = Some(IrPointer { x, y, calibrated: false });
+                }
+                block::JOYCON_IR => self.joycon_ir = reader.finite_f32()?,
+                block::JOYCON2_MOUSE => self.joycon2_mouse = read_floats(reader)?,
+                block::ACCEL_AUX => self.accel_aux = Some(read_floats(reader)?),
+                block::MOUSE_RAW => self.mouse_raw = [reader.i32()?, reader.i32()?],
+                block::CAP_SENSE => {
+                    self.cap_sense = BitSet::from_mask(&[reader.u8()? & CAP_SENSE_CHANNELS]);
+                }
+                block::NFC => self.nfc = read_nfc(reader)?,
+                block::GYRO_AUX => self.gyro_aux = Some(read_floats(reader)?),
+                block::RING_CON => self.ring_con = reader.finite_f32()?,
+                block::ANALOG_KEYS => self.read_analog_keys(reader)?,
+                block::IR_CALIBRATED => self.ir.iter_mut().for_each(|ir| ir.calibrated = true),
+                block::MOUSE_WHEEL => self.mouse_wheel = [reader.i32()?, reader.i32()?],
+                block::OWN_BUTTON_16 => self.own_button_16 = true,
+                // A newer peer's blocks come after all of ours, so they can stay unread.
+                _ => break,
+            }
+        }
+        Ok(())
+    }
+
+    fn read_touchpads(&mut self, reader: &mut Reader) -> Result<(), DecodeError> {
+        for _ in 0..reader.u8()? {
+            let [fingers, clicked] = reader.array()?;
+            let mut pad = Touchpad { clicked: clicked != 0, ..Touchpad::default() };
+            for _ in 0..fingers {
+                pad.fingers.push(Finger {
+                    down: reader.u8()? != 0,
+                    id: Some(reader.i16()?).filter(|&id| id != -1),
+                    x: reader.u16()?,
+                    y: reader.u16()?,
+                    pressure: reader.u16()?,
+                });
+            }
+            self.touchpads.push(pad);
+        }
+        Ok(())
+    }
+
+    fn read_analog_keys(&mut self, reader: &mut Reader) -> Result<(), DecodeError> {
+        let count = usize::from(reader.u8()?);
+        if count > MAX_ANALOG_KEYS {
+            return Err(reader.invalid("more than 64 keys"));
+        }
+        for _ in 0..count {
+            let key = AnalogKey { code: reader.u16()?, depth: reader.u16()? };
+            let keys = &mut self.analog_keys;
+            match (keys.iter().position(|held| held.code == key.code), key.depth) {
+                (Some(held), 0) => _ = keys.remove(held),
+                (Some(held), _) => keys[held] = key,
+                (None, 1..) if ANALOG_KEY_CODES.contains(&key.code) => keys.push(key),
+                (None, _) => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline]
+fn read_floats<const N: usize>(reader: &mut Reader) -> Result<[f32; N], DecodeError> {
+    let mut values = [0.0; N];
+    for value in &mut values {
+        *value = reader.finite_f32()?;
+    }
+    Ok(values)
+}
+
+fn read_midi(reader: &mut Reader) -> Result<Midi, DecodeError> {
+    let mut midi = Midi::default();
+    for set in [&mut midi.notes, &mut midi.cc_up, &mut midi.cc_down] {
+        *set = BitSet::from_mask(reader.bytes(set.mask().len())?);
+    }
+    for _ in 0..reader.u8()? {
+        let [controller, value] = reader.array()?;
+        if let Some(known) = midi.cc.get_mut(usize::from(controller)) {
+            *known = value;
+        }
+    }
+    midi.pitch_bend = reader.u16()?;
+    Ok(midi)
+}
+
+fn read_nfc(reader: &mut Reader) -> Result<Nfc, DecodeError> {
+    let span = u16::from(reader.u8()?) + 1;
+    let mask = reader.bytes(span.div_ceil(8).into())?;
+    Ok(Nfc { span, buttons: members(mask).filter(|&button| button < span.into()).collect() })
+}

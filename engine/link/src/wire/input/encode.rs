@@ -1,0 +1,205 @@
+use padlink_core::Writer;
+
+use super::{
+    Battery, CAP_SENSE_CHANNELS, EXTENSION_MARKER, FORMAT_VERSION, InputState, MAX_ANALOG_KEYS,
+    Midi, Nfc, Touchpad, axis, block,
+};
+use crate::wire::bit_set::{pack, set_bits};
+use crate::wire::{counted, finite};
+
+impl InputState {
+    /// Appends this state's frame to `out`, and allocates only if `out` has to grow.
+    ///
+    /// The frame always decodes: a float that is not finite is sent as zero, and a list is cut
+    /// to the length that the format allows.
+    pub fn encode(&self, out: &mut Vec<u8>) {
+        let blocks = self.blocks();
+        let [base_low, base_high, extension_low, extension_high] = blocks.to_le_bytes();
+        let extension = blocks >> block::FIRST_EXTENSION << block::FIRST_EXTENSION;
+
+        let mut writer = Writer::new(out);
+        writer.bytes(&[FORMAT_VERSION, base_low, base_high]);
+        self.write_blocks(blocks ^ extension, &mut writer);
+        if extension != 0 {
+            writer.bytes(&[EXTENSION_MARKER, extension_low, extension_high]);
+            self.write_blocks(extension, &mut writer);
+        }
+    }
+
+    /// The mask of the blocks that have something to say.
+    fn blocks(&self) -> u32 {
+        let bit = |block: usize, present: bool| u32::from(present) << block;
+        bit(block::AXES, self.axes != axis::NEUTRAL)
+            | bit(block::SLIDERS, self.sliders != [0; 8])
+            | bit(block::HATS, self.povs.iter().any(Option::is_some))
+            | bit(block::BUTTONS, !self.buttons.is_empty())
+            | bit(block::GYRO, self.gyro.is_some())
+            | bit(block::ACCEL, self.accel.is_some())
+            | bit(block::BATTERY, self.battery != Battery::default())
+            | bit(block::TOUCHPADS, !self.touchpads.is_empty())
+            | bit(block::MIDI, self.midi.is_some())
+            | bit(block::IR, self.ir.is_some())
+            | bit(block::JOYCON_IR, finite(self.joycon_ir) != 0.0)
+            | bit(block::JOYCON2_MOUSE, self.joycon2_mouse.map(finite) != [0.0; 2])
+            | bit(block::ACCEL_AUX, self.accel_aux.is_some())
+            | bit(block::MOUSE_RAW, self.mouse_raw != [0; 2])
+            | bit(block::CAP_SENSE, self.touched_channels() != 0)
+            | bit(block::NFC, !self.nfc.buttons.is_empty())
+            | bit(block::GYRO_AUX, self.gyro_aux.is_some())
+            | bit(block::RING_CON, finite(self.ring_con) != 0.0)
+            | bit(block::ANALOG_KEYS, !self.analog_keys.is_empty())
+            | bit(block::IR_CALIBRATED, self.ir.is_some_and(|ir| ir.calibrated))
+            | bit(block::MOUSE_WHEEL, self.mouse_wheel != [0; 2])
+            | bit(block::OWN_BUTTON_16, self.own_button_16)
+    }
+
+    fn write_blocks(&self, blocks: u32, writer: &mut Writer) {
+        for block in set_bits(blocks) {
+            match block {
+                block::AXES => {
+                    let moved = self.axes.iter().zip(&axis::NEUTRAL).map(|(now, rest)| now != rest);
+                    write_masked::<3>(writer, pack(moved), &self.axes);
+                }
+                block::SLIDERS => {
+                    let moved = self.sliders.map(|slider| slider != 0);
+                    write_masked::<1>(writer, pack(moved), &self.sliders);
+                }
+                block::HATS => {
+                    let held = self.povs.map(|hat| hat.is_some());
+                    write_masked::<1>(writer, pack(held), &self.povs.map(Option::unwrap_or_default));
+                }
+                block::BUTTONS => {
+                    let (count, mask) = counted(self.buttons.shortest_mask());
+                    writer.u8(count).bytes(mask);
+                }
+                block::GYRO => write_floats(writer, self.gyro.unwrap_or_default()),
+                block::ACCEL => write_floats(writer, self.accel.unwrap_or_default()),
+                block::BATTERY => {
+                    let Battery { percent, charging } = self.battery;
+                    let percent = percent.map_or(-1, |percent| percent.min(100).cast_signed());
+                    writer.i8(percent).u8(charging.into());
+                }
+                block::TOUCHPADS => write_touchpads(writer, &self.touchpads),
+                block::MIDI => self.midi.iter().for_each(|midi| write_midi(writer, midi)),
+                block::IR => self.ir.iter().for_each(|ir| write_floats(writer, [ir.x, ir.y])),
+                block::JOYCON_IR => write_floats(writer, [self.joycon_ir]),
+                block::JOYCON2_MOUSE => write_floats(writer, self.joycon2_mouse),
+                block::ACCEL_AUX => write_floats(writer, self.accel_aux.unwrap_or_default()),
+                block::MOUSE_RAW => write_pair(writer, self.mouse_raw),
+                block::CAP_SENSE => _ = writer.u8(self.touched_channels()),
+                block::NFC => write_nfc(writer, &self.nfc),
+                block::GYRO_AUX => write_floats(writer, self.gyro_aux.unwrap_or_default()),
+                block::RING_CON => write_floats(writer, [self.ring_con]),
+                block::ANALOG_KEYS => self.write_analog_keys(writer),
+                block::MOUSE_WHEEL => write_pair(writer, self.mouse_wheel),
+                // The other blocks are their mask bit alone.
+                _ => {}
+            }
+        }
+    }
+
+    fn touched_channels(&self) -> u8 {
+        self.cap_sense.mask()[0] & CAP_SENSE_CHANNELS
+    }
+
+    fn write_analog_keys(&self, writer: &mut Writer) {
+        let keys = self.analog_keys.get(..MAX_ANALOG_KEYS).unwrap_or(&self.analog_keys);
+        let (count, keys) = counted(keys);
+        writer.u8(count);
+        for key in keys {
+            writer.u16(key.code).u16(key.depth);
+        }
+    }
+}
+
+#[inline]
+fn write_masked<const MASK_BYTES: usize>(writer: &mut Writer, mask: u32, values: &[u16]) {
+    writer.bytes(&mask.to_le_bytes()[..MASK_BYTES]);
+    for index in set_bits(mask) {
+        writer.u16(values[index]);
+    }
+}
+
+#[inline]
+fn write_floats<const N: usize>(writer: &mut Writer, values: [f32; N]) {
+    writer.bytes(values.map(|value| finite(value).to_le_bytes()).as_flattened());
+}
+
+fn write_pair(writer: &mut Writer, [first, second]: [i32; 2]) {
+    writer.i32(first).i32(second);
+}
+
+fn write_touchpads(writer: &mut Writer, pads: &[Touchpad]) {
+    let (count, pads) = counted(pads);
+    writer.u8(count);
+    for pad in pads {
+        let (count, fingers) = counted(&pad.fingers);
+        writer.u8(count).u8(pad.clicked.into());
+        for finger in fingers {
+            writer.u8(finger.down.into()).i16(finger.id.unwrap_or(-1));
+            writer.u16(finger.x).u16(finger.y).u16(finger.pressure);
+        }
+    }
+}
+
+fn write_midi(writer: &mut Writer, midi: &Midi) {
+    writer.bytes(midi.notes.mask()).bytes(midi.cc_up.mask()).bytes(midi.cc_down.mask());
+    writer.u8(midi.cc.iter().map(|&value| u8::from(value != 0)).sum());
+    for (controller, value) in (0..).zip(midi.cc).filter(|&(_, value)| value != 0) {
+        writer.u8(controller).u8(value);
+    }
+    writer.u16(midi.pitch_bend);
+}
+
+fn write_nfc(writer: &mut Writer, nfc: &Nfc) {
+    // A span that is too small grows, so that no tag is lost.
+    let highest_down = nfc.buttons.iter().last().unwrap_or(0);
+    let last = usize::from(nfc.span.saturating_sub(1)).max(highest_down);
+    let last = u8::try_from(last).unwrap_or(u8::MAX);
+    writer.u8(last).bytes(&nfc.buttons.mask()[..=usize::from(last / 8)]);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::wire::input::{AnalogKey, Finger};
+
+    fn received(state: &InputState) -> InputState {
+        let mut frame = Vec::new();
+        state.encode(&mut frame);
+        InputState::decode(&frame).unwrap()
+    }
+
+    #[test]
+    fn floats_that_are_not_finite_are_sent_as_zero() {
+        let gyro = Some([f32::NAN, 1.5, f32::INFINITY]);
+        let state = received(&InputState { gyro, ring_con: f32::NAN, ..InputState::default() });
+        assert_eq!((state.gyro, state.ring_con), (Some([0.0, 1.5, 0.0]), 0.0));
+    }
+
+    #[test]
+    fn long_lists_are_cut_to_what_the_format_allows() {
+        let mut state = InputState::default();
+        state.analog_keys.extend((1..=70).map(|code| AnalogKey { code, depth: 1 }));
+        state.touchpads.resize(300, Touchpad::default());
+        state.touchpads[0].fingers.resize(300, Finger::default());
+        let InputState { analog_keys, touchpads, .. } = received(&state);
+        assert_eq!([analog_keys.len(), touchpads.len(), touchpads[0].fingers.len()], [64, 255, 255]);
+    }
+
+    #[test]
+    fn an_nfc_span_is_made_to_fit_its_tags_and_its_byte() {
+        for (span, sent) in [(0, 10), (12, 12), (999, 256)] {
+            let nfc = Nfc { span, buttons: [9].into_iter().collect() };
+            let state = received(&InputState { nfc, ..InputState::default() });
+            assert_eq!(state.nfc, Nfc { span: sent, ..nfc });
+        }
+    }
+
+    #[test]
+    fn a_frame_is_appended() {
+        let mut out = vec![0xAA];
+        InputState::default().encode(&mut out);
+        assert_eq!(out, [0xAA, 1, 0, 0]);
+    }
+}
