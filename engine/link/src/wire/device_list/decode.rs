@@ -41,7 +41,10 @@ impl DeviceList {
             return Ok(());
         }
         if !section.is_sparse() {
-            return self.devices.iter_mut().try_for_each(|device| device.read_entry(section, reader));
+            return self
+                .devices
+                .iter_mut()
+                .try_for_each(|device| device.read_entry(section, reader));
         }
         let mut without_entry: Vec<_> = self.devices.iter_mut().map(Some).collect();
         for _ in 0..reader.u8()? {

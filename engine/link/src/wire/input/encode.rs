@@ -66,7 +66,11 @@ impl InputState {
                 }
                 block::HATS => {
                     let held = self.povs.map(|hat| hat.is_some());
-                    write_masked::<1>(writer, pack(held), &self.povs.map(Option::unwrap_or_default));
+                    write_masked::<1>(
+                        writer,
+                        pack(held),
+                        &self.povs.map(Option::unwrap_or_default),
+                    );
                 }
                 block::BUTTONS => {
                     let (count, mask) = counted(self.buttons.shortest_mask());
@@ -184,7 +188,10 @@ mod tests {
         state.touchpads.resize(300, Touchpad::default());
         state.touchpads[0].fingers.resize(300, Finger::default());
         let InputState { analog_keys, touchpads, .. } = received(&state);
-        assert_eq!([analog_keys.len(), touchpads.len(), touchpads[0].fingers.len()], [64, 255, 255]);
+        assert_eq!(
+            [analog_keys.len(), touchpads.len(), touchpads[0].fingers.len()],
+            [64, 255, 255]
+        );
     }
 
     #[test]

@@ -57,4 +57,3 @@ json_object!(DeviceObject = DeviceObject::default(), {
     always type_flags,
     always guid,
 });
-

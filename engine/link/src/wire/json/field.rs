@@ -192,7 +192,8 @@ impl<N: TryFrom<i64>> Visitor<'_> for Integer<N> {
     }
 
     fn visit_i64<E: Error>(self, value: i64) -> Result<N, E> {
-        let allowed = N::try_from(value).ok().filter(|_| (self.0.least..=self.0.most).contains(&value));
+        let allowed =
+            N::try_from(value).ok().filter(|_| (self.0.least..=self.0.most).contains(&value));
         allowed.ok_or_else(|| E::invalid_value(Unexpected::Signed(value), &self))
     }
 
@@ -217,7 +218,10 @@ impl<'de, T: Field> Visitor<'de> for List<T> {
         let mut items = Vec::new();
         while let Some(item) = list.next_element_seed(Wanted(self.0, PhantomData))? {
             if items.len() == self.0.items {
-                return Err(A::Error::custom(format_args!("expected at most {} items", items.len())));
+                return Err(A::Error::custom(format_args!(
+                    "expected at most {} items",
+                    items.len()
+                )));
             }
             items.push(item);
         }

@@ -175,4 +175,3 @@ json_object!(Centering = Centering::default(), {
     sparse damper_saturation: between(0, FULL_SCALE),
     sparse friction_saturation: between(0, FULL_SCALE),
 });
-

@@ -63,7 +63,8 @@ impl Vibration {
         writer.i16(self.magnitude).u16(self.direction).u32(self.period_ms).u8(self.gain);
 
         let most = if self.condition { MAX_CONDITION_AXES } else { 0 };
-        let (count, axes) = counted(self.condition_axes.get(..most).unwrap_or(&self.condition_axes));
+        let (count, axes) =
+            counted(self.condition_axes.get(..most).unwrap_or(&self.condition_axes));
         writer.u8(count);
         axes.iter().for_each(|axis| axis.write(writer));
         if let Some(falcon) = &self.falcon {
