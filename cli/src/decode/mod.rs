@@ -1,0 +1,123 @@
+//! `padlink decode`: explains captured frames, one to a line.
+
+mod device_list;
+mod input;
+mod output;
+mod pasted_hex;
+mod report;
+
+use std::io::{self, BufRead, IsTerminal, Read, Write};
+use std::process::ExitCode;
+
+use anyhow::{Context, ensure};
+use serde::Serialize;
+
+use padlink_link::wire::device_list::DeviceList;
+use padlink_link::wire::input::InputState;
+use padlink_link::wire::output::Effect;
+
+use report::Report;
+
+/// Room for the largest datagram in the wordiest spelling of hex.
+const MAX_LINE_BYTES: usize = 1 << 20;
+
+/// Explain captured frames, given on standard input as one line of hex each
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// What the frames are
+    kind: Kind,
+    /// Answer each line with one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Kind {
+    /// The state of a device
+    Input,
+    /// Rumble, forces or lights
+    Output,
+    /// The devices that a computer shares
+    DeviceList,
+}
+
+/// Something that `decode` can read from a line and explain.
+trait Frame: Serialize + Sized {
+    fn from_line(line: &str) -> anyhow::Result<Self>;
+
+    /// The frame as padlink would write it, in the form that `from_line` reads.
+    fn to_line(&self) -> String;
+
+    fn explain(&self, report: &mut Report);
+}
+
+/// Answers every line of standard input. A refused frame fails the run only without `--json`,
+/// where there is no `ok` to look at.
+pub(crate) fn run(args: &Args) -> anyhow::Result<ExitCode> {
+    if io::stdin().is_terminal() && !args.json {
+        eprintln!("Paste one frame a line, as hex. Press Ctrl-C to stop.");
+    }
+    let all_accepted = match args.kind {
+        Kind::Input => answer_lines::<InputState>(args),
+        Kind::Output => answer_lines::<Effect>(args),
+        Kind::DeviceList => answer_lines::<DeviceList>(args),
+    }?;
+    Ok(if all_accepted || args.json { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Returns whether every frame was accepted.
+fn answer_lines<F: Frame>(args: &Args) -> anyhow::Result<bool> {
+    let (mut stdin, mut stdout) = (io::stdin().lock(), io::stdout().lock());
+    let mut all_accepted = true;
+    for number in 1u64.. {
+        let Some(line) = next_line(&mut stdin).context("cannot read standard input")? else {
+            break;
+        };
+        let frame = text_of(&line).and_then(F::from_line);
+        all_accepted &= frame.is_ok();
+        let answer = if args.json { for_scripts(&frame)? } else { for_people(number, &frame) };
+        match writeln!(stdout, "{answer}").and_then(|()| stdout.flush()) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => break,
+            written => written.context("cannot write to standard output")?,
+        }
+    }
+    Ok(all_accepted)
+}
+
+/// The next line. One that is too long is cut just past the limit, and its rest is skipped.
+fn next_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+    let mut line = Vec::new();
+    let length = input.take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)?;
+    if line.pop_if(|last| *last == b'\n').is_none() && length > MAX_LINE_BYTES {
+        input.skip_until(b'\n')?;
+    }
+    Ok((length > 0).then_some(line))
+}
+
+fn text_of(line: &[u8]) -> anyhow::Result<&str> {
+    ensure!(line.len() <= MAX_LINE_BYTES, "the line is longer than {MAX_LINE_BYTES} bytes");
+    let text = str::from_utf8(line).context("the line is not UTF-8 text")?;
+    Ok(text.trim_start_matches('\u{feff}').trim())
+}
+
+fn for_scripts<F: Frame>(frame: &anyhow::Result<F>) -> serde_json::Result<String> {
+    #[derive(Serialize)]
+    #[serde(untagged)]
+    enum Answer<'a, F> {
+        Accepted { ok: bool, value: &'a F, reencoded: String },
+        Refused { ok: bool, error: String },
+    }
+    serde_json::to_string(&match frame {
+        Ok(value) => Answer::Accepted { ok: true, value, reencoded: value.to_line() },
+        Err(error) => Answer::Refused { ok: false, error: format!("{error:#}") },
+    })
+}
+
+fn for_people<F: Frame>(number: u64, frame: &anyhow::Result<F>) -> String {
+    let mut report = Report::default();
+    match frame {
+        Ok(frame) => frame.explain(&mut report),
+        Err(error) => report.heading(format!("refused: {error:#}")),
+    }
+    format!("Line {number}: {}", report.finish())
+}

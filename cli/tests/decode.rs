@@ -1,0 +1,116 @@
+//! `padlink decode`, through the binary.
+
+use std::io::{BufRead, BufReader, Seek, Write};
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+
+const RUMBLE: &str = "02 ffff 0080 0000 0000 00 00000000 0000 0000 00000000 ff 00";
+
+fn decode(args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_padlink"));
+    command.arg("decode").args(args);
+    command
+}
+
+/// The exit status and standard output for `input`.
+fn run(args: &[&str], input: impl AsRef<[u8]>) -> (Option<i32>, String) {
+    let mut file = tempfile::tempfile().expect("a temporary file");
+    file.write_all(input.as_ref()).and_then(|()| file.rewind()).expect("the input is written");
+    let output = decode(args).stdin(file).output().expect("padlink runs");
+    (output.status.code(), String::from_utf8(output.stdout).expect("the output is text"))
+}
+
+fn answers(kind: &str, input: impl AsRef<[u8]>) -> Vec<Value> {
+    let (status, output) = run(&[kind, "--json"], input);
+    assert_eq!(status, Some(0));
+    output.lines().map(|line| serde_json::from_str(line).expect("a JSON line")).collect()
+}
+
+#[test]
+fn each_kind_answers_with_its_value_and_its_canonical_bytes() {
+    let accepted = |value, hex| [json!({"ok": true, "value": value, "reencoded": hex})];
+    assert_eq!(answers("input", "0108000101ffff"), accepted(json!({"buttons": [0]}), "0108000101"));
+    assert_eq!(
+        answers("output", "06ff"),
+        accepted(json!({"kind": "guide_led", "percent": 100}), "0664")
+    );
+    assert_eq!(answers("device-list", "00"), accepted(json!({"devices": []}), "00"));
+}
+
+#[test]
+fn floats_print_as_their_shortest_f32() {
+    let (_, output) = run(&["input", "--json"], "010004cdcccc3d");
+    assert!(output.contains(r#"{"joycon_ir":0.1}"#), "{output}");
+}
+
+#[test]
+fn hex_is_read_as_people_paste_it() {
+    let pasted = "\u{feff}010800010A\r\n 01 08 00\t01 0a \n01:08:00:01:0a\n0x010800010a\n\
+                  0x1, 0x8, 0x0, 0X01, 0xA\n01-08-00-01-0A";
+    let frames = answers("input", pasted).into_iter().map(|answer| answer["reencoded"].clone());
+    assert_eq!(frames.collect::<Vec<_>>(), ["010800010a"; 6]);
+}
+
+#[test]
+fn every_bad_line_gets_its_cause_and_the_run_goes_on() {
+    let long = vec![b'0'; 3 << 20];
+    let lines: [&[u8]; 7] = [b"", b"zz", b"010", b"\xff", &long, b"020000", b"010000"];
+    let answers = answers("input", lines.join(&b'\n'));
+    let causes = ["cut off", "'z'", "Odd number", "not UTF-8", "longer than", "version"];
+    assert_eq!(answers.len(), lines.len());
+    for (answer, cause) in answers.iter().zip(causes) {
+        assert_eq!(answer["ok"], false);
+        assert!(answer["error"].as_str().unwrap().contains(cause), "{answer}");
+    }
+    assert_eq!(answers[6]["ok"], true);
+}
+
+#[test]
+fn an_answer_comes_at_once_and_a_closed_pipe_ends_the_run_quietly() {
+    let mut command = decode(&["input", "--json"]);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    writeln!(stdin, "010000").unwrap();
+    let answer = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    assert_eq!(answer, r#"{"ok":true,"value":{},"reencoded":"010000"}"#);
+
+    // Another test's child may hold the pipe open for an instant, so keep asking until it ends.
+    while writeln!(stdin, "010000").is_ok() {}
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[test]
+fn a_person_gets_names_and_percentages() {
+    let explained = "\
+Line 1: input, with a gamepad's names
+  buttons              south (0), start (7)
+  D-pad                right
+  left stick           50% left
+  right trigger        100%
+Line 2: input, all at rest
+";
+    let frames = "010d00 210000 0040 ffff 012823 0181\n010000\n";
+    assert_eq!(run(&["input"], frames), (Some(0), explained.into()));
+}
+
+#[test]
+fn without_json_a_refused_frame_fails_the_run() {
+    let explained = "\
+Line 1: refused: effect kind at byte 1: only kinds 1 to 6 are known
+Line 2: vibrate
+  low-frequency motor  100%
+  high-frequency motor 50%
+";
+    assert_eq!(run(&["output"], format!("07\n{RUMBLE}\n")), (Some(1), explained.into()));
+}
+
+#[test]
+fn a_peers_text_cannot_drive_the_terminal() {
+    let (_, output) =
+        run(&["device-list"], "01 00 0100 61 0700 1b5b324ae280ae 5e04 8e02 061601 41 1500");
+    assert!(output.contains(r"Slot 0: \u{1b}[2J\u{202e}"), "{output}");
+    assert!(output.contains("045e:028e"), "{output}");
+}
