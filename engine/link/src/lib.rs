@@ -1,4 +1,42 @@
-//! Remote Link: game controllers over a network.
+//! Remote Link: game controllers over a network, byte-compatible with PadForge.
+//!
+//! A [`Node`] is one computer's end of any number of links. It has no I/O of its own: it is given
+//! a clock, sockets, a store and devices as [`Ports`], and reports to an [`Observer`]. The *owner*
+//! of a pad plugs it in through [`ports::DeviceHub`]; the *consumer* shows it to a game through
+//! [`ports::VirtualPads`]. The payloads and their JSON forms are in [`wire`].
 
+mod devices;
+mod discovery;
+mod effects;
+mod event;
+mod handshake;
+mod limits;
+mod node;
+mod pacing;
 pub mod ports;
+mod session;
+mod trust;
 pub mod wire;
+
+pub use devices::Placement;
+pub use discovery::{Destination, DestinationError};
+pub use event::{ConnectError, Event, Observer, Path, Problem, Prompt, UnlinkReason};
+pub use handshake::{HandshakeError, Sas};
+pub use limits::{DEFAULT_PORT, PAIRING_WINDOW};
+pub use node::{Config, LinkStatus, Node, PeerStatus, Ports, RemoteDevice, SharedDevice, Status};
+pub use session::Quality;
+pub use trust::{
+    Fingerprint, Identity, Pairings, Peer, PublicKey, Seat, Secret, Sharing, TrustStore,
+};
+
+/// The layers under [`Node`], for golden frames, simulated peers and fuzzers.
+///
+/// Unstable: anything here may change in any release.
+#[cfg(feature = "testing")]
+pub mod testing {
+    pub use crate::handshake::{
+        Authenticated, Capabilities, Commitment, Contribution, Framed, Incarnation, Role, initiate,
+        respond,
+    };
+    pub use crate::session::{Farewell, Kind, Message, Opened, Private, ReplayWindow, Session};
+}

@@ -1,0 +1,51 @@
+use crate::limits::STICK_DRIFT;
+use crate::wire::input::{InputState, axis};
+
+/// Whether nothing is held or deflected, so that a game would not notice the state going neutral.
+pub(crate) fn is_at_rest(state: &InputState) -> bool {
+    let near_rest = |(&value, rest): (&u16, u16)| match rest {
+        axis::CENTER => value.abs_diff(rest) <= STICK_DRIFT,
+        _ => value == rest,
+    };
+    let untouched = state
+        .touchpads
+        .iter()
+        .all(|pad| !pad.clicked && pad.fingers.iter().all(|finger| !finger.down));
+    if !untouched || !state.axes.iter().zip(axis::NEUTRAL).all(near_rest) {
+        return false;
+    }
+    let idle = InputState {
+        axes: state.axes,
+        battery: state.battery,
+        touchpads: state.touchpads.clone(),
+        own_button_16: state.own_button_16,
+        ..InputState::default()
+    };
+    *state == idle
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rests(change: impl FnOnce(&mut InputState)) -> bool {
+        let mut state = InputState::default();
+        change(&mut state);
+        is_at_rest(&state)
+    }
+
+    #[test]
+    fn drift_and_battery_are_rest() {
+        assert!(rests(|state| state.axes[axis::LEFT_X] += STICK_DRIFT));
+        assert!(rests(|state| state.battery.percent = Some(80)));
+    }
+
+    #[test]
+    fn anything_held_is_not() {
+        assert!(!rests(|state| state.axes[axis::LEFT_X] += STICK_DRIFT + 1));
+        assert!(!rests(|state| state.axes[axis::LEFT_TRIGGER] = 1));
+        assert!(!rests(|state| state.buttons.set(200, true)));
+        assert!(!rests(|state| state.povs[0] = Some(0)));
+        assert!(!rests(|state| state.gyro = Some([0.0, 1.0, 0.0])));
+    }
+}

@@ -1,0 +1,39 @@
+use crate::wire::input::{InputState, axis, hat};
+
+/// Folds a further source of one player into `merged`: buttons add up, and the larger deflection
+/// wins. Whatever has no such rule, such as motion, stays the first source's.
+pub(crate) fn merge_into(merged: &mut InputState, other: &InputState) {
+    merged.buttons |= other.buttons;
+    for ((value, other), rest) in merged.axes.iter_mut().zip(other.axes).zip(axis::NEUTRAL) {
+        if other.abs_diff(rest) > value.abs_diff(rest) {
+            *value = other;
+        }
+    }
+    for (value, other) in merged.sliders.iter_mut().zip(other.sliders) {
+        *value = other.max(*value);
+    }
+    for (value, other) in merged.povs.iter_mut().zip(other.povs) {
+        let (ours, theirs) = (hat::to_dpad(*value), hat::to_dpad(other));
+        *value = hat::from_dpad(std::array::from_fn(|way| ours[way] || theirs[way]));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn buttons_add_up_and_the_larger_deflection_wins() {
+        let (mut first, mut second) = (InputState::default(), InputState::default());
+        first.buttons.set(0, true);
+        second.buttons.set(3, true);
+        first.axes[..3].copy_from_slice(&[40_000, 0, 100]);
+        second.axes[..3].copy_from_slice(&[1_000, 50_000, 900]);
+        (first.povs[0], second.povs[0]) = (Some(hat::UP), Some(hat::LEFT));
+
+        merge_into(&mut first, &second);
+        assert_eq!(first.buttons.iter().collect::<Vec<_>>(), [0, 3]);
+        assert_eq!(first.axes[..3], [1_000, 0, 900]);
+        assert_eq!(first.povs[0], Some(hat::UP_LEFT));
+    }
+}

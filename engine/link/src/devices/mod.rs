@@ -1,0 +1,35 @@
+//! Devices on both sides of a link: what an owner offers, and what a consumer makes of it.
+
+mod activity;
+mod merge;
+mod offer;
+mod players;
+mod remote;
+mod seating;
+
+use std::collections::BTreeSet;
+
+use padlink_core::{DecodeError, Reader};
+
+pub(crate) use activity::is_at_rest;
+pub(crate) use merge::merge_into;
+pub(crate) use offer::Offer;
+pub(crate) use players::Players;
+pub use remote::Placement;
+pub(crate) use remote::{Remote, Silence};
+pub(crate) use seating::Seating;
+
+use crate::wire::device_list::DeviceList;
+
+/// Decodes a peer's list, and holds it to the rules that the codec leaves to the link.
+pub(crate) fn decode_list(payload: &[u8]) -> Result<DeviceList, DecodeError> {
+    let list = DeviceList::decode(payload)?;
+    let (mut slots, mut ids) = (BTreeSet::new(), BTreeSet::new());
+    let distinct = list.devices.iter().all(|device| {
+        !device.id.is_empty() && slots.insert(device.slot) && ids.insert(device.id.as_str())
+    });
+    if distinct {
+        return Ok(list);
+    }
+    Err(Reader::new("device list", payload).invalid("an id is empty, or a slot or id repeats"))
+}

@@ -1,0 +1,172 @@
+use padlink_core::Instant;
+
+use crate::effects::EffectSender;
+use crate::limits::{SILENCE_NEUTRAL, SILENCE_OFFLINE};
+use crate::ports::Player;
+use crate::session::Opened;
+use crate::wire::device_list::DeviceInfo;
+use crate::wire::input::InputState;
+
+/// Where a remote device's input goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Placement {
+    /// To this player's pad.
+    Seated(Player),
+    /// Nowhere until one of the 16 players is free.
+    Waiting,
+    /// Nowhere: the user took it off its player.
+    Unassigned,
+    /// Nowhere: it is unplugged or silent.
+    Offline,
+    /// Nowhere: it is not a gamepad, and only gamepads have a virtual device.
+    Unsupported,
+}
+
+impl Placement {
+    /// The player, if there is one.
+    pub fn player(self) -> Option<Player> {
+        match self {
+            Self::Seated(player) => Some(player),
+            _ => None,
+        }
+    }
+}
+
+/// What a silence has just done to a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Silence {
+    Released,
+    Offline,
+}
+
+/// One of a peer's devices, as the consumer sees it.
+#[derive(Debug)]
+pub(crate) struct Remote {
+    pub(crate) info: DeviceInfo,
+    pub(crate) state: InputState,
+    pub(crate) online: bool,
+    pub(crate) placement: Placement,
+    pub(crate) effects: EffectSender,
+    /// Frames up to this sequence predate the slot's announcement.
+    announced: Option<u32>,
+    last_sequence: Option<u32>,
+    last_timestamp_us: u64,
+    /// A device that has sent nothing yet is not silent.
+    last_heard: Instant,
+}
+
+impl Remote {
+    /// `announced` is the sequence of the list that brought it, unless that was the handshake's.
+    pub(crate) fn new(info: DeviceInfo, announced: Option<u32>) -> Self {
+        Self {
+            online: info.online,
+            info,
+            state: InputState::default(),
+            placement: Placement::Offline,
+            effects: EffectSender::default(),
+            announced,
+            last_sequence: None,
+            last_timestamp_us: 0,
+            last_heard: Instant::NEVER,
+        }
+    }
+
+    /// Takes a later description of the same device, in place.
+    pub(crate) fn relist(&mut self, info: DeviceInfo, sequence: Option<u32>) {
+        if sequence.is_none() {
+            (self.last_sequence, self.last_timestamp_us) = (None, 0);
+        }
+        if sequence.is_none() || info.slot != self.info.slot {
+            self.announced = sequence;
+        }
+        if info.online != self.info.online {
+            self.online = info.online;
+        }
+        self.info = info;
+    }
+
+    /// The state in an input frame, if the frame is sound and newer than all before it.
+    pub(crate) fn read_frame(&mut self, now: Instant, frame: &Opened<'_>) -> Option<InputState> {
+        let (sequence, timestamp_us) = (Some(frame.sequence), frame.message.timestamp_us);
+        let newer = match timestamp_us {
+            0 => sequence > self.last_sequence,
+            _ => timestamp_us > self.last_timestamp_us,
+        };
+        if !newer || sequence <= self.announced {
+            return None;
+        }
+        let state = InputState::decode(frame.message.payload).ok()?;
+        self.last_sequence = self.last_sequence.max(sequence);
+        self.last_timestamp_us = self.last_timestamp_us.max(timestamp_us);
+        self.last_heard = now;
+        Some(state)
+    }
+
+    /// Goes neutral. Says whether that changed anything.
+    pub(crate) fn release(&mut self) -> bool {
+        std::mem::take(&mut self.state) != InputState::default()
+    }
+
+    pub(crate) fn poll_silence(&mut self, now: Instant) -> Option<Silence> {
+        if now >= self.release_at() {
+            return Some(Silence::Released);
+        }
+        if now < self.offline_at() {
+            return None;
+        }
+        self.last_heard = Instant::NEVER;
+        Some(Silence::Offline)
+    }
+
+    pub(crate) fn deadline(&self) -> Instant {
+        self.release_at().min(self.offline_at()).min(self.effects.deadline())
+    }
+
+    /// A pad at rest speaks so seldom that one loss is a silence, and a battery level cannot stick.
+    fn release_at(&self) -> Instant {
+        let idle = InputState { battery: self.state.battery, ..InputState::default() };
+        if self.state == idle { Instant::NEVER } else { self.last_heard + SILENCE_NEUTRAL }
+    }
+
+    fn offline_at(&self) -> Instant {
+        self.last_heard + SILENCE_OFFLINE
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pacing::at_ms;
+    use crate::session::{Kind, Message};
+
+    const HELD: &[u8] = &[1, 0x08, 0, 1, 1];
+
+    fn frame(sequence: u32, timestamp_us: u64, payload: &[u8]) -> Opened<'_> {
+        Opened { sequence, message: Message { kind: Kind::INPUT, slot: 0, timestamp_us, payload } }
+    }
+
+    #[test]
+    fn only_frames_newer_than_the_list_and_the_last_frame_are_read() {
+        let mut remote = Remote::new(DeviceInfo::default(), Some(10));
+        let frames = [(9, 50), (12, 100), (13, 100), (11, 90), (15, 0), (14, 0), (16, 101)];
+        let read = frames.map(|(sequence, timestamp_us)| {
+            remote.read_frame(at_ms(0), &frame(sequence, timestamp_us, HELD)).is_some()
+        });
+        assert_eq!(read, [false, true, false, false, true, false, true]);
+    }
+
+    #[test]
+    fn a_malformed_frame_is_no_sign_of_life() {
+        let mut remote = Remote::new(DeviceInfo::default(), None);
+        assert_eq!(remote.deadline(), Instant::NEVER);
+        remote.state = remote.read_frame(at_ms(0), &frame(1, 1, HELD)).unwrap();
+        assert!(remote.read_frame(at_ms(400), &frame(2, 2, &[9])).is_none());
+
+        assert_eq!(remote.poll_silence(at_ms(449)), None);
+        assert_eq!(remote.poll_silence(at_ms(450)), Some(Silence::Released));
+        assert!(remote.release());
+        assert_eq!(remote.poll_silence(at_ms(2999)), None);
+        assert_eq!(remote.poll_silence(at_ms(3000)), Some(Silence::Offline));
+    }
+}

@@ -1,0 +1,95 @@
+use std::fmt;
+use std::net::{Ipv6Addr, SocketAddr};
+use std::num::NonZeroU16;
+use std::str::FromStr;
+
+/// A computer as a person names it: `den`, `den:27510`, `192.168.1.9`, `fd00::9` or `[fd00::9]:27510`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Destination {
+    pub(crate) host: String,
+    pub(crate) port: Option<NonZeroU16>,
+}
+
+/// Why text names no computer.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DestinationError {
+    /// There is nothing before the port.
+    #[error("the computer's name or address is missing")]
+    NoHost,
+    /// What follows the colon is not a port.
+    #[error("the port after the colon must be a number from 1 to 65535")]
+    BadPort,
+}
+
+impl FromStr for Destination {
+    type Err = DestinationError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let text = text.trim();
+        let without_scope = text.split_once('%').map_or(text, |(address, _)| address);
+        let portless = text.ends_with(']') || without_scope.parse::<Ipv6Addr>().is_ok();
+        let (host, port) = match text.rsplit_once(':').filter(|_| !portless) {
+            Some((host, port)) => {
+                (host, Some(port.parse().map_err(|_| DestinationError::BadPort)?))
+            }
+            None => (text, None),
+        };
+        match host.trim_start_matches('[').trim_end_matches(']') {
+            "" => Err(DestinationError::NoHost),
+            host => Ok(Self { host: host.to_owned(), port }),
+        }
+    }
+}
+
+impl From<SocketAddr> for Destination {
+    fn from(address: SocketAddr) -> Self {
+        let host = match address {
+            SocketAddr::V6(v6) if v6.scope_id() != 0 => format!("{}%{}", v6.ip(), v6.scope_id()),
+            _ => address.ip().to_string(),
+        };
+        Self { host, port: NonZeroU16::new(address.port()) }
+    }
+}
+
+impl fmt::Display for Destination {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.port {
+            None => formatter.write_str(&self.host),
+            Some(port) if self.host.contains(':') => write!(formatter, "[{}]:{port}", self.host),
+            Some(port) => write!(formatter, "{}:{port}", self.host),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parts(text: &str) -> Result<(String, u16), DestinationError> {
+        text.parse().map(|it: Destination| (it.host, it.port.map_or(0, NonZeroU16::get)))
+    }
+
+    #[test]
+    fn names_and_addresses_are_read_with_or_without_a_port() {
+        let cases = [
+            (" den ", "den", 0),
+            ("10.0.0.9:27510", "10.0.0.9", 27510),
+            ("fd00::9", "fd00::9", 0),
+            ("[fd00::9]", "fd00::9", 0),
+            ("[fd00::9]:7", "fd00::9", 7),
+            ("fe80::9%eth0", "fe80::9%eth0", 0),
+        ];
+        for (text, host, port) in cases {
+            assert_eq!(parts(text), Ok((host.to_owned(), port)));
+        }
+    }
+
+    #[test]
+    fn a_missing_host_or_a_bad_port_is_named() {
+        assert_eq!(parts(":27500"), Err(DestinationError::NoHost));
+        for text in ["den:", "den:0", "den:65536", "den:http"] {
+            assert_eq!(parts(text), Err(DestinationError::BadPort));
+        }
+    }
+}

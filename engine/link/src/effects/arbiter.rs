@@ -1,0 +1,158 @@
+use std::collections::BTreeMap;
+
+use padlink_core::Instant;
+
+use super::forces::{Forces, is_light};
+use crate::limits::{FORCE_LAPSE, LEASE, TONE_LAPSE};
+use crate::trust::Fingerprint;
+use crate::wire::output::Effect;
+
+/// An effect to play, and the consumer on whose behalf.
+type Order = (Fingerprint, Effect);
+
+/// Decides what one of our devices plays: one consumer at a time, no repeats, and no force that
+/// outlives the consumer that asked for it.
+#[derive(Debug, Default)]
+pub(crate) struct Arbiter {
+    /// The last consumer to drive the device, and when another may take over.
+    lease: Option<(Fingerprint, Instant)>,
+    applied: BTreeMap<u8, Effect>,
+    /// The last light of each kind from each consumer, so that two of them do not take turns
+    /// overwriting each other with mere repeats.
+    lights: BTreeMap<(Fingerprint, u8), Effect>,
+    forces: Forces,
+    lapses: BTreeMap<u8, Instant>,
+}
+
+impl Arbiter {
+    /// What to play for an effect from `peer`, which `refreshes` its forces or does not.
+    pub(crate) fn handle(
+        &mut self,
+        now: Instant,
+        peer: Fingerprint,
+        refreshes: bool,
+        effect: Effect,
+    ) -> Vec<Order> {
+        let kind = effect.kind();
+        if is_light(&effect) {
+            let repeat = self.lights.insert((peer, kind), effect.clone()).as_ref() == Some(&effect);
+            return if repeat { Vec::new() } else { vec![(peer, effect)] };
+        }
+        let mut orders = Vec::new();
+        if let Some((holder, until)) = self.lease.filter(|&(holder, _)| holder != peer) {
+            if now < until {
+                return orders;
+            }
+            orders = self.stop_all(holder);
+        }
+        let lapse = match effect {
+            Effect::HapticTone { .. } => Some(TONE_LAPSE),
+            _ => refreshes.then_some(FORCE_LAPSE),
+        };
+        let order = self.apply(peer, effect);
+        let playing = self.forces.is_playing(kind);
+        // The repeats of a stop go on for a while, and must not keep other consumers out.
+        if playing || order.is_some() {
+            self.lease = Some((peer, now + LEASE));
+        }
+        match lapse.filter(|_| playing) {
+            Some(lapse) => self.lapses.insert(kind, now + lapse),
+            None => self.lapses.remove(&kind),
+        };
+        orders.extend(order);
+        orders
+    }
+
+    /// The stops owed because `peer` has gone or lost the device.
+    pub(crate) fn release(&mut self, peer: Fingerprint) -> Vec<Order> {
+        self.lights.retain(|(sender, _), _| *sender != peer);
+        self.stop_all(peer)
+    }
+
+    /// The stops owed because forces were not refreshed.
+    pub(crate) fn poll_lapses(&mut self, now: Instant) -> Vec<Order> {
+        let Some((holder, _)) = self.lease else { return Vec::new() };
+        let lapsed = self.lapses.extract_if(.., |_, at| now >= *at);
+        let stops: Vec<_> = lapsed.filter_map(|(kind, _)| self.forces.stop_for(kind)).collect();
+        stops.into_iter().filter_map(|stop| self.apply(holder, stop)).collect()
+    }
+
+    /// The player number that `peer` has given the device.
+    pub(crate) fn player_at(&self, peer: Fingerprint) -> Option<u8> {
+        match self.lights.get(&(peer, Effect::PlayerIndex(0).kind())) {
+            Some(&Effect::PlayerIndex(number @ 1..)) => Some(number),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn deadline(&self) -> Instant {
+        self.lapses.values().min().copied().unwrap_or(Instant::NEVER)
+    }
+
+    fn stop_all(&mut self, peer: Fingerprint) -> Vec<Order> {
+        if self.lease.take_if(|(holder, _)| *holder == peer).is_none() {
+            return Vec::new();
+        }
+        self.lapses.clear();
+        self.forces.all_stops().into_iter().filter_map(|stop| self.apply(peer, stop)).collect()
+    }
+
+    fn apply(&mut self, peer: Fingerprint, effect: Effect) -> Option<Order> {
+        if self.applied.get(&effect.kind()) == Some(&effect) {
+            return None;
+        }
+        self.forces.note(&effect);
+        self.applied.insert(effect.kind(), effect.clone());
+        Some((peer, effect))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pacing::at_ms;
+    use crate::trust::PublicKey;
+    use crate::wire::output::Vibration;
+
+    fn peers() -> [Fingerprint; 2] {
+        [1, 2].map(|byte| PublicKey([byte; 32]).fingerprint())
+    }
+
+    fn rumble(strength: u16) -> Effect {
+        Effect::Vibration(Vibration::rumble(strength, 0))
+    }
+
+    #[test]
+    fn a_refreshed_force_plays_once_and_lapses_when_the_refreshes_end() {
+        let ([peer, _], mut arbiter) = (peers(), Arbiter::default());
+        assert_eq!(arbiter.handle(at_ms(0), peer, true, rumble(9)), [(peer, rumble(9))]);
+        assert_eq!(arbiter.handle(at_ms(400), peer, true, rumble(9)), []);
+        assert_eq!(arbiter.poll_lapses(at_ms(879)), []);
+        assert_eq!(arbiter.poll_lapses(at_ms(880)), [(peer, rumble(0))]);
+        assert_eq!(arbiter.handle(at_ms(900), peer, true, rumble(9)), [(peer, rumble(9))]);
+    }
+
+    #[test]
+    fn a_padforge_force_holds_until_its_link_ends_but_a_tone_lapses() {
+        let ([peer, _], mut arbiter) = (peers(), Arbiter::default());
+        let tone = |amplitude| Effect::HapticTone { frequency_hz: 320.0, amplitude };
+        arbiter.handle(at_ms(0), peer, false, rumble(9));
+        arbiter.handle(at_ms(0), peer, false, tone(1.0));
+        assert_eq!(arbiter.poll_lapses(at_ms(60_000)), [(peer, tone(0.0))]);
+        assert_eq!(arbiter.release(peer), [(peer, rumble(0))]);
+    }
+
+    #[test]
+    fn the_lease_keeps_a_second_consumer_to_lights_for_three_seconds() {
+        let ([first, second], mut arbiter) = (peers(), Arbiter::default());
+        arbiter.handle(at_ms(0), first, false, rumble(1));
+        assert_eq!(arbiter.handle(at_ms(2999), second, false, rumble(2)), []);
+        assert_eq!(arbiter.release(second), []);
+        let light = Effect::PlayerIndex(2);
+        assert_eq!(arbiter.handle(at_ms(2999), second, false, light.clone()), [(second, light)]);
+        assert_eq!(
+            arbiter.handle(at_ms(3000), second, false, rumble(2)),
+            [(first, rumble(0)), (second, rumble(2))]
+        );
+    }
+}

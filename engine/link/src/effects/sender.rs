@@ -1,0 +1,97 @@
+use std::collections::BTreeMap;
+
+use padlink_core::Instant;
+
+use super::forces::Forces;
+use crate::limits::{EFFECT_REPEAT_FIRST, EFFECT_REPEAT_LAST, FORCE_REFRESH};
+use crate::pacing::Repeater;
+use crate::wire::output::Effect;
+
+/// The consumer's feedback for one remote device. Nothing is acknowledged, so it repeats: a force
+/// for as long as it plays, and a stop or a light until it has surely arrived.
+#[derive(Debug, Default)]
+pub(crate) struct EffectSender {
+    latest: BTreeMap<u8, (Effect, Repeater)>,
+    forces: Forces,
+}
+
+impl EffectSender {
+    /// Makes `effect` the current one of its kind. Says whether it is news, to be sent now.
+    pub(crate) fn set(&mut self, now: Instant, effect: &Effect) -> bool {
+        if self.latest.get(&effect.kind()).is_some_and(|(latest, _)| latest == effect) {
+            return false;
+        }
+        self.forces.note(effect);
+        let repeater = Repeater::start(now, EFFECT_REPEAT_FIRST);
+        self.latest.insert(effect.kind(), (effect.clone(), repeater));
+        true
+    }
+
+    /// Whether an effect of this kind has ever been set.
+    pub(crate) fn has_sent(&self, kind: u8) -> bool {
+        self.latest.contains_key(&kind)
+    }
+
+    /// The effects that would end all that is playing.
+    pub(crate) fn stops(&self) -> Vec<Effect> {
+        self.forces.all_stops()
+    }
+
+    /// Starts the repeats over, for an owner that may have missed everything.
+    pub(crate) fn restart(&mut self, now: Instant) {
+        for (_, repeater) in self.latest.values_mut() {
+            *repeater = Repeater::start(now, EFFECT_REPEAT_FIRST);
+        }
+    }
+
+    /// Whatever has not finished repeating.
+    pub(crate) fn unsettled(&self) -> impl Iterator<Item = &Effect> {
+        let repeating =
+            self.latest.values().filter(|(_, repeater)| repeater.due() != Instant::NEVER);
+        repeating.map(|(effect, _)| effect)
+    }
+
+    /// The repeats that are due.
+    pub(crate) fn poll_repeats(&mut self, now: Instant) -> Vec<Effect> {
+        let mut due = Vec::new();
+        for (&kind, (effect, repeater)) in &mut self.latest {
+            let playing = self.forces.is_playing(kind);
+            if repeater.fire(now, if playing { FORCE_REFRESH } else { EFFECT_REPEAT_LAST }) {
+                due.push(effect.clone());
+                if repeater.gap() == EFFECT_REPEAT_LAST {
+                    *repeater = Repeater::STOPPED;
+                }
+            }
+        }
+        due
+    }
+
+    pub(crate) fn deadline(&self) -> Instant {
+        self.latest.values().map(|(_, repeater)| repeater.due()).min().unwrap_or(Instant::NEVER)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pacing::at_ms;
+    use crate::wire::output::Vibration;
+
+    fn repeats(strength: u16, until_ms: u64) -> Vec<u64> {
+        let effect = Effect::Vibration(Vibration::rumble(strength, 0));
+        let mut sender = EffectSender::default();
+        assert!(sender.set(at_ms(0), &effect));
+        assert!(!sender.set(at_ms(0), &effect));
+        (0..until_ms).filter(|&ms| !sender.poll_repeats(at_ms(ms)).is_empty()).collect()
+    }
+
+    #[test]
+    fn a_force_is_refreshed_while_it_plays() {
+        assert_eq!(repeats(1, 250), [10, 30, 70, 120, 170, 220]);
+    }
+
+    #[test]
+    fn a_stop_is_repeated_for_longer_than_a_link_can_be_silent() {
+        assert_eq!(repeats(0, 60_000), [10, 30, 70, 150, 310, 630, 1270, 2550, 5110, 10230, 20470]);
+    }
+}

@@ -1,0 +1,163 @@
+//! What a node tells whoever runs it.
+
+use std::io;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use crate::devices::Placement;
+use crate::handshake::{HandshakeError, Sas};
+use crate::ports::Player;
+use crate::trust::Fingerprint;
+use crate::wire::device_list::DeviceInfo;
+use crate::wire::input::InputState;
+use crate::wire::output::Effect;
+
+/// Receives a node's events, in order.
+pub trait Observer: Send {
+    /// Called on the input path with the node's lock held: return at once, and do not call the
+    /// node from here.
+    fn event(&mut self, event: Event<'_>);
+}
+
+/// Something that happened. Names, ids and descriptions of devices are a peer's own text.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the fields are described with their variants")]
+pub enum Event<'a> {
+    /// A stranger wants to pair. Ask whether it shows the same code, and pass the answer to
+    /// [`Node::answer`](crate::Node::answer). Only one prompt is open at a time.
+    Confirm(&'a Prompt),
+    /// The open prompt no longer needs an answer.
+    ConfirmWithdrawn(&'a Prompt),
+    /// We accept this peer, and its user is being asked about this code.
+    AwaitingApproval(&'a Prompt),
+    /// Both people approved, and the pairing is saved.
+    Paired { peer: Fingerprint, name: &'a str },
+    /// A link is up. `round_trip` is the handshake's.
+    Linked { peer: Fingerprint, name: &'a str, path: Path, round_trip: Duration },
+    /// Our devices' input is now reaching this consumer.
+    Serving { peer: Fingerprint },
+    /// The link has ended.
+    Unlinked { peer: Fingerprint, reason: UnlinkReason },
+    /// A peer offers a device.
+    DeviceAdded { peer: Fingerprint, device: &'a DeviceInfo },
+    /// A peer describes one of its devices anew.
+    DeviceChanged { peer: Fingerprint, device: &'a DeviceInfo },
+    /// A peer's device is gone.
+    DeviceRemoved { peer: Fingerprint, device: &'a DeviceInfo },
+    /// A peer's device has a new place.
+    Placed { peer: Fingerprint, device: &'a DeviceInfo, placement: Placement },
+    /// A peer's device changed state, or was released for it.
+    Input { peer: Fingerprint, device: &'a DeviceInfo, input: &'a InputState },
+    /// One of our devices played an effect for `peer`, or a stop on its behalf.
+    Effect { peer: Fingerprint, device: &'a DeviceInfo, effect: &'a Effect },
+    /// Something went wrong that the user should hear of. The node carries on.
+    Problem(Problem<'a>),
+}
+
+/// A code for two people to compare.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Prompt {
+    /// The key that the peer proved.
+    pub peer: Fingerprint,
+    /// A hint at which computer that is. Only the code proves it.
+    pub name: String,
+    /// The code.
+    pub sas: Sas,
+}
+
+/// How a link's datagrams travel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Path {
+    /// Straight to the peer.
+    Direct,
+}
+
+/// Why a link ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum UnlinkReason {
+    /// We are exiting.
+    Stopping,
+    /// The peer said that it is exiting.
+    Goodbye,
+    /// The peer's connection closed without a word.
+    Closed,
+    /// Nothing arrived for 15 seconds.
+    Timeout,
+    /// The peer connected afresh.
+    Replaced,
+    /// New keys are needed, and a new link will follow.
+    Rekey,
+    /// We stopped trusting the peer.
+    Revoked,
+    /// The peer stopped trusting us.
+    Unpaired,
+}
+
+/// Something that the user may have to put right.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the fields are described with their variants")]
+pub enum Problem<'a> {
+    /// A dial failed. Each kind of failure is reported once, though the node may be `retrying`.
+    DialFailed { name: &'a str, paired: bool, retrying: bool, error: &'a ConnectError },
+    /// A stranger that called us was asked about, and did not become a peer.
+    PairingFailed { name: &'a str, error: &'a ConnectError },
+    /// A stranger called while pairing was closed.
+    PairingClosed { name: &'a str },
+    /// Callers keep learning the code and hanging up, as someone hunting for a code would.
+    HandshakesAbandoned { address: SocketAddr },
+    /// The handshake worked over TCP, but no datagram has come.
+    NoDatagrams { peer: Fingerprint, name: &'a str },
+    /// Both ends only share.
+    NobodyConsumes { peer: Fingerprint },
+    /// Our device list no longer fits what the peer can read, so it keeps the last one.
+    ListTooLarge { peer: Fingerprint },
+    /// It fits again.
+    ListFits { peer: Fingerprint },
+    /// A change to the pairings holds for this run but is not stored yet.
+    SaveFailed { error: &'a io::Error },
+    /// A virtual pad could not be made.
+    PadFailed { player: Player, reason: &'a str },
+}
+
+/// Why a connection did not become a link.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ConnectError {
+    /// No address is known for the name.
+    #[error("no computer by that name was found")]
+    NotFound,
+    /// The connection was refused or timed out.
+    #[error("{0}")]
+    Unreachable(io::Error),
+    /// What answered does not speak Remote Link, or not honestly.
+    #[error("the handshake failed: {0}")]
+    Handshake(#[from] HandshakeError),
+    /// Someone other than the paired peer answered.
+    #[error("a different computer answered, with fingerprint {}", .0.short())]
+    WrongIdentity(Fingerprint),
+    /// The peer hung up instead of accepting us.
+    #[error("it did not accept this computer")]
+    TurnedAway,
+    /// Our user said no.
+    #[error("the code was not confirmed here")]
+    Declined,
+    /// Nobody answered a prompt in time.
+    #[error("nobody confirmed the code in time")]
+    Unanswered,
+    /// The peer is a stranger, and pairing is not open to it.
+    #[error("pairing is closed")]
+    PairingClosed,
+    /// Another connection with the same peer won.
+    #[error("another connection took its place")]
+    Superseded,
+    /// Both approved, but the pairing could not be stored.
+    #[error("the pairing could not be saved: {0}")]
+    NotSaved(io::Error),
+}

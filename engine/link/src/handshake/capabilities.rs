@@ -1,0 +1,129 @@
+use padlink_core::{DecodeError, Reader, Writer};
+
+use super::fields;
+
+/// PadForge's own two bytes, which it signs and never reads, and then our mark.
+const PREFIX: &[u8] = b"\x01\x00PLNK";
+
+const FORCE_REFRESH: u8 = 1;
+const GOODBYE: u8 = 2;
+const ECHO: u8 = 3;
+const INCARNATION: u8 = 4;
+const OWNER_ONLY: u8 = 5;
+
+/// The extensions that one side offers in its hello. The default, none, is PadForge.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Capabilities {
+    /// As a consumer it repeats every playing force, so that silence means stop.
+    pub force_refresh: bool,
+    /// It says why it ends a link or takes a device away.
+    pub goodbye: bool,
+    /// It answers pings.
+    pub echo: bool,
+    /// Tells a restart or a rekey from a simultaneous dial.
+    pub incarnation: Option<Incarnation>,
+    /// It uses nobody's devices, so none need be sent to it.
+    pub owner_only: bool,
+}
+
+/// Which run of a node this is, and how often it has asked for new keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Incarnation {
+    /// Drawn at random when the node starts.
+    pub process: u32,
+    /// Goes up before each dial for a rekey.
+    pub rekeys: u32,
+}
+
+impl Capabilities {
+    /// All that this version offers. Since that is every extension, whatever a peer lists is on.
+    pub(crate) fn ours(incarnation: Incarnation, owner_only: bool) -> Self {
+        let incarnation = Some(incarnation);
+        Self { force_refresh: true, goodbye: true, echo: true, incarnation, owner_only }
+    }
+
+    /// Whether the peer is a padlink.
+    pub(crate) fn is_padlink(&self) -> bool {
+        *self != Self::default()
+    }
+
+    /// The bytes for a hello.
+    pub fn encode(&self) -> Vec<u8> {
+        let incarnation = self.incarnation.map(|it| [it.process, it.rekeys].map(u32::to_le_bytes));
+        let flag = |offered: bool| offered.then_some([].as_slice());
+        let records = [
+            (FORCE_REFRESH, flag(self.force_refresh)),
+            (GOODBYE, flag(self.goodbye)),
+            (ECHO, flag(self.echo)),
+            (INCARNATION, incarnation.as_ref().map(|bytes| bytes.as_flattened())),
+            (OWNER_ONLY, flag(self.owner_only)),
+        ];
+        let mut bytes = PREFIX.to_vec();
+        for (id, value) in records {
+            if let Some(value) = value {
+                Writer::new(&mut bytes).u8(id).bytes(&fields::join(&[value]));
+            }
+        }
+        bytes
+    }
+
+    /// Reads a peer's bytes. Anything that is not a well-formed list offers nothing.
+    pub fn decode(bytes: &[u8]) -> Self {
+        Self::read(&mut Reader::new("capabilities", bytes)).unwrap_or_default()
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        let mut offered = Self::default();
+        if reader.bytes(PREFIX.len())?[2..] != PREFIX[2..] {
+            return Ok(offered);
+        }
+        while !reader.rest().is_empty() {
+            let (id, value) = (reader.u8()?, fields::variable(reader)?);
+            match (id, value) {
+                (FORCE_REFRESH, []) => offered.force_refresh = true,
+                (GOODBYE, []) => offered.goodbye = true,
+                (ECHO, []) => offered.echo = true,
+                (INCARNATION, _) => {
+                    let mut value = Reader::new("incarnation", value);
+                    let (process, rekeys) = (value.u32()?, value.u32()?);
+                    offered.incarnation = Some(Incarnation { process, rekeys });
+                }
+                (OWNER_ONLY, []) => offered.owner_only = true,
+                _ => {}
+            }
+        }
+        Ok(offered)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn our_offer_has_these_bytes() {
+        let ours =
+            Capabilities::ours(Incarnation { process: 0x0403_0201, rekeys: 0x0807_0605 }, true);
+        let bytes = ours.encode();
+        assert_eq!(
+            hex::encode(&bytes),
+            "0100504c4e4b0100000200000300000400080102030405060708050000"
+        );
+        assert_eq!(Capabilities::decode(&bytes), ours);
+    }
+
+    #[test]
+    fn unknown_records_are_skipped_and_a_broken_list_offers_nothing() {
+        assert!(Capabilities::decode(b"\x01\x00PLNK\x63\x00\x02ab\x02\x00\x00").goodbye);
+        let broken: [&[u8]; 4] = [
+            b"",
+            b"\x01\x00",
+            b"\x01\x00XLNK\x02\x00\x00",
+            b"\x01\x00PLNK\x02\x00\x00\x63\x00\x09",
+        ];
+        for bytes in broken {
+            assert!(!Capabilities::decode(bytes).is_padlink());
+        }
+    }
+}

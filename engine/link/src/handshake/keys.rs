@@ -1,0 +1,119 @@
+//! What a completed handshake yields: the peer's key, the code, and the session's secrets.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::{HandshakeError, Role, fields};
+use crate::session::{Kind, Message, Session};
+use crate::trust::{PublicKey, Secret};
+use crate::wire::device_list::DeviceList;
+
+/// The slot in the header of the list that ends a handshake.
+const LIST_SLOT: u8 = 1;
+
+/// A peer that has proved it holds its key. Whether that key is trusted is a separate question.
+#[derive(Debug)]
+pub struct Authenticated {
+    role: Role,
+    peer_key: PublicKey,
+    peer_capabilities: Vec<u8>,
+    sas: Sas,
+    control_key: Secret,
+    data_key: Secret,
+    rendezvous: Secret,
+}
+
+impl Authenticated {
+    pub(super) fn derive(
+        role: Role,
+        [our_key, peer_key]: [PublicKey; 2],
+        peer_capabilities: Vec<u8>,
+        shared: &[u8],
+        transcript: [u8; 32],
+    ) -> Self {
+        let session =
+            Secret::derive(shared, Some(&transcript), &[b"padforge-link v1 session", &transcript]);
+        let subkey = |salt, label| Secret::derive(session.expose(), salt, &[label]);
+
+        let mut pair = [our_key, peer_key].map(|key| *key.fingerprint().as_bytes());
+        pair.sort_unstable();
+        let pair_hash = Sha256::digest(pair.as_flattened());
+
+        let [a, b, c, d, ..] = fields::hash(&[b"padforge-link v1 sas", &transcript]);
+        Self {
+            role,
+            peer_key,
+            peer_capabilities,
+            sas: Sas(format!("{:06}", u32::from_le_bytes([a, b, c, d]) % 1_000_000)),
+            control_key: subkey(None, b"padforge-link v1 control"),
+            data_key: subkey(None, b"padforge-link v1 data"),
+            rendezvous: subkey(Some(&pair_hash), b"PadForge/BEP44/capability/v1"),
+        }
+    }
+
+    /// Our end of the connection.
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    /// The key that the peer proved.
+    pub fn peer_key(&self) -> PublicKey {
+        self.peer_key
+    }
+
+    /// The peer's capability bytes, which its signature covers.
+    pub fn peer_capabilities(&self) -> &[u8] {
+        &self.peer_capabilities
+    }
+
+    /// The code that both people compare.
+    pub fn sas(&self) -> &Sas {
+        &self.sas
+    }
+
+    /// The secret that a new pairing keeps.
+    pub fn rendezvous(&self) -> &Secret {
+        &self.rendezvous
+    }
+
+    /// The message that tells the peer that we accept it. Its nonce is fixed: send only one.
+    pub fn seal_list(&self, payload: &[u8]) -> Vec<u8> {
+        let list = Message { kind: Kind::INPUT, slot: LIST_SLOT, timestamp_us: 0, payload };
+        let mut sealed = Vec::new();
+        Session::new(&self.control_key, self.role)
+            .seal(&list, &mut sealed)
+            .expect("a new session has sequence numbers left");
+        sealed
+    }
+
+    /// Reads the message that tells us that the peer accepts us.
+    pub fn open_list(&self, sealed: &[u8]) -> Result<DeviceList, HandshakeError> {
+        let mut plaintext = Vec::new();
+        let opened = Session::new(&self.control_key, self.role)
+            .open(sealed, &mut plaintext)
+            .filter(|opened| opened.message.slot == LIST_SLOT)
+            .ok_or(HandshakeError::Forged("its device list is not authentic"))?;
+        Ok(crate::devices::decode_list(opened.message.payload)?)
+    }
+
+    /// The session for everything after the lists.
+    pub fn into_session(self) -> Session {
+        Session::new(&self.data_key, self.role)
+    }
+}
+
+/// The short authentication string: six digits, which differ if anyone is in the middle.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sas(String);
+
+impl fmt::Display for Sas {
+    /// `482913`, or with `{:#}`, `482 913`.
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.split_at_checked(3) {
+            Some((first, second)) if formatter.alternate() => write!(formatter, "{first} {second}"),
+            _ => formatter.write_str(&self.0),
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! Every timer and bound of Remote Link, in one place.
+
+use std::time::Duration;
+
+const fn millis(count: u64) -> Duration {
+    Duration::from_millis(count)
+}
+
+const fn seconds(count: u64) -> Duration {
+    Duration::from_secs(count)
+}
+
+/// The TCP and UDP port that PadForge and padlink use unless told otherwise.
+pub const DEFAULT_PORT: u16 = 27500;
+
+// Connecting.
+
+/// The longest control message.
+pub(crate) const MAX_FRAME_BYTES: usize = 65_536;
+/// For a name lookup.
+pub(crate) const RESOLVE_TIMEOUT: Duration = seconds(5);
+/// For a TCP connection. Short, since a fresh attempt beats the kernel's own back-off.
+pub(crate) const CONNECT_TIMEOUT: Duration = seconds(2);
+/// The head start that each of a peer's addresses has on the next.
+pub(crate) const CANDIDATE_STAGGER: Duration = millis(250);
+/// For the four handshake messages, which involve no person.
+pub(crate) const HANDSHAKE_TIMEOUT: Duration = seconds(5);
+/// For our user's answer.
+pub(crate) const PROMPT_TIMEOUT: Duration = seconds(120);
+/// For the peer's list, which waits on its user's answer.
+pub(crate) const APPROVAL_TIMEOUT: Duration = seconds(180);
+/// A peer that takes this long to send its list is showing its user a code.
+pub(crate) const APPROVAL_NOTICE: Duration = seconds(1);
+/// Inbound connections that have not yet proved an identity. Each holds at most one frame.
+pub(crate) const MAX_UNPROVEN: usize = 128;
+/// As [`MAX_UNPROVEN`], from one IP address.
+pub(crate) const MAX_UNPROVEN_PER_SOURCE: usize = 32;
+/// The pause after the listener fails, as it does when descriptors run out.
+pub(crate) const ACCEPT_PAUSE: Duration = millis(100);
+
+// Pairing.
+
+/// How long pairing stays open.
+pub const PAIRING_WINDOW: Duration = seconds(600);
+/// Strangers being asked about, or waiting their turn.
+pub(crate) const MAX_STRANGERS: usize = 4;
+/// Codes that callers may learn and walk away from in a burst. With the refill, a man in the
+/// middle gets 663 guesses at a million codes in one pairing window.
+pub(crate) const ABANDON_BURST: u32 = 64;
+/// How often one more abandoned handshake is allowed.
+pub(crate) const ABANDON_REFILL: Duration = seconds(1);
+/// Abandoned handshakes in one pairing window before the user is told.
+pub(crate) const ABANDON_REPORT: u32 = 5;
+/// The least time between two reports that a stranger was turned away.
+pub(crate) const STRANGER_REPORT_GAP: Duration = seconds(10);
+/// The least time between two saves that nobody is waiting for.
+pub(crate) const SAVE_GAP: Duration = seconds(1);
+/// A peer's own name is cut to this many characters.
+pub(crate) const MAX_NAME_CHARS: usize = 64;
+
+// Redialling.
+
+/// The wait after the first failed dial. It doubles from there.
+pub(crate) const REDIAL_FIRST: Duration = millis(250);
+/// The longest wait between the starts of two dials while a peer may be back any moment.
+pub(crate) const REDIAL_EAGER: Duration = seconds(2);
+/// How long that eagerness lasts.
+pub(crate) const REDIAL_EAGER_FOR: Duration = seconds(600);
+/// The longest wait afterwards, and for a peer that turns us away.
+pub(crate) const REDIAL_SLOW: Duration = seconds(30);
+/// The higher fingerprint lets the lower dial first, then tries in case a firewall is one-way.
+pub(crate) const HIGHER_DIALS_AFTER: Duration = seconds(1);
+
+// Links.
+
+/// Between keepalives on a healthy link.
+pub(crate) const KEEPALIVE: Duration = seconds(3);
+/// The first gap between keepalives on a new link. It doubles until the peer is heard.
+pub(crate) const PROBE_FIRST: Duration = millis(5);
+/// Between keepalives while the peer is silent, so that it learns a new address of ours quickly.
+pub(crate) const PROBE_GAP: Duration = millis(500);
+/// Longer than the gap between any two messages on a healthy link.
+pub(crate) const LINK_QUIET: Duration = millis(3500);
+/// A link ends after this long with nothing authentic received.
+pub(crate) const LINK_IDLE: Duration = seconds(15);
+/// A link this young wins against a second connection that the higher fingerprint dialled.
+pub(crate) const COLLISION_WINDOW: Duration = seconds(10);
+/// A superseded connection stays open this long, so that the peer does not see it close before
+/// it has finished with the one that won.
+pub(crate) const SUPERSEDED_LINGER: Duration = seconds(1);
+/// A rekey starts with this many sequence numbers left: minutes, at any real rate.
+pub(crate) const REKEY_SEQUENCES_LEFT: u32 = 1 << 24;
+/// If our dial has not replaced a worn link by then, we end it so that the peer dials.
+pub(crate) const REKEY_PATIENCE: Duration = seconds(3);
+/// Decryptions tried in a burst on datagrams that no link expected.
+pub(crate) const TRIAL_BURST: u32 = 256;
+/// How often one more such decryption is allowed.
+pub(crate) const TRIAL_REFILL: Duration = millis(1);
+/// A link expects a sequence at most this far past its highest, from any address.
+pub(crate) const EXPECTED_AHEAD: u32 = 4096;
+/// Copies of a goodbye, and of the stops before it, sent over UDP.
+pub(crate) const FAREWELL_COPIES: usize = 3;
+/// Between copies of the last stops.
+pub(crate) const FAREWELL_GAP: Duration = millis(15);
+/// For the last save, at exit.
+pub(crate) const FAREWELL_TIMEOUT: Duration = seconds(3);
+
+// Devices.
+
+/// Devices that one node shares. A list holds 255, and PadForge stops here.
+pub(crate) const MAX_SHARED_DEVICES: usize = 250;
+/// The first repeat of a changed state. The gap doubles up to one of the next two.
+pub(crate) const INPUT_REPEAT_FIRST: Duration = millis(2);
+/// Between repeats while anything is held or deflected.
+pub(crate) const INPUT_REPEAT_HELD: Duration = millis(20);
+/// Between repeats at rest.
+pub(crate) const INPUT_REPEAT_REST: Duration = millis(400);
+/// Of 32768: a stick this near its centre is drifting, and below any game's dead zone.
+pub(crate) const STICK_DRIFT: u16 = 3000;
+/// A silent device is released after this long, leaving a margin under the promised 500 ms.
+pub(crate) const SILENCE_NEUTRAL: Duration = millis(450);
+/// A silent device is offline after this long.
+pub(crate) const SILENCE_OFFLINE: Duration = seconds(3);
+/// The first repeat of a changed device list.
+pub(crate) const LIST_REPEAT_FIRST: Duration = millis(20);
+/// Between repeats of an unchanged device list.
+pub(crate) const LIST_REPEAT: Duration = seconds(2);
+/// How many lists a withdrawal accompanies.
+pub(crate) const WITHDRAWAL_COPIES: u8 = 8;
+/// A virtual pad outlives its source by a dropout of 60 s and the redial after it.
+pub(crate) const PAD_LINGER: Duration = seconds(63);
+/// Absent sources whose player number is remembered.
+pub(crate) const MAX_REMEMBERED_SEATS: usize = 64;
+
+// Effects.
+
+/// The first repeat of a changed effect.
+pub(crate) const EFFECT_REPEAT_FIRST: Duration = millis(10);
+/// Stops and lights are repeated at doubling gaps up to this, which outlasts [`LINK_IDLE`].
+pub(crate) const EFFECT_REPEAT_LAST: Duration = seconds(12);
+/// Between repeats of a force that is playing.
+pub(crate) const FORCE_REFRESH: Duration = millis(50);
+/// A force that its consumer promised to refresh ends after this long without.
+pub(crate) const FORCE_LAPSE: Duration = millis(480);
+/// A tone ends after this long without a repeat, whoever sent it.
+pub(crate) const TONE_LAPSE: Duration = millis(250);
+/// One consumer alone drives a device until this long after its last effect.
+pub(crate) const LEASE: Duration = seconds(3);
+
+const _: () = assert!(EFFECT_REPEAT_LAST.as_millis() * 2 > LINK_IDLE.as_millis());
+const _: () = assert!(KEEPALIVE.as_millis() < LINK_QUIET.as_millis());

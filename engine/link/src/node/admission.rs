@@ -1,0 +1,219 @@
+//! From an authenticated connection to a link: approval, the exchange of lists, and the save.
+
+use std::convert::Infallible;
+use std::net::SocketAddr;
+use std::pin::pin;
+use std::time::Duration;
+
+use futures_util::future::{Either, select};
+use padlink_core::{ControlChannel, before};
+use tokio::sync::oneshot;
+
+use super::Node;
+use super::core::{Admitted, Core, host_name};
+use crate::devices::Offer;
+use crate::event::{ConnectError, Event, Prompt};
+use crate::handshake::{Authenticated, Capabilities, Contribution, HandshakeError, Role};
+use crate::limits::{APPROVAL_NOTICE, APPROVAL_TIMEOUT, PROMPT_TIMEOUT, SUPERSEDED_LINGER};
+use crate::session::{Closing, LinkId, Terms};
+use crate::trust::{Fingerprint, Peer};
+use crate::wire::device_list::DeviceList;
+
+/// Our side of a connection whose handshake is under way.
+pub(super) struct Opening {
+    id: LinkId,
+    fingerprint: Fingerprint,
+    ours: Capabilities,
+}
+
+impl Opening {
+    pub(super) fn proven(
+        self,
+        channel: Box<dyn ControlChannel>,
+        peer: Authenticated,
+        address: SocketAddr,
+        round_trip: Duration,
+    ) -> Proven {
+        let Self { id, fingerprint, ours } = self;
+        let (role, theirs) = (peer.role(), Capabilities::decode(peer.peer_capabilities()));
+        let canonical = (role == Role::Initiator) == (fingerprint < peer.peer_key().fingerprint());
+        let terms = Terms { id, role, address, canonical, ours, theirs, round_trip };
+        Proven { channel, peer, terms }
+    }
+}
+
+/// A connection whose handshake is done.
+pub(super) struct Proven {
+    pub(super) channel: Box<dyn ControlChannel>,
+    pub(super) peer: Authenticated,
+    pub(super) terms: Terms,
+}
+
+/// The control connection of a link, or of one that lost to another and must linger.
+pub(super) struct Held {
+    channel: Box<dyn ControlChannel>,
+    peer: Fingerprint,
+    id: LinkId,
+    closing: Option<oneshot::Receiver<Closing>>,
+}
+
+/// Runs on the core when dropped, so that a cancelled task leaves nothing behind.
+struct Cleanup<'a, F: Fn(&mut Core)>(&'a Node, F);
+
+impl<F: Fn(&mut Core)> Drop for Cleanup<'_, F> {
+    fn drop(&mut self) {
+        self.0.with(&self.1);
+    }
+}
+
+impl Node {
+    pub(super) fn open_handshake(&self) -> (Opening, Contribution) {
+        let (id, ours) = self.with(Core::next_connection);
+        let key = self.0.identity.public_key();
+        let contribution = Contribution::new(&*self.0.entropy, key, ours.encode());
+        (Opening { id, fingerprint: key.fingerprint(), ours }, contribution)
+    }
+
+    /// Links with a proven peer. A stranger is asked about only if it `may_pair`, under `name`.
+    pub(super) async fn admit(
+        &self,
+        Proven { mut channel, peer: proof, terms }: Proven,
+        name: String,
+        may_pair: bool,
+    ) -> Result<Held, ConnectError> {
+        let peer = proof.peer_key().fingerprint();
+        let prompt = Prompt { peer, name, sas: proof.sas().clone() };
+        let claim =
+            self.with(|core| core.doorway.claim(&mut core.context, &prompt, terms, may_pair))?;
+        let _place = Cleanup(self, |core| core.doorway.vacate(peer, terms.id));
+
+        let exchange = self.exchange_lists(&mut *channel, &proof, terms, &prompt, claim.stranger);
+        let (offer, list) = match select(claim.cancelled, pin!(exchange)).await {
+            Either::Left(_) => return Err(ConnectError::Superseded),
+            Either::Right((lists, _)) => lists?,
+        };
+        // The peer's list is the only sign that its user approved, so trust is saved only now.
+        if claim.stranger {
+            self.pair(&proof, &list).await?;
+        }
+        let closing =
+            self.with(|core| core.install(Admitted { peer: proof, terms, offer, list })).ok();
+        Ok(Held { channel, peer, id: terms.id, closing })
+    }
+
+    /// Watches a control connection until either side ends its link.
+    pub(super) async fn hold(&self, Held { mut channel, peer, id, closing }: Held) {
+        let closing = match closing {
+            None => Some(Closing::Linger),
+            Some(closing) => {
+                let watch = async {
+                    while let Ok(message) = channel.receive().await {
+                        self.with(|core| core.handle_control(peer, &message));
+                    }
+                    self.with(|core| core.handle_close(peer, id));
+                };
+                match select(closing, pin!(watch)).await {
+                    Either::Left((closing, _)) => closing.ok(),
+                    Either::Right(_) => None,
+                }
+            }
+        };
+        let clock = &*self.0.clock;
+        let deadline = clock.now() + SUPERSEDED_LINGER;
+        match closing {
+            Some(Closing::Say(goodbye)) => {
+                drop(before(clock, deadline, channel.send(&goodbye)).await)
+            }
+            Some(Closing::Linger) => drop(before(clock, deadline, channel.receive()).await),
+            None => {}
+        }
+    }
+
+    async fn exchange_lists(
+        &self,
+        channel: &mut dyn ControlChannel,
+        proof: &Authenticated,
+        terms: Terms,
+        prompt: &Prompt,
+        stranger: bool,
+    ) -> Result<(Offer, DeviceList), ConnectError> {
+        let mut theirs = None;
+        if stranger {
+            // Keep reading while our user thinks, so that a peer that gives up ends the prompt.
+            let watch = async {
+                theirs = Some(receive_list(channel, proof).await?);
+                channel.receive().await.map_err(|_| ConnectError::TurnedAway)?;
+                Err::<Infallible, ConnectError>(
+                    HandshakeError::Forged("it spoke out of turn").into(),
+                )
+            };
+            match select(pin!(watch), pin!(self.ask(prompt))).await {
+                Either::Left((Err(error), _)) => return Err(error),
+                Either::Right((answer, _)) => answer?,
+            }
+        }
+
+        let (offer, ours) = self.with(|core| {
+            let record = core.context.pairings.peers.get(&prompt.peer);
+            let sharing = record.map(|record| record.sharing.clone()).unwrap_or_default();
+            core.owner.open_offer(&core.config.name, &sharing, terms.theirs)
+        });
+        let clock = &*self.0.clock;
+        let started = clock.now();
+        let mut rest = pin!(async {
+            channel.send(&proof.seal_list(&ours)).await.map_err(|_| ConnectError::TurnedAway)?;
+            match theirs {
+                Some(list) => Ok(list),
+                None => receive_list(channel, proof).await,
+            }
+        });
+        let mut list = before(clock, started + APPROVAL_NOTICE, &mut rest).await;
+        if list.is_none() {
+            // If only the peer has forgotten us, its user needs a code to compare with.
+            self.with(|core| core.context.emit(Event::AwaitingApproval(prompt)));
+            list = before(clock, started + APPROVAL_TIMEOUT, rest).await;
+        }
+        Ok((offer, list.ok_or(ConnectError::Unanswered)??))
+    }
+
+    async fn ask(&self, prompt: &Prompt) -> Result<(), ConnectError> {
+        let asking = async {
+            let _turn = self.0.prompt_turn.lock().await;
+            let _prompt = Cleanup(self, |core| core.doorway.withdraw_prompt(&mut core.context));
+            self.with(|core| core.doorway.ask(&mut core.context, prompt)).await
+        };
+        match before(&*self.0.clock, self.0.clock.now() + PROMPT_TIMEOUT, asking).await {
+            Some(Ok(true)) => Ok(()),
+            Some(_) => Err(ConnectError::Declined),
+            None => Err(ConnectError::Unanswered),
+        }
+    }
+
+    /// Stores a new peer, and only then trusts it.
+    async fn pair(&self, proof: &Authenticated, list: &DeviceList) -> Result<(), ConnectError> {
+        let record = Peer {
+            host_name: host_name(list).unwrap_or_default(),
+            paired_unix_s: self.0.clock.unix_time().as_secs(),
+            rendezvous: Some(proof.rendezvous().clone()),
+            ..Peer::new(proof.peer_key())
+        };
+        let store = self.0.store.lock().await;
+        let mut pairings = self.with(|core| core.context.pairings.clone());
+        pairings.insert(record.clone());
+        store.save(&pairings).await.map_err(ConnectError::NotSaved)?;
+        self.with(|core| {
+            let (peer, name) = (record.public_key.fingerprint(), &record.label());
+            core.context.pairings.insert(record);
+            core.context.emit(Event::Paired { peer, name });
+        });
+        Ok(())
+    }
+}
+
+async fn receive_list(
+    channel: &mut dyn ControlChannel,
+    proof: &Authenticated,
+) -> Result<DeviceList, ConnectError> {
+    let sealed = channel.receive().await.map_err(|_| ConnectError::TurnedAway)?;
+    Ok(proof.open_list(&sealed)?)
+}

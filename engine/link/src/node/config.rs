@@ -1,0 +1,68 @@
+use std::sync::Arc;
+
+use padlink_core::{Clock, DatagramSocket, Dialer, Entropy, Listener};
+
+use crate::event::Observer;
+use crate::ports::VirtualPads;
+use crate::trust::TrustStore;
+
+/// How a [`Node`](crate::Node) behaves.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Config {
+    /// What this computer calls itself.
+    pub name: String,
+    /// Whether to take peers' devices. Default: yes.
+    pub consume: bool,
+    /// Whether to dial paired peers unasked. Default: yes.
+    pub auto_reconnect: bool,
+    /// Where every link's counter starts, so that a test can reach its end.
+    #[cfg(feature = "testing")]
+    pub first_sequence: u32,
+}
+
+impl Config {
+    /// The defaults, for a computer called `name`.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            consume: true,
+            auto_reconnect: true,
+            #[cfg(feature = "testing")]
+            first_sequence: 0,
+        }
+    }
+}
+
+/// Everything outside a [`Node`](crate::Node).
+pub struct Ports {
+    pub(super) clock: Arc<dyn Clock>,
+    pub(super) entropy: Arc<dyn Entropy>,
+    pub(super) socket: Arc<dyn DatagramSocket>,
+    pub(super) dialer: Box<dyn Dialer>,
+    pub(super) listener: Box<dyn Listener>,
+    pub(super) store: Box<dyn TrustStore>,
+    pub(super) observer: Box<dyn Observer>,
+    pub(super) pads: Option<Box<dyn VirtualPads>>,
+}
+
+impl Ports {
+    /// The ports that every node needs. `socket` and `listener` must share one port number.
+    pub fn new(
+        clock: Arc<dyn Clock>,
+        entropy: Arc<dyn Entropy>,
+        socket: Arc<dyn DatagramSocket>,
+        dialer: Box<dyn Dialer>,
+        listener: Box<dyn Listener>,
+        store: Box<dyn TrustStore>,
+        observer: Box<dyn Observer>,
+    ) -> Self {
+        Self { clock, entropy, socket, dialer, listener, store, observer, pads: None }
+    }
+
+    /// Shows remote gamepads to games. Without this, their input goes only to the observer.
+    #[must_use]
+    pub fn with_pads(self, pads: Box<dyn VirtualPads>) -> Self {
+        Self { pads: Some(pads), ..self }
+    }
+}

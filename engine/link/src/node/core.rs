@@ -1,0 +1,322 @@
+//! Routes what happens to the part that it concerns, and starts and ends links.
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+
+use padlink_core::{Entropy, Instant};
+use tokio::sync::oneshot;
+
+use super::Config;
+use super::consumer::Consumer;
+use super::context::Context;
+use super::doorway::Doorway;
+use super::owner::Owner;
+use crate::devices::{Offer, Players};
+use crate::event::{ConnectError, Event, Path, Problem, UnlinkReason};
+use crate::handshake::{Authenticated, Capabilities, Incarnation, Role};
+use crate::limits::MAX_NAME_CHARS;
+use crate::ports::{Actuator, DeviceKey, PlugError};
+use crate::session::{
+    Arrival, Closing, Farewell, Kind, Link, LinkId, Opened, Private, Terms, Verdict,
+};
+use crate::trust::Fingerprint;
+use crate::wire::device_list::{DeviceInfo, DeviceList};
+
+pub(super) struct Core {
+    pub(super) config: Config,
+    pub(super) context: Context,
+    pub(super) owner: Owner,
+    pub(super) consumer: Consumer,
+    pub(super) doorway: Doorway,
+    /// When the timer task will next wake.
+    pub(super) alarm: Instant,
+    incarnation: Incarnation,
+    connections: u64,
+    /// The lists of links that the observer has not heard of yet.
+    unannounced: BTreeMap<Fingerprint, Vec<DeviceInfo>>,
+    /// Reused for every message opened.
+    plaintext: Vec<u8>,
+    stopped: bool,
+}
+
+/// A connection that both sides have accepted.
+pub(super) struct Admitted {
+    pub(super) peer: Authenticated,
+    pub(super) terms: Terms,
+    pub(super) offer: Offer,
+    pub(super) list: DeviceList,
+}
+
+impl Core {
+    pub(super) fn new(
+        ours: Fingerprint,
+        config: Config,
+        entropy: &dyn Entropy,
+        context: Context,
+        players: Players,
+    ) -> Self {
+        let mut process = [0; 4];
+        entropy.fill(&mut process);
+        Self {
+            doorway: Doorway::new(&context, ours, config.auto_reconnect),
+            config,
+            context,
+            owner: Owner::default(),
+            consumer: Consumer::new(players),
+            alarm: Instant::NEVER,
+            incarnation: Incarnation { process: u32::from_le_bytes(process), rekeys: 0 },
+            connections: 0,
+            unannounced: BTreeMap::new(),
+            plaintext: Vec::new(),
+            stopped: false,
+        }
+    }
+
+    /// A number for a new connection, and what to offer in its hello.
+    pub(super) fn next_connection(&mut self) -> (LinkId, Capabilities) {
+        self.connections += 1;
+        (LinkId(self.connections), Capabilities::ours(self.incarnation, !self.config.consume))
+    }
+
+    /// Makes a link of a connection. The receiver says when to hang the connection up.
+    pub(super) fn install(
+        &mut self,
+        Admitted { peer: proof, terms, mut offer, list }: Admitted,
+    ) -> Result<oneshot::Receiver<Closing>, ConnectError> {
+        let (peer, now) = (proof.peer_key().fingerprint(), self.context.now);
+        if self.stopped || !self.context.pairings.peers.contains_key(&peer) {
+            return Err(ConnectError::Superseded);
+        }
+        let continues = match self.context.links.get(peer) {
+            Some(link) if link.outranks(now, &terms) => return Err(ConnectError::Superseded),
+            Some(link) => link.continues_as(&terms),
+            None => false,
+        };
+        if !continues {
+            self.unlink(peer, UnlinkReason::Replaced);
+        }
+        self.context.edit_peer(peer, |record| {
+            record.rendezvous.get_or_insert_with(|| proof.rendezvous().clone());
+            record.host_name = host_name(&list).unwrap_or_else(|| record.host_name.clone());
+            if terms.role == Role::Initiator {
+                record.last_address = Some(terms.address);
+            }
+        });
+
+        #[cfg_attr(not(feature = "testing"), expect(unused_mut))]
+        let mut session = proof.into_session();
+        #[cfg(feature = "testing")]
+        session.skip_to(self.config.first_sequence);
+        let (closer, closing) = oneshot::channel();
+        self.context.links.insert(now, peer, Link::new(now, terms, session, closer));
+        self.doorway.stop_dialling(peer);
+        offer.set_full_lists(list.extended);
+        self.owner.attach(&mut self.context, peer, offer);
+        self.publish(peer);
+
+        if continues && !self.unannounced.contains_key(&peer) {
+            self.take_devices(peer, list.devices);
+            return Ok(closing);
+        }
+        self.unannounced.insert(peer, list.devices);
+        // Between padlinks the link is announced once datagrams flow, so that nothing done in
+        // answer to the announcement is lost. PadForge may be slow to send its first.
+        if !terms.theirs.is_padlink() {
+            self.announce(peer);
+        }
+        Ok(closing)
+    }
+
+    /// Returns the deadline that the datagram may have created.
+    pub(super) fn handle_datagram(&mut self, from: SocketAddr, sealed: &[u8]) -> Instant {
+        let mut plaintext = std::mem::take(&mut self.plaintext);
+        let arrival = self.context.links.receive(self.context.now, from, sealed, &mut plaintext);
+        let deadline = arrival.map_or(Instant::NEVER, |arrival| self.arrive(from, &arrival));
+        self.plaintext = plaintext;
+        deadline
+    }
+
+    /// Takes a message from a link's control connection, where only a goodbye travels.
+    pub(super) fn handle_control(&mut self, peer: Fingerprint, sealed: &[u8]) {
+        let mut plaintext = Vec::new();
+        let opened =
+            self.context.links.receive_control(self.context.now, peer, sealed, &mut plaintext);
+        if let Some(opened) = opened.filter(|opened| opened.message.kind == Kind::PRIVATE) {
+            self.handle_private(peer, &opened);
+        }
+    }
+
+    pub(super) fn handle_close(&mut self, peer: Fingerprint, id: LinkId) {
+        if self.context.links.get(peer).is_some_and(|link| link.terms.id == id) {
+            self.unlink(peer, UnlinkReason::Closed);
+        }
+    }
+
+    pub(super) fn plug(
+        &mut self,
+        info: DeviceInfo,
+        actuator: Box<dyn Actuator>,
+    ) -> Result<DeviceKey, PlugError> {
+        let key = self.owner.plug(info, actuator)?;
+        self.publish_to_all();
+        Ok(key)
+    }
+
+    pub(super) fn unplug(&mut self, key: DeviceKey) -> Option<Box<dyn Actuator>> {
+        let actuator = self.owner.unplug(&mut self.context, key)?;
+        self.publish_to_all();
+        Some(actuator)
+    }
+
+    pub(super) fn tick(&mut self) {
+        for (peer, verdict) in self.context.links.tick(self.context.now) {
+            match verdict {
+                Verdict::Idle => self.unlink(peer, UnlinkReason::Timeout),
+                Verdict::WornOut => {
+                    self.end_link(peer, UnlinkReason::Rekey, Some(Farewell::Rekeying))
+                }
+                Verdict::Rekey => self.rekey(peer),
+                Verdict::NeverHeard => {
+                    let name = &self.context.label(peer);
+                    self.context.report(Problem::NoDatagrams { peer, name });
+                }
+            }
+        }
+        self.owner.tick(&mut self.context);
+        self.consumer.tick(&mut self.context);
+        self.doorway.tick(&mut self.context);
+    }
+
+    pub(super) fn deadline(&self) -> Instant {
+        let sides = self.owner.deadline().min(self.consumer.deadline());
+        sides.min(self.context.links.deadline()).min(self.doorway.deadline())
+    }
+
+    /// Ends every link, and admits no more.
+    pub(super) fn stop(&mut self) {
+        self.stopped = true;
+        for peer in self.context.links.peers() {
+            self.end_link(peer, UnlinkReason::Stopping, Some(Farewell::Stopping));
+        }
+    }
+
+    fn arrive(&mut self, from: SocketAddr, arrival: &Arrival<'_>) -> Instant {
+        let Arrival { peer, ref opened, first, moved } = *arrival;
+        if moved {
+            self.context.edit_peer(peer, |record| record.last_address = Some(from));
+        }
+        if first {
+            // Whatever was sent before now may have overtaken the peer's end of the handshake.
+            self.context.links.send_keepalive(self.context.now, peer);
+            self.publish(peer);
+            self.announce(peer);
+            if !self.context.capabilities(peer).owner_only {
+                self.context.emit(Event::Serving { peer });
+            }
+        }
+        match opened.message.kind {
+            Kind::INPUT => {
+                let deadline = self.consumer.handle_input(&mut self.context, peer, opened);
+                if !first {
+                    return deadline;
+                }
+            }
+            Kind::OUTPUT => self.owner.handle_effect(&mut self.context, peer, opened),
+            Kind::DEVICE_LIST => self.consumer.handle_list(&mut self.context, peer, opened),
+            Kind::PRIVATE => self.handle_private(peer, opened),
+            _ => {}
+        }
+        self.deadline()
+    }
+
+    fn handle_private(&mut self, peer: Fingerprint, opened: &Opened<'_>) {
+        let (theirs, now) = (self.context.capabilities(peer), self.context.now);
+        match Private::decode(opened.message.payload) {
+            Ok(Private::Goodbye(farewell)) if theirs.goodbye => {
+                let reason = match farewell {
+                    Farewell::Stopping => UnlinkReason::Goodbye,
+                    Farewell::Unpaired => UnlinkReason::Unpaired,
+                    Farewell::Rekeying => UnlinkReason::Rekey,
+                };
+                self.unlink(peer, reason);
+            }
+            Ok(Private::Withdrawn(id)) if theirs.goodbye => {
+                self.consumer.handle_withdrawal(&mut self.context, peer, id);
+            }
+            Ok(Private::Ping(token)) if theirs.echo => {
+                self.context.send(peer, Kind::PRIVATE, 0, &Private::Pong(token).encode());
+            }
+            Ok(Private::Pong(token)) if theirs.echo => {
+                if let Some(link) = self.context.links.get_mut(peer) {
+                    link.time_round_trip(now - Instant::from_micros(token));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn announce(&mut self, peer: Fingerprint) {
+        let Some(listed) = self.unannounced.remove(&peer) else { return };
+        let Some(terms) = self.context.links.get(peer).map(|link| link.terms) else { return };
+        let (name, round_trip) = (&self.context.label(peer), terms.round_trip);
+        self.context.emit(Event::Linked { peer, name, path: Path::Direct, round_trip });
+        if terms.ours.owner_only && terms.theirs.owner_only {
+            self.context.report(Problem::NobodyConsumes { peer });
+        }
+        self.take_devices(peer, listed);
+    }
+
+    fn take_devices(&mut self, peer: Fingerprint, listed: Vec<DeviceInfo>) {
+        if self.config.consume {
+            self.consumer.attach(&mut self.context, peer, listed);
+        }
+    }
+
+    fn publish_to_all(&mut self) {
+        self.context.links.peers().into_iter().for_each(|peer| self.publish(peer));
+    }
+
+    fn publish(&mut self, peer: Fingerprint) {
+        if self.owner.publish(&mut self.context, peer) {
+            self.rekey(peer);
+        }
+    }
+
+    /// Dials for a new link while the old one still plays, so that the game sees no gap.
+    fn rekey(&mut self, peer: Fingerprint) {
+        let now = self.context.now;
+        if self.context.links.get_mut(peer).is_some_and(|link| link.wear_out(now)) {
+            self.incarnation.rekeys = self.incarnation.rekeys.wrapping_add(1);
+            self.doorway.dial_now(now, peer);
+        }
+    }
+
+    fn unlink(&mut self, peer: Fingerprint, reason: UnlinkReason) {
+        self.end_link(peer, reason, None);
+    }
+
+    fn end_link(&mut self, peer: Fingerprint, reason: UnlinkReason, farewell: Option<Farewell>) {
+        use UnlinkReason::{Goodbye, Rekey, Revoked, Stopping, Unpaired};
+        if self.context.links.get(peer).is_none() {
+            return;
+        }
+        self.context.links.remove(self.context.now, peer, farewell);
+        self.owner.detach(&mut self.context, peer);
+        let for_good = matches!(reason, Stopping | Goodbye | Revoked | Unpaired);
+        self.consumer.detach(&mut self.context, peer, for_good);
+        if self.unannounced.remove(&peer).is_none() {
+            self.context.emit(Event::Unlinked { peer, reason });
+        }
+        match reason {
+            Stopping | Revoked | Unpaired => self.doorway.stop_dialling(peer),
+            Rekey => self.doorway.dial_now(self.context.now, peer),
+            _ => self.doorway.redial(&self.context, peer),
+        }
+    }
+}
+
+/// What the sender of a list calls itself, if it says.
+pub(super) fn host_name(list: &DeviceList) -> Option<String> {
+    let name: String = list.machine_name.chars().take(MAX_NAME_CHARS).collect();
+    Some(name).filter(|name| !name.is_empty())
+}

@@ -1,0 +1,236 @@
+//! Who gets in: the dials to make, the connections being admitted, and the open prompt.
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use padlink_core::Instant;
+use tokio::sync::oneshot;
+
+use super::context::Context;
+use crate::discovery::{Destination, Dials, Setback, Target};
+use crate::event::{ConnectError, Event, Problem, Prompt};
+use crate::limits::{HIGHER_DIALS_AFTER, MAX_STRANGERS, STRANGER_REPORT_GAP};
+use crate::pacing::Budget;
+use crate::session::{LinkId, Terms};
+use crate::trust::{Fingerprint, PairingGate};
+
+pub(super) struct Doorway {
+    ours: Fingerprint,
+    auto_reconnect: bool,
+    pub(super) gate: PairingGate,
+    dials: Dials,
+    /// Dials that are due, for the connection task to collect.
+    orders: Vec<DialOrder>,
+    /// What the user called the peers that they asked for.
+    named: BTreeMap<Fingerprint, Destination>,
+    admitting: BTreeMap<Fingerprint, Place>,
+    prompt: Option<(Prompt, oneshot::Sender<bool>)>,
+    stranger_reports: Budget,
+}
+
+/// One dial: the places to try, best first.
+#[derive(Debug)]
+pub(super) struct DialOrder {
+    pub(super) target: Target,
+    pub(super) candidates: Vec<Destination>,
+}
+
+/// The single place that a peer has for being admitted. Dropping it cancels the attempt.
+struct Place {
+    terms: Terms,
+    stranger: bool,
+    _cancel: oneshot::Sender<()>,
+}
+
+/// Leave to go on with an admission.
+pub(super) struct Claim {
+    pub(super) stranger: bool,
+    pub(super) cancelled: oneshot::Receiver<()>,
+}
+
+impl Doorway {
+    pub(super) fn new(context: &Context, ours: Fingerprint, auto_reconnect: bool) -> Self {
+        let mut doorway = Self {
+            ours,
+            auto_reconnect,
+            gate: PairingGate::closed(),
+            dials: Dials::default(),
+            orders: Vec::new(),
+            named: BTreeMap::new(),
+            admitting: BTreeMap::new(),
+            prompt: None,
+            stranger_reports: Budget::new(1, STRANGER_REPORT_GAP),
+        };
+        context.pairings.peers.keys().for_each(|&peer| doorway.redial(context, peer));
+        doorway
+    }
+
+    pub(super) fn connect(&mut self, context: &Context, destination: Destination) {
+        let target = match context.pairings.matching(&destination.host)[..] {
+            [peer] => {
+                self.named.insert(peer, destination);
+                Target::Peer(peer)
+            }
+            _ => Target::Named(destination),
+        };
+        self.dials.plan(context.now, target, Duration::ZERO);
+    }
+
+    /// Plans to get a lost link back, if that is wanted.
+    pub(super) fn redial(&mut self, context: &Context, peer: Fingerprint) {
+        let Some(record) = context.pairings.peers.get(&peer) else { return };
+        if self.named.contains_key(&peer) || (self.auto_reconnect && record.reconnect) {
+            let wait = if self.ours < peer { Duration::ZERO } else { HIGHER_DIALS_AFTER };
+            self.dials.plan(context.now, Target::Peer(peer), wait);
+        }
+    }
+
+    /// Dials a peer whatever its settings, because its link needs new keys.
+    pub(super) fn dial_now(&mut self, now: Instant, peer: Fingerprint) {
+        self.dials.plan(now, Target::Peer(peer), Duration::ZERO);
+    }
+
+    pub(super) fn stop_dialling(&mut self, peer: Fingerprint) {
+        self.dials.forget(&Target::Peer(peer));
+    }
+
+    pub(super) fn tick(&mut self, context: &mut Context) {
+        for target in self.dials.poll(context.now) {
+            let candidates = match &target {
+                Target::Named(destination) => vec![destination.clone()],
+                Target::Peer(peer) => self.places_of(context, *peer),
+            };
+            self.orders.push(DialOrder { target, candidates });
+            context.signals.dials.notify_one();
+        }
+    }
+
+    pub(super) fn deadline(&self) -> Instant {
+        self.dials.deadline()
+    }
+
+    pub(super) fn take_orders(&mut self) -> Vec<DialOrder> {
+        std::mem::take(&mut self.orders)
+    }
+
+    /// Notes how a dial ended. `reached` is whoever proved a key, whatever came of it.
+    pub(super) fn dial_ended(
+        &mut self,
+        context: &mut Context,
+        target: &Target,
+        reached: Option<Fingerprint>,
+        error: Option<&ConnectError>,
+    ) {
+        let got_in = |peer: &Fingerprint| {
+            context.links.get(*peer).is_some() || self.admitting.contains_key(peer)
+        };
+        // If the peer got in by another connection, the failure of this one is no news.
+        let error = error.filter(|_| !reached.as_ref().is_some_and(got_in));
+        let setback = error.and_then(setback);
+        let news = self.dials.ended(context.now, target, setback);
+
+        let paired = reached.filter(|peer| context.pairings.peers.contains_key(peer));
+        let (name, paired, retrying) = match target {
+            Target::Peer(peer) if self.named.contains_key(peer) || reached.is_some() => {
+                (context.label(*peer), true, true)
+            }
+            // A peer that nobody asked for is allowed to be switched off.
+            Target::Peer(_) => return,
+            Target::Named(destination) => {
+                if let Some(peer) = reached {
+                    // Asking a stranger again would only put the same question to both people.
+                    self.dials.forget(target);
+                    self.named.insert(peer, destination.clone());
+                    if context.links.get(peer).is_none() {
+                        self.redial(context, peer);
+                    }
+                }
+                let was_here = |address: SocketAddr| Destination::from(address) == *destination;
+                let mut addresses =
+                    context.pairings.peers.values().filter_map(|it| it.last_address);
+                let paired = paired.is_some() || (reached.is_none() && addresses.any(was_here));
+                (destination.to_string(), paired, paired || reached.is_none())
+            }
+        };
+        if let Some(error) = error.filter(|_| news) {
+            context.report(Problem::DialFailed { name: &name, paired, retrying, error });
+        }
+    }
+
+    /// Gives an authenticated connection the peer's one place, or says why not.
+    pub(super) fn claim(
+        &mut self,
+        context: &mut Context,
+        prompt: &Prompt,
+        terms: Terms,
+        may_pair: bool,
+    ) -> Result<Claim, ConnectError> {
+        let stranger = !context.pairings.peers.contains_key(&prompt.peer);
+        let earlier = self.admitting.get(&prompt.peer);
+        if let Some(Place { terms: earlier, .. }) = earlier {
+            let wins = terms.canonical && !earlier.canonical;
+            if !wins && earlier.same_incarnations(&terms) {
+                return Err(ConnectError::Superseded);
+            }
+        } else if stranger {
+            let waiting = self.admitting.values().filter(|place| place.stranger).count();
+            if !may_pair || waiting >= MAX_STRANGERS {
+                if !self.gate.is_open(context.now) && self.stranger_reports.take(context.now) {
+                    context.report(Problem::PairingClosed { name: &prompt.name });
+                }
+                return Err(ConnectError::PairingClosed);
+            }
+        }
+        // Taking over the place of our own dial is fine with pairing closed, but a stranger must
+        // not get fresh codes by replacing its own attempt.
+        if stranger && !may_pair && earlier.is_some_and(|place| place.terms.role == terms.role) {
+            return Err(ConnectError::PairingClosed);
+        }
+        let (cancel, cancelled) = oneshot::channel();
+        self.admitting.insert(prompt.peer, Place { terms, stranger, _cancel: cancel });
+        Ok(Claim { stranger, cancelled })
+    }
+
+    pub(super) fn vacate(&mut self, peer: Fingerprint, id: LinkId) {
+        self.admitting.retain(|&holder, place| (holder, place.terms.id) != (peer, id));
+    }
+
+    pub(super) fn ask(
+        &mut self,
+        context: &mut Context,
+        prompt: &Prompt,
+    ) -> oneshot::Receiver<bool> {
+        let (reply, answer) = oneshot::channel();
+        self.prompt = Some((prompt.clone(), reply));
+        context.emit(Event::Confirm(prompt));
+        answer
+    }
+
+    pub(super) fn answer(&mut self, prompt: &Prompt, approve: bool) -> bool {
+        let open = self.prompt.take_if(|(open, _)| open == prompt);
+        open.is_some_and(|(_, reply)| reply.send(approve).is_ok())
+    }
+
+    pub(super) fn withdraw_prompt(&mut self, context: &mut Context) {
+        if let Some((prompt, _)) = self.prompt.take() {
+            context.emit(Event::ConfirmWithdrawn(&prompt));
+        }
+    }
+
+    fn places_of(&self, context: &Context, peer: Fingerprint) -> Vec<Destination> {
+        let last = context.pairings.peers.get(&peer).and_then(|record| record.last_address);
+        let mut places: Vec<_> = last.into_iter().map(Destination::from).collect();
+        places.extend(self.named.get(&peer).filter(|named| !places.contains(named)).cloned());
+        places
+    }
+}
+
+fn setback(error: &ConnectError) -> Option<Setback> {
+    match error {
+        ConnectError::NotFound | ConnectError::Unreachable(_) => Some(Setback::Unreachable),
+        ConnectError::Handshake(_) | ConnectError::WrongIdentity(_) => Some(Setback::WrongAnswer),
+        ConnectError::Superseded => None,
+        _ => Some(Setback::TurnedAway),
+    }
+}

@@ -1,0 +1,183 @@
+//! The node: a synchronous core behind one lock, and the tasks that move bytes to and from it.
+
+mod admission;
+mod config;
+mod consumer;
+mod context;
+mod core;
+mod doorway;
+mod owner;
+mod status;
+mod tasks;
+
+use std::sync::{Arc, Weak};
+
+use padlink_core::{Clock, DatagramSocket, Dialer, Entropy, Instant, Listener};
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+
+use self::core::Core;
+pub use config::{Config, Ports};
+pub use status::{LinkStatus, PeerStatus, RemoteDevice, SharedDevice, Status};
+
+use crate::discovery::Destination;
+use crate::event::{Problem, Prompt};
+use crate::ports::{Actuator, DeviceHub, DeviceKey, PadFeedback, Player, PlugError, RumbleCommand};
+use crate::trust::{Fingerprint, Identity, Pairings, TrustStore};
+use crate::wire::device_list::DeviceInfo;
+use crate::wire::input::InputState;
+
+/// One computer's end of Remote Link. Clones are handles to the same node.
+///
+/// Nothing happens unless [`Node::run`] is being polled. Every other method may be called from any
+/// thread, and does its work on that thread: when [`DeviceHub::input`] returns, the change has
+/// been sealed and sent.
+#[derive(Clone)]
+pub struct Node(Arc<Shared>);
+
+struct Shared {
+    core: Mutex<Core>,
+    identity: Identity,
+    clock: Arc<dyn Clock>,
+    entropy: Arc<dyn Entropy>,
+    socket: Arc<dyn DatagramSocket>,
+    dialer: Box<dyn Dialer>,
+    listener: Box<dyn Listener>,
+    /// Held across a save, so that an older snapshot never lands after a newer one.
+    store: tokio::sync::Mutex<Box<dyn TrustStore>>,
+    /// Held while a prompt is open, so that an answer cannot be meant for another.
+    prompt_turn: tokio::sync::Mutex<()>,
+    signals: Arc<Signals>,
+}
+
+/// How the core wakes the tasks.
+#[derive(Default)]
+struct Signals {
+    timers: Notify,
+    dials: Notify,
+    save: Notify,
+    stop: Notify,
+}
+
+impl Node {
+    /// A node that is ready to run, with pairing closed.
+    pub fn new(identity: Identity, pairings: Pairings, config: Config, ports: Ports) -> Self {
+        let Ports { clock, entropy, socket, dialer, listener, store, observer, pads } = ports;
+        let signals = Arc::<Signals>::default();
+        Self(Arc::new_cyclic(|node: &Weak<Shared>| {
+            let node = node.clone();
+            let feedback = Box::new(move |player, generation| -> Arc<dyn PadFeedback> {
+                Arc::new(Feedback { node: node.clone(), player, generation })
+            });
+            let context = context::Context {
+                now: clock.now(),
+                links: crate::session::Links::new(socket.clone()),
+                pairings,
+                observer,
+                signals: signals.clone(),
+                unsaved: false,
+            };
+            let players = crate::devices::Players::new(pads, feedback);
+            let core = Core::new(identity.fingerprint(), config, &*entropy, context, players);
+            Shared {
+                core: Mutex::new(core),
+                identity,
+                clock,
+                entropy,
+                socket,
+                dialer,
+                listener,
+                store: store.into(),
+                prompt_turn: ().into(),
+                signals,
+            }
+        }))
+    }
+
+    /// The fingerprint that peers know this node by.
+    pub fn fingerprint(&self) -> Fingerprint {
+        self.0.identity.fingerprint()
+    }
+
+    /// Lets strangers ask to pair, for [`PAIRING_WINDOW`](crate::PAIRING_WINDOW) from now.
+    pub fn open_pairing(&self) {
+        self.with(|core| core.doorway.gate.open(core.context.now));
+    }
+
+    /// Dials until linked, and again whenever that link ends. Whoever answers may ask to pair,
+    /// unless `destination` is the name of a paired peer.
+    pub fn connect(&self, destination: Destination) {
+        self.with(|core| core.doorway.connect(&core.context, destination));
+    }
+
+    /// Answers an [`Event::Confirm`](crate::Event::Confirm). Returns `false` if that prompt is no
+    /// longer open.
+    pub fn answer(&self, prompt: &Prompt, approve: bool) -> bool {
+        self.with(|core| core.doorway.answer(prompt, approve))
+    }
+
+    /// Asks [`Node::run`] to stop the motors, say goodbye, save and return.
+    pub fn stop(&self) {
+        self.0.signals.stop.notify_one();
+    }
+
+    /// Runs `work` on the core, then lets the timer task know of any nearer deadline.
+    fn with<T>(&self, work: impl FnOnce(&mut Core) -> T) -> T {
+        self.with_deadline(|core| (work(core), core.deadline()))
+    }
+
+    /// As [`Node::with`], for the input path: `work` says itself what deadline it has created, so
+    /// the cost does not grow with the number of devices.
+    fn with_deadline<T>(&self, work: impl FnOnce(&mut Core) -> (T, Instant)) -> T {
+        let mut core = self.0.core.lock();
+        core.context.now = self.0.clock.now();
+        let (result, deadline) = work(&mut core);
+        if deadline < core.alarm {
+            core.alarm = deadline;
+            drop(core);
+            self.0.signals.timers.notify_one();
+        }
+        result
+    }
+}
+
+impl DeviceHub for Node {
+    fn plug(&self, info: DeviceInfo, actuator: Box<dyn Actuator>) -> Result<DeviceKey, PlugError> {
+        self.with(|core| core.plug(info, actuator))
+    }
+
+    fn input(&self, device: DeviceKey, state: &InputState) {
+        self.with_deadline(|core| ((), core.owner.input(&mut core.context, device, state)));
+    }
+
+    fn unplug(&self, device: DeviceKey) {
+        // The actuator is dropped here, outside the lock, in case it waits for its device.
+        drop(self.with(|core| core.unplug(device)));
+    }
+}
+
+/// The way back from one virtual pad.
+struct Feedback {
+    node: Weak<Shared>,
+    player: Player,
+    generation: u64,
+}
+
+impl Feedback {
+    fn with(&self, work: impl FnOnce(&mut Core)) {
+        if let Some(shared) = self.node.upgrade() {
+            Node(shared).with(work);
+        }
+    }
+}
+
+impl PadFeedback for Feedback {
+    fn rumble(&self, command: RumbleCommand) {
+        let pad = (self.player, self.generation);
+        self.with(|core| core.consumer.rumble(&mut core.context, pad, command));
+    }
+
+    fn failed(&self, reason: &str) {
+        self.with(|core| core.context.report(Problem::PadFailed { player: self.player, reason }));
+    }
+}

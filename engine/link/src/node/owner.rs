@@ -1,0 +1,275 @@
+//! The owner's side: our devices, streamed to each peer, and the effects that come back.
+
+use std::collections::BTreeMap;
+
+use padlink_core::Instant;
+
+use super::SharedDevice;
+use super::context::Context;
+use crate::devices::{Offer, is_at_rest};
+use crate::effects::Arbiter;
+use crate::event::{Event, Problem};
+use crate::handshake::Capabilities;
+use crate::limits::{INPUT_REPEAT_FIRST, INPUT_REPEAT_HELD, INPUT_REPEAT_REST, MAX_SHARED_DEVICES};
+use crate::pacing::Repeater;
+use crate::ports::{Actuator, DeviceKey, PlugError};
+use crate::session::{Kind, Message, Opened, Private};
+use crate::trust::{Fingerprint, Sharing};
+use crate::wire::device_list::DeviceInfo;
+use crate::wire::input::InputState;
+use crate::wire::output::Effect;
+
+#[derive(Default)]
+pub(super) struct Owner {
+    devices: BTreeMap<DeviceKey, Local>,
+    offers: BTreeMap<Fingerprint, Offer>,
+    plugged: u64,
+}
+
+struct Local {
+    info: DeviceInfo,
+    state: InputState,
+    /// `state`, encoded once for every peer and every repeat.
+    frame: Vec<u8>,
+    timestamp_us: u64,
+    repeater: Repeater,
+    arbiter: Arbiter,
+    actuator: Box<dyn Actuator>,
+}
+
+impl Owner {
+    pub(super) fn plug(
+        &mut self,
+        info: DeviceInfo,
+        actuator: Box<dyn Actuator>,
+    ) -> Result<DeviceKey, PlugError> {
+        if info.id.is_empty() {
+            return Err(PlugError::EmptyId);
+        }
+        if self.devices.values().any(|device| device.info.id == info.id) {
+            return Err(PlugError::DuplicateId);
+        }
+        if self.devices.len() == MAX_SHARED_DEVICES {
+            return Err(PlugError::TooMany);
+        }
+        let mut device = Local {
+            info,
+            state: InputState::default(),
+            frame: Vec::new(),
+            timestamp_us: 0,
+            repeater: Repeater::STOPPED,
+            arbiter: Arbiter::default(),
+            actuator,
+        };
+        device.state.encode(&mut device.frame);
+        self.plugged += 1;
+        self.devices.insert(DeviceKey(self.plugged), device);
+        Ok(DeviceKey(self.plugged))
+    }
+
+    pub(super) fn unplug(
+        &mut self,
+        context: &mut Context,
+        key: DeviceKey,
+    ) -> Option<Box<dyn Actuator>> {
+        let mut device = self.devices.remove(&key)?;
+        self.offers.keys().for_each(|&peer| device.release(context, peer));
+        Some(device.actuator)
+    }
+
+    /// Sends a changed state to every peer, and returns when it must be repeated.
+    pub(super) fn input(
+        &mut self,
+        context: &mut Context,
+        key: DeviceKey,
+        state: &InputState,
+    ) -> Instant {
+        let Some(device) = self.devices.get_mut(&key).filter(|device| device.state != *state)
+        else {
+            return Instant::NEVER;
+        };
+        device.frame.clear();
+        state.encode(&mut device.frame);
+        device.stream(context, key, &self.offers);
+        device.state.clone_from(state);
+        device.repeater.due()
+    }
+
+    /// The offer for a peer that is about to be linked, and the list that ends its handshake.
+    pub(super) fn open_offer(
+        &self,
+        name: &str,
+        sharing: &Sharing,
+        theirs: Capabilities,
+    ) -> (Offer, Vec<u8>) {
+        Offer::open(name, &offered(&self.devices, sharing, theirs))
+    }
+
+    /// Takes up the offer made for a new link. It still has to be published.
+    pub(super) fn attach(&mut self, context: &mut Context, peer: Fingerprint, offer: Offer) {
+        // Forces that are refreshed carry on over a replaced link, or lapse by themselves.
+        if !context.capabilities(peer).force_refresh {
+            self.detach(context, peer);
+        }
+        self.offers.insert(peer, offer);
+    }
+
+    pub(super) fn detach(&mut self, context: &mut Context, peer: Fingerprint) {
+        self.offers.remove(&peer);
+        self.devices.values_mut().for_each(|device| device.release(context, peer));
+    }
+
+    /// Tells `peer` which devices it gets now, and their states. Says whether a device is left
+    /// out for want of a slot.
+    pub(super) fn publish(&mut self, context: &mut Context, peer: Fingerprint) -> bool {
+        let (Some(offer), Some(record)) =
+            (self.offers.get_mut(&peer), context.pairings.peers.get(&peer))
+        else {
+            return false;
+        };
+        let sharing = record.sharing.clone();
+        for (&key, device) in &mut self.devices {
+            if offer.slot_of(key).is_some() && !sharing.includes(&device.info.id) {
+                offer.withdraw(&device.info.id);
+                device.release(context, peer);
+            }
+        }
+        let publication =
+            offer.publish(&offered(&self.devices, &sharing, context.capabilities(peer)));
+        match publication.too_large {
+            Some(true) => context.report(Problem::ListTooLarge { peer }),
+            Some(false) => context.report(Problem::ListFits { peer }),
+            None => {}
+        }
+        offer.restart_repeats(context.now);
+        send_list(context, peer, offer);
+        for (&key, device) in &mut self.devices {
+            if self.offers[&peer].slot_of(key).is_some() {
+                device.stream(context, key, self.offers.range(peer..=peer));
+            }
+        }
+        publication.out_of_slots
+    }
+
+    pub(super) fn handle_effect(
+        &mut self,
+        context: &mut Context,
+        peer: Fingerprint,
+        frame: &Opened,
+    ) {
+        let Message { slot, payload, .. } = frame.message;
+        if let Some(offer) = self.offers.get_mut(&peer)
+            && let Some(device) = offer.device_at(slot).and_then(|key| self.devices.get_mut(&key))
+            && let Ok(effect) = Effect::decode(payload)
+            && offer.takes_effect(slot, effect.kind(), frame.sequence)
+        {
+            let refreshes = context.capabilities(peer).force_refresh;
+            let orders = device.arbiter.handle(context.now, peer, refreshes, effect);
+            device.play(context, orders);
+        }
+    }
+
+    pub(super) fn tick(&mut self, context: &mut Context) {
+        let now = context.now;
+        for (&peer, offer) in &mut self.offers {
+            if offer.poll_repeat(now) {
+                send_list(context, peer, offer);
+            }
+        }
+        for (&key, device) in &mut self.devices {
+            if now >= device.repeater.due() {
+                let resting = is_at_rest(&device.state);
+                device
+                    .repeater
+                    .fire(now, if resting { INPUT_REPEAT_REST } else { INPUT_REPEAT_HELD });
+                device.send(context, key, &self.offers);
+            }
+            let stops = device.arbiter.poll_lapses(now);
+            device.play(context, stops);
+        }
+    }
+
+    pub(super) fn status(&self) -> Vec<SharedDevice> {
+        let status = |(&key, device): (&DeviceKey, &Local)| {
+            let offers = self.offers.iter().filter(|(_, offer)| offer.slot_of(key).is_some());
+            let consumers =
+                offers.map(|(&peer, _)| (peer, device.arbiter.player_at(peer))).collect();
+            SharedDevice { info: device.info.clone(), input: device.state.clone(), consumers }
+        };
+        self.devices.iter().map(status).collect()
+    }
+
+    pub(super) fn deadline(&self) -> Instant {
+        let devices = self.devices.values().map(|it| it.repeater.due().min(it.arbiter.deadline()));
+        devices.chain(self.offers.values().map(Offer::deadline)).min().unwrap_or(Instant::NEVER)
+    }
+}
+
+impl Local {
+    /// Sends the state and starts its repeats over.
+    fn stream<'a>(
+        &mut self,
+        context: &mut Context,
+        key: DeviceKey,
+        offers: impl IntoIterator<Item = (&'a Fingerprint, &'a Offer)>,
+    ) {
+        self.repeater = Repeater::start(context.now, INPUT_REPEAT_FIRST);
+        self.send(context, key, offers);
+    }
+
+    fn send<'a>(
+        &mut self,
+        context: &mut Context,
+        key: DeviceKey,
+        offers: impl IntoIterator<Item = (&'a Fingerprint, &'a Offer)>,
+    ) {
+        // A consumer drops a frame unless its timestamp is greater than the last.
+        self.timestamp_us = context.now.as_micros().max(self.timestamp_us + 1);
+        let (timestamp_us, payload) = (self.timestamp_us, self.frame.as_slice());
+        let mut wanted = false;
+        for (&peer, offer) in offers {
+            if let Some(slot) = offer.slot_of(key) {
+                context
+                    .links
+                    .send(peer, &Message { kind: Kind::INPUT, slot, timestamp_us, payload });
+                wanted = true;
+            }
+        }
+        if !wanted {
+            self.repeater = Repeater::STOPPED;
+        }
+    }
+
+    fn release(&mut self, context: &mut Context, peer: Fingerprint) {
+        let stops = self.arbiter.release(peer);
+        self.play(context, stops);
+    }
+
+    fn play(&mut self, context: &mut Context, orders: Vec<(Fingerprint, Effect)>) {
+        for (peer, effect) in &orders {
+            self.actuator.apply(effect);
+            context.emit(Event::Effect { peer: *peer, device: &self.info, effect });
+        }
+    }
+}
+
+fn offered<'a>(
+    devices: &'a BTreeMap<DeviceKey, Local>,
+    sharing: &Sharing,
+    theirs: Capabilities,
+) -> Vec<(DeviceKey, &'a DeviceInfo)> {
+    let all = devices.iter().map(|(&key, device)| (key, &device.info));
+    all.filter(|(_, info)| !theirs.owner_only && sharing.includes(&info.id)).collect()
+}
+
+fn send_list(context: &mut Context, peer: Fingerprint, offer: &mut Offer) {
+    let (list, withdrawn) = offer.next_list();
+    if !list.is_empty() {
+        context.send(peer, Kind::DEVICE_LIST, 0, list);
+    }
+    if context.capabilities(peer).goodbye {
+        for id in withdrawn {
+            context.send(peer, Kind::PRIVATE, 0, &Private::Withdrawn(id.as_bytes()).encode());
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! A snapshot of a node, for showing to people.
+
+use std::net::SocketAddr;
+
+use super::Node;
+use super::core::Core;
+use crate::devices::Placement;
+use crate::event::Path;
+use crate::session::Quality;
+use crate::trust::{Fingerprint, Peer};
+use crate::wire::device_list::DeviceInfo;
+use crate::wire::input::InputState;
+
+/// What a node is doing.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Status {
+    /// Whether strangers may ask to pair.
+    pub pairing_open: bool,
+    /// Every paired peer, linked or not.
+    pub peers: Vec<PeerStatus>,
+    /// Our own devices.
+    pub shared: Vec<SharedDevice>,
+    /// Peers' devices.
+    pub remote: Vec<RemoteDevice>,
+}
+
+/// One paired peer.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PeerStatus {
+    /// What is stored about it.
+    pub peer: Peer,
+    /// Its link, if it has one.
+    pub link: Option<LinkStatus>,
+}
+
+/// One link.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LinkStatus {
+    /// How its datagrams travel.
+    pub path: Path,
+    /// Where they go, once the peer has been heard.
+    pub address: Option<SocketAddr>,
+    /// Whether the peer is a padlink, rather than a PadForge.
+    pub padlink: bool,
+    /// Its delay and loss.
+    pub quality: Quality,
+}
+
+/// One of our devices.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SharedDevice {
+    /// What it is.
+    pub info: DeviceInfo,
+    /// Its state now.
+    pub input: InputState,
+    /// The peers that get it, each with the player number that it has given it, if any.
+    pub consumers: Vec<(Fingerprint, Option<u8>)>,
+}
+
+/// One of a peer's devices.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RemoteDevice {
+    /// Its owner.
+    pub peer: Fingerprint,
+    /// What it is.
+    pub info: DeviceInfo,
+    /// Its state now.
+    pub input: InputState,
+    /// Where its input goes.
+    pub placement: Placement,
+}
+
+impl Node {
+    /// What the node is doing now.
+    pub fn status(&self) -> Status {
+        self.with(|core| Status {
+            pairing_open: core.doorway.gate.is_open(core.context.now),
+            peers: peers(core),
+            shared: core.owner.status(),
+            remote: core.consumer.status(),
+        })
+    }
+}
+
+fn peers(core: &Core) -> Vec<PeerStatus> {
+    let status = |(&fingerprint, peer): (&Fingerprint, &Peer)| {
+        let link = core.context.links.get(fingerprint).map(|link| LinkStatus {
+            path: Path::Direct,
+            address: link.endpoint().filter(|_| link.is_heard()),
+            padlink: link.terms.theirs.is_padlink(),
+            quality: link.quality(),
+        });
+        PeerStatus { peer: peer.clone(), link }
+    };
+    core.context.pairings.peers.iter().map(status).collect()
+}

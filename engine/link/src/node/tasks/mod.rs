@@ -1,0 +1,135 @@
+//! The async half of a node. It moves bytes and keeps time, and leaves decisions to the core.
+
+mod inbound;
+mod lobby;
+mod outbound;
+
+use std::io;
+use std::pin::pin;
+
+use futures_util::future::{BoxFuture, Either, select};
+use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt, StreamExt, stream};
+use padlink_core::before;
+
+use super::Node;
+use crate::event::Problem;
+use crate::limits::{ACCEPT_PAUSE, FAREWELL_COPIES, FAREWELL_GAP, FAREWELL_TIMEOUT, SAVE_GAP};
+use lobby::Lobby;
+
+type Tasks<'a> = FuturesUnordered<BoxFuture<'a, ()>>;
+
+impl Node {
+    /// Runs the node until [`Node::stop`], or until its datagram socket fails.
+    ///
+    /// This is [`Node::run_data`] and [`Node::run_control`] together. A shell that can spare a
+    /// thread should run those apart, so that handshakes never hold up input.
+    pub async fn run(&self) -> io::Result<()> {
+        match select(pin!(self.run_data()), pin!(self.run_control())).await {
+            Either::Left((error, control)) => {
+                self.stop();
+                control.await;
+                Err(error)
+            }
+            Either::Right(_) => Ok(()),
+        }
+    }
+
+    /// Receives datagrams and runs the timers. It ends only if the socket fails.
+    pub async fn run_data(&self) -> io::Error {
+        let timers = async {
+            loop {
+                let alarm = self.with_deadline(|core| {
+                    core.tick();
+                    core.alarm = core.deadline();
+                    (core.alarm, core.alarm)
+                });
+                before(&*self.0.clock, alarm, self.0.signals.timers.notified()).await;
+            }
+        };
+        let mut deliver = |from, datagram: &[u8]| {
+            self.with_deadline(|core| ((), core.handle_datagram(from, datagram)));
+        };
+        // Timers come first, so that a flood of datagrams cannot starve them.
+        select(pin!(timers), self.0.socket.receive_each(&mut deliver)).await.factor_first().0
+    }
+
+    /// Accepts, dials and saves until [`Node::stop`], and then winds the node down.
+    pub async fn run_control(&self) {
+        let lobby = parking_lot::Mutex::new(Lobby::default());
+        let mut tasks = Tasks::new();
+        tasks.push(self.save_changes().boxed());
+
+        let accepted = stream::repeat(()).then(|()| async {
+            loop {
+                match self.0.listener.accept().await {
+                    Ok((stream, address)) => {
+                        return vec![self.answer_call(&lobby, stream, address)];
+                    }
+                    Err(error) => tracing::debug!(%error, "a connection was not accepted"),
+                }
+                self.0.clock.sleep_until(self.0.clock.now() + ACCEPT_PAUSE).await;
+            }
+        });
+        let dialled = stream::repeat(()).then(|()| async {
+            self.0.signals.dials.notified().await;
+            let orders = self.with(|core| core.doorway.take_orders());
+            orders.into_iter().map(|order| self.dial(order).boxed()).collect()
+        });
+        let arrivals = stream::select(accepted, dialled).take_until(self.0.signals.stop.notified());
+        let mut arrivals = pin!(arrivals);
+        // Tasks come first, so that a flood of callers cannot starve those already let in.
+        loop {
+            match select(tasks.next(), arrivals.next()).await {
+                Either::Left(_) => {}
+                Either::Right((Some(new), _)) => tasks.extend(new),
+                Either::Right((None, _)) => break,
+            }
+        }
+        self.wind_down(tasks).await;
+    }
+
+    async fn wind_down(&self, tasks: Tasks<'_>) {
+        let clock = &*self.0.clock;
+        // Only a stop that arrives ends a PadForge owner's rumble, so the last ones are repeated.
+        for _ in 0..FAREWELL_COPIES {
+            if self.with(|core| core.consumer.stop_forces(&mut core.context)) {
+                clock.sleep_until(clock.now() + FAREWELL_GAP).await;
+            }
+        }
+        drop(self.with(|core| {
+            core.stop();
+            core.consumer.players.shut_down()
+        }));
+        let last_save = async {
+            clock.sleep_until(clock.now() + FAREWELL_GAP).await;
+            self.save_now().await.ok();
+        };
+        // The tasks run meanwhile, to send their goodbyes and finish any save under way.
+        let deadline = clock.now() + FAREWELL_TIMEOUT;
+        before(clock, deadline, select(tasks.count(), pin!(last_save))).await;
+    }
+
+    /// Stores changes that nobody waits for, and keeps trying if that fails.
+    async fn save_changes(&self) {
+        let mut failing = false;
+        loop {
+            self.0.signals.save.notified().await;
+            let result = self.save_now().await;
+            if let (Err(error), false) = (&result, failing) {
+                self.with(|core| core.context.report(Problem::SaveFailed { error }));
+            }
+            failing = result.is_err();
+            self.0.clock.sleep_until(self.0.clock.now() + SAVE_GAP).await;
+        }
+    }
+
+    pub(super) async fn save_now(&self) -> io::Result<()> {
+        let store = self.0.store.lock().await;
+        let changed = self.with(|core| {
+            std::mem::take(&mut core.context.unsaved).then(|| core.context.pairings.clone())
+        });
+        let Some(pairings) = changed else { return Ok(()) };
+        store.save(&pairings).await.inspect_err(|_| self.with(|core| core.context.save_soon()))
+    }
+}

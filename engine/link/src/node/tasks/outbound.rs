@@ -1,0 +1,108 @@
+//! Connections that we make.
+
+use std::io;
+use std::net::SocketAddr;
+use std::num::NonZeroU16;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use padlink_core::before;
+
+use crate::discovery::{Destination, Target};
+use crate::event::ConnectError;
+use crate::handshake::{Framed, HandshakeError, initiate};
+use crate::limits::{
+    CANDIDATE_STAGGER, CONNECT_TIMEOUT, DEFAULT_PORT, HANDSHAKE_TIMEOUT, RESOLVE_TIMEOUT,
+};
+use crate::node::Node;
+use crate::node::admission::Proven;
+use crate::node::doorway::DialOrder;
+
+impl Node {
+    /// Carries out one dial, and holds the link if one comes of it.
+    pub(super) async fn dial(&self, DialOrder { target, candidates }: DialOrder) {
+        let attempts = candidates.iter().map(|destination| self.reach(&target, destination));
+        let proven = self.first_success(attempts).await;
+        let reached = proven.as_ref().ok().map(|proven| proven.peer.peer_key().fingerprint());
+        let admitted = async {
+            let name = match &target {
+                Target::Named(destination) => destination.host.clone(),
+                Target::Peer(peer) => self.with(|core| core.context.label(*peer)),
+            };
+            self.admit(proven?, name, matches!(target, Target::Named(_))).await
+        };
+        let admitted = admitted.await;
+        let error = admitted.as_ref().err();
+        self.with(|core| core.doorway.dial_ended(&mut core.context, &target, reached, error));
+        if let Ok(held) = admitted {
+            self.hold(held).await;
+        }
+    }
+
+    async fn reach(&self, target: &Target, at: &Destination) -> Result<Proven, ConnectError> {
+        let port = at.port.map_or(DEFAULT_PORT, NonZeroU16::get);
+        let lookup = self.within(RESOLVE_TIMEOUT, self.0.dialer.resolve(&at.host, port)).await;
+        let addresses = lookup.map_err(|error| match error.kind() {
+            io::ErrorKind::AddrNotAvailable => ConnectError::Unreachable(error),
+            _ => ConnectError::NotFound,
+        })?;
+        self.first_success(addresses.into_iter().map(|address| self.prove(target, address))).await
+    }
+
+    async fn prove(&self, target: &Target, address: SocketAddr) -> Result<Proven, ConnectError> {
+        let stream = self.within(CONNECT_TIMEOUT, self.0.dialer.dial(address)).await;
+        let mut channel = Box::new(Framed::new(stream.map_err(ConnectError::Unreachable)?));
+
+        let (opening, ours) = self.open_handshake();
+        let (started, mut round_trip) = (self.0.clock.now(), Duration::ZERO);
+        let on_reply = || round_trip = self.0.clock.now() - started;
+        let handshake = initiate(&mut *channel, &self.0.identity, ours, on_reply);
+        let peer = self.within::<_, HandshakeError>(HANDSHAKE_TIMEOUT, handshake).await?;
+
+        // An address is only a hint, so a dial for a paired peer takes no other key.
+        let found = peer.peer_key().fingerprint();
+        if matches!(target, Target::Peer(expected) if *expected != found) {
+            return Err(ConnectError::WrongIdentity(found));
+        }
+        Ok(opening.proven(channel, peer, address, round_trip))
+    }
+
+    /// Starts each attempt a little after the one before, so that a dead or hostile address delays
+    /// the rest only briefly. If all fail, returns the error that says most.
+    async fn first_success<F: Future<Output = Result<Proven, ConnectError>>>(
+        &self,
+        attempts: impl Iterator<Item = F>,
+    ) -> Result<Proven, ConnectError> {
+        let (mut waiting, mut running) = (attempts.collect::<Vec<_>>(), FuturesUnordered::new());
+        waiting.reverse();
+        let mut failure = ConnectError::NotFound;
+        loop {
+            running.extend(waiting.pop());
+            let wait = if waiting.is_empty() { Duration::MAX } else { CANDIDATE_STAGGER };
+            match before(&*self.0.clock, self.0.clock.now() + wait, running.next()).await {
+                Some(Some(Ok(proven))) => return Ok(proven),
+                Some(None) => return Err(failure),
+                Some(Some(Err(error))) if weight(&error) > weight(&failure) => failure = error,
+                _ => {}
+            }
+        }
+    }
+
+    async fn within<T, E: From<io::Error>>(
+        &self,
+        limit: Duration,
+        work: impl Future<Output = Result<T, E>>,
+    ) -> Result<T, E> {
+        let result = before(&*self.0.clock, self.0.clock.now() + limit, work).await;
+        result.unwrap_or_else(|| Err(io::Error::new(io::ErrorKind::TimedOut, "no answer").into()))
+    }
+}
+
+fn weight(error: &ConnectError) -> u8 {
+    match error {
+        ConnectError::NotFound => 0,
+        ConnectError::Unreachable(_) => 1,
+        _ => 2,
+    }
+}

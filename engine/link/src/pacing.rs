@@ -1,0 +1,93 @@
+//! When to do something again, and how often it may be done.
+
+use std::time::Duration;
+
+use padlink_core::Instant;
+
+/// Repeats something at gaps that double: soon after a change, when a loss would hurt, and
+/// seldom once it has surely arrived.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Repeater {
+    gap: Duration,
+    due: Instant,
+}
+
+impl Repeater {
+    pub(crate) const STOPPED: Self = Self { gap: Duration::ZERO, due: Instant::NEVER };
+
+    pub(crate) fn start(now: Instant, first_gap: Duration) -> Self {
+        Self { gap: first_gap, due: now + first_gap }
+    }
+
+    pub(crate) fn due(&self) -> Instant {
+        self.due
+    }
+
+    pub(crate) fn gap(&self) -> Duration {
+        self.gap
+    }
+
+    /// Says whether a repeat is due, and if so schedules the next.
+    pub(crate) fn fire(&mut self, now: Instant, longest_gap: Duration) -> bool {
+        if now < self.due {
+            return false;
+        }
+        *self = Self::start(now, (self.gap * 2).min(longest_gap));
+        true
+    }
+}
+
+/// A token bucket: a burst is allowed, and then a steady rate.
+#[derive(Debug)]
+pub(crate) struct Budget {
+    burst: u32,
+    refill: Duration,
+    full_at: Instant,
+}
+
+impl Budget {
+    pub(crate) fn new(burst: u32, refill: Duration) -> Self {
+        Self { burst, refill, full_at: Instant::default() }
+    }
+
+    /// Takes one token if there is one.
+    pub(crate) fn take(&mut self, now: Instant) -> bool {
+        let full_at = self.full_at.max(now) + self.refill;
+        let allowed = full_at - now <= self.refill * self.burst;
+        if allowed {
+            self.full_at = full_at;
+        }
+        allowed
+    }
+
+    pub(crate) fn refund(&mut self, now: Instant) {
+        self.full_at = now + (self.full_at - now).saturating_sub(self.refill);
+    }
+}
+
+#[cfg(test)]
+pub(crate) fn at_ms(milliseconds: u64) -> Instant {
+    Instant::from_micros(milliseconds * 1000)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gaps_double_up_to_the_longest() {
+        let mut repeater = Repeater::start(at_ms(0), Duration::from_millis(2));
+        let fired: Vec<_> =
+            (0..75).filter(|&ms| repeater.fire(at_ms(ms), Duration::from_millis(20))).collect();
+        assert_eq!(fired, [2, 6, 14, 30, 50, 70]);
+    }
+
+    #[test]
+    fn a_budget_allows_its_burst_then_its_rate_and_takes_refunds() {
+        let mut budget = Budget::new(2, Duration::from_millis(10));
+        let taken = [0, 0, 0, 9, 10, 10].map(|ms| budget.take(at_ms(ms)));
+        assert_eq!(taken, [true, true, false, false, true, false]);
+        budget.refund(at_ms(10));
+        assert!(budget.take(at_ms(10)));
+    }
+}

@@ -1,0 +1,251 @@
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use padlink_core::Instant;
+use tokio::sync::oneshot;
+
+use super::quality::Meter;
+use super::{Kind, Message, Opened, Private, Quality, Session};
+use crate::handshake::{Capabilities, Role};
+use crate::limits::{
+    COLLISION_WINDOW, EXPECTED_AHEAD, KEEPALIVE, LINK_IDLE, LINK_QUIET, PROBE_FIRST, PROBE_GAP,
+    REKEY_PATIENCE, REKEY_SEQUENCES_LEFT, SILENCE_NEUTRAL,
+};
+use crate::pacing::Repeater;
+
+/// Tells one connection to a peer from the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct LinkId(pub(crate) u64);
+
+/// How a connection came about, which is all that decides between two of them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Terms {
+    pub(crate) id: LinkId,
+    pub(crate) role: Role,
+    /// The other end of the control connection.
+    pub(crate) address: SocketAddr,
+    /// The lower fingerprint dialled it.
+    pub(crate) canonical: bool,
+    pub(crate) ours: Capabilities,
+    pub(crate) theirs: Capabilities,
+    pub(crate) round_trip: Duration,
+}
+
+impl Terms {
+    /// Neither side restarted or asked for new keys between the two connections.
+    pub(crate) fn same_incarnations(&self, other: &Self) -> bool {
+        self.ours.incarnation == other.ours.incarnation
+            && self.theirs.incarnation == other.theirs.incarnation
+    }
+}
+
+/// What the task that holds a link's control connection does before it hangs up.
+#[derive(Debug)]
+pub(crate) enum Closing {
+    /// Send this sealed message.
+    Say(Vec<u8>),
+    /// Wait, because another connection has taken over.
+    Linger,
+}
+
+/// What a link's timers call for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    /// Nothing has arrived for so long that the peer is gone.
+    Idle,
+    /// No rekey has replaced it in time.
+    WornOut,
+    /// It is time to dial for new keys.
+    Rekey,
+    /// The handshake worked but no datagram has: something drops UDP.
+    NeverHeard,
+}
+
+/// One established session with a peer: where it is, and whether it is still there.
+pub(crate) struct Link {
+    pub(crate) terms: Terms,
+    session: Session,
+    /// A responder does not know this until the peer speaks.
+    endpoint: Option<SocketAddr>,
+    established: Instant,
+    last_heard: Option<Instant>,
+    /// The peer streams a device to us, so even a short silence is suspicious.
+    expects_stream: bool,
+    keepalive: Repeater,
+    last_keepalive: Instant,
+    silence_reported: bool,
+    worn_since: Option<Instant>,
+    meter: Meter,
+    closer: oneshot::Sender<Closing>,
+}
+
+impl Link {
+    pub(crate) fn new(
+        now: Instant,
+        terms: Terms,
+        session: Session,
+        closer: oneshot::Sender<Closing>,
+    ) -> Self {
+        Self {
+            terms,
+            session,
+            endpoint: (terms.role == Role::Initiator).then_some(terms.address),
+            established: now,
+            last_heard: None,
+            expects_stream: false,
+            keepalive: Repeater::start(now, PROBE_FIRST),
+            last_keepalive: now,
+            silence_reported: false,
+            worn_since: None,
+            meter: Meter::new(terms.round_trip),
+            closer,
+        }
+    }
+
+    pub(crate) fn endpoint(&self) -> Option<SocketAddr> {
+        self.endpoint
+    }
+
+    pub(crate) fn is_heard(&self) -> bool {
+        self.last_heard.is_some()
+    }
+
+    pub(crate) fn quality(&self) -> Quality {
+        self.meter.quality()
+    }
+
+    /// Whether a second connection is only the other half of a simultaneous dial, and loses.
+    pub(crate) fn outranks(&self, now: Instant, newer: &Terms) -> bool {
+        // PadForge keeps any young link, and both sides must reach the same answer.
+        let collision = !newer.theirs.is_padlink()
+            || (self.terms.canonical && self.terms.same_incarnations(newer));
+        collision && !newer.canonical && now - self.established < COLLISION_WINDOW
+    }
+
+    /// Whether a second connection carries on from this one, so that nothing need be told of it.
+    pub(crate) fn continues_as(&self, newer: &Terms) -> bool {
+        let process = |terms: &Terms| terms.theirs.incarnation.map(|it| it.process);
+        process(&self.terms) == process(newer) && (self.is_worn() || process(newer).is_some())
+    }
+
+    /// Whether this link could well be the sender of an unopened datagram from a new address.
+    pub(super) fn expects(&self, from: SocketAddr, sequence: u32) -> bool {
+        match self.session.highest_received() {
+            Some(highest) => sequence.wrapping_sub(highest).wrapping_sub(1) < EXPECTED_AHEAD,
+            None => from.ip() == self.terms.address.ip(),
+        }
+    }
+
+    /// Opens a message, and follows the peer to `from` if it is the newest so far.
+    pub(super) fn open<'a>(
+        &mut self,
+        now: Instant,
+        from: Option<SocketAddr>,
+        sealed: &[u8],
+        plaintext: &'a mut Vec<u8>,
+    ) -> Option<Opened<'a>> {
+        let before = self.session.highest_received();
+        let opened = self.session.open(sealed, plaintext)?;
+        if from.is_none() {
+            return Some(opened);
+        }
+        let newest = self.session.highest_received() != before;
+        let advance = before.map_or(1, |before| opened.sequence.wrapping_sub(before));
+        self.meter.count(now, &opened, if newest { advance } else { 0 });
+        if newest {
+            self.endpoint = from;
+        }
+        self.last_heard = Some(now);
+        self.expects_stream |= opened.message.kind == Kind::INPUT;
+        Some(opened)
+    }
+
+    pub(super) fn seal(&mut self, message: &Message<'_>, sealed: &mut Vec<u8>) -> Option<()> {
+        self.session.seal(message, sealed)
+    }
+
+    pub(crate) fn expect_no_stream(&mut self) {
+        self.expects_stream = false;
+    }
+
+    pub(crate) fn time_round_trip(&mut self, sample: Duration) {
+        if sample < LINK_IDLE {
+            self.meter.time_round_trip(sample);
+        }
+    }
+
+    /// Notes that the link needs replacing. Says whether that is news.
+    pub(crate) fn wear_out(&mut self, now: Instant) -> bool {
+        let news = self.worn_since.is_none();
+        self.worn_since.get_or_insert(now);
+        news
+    }
+
+    pub(crate) fn is_worn(&self) -> bool {
+        self.worn_since.is_some()
+    }
+
+    /// The next sign of life: a ping where that is understood, as it also measures the link.
+    pub(super) fn next_keepalive(&mut self, now: Instant) -> (Kind, Vec<u8>) {
+        self.last_keepalive = now;
+        if self.terms.theirs.echo && self.is_heard() {
+            (Kind::PRIVATE, Private::Ping(now.as_micros()).encode())
+        } else {
+            (Kind::KEEPALIVE, Vec::new())
+        }
+    }
+
+    pub(super) fn poll_keepalive(&mut self, now: Instant) -> bool {
+        if self.is_heard() {
+            now >= self.keepalive_due()
+        } else {
+            self.keepalive.fire(now, PROBE_GAP)
+        }
+    }
+
+    pub(super) fn poll_verdict(&mut self, now: Instant) -> Option<Verdict> {
+        if now >= self.idle_at() {
+            Some(Verdict::Idle)
+        } else if now >= self.worn_out_at() {
+            Some(Verdict::WornOut)
+        } else if self.session.sequences_left() < REKEY_SEQUENCES_LEFT && !self.is_worn() {
+            Some(Verdict::Rekey)
+        } else if now >= self.silence_report_at() {
+            self.silence_reported = true;
+            Some(Verdict::NeverHeard)
+        } else {
+            None
+        }
+    }
+
+    pub(super) fn deadline(&self) -> Instant {
+        self.keepalive_due()
+            .min(self.idle_at())
+            .min(self.worn_out_at())
+            .min(self.silence_report_at())
+    }
+
+    pub(crate) fn close(self, closing: Closing) {
+        // If the task has gone, so has the connection.
+        self.closer.send(closing).ok();
+    }
+
+    fn keepalive_due(&self) -> Instant {
+        let Some(heard) = self.last_heard else { return self.keepalive.due() };
+        let quiet_at = heard + if self.expects_stream { SILENCE_NEUTRAL * 2 } else { LINK_QUIET };
+        (self.last_keepalive + KEEPALIVE).min(quiet_at.max(self.last_keepalive + PROBE_GAP))
+    }
+
+    fn idle_at(&self) -> Instant {
+        self.last_heard.unwrap_or(self.established) + LINK_IDLE
+    }
+
+    fn worn_out_at(&self) -> Instant {
+        self.worn_since.map_or(Instant::NEVER, |since| since + REKEY_PATIENCE)
+    }
+
+    fn silence_report_at(&self) -> Instant {
+        let settled = self.is_heard() || self.silence_reported;
+        if settled { Instant::NEVER } else { self.established + LINK_QUIET }
+    }
+}

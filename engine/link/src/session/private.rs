@@ -1,0 +1,85 @@
+use padlink_core::{DecodeError, Reader, Writer};
+
+const GOODBYE: u8 = 1;
+const WITHDRAWN: u8 = 2;
+const PING: u8 = 3;
+const PONG: u8 = 4;
+
+/// A message between padlink peers, sent only to one that offered its extension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Private<'a> {
+    /// The sender is ending the link.
+    Goodbye(Farewell),
+    /// The device with this id left the list on purpose, so it is not worth waiting for.
+    Withdrawn(&'a [u8]),
+    /// Asks for this number back.
+    Ping(u64),
+    /// Answers a ping.
+    Pong(u64),
+}
+
+/// Why a link is being ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Farewell {
+    /// The sender is exiting.
+    Stopping = 0,
+    /// The sender no longer trusts the receiver.
+    Unpaired = 1,
+    /// The sender needs new keys and could not dial.
+    Rekeying = 2,
+}
+
+impl<'a> Private<'a> {
+    /// The payload.
+    pub fn encode(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let mut writer = Writer::new(&mut bytes);
+        match *self {
+            Self::Goodbye(farewell) => writer.u8(GOODBYE).u8(farewell as u8),
+            Self::Withdrawn(id) => writer.u8(WITHDRAWN).bytes(id),
+            Self::Ping(token) => writer.u8(PING).u64(token),
+            Self::Pong(token) => writer.u8(PONG).u64(token),
+        };
+        bytes
+    }
+
+    /// Reads a payload. Extra bytes are left for later versions.
+    pub fn decode(payload: &'a [u8]) -> Result<Self, DecodeError> {
+        let mut reader = Reader::new("private message", payload);
+        Ok(match reader.u8()? {
+            GOODBYE => Self::Goodbye(match reader.u8()? {
+                1 => Farewell::Unpaired,
+                2 => Farewell::Rekeying,
+                _ => Farewell::Stopping,
+            }),
+            WITHDRAWN => Self::Withdrawn(reader.rest()),
+            PING => Self::Ping(reader.u64()?),
+            PONG => Self::Pong(reader.u64()?),
+            _ => return Err(reader.invalid("unknown kind")),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_message_has_these_bytes() {
+        let frames = [
+            (Private::Goodbye(Farewell::Stopping), "0100"),
+            (Private::Goodbye(Farewell::Unpaired), "0101"),
+            (Private::Goodbye(Farewell::Rekeying), "0102"),
+            (Private::Withdrawn(b"pad"), "02706164"),
+            (Private::Ping(0x0201), "030102000000000000"),
+            (Private::Pong(0x0201), "040102000000000000"),
+        ];
+        for (message, expected) in frames {
+            let bytes = message.encode();
+            assert_eq!(hex::encode(&bytes), expected);
+            assert_eq!(Private::decode(&bytes), Ok(message));
+        }
+    }
+}

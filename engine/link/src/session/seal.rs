@@ -1,0 +1,173 @@
+use chacha20poly1305::aead::inout::InOutBuf;
+use chacha20poly1305::{AeadInOut, ChaCha20Poly1305, KeyInit, Nonce};
+use padlink_core::{DecodeError, Reader, Writer};
+
+use super::ReplayWindow;
+use crate::handshake::Role;
+use crate::trust::Secret;
+
+const HEADER_BYTES: usize = 14;
+const TAG_BYTES: usize = 16;
+const EPOCH: u8 = 1;
+
+/// What a sealed message carries: four bits of its header.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Kind(pub u8);
+
+impl Kind {
+    /// A device's state.
+    pub const INPUT: Self = Self(1);
+    /// Nothing: a sign of life.
+    pub const KEEPALIVE: Self = Self(3);
+    /// An effect.
+    pub const OUTPUT: Self = Self(4);
+    /// The sender's devices.
+    pub const DEVICE_LIST: Self = Self(6);
+    /// One of padlink's own messages.
+    pub const PRIVATE: Self = Self(15);
+}
+
+/// A message in the clear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Message<'a> {
+    /// What the payload is.
+    pub kind: Kind,
+    /// The device that it concerns, or 0.
+    pub slot: u8,
+    /// The sender's clock.
+    pub timestamp_us: u64,
+    /// The contents.
+    pub payload: &'a [u8],
+}
+
+/// A message that proved authentic and new.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Opened<'a> {
+    /// Its place among all that the peer has sent on this session.
+    pub sequence: u32,
+    /// The message.
+    pub message: Message<'a>,
+}
+
+/// One key, with our counter for sealing and the peer's window for opening.
+pub struct Session {
+    cipher: ChaCha20Poly1305,
+    initiator: bool,
+    next_sequence: u32,
+    window: ReplayWindow,
+}
+
+impl Session {
+    /// Our end of the session under `key`.
+    pub fn new(key: &Secret, role: Role) -> Self {
+        Self {
+            cipher: ChaCha20Poly1305::new(key.expose().into()),
+            initiator: role == Role::Initiator,
+            next_sequence: 0,
+            window: ReplayWindow::default(),
+        }
+    }
+
+    /// Jumps the counter forward, as if that many messages had been sent.
+    #[cfg(feature = "testing")]
+    pub fn skip_to(&mut self, sequence: u32) {
+        self.next_sequence = self.next_sequence.max(sequence);
+    }
+
+    /// Replaces `sealed` with the datagram for `message`. `None` once the counter is used up,
+    /// since a nonce must never repeat.
+    pub fn seal(&mut self, message: &Message<'_>, sealed: &mut Vec<u8>) -> Option<()> {
+        let sequence = self.next_sequence;
+        self.next_sequence = sequence.checked_add(1)?;
+        sealed.clear();
+        Writer::new(sealed)
+            .u8(message.kind.0 << 4 | EPOCH)
+            .u8(message.slot)
+            .u32(sequence)
+            .u64(message.timestamp_us)
+            .bytes(message.payload);
+        let (header, body) = sealed.split_at_mut(HEADER_BYTES);
+        let nonce = nonce(self.initiator, sequence);
+        let tag = self.cipher.encrypt_inout_detached(&nonce, header, body.into()).ok()?;
+        sealed.extend_from_slice(&tag);
+        Some(())
+    }
+
+    /// Decrypts into `plaintext`. `None` for anything forged, damaged or seen before.
+    pub fn open<'a>(&mut self, sealed: &[u8], plaintext: &'a mut Vec<u8>) -> Option<Opened<'a>> {
+        let (rest, tag) = sealed.split_last_chunk::<TAG_BYTES>()?;
+        let (header, body) = rest.split_at_checked(HEADER_BYTES)?;
+        let Opened { sequence, message } = read_header(header).ok()?;
+        plaintext.resize(body.len(), 0);
+        let buffer = InOutBuf::new(body, plaintext).ok()?;
+        let nonce = nonce(!self.initiator, sequence);
+        self.cipher.decrypt_inout_detached(&nonce, header, buffer, tag.into()).ok()?;
+        let message = Message { payload: plaintext, ..message };
+        self.window.accept(sequence).then_some(Opened { sequence, message })
+    }
+
+    pub(crate) fn sequences_left(&self) -> u32 {
+        u32::MAX - self.next_sequence
+    }
+
+    pub(crate) fn highest_received(&self) -> Option<u32> {
+        self.window.highest()
+    }
+}
+
+/// The sequence that `sealed` claims, if it has the shape of a sealed message.
+pub(super) fn claimed_sequence(sealed: &[u8]) -> Option<u32> {
+    let header = sealed.get(..HEADER_BYTES + TAG_BYTES)?;
+    read_header(header).ok().map(|opened| opened.sequence)
+}
+
+fn read_header(header: &[u8]) -> Result<Opened<'static>, DecodeError> {
+    let mut reader = Reader::new("header", header);
+    let first = reader.u8()?;
+    if first & 0x0f != EPOCH {
+        return Err(reader.invalid("unknown epoch"));
+    }
+    let (slot, sequence, timestamp_us) = (reader.u8()?, reader.u32()?, reader.u64()?);
+    let message = Message { kind: Kind(first >> 4), slot, timestamp_us, payload: &[] };
+    Ok(Opened { sequence, message })
+}
+
+/// Both directions share the key, so the sender's role keeps their nonces apart.
+fn nonce(from_initiator: bool, sequence: u32) -> Nonce {
+    let mut nonce = Nonce::default();
+    nonce[0] = u8::from(!from_initiator);
+    nonce[4..8].copy_from_slice(&sequence.to_le_bytes());
+    nonce
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const KEEPALIVE: Message =
+        Message { kind: Kind::KEEPALIVE, slot: 0, timestamp_us: 0, payload: &[] };
+
+    fn session(role: Role) -> Session {
+        Session::new(&Secret::from_slice(&[9; 32]).unwrap(), role)
+    }
+
+    #[test]
+    fn the_counter_stops_rather_than_wraps() {
+        let mut sender = Session { next_sequence: u32::MAX - 1, ..session(Role::Initiator) };
+        let results = [(); 3].map(|()| sender.seal(&KEEPALIVE, &mut Vec::new()));
+        assert_eq!(results, [Some(()), None, None]);
+    }
+
+    #[test]
+    fn a_forged_sequence_does_not_move_the_window() {
+        let (mut sealed, mut plaintext) = (Vec::new(), Vec::new());
+        session(Role::Initiator).seal(&KEEPALIVE, &mut sealed).unwrap();
+        let mut forged = sealed.clone();
+        forged[4] = 1;
+
+        let mut receiver = session(Role::Responder);
+        assert!(receiver.open(&forged, &mut plaintext).is_none());
+        assert!(receiver.open(&sealed, &mut plaintext).is_some());
+        assert!(receiver.open(&sealed, &mut plaintext).is_none(), "a replay");
+    }
+}

@@ -1,0 +1,71 @@
+use padlink_core::Instant;
+
+use crate::limits::{ABANDON_BURST, ABANDON_REFILL, ABANDON_REPORT, PAIRING_WINDOW};
+use crate::pacing::Budget;
+
+/// Decides whether a stranger who calls may be asked about.
+///
+/// A caller knows the six-digit code before it says who it is, so it could hang up and retry until
+/// the code suits it. Each code revealed therefore costs a [`Ticket`], given back only when the
+/// handshake completes. Paired peers need no ticket, so running them out keeps nobody else away.
+#[derive(Debug)]
+pub(crate) struct PairingGate {
+    open_until: Instant,
+    tickets: Budget,
+    abandoned: u32,
+}
+
+/// Proof that a handshake began within the budget, while pairing was open.
+#[derive(Debug)]
+pub(crate) struct Ticket(());
+
+impl PairingGate {
+    pub(crate) fn closed() -> Self {
+        let tickets = Budget::new(ABANDON_BURST, ABANDON_REFILL);
+        Self { open_until: Instant::default(), tickets, abandoned: 0 }
+    }
+
+    pub(crate) fn open(&mut self, now: Instant) {
+        self.open_until = now + PAIRING_WINDOW;
+        self.abandoned = 0;
+    }
+
+    pub(crate) fn is_open(&self, now: Instant) -> bool {
+        now < self.open_until
+    }
+
+    pub(crate) fn issue(&mut self, now: Instant) -> Option<Ticket> {
+        (self.is_open(now) && self.tickets.take(now)).then_some(Ticket(()))
+    }
+
+    pub(crate) fn refund(&mut self, _: Ticket, now: Instant) {
+        self.tickets.refund(now);
+    }
+
+    /// Notes that the holder hung up. Says whether the user should now be told.
+    pub(crate) fn forfeit(&mut self, _: Ticket) -> bool {
+        self.abandoned = self.abandoned.saturating_add(1);
+        self.abandoned == ABANDON_REPORT
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pacing::at_ms;
+
+    #[test]
+    fn a_grinder_gets_under_one_chance_in_a_thousand_and_is_reported_once() {
+        let mut gate = PairingGate::closed();
+        assert!(gate.issue(at_ms(0)).is_none());
+        gate.open(at_ms(0));
+        let (mut guesses, mut reports) = (0, 0);
+        for ms in 0..700_000 {
+            if let Some(ticket) = gate.issue(at_ms(ms)) {
+                guesses += 1;
+                reports += u32::from(gate.forfeit(ticket));
+            }
+        }
+        assert_eq!((guesses, reports), (663, 1));
+    }
+}

@@ -1,0 +1,151 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::net::SocketAddr;
+
+use async_trait::async_trait;
+
+use super::{Fingerprint, PublicKey, Secret};
+use crate::ports::Player;
+
+/// Where [`Pairings`] are kept between runs.
+#[async_trait]
+pub trait TrustStore: Send + Sync {
+    /// Replaces what is stored, wholly or not at all. A node never has two saves under way.
+    async fn save(&self, pairings: &Pairings) -> io::Result<()>;
+}
+
+/// All that a node remembers.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Pairings {
+    /// The computers that it trusts, by the fingerprint of their key.
+    pub peers: BTreeMap<Fingerprint, Peer>,
+    /// Which player their devices are, longest absent first.
+    pub seats: Vec<Seat>,
+}
+
+impl Pairings {
+    /// Adds `peer`, or replaces the one with its key.
+    pub fn insert(&mut self, peer: Peer) {
+        self.peers.insert(peer.public_key.fingerprint(), peer);
+    }
+
+    /// Forgets a peer and its devices.
+    pub fn remove(&mut self, peer: Fingerprint) -> Option<Peer> {
+        self.seats.retain(|seat| seat.peer != peer);
+        self.peers.remove(&peer)
+    }
+
+    /// The peers that a person may mean by `text`: the user's own name for one, else a host name,
+    /// else at least four leading digits of a fingerprint. Case does not matter.
+    pub fn matching(&self, text: &str) -> Vec<Fingerprint> {
+        let text = text.to_lowercase();
+        let rank = |fingerprint: &Fingerprint, peer: &Peer| {
+            let by_key = text.len() >= 4 && fingerprint.to_string().starts_with(&text);
+            let [by_name, by_host] = [&peer.name, &peer.host_name]
+                .map(|name| !name.is_empty() && name.to_lowercase() == text);
+            [by_name, by_host, by_key].into_iter().position(|matches| matches)
+        };
+        let ranked = || self.peers.iter().filter_map(|(key, peer)| Some((rank(key, peer)?, *key)));
+        let best = ranked().map(|(rank, _)| rank).min();
+        ranked().filter(|(rank, _)| Some(*rank) == best).map(|(_, key)| key).collect()
+    }
+}
+
+/// A paired computer.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Peer {
+    /// The key that it must prove.
+    pub public_key: PublicKey,
+    /// The user's name for it, or empty.
+    pub name: String,
+    /// What it calls itself. This is the peer's text: escape it before showing it.
+    pub host_name: String,
+    /// When it was paired, in seconds since 1970.
+    pub paired_unix_s: u64,
+    /// Where it was last reached.
+    pub last_address: Option<SocketAddr>,
+    /// Whether we dial it unasked.
+    pub reconnect: bool,
+    /// Whether its keyboards and pointers are kept out.
+    pub gamepad_only: bool,
+    /// Whether it may choose which player its devices are here.
+    pub allow_assignments: bool,
+    /// Which of our devices it gets.
+    pub sharing: Sharing,
+    /// The secret by which the pair find each other across the internet.
+    pub rendezvous: Option<Secret>,
+}
+
+impl Peer {
+    /// A peer with the defaults of a new pairing: reconnected, gamepad-only, offered everything.
+    pub fn new(public_key: PublicKey) -> Self {
+        Self {
+            public_key,
+            name: String::new(),
+            host_name: String::new(),
+            paired_unix_s: 0,
+            last_address: None,
+            reconnect: true,
+            gamepad_only: true,
+            allow_assignments: false,
+            sharing: Sharing::default(),
+            rendezvous: None,
+        }
+    }
+
+    /// The best name that there is for it.
+    pub fn label(&self) -> String {
+        let name = [&self.name, &self.host_name].into_iter().find(|name| !name.is_empty());
+        name.cloned().unwrap_or_else(|| self.public_key.fingerprint().short())
+    }
+}
+
+/// Which of our devices one peer gets.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sharing {
+    /// Every device that the node shares.
+    #[default]
+    All,
+    /// Only the devices with these ids.
+    Only(BTreeSet<String>),
+}
+
+impl Sharing {
+    pub(crate) fn includes(&self, id: &str) -> bool {
+        match self {
+            Self::All => true,
+            Self::Only(ids) => ids.contains(id),
+        }
+    }
+}
+
+/// The player that one remote device is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Seat {
+    /// The device's owner.
+    pub peer: Fingerprint,
+    /// The device's id.
+    pub id: String,
+    /// `None` if the user took it off its player.
+    pub player: Option<Player>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_peer_cannot_take_over_a_name_that_the_user_gave_another() {
+        let mut pairings = Pairings::default();
+        let (named, impostor) = (PublicKey([1; 32]), PublicKey([2; 32]));
+        pairings.insert(Peer { name: "Den".into(), ..Peer::new(named) });
+        pairings.insert(Peer { host_name: "den".into(), ..Peer::new(impostor) });
+
+        assert_eq!(pairings.matching("DEN"), [named.fingerprint()]);
+        assert_eq!(pairings.matching(&impostor.fingerprint().short()), [impostor.fingerprint()]);
+        assert_eq!(pairings.matching(""), []);
+    }
+}
