@@ -1,0 +1,72 @@
+use std::io;
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+
+use async_trait::async_trait;
+use padlink_core::{Dialer, Listener, Stream};
+use socket2::Type;
+
+use crate::sockets::{canonical, socket_for};
+
+const BACKLOG: i32 = 1024;
+
+pub(crate) struct TcpListener(tokio::net::TcpListener);
+
+impl TcpListener {
+    /// The listener, and the port that it got.
+    pub(crate) fn bind(address: SocketAddr) -> io::Result<(Self, u16)> {
+        let socket = socket_for(address, Type::STREAM)?;
+        // Lets a restart have its port back at once. On Windows it would let anyone steal it.
+        socket.set_reuse_address(cfg!(unix))?;
+        socket.bind(&address.into())?;
+        socket.listen(BACKLOG)?;
+        let listener = tokio::net::TcpListener::from_std(socket.into())?;
+        let port = listener.local_addr()?.port();
+        Ok((Self(listener), port))
+    }
+}
+
+#[async_trait]
+impl Listener for TcpListener {
+    async fn accept(&self) -> io::Result<(Box<dyn Stream>, SocketAddr)> {
+        let (stream, address) = self.0.accept().await?;
+        stream.set_nodelay(true)?;
+        Ok((Box::new(stream), canonical(address)))
+    }
+}
+
+pub(crate) struct TcpDialer {
+    pub(crate) local: IpAddr,
+}
+
+impl TcpDialer {
+    fn can_reach(&self, remote: IpAddr) -> bool {
+        let same_family = self.local.is_ipv4() == remote.is_ipv4();
+        let leaves_loopback = self.local.is_loopback() && !remote.is_loopback();
+        self.local == Ipv6Addr::UNSPECIFIED || (same_family && !leaves_loopback)
+    }
+}
+
+#[async_trait]
+impl Dialer for TcpDialer {
+    async fn resolve(&self, host: &str, port: u16) -> io::Result<Vec<SocketAddr>> {
+        let found = tokio::net::lookup_host((host, port)).await?.map(canonical);
+        let mut usable: Vec<_> = found.filter(|address| self.can_reach(address.ip())).collect();
+        // PadForge listens on IPv4 only.
+        usable.sort_by_key(SocketAddr::is_ipv6);
+        if usable.is_empty() {
+            let why = format!("it cannot be reached from {}, the bound address", self.local);
+            return Err(io::Error::new(io::ErrorKind::AddrNotAvailable, why));
+        }
+        Ok(usable)
+    }
+
+    async fn dial(&self, address: SocketAddr) -> io::Result<Box<dyn Stream>> {
+        let socket = socket_for(address, Type::STREAM)?;
+        if !self.local.is_unspecified() {
+            socket.bind(&SocketAddr::new(self.local, 0).into())?;
+        }
+        socket.set_tcp_nodelay(true)?;
+        let stream = tokio::net::TcpSocket::from_std_stream(socket.into()).connect(address).await?;
+        Ok(Box::new(stream))
+    }
+}
