@@ -56,8 +56,11 @@ impl Candidate {
         if gamepad.sony_model().is_some() {
             node.warn_if_hidraw_is_denied(&gamepad.name());
         }
-        let (hub, reports) = (Arc::clone(hub), Reports::default());
-        Ok(Pad { id, hub, key, reports, synced: false, mailbox, output, node, gamepad })
+        let mut reports = Reports::default();
+        // SDL sends no events for the state that a pad has when it is opened.
+        gamepad.state().for_each(|change| reports.amend(change));
+        reports.flush(|state| hub.input(key, state));
+        Ok(Pad { id, hub: Arc::clone(hub), key, reports, mailbox, output, node, gamepad })
     }
 
     fn describe(&self, id: String) -> DeviceInfo {
@@ -96,8 +99,6 @@ pub(super) struct Pad {
     hub: Arc<dyn DeviceHub>,
     key: DeviceKey,
     reports: Reports,
-    /// Whether the state that the pad had when it was opened has been read.
-    synced: bool,
     mailbox: Mailbox,
     output: Output,
     node: Node,
@@ -124,14 +125,6 @@ impl Pad {
     /// Sends the last report. A pad that SDL has removed never gets here, which discards the
     /// return to "centre" that SDL makes up for it.
     pub(super) fn end_of_pump(&mut self) {
-        // SDL sends no event for an axis until it moves.
-        if !self.synced && self.gamepad.has_reported() {
-            self.synced = true;
-            for axis in report::AXES {
-                self.reports.amend(Change::Axis(axis, self.gamepad.axis(axis)));
-            }
-            self.reports.amend(self.gamepad.battery());
-        }
         self.reports.flush(|state| self.hub.input(self.key, state));
     }
 

@@ -49,7 +49,7 @@ impl Reader {
     }
 
     fn pump(&mut self) {
-        // Input goes first. A pad that is opened has its first state only after another update.
+        // A new pad may have sent reports before it had a doorbell, so read again after one.
         while self.read_input() {}
         self.pads.iter_mut().for_each(Pad::play_effects);
     }

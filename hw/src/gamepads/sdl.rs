@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_char, c_int};
 use std::marker::PhantomData;
-use std::ptr::{self, NonNull};
+use std::ptr::NonNull;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -193,18 +193,20 @@ impl Gamepad {
         }
     }
 
-    /// Whether SDL has read the axes yet. Until then a trigger reads as half pulled.
-    pub(super) fn has_reported(&self) -> bool {
-        // SAFETY: the pad is open, and SDL checks the axis and allows a null result.
-        unsafe { SDL_GetJoystickAxisInitialState(self.joystick(), 0, ptr::null_mut()) }
+    /// The value of every control, as of the last update.
+    pub(super) fn state(&self) -> impl Iterator<Item = Change> {
+        let axes = (0..SDL_GamepadAxis::COUNT.0).map(SDL_GamepadAxis).map(|axis| {
+            // SAFETY: the pad is open.
+            Change::Axis(axis, unsafe { SDL_GetGamepadAxis(self.raw(), axis) })
+        });
+        let buttons = (0..SDL_GamepadButton::COUNT.0).map(SDL_GamepadButton).map(|button| {
+            // SAFETY: the pad is open.
+            Change::Button(button, unsafe { SDL_GetGamepadButton(self.raw(), button) })
+        });
+        axes.chain(buttons).chain([self.battery()])
     }
 
-    pub(super) fn axis(&self, axis: SDL_GamepadAxis) -> i16 {
-        // SAFETY: the pad is open.
-        unsafe { SDL_GetGamepadAxis(self.raw(), axis) }
-    }
-
-    pub(super) fn battery(&self) -> Change {
+    fn battery(&self) -> Change {
         let mut percent = -1;
         // SAFETY: the pad is open, and `percent` can be written.
         let power = unsafe { SDL_GetGamepadPowerInfo(self.raw(), &raw mut percent) };
