@@ -1,21 +1,69 @@
-//! The command line.
+//! The `padlink` command: wiring, files and presentation around the engine.
 
 mod decode;
+mod demo;
+mod home;
+mod outlet;
+mod present;
+mod run;
 mod text;
 
+use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{Parser, Subcommand};
+
+use home::Home;
+use run::Role;
 
 /// Plug a controller into one computer and play on another
 #[derive(Parser)]
 #[command(name = "padlink", version)]
+struct Cli {
+    /// Keep the identity and pairings in this directory
+    #[arg(long, global = true, env = "PADLINK_HOME", value_name = "DIR")]
+    home: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
 enum Command {
+    /// Watch two nodes pair, play and rumble, with no hardware or set-up
+    Demo(demo::Args),
+    /// Offer this computer's gamepads to another
+    Share(run::Args),
+    /// Play here with another computer's gamepads
+    Use(run::Args),
+    /// Both share and use
+    Up(run::Args),
     Decode(decode::Args),
 }
 
-fn main() -> anyhow::Result<ExitCode> {
-    match Command::parse() {
-        Command::Decode(args) => decode::run(&args),
+fn main() -> ExitCode {
+    dispatch(Cli::parse()).unwrap_or_else(|error| {
+        let message = text::printable_lines(&format!("{error:#}"));
+        writeln!(std::io::stderr(), "padlink: {message}").ok();
+        ExitCode::FAILURE
+    })
+}
+
+fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
+    let home = || Home::locate(cli.home.clone());
+    match &cli.command {
+        Command::Demo(args) => block_on(demo::run(args)),
+        Command::Share(args) => block_on(run::run(&home()?, Role::Owner, args)),
+        Command::Use(args) => block_on(run::run(&home()?, Role::Consumer, args)),
+        Command::Up(args) => block_on(run::run(&home()?, Role::Both, args)),
+        Command::Decode(args) => decode::run(args),
     }
+}
+
+fn block_on(work: impl Future<Output = anyhow::Result<ExitCode>>) -> anyhow::Result<ExitCode> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(work);
+    // A name lookup that is still waiting must not hold up the exit.
+    runtime.shutdown_background();
+    result
 }

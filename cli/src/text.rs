@@ -13,6 +13,11 @@ pub(crate) fn printable(text: &str) -> String {
     shown
 }
 
+/// As [`printable`], for a message of ours whose line breaks are meant.
+pub(crate) fn printable_lines(text: &str) -> String {
+    text.lines().map(printable).collect::<Vec<_>>().join("\n")
+}
+
 /// Unicode's bidirectional controls, and its line and paragraph separators.
 fn changes_layout(character: char) -> bool {
     matches!(

@@ -7,6 +7,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
 use crate::wire::output::Effect;
@@ -51,8 +53,9 @@ pub trait Actuator: Send {
     fn apply(&mut self, effect: &Effect);
 }
 
-/// One of the 16 player slots.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// One of the 16 player slots. In JSON it is its number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "u8", try_from = "u8")]
 pub struct Player(u8);
 
 impl Player {
@@ -77,6 +80,20 @@ impl Player {
     /// From 0 to 15.
     pub fn index(self) -> usize {
         self.0.into()
+    }
+}
+
+impl From<Player> for u8 {
+    fn from(player: Player) -> Self {
+        player.number()
+    }
+}
+
+impl TryFrom<u8> for Player {
+    type Error = &'static str;
+
+    fn try_from(number: u8) -> Result<Self, Self::Error> {
+        Self::from_number(number).ok_or("players are numbered from 1 to 16")
     }
 }
 

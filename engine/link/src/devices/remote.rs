@@ -8,7 +8,8 @@ use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
 
 /// Where a remote device's input goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(tag = "state", content = "player", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Placement {
     /// To this player's pad.

@@ -192,6 +192,10 @@ impl Doorway {
         Ok(Claim { stranger, cancelled })
     }
 
+    pub(super) fn is_admitting(&self) -> bool {
+        !self.admitting.is_empty()
+    }
+
     pub(super) fn vacate(&mut self, peer: Fingerprint, id: LinkId) {
         self.admitting.retain(|&holder, place| (holder, place.terms.id) != (peer, id));
     }

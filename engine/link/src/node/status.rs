@@ -17,6 +17,8 @@ use crate::wire::input::InputState;
 pub struct Status {
     /// Whether strangers may ask to pair.
     pub pairing_open: bool,
+    /// Whether some connection is waiting for a person or for the peer's list.
+    pub admitting: bool,
     /// Every paired peer, linked or not.
     pub peers: Vec<PeerStatus>,
     /// Our own devices.
@@ -80,6 +82,7 @@ impl Node {
     pub fn status(&self) -> Status {
         self.with(|core| Status {
             pairing_open: core.doorway.gate.is_open(core.context.now),
+            admitting: core.doorway.is_admitting(),
             peers: peers(core),
             shared: core.owner.status(),
             remote: core.consumer.status(),

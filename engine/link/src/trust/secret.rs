@@ -2,6 +2,7 @@ use std::fmt;
 
 use hkdf::Hkdf;
 use padlink_core::Entropy;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use sha2::Sha256;
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
@@ -38,6 +39,23 @@ impl Secret {
         let mut secret = Self(Zeroizing::new([0; 32]));
         fill(&mut secret.0);
         secret
+    }
+}
+
+/// As 64 hex digits, for the file that keeps it.
+impl Serialize for Secret {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&Zeroizing::new(hex::encode(self.expose())))
+    }
+}
+
+impl<'de> Deserialize<'de> for Secret {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let digits = Zeroizing::new(String::deserialize(deserializer)?);
+        let mut secret = Self(Zeroizing::new([0; 32]));
+        hex::decode_to_slice(&*digits, &mut *secret.0)
+            .map_err(|_| serde::de::Error::custom("expected 64 hex digits"))?;
+        Ok(secret)
     }
 }
 

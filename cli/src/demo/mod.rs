@@ -1,0 +1,161 @@
+//! `padlink demo`: two real nodes on loopback, a scripted pad, and a game that rumbles.
+
+mod cast;
+
+use std::io::Write;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::ensure;
+use padlink_link::Node;
+use padlink_link::ports::{DeviceHub, DeviceKey, RumbleCommand};
+use padlink_link::wire::device_list::{DeviceInfo, device_type};
+use padlink_link::wire::input::{InputState, axis, button, hat};
+use padlink_link::wire::output::Effect;
+use padlink_net::run_node;
+
+use crate::present::describe_device;
+use cast::{Actor, Cue, Stage};
+
+/// Slow enough to follow by eye.
+const BEAT: Duration = Duration::from_millis(200);
+const RUMBLE_LENGTH: Duration = Duration::from_millis(300);
+const SAMPLES: u16 = 500;
+
+/// A change to the pad, and its name.
+type Move = (&'static str, fn(&mut InputState));
+
+const MOVES: [Move; 5] = [
+    ("press A", |pad| pad.buttons.set(button::SOUTH, true)),
+    ("push the left stick right", |pad| pad.axes[axis::LEFT_X] = u16::MAX),
+    ("pull the right trigger", |pad| pad.axes[axis::RIGHT_TRIGGER] = u16::MAX),
+    ("press up on the D-pad", |pad| pad.povs[0] = Some(hat::UP)),
+    ("let go", |pad| *pad = InputState::default()),
+];
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// Accepted so that one set of flags suits every command; the demo is always on loopback
+    #[arg(long, hide = true)]
+    bind: Option<std::net::IpAddr>,
+}
+
+pub(crate) async fn run(_: &Args) -> anyhow::Result<ExitCode> {
+    let mut stage = Stage::new();
+    let (den, office) = (stage.node("den", false)?, stage.node("office", true)?);
+    let play = async {
+        let result = play(&mut stage, &den, &office).await;
+        den.node.stop();
+        office.node.stop();
+        result
+    };
+    let (result, den_ran, office_ran) =
+        tokio::join!(play, run_node(&den.node), run_node(&office.node));
+    den_ran.and(office_ran)?;
+    match result {
+        Err(error) if error.is::<std::io::Error>() => Ok(ExitCode::SUCCESS),
+        result => result.map(|()| ExitCode::SUCCESS),
+    }
+}
+
+/// Fails with an I/O error only if nobody is reading any more.
+async fn play(stage: &mut Stage, den: &Actor, office: &Actor) -> anyhow::Result<()> {
+    let mut out = std::io::stdout();
+    writeln!(out, "Two padlink nodes on loopback. den has the pad, and office runs the game.\n")?;
+    let info = scripted_pad();
+    writeln!(out, "den     Sharing {}.", describe_device(&info))?;
+    let pad = den.node.plug(info, stage.motors())?;
+    pair(stage, den, office).await?;
+    let game =
+        stage.wait(|cue| if let Cue::PadMade(game) = cue { Some(game) } else { None }).await?;
+    writeln!(out, "office  Paired, and the link is encrypted. Demo pad is player 1.\n")?;
+
+    let mut state = InputState::default();
+    for (name, change) in MOVES {
+        tokio::time::sleep(BEAT).await;
+        change(&mut state);
+        let (seen, delay) = deliver(stage, &den.node, pad, &state).await?;
+        let seen = serde_json::to_string(&seen)?;
+        writeln!(out, "den     {name}\noffice    input after {}: {seen}", milliseconds(delay))?;
+    }
+
+    writeln!(out, "\noffice  The game plays rumble for {} ms.", RUMBLE_LENGTH.as_millis())?;
+    let (delay, length) = (Duration::ZERO, Some(RUMBLE_LENGTH));
+    game.rumble(RumbleCommand::Upload { id: 0, strong: 49_152, weak: 16_384, delay, length });
+    let asked = Instant::now();
+    game.rumble(RumbleCommand::Play { id: 0, count: 1 });
+    for _start_and_stop in 0..2 {
+        let (motors, at) = stage
+            .wait(|cue| match cue {
+                Cue::Played(Effect::Vibration(motors), at) => Some((motors, at)),
+                _ => None,
+            })
+            .await?;
+        let [left, right] = [motors.left, motors.right].map(|it| u32::from(it) * 100 / 65_535);
+        writeln!(out, "den       motors after {}: {left}% and {right}%", milliseconds(at - asked))?;
+    }
+
+    let mut delays = Vec::new();
+    for position in 0..SAMPLES {
+        state.axes[axis::LEFT_X] = position;
+        delays.push(deliver(stage, &den.node, pad, &state).await?.1);
+        tokio::time::sleep(Duration::from_millis(1)).await;
+    }
+    delays.sort_unstable();
+    let [p50, p99] = [50, 99].map(|percent| milliseconds(delays[delays.len() * percent / 100]));
+    writeln!(
+        out,
+        "\nDelay from pad to game over {SAMPLES} stick movements: p50 {p50}, p99 {p99}.\n"
+    )?;
+    writeln!(out, "For real, run one command on each computer:")?;
+    writeln!(out, "  padlink share       where the pad is; it prints that computer's NAME")?;
+    writeln!(out, "  padlink use NAME    where the game is")?;
+    Ok(())
+}
+
+/// Plays both people, who approve only if the two codes match.
+async fn pair(stage: &mut Stage, den: &Actor, office: &Actor) -> anyhow::Result<()> {
+    den.node.open_pairing();
+    office.node.connect(den.address.into());
+    let mut prompts = Vec::new();
+    for _ in 0..2 {
+        prompts
+            .push(stage.wait(|cue| if let Cue::Asked(it) = cue { Some(it) } else { None }).await?);
+    }
+    ensure!(prompts[0].sas == prompts[1].sas, "the two nodes show different codes");
+    for prompt in prompts {
+        let about_den = prompt.peer == den.node.fingerprint();
+        let (asked, other) = if about_den { (office, den) } else { (den, office) };
+        let question = format!("Does {} show {:#}? [y/N] y", other.name, prompt.sas);
+        writeln!(std::io::stdout(), "{:8}{question}", asked.name)?;
+        asked.node.answer(&prompt, true);
+    }
+    Ok(())
+}
+
+/// Moves the pad, and returns what the game saw and how much later.
+async fn deliver(
+    stage: &mut Stage,
+    owner: &Node,
+    pad: DeviceKey,
+    state: &InputState,
+) -> anyhow::Result<(Box<InputState>, Duration)> {
+    let sent = Instant::now();
+    owner.input(pad, state);
+    let arrival = |cue| match cue {
+        Cue::Shown(seen, at) if *seen == *state => Some((seen, at - sent)),
+        _ => None,
+    };
+    stage.wait(arrival).await
+}
+
+fn scripted_pad() -> DeviceInfo {
+    let mut pad = DeviceInfo::default();
+    (pad.id, pad.name, pad.device_type) = ("demo".into(), "Demo pad".into(), device_type::GAMEPAD);
+    (pad.axes, pad.buttons, pad.hats, pad.rumble) = (6, 22, 1, true);
+    pad
+}
+
+fn milliseconds(span: Duration) -> String {
+    format!("{:.2} ms", span.as_secs_f64() * 1e3)
+}

@@ -1,0 +1,110 @@
+//! The events of the scripting contract. Fields may be added here, and never renamed.
+
+use padlink_link::wire::device_list::DeviceInfo;
+use padlink_link::wire::input::InputState;
+use padlink_link::wire::output::Effect;
+use padlink_link::{Event, Fingerprint, Path, Placement, Prompt, Sas, UnlinkReason};
+use serde::Serialize;
+
+#[derive(Serialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+enum Line<'a> {
+    Ready {
+        port: u16,
+        fingerprint: Fingerprint,
+    },
+    Confirm {
+        sas: &'a Sas,
+        peer: Fingerprint,
+        name: &'a str,
+    },
+    ConfirmWithdrawn {
+        sas: &'a Sas,
+        peer: Fingerprint,
+    },
+    AwaitingApproval {
+        sas: &'a Sas,
+        peer: Fingerprint,
+    },
+    Paired {
+        peer: Fingerprint,
+        name: &'a str,
+    },
+    Linked {
+        peer: Fingerprint,
+        name: &'a str,
+        path: Path,
+    },
+    Unlinked {
+        peer: Fingerprint,
+        reason: UnlinkReason,
+    },
+    DeviceAdded {
+        peer: Fingerprint,
+        device: &'a DeviceInfo,
+    },
+    DeviceChanged {
+        peer: Fingerprint,
+        device: &'a DeviceInfo,
+    },
+    DeviceRemoved {
+        peer: Fingerprint,
+        device: &'a DeviceInfo,
+    },
+    Placed {
+        peer: Fingerprint,
+        id: &'a str,
+        #[serde(flatten)]
+        placement: Placement,
+    },
+    Input {
+        peer: Fingerprint,
+        id: &'a str,
+        input: &'a InputState,
+    },
+    Effect {
+        peer: Fingerprint,
+        id: &'a str,
+        effect: &'a Effect,
+    },
+    Overflow {
+        dropped: usize,
+    },
+}
+
+/// Replaces `line` with the event's, and says whether the event has one.
+pub(super) fn write(event: Event<'_>, line: &mut Vec<u8>) -> bool {
+    let fields = match event {
+        Event::Confirm(Prompt { peer, name, sas, .. }) => Line::Confirm { sas, peer: *peer, name },
+        Event::ConfirmWithdrawn(it) => Line::ConfirmWithdrawn { sas: &it.sas, peer: it.peer },
+        Event::AwaitingApproval(it) => Line::AwaitingApproval { sas: &it.sas, peer: it.peer },
+        Event::Paired { peer, name } => Line::Paired { peer, name },
+        Event::Linked { peer, name, path, .. } => Line::Linked { peer, name, path },
+        Event::Unlinked { peer, reason } => Line::Unlinked { peer, reason },
+        Event::DeviceAdded { peer, device } => Line::DeviceAdded { peer, device },
+        Event::DeviceChanged { peer, device } => Line::DeviceChanged { peer, device },
+        Event::DeviceRemoved { peer, device } => Line::DeviceRemoved { peer, device },
+        Event::Placed { peer, device, placement } => {
+            Line::Placed { peer, id: &device.id, placement }
+        }
+        Event::Input { peer, device, input } => Line::Input { peer, id: &device.id, input },
+        Event::Effect { peer, device, effect } => Line::Effect { peer, id: &device.id, effect },
+        _ => return false,
+    };
+    line.clear();
+    serde_json::to_writer(&mut *line, &fields).expect("an event has no map with odd keys");
+    line.push(b'\n');
+    true
+}
+
+pub(super) fn ready(port: u16, fingerprint: Fingerprint) -> String {
+    text(&Line::Ready { port, fingerprint })
+}
+
+pub(super) fn overflow(dropped: usize) -> String {
+    text(&Line::Overflow { dropped })
+}
+
+pub(super) fn text(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("our values have no map with odd keys")
+}

@@ -1,0 +1,91 @@
+//! Turns a node's events into lines: JSON for scripts, sentences for people.
+
+mod json;
+mod problems;
+mod words;
+
+use std::io;
+
+use padlink_link::{Event, Fingerprint};
+
+pub(crate) use words::{Narrator, describe_device};
+
+use crate::outlet::{Outlet, Stream, Worth};
+
+/// Standard output and standard error of a running node.
+#[derive(Clone)]
+pub(crate) struct Console {
+    json: bool,
+    pub(crate) out: Outlet,
+    pub(crate) err: Outlet,
+}
+
+impl Console {
+    pub(crate) fn open(json: bool) -> io::Result<Self> {
+        let words = |count| format!("({count} lines were dropped because they were not read)");
+        let out = Outlet::open(Stream::Out, if json { json::overflow } else { words })?;
+        Ok(Self { json, out, err: Outlet::open(Stream::Err, words)? })
+    }
+
+    /// Tells a person something. With `--json` that goes to standard error.
+    pub(crate) fn say(&self, sentence: &str) {
+        self.for_people().line(sentence);
+    }
+
+    pub(crate) fn warn(&self, sentence: &str) {
+        self.err.line(sentence);
+    }
+
+    pub(crate) fn ready(&self, port: u16, fingerprint: Fingerprint) {
+        if self.json {
+            self.out.line(&json::ready(port, fingerprint));
+        }
+    }
+
+    pub(crate) fn flush(&self) {
+        self.out.flush();
+        self.err.flush();
+    }
+
+    fn for_people(&self) -> &Outlet {
+        if self.json { &self.err } else { &self.out }
+    }
+}
+
+/// Prints a running node's events.
+pub(crate) struct Presenter {
+    console: Console,
+    narrator: Narrator,
+    print_input: bool,
+    /// Reused for every JSON line.
+    line: Vec<u8>,
+}
+
+impl Presenter {
+    pub(crate) fn new(console: Console, narrator: Narrator, print_input: bool) -> Self {
+        Self { console, narrator, print_input, line: Vec::new() }
+    }
+
+    pub(crate) fn show(&mut self, event: Event<'_>) {
+        let passing = matches!(event, Event::Input { .. } | Event::Effect { .. });
+        let worth = if passing { Worth::Passing } else { Worth::Lasting };
+        if matches!(event, Event::Input { .. }) && !self.print_input {
+            return;
+        }
+        if self.console.json && json::write(event, &mut self.line) {
+            self.console.out.send(&self.line, worth);
+            // A script needs no commentary, but the narrator learns peers' names from this one.
+            if !matches!(event, Event::Linked { .. }) {
+                return;
+            }
+        }
+        let Some(mut sentence) = self.narrator.tell(event) else { return };
+        // The answer to a question is typed on the same line.
+        if !matches!(event, Event::Confirm(_)) {
+            sentence.push('\n');
+        }
+        let trouble = matches!(event, Event::Problem(_));
+        let outlet = if trouble { &self.console.err } else { self.console.for_people() };
+        outlet.send(sentence.as_bytes(), worth);
+    }
+}

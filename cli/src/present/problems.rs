@@ -1,0 +1,85 @@
+//! Each problem as one message: what happened, and what to do about it.
+
+use padlink_link::{ConnectError, HandshakeError, Problem};
+
+use super::Narrator;
+use crate::text::{printable, printable_lines};
+
+pub(super) fn explain(narrator: &Narrator, problem: Problem<'_>) -> Option<String> {
+    let message = match problem {
+        Problem::DialFailed { name, paired, retrying, error } => {
+            let next = match (retrying, paired) {
+                (false, _) => "",
+                (true, false) => narrator.patience,
+                (true, true) => " Still trying.",
+            };
+            format!("Cannot link with {name}: {error}. {}{next}", remedy(error))
+        }
+        Problem::PairingFailed { name, error } => {
+            format!("Not paired with {name}: {error}. {}", remedy(error))
+        }
+        Problem::PairingClosed { name } => format!(
+            "{name} asked to pair, but pairing is closed. To let it, run `padlink pair` here."
+        ),
+        Problem::HandshakesAbandoned { address } => format!(
+            "Callers keep starting to pair and hanging up, the last from {}. Someone may be \
+             hunting for a matching code: compare all six digits before you confirm.",
+            address.ip()
+        ),
+        Problem::NoDatagrams { name, .. } => format!(
+            "{name} answered over TCP, but nothing arrives over UDP. Let UDP through the \
+             firewalls of both computers, on the same port as TCP."
+        ),
+        Problem::NobodyConsumes { peer } => format!(
+            "{} is sharing too. On the computer with the game, run `padlink use` instead.",
+            narrator.name(peer)
+        ),
+        Problem::ListTooLarge { peer } => format!(
+            "The device list is too large for {}, which keeps the last one. Share fewer devices \
+             with it, or update it.",
+            narrator.name(peer)
+        ),
+        Problem::ListFits { peer } => {
+            format!("The device list fits {} again.", narrator.name(peer))
+        }
+        Problem::SaveFailed { error } => format!(
+            "A change to the pairings is not saved yet: {error}. {DISK_REMEDY} Still trying."
+        ),
+        Problem::PadFailed { player, reason } => {
+            return Some(printable_lines(&format!("There is no pad for {player}: {reason}")));
+        }
+        _ => return None,
+    };
+    Some(printable(message.trim_end()))
+}
+
+const DISK_REMEDY: &str = "Free some disk space, or check the directory's permissions.";
+
+fn remedy(error: &ConnectError) -> &'static str {
+    match error {
+        ConnectError::NotFound => {
+            "Check the spelling and that padlink is running there, or give its IP address."
+        }
+        ConnectError::Unreachable(_) => {
+            "Check that padlink or PadForge is running there, that the address and port are \
+             right, and that its firewall lets the port through for TCP and UDP."
+        }
+        ConnectError::Handshake(HandshakeError::OwnIdentity) => {
+            "Name the other computer, and give each its own --home."
+        }
+        ConnectError::Handshake(_) => "Check that the port is padlink's or PadForge's.",
+        ConnectError::WrongIdentity(_) => {
+            "If it was reinstalled, run `padlink peers revoke` for it here and pair again."
+        }
+        ConnectError::TurnedAway => {
+            "Either the code was refused there or pairing is closed: run `padlink pair` there, \
+             and try again."
+        }
+        ConnectError::Declined | ConnectError::Unanswered => {
+            "To pair, try again and answer y on both computers if the codes match."
+        }
+        ConnectError::PairingClosed => "Run `padlink pair` here, and try again.",
+        ConnectError::NotSaved(_) => DISK_REMEDY,
+        _ => "",
+    }
+}

@@ -1,0 +1,99 @@
+//! Events as sentences.
+
+use std::collections::BTreeMap;
+
+use padlink_link::wire::device_list::DeviceInfo;
+use padlink_link::wire::output::Effect;
+use padlink_link::{Event, Fingerprint, Placement, UnlinkReason};
+
+use super::{json, problems};
+use crate::text::printable;
+
+/// Tells the story of one node. It remembers the peers' names, which most events leave out.
+#[derive(Default)]
+pub(crate) struct Narrator {
+    names: BTreeMap<Fingerprint, String>,
+    /// What happens next when a computer that the user named cannot be reached.
+    pub(crate) patience: &'static str,
+}
+
+impl Narrator {
+    pub(crate) fn new(patience: &'static str) -> Self {
+        Self { patience, ..Self::default() }
+    }
+
+    /// The sentence for an event, if it deserves one, made safe for a terminal.
+    pub(crate) fn tell(&mut self, event: Event<'_>) -> Option<String> {
+        let sentence = match event {
+            Event::Confirm(it) => format!("Does {} show {:#}? [y/N] ", it.name, it.sas),
+            Event::ConfirmWithdrawn(_) => "(no longer needed)".to_owned(),
+            Event::AwaitingApproval(it) => {
+                format!("Waiting for {} to confirm {:#}.", it.name, it.sas)
+            }
+            Event::Paired { name, .. } => format!("Paired with {name}."),
+            Event::Linked { peer, name, round_trip, .. } => {
+                self.names.insert(peer, name.to_owned());
+                format!("{name}: direct, {:.1} ms.", round_trip.as_secs_f64() * 1e3)
+            }
+            Event::Unlinked { peer, reason } => format!("{}: {}", self.name(peer), ending(reason)?),
+            Event::Placed { peer, device, placement } => {
+                format!("{}: {} {}.", self.name(peer), device.name, place(placement))
+            }
+            Event::DeviceRemoved { peer, device } => {
+                format!("{}: {} is gone.", self.name(peer), device.name)
+            }
+            Event::Input { peer, device, input } => {
+                format!("{}: {} {}", self.name(peer), device.name, json::text(input))
+            }
+            Event::Effect { peer, device, effect: Effect::PlayerIndex(number @ 1..) } => {
+                format!("{}: {} is player {number}.", self.name(peer), device.name)
+            }
+            Event::Problem(problem) => {
+                return problems::explain(self, problem);
+            }
+            _ => return None,
+        };
+        Some(printable(&sentence))
+    }
+
+    pub(super) fn name(&self, peer: Fingerprint) -> String {
+        self.names.get(&peer).cloned().unwrap_or_else(|| peer.short())
+    }
+}
+
+/// A device's name and features, such as "DualSense (gyro, touchpad, rumble)".
+pub(crate) fn describe_device(device: &DeviceInfo) -> String {
+    let features = [
+        (device.gyro, "gyro"),
+        (device.touchpad, "touchpad"),
+        (device.rumble, "rumble"),
+        (device.trigger_rumble, "trigger rumble"),
+        (device.haptic, "force feedback"),
+    ];
+    let features: Vec<_> = features.into_iter().filter_map(|(has, it)| has.then_some(it)).collect();
+    match features.join(", ").as_str() {
+        "" => printable(&device.name),
+        features => format!("{} ({features})", printable(&device.name)),
+    }
+}
+
+fn place(placement: Placement) -> String {
+    match placement {
+        Placement::Seated(player) => format!("is {player}"),
+        Placement::Waiting => "is waiting, as all 16 players are taken".to_owned(),
+        Placement::Unassigned => "is no player".to_owned(),
+        Placement::Unsupported => "is not a gamepad, so games here will not see it".to_owned(),
+        _ => "is offline".to_owned(),
+    }
+}
+
+fn ending(reason: UnlinkReason) -> Option<&'static str> {
+    Some(match reason {
+        UnlinkReason::Goodbye => "stopped.",
+        UnlinkReason::Closed => "the connection closed. Waiting for it to return.",
+        UnlinkReason::Timeout => "nothing heard for 15 seconds. Waiting for it to return.",
+        UnlinkReason::Revoked => "no longer paired.",
+        UnlinkReason::Unpaired => "it has unpaired this computer.",
+        _ => return None,
+    })
+}

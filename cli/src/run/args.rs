@@ -1,0 +1,38 @@
+use std::net::IpAddr;
+use std::path::PathBuf;
+
+use padlink_link::Destination;
+
+/// The flags of `share`, `use` and `up`.
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// The other computer: a name or host[:port]. Either side may name the other
+    pub(super) peer: Option<Destination>,
+    /// Keep every socket on this address [default: all addresses]
+    #[arg(long, value_name = "ADDR")]
+    pub(super) bind: Option<IpAddr>,
+    /// The TCP and UDP port; 0 picks a free one [default: 27500]
+    #[arg(long, value_name = "N")]
+    pub(super) port: Option<u16>,
+    /// What other computers call this one [default: its host name]
+    #[arg(long)]
+    pub(super) name: Option<String>,
+    /// Let a new computer ask to pair during the next ten minutes
+    #[arg(long)]
+    pub(super) pair: bool,
+    /// Share only this device: part of its name, its id, or VID:PID. Repeatable
+    #[arg(long, conflicts_with = "feed")]
+    pub(super) device: Vec<String>,
+    /// Share the device that this JSON Lines file or FIFO describes, and no real ones. Repeatable
+    #[arg(long, value_name = "FILE")]
+    pub(super) feed: Vec<PathBuf>,
+    /// Print remote input instead of making virtual gamepads
+    #[arg(long)]
+    pub(super) print: bool,
+    /// Write one JSON event a line, and read answers from standard input
+    #[arg(long)]
+    pub(super) json: bool,
+    /// Log details to standard error
+    #[arg(short, long)]
+    pub(super) verbose: bool,
+}

@@ -1,0 +1,167 @@
+//! `--feed`: a device described by JSON Lines, in place of a real one.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, bail, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use padlink_link::ports::{Actuator, DeviceHub, DeviceKey};
+use padlink_link::wire::device_list::DeviceInfo;
+use padlink_link::wire::input::InputState;
+use padlink_link::wire::output::Effect;
+use serde::Deserialize;
+
+use super::cues::Cues;
+use crate::present::Console;
+use crate::text::printable;
+
+/// Far above the JSON of the largest device that a list can carry.
+const MAX_LINE_BYTES: usize = 1 << 20;
+const FIRST_LINE: &str = r#"The first line must be like {"device":{"id":"pad","name":"My pad"}}"#;
+const LATER_LINES: &str = r#"It was skipped. A line must be like {"input":{"buttons":[0]}}"#;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a JSON object")]
+struct Line {
+    device: Option<DeviceInfo>,
+    input: Option<InputState>,
+    at_us: Option<u64>,
+}
+
+/// Fails for a path that could never be fed from. Opening it here would block on a FIFO.
+pub(super) fn check(path: &Path) -> anyhow::Result<()> {
+    let remedy = "Give --feed a JSON Lines file or a FIFO";
+    let found = fs::metadata(path);
+    let found =
+        found.map_err(|error| anyhow!("cannot read {}: {error}. {remedy}", path.display()))?;
+    ensure!(!found.is_dir(), "{} is a directory. {remedy}", path.display());
+    Ok(())
+}
+
+/// Plays the feed on a thread of its own. A feed that never yields a device ends the program.
+pub(super) fn start(
+    path: PathBuf,
+    hub: Arc<dyn DeviceHub>,
+    console: Console,
+    cues: Arc<Cues>,
+) -> io::Result<()> {
+    let feed = Feed { path, hub, console, cues };
+    let play = move || {
+        if let Err(error) = feed.play_each_writer() {
+            feed.complain(&error);
+            feed.cues.fatal.notify_one();
+        }
+    };
+    std::thread::Builder::new().name("feed".into()).spawn(play).map(drop)
+}
+
+struct Feed {
+    path: PathBuf,
+    hub: Arc<dyn DeviceHub>,
+    console: Console,
+    cues: Arc<Cues>,
+}
+
+impl Feed {
+    /// A file plays once. A FIFO is opened again, so that its next writer is a replug.
+    fn play_each_writer(&self) -> anyhow::Result<()> {
+        loop {
+            let mut plugged = None;
+            let result = self.play(File::open(&self.path).context("cannot open it")?, &mut plugged);
+            plugged.into_iter().for_each(|key| self.hub.unplug(key));
+            result?;
+            if !is_named_fifo(&self.path) {
+                ensure!(plugged.is_some(), "it is empty. {FIRST_LINE}");
+                return Ok(());
+            }
+        }
+    }
+
+    fn play(&self, file: File, plugged: &mut Option<DeviceKey>) -> anyhow::Result<()> {
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+        let (mut text, mut bytes) = (BufReader::new(text), Vec::new());
+        for number in 1_u64.. {
+            if !read_line(&mut text, &mut bytes).context("cannot read it")? {
+                break;
+            }
+            if bytes.trim_ascii().is_empty() {
+                continue;
+            }
+            let at_line = |error, remedy| anyhow!("line {number}: {error}. {remedy}");
+            match *plugged {
+                None => *plugged = Some(self.plug(&bytes).map_err(|it| at_line(it, FIRST_LINE))?),
+                Some(key) => {
+                    if let Err(error) = self.apply(key, &bytes) {
+                        self.complain(&at_line(error, LATER_LINES));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn plug(&self, line: &[u8]) -> anyhow::Result<DeviceKey> {
+        let Line { device, input, .. } = parse(line)?;
+        let device = device.context("it describes no device")?;
+        ensure!(input.is_none(), "`input` needs a line of its own");
+        let key = self.hub.plug(device, Box::new(Reported));
+        key.map_err(|error| anyhow!("the device cannot be shared, as {error}"))
+    }
+
+    fn apply(&self, key: DeviceKey, line: &[u8]) -> anyhow::Result<()> {
+        let Line { device, input, at_us } = parse(line)?;
+        ensure!(device.is_none(), "a second device needs a --feed of its own");
+        let input = input.context("it has no `input`")?;
+        if let Some(at_us) = at_us {
+            let played = self.cues.first_served.wait().elapsed();
+            std::thread::sleep(Duration::from_micros(at_us).saturating_sub(played));
+        }
+        self.hub.input(key, &input);
+        Ok(())
+    }
+
+    fn complain(&self, error: &anyhow::Error) {
+        self.console.warn(&printable(&format!("Feed {}: {error:#}", self.path.display())));
+    }
+}
+
+/// Says whether there was a line. Of one that is too long, only the start is kept.
+fn read_line(text: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
+    line.clear();
+    text.take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', line)?;
+    if line.len() > MAX_LINE_BYTES && !line.ends_with(b"\n") {
+        text.skip_until(b'\n')?;
+    }
+    Ok(!line.is_empty())
+}
+
+fn parse(line: &[u8]) -> anyhow::Result<Line> {
+    if line.len() > MAX_LINE_BYTES {
+        bail!("it is longer than 1 MiB");
+    }
+    // Each line is parsed alone, so serde's own line number would always be 1.
+    serde_json::from_slice(line.trim_ascii_end())
+        .map_err(|error| anyhow!(error.to_string().replace(" at line 1 column ", " at column ")))
+}
+
+/// An unnamed pipe, as from `<(...)`, has no path of its own, and cannot gain a new writer.
+#[cfg(unix)]
+fn is_named_fifo(path: &Path) -> bool {
+    use std::os::unix::fs::FileTypeExt;
+    path.canonicalize().and_then(fs::metadata).is_ok_and(|found| found.file_type().is_fifo())
+}
+
+#[cfg(not(unix))]
+fn is_named_fifo(_: &Path) -> bool {
+    false
+}
+
+/// A fed device has no motors. Its program reads what it should play from the node's events.
+struct Reported;
+
+impl Actuator for Reported {
+    fn apply(&mut self, _: &Effect) {}
+}

@@ -1,0 +1,155 @@
+//! `share`, `use` and `up`: this computer's node, in the foreground.
+
+mod answers;
+mod args;
+mod cues;
+mod feed;
+mod shelf;
+
+use std::io::{self, IsTerminal};
+use std::net::IpAddr;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::anyhow;
+use clap::error::ErrorKind;
+use padlink_hw::{Gamepads, Uinput};
+use padlink_link::{Config, DEFAULT_PORT, Destination, Node};
+use padlink_net::{BindError, Sockets, run_node};
+use tracing::Level;
+
+pub(crate) use args::Args;
+use cues::{Cues, Watcher};
+use shelf::Shelf;
+
+use crate::home::Home;
+use crate::present::{Console, Narrator, Presenter};
+use crate::text::printable;
+
+/// Off a terminal nobody is there to give up, so an unpaired computer is tried only this long.
+const SCRIPT_PATIENCE: Duration = Duration::from_secs(5);
+
+/// Which way devices go.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    Owner,
+    Consumer,
+    Both,
+}
+
+pub(crate) async fn run(home: &Home, role: Role, args: &Args) -> anyhow::Result<ExitCode> {
+    if role == Role::Consumer && !(args.feed.is_empty() && args.device.is_empty()) {
+        let advice = "`padlink use` shares nothing. For --feed or --device, run `padlink up`\n";
+        clap::Error::raw(ErrorKind::ArgumentConflict, advice).exit();
+    }
+    let console = Console::open(args.json)?;
+    let log = console.err.clone();
+    tracing_subscriber::fmt()
+        .with_max_level(if args.verbose { Level::DEBUG } else { Level::WARN })
+        .with_writer(move || log.clone())
+        .with_target(false)
+        .without_time()
+        .init();
+    let result = serve(home, role, args, &console).await;
+    console.flush();
+    result
+}
+
+async fn serve(
+    home: &Home,
+    role: Role,
+    args: &Args,
+    console: &Console,
+) -> anyhow::Result<ExitCode> {
+    let signalled = cues::termination()?;
+    let lock = home.lock()?;
+    let store = lock.pairings_file();
+    let pairings = store.load()?;
+    let identity = lock.identity()?;
+    args.feed.iter().try_for_each(|path| feed::check(path))?;
+    let pads = (role != Role::Owner && !args.print).then(Uinput::open).transpose()?;
+    let sockets =
+        Sockets::bind(args.bind, args.port.unwrap_or(DEFAULT_PORT)).map_err(explain_bind)?;
+    let port = sockets.port;
+
+    let attended = io::stdin().is_terminal();
+    let patience = if attended { " Still trying." } else { " Trying for 5 more seconds." };
+    let cues = Arc::new(Cues::default());
+    let presenter = Presenter::new(console.clone(), Narrator::new(patience), args.print);
+    let mut ports = sockets.into_ports(Box::new(store), Box::new(Watcher::new(presenter, &cues)));
+    if let Some(pads) = pads {
+        ports = ports.with_pads(Box::new(pads));
+    }
+    let name = args.name.clone().unwrap_or_else(host_name);
+    let mut config = Config::new(&name);
+    config.consume = role != Role::Owner;
+    let open_pairing = args.pair || attended || pairings.peers.is_empty();
+    let node = Node::new(identity, pairings, config, ports);
+    console.ready(port, node.fingerprint());
+
+    let shelf = Arc::new(Shelf::new(node.clone(), args.device.clone(), console.clone()));
+    let real_pads = role != Role::Consumer && args.feed.is_empty();
+    let gamepads = real_pads.then(|| Gamepads::start(shelf.clone())).transpose()?;
+    if real_pads {
+        shelf.explain_if_empty();
+    }
+    for path in &args.feed {
+        feed::start(path.clone(), shelf.clone(), console.clone(), cues.clone())?;
+    }
+    if open_pairing {
+        node.open_pairing();
+    }
+    match &args.peer {
+        Some(peer) => node.connect(peer.clone()),
+        None => console.say(&invitation(role, &name, args.bind, port)),
+    }
+
+    let mut status = ExitCode::SUCCESS;
+    let supervise = async {
+        tokio::select! {
+            () = signalled => {}
+            () = console.out.closed() => {}
+            () = cues.failure(&node, (!attended).then_some(SCRIPT_PATIENCE)) => status = ExitCode::FAILURE,
+            () = answers::relay(&node, console, &cues) => {}
+        }
+        node.stop();
+        std::future::pending().await
+    };
+    tokio::select! {
+        result = run_node(&node) => result?,
+        () = supervise => {}
+    }
+    // Last, so that the stops that ending the links gave to the motors are played.
+    drop(gamepads);
+    Ok(status)
+}
+
+fn host_name() -> String {
+    gethostname::gethostname().to_string_lossy().into_owned()
+}
+
+/// The command to run on the other computer.
+fn invitation(role: Role, name: &str, bind: Option<IpAddr>, port: u16) -> String {
+    let verb = match role {
+        Role::Owner => "use",
+        Role::Consumer => "share",
+        Role::Both => "up",
+    };
+    let place = match bind.filter(|address| !address.is_unspecified()) {
+        Some(address) => Destination::from(std::net::SocketAddr::new(address, port)).to_string(),
+        None if port == DEFAULT_PORT => printable(name),
+        None => format!("{}:{port}", printable(name)),
+    };
+    format!("On the other computer, run: padlink {verb} {place}")
+}
+
+fn explain_bind(error: BindError) -> anyhow::Error {
+    let remedy = match error.error.kind() {
+        io::ErrorKind::AddrInUse => "Stop the program that has it, or choose another with --port",
+        io::ErrorKind::AddrNotAvailable => "Give --bind one of this computer's own addresses",
+        io::ErrorKind::PermissionDenied => "Choose a --port of 1024 or above",
+        _ => "Check --bind and --port",
+    };
+    anyhow!("{error}. {remedy}")
+}

@@ -1,0 +1,81 @@
+use std::collections::BTreeMap;
+
+use padlink_link::Node;
+use padlink_link::ports::{Actuator, DeviceHub, DeviceKey, PlugError};
+use padlink_link::wire::device_list::DeviceInfo;
+use padlink_link::wire::input::InputState;
+use parking_lot::Mutex;
+
+use crate::present::{Console, describe_device};
+use crate::text::printable;
+
+/// Stands between our devices and the node: applies `--device`, and says what is being shared.
+pub(super) struct Shelf {
+    node: Node,
+    wanted: Vec<String>,
+    console: Console,
+    names: Mutex<BTreeMap<DeviceKey, String>>,
+}
+
+impl Shelf {
+    pub(super) fn new(node: Node, wanted: Vec<String>, console: Console) -> Self {
+        Self { node, wanted, console, names: Mutex::default() }
+    }
+
+    pub(super) fn explain_if_empty(&self) {
+        if self.names.lock().is_empty() {
+            self.console.say(match self.wanted.is_empty() {
+                true => "No gamepad yet. Plug one in, and it will be shared.",
+                false => "No gamepad matches --device yet. Plug it in, and it will be shared.",
+            });
+        }
+    }
+}
+
+impl DeviceHub for Shelf {
+    fn plug(&self, info: DeviceInfo, actuator: Box<dyn Actuator>) -> Result<DeviceKey, PlugError> {
+        let (name, description) = (printable(&info.name), describe_device(&info));
+        if !self.wanted.is_empty() && !self.wanted.iter().any(|text| is_named(&info, text)) {
+            self.console.say(&format!("Not sharing {name}, which --device does not name."));
+            return Err(PlugError::NotSelected);
+        }
+        let key = self.node.plug(info, actuator)?;
+        self.console.say(&format!("Sharing {description}."));
+        self.names.lock().insert(key, name);
+        Ok(key)
+    }
+
+    fn input(&self, device: DeviceKey, state: &InputState) {
+        self.node.input(device, state);
+    }
+
+    fn unplug(&self, device: DeviceKey) {
+        self.node.unplug(device);
+        if let Some(name) = self.names.lock().remove(&device) {
+            self.console.say(&format!("No longer sharing {name}."));
+        }
+    }
+}
+
+/// Whether `text` is part of the device's name, the start of its id, or its `VID:PID`.
+fn is_named(device: &DeviceInfo, text: &str) -> bool {
+    let text = text.trim().to_lowercase();
+    device.name.to_lowercase().contains(&text)
+        || device.id.to_lowercase().starts_with(&text)
+        || format!("{:04x}:{:04x}", device.vendor_id, device.product_id) == text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_device_is_named_by_name_id_or_usb_ids() {
+        let mut device = DeviceInfo::default();
+        (device.name, device.id) = ("DualSense Edge".into(), "74d96d35".into());
+        (device.vendor_id, device.product_id) = (0x054c, 0x0df2);
+        let named =
+            ["dualsense", "74D9", "054C:0DF2", "xbox", "6d35"].map(|it| is_named(&device, it));
+        assert_eq!(named, [true, true, true, false, false]);
+    }
+}

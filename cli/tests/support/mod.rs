@@ -1,0 +1,191 @@
+//! Drives the real binary through its scripting contract.
+
+#![allow(dead_code, reason = "each test binary uses a different part")]
+#![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Output, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+/// Only a hung test waits this long, even in an emulated guest.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// The binary, with its state in `home`.
+pub fn padlink(home: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_padlink"));
+    command.arg("--home").arg(home).stdin(Stdio::null());
+    command
+}
+
+/// `share`, `use` or `up` on loopback with `--json`, and on a free port unless `args` has one.
+pub fn node_command(home: &Path, args: &[&str]) -> Command {
+    let mut command = padlink(home);
+    command.args(args).args(["--bind", "127.0.0.1", "--json"]);
+    if !args.contains(&"--port") {
+        command.args(["--port", "0"]);
+    }
+    command
+}
+
+/// What a command that must fail with status 1 wrote to standard error.
+#[track_caller]
+pub fn failure(command: &mut Command) -> String {
+    let Output { status, stderr, .. } = command.output().unwrap();
+    let message = String::from_utf8(stderr).unwrap();
+    assert_eq!(status.code(), Some(1), "{message}");
+    message
+}
+
+/// A running node. Dropping it kills it.
+pub struct Node {
+    pub child: Child,
+    pub port: u16,
+    pub fingerprint: String,
+    events: Receiver<String>,
+    messages: Receiver<String>,
+}
+
+impl Node {
+    pub fn start(home: &Path, args: &[&str]) -> Self {
+        Self::spawn(node_command(home, args))
+    }
+
+    pub fn spawn(command: Command) -> Self {
+        let (mut node, stdout) = Self::spawn_unread(command);
+        node.events = lines_of(stdout);
+        node
+    }
+
+    /// A node whose events after `ready` are left in the pipe.
+    pub fn spawn_unread(mut command: Command) -> (Self, BufReader<ChildStdout>) {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let messages = lines_of(child.stderr.take().unwrap());
+        let (mut stdout, mut line) = (BufReader::new(child.stdout.take().unwrap()), String::new());
+        stdout.read_line(&mut line).unwrap();
+        let ready: Value = serde_json::from_str(&line)
+            .unwrap_or_else(|_| panic!("not ready: {:?}", messages.iter().collect::<Vec<_>>()));
+        assert_eq!(ready["event"], "ready");
+        let port = serde_json::from_value(ready["port"].clone()).unwrap();
+        let fingerprint = ready["fingerprint"].as_str().unwrap().to_owned();
+        (Self { child, port, fingerprint, events: channel().1, messages }, stdout)
+    }
+
+    pub fn address(&self) -> String {
+        format!("127.0.0.1:{}", self.port)
+    }
+
+    /// Skips to the next event of this name.
+    #[track_caller]
+    pub fn next(&self, name: &str) -> Value {
+        self.until(name).pop().unwrap()
+    }
+
+    /// Every event up to and including the next of this name.
+    #[track_caller]
+    pub fn until(&self, name: &str) -> Vec<Value> {
+        let mut events: Vec<Value> = Vec::new();
+        while events.last().is_none_or(|event| event["event"] != name) {
+            let Ok(line) = self.events.recv_timeout(PATIENCE) else {
+                let messages: Vec<_> = self.messages.try_iter().collect();
+                panic!("no {name} event after {events:?}; standard error: {messages:?}");
+            };
+            events.push(serde_json::from_str(&line).unwrap());
+        }
+        events
+    }
+
+    /// Skips to the next line of standard error that contains `text`.
+    #[track_caller]
+    pub fn message(&self, text: &str) -> String {
+        let mut lines = std::iter::from_fn(|| self.messages.recv_timeout(PATIENCE).ok());
+        lines.find(|line| line.contains(text)).unwrap_or_else(|| panic!("no message with {text:?}"))
+    }
+
+    pub fn write_line(&mut self, line: impl std::fmt::Display) {
+        writeln!(self.child.stdin.as_mut().unwrap(), "{line}").unwrap();
+    }
+
+    /// Approves on both sides, and waits for the link.
+    pub fn pair_with(&mut self, other: &mut Self) {
+        assert_eq!(self.next("confirm")["sas"], other.next("confirm")["sas"]);
+        self.write_line("y");
+        other.write_line("y");
+        assert_eq!(self.next("linked")["peer"], other.fingerprint);
+        assert_eq!(other.next("linked")["peer"], self.fingerprint);
+    }
+
+    /// Sends SIGTERM, and checks that the node exits cleanly.
+    #[cfg(unix)]
+    pub fn terminate(&mut self) {
+        use rustix::process::{Pid, Signal, kill_process};
+        kill_process(Pid::from_child(&self.child), Signal::TERM).unwrap();
+        assert_eq!(self.exit_code(), Some(0));
+    }
+
+    pub fn kill(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+
+    pub fn exit_code(&mut self) -> Option<i32> {
+        self.child.wait().unwrap().code()
+    }
+}
+
+impl Drop for Node {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+/// The path of a FIFO for `--feed`.
+pub struct Fifo(PathBuf);
+
+/// A fed pad. Dropping it unplugs it.
+pub struct FedPad(File);
+
+#[cfg(unix)]
+impl Fifo {
+    pub fn new(path: PathBuf) -> Self {
+        assert!(Command::new("mkfifo").arg(&path).status().unwrap().success());
+        Self(path)
+    }
+
+    pub fn arg(&self) -> &str {
+        self.0.to_str().unwrap()
+    }
+
+    pub fn plug(&self, id: &str) -> FedPad {
+        self.plug_device(json!({"id": id, "name": "Test pad", "axes": 6, "buttons": 22, "rumble": true}))
+    }
+
+    pub fn plug_device(&self, device: Value) -> FedPad {
+        let mut pad = FedPad(File::options().write(true).open(&self.0).unwrap());
+        pad.write_line(json!({"device": device}));
+        pad
+    }
+}
+
+impl FedPad {
+    pub fn input(&mut self, input: &Value) {
+        self.write_line(json!({"input": input}));
+    }
+
+    pub fn write_line(&mut self, line: impl std::fmt::Display) {
+        self.0.write_all(format!("{line}\n").as_bytes()).unwrap();
+    }
+}
+
+fn lines_of(stream: impl Read + Send + 'static) -> Receiver<String> {
+    let (sender, lines) = channel();
+    std::thread::spawn(move || {
+        BufReader::new(stream).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+    });
+    lines
+}
