@@ -47,6 +47,7 @@ pub(super) async fn relay(node: &Node, console: &Console, cues: &Cues) {
         // An answer to a prompt that has gone must never approve the next one.
         if question.open.is_none() && (typed || late_answers < question.withdrawn) {
             late_answers += 1;
+            console.warn("That answer came too late, or too early: no code is waiting for one.");
         } else if typed || !line.trim().is_empty() {
             early.push_back(is_yes(&line));
         }

@@ -162,7 +162,9 @@ impl Fifo {
     }
 
     pub fn plug(&self, id: &str) -> FedPad {
-        self.plug_device(json!({"id": id, "name": "Test pad", "axes": 6, "buttons": 22, "rumble": true}))
+        self.plug_device(
+            json!({"id": id, "name": "Test pad", "axes": 6, "buttons": 22, "rumble": true}),
+        )
     }
 
     pub fn plug_device(&self, device: Value) -> FedPad {

@@ -1,0 +1,72 @@
+use serde_json::json;
+
+use crate::Desk;
+use crate::support::{Node, failure, node_command};
+
+const RECORDING: &str = r#"{"device":{"id":"pad","name":"Zoë's pad"}}
+{"input":{"buttons":[0]},"at_us":0}
+
+{"input":{},"at_us":1000}
+{"input":{"buttons":[1]},"at_us":2000}"#;
+
+#[test]
+fn a_recording_waits_for_its_consumer_however_it_was_saved() {
+    let windows = format!("\u{feff}{}\r\n", RECORDING.replace('\n', "\r\n"));
+    let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [RECORDING.into(), windows.into_bytes(), utf16] {
+        let desk = Desk::new();
+        let path = desk.path("recording.jsonl");
+        std::fs::write::<_, Vec<u8>>(&path, bytes).unwrap();
+        let mut owner =
+            Node::start(&desk.path("den"), &["share", "--feed", path.to_str().unwrap()]);
+        let mut consumer = desk.consumer(&owner);
+        owner.pair_with(&mut consumer);
+
+        assert_eq!(consumer.next("device_added")["device"]["name"], "Zoë's pad");
+        let events = consumer.until("device_removed");
+        let inputs: Vec<_> =
+            events.iter().filter_map(|event| event.get("input")).cloned().collect();
+        assert_eq!(
+            inputs,
+            [json!({"buttons": [0]}), json!({}), json!({"buttons": [1]}), json!({})]
+        );
+    }
+}
+
+#[test]
+fn a_bad_line_is_named_and_skipped() {
+    let desk = Desk::new();
+    let (owner, consumer, mut pad) = desk.playing();
+    let lines = [
+        ("press A", "line 2: expected value at column 1"),
+        (r#"{"input":{"butons":[0]}}"#, "line 3: unknown field `butons`"),
+        (r#"{"input":{"axes":{"0":70000}}}"#, "line 4: "),
+        (r#"{"device":{"id":"b","name":"B"}}"#, "line 5: a second device"),
+        (r#"{"\u001b[2J":1}"#, r"line 6: unknown field `\u{1b}[2J`"),
+        (&"x".repeat(2 << 20), "line 7: it is longer than 1 MiB"),
+    ];
+    for (line, cause) in lines {
+        pad.write_line(line);
+        let message = owner.message("Feed ");
+        assert!(message.contains(cause) && message.contains("It was skipped"), "{message}");
+    }
+    pad.input(&json!({"buttons": [4]}));
+    assert_eq!(consumer.next("input")["input"], json!({"buttons": [4]}));
+}
+
+#[test]
+fn a_feed_that_yields_no_device_is_a_failure() {
+    let desk = Desk::new();
+    let path = desk.path("feed.jsonl");
+    let share = || {
+        failure(&mut node_command(&desk.path("den"), &["share", "--feed", path.to_str().unwrap()]))
+    };
+    assert!(share().contains("No such file"));
+    for (text, cause) in
+        [("", "it is empty"), (r#"{"input":{}}"#, "line 1: it describes no device")]
+    {
+        std::fs::write(&path, text).unwrap();
+        let message = share();
+        assert!(message.contains(cause) && message.contains("The first line must be"), "{message}");
+    }
+}

@@ -1,0 +1,52 @@
+//! Two or three real binaries on loopback, driven as a script would drive them.
+
+#![cfg(unix)]
+#![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
+
+mod feeds;
+mod mistakes;
+mod pairing;
+mod playing;
+mod storage;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::path::PathBuf;
+
+use support::{FedPad, Fifo, Node};
+use tempfile::TempDir;
+
+/// A scratch directory with a FIFO to feed from.
+struct Desk {
+    directory: TempDir,
+    fifo: Fifo,
+}
+
+impl Desk {
+    fn new() -> Self {
+        let directory = TempDir::new().unwrap();
+        Self { fifo: Fifo::new(directory.path().join("pad")), directory }
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.directory.path().join(name)
+    }
+
+    fn owner(&self) -> Node {
+        Node::start(&self.path("den"), &["share", "--name", "den", "--feed", self.fifo.arg()])
+    }
+
+    fn consumer(&self, owner: &Node) -> Node {
+        Node::start(&self.path("office"), &["use", &owner.address(), "--name", "office", "--print"])
+    }
+
+    /// An owner and a consumer, paired, with a pad called `pad` between them.
+    fn playing(&self) -> (Node, Node, FedPad) {
+        let mut owner = self.owner();
+        let mut consumer = self.consumer(&owner);
+        owner.pair_with(&mut consumer);
+        let pad = self.fifo.plug("pad");
+        assert_eq!(consumer.next("device_added")["device"]["id"], "pad");
+        (owner, consumer, pad)
+    }
+}

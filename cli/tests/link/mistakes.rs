@@ -1,0 +1,47 @@
+use std::net::{TcpListener, UdpSocket};
+
+use crate::Desk;
+use crate::support::{failure, node_command};
+
+#[track_caller]
+fn assert_one_message(message: &str, parts: &[&str]) {
+    assert_eq!(message.lines().count(), 1, "{message}");
+    assert!(parts.iter().all(|part| message.contains(part)), "{message}");
+}
+
+#[test]
+fn a_busy_port_is_named_with_its_protocol() {
+    let desk = Desk::new();
+    let (tcp, udp) =
+        (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    for (protocol, address) in [("TCP", tcp.local_addr()), ("UDP", udp.local_addr())] {
+        let port = address.unwrap().port().to_string();
+        let message =
+            failure(&mut node_command(&desk.path("den"), &["use", "--print", "--port", &port]));
+        assert_one_message(&message, &[&format!("{protocol} port {port}"), "in use", "--port"]);
+    }
+}
+
+#[test]
+fn a_second_node_on_one_home_is_refused() {
+    let desk = Desk::new();
+    let _first = desk.owner();
+    let message = failure(&mut node_command(&desk.path("den"), &["use", "--print"]));
+    assert_one_message(&message, &["already running", "--home"]);
+}
+
+#[test]
+fn an_unreachable_peer_is_explained_once() {
+    let desk = Desk::new();
+    let message = failure(&mut node_command(&desk.path("den"), &["use", "127.0.0.1:9", "--print"]));
+    assert_one_message(&message, &["127.0.0.1:9", "refused", "running there", "firewall"]);
+}
+
+#[test]
+fn misuse_exits_with_2() {
+    let desk = Desk::new();
+    for args in [&["use", "den:http"][..], &["use", "--feed", "x"], &["share", "--port", "70000"]] {
+        let output = node_command(&desk.path("den"), args).output().unwrap();
+        assert_eq!(output.status.code(), Some(2), "{args:?}");
+    }
+}

@@ -1,0 +1,67 @@
+use crate::Desk;
+use crate::support::Node;
+
+#[test]
+fn a_known_peer_reconnects_with_no_prompt() {
+    let desk = Desk::new();
+    let (mut owner, mut consumer, pad) = desk.playing();
+    owner.kill();
+    consumer.kill();
+    drop(pad);
+
+    let returned = desk.owner();
+    assert_eq!(returned.fingerprint, owner.fingerprint);
+    let consumer = desk.consumer(&returned);
+    for node in [&returned, &consumer] {
+        assert_eq!(node.until("linked").len(), 1);
+    }
+}
+
+#[test]
+fn a_refusal_saves_nothing_and_ends_the_caller_with_advice() {
+    let desk = Desk::new();
+    let mut owner = desk.owner();
+    let mut consumer = desk.consumer(&owner);
+    consumer.next("confirm");
+    consumer.write_line("y");
+    owner.next("confirm");
+    owner.write_line("n");
+
+    assert!(consumer.message("did not accept").contains("padlink pair"));
+    assert_eq!(consumer.exit_code(), Some(1));
+    owner.terminate();
+    assert!(!desk.path("den/pairings.json").exists());
+    assert!(!desk.path("office/pairings.json").exists());
+}
+
+#[test]
+fn closed_pairing_raises_no_prompt_and_both_ends_suggest_opening_it() {
+    let desk = Desk::new();
+    drop(desk.playing());
+    let mut owner = desk.owner();
+    let stranger = Node::start(&desk.path("stranger"), &["use", &owner.address(), "--print"]);
+    stranger.message("padlink pair");
+    owner.message("pairing is closed. To let it, run `padlink pair`");
+
+    let _consumer = desk.consumer(&owner);
+    assert_eq!(owner.until("linked").len(), 1);
+    owner.terminate();
+}
+
+#[test]
+fn a_late_yes_does_not_approve_the_next_caller() {
+    let desk = Desk::new();
+    let mut owner = desk.owner();
+    let first = Node::start(&desk.path("first"), &["use", &owner.address(), "--print"]);
+    owner.next("confirm");
+    drop(first);
+    owner.next("confirm_withdrawn");
+    owner.write_line("y");
+    owner.message("came too late");
+
+    let mut second = desk.consumer(&owner);
+    second.write_line("y");
+    owner.next("confirm");
+    owner.write_line("n");
+    assert_eq!(second.exit_code(), Some(1));
+}
