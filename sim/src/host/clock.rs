@@ -1,0 +1,95 @@
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use padlink_core::{Clock, Instant};
+use parking_lot::Mutex;
+use tokio::sync::oneshot;
+
+use crate::time::TrueTime;
+
+/// The calendar when every world begins: the start of 2026.
+const CALENDAR_ORIGIN: Duration = Duration::from_secs(1_767_225_600);
+const MILLION: u32 = 1_000_000;
+
+/// One computer's clock, with an origin and a rate of its own.
+pub(crate) struct HostClock {
+    time: TrueTime,
+    state: Mutex<State>,
+}
+
+struct State {
+    /// The true time at which the rate was last set, and the reading then.
+    anchor: (Duration, Instant),
+    micros_per_second: u32,
+    /// By deadline, then by order of asking.
+    sleepers: BTreeMap<(Instant, u64), oneshot::Sender<()>>,
+    sleeps: u64,
+}
+
+impl HostClock {
+    pub(crate) fn new(time: TrueTime, reading: Instant) -> Self {
+        let anchor = (time.now(), reading);
+        let state =
+            State { anchor, micros_per_second: MILLION, sleepers: BTreeMap::new(), sleeps: 0 };
+        Self { time, state: state.into() }
+    }
+
+    pub(crate) fn set_drift(&self, parts_per_million: i32) {
+        let anchor = (self.time.now(), self.now());
+        let mut state = self.state.lock();
+        state.anchor = anchor;
+        state.micros_per_second = MILLION.saturating_add_signed(parts_per_million).max(1);
+    }
+
+    /// The true time at which a sleeper is next due.
+    pub(crate) fn next_alarm(&self) -> Option<Duration> {
+        let mut state = self.state.lock();
+        while let Some(cancelled) = state.sleepers.first_entry().filter(|it| it.get().is_closed()) {
+            cancelled.remove();
+        }
+        let (&(deadline, _), _) = state.sleepers.first_key_value()?;
+        let (since, reading) = state.anchor;
+        // The extra nanosecond makes up for the division rounding down.
+        let rounding = Duration::from_nanos((state.micros_per_second != MILLION).into());
+        Some(since + (deadline - reading) * MILLION / state.micros_per_second + rounding)
+    }
+
+    pub(crate) fn wake_due(&self) {
+        let now = self.now();
+        let mut state = self.state.lock();
+        while let Some(due) = state.sleepers.first_entry().filter(|first| first.key().0 <= now) {
+            due.remove().send(()).ok();
+        }
+    }
+}
+
+#[async_trait]
+impl Clock for HostClock {
+    fn now(&self) -> Instant {
+        let state = self.state.lock();
+        let (since, reading) = state.anchor;
+        reading + (self.time.now() - since) * state.micros_per_second / MILLION
+    }
+
+    fn unix_time(&self) -> Duration {
+        CALENDAR_ORIGIN + self.time.now()
+    }
+
+    async fn sleep_until(&self, deadline: Instant) {
+        if deadline == Instant::NEVER {
+            return std::future::pending().await;
+        }
+        if deadline <= self.now() {
+            return;
+        }
+        let (wake, woken) = oneshot::channel();
+        {
+            let mut state = self.state.lock();
+            state.sleeps += 1;
+            let key = (deadline, state.sleeps);
+            state.sleepers.insert(key, wake);
+        }
+        woken.await.ok();
+    }
+}

@@ -1,0 +1,48 @@
+use std::io;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use padlink_link::{Pairings, TrustStore};
+use parking_lot::Mutex;
+
+use crate::trace::{Happening, Recorder};
+
+/// A store that outlives the process, and can be full.
+#[derive(Clone)]
+pub(crate) struct Disk {
+    contents: Arc<Mutex<Contents>>,
+    recorder: Recorder,
+}
+
+#[derive(Default)]
+struct Contents {
+    pairings: Pairings,
+    full: bool,
+}
+
+impl Disk {
+    pub(crate) fn new(recorder: Recorder) -> Self {
+        Self { contents: Arc::default(), recorder }
+    }
+
+    pub(crate) fn load(&self) -> Pairings {
+        self.contents.lock().pairings.clone()
+    }
+
+    pub(crate) fn set_full(&self, full: bool) {
+        self.contents.lock().full = full;
+    }
+}
+
+#[async_trait]
+impl TrustStore for Disk {
+    async fn save(&self, pairings: &Pairings) -> io::Result<()> {
+        let mut contents = self.contents.lock();
+        if contents.full {
+            return Err(io::ErrorKind::StorageFull.into());
+        }
+        contents.pairings = pairings.clone();
+        self.recorder.record(Happening::Saved { peers: pairings.peers.keys().copied().collect() });
+        Ok(())
+    }
+}

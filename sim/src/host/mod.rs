@@ -1,0 +1,147 @@
+//! One computer: what outlives a crash, and the process that runs its node.
+
+mod activity;
+mod clock;
+mod disk;
+mod pads;
+mod person;
+
+use std::cell::{Cell, RefCell};
+use std::pin::pin;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use futures_util::future::select;
+use padlink_core::{Clock, Entropy, Instant};
+use padlink_link::{Config, Identity, Node, Ports, Prompt};
+use parking_lot::Mutex;
+use rand::{Rng, RngExt};
+use rand_chacha::ChaCha8Rng;
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+
+use activity::Activity;
+use clock::HostClock;
+use disk::Disk;
+use pads::GamePads;
+pub(crate) use pads::RealPad;
+pub use person::Person;
+use person::Screen;
+
+use crate::network::{SharedNetwork, Sockets};
+use crate::time::TrueTime;
+use crate::trace::{Happening, Recorder};
+
+/// Names a computer to the [`World`](crate::World) that it is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct HostId(pub(crate) usize);
+
+pub(crate) struct Host {
+    pub(crate) config: Config,
+    pub(crate) identity: Identity,
+    pub(crate) clock: Arc<HostClock>,
+    pub(crate) disk: Disk,
+    pub(crate) person: Cell<Person>,
+    pub(crate) real_pads: RefCell<Vec<RealPad>>,
+    pub(crate) game_pads: GamePads,
+    pub(crate) recorder: Recorder,
+    activity: Activity,
+    entropy: Arc<SeededEntropy>,
+    network: SharedNetwork,
+    node: RefCell<Option<Node>>,
+}
+
+impl Host {
+    pub(crate) fn new(
+        config: Config,
+        time: TrueTime,
+        network: SharedNetwork,
+        recorder: Recorder,
+        mut rng: ChaCha8Rng,
+    ) -> Self {
+        let uptime = Instant::from_micros(rng.random::<u32>().into());
+        let entropy = Arc::new(SeededEntropy(rng.into()));
+        Self {
+            config,
+            identity: Identity::generate(&*entropy),
+            clock: Arc::new(HostClock::new(time, uptime)),
+            disk: Disk::new(recorder.clone()),
+            person: Cell::default(),
+            real_pads: RefCell::default(),
+            game_pads: GamePads::new(recorder.clone()),
+            recorder,
+            activity: Activity::default(),
+            entropy,
+            network,
+            node: RefCell::default(),
+        }
+    }
+
+    /// The node, while its process runs.
+    pub(crate) fn node(&self) -> Option<Node> {
+        self.node.borrow().clone()
+    }
+
+    pub(crate) fn is_runnable(&self) -> bool {
+        self.activity.is_runnable() && self.node.borrow().is_some()
+    }
+
+    /// Makes a node from what is on the disk, and returns its process.
+    pub(crate) fn boot(self: Rc<Self>) -> impl Future<Output = turmoil::Result> {
+        self.recorder.record(Happening::Started);
+        let Sockets { udp, dialer, listener } = Sockets::bind(&self.network, self.recorder.clone());
+        let (prompts, shown) = unbounded_channel();
+        let ports = Ports::new(
+            self.clock.clone(),
+            self.entropy.clone(),
+            Arc::new(udp),
+            Box::new(dialer),
+            Box::new(listener),
+            Box::new(self.disk.clone()),
+            Box::new(Screen { recorder: self.recorder.clone(), prompts }),
+        );
+        let ports = ports.with_pads(Box::new(self.game_pads.clone()));
+        let node = Node::new(self.identity.clone(), self.disk.load(), self.config.clone(), ports);
+        for pad in self.real_pads.borrow_mut().iter_mut().filter(|pad| pad.plugged) {
+            pad.offer_to(&node, &self.recorder);
+        }
+        self.node.replace(Some(node.clone()));
+        self.activity.set_runnable(true);
+
+        async move {
+            let (run, attend) = (pin!(node.run()), pin!(self.attend(&node, shown)));
+            self.activity.watch(select(run, attend)).await.factor_first().0?;
+            self.recorder.record(Happening::Exited);
+            self.reap();
+            Ok(())
+        }
+    }
+
+    /// Clears up after the process, as a kernel would.
+    pub(crate) fn reap(&self) {
+        self.node.take();
+        self.game_pads.destroy_all();
+    }
+
+    /// The person's part: answers each prompt, as long as the node lives.
+    async fn attend(
+        &self,
+        node: &Node,
+        mut shown: UnboundedReceiver<Prompt>,
+    ) -> std::io::Result<()> {
+        while let Some(prompt) = shown.recv().await {
+            if let Some((pause, approve)) = self.person.get().answer() {
+                self.clock.sleep_until(self.clock.now() + pause).await;
+                node.answer(&prompt, approve);
+            }
+        }
+        Ok(())
+    }
+}
+
+struct SeededEntropy(Mutex<ChaCha8Rng>);
+
+impl Entropy for SeededEntropy {
+    fn fill(&self, bytes: &mut [u8]) {
+        self.0.lock().fill_bytes(bytes);
+    }
+}

@@ -1,0 +1,162 @@
+//! The engine's network ports, on the simulated network.
+
+use std::io;
+use std::net::SocketAddr;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+
+use async_trait::async_trait;
+use padlink_core::{DatagramSocket, Dialer, Listener, Stream};
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::sync::Mutex;
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+
+use super::streams::{End, Segment};
+use super::{Datagram, Inbox, SharedNetwork};
+use crate::host::HostId;
+use crate::trace::{Happening, Recorder};
+
+/// The sockets of one process.
+pub(crate) struct Sockets {
+    pub(crate) udp: UdpSocket,
+    pub(crate) dialer: TcpDialer,
+    pub(crate) listener: TcpListener,
+}
+
+impl Sockets {
+    /// Binds the link port of the recorder's host.
+    pub(crate) fn bind(network: &SharedNetwork, recorder: Recorder) -> Self {
+        let host = recorder.host;
+        let ((datagrams, arrivals), (calls, callers)) = (unbounded_channel(), unbounded_channel());
+        network.lock().interfaces[host.0].inbox = Some(Inbox { datagrams, calls });
+        Self {
+            udp: UdpSocket { network: network.clone(), recorder, arrivals: arrivals.into() },
+            dialer: TcpDialer { network: network.clone(), host },
+            listener: TcpListener { network: network.clone(), callers: callers.into() },
+        }
+    }
+}
+
+pub(crate) struct UdpSocket {
+    network: SharedNetwork,
+    recorder: Recorder,
+    arrivals: Mutex<UnboundedReceiver<Datagram>>,
+}
+
+#[async_trait]
+impl DatagramSocket for UdpSocket {
+    fn send_to(&self, bytes: &[u8], to: SocketAddr) -> io::Result<()> {
+        let mut network = self.network.lock();
+        let datagram =
+            Datagram { from: network.address(self.recorder.host), to, bytes: bytes.into() };
+        self.recorder.record(Happening::Sent(datagram.clone()));
+        network.send(datagram);
+        Ok(())
+    }
+
+    async fn receive_each(
+        &self,
+        deliver: &mut (dyn for<'a> FnMut(SocketAddr, &'a [u8]) + Send),
+    ) -> io::Error {
+        let mut arrivals = self.arrivals.lock().await;
+        while let Some(datagram) = arrivals.recv().await {
+            deliver(datagram.from, &datagram.bytes);
+        }
+        io::ErrorKind::NetworkDown.into()
+    }
+}
+
+pub(crate) struct TcpDialer {
+    network: SharedNetwork,
+    host: HostId,
+}
+
+#[async_trait]
+impl Dialer for TcpDialer {
+    async fn resolve(&self, host: &str, port: u16) -> io::Result<Vec<SocketAddr>> {
+        let ip = self.network.lock().look_up(host).ok_or(io::ErrorKind::NotFound)?;
+        Ok(vec![SocketAddr::new(ip, port)])
+    }
+
+    async fn dial(&self, address: SocketAddr) -> io::Result<Box<dyn Stream>> {
+        let from = self.network.lock().address(self.host).ip();
+        let end = self.network.lock().call(from, address);
+        let mut stream = TcpStream::new(&self.network, end);
+        stream.end.incoming.recv().await.ok_or(io::ErrorKind::ConnectionRefused)?;
+        Ok(stream)
+    }
+}
+
+pub(crate) struct TcpListener {
+    network: SharedNetwork,
+    callers: Mutex<UnboundedReceiver<(End, SocketAddr)>>,
+}
+
+#[async_trait]
+impl Listener for TcpListener {
+    async fn accept(&self) -> io::Result<(Box<dyn Stream>, SocketAddr)> {
+        let caller = self.callers.lock().await.recv().await;
+        let (end, from) = caller.ok_or(io::ErrorKind::NetworkDown)?;
+        Ok((TcpStream::new(&self.network, end), from))
+    }
+}
+
+struct TcpStream {
+    network: SharedNetwork,
+    end: End,
+    unread: Vec<u8>,
+}
+
+impl TcpStream {
+    fn new(network: &SharedNetwork, end: End) -> Box<Self> {
+        Box::new(Self { network: network.clone(), end, unread: Vec::new() })
+    }
+
+    fn write(&self, segment: Segment) {
+        self.network.lock().write(self.end.outgoing, segment);
+    }
+}
+
+impl AsyncRead for TcpStream {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        while self.unread.is_empty() {
+            let Some(Segment::Data(bytes)) = ready!(self.end.incoming.poll_recv(context)) else {
+                break;
+            };
+            self.unread = bytes;
+        }
+        let count = self.unread.len().min(buffer.remaining());
+        buffer.put_slice(self.unread.drain(..count).as_slice());
+        Poll::Ready(Ok(()))
+    }
+}
+
+impl AsyncWrite for TcpStream {
+    fn poll_write(
+        self: Pin<&mut Self>,
+        _: &mut Context<'_>,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        self.write(Segment::Data(bytes.into()));
+        Poll::Ready(Ok(bytes.len()))
+    }
+
+    fn poll_flush(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.write(Segment::Close);
+        Poll::Ready(Ok(()))
+    }
+}
+
+impl Drop for TcpStream {
+    fn drop(&mut self) {
+        self.write(Segment::Close);
+    }
+}

@@ -1,0 +1,80 @@
+//! What a scenario can break. Each fault is written to the trace.
+
+use std::net::{IpAddr, Ipv4Addr};
+
+use super::World;
+use crate::host::HostId;
+use crate::network::{Conditions, Datagram, Segment};
+use crate::trace::{Fault, Happening};
+
+impl World {
+    /// An address that belongs to no host.
+    pub const OUTSIDER: IpAddr = IpAddr::V4(Ipv4Addr::new(192, 0, 2, 66));
+
+    /// Changes how the network treats packets sent from now on.
+    pub fn set_conditions(&mut self, conditions: Conditions) {
+        self.note(None, Fault::Conditions(conditions));
+        self.network.lock().conditions = conditions;
+    }
+
+    /// Lets nothing pass from `from` to `to`. The other direction is untouched.
+    pub fn cut(&mut self, from: HostId, to: HostId) {
+        self.note(Some(from), Fault::CutOffFrom(to));
+        self.network.lock().cuts.insert((from, to));
+    }
+
+    /// Mends every cut.
+    pub fn heal(&mut self) {
+        self.note(None, Fault::Healed);
+        self.network.lock().cuts.clear();
+    }
+
+    /// Kills the node's process. The computer closes its connections, and refuses new ones.
+    pub fn kill(&mut self, host: HostId) {
+        self.note(Some(host), Fault::Killed);
+        self.crash(host);
+    }
+
+    /// Pulls the computer's plug. Its peers hear nothing at all.
+    pub fn cut_power(&mut self, host: HostId) {
+        self.note(Some(host), Fault::PowerLost);
+        self.network.lock().power_off(host);
+        self.crash(host);
+    }
+
+    /// Makes the host's saves fail, or work again.
+    pub fn set_disk_full(&mut self, host: HostId, full: bool) {
+        self.note(Some(host), Fault::DiskFull(full));
+        self.hosts[host.0].disk.set_full(full);
+    }
+
+    /// Makes the host's clock gain, or with a negative number lose.
+    pub fn set_clock_drift(&mut self, host: HostId, parts_per_million: i32) {
+        self.note(Some(host), Fault::ClockDrift(parts_per_million));
+        self.hosts[host.0].clock.set_drift(parts_per_million);
+    }
+
+    /// Sends a datagram that no node wrote. The trace has the real ones to copy from.
+    pub fn inject(&mut self, datagram: Datagram) {
+        self.note(None, Fault::Injected(datagram.clone()));
+        self.network.lock().send(datagram);
+    }
+
+    /// Has [`World::OUTSIDER`] connect to the host, write `bytes`, and never hang up.
+    pub fn call_with_junk(&mut self, host: HostId, bytes: &[u8]) {
+        self.note(Some(host), Fault::JunkCall(bytes.into()));
+        let address = self.address(host);
+        let mut network = self.network.lock();
+        let end = network.call(Self::OUTSIDER, address);
+        network.write(end.outgoing, Segment::Data(bytes.into()));
+    }
+
+    fn crash(&mut self, host: HostId) {
+        self.turmoil.crash(self.name(host));
+        self.hosts[host.0].reap();
+    }
+
+    fn note(&self, host: Option<HostId>, fault: Fault) {
+        self.trace.push(host, Happening::Fault(fault));
+    }
+}

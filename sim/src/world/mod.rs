@@ -1,0 +1,184 @@
+//! The world as a scenario sees it: its computers, and the passing of time.
+
+mod faults;
+mod play;
+
+use std::net::SocketAddr;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use padlink_link::{Config, Fingerprint, Node, Pairings};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+pub use play::PadId;
+
+use crate::host::{Host, HostId, Person};
+use crate::network::{Network, SharedNetwork};
+use crate::time::{TrueTime, seconds};
+use crate::trace::{Recorder, Trace};
+
+/// Some computers on one network. Time stands still, except in the methods that say otherwise.
+///
+/// A method panics if the scenario asks for the impossible, or if a node panics.
+pub struct World {
+    seed: u64,
+    rng: ChaCha8Rng,
+    time: TrueTime,
+    trace: Trace,
+    network: SharedNetwork,
+    hosts: Vec<Rc<Host>>,
+    turmoil: turmoil::Sim<'static>,
+}
+
+impl World {
+    /// An empty world with a [flawless network](crate::Conditions::WIRED).
+    pub fn new(seed: u64) -> Self {
+        let (mut rng, time) = (ChaCha8Rng::seed_from_u64(seed), TrueTime::default());
+        let network = Network::new(time.clone(), ChaCha8Rng::from_rng(&mut rng));
+        let turmoil = turmoil::Builder::new()
+            .rng_seed(seed)
+            .epoch(SystemTime::UNIX_EPOCH)
+            .simulation_duration(Duration::MAX)
+            .build();
+        let (trace, network) = (Trace::new(time.clone()), Arc::new(network.into()));
+        Self { seed, rng, time, trace, network, hosts: Vec::new(), turmoil }
+    }
+
+    /// Adds a computer with a new identity, and starts its node with pairing closed.
+    pub fn add_host(&mut self, name: &str) -> HostId {
+        let id = self.network.lock().attach(name);
+        let recorder = Recorder { trace: self.trace.clone(), host: id };
+        let (config, rng) = (Config::new(name), self.fork_rng());
+        let host =
+            Rc::new(Host::new(config, self.time.clone(), self.network.clone(), recorder, rng));
+        self.hosts.push(host.clone());
+        self.turmoil.host(name, move || host.clone().boot());
+        id
+    }
+
+    /// A generator drawn from the seed, for a scenario's own choices.
+    pub fn fork_rng(&mut self) -> ChaCha8Rng {
+        ChaCha8Rng::from_rng(&mut self.rng)
+    }
+
+    /// The true time since the world began.
+    pub fn now(&self) -> Duration {
+        self.time.now()
+    }
+
+    /// All that has happened.
+    pub fn trace(&self) -> &Trace {
+        &self.trace
+    }
+
+    /// Lets `span` pass.
+    pub fn run_for(&mut self, span: Duration) {
+        let end = self.now() + span;
+        self.settle();
+        while self.step_toward(end) {}
+    }
+
+    /// Lets time pass until `condition` holds, and returns how long that took.
+    #[track_caller]
+    pub fn run_until(&mut self, limit: Duration, condition: impl Fn(&Self) -> bool) -> Duration {
+        let start = self.now();
+        self.settle();
+        while !condition(self) {
+            assert!(self.step_toward(start + limit), "seed {}: not within {limit:?}", self.seed);
+        }
+        self.now() - start
+    }
+
+    /// The host's running node. Do not keep it past a crash, or its sockets stay open.
+    #[track_caller]
+    pub fn node(&self, host: HostId) -> Node {
+        self.hosts[host.0].node().expect("the host's node is running")
+    }
+
+    /// What peers know the host by.
+    pub fn fingerprint(&self, host: HostId) -> Fingerprint {
+        self.hosts[host.0].identity.fingerprint()
+    }
+
+    /// Where the host listens.
+    pub fn address(&self, host: HostId) -> SocketAddr {
+        self.network.lock().address(host)
+    }
+
+    /// What is on the host's disk.
+    pub fn stored(&self, host: HostId) -> Pairings {
+        self.hosts[host.0].disk.load()
+    }
+
+    /// Seats someone else at the host, for prompts yet to come.
+    pub fn set_person(&mut self, host: HostId, person: Person) {
+        self.hosts[host.0].person.set(person);
+    }
+
+    /// Has `caller` dial `callee` by name.
+    pub fn dial(&mut self, caller: HostId, callee: HostId) {
+        self.node(caller).connect(self.name(callee).parse().expect("a host's name is dialable"));
+    }
+
+    /// Opens pairing on `callee`, has `caller` dial it, and lets time pass until they are linked.
+    #[track_caller]
+    pub fn pair(&mut self, caller: HostId, callee: HostId) {
+        self.node(callee).open_pairing();
+        self.dial(caller, callee);
+        self.run_until(seconds(30), |world| world.are_linked(caller, callee));
+    }
+
+    /// Whether both nodes are running, and each has heard the other on a link that is still up.
+    pub fn are_linked(&self, one: HostId, other: HostId) -> bool {
+        let hears = |host: HostId, peer: HostId| {
+            let key = self.hosts[peer.0].identity.public_key();
+            let peers = self.hosts[host.0].node().into_iter().flat_map(|node| node.status().peers);
+            let mut links = peers.filter(|it| it.peer.public_key == key).filter_map(|it| it.link);
+            links.any(|link| link.address.is_some())
+        };
+        hears(one, other) && hears(other, one)
+    }
+
+    /// Asks the host's node to exit, as Ctrl-C does, and lets time pass until it has.
+    #[track_caller]
+    pub fn stop(&mut self, host: HostId) {
+        self.node(host).stop();
+        self.run_until(seconds(5), |world| world.hosts[host.0].node().is_none());
+    }
+
+    /// Starts the node of a host that was stopped, killed or without power.
+    #[track_caller]
+    pub fn start(&mut self, host: HostId) {
+        assert!(self.hosts[host.0].node().is_none(), "{} is running already", self.name(host));
+        self.turmoil.bounce(self.name(host));
+    }
+
+    fn name(&self, host: HostId) -> String {
+        self.hosts[host.0].config.name.clone()
+    }
+
+    /// Jumps to the next arrival or alarm, or to `end` if that is sooner. Returns `false` at `end`.
+    fn step_toward(&mut self, end: Duration) -> bool {
+        if self.now() >= end {
+            return false;
+        }
+        let alarms = self.hosts.iter().filter_map(|host| host.clock.next_alarm());
+        let arrival = self.network.lock().next_arrival();
+        self.time.advance_to(alarms.chain(arrival).fold(end, Duration::min));
+        self.network.lock().deliver_due();
+        self.hosts.iter().for_each(|host| host.clock.wake_due());
+        self.settle();
+        true
+    }
+
+    /// Runs the processes until all are waiting for something.
+    fn settle(&mut self) {
+        while self.hosts.iter().any(|host| host.is_runnable()) {
+            if let Err(error) = self.turmoil.step() {
+                panic!("seed {}: a node failed at {:?}: {error}", self.seed, self.now());
+            }
+        }
+    }
+}

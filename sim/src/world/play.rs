@@ -1,0 +1,94 @@
+//! Hands on a real pad at one end, and a game at the other.
+
+use std::cell::RefMut;
+use std::time::Duration;
+
+use padlink_link::ports::{DeviceHub, Player, RumbleCommand};
+use padlink_link::wire::input::InputState;
+use padlink_link::wire::output::Effect;
+
+use super::World;
+use crate::host::{HostId, RealPad};
+use crate::trace::Happening;
+
+/// Names a real pad to the [`World`] that it is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PadId {
+    host: HostId,
+    index: usize,
+}
+
+impl World {
+    /// Plugs a new gamepad into the host.
+    pub fn plug(&mut self, host: HostId, id: &str) -> PadId {
+        let pad = PadId { host, index: self.hosts[host.0].real_pads.borrow().len() };
+        self.hosts[host.0].real_pads.borrow_mut().push(RealPad::new(id));
+        self.replug(pad);
+        pad
+    }
+
+    /// Plugs a pad back in.
+    pub fn replug(&mut self, pad: PadId) {
+        let (host, mut pad) = (&self.hosts[pad.host.0], self.real_pad(pad));
+        host.recorder.record(Happening::Plugged { id: pad.info.id.clone() });
+        pad.plugged = true;
+        if let Some(node) = host.node() {
+            pad.offer_to(&node, &host.recorder);
+        }
+    }
+
+    /// Pulls a pad out.
+    pub fn unplug(&mut self, pad: PadId) {
+        let (host, mut pad) = (&self.hosts[pad.host.0], self.real_pad(pad));
+        host.recorder.record(Happening::Unplugged { id: pad.info.id.clone() });
+        pad.plugged = false;
+        if let Some((node, key)) = host.node().zip(pad.key.take()) {
+            node.unplug(key);
+        }
+    }
+
+    /// Changes a real pad's state, and tells its node as a reader thread would.
+    pub fn play(&mut self, pad: PadId, change: impl FnOnce(&mut InputState)) {
+        let (host, mut pad) = (&self.hosts[pad.host.0], self.real_pad(pad));
+        change(&mut pad.state);
+        let (id, state) = (pad.info.id.clone(), Box::new(pad.state.clone()));
+        host.recorder.record(Happening::Played { id, state });
+        if let Some((node, key)) = host.node().zip(pad.key) {
+            node.input(key, &pad.state);
+        }
+    }
+
+    /// The state that a real pad is in.
+    pub fn real_state(&self, pad: PadId) -> InputState {
+        self.real_pad(pad).state.clone()
+    }
+
+    /// Each level that a real pad's strong motor was set to, and when.
+    pub fn motor_levels(&self, pad: PadId) -> Vec<(Duration, u16)> {
+        let wanted = &self.real_pad(pad).info.id;
+        self.trace.select(pad.host, |what| match what {
+            Happening::Actuated { id, effect } if id == wanted => match &**effect {
+                Effect::Vibration(vibration) => Some(vibration.left),
+                _ => None,
+            },
+            _ => None,
+        })
+    }
+
+    /// What a game on `host` reads from player `number`, if there is such a pad.
+    pub fn virtual_state(&self, host: HostId, number: u8) -> Option<InputState> {
+        self.hosts[host.0].game_pads.state(Player::from_number(number)?)
+    }
+
+    /// Has a game on `host` send a command to the pad of player `number`.
+    #[track_caller]
+    pub fn rumble(&mut self, host: HostId, number: u8, command: RumbleCommand) {
+        let pads = &self.hosts[host.0].game_pads;
+        let feedback = Player::from_number(number).and_then(|player| pads.feedback(player));
+        feedback.expect("the player has a pad").rumble(command);
+    }
+
+    fn real_pad(&self, pad: PadId) -> RefMut<'_, RealPad> {
+        RefMut::map(self.hosts[pad.host.0].real_pads.borrow_mut(), |pads| &mut pads[pad.index])
+    }
+}
