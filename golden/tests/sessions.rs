@@ -12,7 +12,7 @@ use padlink_link::testing::{
     Authenticated, Commitment, Contribution, Framed, Kind, Message, Opened, ReplayWindow, Role,
     Session, initiate, respond,
 };
-use padlink_link::{HandshakeError, Identity, Secret};
+use padlink_link::{Identity, Secret};
 use serde_json::{Value, json};
 
 const KEEPALIVE: Message =
@@ -65,7 +65,7 @@ fn run(role: Role, side: &Value, list_payload: &[u8], input: Vec<u8>) -> Run {
             }
         });
         channel.send(&peer.seal_list(list_payload)).await?;
-        Ok::<_, HandshakeError>(peer.open_list(&channel.receive().await?)?)
+        peer.open_list(&channel.receive().await?)
     };
     let linked = connection.now_or_never().unwrap().is_ok();
     Run { written, peer: proven, linked }
