@@ -1,0 +1,118 @@
+//! A game on the consumer. It finds padlink's pad through SDL, with no mapping or hint to help.
+
+#![allow(unsafe_code, reason = "the test asks SDL itself, not padlink's reading of it")]
+
+use std::collections::BTreeMap;
+use std::ffi::{CStr, c_char};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::ptr;
+
+use sdl3_sys::everything::*;
+
+use crate::wait;
+
+/// The device node of every pad that padlink has made, with its `phys`.
+pub fn virtual_pads() -> Vec<(String, PathBuf)> {
+    let describe = |entry: fs::DirEntry| {
+        let name = entry.file_name().into_string().ok().filter(|it| it.starts_with("event"))?;
+        let phys = fs::read_to_string(entry.path().join("device/phys")).ok()?;
+        let node = Path::new("/dev/input").join(name);
+        (phys.starts_with("padlink/") && node.exists()).then(|| (phys.trim().to_owned(), node))
+    };
+    fs::read_dir("/sys/class/input").unwrap().flatten().filter_map(describe).collect()
+}
+
+pub struct Game {
+    pub node: PathBuf,
+    pad: *mut SDL_Gamepad,
+}
+
+impl Game {
+    /// Waits for the player's pad, and opens it.
+    pub fn start(player: u8) -> Self {
+        let phys = format!("padlink/player{player}");
+        let find = || virtual_pads().into_iter().find(|pad| pad.0 == phys).map(|pad| pad.1);
+        wait::until(&format!("{phys} exists"), true, || find().is_some());
+        let mut game = Self { node: find().unwrap(), pad: ptr::null_mut() };
+        // SAFETY: the tests run one at a time, and the strings end in NUL.
+        unsafe {
+            // The real pads belong to the other computer, so the game must not write to them.
+            SDL_SetHint(SDL_HINT_JOYSTICK_HIDAPI, c"0".as_ptr());
+            assert!(SDL_Init(SDL_INIT_GAMEPAD));
+        }
+        wait::until("SDL takes the pad for a gamepad", true, || game.open());
+        game
+    }
+
+    /// Waits until SDL reads exactly these buttons and axes as other than 0. A held button is 1.
+    #[track_caller]
+    pub fn expect(&self, controls: &[(&str, i16)]) {
+        let expected = controls.iter().map(|&(name, value)| (name.to_owned(), value)).collect();
+        wait::until("what SDL reads", expected, || self.read());
+    }
+
+    pub fn holds(&self, button: &str) -> bool {
+        self.read().contains_key(button)
+    }
+
+    pub fn rumble(&self, [strong, weak]: [u16; 2]) {
+        // SAFETY: the pad is open.
+        assert!(unsafe { SDL_RumbleGamepad(self.pad, strong, weak, 0) });
+    }
+
+    pub fn sees_an_xbox_360_pad(&self) -> bool {
+        // SAFETY: the pad is open.
+        unsafe {
+            SDL_PumpEvents();
+            SDL_GamepadConnected(self.pad)
+                && SDL_GetGamepadType(self.pad) == SDL_GamepadType::XBOX360
+        }
+    }
+
+    fn open(&mut self) -> bool {
+        let mut count = 0;
+        // SAFETY: SDL is running, and gives a list of `count` ids that is ours to free.
+        unsafe {
+            SDL_PumpEvents();
+            let list = SDL_GetGamepads(&raw mut count);
+            for &id in std::slice::from_raw_parts(list, count.try_into().unwrap()) {
+                if self.node == Path::new(&text(SDL_GetGamepadPathForID(id))) {
+                    self.pad = SDL_OpenGamepad(id);
+                }
+            }
+            SDL_free(list.cast());
+        }
+        !self.pad.is_null()
+    }
+
+    fn read(&self) -> BTreeMap<String, i16> {
+        // SAFETY: the pad is open, and every button and axis below the count has a name.
+        unsafe {
+            SDL_PumpEvents();
+            let buttons = (0..SDL_GamepadButton::COUNT.0).map(SDL_GamepadButton).map(|it| {
+                (text(SDL_GetGamepadStringForButton(it)), SDL_GetGamepadButton(self.pad, it).into())
+            });
+            let axes = (0..SDL_GamepadAxis::COUNT.0).map(SDL_GamepadAxis).map(|it| {
+                (text(SDL_GetGamepadStringForAxis(it)), SDL_GetGamepadAxis(self.pad, it))
+            });
+            buttons.chain(axes).filter(|&(_, value)| value != 0).collect()
+        }
+    }
+}
+
+impl Drop for Game {
+    fn drop(&mut self) {
+        // SAFETY: this closes the pad, which is not used again.
+        unsafe { SDL_Quit() }
+    }
+}
+
+/// # Safety
+///
+/// `string` must end in NUL.
+unsafe fn text(string: *const c_char) -> String {
+    assert!(!string.is_null());
+    // SAFETY: the caller vouches for it.
+    unsafe { CStr::from_ptr(string) }.to_string_lossy().into_owned()
+}

@@ -1,0 +1,75 @@
+//! From the real pad to the game.
+
+use evdev::{AbsoluteAxisCode as Abs, KeyCode};
+use serde_json::json;
+
+use crate::dualsense::DualSense;
+use crate::game::Game;
+use crate::nodes::Nodes;
+use crate::xbox::{self, Xbox};
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn every_control_arrives_as_sdl_reads_it() {
+    let pad = Xbox::plug();
+    let _nodes = Nodes::share_and_use();
+    let game = Game::start(1);
+    assert!(game.sees_an_xbox_360_pad());
+    game.expect(&[]);
+
+    for (key, name) in xbox::BUTTONS {
+        pad.press(key, true);
+        game.expect(&[(name, 1)]);
+        pad.press(key, false);
+        game.expect(&[]);
+    }
+    for (axis, name) in xbox::STICKS {
+        for value in [i16::MIN, i16::MAX, -12345, 1] {
+            pad.tilt(&[(axis, value.into())]);
+            game.expect(&[(name, value)]);
+        }
+        pad.tilt(&[(axis, 0)]);
+    }
+    for (axis, name) in xbox::TRIGGERS {
+        for (pull, value) in [(255, i16::MAX), (64, 8223), (1, 128)] {
+            pad.tilt(&[(axis, pull)]);
+            game.expect(&[(name, value)]);
+        }
+        pad.tilt(&[(axis, 0)]);
+    }
+    for (x, across) in [(-1, Some("dpleft")), (1, Some("dpright")), (0, None)] {
+        for (y, along) in [(-1, Some("dpup")), (1, Some("dpdown")), (0, None)] {
+            pad.tilt(&[(Abs::ABS_HAT0X, x), (Abs::ABS_HAT0Y, y)]);
+            let held: Vec<_> = across.into_iter().chain(along).map(|name| (name, 1)).collect();
+            game.expect(&held);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn what_is_held_before_sharing_starts_arrives() {
+    let pad = Xbox::plug();
+    pad.press(KeyCode::BTN_TL, true);
+    pad.tilt(&[(Abs::ABS_RX, 20000)]);
+    let _nodes = Nodes::share_and_use();
+    Game::start(1).expect(&[("leftshoulder", 1), ("rightx", 20000)]);
+}
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn a_dualsense_is_read_through_hidraw() {
+    let nodes = Nodes::link(&["share"], &["use", "--print"]);
+    let pad = DualSense::plug();
+
+    // SDL signs the GUID of a pad that it reads through hidraw with an `h`.
+    let device = nodes.consumer.next("device_added")["device"].take();
+    assert_eq!(&device["sdl_guid"].as_str().unwrap()[28..30], hex::encode("h"), "{device}");
+
+    // The pad's evdev node has neither the touchpad's click nor the battery.
+    pad.report(true, true);
+    let expected = json!({"buttons": [0, 16], "battery": {"percent": 75}});
+    while nodes.consumer.next("input")["input"].as_object().is_none_or(|input| {
+        ["buttons", "battery"].iter().any(|&field| input.get(field) != expected.get(field))
+    }) {}
+}

@@ -1,0 +1,17 @@
+//! The real `padlink` between real kernel drivers. `ci/kernel` runs these in a guest.
+
+#![cfg(target_os = "linux")]
+#![allow(clippy::unwrap_used, reason = "a panic in a helper is how a test fails")]
+
+mod dualsense;
+mod game;
+mod nodes;
+#[path = "../support/mod.rs"]
+mod support;
+mod wait;
+mod xbox;
+
+mod access;
+mod feedback;
+mod input;
+mod lifetime;
