@@ -1,4 +1,4 @@
-//! The payloads that travel inside sealed messages, and their JSON forms.
+//! The beacon, the payloads that travel inside sealed messages, and their JSON forms.
 //!
 //! Each payload has a model, `encode` and `decode` for its bytes, and serde's traits for its JSON.
 //! A decoder accepts exactly what PadForge's does. JSON is written by people and programs, so it
@@ -22,11 +22,14 @@ macro_rules! named_constants {
     };
 }
 
+pub mod assignments;
+pub mod beacon;
 mod bit_set;
 pub mod device_list;
 pub mod input;
 mod json;
 pub mod output;
+mod short_text;
 
 pub use bit_set::BitSet;
 
