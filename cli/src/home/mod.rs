@@ -1,7 +1,9 @@
-//! The directory that holds a node's identity and pairings.
+//! The directory that holds a node's identity, pairings and settings.
 
+mod files;
 mod identity;
 mod pairings;
+mod settings;
 mod versioned;
 
 use std::fs::{self, File, TryLockError};
@@ -44,7 +46,7 @@ impl Home {
         std::os::unix::fs::DirBuilderExt::mode(&mut directory, 0o700);
         directory.recursive(true).create(&self.0).with_context(unusable)?;
 
-        let file = versioned::create_private(&self.0.join("lock")).with_context(unusable)?;
+        let file = files::create_private(&self.0.join("lock")).with_context(unusable)?;
         match file.try_lock() {
             Ok(()) => Ok(Lock { home: self.clone(), _file: file }),
             Err(TryLockError::WouldBlock) => bail!(

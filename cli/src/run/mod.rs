@@ -64,13 +64,15 @@ async fn serve(
 ) -> anyhow::Result<ExitCode> {
     let signalled = cues::termination()?;
     let lock = home.lock()?;
+    lock.offer_settings();
+    let settings = home.settings()?;
     let store = lock.pairings_file();
     let pairings = store.load()?;
     let identity = lock.identity()?;
     args.feed.iter().try_for_each(|path| feed::check(path))?;
     let pads = (role != Role::Owner && !args.print).then(Uinput::open).transpose()?;
-    let sockets =
-        Sockets::bind(args.bind, args.port.unwrap_or(DEFAULT_PORT)).map_err(explain_bind)?;
+    let bind = args.bind.or(settings.bind);
+    let sockets = Sockets::bind(bind, args.port.unwrap_or(settings.port)).map_err(explain_bind)?;
     let port = sockets.port;
 
     let attended = io::stdin().is_terminal();
@@ -81,14 +83,17 @@ async fn serve(
     if let Some(pads) = pads {
         ports = ports.with_pads(Box::new(pads));
     }
-    let name = args.name.clone().unwrap_or_else(host_name);
+    let name = args.name.clone().or(settings.name).unwrap_or_else(host_name);
     let mut config = Config::new(&name);
     config.consume = role != Role::Owner;
+    config.auto_reconnect = settings.auto_reconnect;
     let open_pairing = args.pair || attended || pairings.peers.is_empty();
     let node = Node::new(identity, pairings, config, ports);
     console.ready(port, node.fingerprint());
 
-    let shelf = Arc::new(Shelf::new(node.clone(), args.device.clone(), console.clone()));
+    let chosen_by_flag = !(args.device.is_empty() && args.feed.is_empty());
+    let devices = if chosen_by_flag { args.device.clone() } else { settings.devices };
+    let shelf = Arc::new(Shelf::new(node.clone(), devices, console.clone()));
     let real_pads = role != Role::Consumer && args.feed.is_empty();
     let gamepads = real_pads.then(|| Gamepads::start(shelf.clone())).transpose()?;
     if real_pads {
@@ -102,7 +107,7 @@ async fn serve(
     }
     match &args.peer {
         Some(peer) => node.connect(peer.clone()),
-        None => console.say(&invitation(role, &name, args.bind, port)),
+        None => console.say(&invitation(role, &name, bind, port)),
     }
 
     let mut status = ExitCode::SUCCESS;

@@ -1,0 +1,125 @@
+//! `settings.toml`: the user's standing choices. padlink writes it once and then only reads it.
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+
+use anyhow::{Context, anyhow};
+use padlink_link::DEFAULT_PORT;
+use serde::de::DeserializeOwned;
+use toml::{Spanned, Value};
+
+use super::{Home, Lock, files};
+
+const FILE: &str = "settings.toml";
+const VERSION: i64 = 1;
+const TEMPLATE: &str = include_str!("settings.toml");
+const KEYS: &str = "name, bind, port, auto_reconnect, devices and version";
+
+/// What the file says, with defaults for what it leaves out.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Settings {
+    pub(crate) name: Option<String>,
+    pub(crate) bind: Option<IpAddr>,
+    pub(crate) port: u16,
+    pub(crate) auto_reconnect: bool,
+    pub(crate) devices: Vec<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { name: None, bind: None, port: DEFAULT_PORT, auto_reconnect: true, devices: vec![] }
+    }
+}
+
+impl Home {
+    pub(crate) fn settings(&self) -> anyhow::Result<Settings> {
+        let path = self.path().join(FILE);
+        let Some(text) = files::read_text(&path)? else { return Ok(Settings::default()) };
+        Settings::parse(&text).map_err(|Mistake { offset, advice }| {
+            let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+            anyhow!("{}, line {line}: {advice}", path.display())
+        })
+    }
+}
+
+impl Lock {
+    /// Gives the user a file to edit, if there is none.
+    pub(crate) fn offer_settings(&self) {
+        let path = self.home.path().join(FILE);
+        // A link to a file that is away for now is still the user's.
+        if path.symlink_metadata().is_err()
+            && let Err(error) = files::replace(&path, TEMPLATE.as_bytes())
+        {
+            tracing::warn!("{error}");
+        }
+    }
+}
+
+#[derive(Debug)]
+struct Mistake {
+    offset: usize,
+    advice: String,
+}
+
+impl Settings {
+    fn parse(text: &str) -> Result<Self, Mistake> {
+        let entries: BTreeMap<Spanned<String>, Value> =
+            toml::from_str(text).map_err(|error| Mistake {
+                offset: error.span().map_or(0, |span| span.start),
+                advice: format!(
+                    "{}. Settings look like `name = \"den\"` or `port = 27500`",
+                    error.message()
+                ),
+            })?;
+        // The version comes first, since it explains keys that only a later padlink knows.
+        let mut entries = Vec::from_iter(entries);
+        entries.sort_by_key(|(key, _)| (key.get_ref() != "version", key.span().start));
+
+        let mut settings = Self::default();
+        for (key, value) in entries {
+            settings.set(key.get_ref(), value).map_err(|error| Mistake {
+                offset: key.span().start,
+                advice: format!("`{}` {error}", key.get_ref()),
+            })?;
+        }
+        Ok(settings)
+    }
+
+    fn set(&mut self, key: &str, value: Value) -> anyhow::Result<()> {
+        const SWITCH: &str = "true or false, without quotes";
+        match key {
+            "version" => anyhow::ensure!(
+                take::<i64>(value, "a whole number")? == VERSION,
+                "must be {VERSION} for this padlink. For a later format, upgrade padlink"
+            ),
+            "name" => self.name = Some(take(value, "text in quotes")?),
+            "bind" => self.bind = Some(take(value, "an IP address in quotes, with no port")?),
+            "port" => self.port = take(value, "a number from 0 to 65535, without quotes")?,
+            "auto_reconnect" => self.auto_reconnect = take(value, SWITCH)?,
+            "devices" => self.devices = take(value, "a list such as [\"DualSense\"]")?,
+            _ => anyhow::bail!("is not a setting. The settings are {KEYS}"),
+        }
+        Ok(())
+    }
+}
+
+fn take<T: DeserializeOwned>(value: Value, allowed: &str) -> anyhow::Result<T> {
+    value.try_into().ok().with_context(|| format!("must be {allowed}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_template_changes_nothing_and_has_a_valid_example_of_every_key() {
+        assert_eq!(Settings::parse(TEMPLATE).unwrap(), Settings::default());
+
+        let settings = TEMPLATE.lines().filter(|line| !line.is_empty() && !line.starts_with("# "));
+        let examples: Vec<_> = settings.map(|line| line.trim_start_matches('#')).collect();
+        Settings::parse(&examples.join("\n")).unwrap();
+        for key in KEYS.replace(" and", ",").split(", ") {
+            assert!(examples.iter().any(|line| line.starts_with(key)), "{key}");
+        }
+    }
+}
