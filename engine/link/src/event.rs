@@ -5,6 +5,8 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use crate::devices::Placement;
+use crate::discovery::Nearby;
+use crate::effects::Demand;
 use crate::handshake::{HandshakeError, Sas};
 use crate::ports::Player;
 use crate::trust::Fingerprint;
@@ -51,6 +53,12 @@ pub enum Event<'a> {
     Input { peer: Fingerprint, device: &'a DeviceInfo, input: &'a InputState },
     /// One of our devices played an effect for `peer`, or a stop on its behalf.
     Effect { peer: Fingerprint, device: &'a DeviceInfo, effect: &'a Effect },
+    /// One of our devices was sent sound: 48 kHz stereo, as little-endian `i16`.
+    Audio { peer: Fingerprint, device: &'a DeviceInfo, pcm: &'a [u8] },
+    /// A sensor of one of our devices is wanted, or has not been for 10 seconds.
+    Demand { peer: Fingerprint, device: &'a DeviceInfo, demand: Demand, on: bool },
+    /// A computer's beacon has been heard for the first time in a while.
+    Nearby(&'a Nearby),
     /// Something went wrong that the user should hear of. The node carries on.
     Problem(Problem<'a>),
 }
@@ -122,6 +130,8 @@ pub enum Problem<'a> {
     ListFits { peer: Fingerprint },
     /// A change to the pairings holds for this run but is not stored yet.
     SaveFailed { error: &'a io::Error },
+    /// Beacons cannot be sent, so other computers must be given this one's address.
+    BeaconFailed { error: &'a io::Error },
     /// A virtual pad could not be made.
     PadFailed { player: Player, reason: &'a str },
 }

@@ -5,6 +5,7 @@
 //! of a pad plugs it in through [`ports::DeviceHub`]; the *consumer* shows it to a game through
 //! [`ports::VirtualPads`]. The payloads and their JSON forms are in [`wire`].
 
+mod assignments;
 mod devices;
 mod discovery;
 mod effects;
@@ -19,11 +20,15 @@ mod trust;
 pub mod wire;
 
 pub use devices::Placement;
-pub use discovery::{Destination, DestinationError};
+pub use discovery::{Destination, DestinationError, Nearby};
+pub use effects::Demand;
 pub use event::{ConnectError, Event, Observer, Path, Problem, Prompt, UnlinkReason};
 pub use handshake::{HandshakeError, Sas};
 pub use limits::{DEFAULT_PORT, PAIRING_WINDOW};
-pub use node::{Config, LinkStatus, Node, PeerStatus, Ports, RemoteDevice, SharedDevice, Status};
+pub use node::{
+    Config, Feedback, LinkStatus, Node, PeerStatus, Ports, RemoteDevice, RequestError,
+    SharedDevice, Status,
+};
 pub use session::Quality;
 pub use trust::{
     Fingerprint, Identity, Pairings, Peer, PublicKey, Seat, Secret, Sharing, TrustStore,

@@ -18,9 +18,11 @@ pub const DEFAULT_PORT: u16 = 27500;
 /// The longest control message.
 pub(crate) const MAX_FRAME_BYTES: usize = 65_536;
 /// For a name lookup.
-pub(crate) const RESOLVE_TIMEOUT: Duration = seconds(5);
+pub(crate) const RESOLVE_TIMEOUT: Duration = seconds(3);
 /// For a TCP connection. Short, since a fresh attempt beats the kernel's own back-off.
 pub(crate) const CONNECT_TIMEOUT: Duration = seconds(2);
+/// Places tried in one dial.
+pub(crate) const MAX_CANDIDATES: usize = 8;
 /// The head start that each of a peer's addresses has on the next.
 pub(crate) const CANDIDATE_STAGGER: Duration = millis(250);
 /// For the four handshake messages, which involve no person.
@@ -57,6 +59,27 @@ pub(crate) const STRANGER_REPORT_GAP: Duration = seconds(10);
 pub(crate) const SAVE_GAP: Duration = seconds(1);
 /// A peer's own name is cut to this many characters.
 pub(crate) const MAX_NAME_CHARS: usize = 64;
+
+// Discovery.
+
+/// Between beacons.
+pub(crate) const BEACON_GAP: Duration = seconds(2);
+/// The least time between two extra beacons, which spare a newcomer the wait for the next.
+pub(crate) const BEACON_ANSWER_GAP: Duration = millis(500);
+/// A beacon is forgotten after this long.
+pub(crate) const BEACON_LIFE: Duration = seconds(10);
+/// Strangers in the table of nearby computers. Paired peers come on top, and are never kept out.
+pub(crate) const MAX_NEARBY: usize = 256;
+/// Addresses remembered for one computer.
+pub(crate) const MAX_NEARBY_ADDRESSES: usize = 4;
+/// A name is not looked up in DNS until beacons have had this long to answer.
+pub(crate) const BEACON_HEAD_START: Duration = millis(300);
+/// A name is not reported missing until a PadForge of that name must have been heard.
+pub(crate) const NAME_PATIENCE: Duration = millis(2500);
+/// Dials that beacons may bring forward in a burst.
+pub(crate) const HINT_BURST: u32 = 16;
+/// How often a beacon may bring one more forward.
+pub(crate) const HINT_REFILL: Duration = millis(500);
 
 // Redialling.
 
@@ -146,6 +169,31 @@ pub(crate) const FORCE_LAPSE: Duration = millis(480);
 pub(crate) const TONE_LAPSE: Duration = millis(250);
 /// One consumer alone drives a device until this long after its last effect.
 pub(crate) const LEASE: Duration = seconds(3);
+/// Between repeats of a demand.
+pub(crate) const DEMAND_REPEAT: Duration = seconds(1);
+/// A sensor stays on this long after the last demand for it.
+pub(crate) const DEMAND_LIFE: Duration = seconds(10);
+/// Sound in one datagram: 5.33 ms.
+pub(crate) const AUDIO_BLOCK_BYTES: usize = 1024;
+/// One sample for each ear.
+pub(crate) const AUDIO_FRAME_BYTES: usize = 4;
+/// How many times a pad buzzes to say which it is.
+pub(crate) const IDENTIFY_PULSES: usize = 3;
+/// The length of each buzz, and of the pause after it.
+pub(crate) const IDENTIFY_PULSE: Duration = millis(150);
+
+// Assignments.
+
+/// Between repeats of an unanswered request.
+pub(crate) const ASK_REPEAT: Duration = millis(500);
+/// A request is given up after this long.
+pub(crate) const ASK_TIMEOUT: Duration = seconds(5);
+/// Unanswered requests to one peer.
+pub(crate) const MAX_OPEN_ASKS: usize = 4;
+/// Replies kept for each peer, so that a repeated request is not carried out twice.
+pub(crate) const MAX_REMEMBERED_REPLIES: usize = 64;
+/// Tries at a change that keeps finding the table changed.
+pub(crate) const ASSIGN_ATTEMPTS: usize = 3;
 
 const _: () = assert!(EFFECT_REPEAT_LAST.as_millis() * 2 > LINK_IDLE.as_millis());
 const _: () = assert!(KEEPALIVE.as_millis() < LINK_QUIET.as_millis());

@@ -1,6 +1,6 @@
 use padlink_core::Instant;
 
-use crate::effects::EffectSender;
+use crate::effects::{DemandSender, EffectSender};
 use crate::limits::{SILENCE_NEUTRAL, SILENCE_OFFLINE};
 use crate::ports::Player;
 use crate::session::Opened;
@@ -49,6 +49,7 @@ pub(crate) struct Remote {
     pub(crate) online: bool,
     pub(crate) placement: Placement,
     pub(crate) effects: EffectSender,
+    pub(crate) demands: DemandSender,
     /// Frames up to this sequence predate the slot's announcement.
     announced: Option<u32>,
     last_sequence: Option<u32>,
@@ -66,6 +67,7 @@ impl Remote {
             state: InputState::default(),
             placement: Placement::Offline,
             effects: EffectSender::default(),
+            demands: DemandSender::default(),
             announced,
             last_sequence: None,
             last_timestamp_us: 0,
@@ -121,7 +123,8 @@ impl Remote {
     }
 
     pub(crate) fn deadline(&self) -> Instant {
-        self.release_at().min(self.offline_at()).min(self.effects.deadline())
+        let repeats = self.effects.deadline().min(self.demands.deadline());
+        self.release_at().min(self.offline_at()).min(repeats)
     }
 
     /// A pad at rest speaks so seldom that one loss is a silence, and a battery level cannot stick.

@@ -1,5 +1,5 @@
 use std::fmt;
-use std::net::{Ipv6Addr, SocketAddr};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::num::NonZeroU16;
 use std::str::FromStr;
 
@@ -20,6 +20,13 @@ pub enum DestinationError {
     /// What follows the colon is not a port.
     #[error("the port after the colon must be a number from 1 to 65535")]
     BadPort,
+}
+
+impl Destination {
+    /// Whether the host is a name, rather than an IP address.
+    pub(crate) fn is_name(&self) -> bool {
+        !self.host.contains(':') && self.host.parse::<Ipv4Addr>().is_err()
+    }
 }
 
 impl FromStr for Destination {

@@ -48,6 +48,17 @@ impl Dials {
         self.plans.insert(target, Plan { due, gap: REDIAL_FIRST, made: now, reported });
     }
 
+    /// The planned dials to computers that the user called `name`.
+    pub(crate) fn to_name(&self, name: &str) -> Vec<Target> {
+        let called = |target: &&Target| matches!(target, Target::Named(it) if it.host.to_lowercase() == name.to_lowercase());
+        self.plans.keys().filter(called).cloned().collect()
+    }
+
+    /// How long `target` has been tried.
+    pub(crate) fn age(&self, now: Instant, target: &Target) -> Duration {
+        self.plans.get(target).map_or(Duration::ZERO, |plan| now - plan.made)
+    }
+
     pub(crate) fn forget(&mut self, target: &Target) {
         self.plans.remove(target);
     }

@@ -1,10 +1,13 @@
 //! Feedback, from the game's request to the real motor, and the timers that end it.
 
 mod arbiter;
+mod demand;
 mod forces;
 mod mixer;
 mod sender;
 
 pub(crate) use arbiter::Arbiter;
+pub use demand::Demand;
+pub(crate) use demand::{DemandLatch, DemandSender};
 pub(crate) use mixer::Mixer;
 pub(crate) use sender::EffectSender;

@@ -44,6 +44,7 @@ pub struct Ports {
     pub(super) store: Box<dyn TrustStore>,
     pub(super) observer: Box<dyn Observer>,
     pub(super) pads: Option<Box<dyn VirtualPads>>,
+    pub(super) beacons: Option<(Arc<dyn DatagramSocket>, u16)>,
 }
 
 impl Ports {
@@ -57,7 +58,24 @@ impl Ports {
         store: Box<dyn TrustStore>,
         observer: Box<dyn Observer>,
     ) -> Self {
-        Self { clock, entropy, socket, dialer, listener, store, observer, pads: None }
+        Self {
+            clock,
+            entropy,
+            socket,
+            dialer,
+            listener,
+            store,
+            observer,
+            pads: None,
+            beacons: None,
+        }
+    }
+
+    /// Finds and is found by nearby computers, through a socket on the beacon port that takes
+    /// broadcasts. `link_port` is the port of the node's own socket and listener.
+    #[must_use]
+    pub fn with_beacons(self, socket: Arc<dyn DatagramSocket>, link_port: u16) -> Self {
+        Self { beacons: Some((socket, link_port)), ..self }
     }
 
     /// Shows remote gamepads to games. Without this, their input goes only to the observer.

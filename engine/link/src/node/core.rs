@@ -11,6 +11,7 @@ use super::consumer::Consumer;
 use super::context::Context;
 use super::doorway::Doorway;
 use super::owner::Owner;
+use crate::assignments::Asker;
 use crate::devices::{Offer, Players};
 use crate::event::{ConnectError, Event, Path, Problem, UnlinkReason};
 use crate::handshake::{Authenticated, Capabilities, Incarnation, Role};
@@ -20,6 +21,7 @@ use crate::session::{
     Arrival, Closing, Farewell, Kind, Link, LinkId, Opened, Private, Terms, Verdict,
 };
 use crate::trust::Fingerprint;
+use crate::wire::assignments::{self, Body};
 use crate::wire::device_list::{DeviceInfo, DeviceList};
 
 pub(super) struct Core {
@@ -28,6 +30,7 @@ pub(super) struct Core {
     pub(super) owner: Owner,
     pub(super) consumer: Consumer,
     pub(super) doorway: Doorway,
+    pub(super) asker: Asker,
     /// When the timer task will next wake.
     pub(super) alarm: Instant,
     incarnation: Incarnation,
@@ -63,6 +66,7 @@ impl Core {
             context,
             owner: Owner::default(),
             consumer: Consumer::new(players),
+            asker: Asker::default(),
             alarm: Instant::NEVER,
             incarnation: Incarnation { process: u32::from_le_bytes(process), rekeys: 0 },
             connections: 0,
@@ -185,11 +189,35 @@ impl Core {
         self.owner.tick(&mut self.context);
         self.consumer.tick(&mut self.context);
         self.doorway.tick(&mut self.context);
+        for (peer, request) in self.asker.poll(self.context.now) {
+            self.context.send(peer, Kind::ASSIGNMENTS, 0, &request);
+        }
     }
 
     pub(super) fn deadline(&self) -> Instant {
-        let sides = self.owner.deadline().min(self.consumer.deadline());
+        let sides = self.owner.deadline().min(self.consumer.deadline()).min(self.asker.deadline());
         sides.min(self.context.links.deadline()).min(self.doorway.deadline())
+    }
+
+    /// Acts on a change to what a peer is allowed.
+    pub(super) fn apply_policy(&mut self, peer: Fingerprint) {
+        if self.context.links.get(peer).is_some() {
+            self.consumer.reconcile(&mut self.context, peer);
+            self.publish(peer);
+        } else {
+            self.doorway.stop_dialling(peer);
+            self.doorway.redial(&self.context, peer);
+        }
+    }
+
+    pub(super) fn revoke(&mut self, peer: Fingerprint) -> Option<()> {
+        self.end_link(peer, UnlinkReason::Revoked, Some(Farewell::Unpaired));
+        // Its pads may be lingering from an earlier link.
+        self.consumer.detach(&mut self.context, peer, true);
+        self.doorway.shut_out(peer);
+        self.context.pairings.remove(peer)?;
+        self.context.save_soon();
+        Some(())
     }
 
     /// Ends every link, and admits no more.
@@ -221,12 +249,25 @@ impl Core {
                     return deadline;
                 }
             }
-            Kind::OUTPUT => self.owner.handle_effect(&mut self.context, peer, opened),
+            Kind::OUTPUT | Kind::AUDIO | Kind::SOURCE_DEMAND => {
+                self.owner.handle_feedback(&mut self.context, peer, opened);
+            }
+            Kind::ASSIGNMENTS => self.handle_assignments(peer, opened.message.payload),
             Kind::DEVICE_LIST => self.consumer.handle_list(&mut self.context, peer, opened),
             Kind::PRIVATE => self.handle_private(peer, opened),
             _ => {}
         }
         self.deadline()
+    }
+
+    fn handle_assignments(&mut self, peer: Fingerprint, payload: &[u8]) {
+        match assignments::Message::decode(payload) {
+            Ok(reply @ assignments::Message { body: Body::Reply(_), .. }) => {
+                self.asker.handle_reply(peer, reply);
+            }
+            Ok(request) => self.consumer.answer(&mut self.context, peer, &request),
+            Err(_) => {}
+        }
     }
 
     fn handle_private(&mut self, peer: Fingerprint, opened: &Opened<'_>) {

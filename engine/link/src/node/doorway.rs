@@ -8,9 +8,12 @@ use padlink_core::Instant;
 use tokio::sync::oneshot;
 
 use super::context::Context;
-use crate::discovery::{Destination, Dials, Setback, Target};
+use crate::discovery::{Destination, Dials, Nearby, Neighbours, Novelty, Setback, Target};
 use crate::event::{ConnectError, Event, Problem, Prompt};
-use crate::limits::{HIGHER_DIALS_AFTER, MAX_STRANGERS, STRANGER_REPORT_GAP};
+use crate::limits::{
+    BEACON_HEAD_START, HIGHER_DIALS_AFTER, HINT_BURST, HINT_REFILL, MAX_CANDIDATES, MAX_STRANGERS,
+    NAME_PATIENCE, STRANGER_REPORT_GAP,
+};
 use crate::pacing::Budget;
 use crate::session::{LinkId, Terms};
 use crate::trust::{Fingerprint, PairingGate};
@@ -19,6 +22,9 @@ pub(super) struct Doorway {
     ours: Fingerprint,
     auto_reconnect: bool,
     pub(super) gate: PairingGate,
+    pub(super) neighbours: Neighbours,
+    /// Limits how often beacons, which anyone can forge, bring a dial forward.
+    hints: Budget,
     dials: Dials,
     /// Dials that are due, for the connection task to collect.
     orders: Vec<DialOrder>,
@@ -55,6 +61,8 @@ impl Doorway {
             ours,
             auto_reconnect,
             gate: PairingGate::closed(),
+            neighbours: Neighbours::default(),
+            hints: Budget::new(HINT_BURST, HINT_REFILL),
             dials: Dials::default(),
             orders: Vec::new(),
             named: BTreeMap::new(),
@@ -67,14 +75,54 @@ impl Doorway {
     }
 
     pub(super) fn connect(&mut self, context: &Context, destination: Destination) {
+        let by_name = destination.is_name();
         let target = match context.pairings.matching(&destination.host)[..] {
-            [peer] => {
+            [peer] if by_name => {
                 self.named.insert(peer, destination);
+                if context.links.get(peer).is_some() {
+                    return;
+                }
                 Target::Peer(peer)
             }
             _ => Target::Named(destination),
         };
-        self.dials.plan(context.now, target, Duration::ZERO);
+        let only_dns_knows = by_name && self.places_of(context, &target).len() == 1;
+        let wait = if only_dns_knows { BEACON_HEAD_START } else { Duration::ZERO };
+        self.dials.plan(context.now, target, wait);
+    }
+
+    /// Takes a beacon as a hint of where to dial. Says whether its sender is new here.
+    pub(super) fn handle_beacon(
+        &mut self,
+        context: &mut Context,
+        from: SocketAddr,
+        bytes: &[u8],
+    ) -> bool {
+        let Some(nearby) = Nearby::read(from, bytes).filter(|it| it.peer != self.ours) else {
+            return false;
+        };
+        let (now, peer) = (context.now, nearby.peer);
+        let paired = context.pairings.peers.contains_key(&peer);
+        let Some(novelty) = self.neighbours.hear(now, &nearby, paired) else { return false };
+        if novelty == Novelty::Computer {
+            context.emit(Event::Nearby(&nearby));
+        }
+        let asked_for = self.dials.to_name(&nearby.name);
+        let missed = paired && context.links.get(peer).is_none();
+        if (missed || !asked_for.is_empty()) && self.hints.take(now) {
+            asked_for.into_iter().for_each(|target| self.dials.plan(now, target, Duration::ZERO));
+            if missed {
+                self.redial(context, peer);
+            }
+        }
+        true
+    }
+
+    /// Forgets that a peer was wanted, and ends any attempt of its to get in.
+    pub(super) fn shut_out(&mut self, peer: Fingerprint) {
+        self.named.remove(&peer);
+        self.admitting.remove(&peer);
+        self.stop_dialling(peer);
     }
 
     /// Plans to get a lost link back, if that is wanted.
@@ -97,10 +145,7 @@ impl Doorway {
 
     pub(super) fn tick(&mut self, context: &mut Context) {
         for target in self.dials.poll(context.now) {
-            let candidates = match &target {
-                Target::Named(destination) => vec![destination.clone()],
-                Target::Peer(peer) => self.places_of(context, *peer),
-            };
+            let candidates = self.places_of(context, &target);
             self.orders.push(DialOrder { target, candidates });
             context.signals.dials.notify_one();
         }
@@ -127,6 +172,8 @@ impl Doorway {
         };
         // If the peer got in by another connection, the failure of this one is no news.
         let error = error.filter(|_| !reached.as_ref().is_some_and(got_in));
+        let too_soon = self.dials.age(context.now, target) < NAME_PATIENCE;
+        let error = error.filter(|error| !(too_soon && matches!(error, ConnectError::NotFound)));
         let setback = error.and_then(setback);
         let news = self.dials.ended(context.now, target, setback);
 
@@ -222,10 +269,26 @@ impl Doorway {
         }
     }
 
-    fn places_of(&self, context: &Context, peer: Fingerprint) -> Vec<Destination> {
-        let last = context.pairings.peers.get(&peer).and_then(|record| record.last_address);
-        let mut places: Vec<_> = last.into_iter().map(Destination::from).collect();
-        places.extend(self.named.get(&peer).filter(|named| !places.contains(named)).cloned());
+    /// Where to try: what beacons say, where the peer last was, and then what the user typed.
+    fn places_of(&self, context: &Context, target: &Target) -> Vec<Destination> {
+        let (last, typed) = match target {
+            Target::Named(typed) => (None, Some(typed)),
+            Target::Peer(peer) => {
+                let record = context.pairings.peers.get(peer);
+                (record.and_then(|record| record.last_address), self.named.get(peer))
+            }
+        };
+        let heard = self.neighbours.all(context.now).filter(|nearby| match target {
+            Target::Peer(peer) => nearby.peer == *peer,
+            Target::Named(typed) => typed.is_name() && nearby.answers_to(typed),
+        });
+        let known = heard.map(|nearby| nearby.address).chain(last).map(Destination::from);
+        let mut places = Vec::new();
+        for place in known.chain(typed.cloned()) {
+            if !places.contains(&place) && places.len() < MAX_CANDIDATES {
+                places.push(place);
+            }
+        }
         places
     }
 }

@@ -7,6 +7,7 @@ mod context;
 mod core;
 mod doorway;
 mod owner;
+mod requests;
 mod status;
 mod tasks;
 
@@ -18,6 +19,8 @@ use tokio::sync::Notify;
 
 use self::core::Core;
 pub use config::{Config, Ports};
+pub use consumer::Feedback;
+pub use requests::RequestError;
 pub use status::{LinkStatus, PeerStatus, RemoteDevice, SharedDevice, Status};
 
 use crate::discovery::Destination;
@@ -41,6 +44,8 @@ struct Shared {
     clock: Arc<dyn Clock>,
     entropy: Arc<dyn Entropy>,
     socket: Arc<dyn DatagramSocket>,
+    /// The socket for beacons, and the link port that they advertise.
+    beacons: Option<(Arc<dyn DatagramSocket>, u16)>,
     dialer: Box<dyn Dialer>,
     listener: Box<dyn Listener>,
     /// Held across a save, so that an older snapshot never lands after a newer one.
@@ -62,12 +67,13 @@ struct Signals {
 impl Node {
     /// A node that is ready to run, with pairing closed.
     pub fn new(identity: Identity, pairings: Pairings, config: Config, ports: Ports) -> Self {
-        let Ports { clock, entropy, socket, dialer, listener, store, observer, pads } = ports;
+        let Ports { clock, entropy, socket, dialer, listener, store, observer, pads, beacons } =
+            ports;
         let signals = Arc::<Signals>::default();
         Self(Arc::new_cyclic(|node: &Weak<Shared>| {
             let node = node.clone();
             let feedback = Box::new(move |player, generation| -> Arc<dyn PadFeedback> {
-                Arc::new(Feedback { node: node.clone(), player, generation })
+                Arc::new(WayBack { node: node.clone(), player, generation })
             });
             let context = context::Context {
                 now: clock.now(),
@@ -85,6 +91,7 @@ impl Node {
                 clock,
                 entropy,
                 socket,
+                beacons,
                 dialer,
                 listener,
                 store: store.into(),
@@ -157,13 +164,13 @@ impl DeviceHub for Node {
 }
 
 /// The way back from one virtual pad.
-struct Feedback {
+struct WayBack {
     node: Weak<Shared>,
     player: Player,
     generation: u64,
 }
 
-impl Feedback {
+impl WayBack {
     fn with(&self, work: impl FnOnce(&mut Core)) {
         if let Some(shared) = self.node.upgrade() {
             Node(shared).with(work);
@@ -171,7 +178,7 @@ impl Feedback {
     }
 }
 
-impl PadFeedback for Feedback {
+impl PadFeedback for WayBack {
     fn rumble(&self, command: RumbleCommand) {
         let pad = (self.player, self.generation);
         self.with(|core| core.consumer.rumble(&mut core.context, pad, command));

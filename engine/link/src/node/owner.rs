@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 
 use padlink_core::Instant;
 
-use super::SharedDevice;
 use super::context::Context;
+use super::{RequestError, SharedDevice};
 use crate::devices::{Offer, is_at_rest};
-use crate::effects::Arbiter;
+use crate::effects::{Arbiter, Demand, DemandLatch};
 use crate::event::{Event, Problem};
 use crate::handshake::Capabilities;
-use crate::limits::{INPUT_REPEAT_FIRST, INPUT_REPEAT_HELD, INPUT_REPEAT_REST, MAX_SHARED_DEVICES};
+use crate::limits::{
+    AUDIO_FRAME_BYTES, INPUT_REPEAT_FIRST, INPUT_REPEAT_HELD, INPUT_REPEAT_REST, MAX_SHARED_DEVICES,
+};
 use crate::pacing::Repeater;
 use crate::ports::{Actuator, DeviceKey, PlugError};
 use crate::session::{Kind, Message, Opened, Private};
@@ -34,6 +36,7 @@ struct Local {
     timestamp_us: u64,
     repeater: Repeater,
     arbiter: Arbiter,
+    demands: DemandLatch,
     actuator: Box<dyn Actuator>,
 }
 
@@ -59,6 +62,7 @@ impl Owner {
             timestamp_us: 0,
             repeater: Repeater::STOPPED,
             arbiter: Arbiter::default(),
+            demands: DemandLatch::default(),
             actuator,
         };
         device.state.encode(&mut device.frame);
@@ -151,22 +155,63 @@ impl Owner {
         publication.out_of_slots
     }
 
-    pub(super) fn handle_effect(
+    /// Takes an effect, a block of audio or a demand for one of the devices that `peer` gets.
+    pub(super) fn handle_feedback(
         &mut self,
         context: &mut Context,
         peer: Fingerprint,
         frame: &Opened,
     ) {
-        let Message { slot, payload, .. } = frame.message;
-        if let Some(offer) = self.offers.get_mut(&peer)
-            && let Some(device) = offer.device_at(slot).and_then(|key| self.devices.get_mut(&key))
-            && let Ok(effect) = Effect::decode(payload)
-            && offer.takes_effect(slot, effect.kind(), frame.sequence)
-        {
-            let refreshes = context.capabilities(peer).force_refresh;
-            let orders = device.arbiter.handle(context.now, peer, refreshes, effect);
-            device.play(context, orders);
+        let Message { kind, slot, payload, .. } = frame.message;
+        let Some(offer) = self.offers.get_mut(&peer) else { return };
+        let Some(local) = offer.device_at(slot).and_then(|key| self.devices.get_mut(&key)) else {
+            return;
+        };
+        let device = &local.info;
+        match kind {
+            Kind::AUDIO => {
+                let pcm = &payload[..payload.len() - payload.len() % AUDIO_FRAME_BYTES];
+                if !pcm.is_empty() {
+                    context.emit(Event::Audio { peer, device, pcm });
+                }
+            }
+            Kind::SOURCE_DEMAND => {
+                if let Some(demand) = Demand::decode(payload)
+                    && local.demands.renew(context.now, peer, demand)
+                {
+                    context.emit(Event::Demand { peer, device, demand, on: true });
+                }
+            }
+            _ => {
+                if let Ok(effect) = Effect::decode(payload)
+                    && offer.takes_effect(slot, effect.kind(), frame.sequence)
+                {
+                    let refreshes = context.capabilities(peer).force_refresh;
+                    let orders = local.arbiter.handle(context.now, peer, refreshes, effect);
+                    local.play(context, orders);
+                }
+            }
         }
+    }
+
+    /// Plays an effect for our own user, known as `ours`, or with none hands the device back.
+    pub(super) fn play_own(
+        &mut self,
+        context: &mut Context,
+        (ours, id): (Fingerprint, &str),
+        effect: Option<&Effect>,
+    ) -> Result<(), RequestError> {
+        let device = self.devices.values_mut().find(|device| device.info.id == id);
+        let device = device.ok_or(RequestError::NoSuchDevice)?;
+        let orders = match effect {
+            Some(effect) => device.arbiter.handle(context.now, ours, true, effect.clone()),
+            None => device.arbiter.release(ours),
+        };
+        if orders.is_empty() && effect.is_some() {
+            return Err(RequestError::Leased);
+        }
+        device.play(context, orders);
+        Ok(())
     }
 
     pub(super) fn tick(&mut self, context: &mut Context) {
@@ -186,6 +231,9 @@ impl Owner {
             }
             let stops = device.arbiter.poll_lapses(now);
             device.play(context, stops);
+            for (peer, demand) in device.demands.poll_lapses(now) {
+                context.emit(Event::Demand { peer, device: &device.info, demand, on: false });
+            }
         }
     }
 
@@ -200,12 +248,16 @@ impl Owner {
     }
 
     pub(super) fn deadline(&self) -> Instant {
-        let devices = self.devices.values().map(|it| it.repeater.due().min(it.arbiter.deadline()));
+        let devices = self.devices.values().map(Local::deadline);
         devices.chain(self.offers.values().map(Offer::deadline)).min().unwrap_or(Instant::NEVER)
     }
 }
 
 impl Local {
+    fn deadline(&self) -> Instant {
+        self.repeater.due().min(self.arbiter.deadline()).min(self.demands.deadline())
+    }
+
     /// Sends the state and starts its repeats over.
     fn stream<'a>(
         &mut self,

@@ -5,6 +5,7 @@ use std::net::SocketAddr;
 use super::Node;
 use super::core::Core;
 use crate::devices::Placement;
+use crate::discovery::Nearby;
 use crate::event::Path;
 use crate::session::Quality;
 use crate::trust::{Fingerprint, Peer};
@@ -21,6 +22,8 @@ pub struct Status {
     pub admitting: bool,
     /// Every paired peer, linked or not.
     pub peers: Vec<PeerStatus>,
+    /// The computers whose beacons were heard lately, once for each address.
+    pub nearby: Vec<Nearby>,
     /// Our own devices.
     pub shared: Vec<SharedDevice>,
     /// Peers' devices.
@@ -84,6 +87,7 @@ impl Node {
             pairing_open: core.doorway.gate.is_open(core.context.now),
             admitting: core.doorway.is_admitting(),
             peers: peers(core),
+            nearby: core.doorway.neighbours.all(core.context.now).collect(),
             shared: core.owner.status(),
             remote: core.consumer.status(),
         })

@@ -21,8 +21,14 @@ impl Kind {
     pub const KEEPALIVE: Self = Self(3);
     /// An effect.
     pub const OUTPUT: Self = Self(4);
+    /// Sound for a device's speaker.
+    pub const AUDIO: Self = Self(5);
     /// The sender's devices.
     pub const DEVICE_LIST: Self = Self(6);
+    /// A request to keep a sensor on.
+    pub const SOURCE_DEMAND: Self = Self(7);
+    /// A question or answer about which player a device is.
+    pub const ASSIGNMENTS: Self = Self(9);
     /// One of padlink's own messages.
     pub const PRIVATE: Self = Self(15);
 }

@@ -1,5 +1,6 @@
 //! The async half of a node. It moves bytes and keeps time, and leaves decisions to the core.
 
+mod beacons;
 mod inbound;
 mod lobby;
 mod outbound;
@@ -59,6 +60,7 @@ impl Node {
         let lobby = parking_lot::Mutex::new(Lobby::default());
         let mut tasks = Tasks::new();
         tasks.push(self.save_changes().boxed());
+        tasks.push(self.exchange_beacons().boxed());
 
         let accepted = stream::repeat(()).then(|()| async {
             loop {

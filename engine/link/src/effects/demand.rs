@@ -1,0 +1,104 @@
+//! Sensors that cost battery stay off until a consumer asks for them, and keeps asking.
+
+use std::collections::BTreeMap;
+
+use padlink_core::Instant;
+use serde::{Deserialize, Serialize};
+
+use crate::limits::{DEMAND_LIFE, DEMAND_REPEAT};
+use crate::trust::Fingerprint;
+
+/// A sensor that is on only while it is wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Demand {
+    /// An NFC reader.
+    Nfc = 1,
+    /// A Ring-Con.
+    RingCon = 2,
+    /// A right Joy-Con's infrared camera.
+    IrCamera = 3,
+}
+
+impl Demand {
+    pub(crate) fn decode(payload: &[u8]) -> Option<Self> {
+        let kinds = [Self::Nfc, Self::RingCon, Self::IrCamera];
+        kinds.into_iter().find(|&kind| payload.first() == Some(&(kind as u8)))
+    }
+}
+
+/// The consumer's side. There is no message for off: it just stops asking.
+#[derive(Debug, Default)]
+pub(crate) struct DemandSender {
+    /// Whether each is wanted, and when it may next be sent.
+    kinds: BTreeMap<Demand, (bool, Instant)>,
+}
+
+impl DemandSender {
+    pub(crate) fn set(&mut self, demand: Demand, on: bool) {
+        self.kinds.entry(demand).or_default().0 = on;
+    }
+
+    /// The demands to send now.
+    pub(crate) fn poll(&mut self, now: Instant) -> Vec<Demand> {
+        let mut sending = Vec::new();
+        for (&demand, (_, due)) in self.kinds.iter_mut().filter(|(_, (on, due))| *on && now >= *due)
+        {
+            *due = now + DEMAND_REPEAT;
+            sending.push(demand);
+        }
+        sending
+    }
+
+    pub(crate) fn deadline(&self) -> Instant {
+        self.kinds
+            .values()
+            .filter_map(|&(on, due)| on.then_some(due))
+            .min()
+            .unwrap_or(Instant::NEVER)
+    }
+}
+
+/// The owner's side: who last asked for each sensor, and until when that holds.
+#[derive(Debug, Default)]
+pub(crate) struct DemandLatch(BTreeMap<Demand, (Fingerprint, Instant)>);
+
+impl DemandLatch {
+    /// Says whether the sensor was off.
+    pub(crate) fn renew(&mut self, now: Instant, peer: Fingerprint, demand: Demand) -> bool {
+        self.0.insert(demand, (peer, now + DEMAND_LIFE)).is_none()
+    }
+
+    /// The sensors to turn off.
+    pub(crate) fn poll_lapses(&mut self, now: Instant) -> Vec<(Fingerprint, Demand)> {
+        let lapsed = self.0.extract_if(.., |_, (_, until)| now >= *until);
+        lapsed.map(|(demand, (peer, _))| (peer, demand)).collect()
+    }
+
+    pub(crate) fn deadline(&self) -> Instant {
+        self.0.values().map(|&(_, until)| until).min().unwrap_or(Instant::NEVER)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pacing::at_ms;
+
+    #[test]
+    fn switching_a_demand_on_and_off_sends_it_no_more_than_once_a_second() {
+        let mut sender = DemandSender::default();
+        let sent = (0..2500).filter(|ms| {
+            sender.set(Demand::Nfc, ms % 2 == 0);
+            !sender.poll(at_ms(*ms)).is_empty()
+        });
+        assert_eq!(sent.collect::<Vec<_>>(), [0, 1000, 2000]);
+    }
+
+    #[test]
+    fn further_bytes_are_ignored_and_unknown_kinds_are_nothing() {
+        let payloads: [&[u8]; 4] = [&[2, 9], &[], &[0], &[4]];
+        assert_eq!(payloads.map(Demand::decode), [Some(Demand::RingCon), None, None, None]);
+    }
+}
