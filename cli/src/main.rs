@@ -3,6 +3,8 @@
 mod decode;
 mod demo;
 mod home;
+mod identity;
+mod import;
 mod outlet;
 mod present;
 mod run;
@@ -38,6 +40,8 @@ enum Command {
     Use(run::Args),
     /// Both share and use
     Up(run::Args),
+    Identity(identity::Args),
+    Import(import::Args),
     Decode(decode::Args),
 }
 
@@ -56,6 +60,8 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Share(args) => block_on(run::run(&home()?, Role::Owner, args)),
         Command::Use(args) => block_on(run::run(&home()?, Role::Consumer, args)),
         Command::Up(args) => block_on(run::run(&home()?, Role::Both, args)),
+        Command::Identity(args) => identity::run(&home()?, args),
+        Command::Import(args) => import::run(&home()?, args),
         Command::Decode(args) => decode::run(args),
     }
 }

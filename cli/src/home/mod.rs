@@ -1,21 +1,26 @@
 //! The directory that holds a node's identity, pairings and settings.
 
+mod adopt;
 mod files;
 mod identity;
 mod pairings;
 mod settings;
 mod versioned;
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
+
+pub(crate) use adopt::Adoption;
+pub(crate) use files::read_text;
+pub(crate) use settings::Settings;
 
 /// Where everything is kept. It need not exist yet.
 #[derive(Clone, Debug)]
 pub(crate) struct Home(PathBuf);
 
-/// The sole right to write to a home. The system takes it back however the process ends.
+/// The sole right to write a home's pairings. The system takes it back however the process ends.
 pub(crate) struct Lock {
     home: Home,
     _file: File,
@@ -38,15 +43,7 @@ impl Home {
 
     /// Creates the directory if need be, and locks it.
     pub(crate) fn lock(&self) -> anyhow::Result<Lock> {
-        let unusable = || {
-            format!("cannot use {} to keep pairings (choose another with --home)", self.0.display())
-        };
-        let mut directory = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut directory, 0o700);
-        directory.recursive(true).create(&self.0).with_context(unusable)?;
-
-        let file = files::create_private(&self.0.join("lock")).with_context(unusable)?;
+        let file = self.lock_file("lock")?;
         match file.try_lock() {
             Ok(()) => Ok(Lock { home: self.clone(), _file: file }),
             Err(TryLockError::WouldBlock) => bail!(
@@ -54,7 +51,17 @@ impl Home {
                  both shares and uses), or give this one its own --home DIR",
                 self.0.display()
             ),
-            Err(TryLockError::Error(error)) => Err(error).with_context(unusable),
+            Err(TryLockError::Error(error)) => Err(error).with_context(|| self.unusable()),
         }
+    }
+
+    fn lock_file(&self, name: &str) -> anyhow::Result<File> {
+        let made = files::private_directory().recursive(true).create(&self.0);
+        made.and_then(|()| files::create_private(&self.0.join(name)))
+            .with_context(|| self.unusable())
+    }
+
+    fn unusable(&self) -> String {
+        format!("cannot use {} to keep pairings (choose another with --home)", self.0.display())
     }
 }

@@ -12,7 +12,7 @@ use padlink_link::ports::Player;
 use padlink_link::{Fingerprint, Pairings, Peer, PublicKey, Seat, Secret, Sharing, TrustStore};
 use serde::{Deserialize, Serialize};
 
-use super::{Lock, versioned};
+use super::{Home, Lock, versioned};
 
 const VERSION: u32 = 1;
 
@@ -21,13 +21,23 @@ pub(crate) struct PairingsFile(PathBuf);
 
 impl Lock {
     pub(crate) fn pairings_file(&self) -> PairingsFile {
-        PairingsFile(self.home.path().join("pairings.json"))
+        self.home.pairings_file()
+    }
+}
+
+impl Home {
+    pub(super) fn pairings_file(&self) -> PairingsFile {
+        PairingsFile(self.path().join("pairings.json"))
     }
 }
 
 impl PairingsFile {
     pub(crate) fn load(&self) -> anyhow::Result<Pairings> {
         Ok(versioned::read::<Stored>(&self.0, VERSION)?.map(Pairings::from).unwrap_or_default())
+    }
+
+    pub(super) fn write(&self, pairings: &Pairings) -> io::Result<()> {
+        versioned::write(&self.0, VERSION, &Stored::from(pairings))
     }
 }
 

@@ -32,6 +32,8 @@ pub(crate) struct Args {
     /// Write one JSON event a line, and read answers from standard input
     #[arg(long)]
     pub(super) json: bool,
+    #[command(flatten)]
+    pub(super) password: crate::identity::PasswordSource,
     /// Log details to standard error
     #[arg(short, long)]
     pub(super) verbose: bool,

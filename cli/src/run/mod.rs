@@ -62,13 +62,14 @@ async fn serve(
     args: &Args,
     console: &Console,
 ) -> anyhow::Result<ExitCode> {
-    let signalled = cues::termination()?;
     let lock = home.lock()?;
     lock.offer_settings();
     let settings = home.settings()?;
     let store = lock.pairings_file();
     let pairings = store.load()?;
-    let identity = lock.identity()?;
+    let identity = crate::identity::load(home, &args.password, args.json)?;
+    // Only now, so that a signal still ends a password prompt.
+    let signalled = cues::termination()?;
     args.feed.iter().try_for_each(|path| feed::check(path))?;
     let pads = (role != Role::Owner && !args.print).then(Uinput::open).transpose()?;
     let bind = args.bind.or(settings.bind);

@@ -7,7 +7,6 @@ mod feeds;
 mod mistakes;
 mod pairing;
 mod playing;
-mod storage;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -31,7 +31,8 @@ pub use node::{
 };
 pub use session::Quality;
 pub use trust::{
-    Fingerprint, Identity, Pairings, Peer, PublicKey, Seat, Secret, Sharing, TrustStore,
+    BlobError, Fingerprint, Identity, IdentityBlob, Pairings, Peer, PublicKey, Seat, Secret,
+    Sharing, TrustStore,
 };
 
 /// The layers under [`Node`], for golden frames, simulated peers and fuzzers.

@@ -1,11 +1,13 @@
 //! Who we are, whom we trust, and when a stranger may ask to be trusted.
 
+mod blob;
 mod fingerprint;
 mod gate;
 mod identity;
 mod pairings;
 mod secret;
 
+pub use blob::{BlobError, IdentityBlob};
 pub use fingerprint::{Fingerprint, PublicKey};
 pub(crate) use gate::{PairingGate, Ticket};
 pub use identity::Identity;

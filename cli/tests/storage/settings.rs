@@ -1,0 +1,64 @@
+use crate::support::Node;
+use crate::{Scratch, assert_refused, fixture, windows_forms};
+
+const FILE: &str = "settings.toml";
+
+#[test]
+fn the_first_start_writes_the_file_and_no_later_one_does() {
+    let scratch = Scratch::new();
+    scratch.node();
+    assert!(scratch.text(FILE).contains("\n#port = 27500\n"));
+    scratch.put(FILE, "# mine");
+    scratch.node();
+    assert_eq!(scratch.text(FILE), "# mine");
+}
+
+#[test]
+fn version_1_applies_as_windows_editors_save_it() {
+    let text = fixture("v1/settings.toml");
+    for bytes in windows_forms(&text) {
+        let scratch = Scratch::new();
+        scratch.put(FILE, bytes);
+        let mut den =
+            Node::spawn(scratch.command(&["use", "--print", "--json", "--bind", "127.0.0.1"]));
+        assert_ne!(den.port, 27500);
+
+        let office = Scratch::new();
+        let mut caller = office.caller(&den);
+        caller.pair_with(&mut den);
+        caller.terminate();
+        assert_eq!(crate::peers(&office.home)[0]["host_name"], "Zoë's den");
+    }
+}
+
+#[test]
+fn flags_win() {
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = taken.local_addr().unwrap().port();
+    let scratch = Scratch::new();
+    scratch.put(FILE, format!("port = {port}"));
+    let mut without_flag = scratch.command(&["use", "--print", "--bind", "127.0.0.1"]);
+    assert_refused(&mut without_flag, &[&port.to_string()]);
+
+    scratch.put(FILE, format!("port = {port}\nbind = \"192.0.2.1\""));
+    assert_ne!(scratch.node().port, port);
+}
+
+#[test]
+fn a_mistake_is_named_with_its_line_and_what_is_allowed() {
+    let cases = [
+        ("prot = 1", "`prot` is not a setting. The settings are name, bind, port"),
+        ("[padlink]", "`padlink` is not a setting"),
+        ("port = 70000", "`port` must be a number from 0 to 65535"),
+        ("bind = \"den\"", "`bind` must be an IP address"),
+        ("auto_reconnect = \"no\"", "true or false"),
+        ("devices = \"pad\"", "a list"),
+        ("name = den", "name = \"den\""),
+        ("version = 2", "upgrade padlink"),
+    ];
+    for (line, advice) in cases {
+        let scratch = Scratch::new();
+        scratch.put(FILE, format!("# A comment\r\n\r\n{line}\r\n"));
+        assert_refused(&mut scratch.node_command(), &["settings.toml, line 3", advice]);
+    }
+}
