@@ -1,5 +1,6 @@
 //! padlink's ports on a real machine: the clock, the entropy source and tokio's sockets.
 
+mod beacons;
 mod clock;
 #[cfg(feature = "link")]
 mod link;
@@ -7,6 +8,7 @@ mod sockets;
 mod tcp;
 mod udp;
 
+pub use beacons::beacon_socket;
 pub use clock::{OsEntropy, SystemClock};
 #[cfg(feature = "link")]
 pub use link::run_node;

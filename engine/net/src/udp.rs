@@ -3,7 +3,7 @@ use std::net::SocketAddr;
 
 use async_trait::async_trait;
 use padlink_core::DatagramSocket;
-use socket2::Type;
+use socket2::{Socket, Type};
 
 use crate::sockets::{canonical, socket_for};
 
@@ -22,7 +22,11 @@ impl UdpSocket {
         let socket = socket_for(address, Type::DGRAM)?;
         socket.set_recv_buffer_size(RECEIVE_BUFFER_BYTES)?;
         socket.bind(&address.into())?;
-        Ok(Self { socket: socket.into(), ipv6: address.is_ipv6() })
+        Ok(Self::from_bound(socket, address))
+    }
+
+    pub(crate) fn from_bound(socket: Socket, address: SocketAddr) -> Self {
+        Self { socket: socket.into(), ipv6: address.is_ipv6() }
     }
 }
 
