@@ -1,5 +1,6 @@
 //! The `padlink` command: wiring, files and presentation around the engine.
 
+mod control;
 mod decode;
 mod demo;
 mod home;
@@ -7,8 +8,11 @@ mod identity;
 mod import;
 mod outlet;
 mod present;
+mod remote;
 mod run;
+mod selector;
 mod text;
+mod typing;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -42,6 +46,8 @@ enum Command {
     Up(run::Args),
     Identity(identity::Args),
     Import(import::Args),
+    #[command(flatten)]
+    Remote(remote::Command),
     Decode(decode::Args),
 }
 
@@ -62,6 +68,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Up(args) => block_on(run::run(&home()?, Role::Both, args)),
         Command::Identity(args) => identity::run(&home()?, args),
         Command::Import(args) => import::run(&home()?, args),
+        Command::Remote(command) => block_on(remote::run(&home()?, command)),
         Command::Decode(args) => decode::run(args),
     }
 }

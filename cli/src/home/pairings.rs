@@ -31,6 +31,13 @@ impl Home {
     }
 }
 
+impl Home {
+    /// The stored pairings. Reading needs no lock, since the file is only ever replaced whole.
+    pub(crate) fn pairings(&self) -> anyhow::Result<Pairings> {
+        PairingsFile(self.path().join("pairings.json")).load()
+    }
+}
+
 impl PairingsFile {
     pub(crate) fn load(&self) -> anyhow::Result<Pairings> {
         Ok(versioned::read::<Stored>(&self.0, VERSION)?.map(Pairings::from).unwrap_or_default())

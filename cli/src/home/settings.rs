@@ -13,7 +13,7 @@ use super::{Home, Lock, files};
 const FILE: &str = "settings.toml";
 const VERSION: i64 = 1;
 const TEMPLATE: &str = include_str!("settings.toml");
-const KEYS: &str = "name, bind, port, auto_reconnect, devices and version";
+const KEYS: &str = "name, bind, port, auto_reconnect, discovery, devices and version";
 
 /// What the file says, with defaults for what it leaves out.
 #[derive(Debug, PartialEq)]
@@ -22,12 +22,20 @@ pub(crate) struct Settings {
     pub(crate) bind: Option<IpAddr>,
     pub(crate) port: u16,
     pub(crate) auto_reconnect: bool,
+    pub(crate) discovery: bool,
     pub(crate) devices: Vec<String>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { name: None, bind: None, port: DEFAULT_PORT, auto_reconnect: true, devices: vec![] }
+        Self {
+            name: None,
+            bind: None,
+            port: DEFAULT_PORT,
+            auto_reconnect: true,
+            discovery: true,
+            devices: vec![],
+        }
     }
 }
 
@@ -96,6 +104,7 @@ impl Settings {
             "bind" => self.bind = Some(take(value, "an IP address in quotes, with no port")?),
             "port" => self.port = take(value, "a number from 0 to 65535, without quotes")?,
             "auto_reconnect" => self.auto_reconnect = take(value, SWITCH)?,
+            "discovery" => self.discovery = take(value, SWITCH)?,
             "devices" => self.devices = take(value, "a list such as [\"DualSense\"]")?,
             _ => anyhow::bail!("is not a setting. The settings are {KEYS}"),
         }

@@ -1,9 +1,11 @@
 //! The events of the scripting contract. Fields may be added here, and never renamed.
 
+use std::net::SocketAddr;
+
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
-use padlink_link::{Event, Fingerprint, Path, Placement, Prompt, Sas, UnlinkReason};
+use padlink_link::{Demand, Event, Fingerprint, Path, Placement, Prompt, Sas, UnlinkReason};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -67,6 +69,23 @@ enum Line<'a> {
         id: &'a str,
         effect: &'a Effect,
     },
+    Audio {
+        peer: Fingerprint,
+        id: &'a str,
+        #[serde(with = "hex")]
+        pcm: &'a [u8],
+    },
+    Demand {
+        peer: Fingerprint,
+        id: &'a str,
+        demand: Demand,
+        on: bool,
+    },
+    Nearby {
+        peer: Fingerprint,
+        name: &'a str,
+        address: SocketAddr,
+    },
     Overflow {
         dropped: usize,
     },
@@ -89,6 +108,11 @@ pub(super) fn write(event: Event<'_>, line: &mut Vec<u8>) -> bool {
         }
         Event::Input { peer, device, input } => Line::Input { peer, id: &device.id, input },
         Event::Effect { peer, device, effect } => Line::Effect { peer, id: &device.id, effect },
+        Event::Audio { peer, device, pcm } => Line::Audio { peer, id: &device.id, pcm },
+        Event::Demand { peer, device, demand, on } => {
+            Line::Demand { peer, id: &device.id, demand, on }
+        }
+        Event::Nearby(it) => Line::Nearby { peer: it.peer, name: &it.name, address: it.address },
         _ => return false,
     };
     line.clear();

@@ -8,7 +8,8 @@ use std::io;
 
 use padlink_link::{Event, Fingerprint};
 
-pub(crate) use words::{Narrator, describe_device};
+pub(crate) use problems::no_discovery;
+pub(crate) use words::{Narrator, describe_device, question, waiting};
 
 use crate::outlet::{Outlet, Stream, Worth};
 
@@ -42,6 +43,10 @@ impl Console {
         }
     }
 
+    pub(crate) fn is_json(&self) -> bool {
+        self.json
+    }
+
     pub(crate) fn flush(&self) {
         self.out.flush();
         self.err.flush();
@@ -66,8 +71,15 @@ impl Presenter {
         Self { console, narrator, print_input, line: Vec::new() }
     }
 
+    pub(crate) fn sentence(&mut self, event: Event<'_>) -> Option<String> {
+        self.narrator.tell(event)
+    }
+
     pub(crate) fn show(&mut self, event: Event<'_>) {
-        let passing = matches!(event, Event::Input { .. } | Event::Effect { .. });
+        let passing = matches!(
+            event,
+            Event::Input { .. } | Event::Effect { .. } | Event::Audio { .. } | Event::Nearby(_)
+        );
         let worth = if passing { Worth::Passing } else { Worth::Lasting };
         if matches!(event, Event::Input { .. }) && !self.print_input {
             return;

@@ -1,5 +1,7 @@
 //! Each problem as one message: what happened, and what to do about it.
 
+use std::io;
+
 use padlink_link::{ConnectError, HandshakeError, Problem};
 
 use super::Narrator;
@@ -45,12 +47,17 @@ pub(super) fn explain(narrator: &Narrator, problem: Problem<'_>) -> Option<Strin
         Problem::SaveFailed { error } => format!(
             "A change to the pairings is not saved yet: {error}. {DISK_REMEDY} Still trying."
         ),
+        Problem::BeaconFailed { error } => no_discovery(error),
         Problem::PadFailed { player, reason } => {
             return Some(printable_lines(&format!("There is no pad for {player}: {reason}")));
         }
         _ => return None,
     };
     Some(printable(message.trim_end()))
+}
+
+pub(crate) fn no_discovery(error: &io::Error) -> String {
+    format!("Computers nearby may not find this one by name: {error}. Give its IP address instead.")
 }
 
 const DISK_REMEDY: &str = "Free some disk space, or check the directory's permissions.";

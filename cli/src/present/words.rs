@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::output::Effect;
-use padlink_link::{Event, Fingerprint, Placement, UnlinkReason};
+use padlink_link::{Event, Fingerprint, Placement, Sas, UnlinkReason};
 
 use super::{json, problems};
 use crate::text::printable;
@@ -14,7 +14,7 @@ use crate::text::printable;
 pub(crate) struct Narrator {
     names: BTreeMap<Fingerprint, String>,
     /// What happens next when a computer that the user named cannot be reached.
-    pub(crate) patience: &'static str,
+    pub(super) patience: &'static str,
 }
 
 impl Narrator {
@@ -25,11 +25,9 @@ impl Narrator {
     /// The sentence for an event, if it deserves one, made safe for a terminal.
     pub(crate) fn tell(&mut self, event: Event<'_>) -> Option<String> {
         let sentence = match event {
-            Event::Confirm(it) => format!("Does {} show {:#}? [y/N] ", it.name, it.sas),
+            Event::Confirm(it) => question(&it.name, &it.sas),
             Event::ConfirmWithdrawn(_) => "(no longer needed)".to_owned(),
-            Event::AwaitingApproval(it) => {
-                format!("Waiting for {} to confirm {:#}.", it.name, it.sas)
-            }
+            Event::AwaitingApproval(it) => waiting(&it.name, &it.sas),
             Event::Paired { name, .. } => format!("Paired with {name}."),
             Event::Linked { peer, name, round_trip, .. } => {
                 self.names.insert(peer, name.to_owned());
@@ -39,6 +37,13 @@ impl Narrator {
             Event::Placed { peer, device, placement } => {
                 format!("{}: {} {}.", self.name(peer), device.name, place(placement))
             }
+            Event::KeptOut { peer, device } => format!(
+                "{}: {} can type or point, so it is kept out. To let it in, run `padlink peers \
+                 allow {} keyboard`.",
+                self.name(peer),
+                device.name,
+                peer.short()
+            ),
             Event::DeviceRemoved { peer, device } => {
                 format!("{}: {} is gone.", self.name(peer), device.name)
             }
@@ -59,6 +64,14 @@ impl Narrator {
     pub(super) fn name(&self, peer: Fingerprint) -> String {
         self.names.get(&peer).cloned().unwrap_or_else(|| peer.short())
     }
+}
+
+pub(crate) fn question(name: &str, sas: &Sas) -> String {
+    format!("Does {name} show {sas:#}? [y/N] ")
+}
+
+pub(crate) fn waiting(name: &str, sas: &Sas) -> String {
+    format!("Waiting for {name} to confirm {sas:#}.")
 }
 
 /// A device's name and features, such as "DualSense (gyro, touchpad, rumble)".

@@ -1,37 +1,64 @@
-//! What the rest of the program waits for. The observer may not call the node, so it leaves word.
+//! What the node's observer tells the rest of the program.
 
-use std::io;
-use std::sync::{Arc, OnceLock};
+use std::net::SocketAddr;
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use padlink_link::{ConnectError, Event, Node, Observer, Problem, Prompt};
-use tokio::sync::{Notify, watch};
+use padlink_link::{Node, Prompt};
+use tokio::sync::{Notify, broadcast, watch};
 
-use crate::present::Presenter;
+use crate::control::News;
 
-#[derive(Default)]
-pub(super) struct Cues {
+/// News that a slow `padlink pair` may fall behind by.
+const NEWS_BACKLOG: usize = 64;
+
+pub(crate) struct Cues {
     pub(super) question: watch::Sender<Question>,
+    pub(crate) news: broadcast::Sender<News>,
     /// When a consumer first got our input, which is when a recording starts to play.
     pub(super) first_served: OnceLock<Instant>,
+    pub(super) ever_linked: OnceLock<()>,
     /// Something that the user asked for cannot be done, and has been explained.
     pub(super) fatal: Notify,
     /// The computer that the user named has turned us away.
-    refused: Notify,
+    pub(super) refused: Notify,
     /// It is not answering, and we have never been paired with it.
-    unreachable: Notify,
-    ever_linked: OnceLock<()>,
+    pub(super) unreachable: Notify,
 }
 
-/// The state of the pairing prompt.
+/// What the user is being asked.
 #[derive(Clone, Default)]
 pub(super) struct Question {
     pub(super) open: Option<Prompt>,
-    /// How many prompts have ended without an answer.
+    /// How many prompts have ended without an answer from standard input.
     pub(super) withdrawn: u64,
+    /// The nearby computers on offer, in the order of their numbers.
+    pub(super) menu: Vec<SocketAddr>,
 }
 
 impl Cues {
+    pub(super) fn new() -> Self {
+        let (question, first_served, ever_linked, fatal, refused, unreachable) = Default::default();
+        let news = broadcast::Sender::new(NEWS_BACKLOG);
+        Self { question, news, first_served, ever_linked, fatal, refused, unreachable }
+    }
+
+    pub(crate) fn open_prompt(&self) -> Option<Prompt> {
+        self.question.borrow().open.clone()
+    }
+
+    pub(super) fn answer(&self, node: &Node, prompt: &Prompt, approve: bool) {
+        node.answer(prompt, approve);
+        self.question.send_modify(|question| drop(question.open.take_if(|open| open == prompt)));
+    }
+
+    /// As [`Cues::answer`], for an answer that did not come from standard input. One may yet come
+    /// from there, and must not be kept for the next prompt.
+    pub(crate) fn answer_elsewhere(&self, node: &Node, prompt: &Prompt, approve: bool) {
+        self.question.send_modify(|question| question.withdrawn += 1);
+        self.answer(node, prompt, approve);
+    }
+
     /// Completes when there is no point in running on. Without `patience`, an unreachable
     /// computer is tried for ever.
     pub(super) async fn failure(&self, node: &Node, patience: Option<Duration>) {
@@ -56,66 +83,4 @@ impl Cues {
             () = in_vain => {}
         }
     }
-}
-
-/// The node's observer: prints each event, and sets the cues.
-pub(super) struct Watcher {
-    presenter: Presenter,
-    cues: Arc<Cues>,
-}
-
-impl Watcher {
-    pub(super) fn new(presenter: Presenter, cues: &Arc<Cues>) -> Self {
-        Self { presenter, cues: cues.clone() }
-    }
-}
-
-impl Observer for Watcher {
-    fn event(&mut self, event: Event<'_>) {
-        let cues = &self.cues;
-        match event {
-            Event::Confirm(prompt) => {
-                cues.question.send_modify(|it| it.open = Some(prompt.clone()))
-            }
-            Event::ConfirmWithdrawn(_) => cues.question.send_modify(|question| {
-                question.open = None;
-                question.withdrawn += 1;
-            }),
-            Event::Linked { .. } => drop(cues.ever_linked.set(())),
-            Event::Serving { .. } => drop(cues.first_served.set(Instant::now())),
-            Event::Problem(Problem::DialFailed { paired: false, retrying, error, .. }) => {
-                match error {
-                    ConnectError::Declined => {}
-                    _ if retrying => cues.unreachable.notify_one(),
-                    _ => cues.refused.notify_one(),
-                }
-            }
-            _ => {}
-        }
-        self.presenter.show(event);
-    }
-}
-
-/// Completes on Ctrl-C, or when the system or the terminal asks us to end. Such a request is caught
-/// from the time of this call, however late the result is awaited.
-#[cfg(unix)]
-pub(super) fn termination() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut hangup = signal(SignalKind::hangup())?;
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-            _ = hangup.recv() => {}
-        }
-    })
-}
-
-/// Completes on Ctrl-C.
-#[cfg(windows)]
-pub(super) fn termination() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { interrupt.recv().await.unwrap_or(()) })
 }

@@ -1,10 +1,13 @@
 //! `share`, `use` and `up`: this computer's node, in the foreground.
 
-mod answers;
 mod args;
+mod commands;
 mod cues;
 mod feed;
 mod shelf;
+mod signals;
+mod stdin;
+mod watcher;
 
 use std::io::{self, IsTerminal};
 use std::net::IpAddr;
@@ -15,16 +18,19 @@ use std::time::Duration;
 use anyhow::anyhow;
 use clap::error::ErrorKind;
 use padlink_hw::{Gamepads, Uinput};
+use padlink_link::wire::beacon;
 use padlink_link::{Config, DEFAULT_PORT, Destination, Node};
-use padlink_net::{BindError, Sockets, run_node};
+use padlink_net::{BindError, Sockets, beacon_socket, run_node};
 use tracing::Level;
 
 pub(crate) use args::Args;
-use cues::{Cues, Watcher};
+pub(crate) use cues::Cues;
 use shelf::Shelf;
+use watcher::{Purpose, Watcher};
 
+use crate::control::Server;
 use crate::home::Home;
-use crate::present::{Console, Narrator, Presenter};
+use crate::present::{Console, Narrator, Presenter, no_discovery};
 use crate::text::printable;
 
 /// Off a terminal nobody is there to give up, so an unpaired computer is tried only this long.
@@ -69,18 +75,30 @@ async fn serve(
     let pairings = store.load()?;
     let identity = crate::identity::load(home, &args.password, args.json)?;
     // Only now, so that a signal still ends a password prompt.
-    let signalled = cues::termination()?;
+    let signalled = signals::termination()?;
     args.feed.iter().try_for_each(|path| feed::check(path))?;
     let pads = (role != Role::Owner && !args.print).then(Uinput::open).transpose()?;
     let bind = args.bind.or(settings.bind);
     let sockets = Sockets::bind(bind, args.port.unwrap_or(settings.port)).map_err(explain_bind)?;
     let port = sockets.port;
+    let control = Server::listen(home)?;
 
     let attended = io::stdin().is_terminal();
     let patience = if attended { " Still trying." } else { " Trying for 5 more seconds." };
-    let cues = Arc::new(Cues::default());
+    let cues = Arc::new(Cues::new());
     let presenter = Presenter::new(console.clone(), Narrator::new(patience), args.print);
-    let mut ports = sockets.into_ports(Box::new(store), Box::new(Watcher::new(presenter, &cues)));
+    let purpose = match &args.peer {
+        Some(peer) => Purpose::Reach(peer.to_string()),
+        None if role == Role::Owner || args.json => Purpose::None,
+        None => Purpose::Browse { menu: attended },
+    };
+    let watcher = Watcher::new(presenter, console.clone(), cues.clone(), purpose);
+    let mut ports = sockets.into_ports(Box::new(store), Box::new(watcher));
+    match settings.discovery.then(|| beacon_socket(bind, beacon::PORT)) {
+        Some(Ok(Some(socket))) => ports = ports.with_beacons(socket, port),
+        Some(Err(error)) => console.warn(&no_discovery(&error)),
+        _ => {}
+    }
     if let Some(pads) = pads {
         ports = ports.with_pads(Box::new(pads));
     }
@@ -117,7 +135,8 @@ async fn serve(
             () = signalled => {}
             () = console.out.closed() => {}
             () = cues.failure(&node, (!attended).then_some(SCRIPT_PATIENCE)) => status = ExitCode::FAILURE,
-            () = answers::relay(&node, console, &cues) => {}
+            () = control.serve(node.clone(), cues.clone(), name.clone(), port) => {}
+            () = stdin::relay(&node, console, &cues) => {}
         }
         node.stop();
         std::future::pending().await
@@ -147,6 +166,7 @@ fn invitation(role: Role, name: &str, bind: Option<IpAddr>, port: u16) -> String
         None if port == DEFAULT_PORT => printable(name),
         None => format!("{}:{port}", printable(name)),
     };
+    let place = shlex::try_quote(&place).unwrap_or_default();
     format!("On the other computer, run: padlink {verb} {place}")
 }
 

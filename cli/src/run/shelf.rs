@@ -7,6 +7,7 @@ use padlink_link::wire::input::InputState;
 use parking_lot::Mutex;
 
 use crate::present::{Console, describe_device};
+use crate::selector::is_named;
 use crate::text::printable;
 
 /// Stands between our devices and the node: applies `--device`, and says what is being shared.
@@ -54,28 +55,5 @@ impl DeviceHub for Shelf {
         if let Some(name) = self.names.lock().remove(&device) {
             self.console.say(&format!("No longer sharing {name}."));
         }
-    }
-}
-
-/// Whether `text` is part of the device's name, the start of its id, or its `VID:PID`.
-fn is_named(device: &DeviceInfo, text: &str) -> bool {
-    let text = text.trim().to_lowercase();
-    device.name.to_lowercase().contains(&text)
-        || device.id.to_lowercase().starts_with(&text)
-        || format!("{:04x}:{:04x}", device.vendor_id, device.product_id) == text
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_device_is_named_by_name_id_or_usb_ids() {
-        let mut device = DeviceInfo::default();
-        (device.name, device.id) = ("DualSense Edge".into(), "74d96d35".into());
-        (device.vendor_id, device.product_id) = (0x054c, 0x0df2);
-        let named =
-            ["dualsense", "74D9", "054C:0DF2", "xbox", "6d35"].map(|it| is_named(&device, it));
-        assert_eq!(named, [true, true, true, false, false]);
     }
 }

@@ -3,6 +3,8 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
 
+mod control;
+mod feedback;
 mod feeds;
 mod mistakes;
 mod pairing;
@@ -29,6 +31,19 @@ impl Desk {
 
     fn path(&self, name: &str) -> PathBuf {
         self.directory.path().join(name)
+    }
+
+    /// What a command that must succeed prints, for the node in `home`.
+    #[track_caller]
+    fn words(&self, home: &str, args: &[&str]) -> String {
+        let output = support::padlink(&self.path(home)).args(args).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    fn json(&self, home: &str, args: &[&str]) -> serde_json::Value {
+        serde_json::from_str(&self.words(home, &[args, &["--json"]].concat())).unwrap()
     }
 
     fn owner(&self) -> Node {

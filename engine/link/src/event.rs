@@ -45,6 +45,8 @@ pub enum Event<'a> {
     DeviceAdded { peer: Fingerprint, device: &'a DeviceInfo },
     /// A peer describes one of its devices anew.
     DeviceChanged { peer: Fingerprint, device: &'a DeviceInfo },
+    /// A gamepad-only peer offers a keyboard or pointer, which is ignored.
+    KeptOut { peer: Fingerprint, device: &'a DeviceInfo },
     /// A peer's device is gone.
     DeviceRemoved { peer: Fingerprint, device: &'a DeviceInfo },
     /// A peer's device has a new place.

@@ -198,7 +198,7 @@ impl Node {
             ..Peer::new(proof.peer_key())
         };
         let store = self.0.store.lock().await;
-        let mut pairings = self.with(|core| core.context.pairings.clone());
+        let mut pairings = self.pairings();
         pairings.insert(record.clone());
         store.save(&pairings).await.map_err(ConnectError::NotSaved)?;
         self.with(|core| {

@@ -8,7 +8,7 @@ use crate::devices::Placement;
 use crate::discovery::Nearby;
 use crate::event::Path;
 use crate::session::Quality;
-use crate::trust::{Fingerprint, Peer};
+use crate::trust::{Fingerprint, Pairings, Peer};
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
 
@@ -81,6 +81,11 @@ pub struct RemoteDevice {
 }
 
 impl Node {
+    /// What the node remembers now.
+    pub fn pairings(&self) -> Pairings {
+        self.with(|core| core.context.pairings.clone())
+    }
+
     /// What the node is doing now.
     pub fn status(&self) -> Status {
         self.with(|core| Status {

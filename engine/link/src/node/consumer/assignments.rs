@@ -43,7 +43,7 @@ impl Consumer {
             }
             Some(_) => return bare(Status::Unavailable),
             None => {
-                let kept_out = self.inventories[&peer].listed.iter().any(|info| info.id == id);
+                let kept_out = self.inventories[&peer].kept_out.contains(id);
                 return bare(if kept_out { Status::Denied } else { Status::Unavailable });
             }
         };

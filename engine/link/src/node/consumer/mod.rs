@@ -4,7 +4,7 @@ mod assignments;
 mod feedback;
 mod placement;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use padlink_core::Instant;
 
@@ -36,6 +36,8 @@ struct Inventory {
     /// That list's sequence, unless it was the handshake's.
     sequence: Option<u32>,
     devices: Vec<Remote>,
+    /// The ids of the listed devices that the peer is not allowed.
+    kept_out: BTreeSet<String>,
     answered: Answered,
 }
 
@@ -152,7 +154,11 @@ impl Consumer {
         // The one place where gamepad-only is enforced: a device kept out here does not exist for
         // the players, the observer or assignments.
         let allowed = |info: &&DeviceInfo| !(gamepad_only && reaches_desktop(info));
-        let admitted: Vec<_> = inventory.listed.iter().filter(allowed).collect();
+        let (admitted, kept_out): (Vec<_>, Vec<_>) = inventory.listed.iter().partition(allowed);
+        for device in kept_out.iter().filter(|info| !inventory.kept_out.contains(&info.id)) {
+            context.emit(Event::KeptOut { peer, device });
+        }
+        inventory.kept_out = kept_out.iter().map(|info| info.id.clone()).collect();
 
         let unlisted = |device: &mut Remote| admitted.iter().all(|info| info.id != device.info.id);
         inventory.devices.extract_if(.., unlisted).for_each(|device| remove(context, peer, device));

@@ -11,9 +11,19 @@ use crate::event::Problem;
 use crate::limits::{BEACON_ANSWER_GAP, BEACON_GAP};
 use crate::node::Node;
 use crate::pacing::Budget;
+use crate::trust::Fingerprint;
 use crate::wire::beacon::{self, Beacon};
 
 impl Node {
+    /// What to call a stranger: the name in its beacon, or else its address.
+    pub(super) fn hinted_name(&self, peer: Fingerprint, address: SocketAddr) -> String {
+        let heard = self.with(|core| {
+            let mut nearby = core.doorway.neighbours.all(core.context.now);
+            nearby.find(|it| it.peer == peer && it.address.ip() == address.ip())
+        });
+        heard.map_or_else(|| address.ip().to_string(), |nearby| nearby.name)
+    }
+
     pub(super) async fn exchange_beacons(&self) {
         let Some((socket, link_port)) = &self.0.beacons else { return };
         // PadForge compares this text with its own, case and all.

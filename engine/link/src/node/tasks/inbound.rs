@@ -84,15 +84,7 @@ impl Node {
             Some(name)
         });
         let stranger = known_as.is_none();
-        let heard_as = || {
-            self.with(|core| {
-                let mut nearby = core.doorway.neighbours.all(core.context.now);
-                nearby
-                    .find(|it| it.peer == peer && it.address.ip() == address.ip())
-                    .map(|it| it.name)
-            })
-        };
-        let name = &known_as.or_else(heard_as).unwrap_or_else(|| address.ip().to_string());
+        let name = &known_as.unwrap_or_else(|| self.hinted_name(peer, address));
         match self.admit(proven, name.clone(), may_pair).await {
             Ok(held) => self.hold(held).await,
             Err(ConnectError::PairingClosed | ConnectError::Superseded) => {}

@@ -26,11 +26,15 @@ impl Node {
         let proven = self.first_success(attempts).await;
         let reached = proven.as_ref().ok().map(|proven| proven.peer.peer_key().fingerprint());
         let admitted = async {
+            let proven = proven?;
             let name = match &target {
-                Target::Named(destination) => destination.host.clone(),
+                Target::Named(destination) if destination.is_name() => destination.host.clone(),
+                Target::Named(_) => {
+                    self.hinted_name(proven.peer.peer_key().fingerprint(), proven.terms.address)
+                }
                 Target::Peer(peer) => self.with(|core| core.context.label(*peer)),
             };
-            self.admit(proven?, name, matches!(target, Target::Named(_))).await
+            self.admit(proven, name, matches!(target, Target::Named(_))).await
         };
         let admitted = admitted.await;
         let error = admitted.as_ref().err();

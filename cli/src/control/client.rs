@@ -1,0 +1,58 @@
+use std::io;
+
+use anyhow::{Context, anyhow};
+use tokio::io::BufReader;
+use tokio::net::UnixStream;
+
+use super::protocol::{receive, send};
+use super::{Request, Response, socket};
+use crate::home::Home;
+
+/// A connection to the running node.
+pub(crate) struct Client {
+    stream: BufReader<UnixStream>,
+    line: Vec<u8>,
+}
+
+impl Client {
+    /// `None` if no node is running from `home`.
+    pub(crate) async fn find(home: &Home) -> anyhow::Result<Option<Self>> {
+        use io::ErrorKind::{ConnectionRefused, NotFound};
+        match socket::connect(home.path()).await {
+            Ok(stream) => Ok(Some(Self { stream: BufReader::new(stream), line: Vec::new() })),
+            Err(error) if matches!(error.kind(), NotFound | ConnectionRefused) => Ok(None),
+            Err(error) => Err(anyhow!(
+                "cannot reach the padlink in {}: {error}. Run this as the user who started it",
+                home.path().display()
+            )),
+        }
+    }
+
+    pub(crate) async fn connect(home: &Home) -> anyhow::Result<Self> {
+        Self::find(home).await?.with_context(|| {
+            format!(
+                "padlink is not running from {}. Start `padlink share`, `use` or `up` first, with \
+                 the same --home",
+                home.path().display()
+            )
+        })
+    }
+
+    pub(crate) async fn ask(&mut self, request: &Request) -> anyhow::Result<Response> {
+        self.send(request).await?;
+        self.receive().await
+    }
+
+    pub(crate) async fn send(&mut self, request: &Request) -> anyhow::Result<()> {
+        send(&mut self.stream, request).await.context("the running padlink has stopped")
+    }
+
+    /// The next response. One that reports an error becomes that error.
+    pub(crate) async fn receive(&mut self) -> anyhow::Result<Response> {
+        let response = receive(&mut self.stream, &mut self.line).await;
+        match response.context("cannot understand the running padlink. Restart it")? {
+            Some(Response::Error { message }) => Err(anyhow!(message)),
+            response => response.context("the running padlink has stopped"),
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The control socket, through which other `padlink` commands talk to the running node.
+//!
+//! A client sends one [`Request`] as a line of JSON, and reads lines of [`Response`].
+
+mod actions;
+mod client;
+mod lookup;
+mod protocol;
+mod report;
+mod server;
+mod socket;
+
+pub(crate) use client::Client;
+pub(crate) use lookup::find_peer;
+pub(crate) use protocol::{News, PeerChange, Permission, Request, Response};
+pub(crate) use report::{DeviceReport, PeerReport, Report};
+pub(crate) use server::Server;

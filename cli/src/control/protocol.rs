@@ -1,0 +1,178 @@
+//! The control socket's messages. Fields may be added here, and never renamed.
+
+use std::io;
+
+use padlink_link::ports::Player;
+use padlink_link::{Fingerprint, Peer, Prompt, Sas, Sharing};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+
+use super::Report;
+
+/// Above the report of a node with every table full.
+const MAX_LINE_BYTES: u64 = 64 << 20;
+
+/// Peers and devices are named as the user typed them, since only the node can look them up.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "request", rename_all = "snake_case")]
+pub(crate) enum Request {
+    Status,
+    /// Opens pairing. [`News`] follows until the client hangs up, and it may send answers.
+    Pair {
+        dial: Option<String>,
+    },
+    Answer {
+        sas: Sas,
+        approve: bool,
+    },
+    Revoke {
+        peer: String,
+    },
+    ChangePeer {
+        peer: String,
+        change: PeerChange,
+    },
+    /// Which player a device is.
+    Assignment {
+        device: String,
+        peer: Option<String>,
+    },
+    Assign {
+        device: String,
+        peer: Option<String>,
+        player: Option<Player>,
+    },
+    Identify {
+        device: Option<String>,
+        peer: Option<String>,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum PeerChange {
+    Rename(String),
+    Allow(Vec<Permission>),
+    Deny(Vec<Permission>),
+    ShareAll,
+    ShareOnly(Vec<String>),
+}
+
+/// Something that a peer has only if the user says so.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Permission {
+    /// Its keyboards and pointers are let in, and not only its game controllers
+    #[value(alias = "mouse")]
+    Keyboard,
+    /// It may choose which player its pads are here
+    Assignments,
+    /// This computer dials it unasked
+    Reconnect,
+}
+
+impl PeerChange {
+    pub(crate) fn apply(self, peer: &mut Peer) {
+        let mut permit = |permissions: Vec<Permission>, allowed: bool| {
+            for permission in permissions {
+                match permission {
+                    Permission::Keyboard => peer.gamepad_only = !allowed,
+                    Permission::Assignments => peer.allow_assignments = allowed,
+                    Permission::Reconnect => peer.reconnect = allowed,
+                }
+            }
+        };
+        match self {
+            Self::Allow(permissions) => permit(permissions, true),
+            Self::Deny(permissions) => permit(permissions, false),
+            Self::Rename(name) => peer.name = name.trim().to_owned(),
+            Self::ShareAll => peer.sharing = Sharing::All,
+            Self::ShareOnly(ids) => peer.sharing = Sharing::Only(ids.into_iter().collect()),
+        }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "response", rename_all = "snake_case")]
+pub(crate) enum Response {
+    Status(Report),
+    PairingOpen {
+        seconds: u64,
+    },
+    News(News),
+    /// A peer was changed or revoked. `name` is what it is called now.
+    Peer {
+        peer: Fingerprint,
+        name: String,
+    },
+    /// `at` names the consumer, if that is not this computer.
+    Assignment {
+        id: String,
+        name: String,
+        at: Option<String>,
+        players: Vec<u8>,
+    },
+    Identified {
+        id: String,
+        name: String,
+    },
+    Error {
+        message: String,
+    },
+}
+
+/// How a pairing is going.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub(crate) enum News {
+    Confirm {
+        sas: Sas,
+        peer: Fingerprint,
+        name: String,
+    },
+    ConfirmWithdrawn {
+        sas: Sas,
+        peer: Fingerprint,
+    },
+    AwaitingApproval {
+        sas: Sas,
+        peer: Fingerprint,
+        name: String,
+    },
+    Linked {
+        peer: Fingerprint,
+        name: String,
+        new: bool,
+    },
+    /// `fatal` unless the node is still trying.
+    Failed {
+        message: String,
+        fatal: bool,
+    },
+}
+
+impl News {
+    pub(crate) fn confirm(prompt: &Prompt) -> Self {
+        Self::Confirm { sas: prompt.sas.clone(), peer: prompt.peer, name: prompt.name.clone() }
+    }
+}
+
+pub(super) async fn send(
+    stream: &mut (impl AsyncWrite + Unpin),
+    message: &impl Serialize,
+) -> io::Result<()> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    stream.write_all(&line).await
+}
+
+/// The next message, or `None` at the end. What is read waits in `line`, so cancelling loses nothing.
+pub(super) async fn receive<T: DeserializeOwned>(
+    stream: &mut (impl AsyncBufRead + Unpin),
+    line: &mut Vec<u8>,
+) -> io::Result<Option<T>> {
+    stream.take(MAX_LINE_BYTES).read_until(b'\n', line).await?;
+    let line = std::mem::take(line);
+    Ok((!line.is_empty()).then(|| serde_json::from_slice(&line)).transpose()?)
+}

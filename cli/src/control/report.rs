@@ -1,0 +1,161 @@
+//! The node's status as `status`, `peers` and `devices` show it, in JSON and in words.
+
+use std::collections::BTreeSet;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use padlink_link::wire::device_list::DeviceInfo;
+use padlink_link::wire::input::InputState;
+use padlink_link::{Fingerprint, LinkStatus, Node, Path, Peer, Placement, Sharing};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Report {
+    pub(crate) name: String,
+    pub(crate) fingerprint: Fingerprint,
+    pub(crate) port: u16,
+    pub(crate) pairing_open: bool,
+    pub(crate) peers: Vec<PeerReport>,
+    pub(crate) devices: Vec<DeviceReport>,
+    pub(crate) nearby: Vec<NearbyReport>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct PeerReport {
+    pub(crate) peer: Fingerprint,
+    pub(crate) name: String,
+    pub(crate) address: Option<SocketAddr>,
+    pub(crate) paired_unix_s: u64,
+    pub(crate) gamepad_only: bool,
+    pub(crate) allow_assignments: bool,
+    pub(crate) reconnect: bool,
+    /// `None` shares every device.
+    pub(crate) share_only: Option<BTreeSet<String>>,
+    pub(crate) linked: bool,
+    #[serde(flatten)]
+    pub(crate) link: Option<LinkReport>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct LinkReport {
+    pub(crate) path: Path,
+    pub(crate) padlink: bool,
+    /// Whether any datagram has arrived.
+    pub(crate) heard: bool,
+    pub(crate) round_trip_ms: f64,
+    pub(crate) jitter_ms: f64,
+    /// From 0 to 1.
+    pub(crate) loss: f64,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct DeviceReport {
+    pub(crate) id: String,
+    pub(crate) name: String,
+    pub(crate) vendor_id: u16,
+    pub(crate) product_id: u16,
+    pub(crate) device_type: u16,
+    pub(crate) battery_percent: Option<u8>,
+    pub(crate) charging: bool,
+    /// Its owner, unless that is this computer.
+    pub(crate) peer: Option<Fingerprint>,
+    /// For a peer's device.
+    #[serde(flatten)]
+    pub(crate) placement: Option<Placement>,
+    /// For one of ours.
+    pub(crate) consumers: Vec<ConsumerReport>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct ConsumerReport {
+    pub(crate) peer: Fingerprint,
+    pub(crate) player: Option<u8>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct NearbyReport {
+    pub(crate) peer: Fingerprint,
+    pub(crate) name: String,
+    pub(crate) address: SocketAddr,
+}
+
+impl Report {
+    pub(super) fn of(node: &Node, name: &str, port: u16) -> Self {
+        let status = node.status();
+        let shared = status.shared.iter().map(|it| {
+            let consumers =
+                it.consumers.iter().map(|&(peer, player)| ConsumerReport { peer, player });
+            DeviceReport { consumers: consumers.collect(), ..DeviceReport::of(&it.info, &it.input) }
+        });
+        let remote = status.remote.iter().map(|it| {
+            let (peer, placement) = (Some(it.peer), Some(it.placement));
+            DeviceReport { peer, placement, ..DeviceReport::of(&it.info, &it.input) }
+        });
+        let nearby = status.nearby.iter().cloned();
+        Self {
+            name: name.to_owned(),
+            fingerprint: node.fingerprint(),
+            port,
+            pairing_open: status.pairing_open,
+            peers: status
+                .peers
+                .iter()
+                .map(|it| PeerReport::of(&it.peer, it.link.as_ref()))
+                .collect(),
+            devices: shared.chain(remote).collect(),
+            nearby: nearby
+                .map(|it| NearbyReport { peer: it.peer, name: it.name, address: it.address })
+                .collect(),
+        }
+    }
+
+    pub(crate) fn name_of(&self, peer: Fingerprint) -> String {
+        let found = self.peers.iter().find(|it| it.peer == peer);
+        found.map_or_else(|| peer.short(), |it| it.name.clone())
+    }
+}
+
+impl PeerReport {
+    pub(crate) fn of(peer: &Peer, link: Option<&LinkStatus>) -> Self {
+        let milliseconds = |span: Duration| span.as_micros() as f64 / 1e3;
+        Self {
+            peer: peer.public_key.fingerprint(),
+            name: peer.label(),
+            address: peer.last_address,
+            paired_unix_s: peer.paired_unix_s,
+            gamepad_only: peer.gamepad_only,
+            allow_assignments: peer.allow_assignments,
+            reconnect: peer.reconnect,
+            share_only: match &peer.sharing {
+                Sharing::Only(ids) => Some(ids.clone()),
+                _ => None,
+            },
+            linked: link.is_some(),
+            link: link.map(|link| LinkReport {
+                path: link.path,
+                padlink: link.padlink,
+                heard: link.address.is_some(),
+                round_trip_ms: milliseconds(link.quality.round_trip),
+                jitter_ms: milliseconds(link.quality.jitter),
+                loss: link.quality.loss,
+            }),
+        }
+    }
+}
+
+impl DeviceReport {
+    fn of(info: &DeviceInfo, input: &InputState) -> Self {
+        Self {
+            id: info.id.clone(),
+            name: info.name.clone(),
+            vendor_id: info.vendor_id,
+            product_id: info.product_id,
+            device_type: info.device_type,
+            battery_percent: input.battery.percent,
+            charging: input.battery.charging,
+            peer: None,
+            placement: None,
+            consumers: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The commands that talk to the running node.
+
+mod pair;
+mod peers;
+mod players;
+mod tables;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::bail;
+use serde::Serialize;
+
+use crate::control::{Client, Report, Request, Response};
+use crate::home::Home;
+
+#[derive(Debug, clap::Subcommand)]
+pub(crate) enum Command {
+    /// Let a new computer pair with the running node
+    Pair(pair::Args),
+    /// Show each peer's delay and loss, and each device's player and battery
+    Status(Format),
+    /// List the devices that are shared from here and with here
+    Devices(Format),
+    /// List paired computers, or rename, revoke or limit one
+    Peers(peers::Args),
+    /// Show or change which player a gamepad is
+    Assign(players::AssignArgs),
+    /// Buzz a gamepad, to tell which one it is
+    Identify(players::IdentifyArgs),
+}
+
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub(crate) struct Format {
+    /// Write JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+pub(crate) async fn run(home: &Home, command: &Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Pair(args) => return pair::run(home, args).await,
+        Command::Status(format) => {
+            let report = report(Client::connect(home).await?).await?;
+            format.show(&report, &tables::status(&report))
+        }
+        Command::Devices(format) => {
+            let report = report(Client::connect(home).await?).await?;
+            format.show(&serde_json::json!({"devices": report.devices}), &tables::devices(&report))
+        }
+        Command::Peers(args) => peers::run(home, args).await,
+        Command::Assign(args) => players::assign(home, args).await,
+        Command::Identify(args) => players::identify(home, args).await,
+    }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn report(mut client: Client) -> anyhow::Result<Report> {
+    match client.ask(&Request::Status).await? {
+        Response::Status(report) => Ok(report),
+        _ => out_of_step(),
+    }
+}
+
+fn out_of_step<T>() -> anyhow::Result<T> {
+    bail!("the running padlink answered another question. Restart it")
+}
+
+impl Format {
+    /// Prints one form or the other. `words` must already be safe for a terminal.
+    fn show(self, value: &impl Serialize, words: &str) -> anyhow::Result<()> {
+        let text = if self.json { &serde_json::to_string(value)? } else { words };
+        match writeln!(io::stdout(), "{text}") {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            written => Ok(written?),
+        }
+    }
+}

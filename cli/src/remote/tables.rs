@@ -1,0 +1,103 @@
+//! Reports as people read them.
+
+use comfy_table::{Table, presets};
+use padlink_link::Placement;
+
+use crate::control::{DeviceReport, PeerReport, Report};
+use crate::text::printable;
+
+pub(super) fn status(report: &Report) -> String {
+    let pairing = if report.pairing_open { "open" } else { "closed" };
+    let (name, key, port) = (printable(&report.name), report.fingerprint.short(), report.port);
+    let mut parts = vec![format!("{name} ({key}) is on port {port}. Pairing is {pairing}.")];
+
+    let links = report.peers.iter().map(|peer| {
+        let mut row = vec![peer.name.clone()];
+        match &peer.link {
+            None => row.push("not linked".into()),
+            Some(link) if !link.heard => row.push("direct, but no UDP arrives".into()),
+            Some(link) => row.extend([
+                "direct".into(),
+                format!("{:.1} ms", link.round_trip_ms),
+                format!("{:.1} ms", link.jitter_ms),
+                format!("{:.1}%", link.loss * 100.0),
+            ]),
+        }
+        row
+    });
+    parts.push(table(&["PEER", "PATH", "ROUND TRIP", "JITTER", "LOSS"], links, NO_PEERS));
+    parts.push(devices(report));
+
+    let strangers =
+        report.nearby.iter().filter(|it| report.peers.iter().all(|p| p.peer != it.peer));
+    let strangers = strangers.map(|it| vec![it.name.clone(), it.address.to_string()]);
+    parts.push(table(&["NEARBY, NOT PAIRED", "ADDRESS"], strangers, ""));
+    parts.join("\n\n").trim_end().to_owned()
+}
+
+pub(super) fn devices(report: &Report) -> String {
+    let row = |device: &DeviceReport| {
+        let owner = device.peer.map_or("here".into(), |peer| report.name_of(peer));
+        let level = device.battery_percent.map(|percent| format!("{percent}%"));
+        let battery: Vec<_> =
+            level.into_iter().chain(device.charging.then(|| "charging".into())).collect();
+        vec![
+            device.name.clone(),
+            owner,
+            player(report, device),
+            battery.join(", "),
+            device.id.clone(),
+        ]
+    };
+    let header = ["DEVICE", "OWNER", "PLAYER", "BATTERY", "ID"];
+    table(&header, report.devices.iter().map(row), "No devices.")
+}
+
+pub(super) fn peers(peers: &[PeerReport]) -> String {
+    let row = |peer: &PeerReport| {
+        let permissions = [
+            (!peer.gamepad_only, "keyboard"),
+            (peer.allow_assignments, "assignments"),
+            (peer.reconnect, "reconnect"),
+        ];
+        let allowed: Vec<_> = permissions.iter().filter_map(|&(on, it)| on.then_some(it)).collect();
+        let gets = match &peer.share_only {
+            None => "all devices".into(),
+            Some(ids) if ids.is_empty() => "no devices".into(),
+            Some(ids) => Vec::from_iter(ids.iter().cloned()).join(", "),
+        };
+        let address = peer.address.map(|it| it.to_string()).unwrap_or_default();
+        let linked = if peer.linked { "yes" } else { "no" }.into();
+        vec![peer.name.clone(), peer.peer.short(), linked, address, allowed.join(", "), gets]
+    };
+    let header = ["PEER", "FINGERPRINT", "LINKED", "ADDRESS", "ALLOWED", "GETS"];
+    table(&header, peers.iter().map(row), NO_PEERS)
+}
+
+const NO_PEERS: &str = "No paired computers.";
+
+fn player(report: &Report, device: &DeviceReport) -> String {
+    match device.placement {
+        Some(Placement::Seated(player)) => player.number().to_string(),
+        Some(Placement::Waiting) => "waiting".into(),
+        Some(Placement::Offline) => "offline".into(),
+        Some(_) => "none".into(),
+        None if device.consumers.is_empty() => "unused".into(),
+        None => {
+            let at = device.consumers.iter().map(|consumer| {
+                let number = consumer.player.map(|it| format!("{it} ")).unwrap_or_default();
+                format!("{number}at {}", report.name_of(consumer.peer))
+            });
+            at.collect::<Vec<_>>().join(", ")
+        }
+    }
+}
+
+/// Aligned columns, or `if_empty` when there are no rows.
+fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>, if_empty: &str) -> String {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).set_header(header);
+    table.add_rows(rows.map(|row| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>()));
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    if table.is_empty() { if_empty.to_owned() } else { table.trim_fmt() }
+}

@@ -1,0 +1,130 @@
+//! The node's observer. It prints each event, and since it may not call the node, leaves cues.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use padlink_link::{ConnectError, Event, Fingerprint, Nearby, Observer, Problem};
+
+use super::cues::Cues;
+use crate::control::News;
+use crate::present::{Console, Presenter};
+use crate::text::printable;
+
+/// More than anyone would choose from. `padlink status` lists them all.
+const MAX_LISTED: usize = 20;
+
+pub(super) struct Watcher {
+    presenter: Presenter,
+    console: Console,
+    cues: Arc<Cues>,
+    purpose: Purpose,
+    listed: Vec<Fingerprint>,
+    just_paired: Option<Fingerprint>,
+}
+
+/// What the user is waiting for, until the first link.
+#[derive(Clone, PartialEq)]
+pub(super) enum Purpose {
+    /// The PEER on the command line.
+    Reach(String),
+    /// A list of nearby computers, to pick from if `menu`.
+    Browse {
+        menu: bool,
+    },
+    None,
+}
+
+impl Watcher {
+    pub(super) fn new(
+        presenter: Presenter,
+        console: Console,
+        cues: Arc<Cues>,
+        purpose: Purpose,
+    ) -> Self {
+        Self { presenter, console, cues, purpose, listed: Vec::new(), just_paired: None }
+    }
+
+    fn list(&mut self, nearby: &Nearby) {
+        let Purpose::Browse { menu } = self.purpose else { return };
+        let busy = self.cues.open_prompt().is_some();
+        if busy || self.listed.len() == MAX_LISTED || self.listed.contains(&nearby.peer) {
+            return;
+        }
+        if self.listed.is_empty() {
+            self.console.say(match menu {
+                true => "Or choose a nearby computer, by typing its number and Enter:",
+                false => "Nearby computers:",
+            });
+        }
+        self.listed.push(nearby.peer);
+        let mut line = format!("{} ({})", printable(&nearby.name), nearby.address);
+        if menu {
+            self.cues.question.send_modify(|question| question.menu.push(nearby.address));
+            line = format!("{}  {line}", self.listed.len());
+        }
+        self.console.say(&format!("  {line}"));
+    }
+
+    fn dial_failed(&self, name: &str, retrying: bool, error: &ConnectError) {
+        let asked_for = matches!(&self.purpose, Purpose::Reach(peer) if peer == name);
+        match error {
+            _ if !asked_for => {}
+            ConnectError::Declined => {}
+            _ if retrying => self.cues.unreachable.notify_one(),
+            _ => self.cues.refused.notify_one(),
+        }
+    }
+
+    /// What `padlink pair` should hear of an event.
+    fn news(&mut self, event: Event<'_>) -> Option<News> {
+        let fatal = match event {
+            Event::Confirm(prompt) => return Some(News::confirm(prompt)),
+            Event::ConfirmWithdrawn(it) => {
+                return Some(News::ConfirmWithdrawn { sas: it.sas.clone(), peer: it.peer });
+            }
+            Event::AwaitingApproval(prompt) => {
+                let (sas, peer, name) = (prompt.sas.clone(), prompt.peer, prompt.name.clone());
+                return Some(News::AwaitingApproval { sas, peer, name });
+            }
+            Event::Linked { peer, name, .. } => {
+                let new = self.just_paired.take_if(|paired| *paired == peer).is_some();
+                return Some(News::Linked { peer, name: name.to_owned(), new });
+            }
+            Event::Problem(Problem::DialFailed { retrying, .. }) => !retrying,
+            Event::Problem(Problem::PairingFailed { .. }) => true,
+            Event::Problem(Problem::NoDatagrams { .. } | Problem::HandshakesAbandoned { .. }) => {
+                false
+            }
+            _ => return None,
+        };
+        Some(News::Failed { message: self.presenter.sentence(event)?, fatal })
+    }
+}
+
+impl Observer for Watcher {
+    fn event(&mut self, event: Event<'_>) {
+        let question = &self.cues.question;
+        match event {
+            Event::Confirm(prompt) => question.send_modify(|it| it.open = Some(prompt.clone())),
+            Event::ConfirmWithdrawn(_) => question.send_modify(|question| {
+                question.open = None;
+                question.withdrawn += 1;
+            }),
+            Event::Paired { peer, .. } => self.just_paired = Some(peer),
+            Event::Linked { .. } => {
+                self.purpose = Purpose::None;
+                self.cues.ever_linked.set(()).ok();
+            }
+            Event::Serving { .. } => drop(self.cues.first_served.set(Instant::now())),
+            Event::Nearby(nearby) => self.list(nearby),
+            Event::Problem(Problem::DialFailed { name, paired: false, retrying, error }) => {
+                self.dial_failed(name, retrying, error);
+            }
+            _ => {}
+        }
+        self.presenter.show(event);
+        if let Some(news) = self.news(event) {
+            self.cues.news.send(news).ok();
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! Lines from standard input, for async code.
+
+use std::io::{self, BufRead, Read};
+
+use tokio::sync::mpsc;
+
+/// Room for several seconds of sound as hex. A longer line arrives in pieces, which mean nothing.
+const MAX_LINE_BYTES: u64 = 4 << 20;
+
+/// Starts reading. The receiver ends when standard input does.
+pub(crate) fn read_lines() -> mpsc::Receiver<String> {
+    let (sender, lines) = mpsc::channel(1);
+    std::thread::spawn(move || {
+        let (mut stdin, mut bytes) = (io::stdin().lock(), Vec::new());
+        while stdin.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes).is_ok_and(|n| n > 0)
+        {
+            let line = encoding_rs::UTF_8.decode_with_bom_removal(&bytes).0;
+            if sender.blocking_send(line.trim().to_owned()).is_err() {
+                return;
+            }
+            bytes.clear();
+        }
+    });
+    lines
+}
+
+pub(crate) fn is_yes(line: &str) -> bool {
+    line.eq_ignore_ascii_case("y") || line.eq_ignore_ascii_case("yes")
+}
+
+/// Whatever was typed before a code appeared cannot be a judgement of it.
+pub(crate) fn discard_typing() {
+    rustix::termios::tcflush(io::stdin(), rustix::termios::QueueSelector::IFlush).ok();
+}
+
+/// Whether a person can type to us. A job in the background is stopped if it reads its terminal.
+pub(crate) fn is_in_foreground() -> bool {
+    rustix::termios::tcgetpgrp(io::stdin()).is_ok_and(|group| group == rustix::process::getpgrp())
+}
