@@ -1,6 +1,6 @@
 //! Who gets in: the dials to make, the connections being admitted, and the open prompt.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::SocketAddr;
 use std::time::Duration;
 
@@ -30,6 +30,8 @@ pub(super) struct Doorway {
     orders: Vec<DialOrder>,
     /// What the user called the peers that they asked for.
     named: BTreeMap<Fingerprint, Destination>,
+    /// Those of them that have not been linked since.
+    awaited: BTreeSet<Fingerprint>,
     admitting: BTreeMap<Fingerprint, Place>,
     prompt: Option<(Prompt, oneshot::Sender<bool>)>,
     stranger_reports: Budget,
@@ -66,6 +68,7 @@ impl Doorway {
             dials: Dials::default(),
             orders: Vec::new(),
             named: BTreeMap::new(),
+            awaited: BTreeSet::new(),
             admitting: BTreeMap::new(),
             prompt: None,
             stranger_reports: Budget::new(1, STRANGER_REPORT_GAP),
@@ -82,6 +85,7 @@ impl Doorway {
                 if context.links.get(peer).is_some() {
                     return;
                 }
+                self.awaited.insert(peer);
                 Target::Peer(peer)
             }
             _ => Target::Named(destination),
@@ -140,6 +144,7 @@ impl Doorway {
     }
 
     pub(super) fn stop_dialling(&mut self, peer: Fingerprint) {
+        self.awaited.remove(&peer);
         self.dials.forget(&Target::Peer(peer));
     }
 
@@ -179,10 +184,10 @@ impl Doorway {
 
         let paired = reached.filter(|peer| context.pairings.peers.contains_key(peer));
         let (name, paired, retrying) = match target {
-            Target::Peer(peer) if self.named.contains_key(peer) || reached.is_some() => {
+            Target::Peer(peer) if self.awaited.contains(peer) || reached.is_some() => {
                 (context.label(*peer), true, true)
             }
-            // A peer that nobody asked for is allowed to be switched off.
+            // A peer that nobody is waiting for is allowed to be switched off.
             Target::Peer(_) => return,
             Target::Named(destination) => {
                 if let Some(peer) = reached {
