@@ -77,7 +77,8 @@ impl Doorway {
         doorway
     }
 
-    pub(super) fn connect(&mut self, context: &Context, destination: Destination) {
+    /// Plans a dial that the user asked for. With `beacons`, an unknown name may yet be heard.
+    pub(super) fn connect(&mut self, context: &Context, destination: Destination, beacons: bool) {
         let by_name = destination.is_name();
         let target = match context.pairings.matching(&destination.host)[..] {
             [peer] if by_name => {
@@ -91,7 +92,7 @@ impl Doorway {
             _ => Target::Named(destination),
         };
         let only_dns_knows = by_name && self.places_of(context, &target).len() == 1;
-        let wait = if only_dns_knows { BEACON_HEAD_START } else { Duration::ZERO };
+        let wait = if beacons && only_dns_knows { BEACON_HEAD_START } else { Duration::ZERO };
         self.dials.plan(context.now, target, wait);
     }
 

@@ -114,7 +114,8 @@ impl Node {
     /// Dials until linked, and again whenever that link ends. Whoever answers may ask to pair,
     /// unless `destination` is the name of a paired peer.
     pub fn connect(&self, destination: Destination) {
-        self.with(|core| core.doorway.connect(&core.context, destination));
+        let beacons = self.0.beacons.is_some();
+        self.with(|core| core.doorway.connect(&core.context, destination, beacons));
     }
 
     /// Answers an [`Event::Confirm`](crate::Event::Confirm). Returns `false` if that prompt is no
