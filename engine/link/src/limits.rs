@@ -113,7 +113,9 @@ pub(crate) const COLLISION_WINDOW: Duration = seconds(10);
 pub(crate) const SUPERSEDED_LINGER: Duration = seconds(1);
 /// A rekey starts with this many sequence numbers left: minutes, at any real rate.
 pub(crate) const REKEY_SEQUENCES_LEFT: u32 = 1 << 24;
-/// If our dial has not replaced a worn link by then, we end it so that the peer dials.
+/// If our dial has not replaced a worn link by then, a padlink peer is asked to dial as well.
+pub(crate) const REKEY_HEAD_START: Duration = millis(500);
+/// If nothing has replaced it by then, we end it, which makes any peer dial.
 pub(crate) const REKEY_PATIENCE: Duration = seconds(3);
 /// Decryptions tried in a burst on datagrams that no link expected.
 pub(crate) const TRIAL_BURST: u32 = 256;

@@ -17,7 +17,7 @@ const OWNER_ONLY: u8 = 5;
 pub struct Capabilities {
     /// As a consumer it repeats every playing force, so that silence means stop.
     pub force_refresh: bool,
-    /// It says why it ends a link or takes a device away.
+    /// It says why it ends a link or takes a device away, and when it needs to be dialled.
     pub goodbye: bool,
     /// It answers pings.
     pub echo: bool,

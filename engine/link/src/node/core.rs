@@ -284,6 +284,7 @@ impl Core {
             Ok(Private::Withdrawn(id)) if theirs.goodbye => {
                 self.consumer.handle_withdrawal(&mut self.context, peer, id);
             }
+            Ok(Private::DialMe) if theirs.goodbye => self.doorway.dial_now(now, peer),
             Ok(Private::Ping(token)) if theirs.echo => {
                 self.context.send(peer, Kind::PRIVATE, 0, &Private::Pong(token).encode());
             }

@@ -9,7 +9,7 @@ use super::{Kind, Message, Opened, Private, Quality, Session};
 use crate::handshake::{Capabilities, Role};
 use crate::limits::{
     COLLISION_WINDOW, EXPECTED_AHEAD, KEEPALIVE, LINK_IDLE, LINK_QUIET, PROBE_FIRST, PROBE_GAP,
-    REKEY_PATIENCE, REKEY_SEQUENCES_LEFT, SILENCE_NEUTRAL,
+    REKEY_HEAD_START, REKEY_PATIENCE, REKEY_SEQUENCES_LEFT, SILENCE_NEUTRAL,
 };
 use crate::pacing::Repeater;
 
@@ -186,9 +186,12 @@ impl Link {
     }
 
     /// The next sign of life: a ping where that is understood, as it also measures the link.
+    /// On a link that our own dial has failed to replace, it asks the peer to try.
     pub(super) fn next_keepalive(&mut self, now: Instant) -> (Kind, Vec<u8>) {
         self.last_keepalive = now;
-        if self.terms.theirs.echo && self.is_heard() {
+        if now >= self.dial_me_at() {
+            (Kind::PRIVATE, Private::DialMe.encode())
+        } else if self.terms.theirs.echo && self.is_heard() {
             (Kind::PRIVATE, Private::Ping(now.as_micros()).encode())
         } else {
             (Kind::KEEPALIVE, Vec::new())
@@ -233,7 +236,13 @@ impl Link {
     fn keepalive_due(&self) -> Instant {
         let Some(heard) = self.last_heard else { return self.keepalive.due() };
         let quiet_at = heard + if self.expects_stream { SILENCE_NEUTRAL * 2 } else { LINK_QUIET };
-        (self.last_keepalive + KEEPALIVE).min(quiet_at.max(self.last_keepalive + PROBE_GAP))
+        let urgent_at = quiet_at.min(self.dial_me_at());
+        (self.last_keepalive + KEEPALIVE).min(urgent_at.max(self.last_keepalive + PROBE_GAP))
+    }
+
+    fn dial_me_at(&self) -> Instant {
+        let worn_since = self.worn_since.filter(|_| self.terms.theirs.goodbye);
+        worn_since.map_or(Instant::NEVER, |since| since + REKEY_HEAD_START)
     }
 
     fn idle_at(&self) -> Instant {

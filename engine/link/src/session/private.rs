@@ -4,6 +4,7 @@ const GOODBYE: u8 = 1;
 const WITHDRAWN: u8 = 2;
 const PING: u8 = 3;
 const PONG: u8 = 4;
+const DIAL_ME: u8 = 5;
 
 /// A message between padlink peers, sent only to one that offered its extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +18,8 @@ pub enum Private<'a> {
     Ping(u64),
     /// Answers a ping.
     Pong(u64),
+    /// The sender needs new keys, and its own dial is not getting through.
+    DialMe,
 }
 
 /// Why a link is being ended.
@@ -41,6 +44,7 @@ impl<'a> Private<'a> {
             Self::Withdrawn(id) => writer.u8(WITHDRAWN).bytes(id),
             Self::Ping(token) => writer.u8(PING).u64(token),
             Self::Pong(token) => writer.u8(PONG).u64(token),
+            Self::DialMe => writer.u8(DIAL_ME),
         };
         bytes
     }
@@ -57,6 +61,7 @@ impl<'a> Private<'a> {
             WITHDRAWN => Self::Withdrawn(reader.rest()),
             PING => Self::Ping(reader.u64()?),
             PONG => Self::Pong(reader.u64()?),
+            DIAL_ME => Self::DialMe,
             _ => return Err(reader.invalid("unknown kind")),
         })
     }
@@ -75,6 +80,7 @@ mod tests {
             (Private::Withdrawn(b"pad"), "02706164"),
             (Private::Ping(0x0201), "030102000000000000"),
             (Private::Pong(0x0201), "040102000000000000"),
+            (Private::DialMe, "05"),
         ];
         for (message, expected) in frames {
             let bytes = message.encode();
