@@ -279,6 +279,10 @@ impl Core {
                     Farewell::Unpaired => UnlinkReason::Unpaired,
                     Farewell::Rekeying => UnlinkReason::Rekey,
                 };
+                if reason == UnlinkReason::Unpaired {
+                    // If the two pair again, the peer will store a new secret, and so must we.
+                    self.context.edit_peer(peer, |record| record.rendezvous = None);
+                }
                 self.unlink(peer, reason);
             }
             Ok(Private::Withdrawn(id)) if theirs.goodbye => {
