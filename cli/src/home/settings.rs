@@ -97,7 +97,7 @@ impl Settings {
         const SWITCH: &str = "true or false, without quotes";
         match key {
             "version" => anyhow::ensure!(
-                take::<i64>(value, "a whole number")? == VERSION,
+                take::<i64>(value, "a whole number, without quotes")? == VERSION,
                 "must be {VERSION} for this padlink. For a later format, upgrade padlink"
             ),
             "name" => self.name = Some(take(value, "text in quotes")?),
