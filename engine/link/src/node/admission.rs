@@ -83,22 +83,28 @@ impl Node {
     ) -> Result<Held, ConnectError> {
         let peer = proof.peer_key().fingerprint();
         let prompt = Prompt { peer, name, sas: proof.sas().clone() };
+        let held = |channel, closing| Ok(Held { channel, peer, id: terms.id, closing });
         let claim =
-            self.with(|core| core.doorway.claim(&mut core.context, &prompt, terms, may_pair))?;
+            self.with(|core| core.doorway.claim(&mut core.context, &prompt, terms, may_pair));
+        let claim = match claim {
+            Err(ConnectError::Superseded) => return held(channel, None),
+            claim => claim?,
+        };
         let _place = Cleanup(self, |core| core.doorway.vacate(peer, terms.id));
 
         let exchange = self.exchange_lists(&mut *channel, &proof, terms, &prompt, claim.stranger);
-        let (offer, list) = match select(claim.cancelled, pin!(exchange)).await {
-            Either::Left(_) => return Err(ConnectError::Superseded),
-            Either::Right((lists, _)) => lists?,
+        let lists = match select(claim.cancelled, pin!(exchange)).await {
+            Either::Left(_) => None,
+            Either::Right((lists, _)) => Some(lists?),
         };
+        let Some((offer, list)) = lists else { return held(channel, None) };
         // The peer's list is the only sign that its user approved, so trust is saved only now.
         if claim.stranger {
             self.pair(&proof, &list).await?;
         }
         let closing =
             self.with(|core| core.install(Admitted { peer: proof, terms, offer, list })).ok();
-        Ok(Held { channel, peer, id: terms.id, closing })
+        held(channel, closing)
     }
 
     /// Watches a control connection until either side ends its link.
@@ -124,7 +130,10 @@ impl Node {
             Some(Closing::Say(goodbye)) => {
                 drop(before(clock, deadline, channel.send(&goodbye)).await)
             }
-            Some(Closing::Linger) => drop(before(clock, deadline, channel.receive()).await),
+            Some(Closing::Linger) => {
+                let closed = async { while channel.receive().await.is_ok() {} };
+                before(clock, deadline, closed).await;
+            }
             None => {}
         }
     }

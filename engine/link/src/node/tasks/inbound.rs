@@ -87,7 +87,7 @@ impl Node {
         let name = &known_as.unwrap_or_else(|| self.hinted_name(peer, address));
         match self.admit(proven, name.clone(), may_pair).await {
             Ok(held) => self.hold(held).await,
-            Err(ConnectError::PairingClosed | ConnectError::Superseded) => {}
+            Err(ConnectError::PairingClosed) => {}
             Err(ref error) if stranger => {
                 self.with(|core| core.context.report(Problem::PairingFailed { name, error }));
             }
