@@ -9,12 +9,16 @@
 
 mod host;
 mod network;
+mod raw_peer;
 mod time;
 mod trace;
+mod trouble;
 mod world;
 
-pub use host::{HostId, Person};
+pub use host::{HostId, Person, Setup, gamepad};
 pub use network::{Conditions, Datagram};
+pub use raw_peer::{Heard, RawPeer};
 pub use time::{millis, seconds};
 pub use trace::{Fault, Happening, Record, Trace};
+pub use trouble::Trouble;
 pub use world::{PadId, World};

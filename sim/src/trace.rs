@@ -1,18 +1,20 @@
 //! The one ordered account of a run.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use padlink_link::ports::Player;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
-use padlink_link::{Event, Fingerprint, Observer, Placement, Prompt, UnlinkReason};
+use padlink_link::{Demand, Event, Fingerprint, Observer, Placement, Prompt, UnlinkReason};
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use sha2::{Digest, Sha256};
 
 use crate::host::HostId;
 use crate::network::{Conditions, Datagram};
 use crate::time::TrueTime;
+use crate::trouble::Trouble;
 
 /// Everything that has happened in a world, in order.
 #[derive(Clone)]
@@ -64,18 +66,30 @@ pub enum Happening {
     Confirm(Prompt),
     /// The question was taken back.
     ConfirmWithdrawn(Prompt),
+    /// The person was shown the code that the peer's user is being asked about.
+    AwaitingApproval(Prompt),
     /// A pairing was completed.
     Paired(Fingerprint),
     /// A link came up.
     Linked(Fingerprint),
     /// A link ended.
     Unlinked(Fingerprint, UnlinkReason),
+    /// A peer offers a device.
+    DeviceAdded { peer: Fingerprint, id: String },
+    /// A peer describes a device anew.
+    DeviceChanged { peer: Fingerprint, id: String },
+    /// A peer's device is gone.
+    DeviceRemoved { peer: Fingerprint, id: String },
     /// A peer's device has a new place.
     Placed { peer: Fingerprint, id: String, placement: Placement },
     /// A peer's device changed state.
     Input { peer: Fingerprint, id: String, state: Box<InputState> },
-    /// A problem, in its `Debug` form.
-    Problem(String),
+    /// A real pad was sent sound.
+    Audio { id: String, pcm: Vec<u8> },
+    /// A real pad's sensor is wanted, or no longer.
+    Demand { id: String, demand: Demand, on: bool },
+    /// The user was told of a problem.
+    Problem(Trouble),
     /// Any other event, in its `Debug` form.
     Other(String),
 }
@@ -93,14 +107,20 @@ pub enum Fault {
     Killed,
     /// The computer lost power.
     PowerLost,
+    /// The computer was suspended (`true`), or resumed.
+    Asleep(bool),
+    /// The computer has this address in place of its old one.
+    MovedTo(IpAddr),
+    /// The computer now lets in only answers to what it sent.
+    Firewalled,
     /// Saves now fail (`true`), or work again.
     DiskFull(bool),
     /// The clock now gains this many parts per million.
     ClockDrift(i32),
     /// A datagram that no node sent was put on the network.
     Injected(Datagram),
-    /// An outsider connected to the host and wrote this.
-    JunkCall(Vec<u8>),
+    /// Something other than a node connected to the host from this address, and wrote this.
+    JunkCall(IpAddr, Vec<u8>),
 }
 
 impl Trace {
@@ -163,13 +183,29 @@ impl Observer for Recorder {
             Event::Paired { peer, .. } => Happening::Paired(peer),
             Event::Linked { peer, .. } => Happening::Linked(peer),
             Event::Unlinked { peer, reason } => Happening::Unlinked(peer, reason),
+            Event::AwaitingApproval(prompt) => Happening::AwaitingApproval(prompt.clone()),
+            Event::DeviceAdded { peer, device } => {
+                Happening::DeviceAdded { peer, id: device.id.clone() }
+            }
+            Event::DeviceChanged { peer, device } => {
+                Happening::DeviceChanged { peer, id: device.id.clone() }
+            }
+            Event::DeviceRemoved { peer, device } => {
+                Happening::DeviceRemoved { peer, id: device.id.clone() }
+            }
+            Event::Audio { device, pcm, .. } => {
+                Happening::Audio { id: device.id.clone(), pcm: pcm.into() }
+            }
+            Event::Demand { device, demand, on, .. } => {
+                Happening::Demand { id: device.id.clone(), demand, on }
+            }
             Event::Placed { peer, device, placement } => {
                 Happening::Placed { peer, id: device.id.clone(), placement }
             }
             Event::Input { peer, device, input } => {
                 Happening::Input { peer, id: device.id.clone(), state: Box::new(input.clone()) }
             }
-            Event::Problem(problem) => Happening::Problem(format!("{problem:?}")),
+            Event::Problem(problem) => Happening::Problem(problem.into()),
             other => Happening::Other(format!("{other:?}")),
         });
     }

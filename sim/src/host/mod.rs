@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use futures_util::future::select;
 use padlink_core::{Clock, Entropy, Instant};
-use padlink_link::{Config, Identity, Node, Ports, Prompt};
+use padlink_link::{Config, DEFAULT_PORT, Identity, Node, Ports, Prompt};
 use parking_lot::Mutex;
 use rand::{Rng, RngExt};
 use rand_chacha::ChaCha8Rng;
@@ -24,6 +24,7 @@ use clock::HostClock;
 use disk::Disk;
 use pads::GamePads;
 pub(crate) use pads::RealPad;
+pub use pads::gamepad;
 pub use person::Person;
 use person::Screen;
 
@@ -35,8 +36,18 @@ use crate::trace::{Happening, Recorder};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct HostId(pub(crate) usize);
 
+/// How a computer's node is started.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    /// The node's own settings.
+    pub config: Config,
+    /// It sends and hears beacons. Such a computer is not in DNS, so only they give its name away.
+    pub beacons: bool,
+}
+
 pub(crate) struct Host {
-    pub(crate) config: Config,
+    pub(crate) name: String,
+    pub(crate) setup: RefCell<Setup>,
     pub(crate) identity: Identity,
     pub(crate) clock: Arc<HostClock>,
     pub(crate) disk: Disk,
@@ -45,14 +56,14 @@ pub(crate) struct Host {
     pub(crate) game_pads: GamePads,
     pub(crate) recorder: Recorder,
     activity: Activity,
-    entropy: Arc<SeededEntropy>,
+    pub(crate) entropy: Arc<SeededEntropy>,
     network: SharedNetwork,
     node: RefCell<Option<Node>>,
 }
 
 impl Host {
     pub(crate) fn new(
-        config: Config,
+        name: &str,
         time: TrueTime,
         network: SharedNetwork,
         recorder: Recorder,
@@ -61,7 +72,8 @@ impl Host {
         let uptime = Instant::from_micros(rng.random::<u32>().into());
         let entropy = Arc::new(SeededEntropy(rng.into()));
         Self {
-            config,
+            name: name.to_owned(),
+            setup: Setup { config: Config::new(name), beacons: false }.into(),
             identity: Identity::generate(&*entropy),
             clock: Arc::new(HostClock::new(time, uptime)),
             disk: Disk::new(recorder.clone()),
@@ -85,10 +97,16 @@ impl Host {
         self.activity.is_runnable() && self.node.borrow().is_some()
     }
 
+    pub(crate) fn bind(&self) -> Sockets {
+        Sockets::bind(&self.network, self.recorder.clone())
+    }
+
     /// Makes a node from what is on the disk, and returns its process.
     pub(crate) fn boot(self: Rc<Self>) -> impl Future<Output = turmoil::Result> {
         self.recorder.record(Happening::Started);
-        let Sockets { udp, dialer, listener } = Sockets::bind(&self.network, self.recorder.clone());
+        let Sockets { udp, beacons, dialer, listener } = self.bind();
+        let setup = self.setup.borrow().clone();
+        self.network.lock().interface(self.recorder.host).in_dns = !setup.beacons;
         let (prompts, shown) = unbounded_channel();
         let ports = Ports::new(
             self.clock.clone(),
@@ -99,8 +117,11 @@ impl Host {
             Box::new(self.disk.clone()),
             Box::new(Screen { recorder: self.recorder.clone(), prompts }),
         );
-        let ports = ports.with_pads(Box::new(self.game_pads.clone()));
-        let node = Node::new(self.identity.clone(), self.disk.load(), self.config.clone(), ports);
+        let mut ports = ports.with_pads(Box::new(self.game_pads.clone()));
+        if setup.beacons {
+            ports = ports.with_beacons(Arc::new(beacons), DEFAULT_PORT);
+        }
+        let node = Node::new(self.identity.clone(), self.disk.load(), setup.config, ports);
         for pad in self.real_pads.borrow_mut().iter_mut().filter(|pad| pad.plugged) {
             pad.offer_to(&node, &self.recorder);
         }
@@ -138,7 +159,7 @@ impl Host {
     }
 }
 
-struct SeededEntropy(Mutex<ChaCha8Rng>);
+pub(crate) struct SeededEntropy(Mutex<ChaCha8Rng>);
 
 impl Entropy for SeededEntropy {
     fn fill(&self, bytes: &mut [u8]) {

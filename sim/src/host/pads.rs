@@ -12,7 +12,16 @@ use parking_lot::Mutex;
 
 use crate::trace::{Happening, Recorder};
 
-/// A gamepad. It stays plugged in, and as it is held, while nodes come and go.
+/// The description of an ordinary gamepad that is plugged in.
+pub fn gamepad(id: &str) -> DeviceInfo {
+    let mut info = DeviceInfo::default();
+    (info.id, info.name) = (id.to_owned(), "Simulated gamepad".to_owned());
+    (info.device_type, info.rumble, info.online) = (device_type::GAMEPAD, true, true);
+    (info.axes, info.buttons, info.hats) = (6, 22, 1);
+    info
+}
+
+/// A device. It stays plugged in, and as it is held, while nodes come and go.
 pub(crate) struct RealPad {
     pub(crate) info: DeviceInfo,
     pub(crate) state: InputState,
@@ -22,11 +31,7 @@ pub(crate) struct RealPad {
 }
 
 impl RealPad {
-    pub(crate) fn new(id: &str) -> Self {
-        let mut info = DeviceInfo::default();
-        (info.id, info.name) = (id.to_owned(), "Simulated gamepad".to_owned());
-        (info.device_type, info.rumble) = (device_type::GAMEPAD, true);
-        (info.axes, info.buttons, info.hats) = (6, 22, 1);
+    pub(crate) fn new(info: DeviceInfo) -> Self {
         Self { info, state: InputState::default(), plugged: false, key: None }
     }
 

@@ -1,24 +1,26 @@
 //! The network between the hosts: what is in flight, and what becomes of it.
 
 mod conditions;
+mod interface;
 mod ports;
 mod streams;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
 use padlink_link::DEFAULT_PORT;
+use padlink_link::wire::beacon;
 use parking_lot::Mutex;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
-use tokio::sync::mpsc::UnboundedSender;
 
 pub use conditions::Conditions;
+use interface::{Inbox, Interface};
 pub(crate) use ports::Sockets;
-pub(crate) use streams::Segment;
-use streams::{End, Pipe, PipeId};
+pub(crate) use streams::{End, Segment};
+use streams::{Pipe, PipeId};
 
 use crate::host::HostId;
 use crate::time::TrueTime;
@@ -32,6 +34,8 @@ pub(crate) struct Network {
     time: TrueTime,
     rng: ChaCha8Rng,
     interfaces: Vec<Interface>,
+    /// Addresses that hosts have given up, and so cannot send from.
+    vacated: BTreeSet<IpAddr>,
     /// By time of arrival, then by order of sending.
     in_flight: BTreeMap<(Duration, u64), Packet>,
     launched: u64,
@@ -50,19 +54,6 @@ pub struct Datagram {
     pub bytes: Vec<u8>,
 }
 
-/// One host's place on the network.
-struct Interface {
-    name: String,
-    ip: IpAddr,
-    /// `None` while the computer has no power. The channels close when its process ends.
-    inbox: Option<Inbox>,
-}
-
-struct Inbox {
-    datagrams: UnboundedSender<Datagram>,
-    calls: UnboundedSender<(End, SocketAddr)>,
-}
-
 enum Packet {
     Datagram(Datagram),
     /// Whichever segment is next in this pipe, so that jitter cannot reorder a stream.
@@ -77,6 +68,7 @@ impl Network {
             time,
             rng,
             interfaces: Vec::new(),
+            vacated: BTreeSet::new(),
             in_flight: BTreeMap::new(),
             launched: 0,
             pipes: BTreeMap::new(),
@@ -88,12 +80,22 @@ impl Network {
     pub(crate) fn attach(&mut self, name: &str) -> HostId {
         let index = self.interfaces.len();
         let ip = [10, 0, 0, u8::try_from(index + 1).expect("the hosts fit one subnet")].into();
-        self.interfaces.push(Interface { name: name.to_owned(), ip, inbox: None });
+        self.interfaces.push(Interface::new(name, ip));
         HostId(index)
     }
 
     pub(crate) fn address(&self, host: HostId) -> SocketAddr {
         SocketAddr::new(self.interfaces[host.0].ip, DEFAULT_PORT)
+    }
+
+    pub(crate) fn interface(&mut self, host: HostId) -> &mut Interface {
+        &mut self.interfaces[host.0]
+    }
+
+    /// Changes a host's address. Its connections stay open, and carry nothing more.
+    pub(crate) fn renumber(&mut self, host: HostId, ip: IpAddr) {
+        self.vacated.insert(std::mem::replace(&mut self.interfaces[host.0].ip, ip));
+        self.vacated.remove(&ip);
     }
 
     /// Silences a host, without closing its connections.
@@ -126,19 +128,26 @@ impl Network {
         let now = self.time.now();
         while let Some(due) = self.in_flight.first_entry().filter(|first| first.key().0 <= now) {
             match due.remove() {
-                Packet::Datagram(datagram) => self.deliver_datagram(datagram),
+                Packet::Datagram(datagram) => self.deliver_datagram(&datagram),
                 Packet::Segment(pipe) => self.deliver_segment(pipe),
             }
         }
     }
 
-    fn deliver_datagram(&self, datagram: Datagram) {
-        let listening = datagram.to.port() == DEFAULT_PORT;
-        if listening
-            && self.carries(datagram.from.ip(), datagram.to.ip())
-            && let Some(inbox) = self.inbox_at(datagram.to.ip())
-        {
-            inbox.datagrams.send(datagram).ok();
+    fn deliver_datagram(&self, datagram: &Datagram) {
+        let Datagram { from, to, .. } = *datagram;
+        let reaches = |it: &&Interface| {
+            (to.ip() == it.ip || to.ip() == Ipv4Addr::BROADCAST)
+                && self.carries(from.ip(), it.ip)
+                && it.lets_in(from)
+        };
+        for inbox in self.interfaces.iter().filter(reaches).filter_map(|it| it.inbox.as_ref()) {
+            let socket = match to.port() {
+                DEFAULT_PORT => &inbox.datagrams,
+                beacon::PORT => &inbox.beacons,
+                _ => continue,
+            };
+            socket.send(datagram.clone()).ok();
         }
     }
 
@@ -148,14 +157,20 @@ impl Network {
         self.in_flight.insert((arrival, self.launched), packet);
     }
 
-    /// Whether a packet gets from one address to a computer that has power at the other.
+    /// Whether a packet gets from one address to a computer that is awake at the other.
     fn carries(&self, from: IpAddr, to: IpAddr) -> bool {
         let route = self.host_at(from).zip(self.host_at(to));
-        self.inbox_at(to).is_some() && !route.is_some_and(|route| self.cuts.contains(&route))
+        self.inbox_at(to).is_some()
+            && !self.vacated.contains(&from)
+            && !route.is_some_and(|route| self.cuts.contains(&route))
     }
 
     fn inbox_at(&self, ip: IpAddr) -> Option<&Inbox> {
-        self.interfaces[self.host_at(ip)?.0].inbox.as_ref()
+        self.interface_at(ip).filter(|interface| !interface.asleep)?.inbox.as_ref()
+    }
+
+    fn interface_at(&self, ip: IpAddr) -> Option<&Interface> {
+        self.host_at(ip).map(|host| &self.interfaces[host.0])
     }
 
     fn host_at(&self, ip: IpAddr) -> Option<HostId> {
@@ -163,7 +178,7 @@ impl Network {
     }
 
     fn look_up(&self, name: &str) -> Option<IpAddr> {
-        let named = self.interfaces.iter().find(|interface| interface.name == name);
+        let named = self.interfaces.iter().find(|interface| interface.is_in_dns_as(name));
         named.map(|interface| interface.ip).or_else(|| name.parse().ok())
     }
 }

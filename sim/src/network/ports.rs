@@ -7,6 +7,8 @@ use std::task::{Context, Poll, ready};
 
 use async_trait::async_trait;
 use padlink_core::{DatagramSocket, Dialer, Listener, Stream};
+use padlink_link::DEFAULT_PORT;
+use padlink_link::wire::beacon;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::sync::Mutex;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
@@ -19,18 +21,25 @@ use crate::trace::{Happening, Recorder};
 /// The sockets of one process.
 pub(crate) struct Sockets {
     pub(crate) udp: UdpSocket,
+    pub(crate) beacons: UdpSocket,
     pub(crate) dialer: TcpDialer,
     pub(crate) listener: TcpListener,
 }
 
 impl Sockets {
-    /// Binds the link port of the recorder's host.
+    /// Binds the link and beacon ports of the recorder's host.
     pub(crate) fn bind(network: &SharedNetwork, recorder: Recorder) -> Self {
         let host = recorder.host;
         let ((datagrams, arrivals), (calls, callers)) = (unbounded_channel(), unbounded_channel());
-        network.lock().interfaces[host.0].inbox = Some(Inbox { datagrams, calls });
+        let (beacons, broadcasts) = unbounded_channel();
+        network.lock().interface(host).inbox = Some(Inbox { datagrams, beacons, calls });
+        let udp = |port, arrivals| {
+            let (network, recorder) = (network.clone(), recorder.clone());
+            UdpSocket { network, recorder, port, arrivals: Mutex::new(arrivals) }
+        };
         Self {
-            udp: UdpSocket { network: network.clone(), recorder, arrivals: arrivals.into() },
+            udp: udp(DEFAULT_PORT, arrivals),
+            beacons: udp(beacon::PORT, broadcasts),
             dialer: TcpDialer { network: network.clone(), host },
             listener: TcpListener { network: network.clone(), callers: callers.into() },
         }
@@ -40,6 +49,7 @@ impl Sockets {
 pub(crate) struct UdpSocket {
     network: SharedNetwork,
     recorder: Recorder,
+    port: u16,
     arrivals: Mutex<UnboundedReceiver<Datagram>>,
 }
 
@@ -47,8 +57,9 @@ pub(crate) struct UdpSocket {
 impl DatagramSocket for UdpSocket {
     fn send_to(&self, bytes: &[u8], to: SocketAddr) -> io::Result<()> {
         let mut network = self.network.lock();
-        let datagram =
-            Datagram { from: network.address(self.recorder.host), to, bytes: bytes.into() };
+        let interface = network.interface(self.recorder.host);
+        interface.sent_to.insert(to);
+        let datagram = Datagram { from: (interface.ip, self.port).into(), to, bytes: bytes.into() };
         self.recorder.record(Happening::Sent(datagram.clone()));
         network.send(datagram);
         Ok(())

@@ -82,8 +82,11 @@ impl Network {
     }
 
     pub(super) fn deliver_segment(&mut self, id: PipeId) {
-        let Some(&Pipe { from, to, .. }) = self.pipes.get(&id) else { return };
-        if !self.carries(from, to.ip()) || self.rng.random_bool(self.conditions.loss) {
+        let Some(&Pipe { from, to, ref queue, .. }) = self.pipes.get(&id) else { return };
+        let walled_out = matches!(queue.front(), Some(Segment::Call(_)))
+            && self.interface_at(to.ip()).is_some_and(|interface| interface.firewalled);
+        if walled_out || !self.carries(from, to.ip()) || self.rng.random_bool(self.conditions.loss)
+        {
             return self.launch(RETRANSMIT_AFTER, Packet::Segment(id));
         }
         match self.pipes.get_mut(&id).and_then(|pipe| pipe.queue.pop_front()) {

@@ -42,6 +42,25 @@ impl World {
         self.crash(host);
     }
 
+    /// Suspends the computer, or resumes it. Asleep it runs and hears nothing, but its clock counts.
+    pub fn set_asleep(&mut self, host: HostId, asleep: bool) {
+        self.settle();
+        self.note(Some(host), Fault::Asleep(asleep));
+        self.network.lock().interface(host).asleep = asleep;
+    }
+
+    /// Gives the computer another address, of either family, and tells nobody.
+    pub fn move_to(&mut self, host: HostId, ip: IpAddr) {
+        self.note(Some(host), Fault::MovedTo(ip));
+        self.network.lock().renumber(host, ip);
+    }
+
+    /// Makes the computer drop calls, and datagrams from anywhere that it has not sent to.
+    pub fn firewall(&mut self, host: HostId) {
+        self.note(Some(host), Fault::Firewalled);
+        self.network.lock().interface(host).firewalled = true;
+    }
+
     /// Makes the host's saves fail, or work again.
     pub fn set_disk_full(&mut self, host: HostId, full: bool) {
         self.note(Some(host), Fault::DiskFull(full));
@@ -60,13 +79,14 @@ impl World {
         self.network.lock().send(datagram);
     }
 
-    /// Has [`World::OUTSIDER`] connect to the host, write `bytes`, and never hang up.
-    pub fn call_with_junk(&mut self, host: HostId, bytes: &[u8]) {
-        self.note(Some(host), Fault::JunkCall(bytes.into()));
+    /// Connects to the host from `from`, writes `bytes`, and never hangs up.
+    pub fn call_with_junk(&mut self, from: IpAddr, host: HostId, bytes: &[u8]) {
+        self.note(Some(host), Fault::JunkCall(from, bytes.into()));
         let address = self.address(host);
         let mut network = self.network.lock();
-        let end = network.call(Self::OUTSIDER, address);
+        let end = network.call(from, address);
         network.write(end.outgoing, Segment::Data(bytes.into()));
+        self.junk_calls.push(end);
     }
 
     fn crash(&mut self, host: HostId) {

@@ -4,20 +4,25 @@ mod faults;
 mod play;
 
 use std::net::SocketAddr;
+use std::pin::pin;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
 use std::time::{Duration, SystemTime};
 
-use padlink_link::{Config, Fingerprint, Node, Pairings};
+use padlink_link::{Fingerprint, Node, Pairings};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 pub use play::PadId;
 
-use crate::host::{Host, HostId, Person};
-use crate::network::{Network, SharedNetwork};
+use crate::host::{Host, HostId, Person, Setup};
+use crate::network::{End, Network, SharedNetwork};
 use crate::time::{TrueTime, seconds};
 use crate::trace::{Recorder, Trace};
+
+/// Longer than any request or handshake takes.
+const PATIENCE: Duration = seconds(200);
 
 /// Some computers on one network. Time stands still, except in the methods that say otherwise.
 ///
@@ -29,6 +34,8 @@ pub struct World {
     trace: Trace,
     network: SharedNetwork,
     hosts: Vec<Rc<Host>>,
+    /// Held so that these connections stay open.
+    junk_calls: Vec<End>,
     turmoil: turmoil::Sim<'static>,
 }
 
@@ -43,16 +50,15 @@ impl World {
             .simulation_duration(Duration::MAX)
             .build();
         let (trace, network) = (Trace::new(time.clone()), Arc::new(network.into()));
-        Self { seed, rng, time, trace, network, hosts: Vec::new(), turmoil }
+        Self { seed, rng, time, trace, network, hosts: Vec::new(), junk_calls: Vec::new(), turmoil }
     }
 
     /// Adds a computer with a new identity, and starts its node with pairing closed.
     pub fn add_host(&mut self, name: &str) -> HostId {
         let id = self.network.lock().attach(name);
         let recorder = Recorder { trace: self.trace.clone(), host: id };
-        let (config, rng) = (Config::new(name), self.fork_rng());
-        let host =
-            Rc::new(Host::new(config, self.time.clone(), self.network.clone(), recorder, rng));
+        let rng = self.fork_rng();
+        let host = Rc::new(Host::new(name, self.time.clone(), self.network.clone(), recorder, rng));
         self.hosts.push(host.clone());
         self.turmoil.host(name, move || host.clone().boot());
         id
@@ -89,6 +95,25 @@ impl World {
             assert!(self.step_toward(start + limit), "seed {}: not within {limit:?}", self.seed);
         }
         self.now() - start
+    }
+
+    /// Lets time pass until `work`, such as a request to a node, is done.
+    #[track_caller]
+    pub fn finish<T>(&mut self, work: impl Future<Output = T>) -> T {
+        let (mut work, end) = (pin!(work), self.now() + PATIENCE);
+        loop {
+            let poll = work.as_mut().poll(&mut Context::from_waker(Waker::noop()));
+            self.settle();
+            if let Poll::Ready(result) = poll {
+                return result;
+            }
+            // What has just run may have been all that the work was waiting for.
+            if let Poll::Ready(result) = work.as_mut().poll(&mut Context::from_waker(Waker::noop()))
+            {
+                return result;
+            }
+            assert!(self.step_toward(end), "seed {}: not within {PATIENCE:?}", self.seed);
+        }
     }
 
     /// The host's running node. Do not keep it past a crash, or its sockets stay open.
@@ -155,8 +180,23 @@ impl World {
         self.turmoil.bounce(self.name(host));
     }
 
+    /// Kills the host's node, and starts it again with a changed set-up.
+    pub fn restart_with(&mut self, host: HostId, change: impl FnOnce(&mut Setup)) {
+        self.kill(host);
+        change(&mut self.hosts[host.0].setup.borrow_mut());
+        self.start(host);
+    }
+
+    pub(crate) fn host(&self, host: HostId) -> Rc<Host> {
+        self.hosts[host.0].clone()
+    }
+
+    fn awake(&self) -> impl Iterator<Item = &Rc<Host>> {
+        self.hosts.iter().filter(|host| !self.network.lock().interface(host.recorder.host).asleep)
+    }
+
     fn name(&self, host: HostId) -> String {
-        self.hosts[host.0].config.name.clone()
+        self.hosts[host.0].name.clone()
     }
 
     /// Jumps to the next arrival or alarm, or to `end` if that is sooner. Returns `false` at `end`.
@@ -164,11 +204,11 @@ impl World {
         if self.now() >= end {
             return false;
         }
-        let alarms = self.hosts.iter().filter_map(|host| host.clock.next_alarm());
+        let alarms = self.awake().filter_map(|host| host.clock.next_alarm());
         let arrival = self.network.lock().next_arrival();
         self.time.advance_to(alarms.chain(arrival).fold(end, Duration::min));
         self.network.lock().deliver_due();
-        self.hosts.iter().for_each(|host| host.clock.wake_due());
+        self.awake().for_each(|host| host.clock.wake_due());
         self.settle();
         true
     }

@@ -4,11 +4,12 @@ use std::cell::RefMut;
 use std::time::Duration;
 
 use padlink_link::ports::{DeviceHub, Player, RumbleCommand};
+use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 
 use super::World;
-use crate::host::{HostId, RealPad};
+use crate::host::{HostId, RealPad, gamepad};
 use crate::trace::Happening;
 
 /// Names a real pad to the [`World`] that it is in.
@@ -21,8 +22,13 @@ pub struct PadId {
 impl World {
     /// Plugs a new gamepad into the host.
     pub fn plug(&mut self, host: HostId, id: &str) -> PadId {
+        self.plug_device(host, gamepad(id))
+    }
+
+    /// Plugs a new device of any kind into the host.
+    pub fn plug_device(&mut self, host: HostId, info: DeviceInfo) -> PadId {
         let pad = PadId { host, index: self.hosts[host.0].real_pads.borrow().len() };
-        self.hosts[host.0].real_pads.borrow_mut().push(RealPad::new(id));
+        self.hosts[host.0].real_pads.borrow_mut().push(RealPad::new(info));
         self.replug(pad);
         pad
     }
@@ -63,16 +69,22 @@ impl World {
         self.real_pad(pad).state.clone()
     }
 
-    /// Each level that a real pad's strong motor was set to, and when.
-    pub fn motor_levels(&self, pad: PadId) -> Vec<(Duration, u16)> {
+    /// Each effect that a real pad was told to play, and when.
+    pub fn effects(&self, pad: PadId) -> Vec<(Duration, Effect)> {
         let wanted = &self.real_pad(pad).info.id;
         self.trace.select(pad.host, |what| match what {
-            Happening::Actuated { id, effect } if id == wanted => match &**effect {
-                Effect::Vibration(vibration) => Some(vibration.left),
-                _ => None,
-            },
+            Happening::Actuated { id, effect } if id == wanted => Some((**effect).clone()),
             _ => None,
         })
+    }
+
+    /// Each level that a real pad's strong motor was set to, and when.
+    pub fn motor_levels(&self, pad: PadId) -> Vec<(Duration, u16)> {
+        let level = |(at, effect)| match effect {
+            Effect::Vibration(vibration) => Some((at, vibration.left)),
+            _ => None,
+        };
+        self.effects(pad).into_iter().filter_map(level).collect()
     }
 
     /// What a game on `host` reads from player `number`, if there is such a pad.

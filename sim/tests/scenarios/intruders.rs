@@ -104,7 +104,7 @@ fn junk_connections_do_nothing_even_while_pairing_is_open() {
         let junk: [&[u8]; 5] =
             [b"", b"GET / HTTP/1.1\r\n\r\n", &[0, 0, 0, 0], &[0, 0, 0, 34, 0], &[0, 0, 0, 2, 9, 9]];
         for bytes in junk.iter().cycle().take(200) {
-            stage.world.call_with_junk(stage.office, bytes);
+            stage.world.call_with_junk(World::OUTSIDER, stage.office, bytes);
         }
     });
 }
@@ -116,7 +116,7 @@ fn idle_connections_do_not_keep_a_paired_peer_out() {
     stage.world.run_for(seconds(1));
     stage.world.start(stage.den);
     for host in [stage.den, stage.office].repeat(300) {
-        stage.world.call_with_junk(host, b"");
+        stage.world.call_with_junk(World::OUTSIDER, host, b"");
     }
     stage.wait_until_in_step(millis(1100));
 }

@@ -1,9 +1,19 @@
 //! Short stories about the shipped node, each in a world of its own.
 
+mod assignments;
 mod determinism;
+mod discovery;
+mod feedback;
 mod intruders;
+mod lifetime;
+mod lists;
+mod load;
+mod mesh;
 mod pairing;
+mod players;
+mod rekey;
 mod rumble;
 mod stage;
 mod streaming;
+mod trust;
 mod vanishing;

@@ -1,7 +1,7 @@
 //! Nothing is trusted, made or shared until both people have approved.
 
 use padlink_link::{PAIRING_WINDOW, Prompt};
-use padlink_sim::{Happening, HostId, Person, World, millis, seconds};
+use padlink_sim::{Happening, HostId, Person, Trouble, World, millis, seconds};
 
 use crate::stage::{BAD_WIFI, Stage, assert_millis, untimed};
 
@@ -68,7 +68,10 @@ fn a_refusal_on_either_side_leaves_nothing_and_nobody_is_asked_again() {
         for (host, person) in [(stage.den, at_den), (stage.office, at_office)] {
             assert_eq!(prompts(&stage, host).len(), 1);
             assert_eq!(
-                stage.problems(host, if person == no { "Declined" } else { "TurnedAway" }),
+                stage.problems(
+                    host,
+                    if person == no { Trouble::Declined } else { Trouble::TurnedAway }
+                ),
                 1
             );
         }
@@ -82,7 +85,7 @@ fn a_prompt_that_nobody_answers_is_withdrawn_after_two_minutes() {
     let withdrawn =
         stage.world.trace().times(stage.den, |it| matches!(it, Happening::ConfirmWithdrawn(_)));
     assert_millis(withdrawn[0], 120_000..=120_010);
-    assert_eq!(stage.problems(stage.den, "Unanswered"), 1);
+    assert_eq!(stage.problems(stage.den, Trouble::Unanswered), 1);
     assert_still_strangers(&stage);
 }
 
@@ -95,8 +98,8 @@ fn a_stranger_gets_no_prompt_once_pairing_has_closed() {
     stage.world.run_for(seconds(60));
 
     assert_eq!(prompts(&stage, stage.den), []);
-    assert_eq!(stage.problems(stage.den, "PairingClosed"), 1);
-    assert_eq!(stage.problems(stage.office, "TurnedAway"), 1);
+    assert_eq!(stage.problems(stage.den, Trouble::PairingClosed), 1);
+    assert_eq!(stage.problems(stage.office, Trouble::TurnedAway), 1);
     assert_still_strangers(&stage);
 }
 
@@ -105,7 +108,7 @@ fn a_pairing_that_cannot_be_saved_is_not_trusted_and_can_be_made_later() {
     let mut stage = introduce(Person::default(), Person::default());
     stage.world.set_disk_full(stage.den, true);
     stage.world.run_for(seconds(1));
-    assert!(stage.problems(stage.den, "NotSaved") > 0);
+    assert!(stage.problems(stage.den, Trouble::NotSaved) > 0);
     assert_eq!(stage.world.node(stage.den).status().peers.len(), 0);
     assert_eq!(stage.sent(stage.den), []);
     assert_eq!(stage.pads_made_and_removed(), (0, 0));
@@ -151,7 +154,7 @@ fn two_computers_that_dial_each_other_at_once_pair_once() {
                 1,
                 "seed {seed}"
             );
-            assert_eq!(stage.problems(host, ""), 0, "seed {seed}");
+            assert_eq!(stage.troubles(host), [], "seed {seed}");
         }
     }
 }

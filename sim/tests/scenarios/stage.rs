@@ -3,9 +3,14 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use padlink_link::ports::RumbleCommand;
+use padlink_link::ports::{Player, RumbleCommand};
+use padlink_link::wire::device_list::{DeviceInfo, DeviceList, device_type};
 use padlink_link::wire::input::{InputState, axis, button};
-use padlink_sim::{Conditions, Datagram, Happening, HostId, PadId, World, millis, seconds};
+use padlink_link::{Peer, RemoteDevice};
+use padlink_sim::{
+    Conditions, Datagram, Happening, HostId, PadId, RawPeer, Trouble, World, gamepad, millis,
+    seconds,
+};
 
 /// A fifth of all packets lost, and the rest late, shuffled and sometimes doubled.
 pub const BAD_WIFI: Conditions =
@@ -66,10 +71,20 @@ impl Stage {
     }
 
     pub fn start_rumble(&mut self, length: Option<Duration>) {
-        let delay = Duration::ZERO;
-        let upload = RumbleCommand::Upload { id: 0, strong: STRENGTH, weak: 0, delay, length };
-        self.world.rumble(self.office, 1, upload);
-        self.world.rumble(self.office, 1, RumbleCommand::Play { id: 0, count: 1 });
+        self.rumble_at((self.office, 1), STRENGTH, length);
+    }
+
+    /// Has a game on `host` rumble player `number`.
+    pub fn rumble_at(
+        &mut self,
+        (host, number): (HostId, u8),
+        strong: u16,
+        length: Option<Duration>,
+    ) {
+        let upload =
+            RumbleCommand::Upload { id: 0, strong, weak: 0, delay: Duration::ZERO, length };
+        self.world.rumble(host, number, upload);
+        self.world.rumble(host, number, RumbleCommand::Play { id: 0, count: 1 });
     }
 
     /// Every state that the game has seen.
@@ -98,10 +113,116 @@ impl Stage {
         (made, self.count(self.office, |it| matches!(it, Happening::PadDestroyed(_))))
     }
 
-    /// How many problems that mention `word` the host has reported.
-    pub fn problems(&self, host: HostId, word: &str) -> usize {
-        self.count(host, |it| matches!(it, Happening::Problem(text) if text.contains(word)))
+    /// Every problem that the host has reported.
+    pub fn troubles(&self, host: HostId) -> Vec<Trouble> {
+        untimed(self.world.trace().select(host, |what| match what {
+            Happening::Problem(trouble) => Some(trouble.clone()),
+            _ => None,
+        }))
     }
+
+    pub fn problems(&self, host: HostId, kind: Trouble) -> usize {
+        self.troubles(host).into_iter().filter(|trouble| *trouble == kind).count()
+    }
+
+    /// How many links the host has announced, and how many ends of links.
+    pub fn links_made_and_ended(&self, host: HostId) -> (usize, usize) {
+        let made = self.count(host, |it| matches!(it, Happening::Linked(_)));
+        (made, self.count(host, |it| matches!(it, Happening::Unlinked(..))))
+    }
+
+    /// The den and the office, the one with the lower fingerprint first.
+    pub fn lower_and_higher(&self) -> [HostId; 2] {
+        let mut hosts = [self.den, self.office];
+        hosts.sort_by_key(|&host| self.world.fingerprint(host));
+        hosts
+    }
+
+    pub fn other(&self, host: HostId) -> HostId {
+        if host == self.den { self.office } else { self.den }
+    }
+
+    /// Lets time pass until the den and the office are linked, and returns how long that took.
+    #[track_caller]
+    pub fn wait_until_linked(&mut self, limit: Duration) -> Duration {
+        self.world.run_until(limit, |world| world.are_linked(self.den, self.office))
+    }
+
+    /// Adds a computer, and pairs it with `peer`.
+    pub fn add_peer_of(&mut self, peer: HostId, name: &str) -> HostId {
+        let host = self.world.add_host(name);
+        self.world.pair(host, peer);
+        self.settle();
+        host
+    }
+
+    /// Adds a scripted peer of `node` that offers `list`.
+    pub fn add_raw_peer_of(&mut self, node: HostId, list: &DeviceList) -> RawPeer {
+        let peer = RawPeer::pair(&mut self.world, "raw", node, list);
+        self.settle();
+        peer
+    }
+
+    /// Lets what is in flight on a wired network arrive, and be answered.
+    pub fn settle(&mut self) {
+        self.world.run_for(millis(5));
+    }
+
+    /// Changes what `host` has on record about `peer`.
+    pub fn edit_peer(&mut self, host: HostId, peer: HostId, edit: impl FnOnce(&mut Peer)) {
+        let (node, peer) = (self.world.node(host), self.world.fingerprint(peer));
+        self.world.finish(node.edit_peer(peer, edit)).expect("the two are paired");
+        self.settle();
+    }
+
+    /// The ids of the peers' devices that `host` knows, with the player that each is, or 0.
+    pub fn seats(&self, host: HostId) -> Vec<(String, u8)> {
+        let seat = |it: RemoteDevice| (it.info.id, it.placement.player().map_or(0, Player::number));
+        let mut seats: Vec<_> =
+            self.world.node(host).status().remote.into_iter().map(seat).collect();
+        seats.sort();
+        seats
+    }
+
+    #[track_caller]
+    pub fn assert_seats(&self, host: HostId, expected: &[(&str, u8)]) {
+        let seats = self.seats(host);
+        assert_eq!(seats.iter().map(|(id, at)| (id.as_str(), *at)).collect::<Vec<_>>(), expected);
+    }
+
+    /// Whether a game on `host` sees player `number` hold what [`press`] does.
+    pub fn sees_press(&self, host: HostId, number: u8) -> bool {
+        self.world.virtual_state(host, number) == Some(pressed())
+    }
+
+    /// The levels that a pad's strong motor has been set to.
+    pub fn levels(&self, pad: PadId) -> Vec<u16> {
+        untimed(self.world.motor_levels(pad))
+    }
+}
+
+/// An extended list of gamepads, each given as its slot and id.
+pub fn list_of(pads: &[(u8, &str)]) -> DeviceList {
+    let mut list = DeviceList::default();
+    list.extended = true;
+    for &(slot, id) in pads {
+        let mut info = gamepad(id);
+        info.slot = slot;
+        list.devices.push(info);
+    }
+    list
+}
+
+pub fn keyboard(id: &str) -> DeviceInfo {
+    let mut info = gamepad(id);
+    info.device_type = device_type::KEYBOARD;
+    info
+}
+
+pub fn pressed() -> InputState {
+    let mut state = InputState::default();
+    press(&mut state);
+    state
 }
 
 pub fn press(state: &mut InputState) {

@@ -1,0 +1,108 @@
+//! A peer with no mind of its own, for saying what no node would.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use padlink_core::{ControlChannel, DatagramSocket, Dialer};
+use padlink_link::testing::{Contribution, Framed, Kind, Message, Session, initiate};
+use padlink_link::wire::device_list::{DeviceList, ListBudget};
+
+use crate::host::HostId;
+use crate::network::Sockets;
+use crate::trace::Happening;
+use crate::world::World;
+
+/// What PadForge offers in its hello: no extensions.
+const PLAIN_CAPABILITIES: [u8; 2] = [1, 0];
+
+/// A paired peer that offers PadForge's capabilities, and sends only what a scenario tells it to.
+///
+/// It sends no keepalives, so its link ends after 15 seconds of silence.
+pub struct RawPeer {
+    /// The computer that it runs on, in place of a node.
+    pub host: HostId,
+    /// The list that ended the node's handshake.
+    pub first_list: DeviceList,
+    node: HostId,
+    node_address: SocketAddr,
+    session: Session,
+    sockets: Sockets,
+    _control: Box<dyn ControlChannel>,
+    /// How many of the trace's records it has looked at.
+    read: usize,
+}
+
+/// A message that a node sent to a [`RawPeer`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Heard {
+    /// When it was sent.
+    pub at: Duration,
+    /// What the payload is.
+    pub kind: Kind,
+    /// The device that it concerns, or 0.
+    pub slot: u8,
+    /// The contents.
+    pub payload: Vec<u8>,
+}
+
+impl RawPeer {
+    /// Adds a computer that pairs with `node`, offers `list`, and sends one keepalive.
+    #[track_caller]
+    pub fn pair(world: &mut World, name: &str, node: HostId, list: &DeviceList) -> Self {
+        let host = world.add_host(name);
+        world.kill(host);
+        world.node(node).open_pairing();
+        let (computer, node_address) = (world.host(host), world.address(node));
+        let (sockets, identity) = (computer.bind(), &computer.identity);
+        let hello =
+            Contribution::new(&*computer.entropy, identity.public_key(), PLAIN_CAPABILITIES.into());
+        let linked = world.finish(async {
+            let mut control = Box::new(Framed::new(sockets.dialer.dial(node_address).await?));
+            let proof = initiate(&mut *control, identity, hello, || ()).await?;
+            control.send(&proof.seal_list(&list.encode(ListBudget::Handshake))).await?;
+            let first_list = proof.open_list(&control.receive().await?)?;
+            Ok::<_, padlink_link::HandshakeError>((control, first_list, proof.into_session()))
+        });
+        let (_control, first_list, session) = linked.expect("the node takes a new peer");
+        let read = world.trace().records().len();
+        let mut peer =
+            Self { host, first_list, node, node_address, session, sockets, _control, read };
+        peer.send(Kind::KEEPALIVE, 0, &[]);
+        peer
+    }
+
+    /// Sends any payload under the link's key, with no timestamp.
+    pub fn send(&mut self, kind: Kind, slot: u8, payload: &[u8]) {
+        let sealed = self.seal(&Message { kind, slot, timestamp_us: 0, payload });
+        self.send_sealed(&sealed);
+    }
+
+    /// Gives a message the next sequence number, so that it can be sent late.
+    pub fn seal(&mut self, message: &Message<'_>) -> Vec<u8> {
+        let mut sealed = Vec::new();
+        self.session.seal(message, &mut sealed).expect("a scenario cannot use up the counter");
+        sealed
+    }
+
+    /// Sends what [`RawPeer::seal`] made.
+    pub fn send_sealed(&self, sealed: &[u8]) {
+        self.sockets.udp.send_to(sealed, self.node_address).expect("a simulated send cannot fail");
+    }
+
+    /// All that the node has sent it since the last call, whatever the network did to it.
+    pub fn hear(&mut self, world: &World) -> Vec<Heard> {
+        let (address, records) = (world.address(self.host), world.trace().records());
+        let unread = &records[std::mem::replace(&mut self.read, records.len())..];
+        let (mut heard, mut plaintext) = (Vec::new(), Vec::new());
+        for record in unread.iter().filter(|record| record.host == Some(self.node)) {
+            if let Happening::Sent(datagram) = &record.what
+                && datagram.to == address
+            {
+                let opened = self.session.open(&datagram.bytes, &mut plaintext);
+                let Message { kind, slot, payload, .. } = opened.expect("it is authentic").message;
+                heard.push(Heard { at: record.at, kind, slot, payload: payload.into() });
+            }
+        }
+        heard
+    }
+}

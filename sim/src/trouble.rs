@@ -1,0 +1,53 @@
+use padlink_link::{ConnectError, Problem};
+
+/// The kind of a [`Problem`]. For a dial or a pairing that failed, it is the [`ConnectError`]'s.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each is described with the engine's variant of that name")]
+pub enum Trouble {
+    NotFound,
+    Unreachable,
+    WrongIdentity,
+    TurnedAway,
+    Declined,
+    Unanswered,
+    NotSaved,
+    PairingClosed,
+    HandshakesAbandoned,
+    NobodyConsumes,
+    ListTooLarge,
+    ListFits,
+    /// Any other, in its `Debug` form.
+    Other(String),
+}
+
+impl From<Problem<'_>> for Trouble {
+    fn from(problem: Problem<'_>) -> Self {
+        match problem {
+            Problem::DialFailed { error, .. } | Problem::PairingFailed { error, .. } => {
+                error.into()
+            }
+            Problem::PairingClosed { .. } => Self::PairingClosed,
+            Problem::HandshakesAbandoned { .. } => Self::HandshakesAbandoned,
+            Problem::NobodyConsumes { .. } => Self::NobodyConsumes,
+            Problem::ListTooLarge { .. } => Self::ListTooLarge,
+            Problem::ListFits { .. } => Self::ListFits,
+            other => Self::Other(format!("{other:?}")),
+        }
+    }
+}
+
+impl From<&ConnectError> for Trouble {
+    fn from(error: &ConnectError) -> Self {
+        match error {
+            ConnectError::NotFound => Self::NotFound,
+            ConnectError::Unreachable(_) => Self::Unreachable,
+            ConnectError::WrongIdentity(_) => Self::WrongIdentity,
+            ConnectError::TurnedAway => Self::TurnedAway,
+            ConnectError::Declined => Self::Declined,
+            ConnectError::Unanswered => Self::Unanswered,
+            ConnectError::NotSaved(_) => Self::NotSaved,
+            ConnectError::PairingClosed => Self::PairingClosed,
+            other => Self::Other(format!("{other:?}")),
+        }
+    }
+}
