@@ -6,6 +6,8 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 
 const RUMBLE: &str = "02 ffff 0080 0000 0000 00 00000000 0000 0000 00000000 ff 00";
+const BEACON: &str = "50464c4b016c6b0241420364656e";
+const REQUEST: &str = "000102030405060708090a0b0c0d0e0f";
 
 fn decode(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_padlink"));
@@ -36,6 +38,11 @@ fn each_kind_answers_with_its_value_and_its_canonical_bytes() {
         accepted(json!({"kind": "guide_led", "percent": 100}), "0664")
     );
     assert_eq!(answers("device-list", "00"), accepted(json!({"devices": []}), "00"));
+    let beacon = json!({"link_port": 27500, "fingerprint": "AB", "name": "den"});
+    assert_eq!(answers("beacon", format!("{BEACON}ff")), accepted(beacon, BEACON));
+    let query = format!("0101{REQUEST}0161");
+    let value = json!({"op": "query", "request_id": REQUEST, "device_id": "a"});
+    assert_eq!(answers("assignments", &query), accepted(value, &query));
 }
 
 #[test]
@@ -97,6 +104,27 @@ Line 2: input, all at rest
 }
 
 #[test]
+fn a_person_gets_player_numbers_that_count_from_one() {
+    let explained = format!(
+        "\
+Line 1: put a device on player 3
+  revision             7
+  device               a
+  request              {REQUEST}
+Line 2: reply: stale, the players have changed
+  revision             8
+  player 1             X, assigned
+  player 16            K, not open to the peer
+  device               a
+  request              {REQUEST}
+"
+    );
+    let set = format!("0102 {REQUEST} 0161 0700000000000000 02 01");
+    let reply = format!("0103 {REQUEST} 0161 03 0800000000000000 00 02 0001580101 0f014b0000");
+    assert_eq!(run(&["assignments"], format!("{set}\n{reply}\n")), (Some(0), explained));
+}
+
+#[test]
 fn without_json_a_refused_frame_fails_the_run() {
     let explained = "\
 Line 1: refused: effect kind at byte 1: only kinds 1 to 6 are known
@@ -113,4 +141,6 @@ fn a_peers_text_cannot_drive_the_terminal() {
         run(&["device-list"], "01 00 0100 61 0700 1b5b324ae280ae 5e04 8e02 061601 41 1500");
     assert!(output.contains(r"Slot 0: \u{1b}[2J\u{202e}"), "{output}");
     assert!(output.contains("045e:028e"), "{output}");
+    let (_, output) = run(&["beacon"], "50464c4b 01 6c6b 00 04 1b5b324a");
+    assert!(output.contains(r"beacon from \u{1b}[2J"), "{output}");
 }

@@ -1,9 +1,11 @@
-//! Every input, output and device-list row, through the byte codecs and the JSON forms.
+//! Every row of a payload or a beacon, through the byte codecs and the JSON forms.
 
 use std::fmt::{Debug, Write};
 
 use padlink_core::DecodeError;
 use padlink_golden::{bytes, rows};
+use padlink_link::wire::assignments::Message;
+use padlink_link::wire::beacon::Beacon;
 use padlink_link::wire::device_list::{DeviceList, ListBudget};
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
@@ -65,9 +67,19 @@ macro_rules! payload_tests {
 payload_tests!(input: InputState, "input", 94, InputState::encode);
 payload_tests!(output: Effect, "output", 87, Effect::encode);
 payload_tests!(device_list: DeviceList, "device-list", 87, append_list);
+payload_tests!(beacon: Beacon, "beacon", 26, append_beacon);
+payload_tests!(assignments: Message, "assignments", 40, append_message);
 
 fn append_list(list: &DeviceList, out: &mut Vec<u8>) {
     out.extend(list.encode(ListBudget::Handshake));
+}
+
+fn append_beacon(beacon: &Beacon, out: &mut Vec<u8>) {
+    out.extend(beacon.encode());
+}
+
+fn append_message(message: &Message, out: &mut Vec<u8>) {
+    out.extend(message.encode());
 }
 
 fn check_rows<P: Payload>() {

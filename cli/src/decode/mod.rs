@@ -1,5 +1,7 @@
 //! `padlink decode`: explains captured frames, one to a line.
 
+mod assignments;
+mod beacon;
 mod device_list;
 mod input;
 mod output;
@@ -12,6 +14,8 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use serde::Serialize;
 
+use padlink_link::wire::assignments::Message;
+use padlink_link::wire::beacon::Beacon;
 use padlink_link::wire::device_list::DeviceList;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
@@ -39,6 +43,10 @@ enum Kind {
     Output,
     /// The devices that a computer shares
     DeviceList,
+    /// A computer announcing itself on the LAN
+    Beacon,
+    /// A request or reply about which players a device feeds
+    Assignments,
 }
 
 /// Something that `decode` can read from a line and explain.
@@ -61,6 +69,8 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<ExitCode> {
         Kind::Input => answer_lines::<InputState>(args),
         Kind::Output => answer_lines::<Effect>(args),
         Kind::DeviceList => answer_lines::<DeviceList>(args),
+        Kind::Beacon => answer_lines::<Beacon>(args),
+        Kind::Assignments => answer_lines::<Message>(args),
     }?;
     Ok(if all_accepted || args.json { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

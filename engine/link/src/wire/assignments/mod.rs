@@ -20,10 +20,9 @@ pub struct Message {
     pub body: Body,
 }
 
-/// The operation of a [`Message`].
+/// The operation of a [`Message`]. Version 1 of the message allows no others.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Body {
     /// Asks which slots the device feeds.
     Query,
@@ -68,10 +67,9 @@ pub struct Slot {
     pub can_assign: bool,
 }
 
-/// The outcome of a request.
+/// The outcome of a request. Version 1 of the message allows no others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Status {
     /// It was carried out.
     Ok = 0,

@@ -1,0 +1,51 @@
+use padlink_link::wire::assignments::{Body, Message, Reply, Status};
+
+use super::report::Report;
+use super::{Frame, pasted_hex};
+
+impl Frame for Message {
+    fn from_line(line: &str) -> anyhow::Result<Self> {
+        Ok(Self::decode(&pasted_hex::bytes(line)?)?)
+    }
+
+    fn to_line(&self) -> String {
+        hex::encode(self.encode())
+    }
+
+    fn explain(&self, report: &mut Report) {
+        match self.body {
+            Body::Query => report.heading("ask which players a device feeds"),
+            Body::Set { revision, slot, assigned } => {
+                let change = if assigned { "put a device on" } else { "take a device off" };
+                report.heading(format!("{change} {}", player(slot)));
+                report.row("revision", revision);
+            }
+            Body::Reply(ref reply) => explain_reply(reply, report),
+        }
+        report.row("device", &self.device_id);
+        report.row("request", hex::encode(self.request_id));
+    }
+}
+
+fn explain_reply(reply: &Reply, report: &mut Report) {
+    report.heading(match reply.status {
+        Status::Ok => "reply: ok",
+        Status::Denied => "reply: denied, the peer may not do that",
+        Status::Unavailable => "reply: unavailable, no such device or player",
+        Status::Stale => "reply: stale, the players have changed",
+        Status::Invalid => "reply: invalid, the request id was used for something else",
+        Status::Busy => "reply: busy, too many requests are open",
+    });
+    report.row("revision", reply.revision);
+    report.row_if(!reply.profile.is_empty(), "profile", &reply.profile);
+    for slot in &reply.slots {
+        let assigned = if slot.assigned { ", assigned" } else { "" };
+        let locked = if slot.can_assign { "" } else { ", not open to the peer" };
+        report.row(player(slot.index), format!("{}{assigned}{locked}", slot.name));
+    }
+}
+
+/// The wire counts from 0, and people from 1.
+fn player(slot: u8) -> String {
+    format!("player {}", u16::from(slot) + 1)
+}
