@@ -1,0 +1,100 @@
+//! Computers, and the switches between them.
+
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::namespace::Namespace;
+use crate::support::{Fifo, Node};
+
+/// An Ethernet switch. Each computer's interface to it has the switch's name.
+pub struct Switch {
+    name: &'static str,
+    namespace: Namespace,
+}
+
+impl Switch {
+    pub fn new(name: &'static str) -> Self {
+        let namespace = Namespace::new();
+        namespace.run("ip link add name switch up type bridge");
+        Self { name, namespace }
+    }
+
+    /// A new computer on this switch.
+    pub fn computer(&self, name: &'static str, address: &str) -> Computer {
+        let computer = Computer::new(name);
+        self.connect(&computer, address);
+        computer
+    }
+
+    /// Gives `computer` an interface here, with `address` and its prefix length.
+    pub fn connect(&self, computer: &Computer, address: &str) {
+        let (port, interface, pid) = (computer.name, self.name, computer.namespace.pid());
+        self.namespace.run(&format!(
+            "ip link add name {port} up master switch type veth peer name {interface} netns {pid}"
+        ));
+        let usable_at_once = if address.contains(':') { "nodad" } else { "" };
+        computer.run(&format!("ip address add {address} dev {interface} {usable_at_once}"));
+        computer.run(&format!("ip link set dev {interface} up"));
+    }
+
+    /// Stops these computers from reaching each other here, as a VPN's clients cannot.
+    pub fn isolate(&self, computers: &[&Computer]) {
+        for Computer { name, .. } in computers {
+            self.namespace.run(&format!("ip link set dev {name} type bridge_slave isolated on"));
+        }
+    }
+}
+
+/// A namespace with a name, a home and a FIFO to feed a pad from.
+pub struct Computer {
+    pub name: &'static str,
+    pub fifo: Fifo,
+    namespace: Namespace,
+    directory: TempDir,
+}
+
+impl Computer {
+    /// One that is on no network.
+    pub fn new(name: &'static str) -> Self {
+        let directory = TempDir::new().unwrap();
+        let fifo = Fifo::new(directory.path().join("pad"));
+        Self { name, fifo, namespace: Namespace::new(), directory }
+    }
+
+    /// Starts `share`, `use` or `up`, with the FIFO and `--print` in place of devices.
+    pub fn start(&self, args: &[&str]) -> Node {
+        self.start_as(self.name, args)
+    }
+
+    /// As [`Self::start`], for another user of this computer.
+    pub fn start_as(&self, name: &str, args: &[&str]) -> Node {
+        let mut command = self.padlink(name, args);
+        command.args(["--name", name, "--print"]);
+        if args[0] != "use" {
+            command.args(["--feed", self.fifo.arg()]);
+        }
+        Node::spawn(command)
+    }
+
+    /// The answer of a command such as `status`.
+    #[track_caller]
+    pub fn ask(&self, args: &[&str]) -> Value {
+        let output = self.padlink(self.name, args).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        serde_json::from_slice(&output.stdout).unwrap()
+    }
+
+    /// Runs a system command here.
+    #[track_caller]
+    pub fn run(&self, line: &str) -> String {
+        self.namespace.run(line)
+    }
+
+    fn padlink(&self, user: &str, args: &[&str]) -> Command {
+        let mut command = self.namespace.command(env!("CARGO_BIN_EXE_padlink"));
+        command.arg("--home").arg(self.directory.path().join(user)).args(args).arg("--json");
+        command
+    }
+}

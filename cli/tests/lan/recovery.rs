@@ -1,0 +1,56 @@
+use crate::computer::Switch;
+use crate::play::{Playing, assert_none_of, press, rumble};
+
+#[test]
+#[ignore = "needs root for network namespaces: run ci/namespaces"]
+fn a_killed_owner_that_returns_on_a_new_port_is_found_by_its_beacon() {
+    let Playing { owner, consumer, den, office, .. } = &mut Playing::start();
+    owner.kill();
+    assert_eq!(consumer.next("unlinked")["reason"], "closed");
+
+    // Otherwise `den` would dial the address that it remembers.
+    den.ask(&["peers", "deny", "office", "reconnect"]);
+    let owner = den.start(&["share", "--port", "27600"]);
+    for node in [&owner, consumer] {
+        assert_none_of(&node.until("linked"), &["confirm", "paired"]);
+    }
+    press(&mut den.fifo.plug("pad"), 1, &owner, consumer);
+    let status = office.ask(&["status"]);
+    assert_eq!(status["peers"][0]["address"], "10.0.0.1:27600");
+    assert_eq!(status["devices"][0]["player"], 1);
+}
+
+#[test]
+#[ignore = "needs root for network namespaces: run ci/namespaces"]
+fn either_side_can_change_its_address_in_mid_play() {
+    let Playing { owner, consumer, pad, den, office, .. } = &mut Playing::start();
+    for (computer, host) in [(den, 101), (office, 102)] {
+        computer.run("ip -4 address flush dev lan");
+        computer.run(&format!("ip address add 10.0.0.{host}/24 dev lan"));
+        let events = press(pad, host, owner, consumer);
+        assert_none_of(&events, &["unlinked", "device_removed", "device_added"]);
+        rumble(consumer, host.into(), owner);
+    }
+}
+
+#[test]
+#[ignore = "needs root for network namespaces: run ci/namespaces"]
+fn a_firewall_that_drops_udp_is_named_and_play_starts_once_it_opens() {
+    let lan = Switch::new("lan");
+    let den = lan.computer("den", "10.0.0.1/24");
+    let office = lan.computer("office", "10.0.0.2/24");
+    den.run("nft add table inet wall");
+    den.run("nft add chain inet wall input { type filter hook input priority 0 ; }");
+    den.run("nft add rule inet wall input meta l4proto udp drop");
+
+    let (mut owner, mut consumer) = (den.start(&["share"]), office.start(&["use", "den"]));
+    for node in [&mut owner, &mut consumer] {
+        node.next("confirm");
+        node.write_line("y");
+    }
+    owner.message("office answered over TCP, but nothing arrives over UDP");
+    consumer.message("den answered over TCP, but nothing arrives over UDP");
+
+    den.run("nft delete table inet wall");
+    press(&mut den.fifo.plug("pad"), 0, &owner, &consumer);
+}
