@@ -90,12 +90,17 @@ impl Authenticated {
 
     /// Reads the message that tells us that the peer accepts us.
     pub fn open_list(&self, sealed: &[u8]) -> Result<DeviceList, HandshakeError> {
+        Ok(crate::devices::decode_list(&self.open_list_payload(sealed)?)?)
+    }
+
+    /// As [`Authenticated::open_list`], without decoding the list.
+    pub fn open_list_payload(&self, sealed: &[u8]) -> Result<Vec<u8>, HandshakeError> {
         let mut plaintext = Vec::new();
         let opened = Session::new(&self.control_key, self.role)
             .open(sealed, &mut plaintext)
             .filter(|opened| opened.message.slot == LIST_SLOT)
             .ok_or(HandshakeError::Forged("its device list is not authentic"))?;
-        Ok(crate::devices::decode_list(opened.message.payload)?)
+        Ok(opened.message.payload.into())
     }
 
     /// The session for everything after the lists.
