@@ -9,6 +9,7 @@
 
 mod host;
 mod network;
+mod padforge;
 mod raw_peer;
 mod time;
 mod trace;
@@ -17,6 +18,7 @@ mod world;
 
 pub use host::{HostId, Person, Setup, gamepad};
 pub use network::{Conditions, Datagram};
+pub use padforge::{Generation, Puzzle};
 pub use raw_peer::{Heard, RawPeer};
 pub use time::{millis, seconds};
 pub use trace::{Fault, Happening, Record, Trace};

@@ -51,7 +51,7 @@ impl RawPeer {
     pub fn pair(world: &mut World, name: &str, node: HostId, list: &DeviceList) -> Self {
         let host = world.add_host(name);
         world.kill(host);
-        world.node(node).open_pairing();
+        world.open_pairing(node);
         let (computer, node_address) = (world.host(host), world.address(node));
         let (sockets, identity) = (computer.bind(), &computer.identity);
         let hello =

@@ -13,6 +13,7 @@ use sha2::{Digest, Sha256};
 
 use crate::host::HostId;
 use crate::network::{Conditions, Datagram};
+use crate::padforge::Puzzle;
 use crate::time::TrueTime;
 use crate::trouble::Trouble;
 
@@ -62,6 +63,8 @@ pub enum Happening {
     PadShowed(Player, Box<InputState>),
     /// A virtual pad disappeared.
     PadDestroyed(Player),
+    /// A PadForge model received something that it did not understand.
+    Puzzled(Puzzle),
     /// The person was asked about a code.
     Confirm(Prompt),
     /// The question was taken back.

@@ -3,6 +3,7 @@
 mod activity;
 mod clock;
 mod disk;
+mod model;
 mod pads;
 mod person;
 
@@ -29,6 +30,7 @@ pub use person::Person;
 use person::Screen;
 
 use crate::network::{SharedNetwork, Sockets};
+use crate::padforge::{Generation, PadForge};
 use crate::time::TrueTime;
 use crate::trace::{Happening, Recorder};
 
@@ -55,10 +57,13 @@ pub(crate) struct Host {
     pub(crate) real_pads: RefCell<Vec<RealPad>>,
     pub(crate) game_pads: GamePads,
     pub(crate) recorder: Recorder,
+    /// The PadForge that it runs in place of a node, if any.
+    pub(crate) generation: Option<Generation>,
     activity: Activity,
     pub(crate) entropy: Arc<SeededEntropy>,
     network: SharedNetwork,
     node: RefCell<Option<Node>>,
+    padforge: RefCell<Option<PadForge>>,
 }
 
 impl Host {
@@ -85,6 +90,8 @@ impl Host {
             entropy,
             network,
             node: RefCell::default(),
+            padforge: RefCell::default(),
+            generation: None,
         }
     }
 
@@ -94,7 +101,7 @@ impl Host {
     }
 
     pub(crate) fn is_runnable(&self) -> bool {
-        self.activity.is_runnable() && self.node.borrow().is_some()
+        self.activity.is_runnable() && self.is_running()
     }
 
     pub(crate) fn bind(&self) -> Sockets {
@@ -140,6 +147,7 @@ impl Host {
     /// Clears up after the process, as a kernel would.
     pub(crate) fn reap(&self) {
         self.node.take();
+        self.padforge.take();
         self.game_pads.destroy_all();
     }
 

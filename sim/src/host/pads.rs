@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use padlink_link::Node;
 use padlink_link::ports::{Actuator, DeviceHub, DeviceKey, PadFeedback, Player, VirtualPads};
 use padlink_link::wire::device_list::{DeviceInfo, device_type};
 use padlink_link::wire::input::InputState;
@@ -35,7 +34,7 @@ impl RealPad {
         Self { info, state: InputState::default(), plugged: false, key: None }
     }
 
-    pub(crate) fn offer_to(&mut self, node: &Node, recorder: &Recorder) {
+    pub(crate) fn offer_to(&mut self, node: &dyn DeviceHub, recorder: &Recorder) {
         let motors = Motors { id: self.info.id.clone(), recorder: recorder.clone() };
         let key = node.plug(self.info.clone(), Box::new(motors)).expect("the pad has its own id");
         node.input(key, &self.state);

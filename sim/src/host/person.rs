@@ -24,7 +24,7 @@ impl Default for Person {
 
 impl Person {
     /// How long the answer takes, and whether it is yes.
-    pub(super) fn answer(self) -> Option<(Duration, bool)> {
+    pub(crate) fn answer(self) -> Option<(Duration, bool)> {
         match self {
             Self::ApprovesAfter(pause) => Some((pause, true)),
             Self::RefusesAfter(pause) => Some((pause, false)),

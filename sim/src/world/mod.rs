@@ -1,6 +1,7 @@
 //! The world as a scenario sees it: its computers, and the passing of time.
 
 mod faults;
+mod padforge;
 mod play;
 
 use std::net::SocketAddr;
@@ -18,6 +19,7 @@ pub use play::PadId;
 
 use crate::host::{Host, HostId, Person, Setup};
 use crate::network::{End, Network, SharedNetwork};
+use crate::padforge::Generation;
 use crate::time::{TrueTime, seconds};
 use crate::trace::{Recorder, Trace};
 
@@ -55,12 +57,18 @@ impl World {
 
     /// Adds a computer with a new identity, and starts its node with pairing closed.
     pub fn add_host(&mut self, name: &str) -> HostId {
+        self.add_computer(name, None)
+    }
+
+    fn add_computer(&mut self, name: &str, generation: Option<Generation>) -> HostId {
         let id = self.network.lock().attach(name);
         let recorder = Recorder { trace: self.trace.clone(), host: id };
         let rng = self.fork_rng();
-        let host = Rc::new(Host::new(name, self.time.clone(), self.network.clone(), recorder, rng));
+        let mut host = Host::new(name, self.time.clone(), self.network.clone(), recorder, rng);
+        host.generation = generation;
+        let host = Rc::new(host);
         self.hosts.push(host.clone());
-        self.turmoil.host(name, move || host.clone().boot());
+        self.turmoil.host(name, move || host.clone().launch());
         id
     }
 
@@ -144,13 +152,16 @@ impl World {
 
     /// Has `caller` dial `callee` by name.
     pub fn dial(&mut self, caller: HostId, callee: HostId) {
+        if let Some(padforge) = self.hosts[caller.0].padforge() {
+            return padforge.connect(self.address(callee));
+        }
         self.node(caller).connect(self.name(callee).parse().expect("a host's name is dialable"));
     }
 
     /// Opens pairing on `callee`, has `caller` dial it, and lets time pass until they are linked.
     #[track_caller]
     pub fn pair(&mut self, caller: HostId, callee: HostId) {
-        self.node(callee).open_pairing();
+        self.open_pairing(callee);
         self.dial(caller, callee);
         self.run_until(seconds(30), |world| world.are_linked(caller, callee));
     }
@@ -158,6 +169,9 @@ impl World {
     /// Whether both nodes are running, and each has heard the other on a link that is still up.
     pub fn are_linked(&self, one: HostId, other: HostId) -> bool {
         let hears = |host: HostId, peer: HostId| {
+            if let Some(padforge) = self.hosts[host.0].padforge() {
+                return padforge.hears(self.fingerprint(peer));
+            }
             let key = self.hosts[peer.0].identity.public_key();
             let peers = self.hosts[host.0].node().into_iter().flat_map(|node| node.status().peers);
             let mut links = peers.filter(|it| it.peer.public_key == key).filter_map(|it| it.link);
@@ -169,14 +183,17 @@ impl World {
     /// Asks the host's node to exit, as Ctrl-C does, and lets time pass until it has.
     #[track_caller]
     pub fn stop(&mut self, host: HostId) {
-        self.node(host).stop();
-        self.run_until(seconds(5), |world| world.hosts[host.0].node().is_none());
+        match self.hosts[host.0].padforge() {
+            Some(padforge) => padforge.stop(),
+            None => self.node(host).stop(),
+        }
+        self.run_until(seconds(5), |world| !world.hosts[host.0].is_running());
     }
 
     /// Starts the node of a host that was stopped, killed or without power.
     #[track_caller]
     pub fn start(&mut self, host: HostId) {
-        assert!(self.hosts[host.0].node().is_none(), "{} is running already", self.name(host));
+        assert!(!self.hosts[host.0].is_running(), "{} is running already", self.name(host));
         self.turmoil.bounce(self.name(host));
     }
 

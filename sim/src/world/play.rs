@@ -3,7 +3,7 @@
 use std::cell::RefMut;
 use std::time::Duration;
 
-use padlink_link::ports::{DeviceHub, Player, RumbleCommand};
+use padlink_link::ports::{Player, RumbleCommand};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
@@ -38,8 +38,8 @@ impl World {
         let (host, mut pad) = (&self.hosts[pad.host.0], self.real_pad(pad));
         host.recorder.record(Happening::Plugged { id: pad.info.id.clone() });
         pad.plugged = true;
-        if let Some(node) = host.node() {
-            pad.offer_to(&node, &host.recorder);
+        if let Some(node) = host.hub() {
+            pad.offer_to(&*node, &host.recorder);
         }
     }
 
@@ -48,7 +48,7 @@ impl World {
         let (host, mut pad) = (&self.hosts[pad.host.0], self.real_pad(pad));
         host.recorder.record(Happening::Unplugged { id: pad.info.id.clone() });
         pad.plugged = false;
-        if let Some((node, key)) = host.node().zip(pad.key.take()) {
+        if let Some((node, key)) = host.hub().zip(pad.key.take()) {
             node.unplug(key);
         }
     }
@@ -59,7 +59,7 @@ impl World {
         change(&mut pad.state);
         let (id, state) = (pad.info.id.clone(), Box::new(pad.state.clone()));
         host.recorder.record(Happening::Played { id, state });
-        if let Some((node, key)) = host.node().zip(pad.key) {
+        if let Some((node, key)) = host.hub().zip(pad.key) {
             node.input(key, &pad.state);
         }
     }

@@ -9,6 +9,7 @@ mod lifetime;
 mod lists;
 mod load;
 mod mesh;
+mod padforge;
 mod pairing;
 mod players;
 mod rekey;

@@ -1,0 +1,95 @@
+//! What a game asks of one virtual controller, and the effect that PadForge makes of it.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::time::Duration;
+
+use padlink_core::Instant;
+use padlink_link::ports::RumbleCommand;
+use padlink_link::wire::device_list::DeviceInfo;
+use padlink_link::wire::output::{Effect, Vibration, Wheel};
+
+const SONY: u16 = 0x054C;
+
+/// A Windows game sets motor levels and keeps the time itself. This is that part of the game.
+#[derive(Default)]
+pub(super) struct Game {
+    effects: BTreeMap<u8, Stored>,
+    /// How far below full the gain is.
+    attenuation: u16,
+}
+
+#[derive(Default)]
+struct Stored {
+    motors: [u16; 2],
+    delay: Duration,
+    length: Option<Duration>,
+    playing: Range<Instant>,
+}
+
+impl Game {
+    pub(super) fn command(&mut self, now: Instant, command: RumbleCommand) {
+        match command {
+            RumbleCommand::Upload { id, strong, weak, delay, length } => {
+                let stored = self.effects.entry(id).or_default();
+                (stored.motors, stored.delay, stored.length) = ([strong, weak], delay, length);
+                stored.play(now, (now < stored.playing.end).into());
+            }
+            RumbleCommand::Play { id, count } => {
+                self.effects.entry(id).and_modify(|stored| stored.play(now, count));
+            }
+            RumbleCommand::Erase { id } => _ = self.effects.remove(&id),
+            RumbleCommand::Gain(gain) => self.attenuation = u16::MAX - gain,
+            _ => {}
+        }
+    }
+
+    pub(super) fn motors(&self, now: Instant) -> [u16; 2] {
+        let (full, gain) = (u64::from(u16::MAX), u64::from(u16::MAX - self.attenuation));
+        [0, 1].map(|motor| {
+            let playing = self.effects.values().filter(|stored| stored.playing.contains(&now));
+            let total: u64 = playing.map(|stored| u64::from(stored.motors[motor])).sum();
+            (total * gain / full).try_into().unwrap_or(u16::MAX)
+        })
+    }
+
+    pub(super) fn next_change(&self, now: Instant) -> Option<Instant> {
+        let edges = self.effects.values().flat_map(|it| [it.playing.start, it.playing.end]);
+        edges.filter(|&edge| edge > now).min()
+    }
+}
+
+impl Stored {
+    fn play(&mut self, now: Instant, count: u32) {
+        let start = now + self.delay;
+        let span = self.length.unwrap_or(Duration::MAX).saturating_mul(count);
+        self.playing = if count == 0 { now..now } else { start..start + span };
+    }
+}
+
+/// Rumble, in the kind of frame that PadForge picks from the device's vendor and product.
+pub(super) fn rumble_for(device: &DeviceInfo, [strong, weak]: [u16; 2]) -> Effect {
+    let report = |length, flags, motors_at: usize| {
+        let mut body = vec![0; length];
+        body[0] = flags;
+        [body[motors_at], body[motors_at + 1]] = [weak, strong].map(|it| it.to_be_bytes()[0]);
+        Effect::SonyEffect(body)
+    };
+    match (device.vendor_id, device.product_id) {
+        (SONY, 0x0CE6 | 0x0DF2) => report(47, 0x03, 2),
+        (SONY, 0x05C4 | 0x09CC | 0x0BA0) => report(31, 0x01, 3),
+        _ if is_native_wheel(device) => {
+            let mut wheel = Wheel::default();
+            wheel.force = (strong.max(weak) / 2).cast_signed();
+            (wheel.condition_gain, wheel.range_degrees) = (100, 900);
+            Effect::Wheel(wheel)
+        }
+        _ => Effect::Vibration(Vibration::rumble(strong, weak)),
+    }
+}
+
+/// One wheel stands for each make that PadForge drives itself: the G29, CSL Elite and T300RS.
+pub(super) fn is_native_wheel(device: &DeviceInfo) -> bool {
+    let model = (device.vendor_id, device.product_id);
+    matches!(model, (0x046D, 0xC24F) | (0x0EB7, 0x0E03) | (0x044F, 0xB66E))
+}
