@@ -140,10 +140,11 @@ pub(crate) enum News {
         peer: Fingerprint,
         name: String,
     },
+    /// A newly paired peer is linked, or the one that was `dialled`.
     Linked {
         peer: Fingerprint,
         name: String,
-        new: bool,
+        dialled: Option<String>,
     },
     /// `fatal` unless the node is still trying.
     Failed {

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use padlink_link::{Node, PAIRING_WINDOW};
+use padlink_link::{Destination, Node, PAIRING_WINDOW, Sas};
 use tokio::io::BufReader;
 use tokio::net::UnixStream;
 use tokio::sync::broadcast::error::RecvError;
@@ -87,9 +87,16 @@ impl Service {
         match request {
             Request::Status => Ok(Response::Status(Report::of(node, &self.name, self.port))),
             Request::Pair { dial } => {
-                let destination = dial.map(|text| text.parse()).transpose()?;
+                let destination = dial.map(|text| text.parse::<Destination>()).transpose()?;
                 node.open_pairing();
-                destination.into_iter().for_each(|destination| node.connect(destination));
+                if let Some(destination) = destination {
+                    node.connect(destination.clone());
+                    let node = node.clone();
+                    tokio::spawn(async move {
+                        tokio::time::sleep(PAIRING_WINDOW).await;
+                        node.stop_connecting(destination);
+                    });
+                }
                 Ok(Response::PairingOpen { seconds: PAIRING_WINDOW.as_secs() })
             }
             Request::Answer { .. } => anyhow::bail!("an answer must follow a request to pair"),
@@ -108,7 +115,7 @@ impl Service {
     }
 
     /// An answer names its code, so that it can never land on a later prompt.
-    fn answer(&self, sas: &padlink_link::Sas, approve: bool) {
+    fn answer(&self, sas: &Sas, approve: bool) {
         if let Some(prompt) = self.cues.open_prompt().filter(|prompt| prompt.sas == *sas) {
             self.cues.answer_elsewhere(&self.node, &prompt, approve);
         }

@@ -12,8 +12,10 @@ pub(super) fn explain(narrator: &Narrator, problem: Problem<'_>) -> Option<Strin
         Problem::DialFailed { name, paired, retrying, error } => {
             let next = match (retrying, paired) {
                 (false, _) => "",
-                (true, false) => narrator.patience,
-                (true, true) => " Still trying.",
+                (true, false) if narrator.impatient_with.as_deref() == Some(name) => {
+                    " Trying for 5 more seconds."
+                }
+                (true, _) => " Still trying.",
             };
             format!("Cannot link with {name}: {error}. {}{next}", remedy(error))
         }

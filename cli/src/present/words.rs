@@ -13,13 +13,13 @@ use crate::text::printable;
 #[derive(Default)]
 pub(crate) struct Narrator {
     names: BTreeMap<Fingerprint, String>,
-    /// What happens next when a computer that the user named cannot be reached.
-    pub(super) patience: &'static str,
+    /// A PEER that the program will give up on if it stays unreachable.
+    pub(super) impatient_with: Option<String>,
 }
 
 impl Narrator {
-    pub(crate) fn new(patience: &'static str) -> Self {
-        Self { patience, ..Self::default() }
+    pub(crate) fn new(impatient_with: Option<String>) -> Self {
+        Self { impatient_with, ..Self::default() }
     }
 
     /// The sentence for an event, if it deserves one, made safe for a terminal.

@@ -76,7 +76,9 @@ async fn follow(mut client: Client, args: &Args) -> anyhow::Result<ExitCode> {
             News::AwaitingApproval { sas, name, .. } => {
                 format.show(&news, &printable(&waiting(name, sas)))?;
             }
-            News::Linked { name, new, .. } if *new || args.peer.is_some() => {
+            News::Linked { name, dialled, .. }
+                if *dialled == args.peer.as_ref().map(ToString::to_string) =>
+            {
                 format.show(&news, &format!("Paired with {}.", printable(name)))?;
                 return Ok(ExitCode::SUCCESS);
             }

@@ -11,6 +11,8 @@ use crate::control::News;
 
 /// News that a slow `padlink pair` may fall behind by.
 const NEWS_BACKLOG: usize = 64;
+/// How often a node that is about to give up looks whether a late pairing has ended.
+const ADMISSION_POLL: Duration = Duration::from_millis(100);
 
 pub(crate) struct Cues {
     pub(super) question: watch::Sender<Question>,
@@ -74,7 +76,12 @@ impl Cues {
                 () = self.refused.notified() => {}
                 () = gave_up => {}
             }
-            if self.ever_linked.get().is_some() || node.status().admitting {
+            while node.status().admitting {
+                tokio::time::sleep(ADMISSION_POLL).await;
+            }
+            if self.ever_linked.get().is_some()
+                || node.status().peers.iter().any(|it| it.link.is_some())
+            {
                 std::future::pending::<()>().await;
             }
         };

@@ -68,11 +68,16 @@ struct Feed {
 impl Feed {
     /// A file plays once. A FIFO is opened again, so that its next writer is a replug.
     fn play_each_writer(&self) -> anyhow::Result<()> {
+        let mut has_worked = false;
         loop {
             let mut plugged = None;
             let result = self.play(File::open(&self.path).context("cannot open it")?, &mut plugged);
             plugged.into_iter().for_each(|key| self.hub.unplug(key));
-            result?;
+            has_worked |= plugged.is_some();
+            match result {
+                Err(error) if has_worked => self.complain(&error),
+                result => result?,
+            }
             if !is_named_fifo(&self.path) {
                 ensure!(plugged.is_some(), "it is empty. {FIRST_LINE}");
                 return Ok(());

@@ -84,9 +84,9 @@ async fn serve(
     let control = Server::listen(home)?;
 
     let attended = io::stdin().is_terminal();
-    let patience = if attended { " Still trying." } else { " Trying for 5 more seconds." };
+    let impatient_with = args.peer.as_ref().filter(|_| !attended).map(ToString::to_string);
     let cues = Arc::new(Cues::new());
-    let presenter = Presenter::new(console.clone(), Narrator::new(patience), args.print);
+    let presenter = Presenter::new(console.clone(), Narrator::new(impatient_with), args.print);
     let purpose = match &args.peer {
         Some(peer) => Purpose::Reach(peer.to_string()),
         None if role == Role::Owner || args.json => Purpose::None,

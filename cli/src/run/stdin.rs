@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
-use padlink_link::Node;
+use padlink_link::{Node, Prompt};
 
 use super::commands;
-use super::cues::Cues;
+use super::cues::{Cues, Question};
 use crate::present::Console;
 use crate::text::printable;
 use crate::typing::{discard_typing, is_in_foreground, is_yes, read_lines};
@@ -16,27 +16,26 @@ use crate::typing::{discard_typing, is_in_foreground, is_yes, read_lines};
 const MAX_EARLY_ANSWERS: usize = 16;
 /// Nothing tells a job that `fg` has given it the terminal, so it looks this often.
 const FOREGROUND_POLL: Duration = Duration::from_millis(500);
+const NO_PROMPT: &str = "That answer came too late, or too early: no code is waiting for it.";
 
 /// Passes each line to what it was meant for. Never completes.
 pub(super) async fn relay(node: &Node, console: &Console, cues: &Cues) {
     let mut questions = cues.question.subscribe();
     let typed = io::stdin().is_terminal();
-    let asked = |has_prompt, has_menu| has_prompt || has_menu || console.is_json();
     // A terminal is left alone until there is something to answer, and we are the job that has it.
-    let due = questions.wait_for(|it| asked(it.open.is_some(), !it.menu.is_empty()));
-    due.await.ok();
+    if typed && !console.is_json() {
+        questions.wait_for(|it| it.open.is_some() || !it.menu.is_empty()).await.ok();
+    }
     while typed && !is_in_foreground() {
         tokio::time::sleep(FOREGROUND_POLL).await;
     }
     discard_typing();
-    let mut lines = read_lines();
-
-    let (mut early, mut late_answers, mut ended) = (VecDeque::new(), 0, false);
+    let (mut lines, mut ended) = (read_lines(), false);
+    let mut reader = Reader { node, console, cues, typed, early: VecDeque::new() };
     loop {
         let question = questions.borrow_and_update().clone();
         if let Some(prompt) = &question.open {
-            late_answers = question.withdrawn;
-            if let Some(approve) = early.pop_front() {
+            if let Some(approve) = reader.early.pop_front() {
                 cues.answer(node, prompt, approve);
                 continue;
             }
@@ -44,34 +43,64 @@ pub(super) async fn relay(node: &Node, console: &Console, cues: &Cues) {
                 console.warn("Standard input is closed. To answer, run `padlink pair`.");
             }
         }
-        let line = tokio::select! {
+        tokio::select! {
             biased;
-            _ = questions.changed() => continue,
-            line = lines.recv(), if !ended && early.len() < MAX_EARLY_ANSWERS => line,
-        };
-        let Some(line) = line else {
-            ended = true;
-            continue;
-        };
+            _ = questions.changed() => discard_typing(),
+            line = lines.recv(), if !ended && reader.early.len() < MAX_EARLY_ANSWERS => match line {
+                Some(line) => reader.take(&line, &question),
+                None => ended = true,
+            },
+        }
+    }
+}
+
+struct Reader<'a> {
+    node: &'a Node,
+    console: &'a Console,
+    cues: &'a Cues,
+    typed: bool,
+    early: VecDeque<bool>,
+}
+
+impl Reader<'_> {
+    fn take(&mut self, line: &str, question: &Question) {
+        if line.starts_with('{') {
+            if let Err(error) = commands::carry_out(self.node, line) {
+                self.console.warn(&printable(&format!("A command was skipped: {error:#}")));
+            }
+        } else if self.typed {
+            self.take_typed(line, question);
+        } else if !line.is_empty() {
+            self.take_scripted(line, question);
+        }
+    }
+
+    fn take_typed(&self, line: &str, question: &Question) {
         let choice =
             line.parse::<usize>().ok().and_then(|it| question.menu.get(it.checked_sub(1)?));
-        if line.starts_with('{') {
-            if let Err(error) = commands::carry_out(node, &line) {
-                console.warn(&printable(&format!("A command was skipped: {error:#}")));
-            }
-        } else if line.is_empty() && !(typed && question.open.is_some()) {
-            // Only at a prompt on a terminal does a bare Enter mean something: no.
-        } else if let (Some(&address), None) = (choice, &question.open) {
-            node.connect(address.into());
-        } else if question.open.is_none() && (typed || late_answers < question.withdrawn) {
-            // An answer to a prompt that has gone must never approve the next one.
-            late_answers += 1;
-            console.warn(match question.menu.len() {
-                0 => "That answer came too late, or too early: no code is waiting for one.",
-                _ => "Type the number of one of the computers above.",
-            });
-        } else {
-            early.push_back(is_yes(&line));
+        match (&question.open, choice) {
+            (Some(prompt), _) => self.cues.answer(self.node, prompt, is_yes(line)),
+            (None, Some(&address)) => self.node.connect(address.into()),
+            _ if line.is_empty() => {}
+            _ if question.menu.is_empty() => self.console.warn(NO_PROMPT),
+            _ => self.console.warn("Type the number of one of the computers above."),
+        }
+    }
+
+    /// `y` or `n`, and optionally the code that it is about.
+    fn take_scripted(&mut self, line: &str, question: &Question) {
+        let (word, code) =
+            line.split_once(' ').map_or((line, None), |it| (it.0, Some(it.1.trim())));
+        if !is_yes(word) && !["n", "no"].contains(&word.to_lowercase().as_str()) {
+            return self.console.warn("A line was skipped. Answer a `confirm` with y or n.");
+        }
+        let meant = |prompt: &&Prompt| code.is_none_or(|code| prompt.sas.to_string() == code);
+        // Once a prompt has gone unanswered, a spare answer may have been meant for that one.
+        let ahead = code.is_none() && (question.withdrawn == 0 || !self.early.is_empty());
+        match question.open.as_ref().filter(meant) {
+            Some(prompt) => self.cues.answer(self.node, prompt, is_yes(word)),
+            None if ahead => self.early.push_back(is_yes(word)),
+            None => self.console.warn(NO_PROMPT),
         }
     }
 }

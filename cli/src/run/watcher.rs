@@ -87,8 +87,12 @@ impl Watcher {
                 return Some(News::AwaitingApproval { sas, peer, name });
             }
             Event::Linked { peer, name, .. } => {
-                let new = self.just_paired.take_if(|paired| *paired == peer).is_some();
-                return Some(News::Linked { peer, name: name.to_owned(), new });
+                self.just_paired.take_if(|paired| *paired == peer)?;
+                return Some(News::Linked { peer, name: name.to_owned(), dialled: None });
+            }
+            Event::Reached { destination, peer, name } => {
+                let dialled = Some(destination.to_string());
+                return Some(News::Linked { peer, name: name.to_owned(), dialled });
             }
             Event::Problem(Problem::DialFailed { retrying, .. }) => !retrying,
             Event::Problem(Problem::PairingFailed { .. }) => true,

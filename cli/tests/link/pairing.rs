@@ -65,3 +65,27 @@ fn a_late_yes_does_not_approve_the_next_caller() {
     owner.write_line("n");
     assert_eq!(second.exit_code(), Some(1));
 }
+
+#[test]
+fn an_answer_that_names_another_code_or_is_no_answer_is_skipped() {
+    let desk = Desk::new();
+    let mut owner = desk.owner();
+    let mut consumer = desk.consumer(&owner);
+    consumer.write_line("y");
+    let sas = owner.next("confirm")["sas"].as_str().unwrap().to_owned();
+    owner.write_line("oops");
+    owner.message("Answer a `confirm` with y or n");
+    owner.write_line("n 0000000");
+    owner.message("no code is waiting");
+    owner.write_line(format!("y {sas}"));
+    owner.next("linked");
+}
+
+#[test]
+fn pair_returns_at_once_for_a_peer_that_is_linked_already() {
+    let desk = Desk::new();
+    let (owner, _consumer, _pad) = desk.playing();
+    for peer in ["den", &owner.address()] {
+        assert!(desk.words("office", &["pair", peer, "--wait"]).ends_with("Paired with den.\n"));
+    }
+}

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use crate::devices::Placement;
-use crate::discovery::Nearby;
+use crate::discovery::{Destination, Nearby};
 use crate::effects::Demand;
 use crate::handshake::{HandshakeError, Sas};
 use crate::ports::Player;
@@ -37,6 +37,8 @@ pub enum Event<'a> {
     Paired { peer: Fingerprint, name: &'a str },
     /// A link is up. `round_trip` is the handshake's.
     Linked { peer: Fingerprint, name: &'a str, path: Path, round_trip: Duration },
+    /// What was given to [`Node::connect`](crate::Node::connect) is this peer, and is linked.
+    Reached { destination: &'a Destination, peer: Fingerprint, name: &'a str },
     /// Our devices' input is now reaching this consumer.
     Serving { peer: Fingerprint },
     /// The link has ended.

@@ -29,6 +29,10 @@ pub(crate) const CANDIDATE_STAGGER: Duration = millis(250);
 pub(crate) const HANDSHAKE_TIMEOUT: Duration = seconds(5);
 /// For our user's answer.
 pub(crate) const PROMPT_TIMEOUT: Duration = seconds(120);
+/// After a prompt is withdrawn, so that an answer on its way cannot land on the next.
+pub(crate) const PROMPT_PAUSE: Duration = millis(1500);
+/// A paired peer's connection that has sent no list for this long gives way to a newer one.
+pub(crate) const ADMISSION_STALLED: Duration = seconds(1);
 /// For the peer's list, which waits on its user's answer.
 pub(crate) const APPROVAL_TIMEOUT: Duration = seconds(180);
 /// A peer that takes this long to send its list is showing its user a code.
@@ -85,6 +89,8 @@ pub(crate) const HINT_REFILL: Duration = millis(500);
 
 /// The wait after the first failed dial. It doubles from there.
 pub(crate) const REDIAL_FIRST: Duration = millis(250);
+/// Lost links that are redialled at once, before each has to wait [`REDIAL_EAGER`].
+pub(crate) const REDIAL_BURST: u32 = 4;
 /// The longest wait between the starts of two dials while a peer may be back any moment.
 pub(crate) const REDIAL_EAGER: Duration = seconds(2);
 /// How long that eagerness lasts.
@@ -141,7 +147,7 @@ pub(crate) const INPUT_REPEAT_HELD: Duration = millis(20);
 /// Between repeats at rest.
 pub(crate) const INPUT_REPEAT_REST: Duration = millis(400);
 /// Of 32768: a stick this near its centre is drifting, and below any game's dead zone.
-pub(crate) const STICK_DRIFT: u16 = 3000;
+pub(crate) const STICK_DRIFT: u16 = 2048;
 /// A silent device is released after this long, leaving a margin under the promised 500 ms.
 pub(crate) const SILENCE_NEUTRAL: Duration = millis(450);
 /// A silent device is offline after this long.

@@ -1,9 +1,11 @@
 //! What a paired peer is allowed, and how it stops being one.
 
+use padlink_link::testing::Kind;
+use padlink_link::wire::output::{Effect, Vibration};
 use padlink_link::{Sas, UnlinkReason};
 use padlink_sim::{Happening, HostId, Person, millis, seconds};
 
-use crate::stage::{Stage, keyboard, press, untimed};
+use crate::stage::{Stage, keyboard, list_of, press, untimed};
 
 fn revoke(stage: &mut Stage, host: HostId) {
     let (node, peer) = (stage.world.node(host), stage.world.fingerprint(stage.other(host)));
@@ -91,4 +93,33 @@ fn when_only_one_side_has_forgotten_both_show_the_same_new_code() {
             |host: HostId| stage.world.stored(host).peers.pop_first().unwrap().1.rendezvous;
         assert_eq!(secret(den), secret(office));
     }
+}
+
+#[test]
+fn revoking_a_padforge_owner_stops_its_rumble_first() {
+    let mut stage = Stage::strangers(1);
+    let mut raw = stage.add_raw_peer_of(stage.office, &list_of(&[(0, "pad")]));
+    raw.send(Kind::INPUT, 0, &[1, 0, 0]);
+    stage.settle();
+    stage.start_rumble(None);
+    let (node, peer) = (stage.world.node(stage.office), stage.world.fingerprint(raw.host));
+    stage.world.finish(node.revoke(peer)).expect("the two are paired");
+
+    let effects = raw.hear(&stage.world).into_iter().filter(|it| it.kind == Kind::OUTPUT);
+    let last = effects.map(|it| Effect::decode(&it.payload)).next_back();
+    assert_eq!(last, Some(Ok(Effect::Vibration(Vibration::rumble(0, 0)))));
+}
+
+#[test]
+fn a_peer_that_was_revoked_while_away_stops_asking_after_two_refusals() {
+    let mut stage = Stage::linked(1);
+    let (den, office) = (stage.den, stage.office);
+    stage.world.kill(office);
+    revoke(&mut stage, den);
+    stage.world.set_person(den, Person::RefusesAfter(seconds(2)));
+    let asked = |stage: &Stage| stage.count(den, |it| matches!(it, Happening::Confirm(_)));
+    let before = asked(&stage);
+    stage.world.start(office);
+    stage.world.run_for(seconds(30));
+    assert_eq!(asked(&stage) - before, 2);
 }

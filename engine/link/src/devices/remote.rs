@@ -1,5 +1,6 @@
 use padlink_core::Instant;
 
+use super::is_at_rest;
 use crate::effects::{DemandSender, EffectSender};
 use crate::limits::{SILENCE_NEUTRAL, SILENCE_OFFLINE};
 use crate::ports::Player;
@@ -50,7 +51,8 @@ pub(crate) struct Remote {
     pub(crate) placement: Placement,
     pub(crate) effects: EffectSender,
     pub(crate) demands: DemandSender,
-    /// Frames up to this sequence predate the slot's announcement.
+    padlink: bool,
+    /// Frames up to this sequence predate the list that brought it or took it offline.
     announced: Option<u32>,
     last_sequence: Option<u32>,
     last_timestamp_us: u64,
@@ -60,8 +62,9 @@ pub(crate) struct Remote {
 
 impl Remote {
     /// `announced` is the sequence of the list that brought it, unless that was the handshake's.
-    pub(crate) fn new(info: DeviceInfo, announced: Option<u32>) -> Self {
+    pub(crate) fn new(info: DeviceInfo, announced: Option<u32>, padlink: bool) -> Self {
         Self {
+            padlink,
             online: info.online,
             info,
             state: InputState::default(),
@@ -80,7 +83,8 @@ impl Remote {
         if sequence.is_none() {
             (self.last_sequence, self.last_timestamp_us) = (None, 0);
         }
-        if sequence.is_none() || info.slot != self.info.slot {
+        let unplugged = self.info.online && !info.online;
+        if sequence.is_none() || unplugged || info.slot != self.info.slot {
             self.announced = sequence;
         }
         if info.online != self.info.online {
@@ -127,10 +131,15 @@ impl Remote {
         self.release_at().min(self.offline_at()).min(repeats)
     }
 
-    /// A pad at rest speaks so seldom that one loss is a silence, and a battery level cannot stick.
+    /// A padlink's pad at rest speaks so seldom that one loss is a silence, and has nothing that
+    /// could stick.
     fn release_at(&self) -> Instant {
-        let idle = InputState { battery: self.state.battery, ..InputState::default() };
-        if self.state == idle { Instant::NEVER } else { self.last_heard + SILENCE_NEUTRAL }
+        let harmless = if self.padlink {
+            is_at_rest(&self.state)
+        } else {
+            self.state == InputState::default()
+        };
+        if harmless { Instant::NEVER } else { self.last_heard + SILENCE_NEUTRAL }
     }
 
     fn offline_at(&self) -> Instant {
@@ -152,7 +161,7 @@ mod tests {
 
     #[test]
     fn only_frames_newer_than_the_list_and_the_last_frame_are_read() {
-        let mut remote = Remote::new(DeviceInfo::default(), Some(10));
+        let mut remote = Remote::new(DeviceInfo::default(), Some(10), false);
         let frames = [(9, 50), (12, 100), (13, 100), (11, 90), (15, 0), (14, 0), (16, 101)];
         let read = frames.map(|(sequence, timestamp_us)| {
             remote.read_frame(at_ms(0), &frame(sequence, timestamp_us, HELD)).is_some()
@@ -161,8 +170,24 @@ mod tests {
     }
 
     #[test]
+    fn a_frame_from_before_an_unplug_is_not_read() {
+        let mut remote =
+            Remote::new(DeviceInfo { online: true, ..DeviceInfo::default() }, None, false);
+        remote.relist(DeviceInfo::default(), Some(8));
+        assert!(remote.read_frame(at_ms(0), &frame(7, 1, HELD)).is_none());
+    }
+
+    #[test]
+    fn a_padlink_s_drifting_stick_survives_a_lost_repeat() {
+        let mut remote = Remote::new(DeviceInfo::default(), None, true);
+        remote.state.axes[0] += 500;
+        remote.last_heard = at_ms(0);
+        assert_eq!(remote.deadline(), at_ms(3000));
+    }
+
+    #[test]
     fn a_malformed_frame_is_no_sign_of_life() {
-        let mut remote = Remote::new(DeviceInfo::default(), None);
+        let mut remote = Remote::new(DeviceInfo::default(), None, false);
         assert_eq!(remote.deadline(), Instant::NEVER);
         remote.state = remote.read_frame(at_ms(0), &frame(1, 1, HELD)).unwrap();
         assert!(remote.read_frame(at_ms(400), &frame(2, 2, &[9])).is_none());

@@ -3,6 +3,8 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::num::NonZeroU16;
 use std::str::FromStr;
 
+use crate::limits::DEFAULT_PORT;
+
 /// A computer as a person names it: `den`, `den:27510`, `192.168.1.9`, `fd00::9` or `[fd00::9]:27510`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Destination {
@@ -23,6 +25,15 @@ pub enum DestinationError {
 }
 
 impl Destination {
+    /// Whether this spells out `address`.
+    pub(crate) fn is(&self, address: SocketAddr) -> bool {
+        self.host.parse() == Ok(address.ip()) && self.port() == address.port()
+    }
+
+    pub(crate) fn port(&self) -> u16 {
+        self.port.map_or(DEFAULT_PORT, NonZeroU16::get)
+    }
+
     /// Whether the host is a name, rather than an IP address.
     pub(crate) fn is_name(&self) -> bool {
         !self.host.contains(':') && self.host.parse::<Ipv4Addr>().is_err()

@@ -48,10 +48,13 @@ impl Dials {
         self.plans.insert(target, Plan { due, gap: REDIAL_FIRST, made: now, reported });
     }
 
-    /// The planned dials to computers that the user called `name`.
-    pub(crate) fn to_name(&self, name: &str) -> Vec<Target> {
-        let called = |target: &&Target| matches!(target, Target::Named(it) if it.host.to_lowercase() == name.to_lowercase());
-        self.plans.keys().filter(called).cloned().collect()
+    /// The places that the user named and that have not been reached.
+    pub(crate) fn named(&self) -> Vec<Destination> {
+        let named = |target: &Target| match target {
+            Target::Named(destination) => Some(destination.clone()),
+            Target::Peer(_) => None,
+        };
+        self.plans.keys().filter_map(named).collect()
     }
 
     /// How long `target` has been tried.
@@ -85,9 +88,14 @@ impl Dials {
     ) -> bool {
         self.under_way.remove(target);
         let Some(plan) = self.plans.get_mut(target) else { return false };
-        let eager = setback != Some(Setback::TurnedAway) && now - plan.made < REDIAL_EAGER_FOR;
+        let eager = now - plan.made < REDIAL_EAGER_FOR;
         plan.gap = (plan.gap * 2).min(if eager { REDIAL_EAGER } else { REDIAL_SLOW });
-        setback.is_some_and(|setback| plan.reported.insert(setback))
+        let news = setback.is_some_and(|setback| plan.reported.insert(setback));
+        if setback == Some(Setback::TurnedAway) {
+            // Once may be a crash. After that, each dial could be putting a question to a person.
+            plan.due = now + if news { REDIAL_EAGER } else { REDIAL_SLOW };
+        }
+        news
     }
 
     pub(crate) fn deadline(&self) -> Instant {

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use padlink_core::Instant;
 
-use super::forces::{Forces, is_light};
+use super::forces::{Forces, is_force, is_light};
 use crate::limits::{FORCE_LAPSE, LEASE, TONE_LAPSE};
 use crate::trust::Fingerprint;
 use crate::wire::output::Effect;
@@ -17,9 +17,9 @@ pub(crate) struct Arbiter {
     /// The last consumer to drive the device, and when another may take over.
     lease: Option<(Fingerprint, Instant)>,
     applied: BTreeMap<u8, Effect>,
-    /// The last light of each kind from each consumer, so that two of them do not take turns
-    /// overwriting each other with mere repeats.
-    lights: BTreeMap<(Fingerprint, u8), Effect>,
+    /// The last effect of each kind from each consumer, so that a mere repeat of a light or a stop
+    /// never undoes what another consumer has done since.
+    received: BTreeMap<(Fingerprint, u8), Effect>,
     forces: Forces,
     lapses: BTreeMap<u8, Instant>,
 }
@@ -34,13 +34,13 @@ impl Arbiter {
         effect: Effect,
     ) -> Vec<Order> {
         let kind = effect.kind();
+        let repeat = self.received.insert((peer, kind), effect.clone()).as_ref() == Some(&effect);
         if is_light(&effect) {
-            let repeat = self.lights.insert((peer, kind), effect.clone()).as_ref() == Some(&effect);
             return if repeat { Vec::new() } else { vec![(peer, effect)] };
         }
         let mut orders = Vec::new();
         if let Some((holder, until)) = self.lease.filter(|&(holder, _)| holder != peer) {
-            if now < until {
+            if now < until || (repeat && !is_force(&effect)) {
                 return orders;
             }
             orders = self.stop_all(holder);
@@ -65,7 +65,7 @@ impl Arbiter {
 
     /// The stops owed because `peer` has gone or lost the device.
     pub(crate) fn release(&mut self, peer: Fingerprint) -> Vec<Order> {
-        self.lights.retain(|(sender, _), _| *sender != peer);
+        self.received.retain(|(sender, _), _| *sender != peer);
         self.stop_all(peer)
     }
 
@@ -79,7 +79,7 @@ impl Arbiter {
 
     /// The player number that `peer` has given the device.
     pub(crate) fn player_at(&self, peer: Fingerprint) -> Option<u8> {
-        match self.lights.get(&(peer, Effect::PlayerIndex(0).kind())) {
+        match self.received.get(&(peer, Effect::PlayerIndex(0).kind())) {
             Some(&Effect::PlayerIndex(number @ 1..)) => Some(number),
             _ => None,
         }
@@ -140,6 +140,14 @@ mod tests {
         arbiter.handle(at_ms(0), peer, false, tone(1.0));
         assert_eq!(arbiter.poll_lapses(at_ms(60_000)), [(peer, tone(0.0))]);
         assert_eq!(arbiter.release(peer), [(peer, rumble(0))]);
+    }
+
+    #[test]
+    fn a_repeated_stop_does_not_end_another_consumer_s_rumble() {
+        let ([first, second], mut arbiter) = (peers(), Arbiter::default());
+        arbiter.handle(at_ms(0), first, true, rumble(0));
+        arbiter.handle(at_ms(3400), second, false, rumble(2));
+        assert_eq!(arbiter.handle(at_ms(10_230), first, true, rumble(0)), []);
     }
 
     #[test]

@@ -46,6 +46,13 @@ impl Forces {
     }
 }
 
+/// Whether `effect` sets something moving.
+pub(super) fn is_force(effect: &Effect) -> bool {
+    let mut forces = Forces::default();
+    forces.note(effect);
+    forces.is_playing(effect.kind())
+}
+
 /// Lights neither claim a device nor need stopping.
 pub(super) fn is_light(effect: &Effect) -> bool {
     matches!(effect, Effect::PlayerIndex(_) | Effect::GuideLed(_))

@@ -188,6 +188,7 @@ impl Node {
     async fn ask(&self, prompt: &Prompt) -> Result<(), ConnectError> {
         let asking = async {
             let _turn = self.0.prompt_turn.lock().await;
+            self.0.clock.sleep_until(self.with(|core| core.doorway.next_prompt_at)).await;
             let _prompt = Cleanup(self, |core| core.doorway.withdraw_prompt(&mut core.context));
             self.with(|core| core.doorway.ask(&mut core.context, prompt)).await
         };

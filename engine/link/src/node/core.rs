@@ -1,7 +1,6 @@
-//! Routes what happens to the part that it concerns, and starts and ends links.
+//! The node's state, and the start and end of each link.
 
 use std::collections::BTreeMap;
-use std::net::SocketAddr;
 
 use padlink_core::{Entropy, Instant};
 use tokio::sync::oneshot;
@@ -9,19 +8,17 @@ use tokio::sync::oneshot;
 use super::Config;
 use super::consumer::Consumer;
 use super::context::Context;
+use super::dialling::Dialling;
 use super::doorway::Doorway;
 use super::owner::Owner;
 use crate::assignments::Asker;
 use crate::devices::{Offer, Players};
 use crate::event::{ConnectError, Event, Path, Problem, UnlinkReason};
 use crate::handshake::{Authenticated, Capabilities, Incarnation, Role};
-use crate::limits::MAX_NAME_CHARS;
+use crate::limits::{FAREWELL_COPIES, MAX_NAME_CHARS};
 use crate::ports::{Actuator, DeviceKey, PlugError};
-use crate::session::{
-    Arrival, Closing, Farewell, Kind, Link, LinkId, Opened, Private, Terms, Verdict,
-};
+use crate::session::{Closing, Farewell, Kind, Link, LinkId, Terms, Verdict};
 use crate::trust::Fingerprint;
-use crate::wire::assignments::{self, Body};
 use crate::wire::device_list::{DeviceInfo, DeviceList};
 
 pub(super) struct Core {
@@ -29,6 +26,7 @@ pub(super) struct Core {
     pub(super) context: Context,
     pub(super) owner: Owner,
     pub(super) consumer: Consumer,
+    pub(super) dialling: Dialling,
     pub(super) doorway: Doorway,
     pub(super) asker: Asker,
     /// When the timer task will next wake.
@@ -38,7 +36,7 @@ pub(super) struct Core {
     /// The lists of links that the observer has not heard of yet.
     unannounced: BTreeMap<Fingerprint, Vec<DeviceInfo>>,
     /// Reused for every message opened.
-    plaintext: Vec<u8>,
+    pub(super) plaintext: Vec<u8>,
     stopped: bool,
 }
 
@@ -61,7 +59,8 @@ impl Core {
         let mut process = [0; 4];
         entropy.fill(&mut process);
         Self {
-            doorway: Doorway::new(&context, ours, config.auto_reconnect),
+            dialling: Dialling::new(&context, ours, config.auto_reconnect),
+            doorway: Doorway::new(),
             config,
             context,
             owner: Owner::default(),
@@ -113,7 +112,7 @@ impl Core {
         session.skip_to(self.config.first_sequence);
         let (closer, closing) = oneshot::channel();
         self.context.links.insert(now, peer, Link::new(now, terms, session, closer));
-        self.doorway.stop_dialling(peer);
+        self.dialling.linked(&mut self.context, peer);
         offer.set_full_lists(list.extended);
         self.owner.attach(&mut self.context, peer, offer);
         self.publish(peer);
@@ -129,25 +128,6 @@ impl Core {
             self.announce(peer);
         }
         Ok(closing)
-    }
-
-    /// Returns the deadline that the datagram may have created.
-    pub(super) fn handle_datagram(&mut self, from: SocketAddr, sealed: &[u8]) -> Instant {
-        let mut plaintext = std::mem::take(&mut self.plaintext);
-        let arrival = self.context.links.receive(self.context.now, from, sealed, &mut plaintext);
-        let deadline = arrival.map_or(Instant::NEVER, |arrival| self.arrive(from, &arrival));
-        self.plaintext = plaintext;
-        deadline
-    }
-
-    /// Takes a message from a link's control connection, where only a goodbye travels.
-    pub(super) fn handle_control(&mut self, peer: Fingerprint, sealed: &[u8]) {
-        let mut plaintext = Vec::new();
-        let opened =
-            self.context.links.receive_control(self.context.now, peer, sealed, &mut plaintext);
-        if let Some(opened) = opened.filter(|opened| opened.message.kind == Kind::PRIVATE) {
-            self.handle_private(peer, &opened);
-        }
     }
 
     pub(super) fn handle_close(&mut self, peer: Fingerprint, id: LinkId) {
@@ -188,7 +168,7 @@ impl Core {
         }
         self.owner.tick(&mut self.context);
         self.consumer.tick(&mut self.context);
-        self.doorway.tick(&mut self.context);
+        self.dialling.tick(&mut self.context);
         for (peer, request) in self.asker.poll(self.context.now) {
             self.context.send(peer, Kind::ASSIGNMENTS, 0, &request);
         }
@@ -196,7 +176,7 @@ impl Core {
 
     pub(super) fn deadline(&self) -> Instant {
         let sides = self.owner.deadline().min(self.consumer.deadline()).min(self.asker.deadline());
-        sides.min(self.context.links.deadline()).min(self.doorway.deadline())
+        sides.min(self.context.links.deadline()).min(self.dialling.deadline())
     }
 
     /// Acts on a change to what a peer is allowed.
@@ -205,16 +185,20 @@ impl Core {
             self.consumer.reconcile(&mut self.context, peer);
             self.publish(peer);
         } else {
-            self.doorway.stop_dialling(peer);
-            self.doorway.redial(&self.context, peer);
+            self.dialling.stop_dialling(peer);
+            self.dialling.redial(&self.context, peer);
         }
     }
 
     pub(super) fn revoke(&mut self, peer: Fingerprint) -> Option<()> {
+        for _ in 0..FAREWELL_COPIES {
+            self.consumer.stop_forces(&mut self.context, Some(peer));
+        }
         self.end_link(peer, UnlinkReason::Revoked, Some(Farewell::Unpaired));
         // Its pads may be lingering from an earlier link.
         self.consumer.detach(&mut self.context, peer, true);
         self.doorway.shut_out(peer);
+        self.dialling.disown(peer);
         self.context.pairings.remove(peer)?;
         self.context.save_soon();
         Some(())
@@ -228,80 +212,7 @@ impl Core {
         }
     }
 
-    fn arrive(&mut self, from: SocketAddr, arrival: &Arrival<'_>) -> Instant {
-        let Arrival { peer, ref opened, first, moved } = *arrival;
-        if moved {
-            self.context.edit_peer(peer, |record| record.last_address = Some(from));
-        }
-        if first {
-            // Whatever was sent before now may have overtaken the peer's end of the handshake.
-            self.context.links.send_keepalive(self.context.now, peer);
-            self.publish(peer);
-            self.announce(peer);
-            if !self.context.capabilities(peer).owner_only {
-                self.context.emit(Event::Serving { peer });
-            }
-        }
-        match opened.message.kind {
-            Kind::INPUT => {
-                let deadline = self.consumer.handle_input(&mut self.context, peer, opened);
-                if !first {
-                    return deadline;
-                }
-            }
-            Kind::OUTPUT | Kind::AUDIO | Kind::SOURCE_DEMAND => {
-                self.owner.handle_feedback(&mut self.context, peer, opened);
-            }
-            Kind::ASSIGNMENTS => self.handle_assignments(peer, opened.message.payload),
-            Kind::DEVICE_LIST => self.consumer.handle_list(&mut self.context, peer, opened),
-            Kind::PRIVATE => self.handle_private(peer, opened),
-            _ => {}
-        }
-        self.deadline()
-    }
-
-    fn handle_assignments(&mut self, peer: Fingerprint, payload: &[u8]) {
-        match assignments::Message::decode(payload) {
-            Ok(reply @ assignments::Message { body: Body::Reply(_), .. }) => {
-                self.asker.handle_reply(peer, reply);
-            }
-            Ok(request) => self.consumer.answer(&mut self.context, peer, &request),
-            Err(_) => {}
-        }
-    }
-
-    fn handle_private(&mut self, peer: Fingerprint, opened: &Opened<'_>) {
-        let (theirs, now) = (self.context.capabilities(peer), self.context.now);
-        match Private::decode(opened.message.payload) {
-            Ok(Private::Goodbye(farewell)) if theirs.goodbye => {
-                let reason = match farewell {
-                    Farewell::Stopping => UnlinkReason::Goodbye,
-                    Farewell::Unpaired => UnlinkReason::Unpaired,
-                    Farewell::Rekeying => UnlinkReason::Rekey,
-                };
-                if reason == UnlinkReason::Unpaired {
-                    // If the two pair again, the peer will store a new secret, and so must we.
-                    self.context.edit_peer(peer, |record| record.rendezvous = None);
-                }
-                self.unlink(peer, reason);
-            }
-            Ok(Private::Withdrawn(id)) if theirs.goodbye => {
-                self.consumer.handle_withdrawal(&mut self.context, peer, id);
-            }
-            Ok(Private::DialMe) if theirs.goodbye => self.doorway.dial_now(now, peer),
-            Ok(Private::Ping(token)) if theirs.echo => {
-                self.context.send(peer, Kind::PRIVATE, 0, &Private::Pong(token).encode());
-            }
-            Ok(Private::Pong(token)) if theirs.echo => {
-                if let Some(link) = self.context.links.get_mut(peer) {
-                    link.time_round_trip(now - Instant::from_micros(token));
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn announce(&mut self, peer: Fingerprint) {
+    pub(super) fn announce(&mut self, peer: Fingerprint) {
         let Some(listed) = self.unannounced.remove(&peer) else { return };
         let Some(terms) = self.context.links.get(peer).map(|link| link.terms) else { return };
         let (name, round_trip) = (&self.context.label(peer), terms.round_trip);
@@ -322,7 +233,7 @@ impl Core {
         self.context.links.peers().into_iter().for_each(|peer| self.publish(peer));
     }
 
-    fn publish(&mut self, peer: Fingerprint) {
+    pub(super) fn publish(&mut self, peer: Fingerprint) {
         if self.owner.publish(&mut self.context, peer) {
             self.rekey(peer);
         }
@@ -333,11 +244,11 @@ impl Core {
         let now = self.context.now;
         if self.context.links.get_mut(peer).is_some_and(|link| link.wear_out(now)) {
             self.incarnation.rekeys = self.incarnation.rekeys.wrapping_add(1);
-            self.doorway.dial_now(now, peer);
+            self.dialling.dial_now(now, peer);
         }
     }
 
-    fn unlink(&mut self, peer: Fingerprint, reason: UnlinkReason) {
+    pub(super) fn unlink(&mut self, peer: Fingerprint, reason: UnlinkReason) {
         self.end_link(peer, reason, None);
     }
 
@@ -354,9 +265,9 @@ impl Core {
             self.context.emit(Event::Unlinked { peer, reason });
         }
         match reason {
-            Stopping | Revoked | Unpaired => self.doorway.stop_dialling(peer),
-            Rekey => self.doorway.dial_now(self.context.now, peer),
-            _ => self.doorway.redial(&self.context, peer),
+            Stopping | Revoked | Unpaired => self.dialling.stop_dialling(peer),
+            Rekey => self.dialling.dial_now(self.context.now, peer),
+            _ => self.dialling.redial(&self.context, peer),
         }
     }
 }

@@ -5,6 +5,8 @@ mod config;
 mod consumer;
 mod context;
 mod core;
+mod dialling;
+mod dispatch;
 mod doorway;
 mod owner;
 mod requests;
@@ -115,7 +117,12 @@ impl Node {
     /// unless `destination` is the name of a paired peer.
     pub fn connect(&self, destination: Destination) {
         let beacons = self.0.beacons.is_some();
-        self.with(|core| core.doorway.connect(&core.context, destination, beacons));
+        self.with(|core| core.dialling.connect(&mut core.context, destination, beacons));
+    }
+
+    /// Ends a [`Node::connect`] that has not found anyone yet.
+    pub fn stop_connecting(&self, destination: Destination) {
+        self.with(|core| core.dialling.give_up(destination));
     }
 
     /// Answers an [`Event::Confirm`](crate::Event::Confirm). Returns `false` if that prompt is no

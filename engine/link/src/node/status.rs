@@ -92,7 +92,7 @@ impl Node {
             pairing_open: core.doorway.gate.is_open(core.context.now),
             admitting: core.doorway.is_admitting(),
             peers: peers(core),
-            nearby: core.doorway.neighbours.all(core.context.now).collect(),
+            nearby: core.dialling.neighbours.all(core.context.now).collect(),
             shared: core.owner.status(),
             remote: core.consumer.status(),
         })

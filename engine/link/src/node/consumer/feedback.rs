@@ -72,9 +72,14 @@ impl Consumer {
 
     /// Ends every force that we have asked for, and sends again whatever may not have arrived.
     /// Says whether there was anything to send.
-    pub(in crate::node) fn stop_forces(&mut self, context: &mut Context) -> bool {
+    pub(in crate::node) fn stop_forces(
+        &mut self,
+        context: &mut Context,
+        only: Option<Fingerprint>,
+    ) -> bool {
         let mut sent = false;
-        for (peer, device) in remotes_mut(&mut self.inventories) {
+        let devices = remotes_mut(&mut self.inventories);
+        for (peer, device) in devices.filter(|(peer, _)| only.is_none_or(|only| only == *peer)) {
             for stop in device.effects.stops() {
                 device.effects.set(context.now, &stop);
             }

@@ -164,7 +164,8 @@ impl Consumer {
         inventory.devices.extract_if(.., unlisted).for_each(|device| remove(context, peer, device));
         for info in admitted {
             let Some(device) = inventory.devices.iter_mut().find(|it| it.info.id == info.id) else {
-                inventory.devices.push(Remote::new(info.clone(), inventory.sequence));
+                let padlink = context.capabilities(peer).is_padlink();
+                inventory.devices.push(Remote::new(info.clone(), inventory.sequence, padlink));
                 context.emit(Event::DeviceAdded { peer, device: info });
                 continue;
             };
@@ -199,7 +200,8 @@ fn remotes_mut(
     inventories.iter_mut().flat_map(|(&peer, it)| it.devices.iter_mut().map(move |it| (peer, it)))
 }
 
-/// Whether a device of this type types or points.
+/// Whether a desktop would take a device of this type for a keyboard or pointer. Analog keys and
+/// macro keys have no driver, so they only ever reach a program that asks for them.
 fn reaches_desktop(device: &DeviceInfo) -> bool {
     use device_type::{KEYBOARD, MEDIA_KEYS, MOUSE, TABLET, TOUCHPAD};
     [KEYBOARD, MOUSE, MEDIA_KEYS, TOUCHPAD, TABLET].contains(&device.device_type)

@@ -18,7 +18,7 @@ impl Node {
     /// What to call a stranger: the name in its beacon, or else its address.
     pub(super) fn hinted_name(&self, peer: Fingerprint, address: SocketAddr) -> String {
         let heard = self.with(|core| {
-            let mut nearby = core.doorway.neighbours.all(core.context.now);
+            let mut nearby = core.dialling.neighbours.all(core.context.now);
             nearby.find(|it| it.peer == peer && it.address.ip() == address.ip())
         });
         heard.map_or_else(|| address.ip().to_string(), |nearby| nearby.name)
@@ -46,7 +46,7 @@ impl Node {
         };
         let mut answers = Budget::new(1, BEACON_ANSWER_GAP);
         let mut hear = |from: SocketAddr, bytes: &[u8]| {
-            let new = self.with(|core| core.doorway.handle_beacon(&mut core.context, from, bytes));
+            let new = self.with(|core| core.dialling.handle_beacon(&mut core.context, from, bytes));
             if new && answers.take(clock.now()) {
                 newcomer.notify_one();
             }

@@ -64,7 +64,7 @@ impl Node {
         let mut channel = Box::new(Framed::new(stream));
         let commitment = Commitment::decode(&channel.receive().await?)?;
         spoke();
-        *ticket = self.with(|core| core.doorway.gate.issue(core.context.now));
+        *ticket = self.with(|core| core.doorway.issue_ticket(core.context.now));
 
         let (opening, ours) = self.open_handshake();
         let (started, mut round_trip) = (self.0.clock.now(), Duration::ZERO);

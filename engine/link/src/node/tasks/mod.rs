@@ -75,7 +75,7 @@ impl Node {
         });
         let dialled = stream::repeat(()).then(|()| async {
             self.0.signals.dials.notified().await;
-            let orders = self.with(|core| core.doorway.take_orders());
+            let orders = self.with(|core| core.dialling.take_orders());
             orders.into_iter().map(|order| self.dial(order).boxed()).collect()
         });
         let arrivals = stream::select(accepted, dialled).take_until(self.0.signals.stop.notified());
@@ -95,7 +95,7 @@ impl Node {
         let clock = &*self.0.clock;
         // Only a stop that arrives ends a PadForge owner's rumble, so the last ones are repeated.
         for _ in 0..FAREWELL_COPIES {
-            if self.with(|core| core.consumer.stop_forces(&mut core.context)) {
+            if self.with(|core| core.consumer.stop_forces(&mut core.context, None)) {
                 clock.sleep_until(clock.now() + FAREWELL_GAP).await;
             }
         }

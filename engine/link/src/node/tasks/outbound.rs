@@ -2,7 +2,6 @@
 
 use std::io;
 use std::net::SocketAddr;
-use std::num::NonZeroU16;
 use std::time::Duration;
 
 use futures_util::StreamExt;
@@ -12,12 +11,10 @@ use padlink_core::before;
 use crate::discovery::{Destination, Target};
 use crate::event::ConnectError;
 use crate::handshake::{Framed, HandshakeError, initiate};
-use crate::limits::{
-    CANDIDATE_STAGGER, CONNECT_TIMEOUT, DEFAULT_PORT, HANDSHAKE_TIMEOUT, RESOLVE_TIMEOUT,
-};
+use crate::limits::{CANDIDATE_STAGGER, CONNECT_TIMEOUT, HANDSHAKE_TIMEOUT, RESOLVE_TIMEOUT};
 use crate::node::Node;
 use crate::node::admission::Proven;
-use crate::node::doorway::DialOrder;
+use crate::node::dialling::DialOrder;
 
 impl Node {
     /// Carries out one dial, and holds the link if one comes of it.
@@ -37,16 +34,19 @@ impl Node {
             self.admit(proven, name, matches!(target, Target::Named(_))).await
         };
         let admitted = admitted.await;
-        let error = admitted.as_ref().err();
-        self.with(|core| core.doorway.dial_ended(&mut core.context, &target, reached, error));
+        self.with(|core| {
+            let got_in =
+                |peer| core.context.links.get(peer).is_some() || core.doorway.has_place_for(peer);
+            let error = admitted.as_ref().err().filter(|_| !reached.is_some_and(got_in));
+            core.dialling.dial_ended(&mut core.context, &target, reached, error);
+        });
         if let Ok(held) = admitted {
             self.hold(held).await;
         }
     }
 
     async fn reach(&self, target: &Target, at: &Destination) -> Result<Proven, ConnectError> {
-        let port = at.port.map_or(DEFAULT_PORT, NonZeroU16::get);
-        let lookup = self.within(RESOLVE_TIMEOUT, self.0.dialer.resolve(&at.host, port)).await;
+        let lookup = self.within(RESOLVE_TIMEOUT, self.0.dialer.resolve(&at.host, at.port())).await;
         let addresses = lookup.map_err(|error| match error.kind() {
             io::ErrorKind::AddrNotAvailable => ConnectError::Unreachable(error),
             _ => ConnectError::NotFound,
