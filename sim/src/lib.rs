@@ -8,6 +8,7 @@
 //! every deadline can jump from one to the next.
 
 mod host;
+mod matrix;
 mod network;
 mod padforge;
 mod raw_peer;
@@ -17,6 +18,7 @@ mod trouble;
 mod world;
 
 pub use host::{HostId, Person, Setup, gamepad};
+pub use matrix::Matrix;
 pub use network::{Conditions, Datagram};
 pub use padforge::{Generation, Puzzle};
 pub use raw_peer::{Heard, RawPeer};
