@@ -3,9 +3,9 @@
 use std::net::Ipv4Addr;
 use std::time::Duration;
 
-use padlink_link::Feedback;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::{Effect, Vibration};
+use padlink_link::{Feedback, Sharing};
 
 use super::rig::{MOMENT, PAD, Rig, pressed};
 use super::{Outcome, Probe, Topic};
@@ -25,6 +25,7 @@ const PROBES: &[Named] = &[
     ("Pairing, when the consumer dials", |rig| pairing(rig, rig.consumer, rig.owner)),
     ("A pad that is plugged in appears", hot_plug),
     ("An unplugged pad is released", unplug),
+    ("A pad that is no longer shared is released", unshare),
     ("A list of 5 KB arrives", large_list),
     ("Taps of 3 ms arrive", short_taps),
     ("Taps during a 60 ms outage arrive", taps_in_outages),
@@ -64,6 +65,20 @@ fn hot_plug(rig: &mut Rig) -> Option<Outcome> {
 
 fn unplug(rig: &mut Rig) -> Option<Outcome> {
     let delay = time_release(rig, |world, pad| world.unplug(pad))?;
+    Some(Outcome::from_delay(delay, PROMPT))
+}
+
+fn unshare(rig: &mut Rig) -> Option<Outcome> {
+    let (owner, consumer) = (rig.owner, rig.world.fingerprint(rig.consumer));
+    let delay = time_release(rig, |world, pad| {
+        // PadForge offers every device that it has.
+        if world.generation(owner).is_some() {
+            return world.unplug(pad);
+        }
+        let node = world.node(owner);
+        let edit = node.edit_peer(consumer, |peer| peer.sharing = Sharing::Only([].into()));
+        world.finish(edit).expect("the two are paired");
+    })?;
     Some(Outcome::from_delay(delay, PROMPT))
 }
 
