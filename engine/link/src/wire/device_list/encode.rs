@@ -30,10 +30,9 @@ impl DeviceList {
             return payload;
         }
         // Objects get the same room under either budget, so names never change between lists.
-        let base_bytes = payload.len();
-        let (_, object_pool) = self.sparse_sections(base_bytes, ListBudget::Handshake);
-        let (sparse, _) = self.sparse_sections(base_bytes, budget);
+        let (_, object_pool) = self.sparse_sections(payload.len(), ListBudget::Handshake);
         payload = self.fixed_part(object_pool);
+        let (sparse, _) = self.sparse_sections(payload.len(), budget);
         payload.extend(sparse.into_values().flatten());
         payload
     }
@@ -245,6 +244,15 @@ mod tests {
         let keyboards = vec![DeviceInfo { analog_key_order, ..DeviceInfo::default() }; 2];
         assert_eq!(received(keyboards.clone(), ListBudget::Update), keyboards);
         assert_eq!(received(keyboards, ListBudget::Handshake), vec![DeviceInfo::default(); 2]);
+    }
+
+    #[test]
+    fn key_orders_that_fit_an_update_only_without_the_names_are_left_out() {
+        let objects = vec![DeviceObject::default(); 5];
+        let analog_key_order = Some(ANALOG_KEY_CODES.collect());
+        let named = DeviceInfo { objects, ..DeviceInfo::default() };
+        let keyboards = vec![DeviceInfo { analog_key_order, ..named.clone() }; 18];
+        assert!(received(keyboards, ListBudget::Update) == vec![named; 18]);
     }
 
     #[test]
