@@ -81,8 +81,10 @@ impl Mixer {
 
 impl Stored {
     fn play(&mut self, now: Instant, count: u32) {
-        (self.count, self.sounding) = (count, false);
-        match count {
+        // Repetitions that take no time would keep the timers spinning, and move nothing.
+        let takes_time = !self.delay.is_zero() || self.length != Some(Duration::ZERO);
+        (self.count, self.sounding) = (if takes_time { count } else { 0 }, false);
+        match self.count {
             0 => self.changes_at = Instant::NEVER,
             _ if self.delay.is_zero() => self.sound(now),
             _ => self.changes_at = now + self.delay,
@@ -125,6 +127,14 @@ mod tests {
         let commands =
             [(0, upload(0, 7, 10, Some(100))), (5, RumbleCommand::Play { id: 0, count: 2 })];
         assert_eq!(changes(&commands), [(15, 7), (115, 0), (125, 7), (225, 0)]);
+    }
+
+    #[test]
+    fn an_effect_that_takes_no_time_sets_no_deadline() {
+        let mut mixer = Mixer::default();
+        mixer.handle(at_ms(0), upload(0, 7, 0, Some(0)));
+        mixer.handle(at_ms(0), RumbleCommand::Play { id: 0, count: u32::MAX });
+        assert_eq!((mixer.deadline(), mixer.level().left), (Instant::NEVER, 0));
     }
 
     #[test]
