@@ -22,6 +22,9 @@ pub enum DestinationError {
     /// What follows the colon is not a port.
     #[error("the port after the colon must be a number from 1 to 65535")]
     BadPort,
+    /// It has colons or brackets, and is not an IPv6 address.
+    #[error("an IPv6 address must look like fd00::9, or with a port, [fd00::9]:27510")]
+    BadAddress,
 }
 
 impl Destination {
@@ -45,19 +48,29 @@ impl FromStr for Destination {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let text = text.trim();
-        let without_scope = text.split_once('%').map_or(text, |(address, _)| address);
-        let portless = text.ends_with(']') || without_scope.parse::<Ipv6Addr>().is_ok();
+        let portless = text.ends_with(']') || is_ipv6(text);
         let (host, port) = match text.rsplit_once(':').filter(|_| !portless) {
             Some((host, port)) => {
                 (host, Some(port.parse().map_err(|_| DestinationError::BadPort)?))
             }
             None => (text, None),
         };
-        match host.trim_start_matches('[').trim_end_matches(']') {
+        let bracketed = host.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+        match bracketed.unwrap_or(host) {
             "" => Err(DestinationError::NoHost),
-            host => Ok(Self { host: host.to_owned(), port }),
+            inner if (bracketed.is_some() || inner.contains(':')) && !is_ipv6(inner) => {
+                Err(DestinationError::BadAddress)
+            }
+            inner => Ok(Self { host: inner.to_owned(), port }),
         }
     }
+}
+
+/// Whether `text` is an IPv6 address, with or without an interface after `%`.
+fn is_ipv6(text: &str) -> bool {
+    let (address, scope) = text.split_once('%').unwrap_or((text, ""));
+    let ends_scope = |it: char| it.is_whitespace() || "[]:".contains(it);
+    address.parse::<Ipv6Addr>().is_ok() && !scope.contains(ends_scope)
 }
 
 impl From<SocketAddr> for Destination {
@@ -97,9 +110,18 @@ mod tests {
             ("[fd00::9]", "fd00::9", 0),
             ("[fd00::9]:7", "fd00::9", 7),
             ("fe80::9%eth0", "fe80::9%eth0", 0),
+            ("[fe80::9%eth0]:7", "fe80::9%eth0", 7),
+            ("den [work]", "den [work]", 0),
         ];
         for (text, host, port) in cases {
             assert_eq!(parts(text), Ok((host.to_owned(), port)));
+        }
+    }
+
+    #[test]
+    fn a_mistyped_ipv6_address_is_not_taken_for_a_host() {
+        for text in ["[200:]", "[fd00::9", "fd00:9:7", "[den]", "[ ]"] {
+            assert_eq!(parts(text), Err(DestinationError::BadAddress), "{text}");
         }
     }
 
