@@ -15,6 +15,8 @@ mod limits;
 mod node;
 mod pacing;
 pub mod ports;
+#[cfg(test)]
+mod properties;
 mod session;
 mod trust;
 pub mod wire;

@@ -1,0 +1,81 @@
+//! Fuzz targets for the engine. `ci/fuzz` runs them under libFuzzer.
+//!
+//! Each is a plain function of bytes that panics when a property fails, so tests can call it too.
+
+mod generate;
+mod golden;
+mod node;
+mod noise;
+mod parsers;
+pub mod round_trip;
+
+use parsers::{handshake, payloads, sealed, text};
+
+/// Every target.
+pub const TARGETS: &[Target] = &[
+    Target { name: "node", checks: &[Check(node::check, noise::seeds)] },
+    Target {
+        name: "frames",
+        checks: &[
+            Check(payloads::input, || golden::frames("input")),
+            Check(payloads::output, || golden::frames("output")),
+            Check(payloads::beacon, payloads::beacon_seeds),
+            Check(payloads::assignments, payloads::assignments_seeds),
+            Check(payloads::capabilities, payloads::capabilities_seeds),
+            Check(payloads::private, payloads::private_seeds),
+            Check(sealed::datagram, sealed::seeds),
+        ],
+    },
+    Target {
+        name: "device-list",
+        checks: &[Check(payloads::device_list, || golden::frames("device-list"))],
+    },
+    Target { name: "handshake", checks: &[Check(handshake::check, handshake::seeds)] },
+    Target {
+        name: "text",
+        checks: &[
+            Check(text::input, || golden::values("input")),
+            Check(text::effect, || golden::values("output")),
+            Check(text::device_list, || golden::values("device-list")),
+            Check(text::identity_blob, text::identity_blob_seeds),
+            Check(text::destination, text::destination_seeds),
+        ],
+    },
+    Target {
+        name: "round-trip",
+        checks: &[
+            Check(round_trip::input, noise::seeds),
+            Check(round_trip::output, noise::seeds),
+            Check(round_trip::device_list, noise::seeds),
+            Check(round_trip::assignments, noise::seeds),
+            Check(sealed::round_trip, noise::seeds),
+        ],
+    },
+];
+
+/// Checks that share one corpus. An input's first byte picks the check that gets the rest.
+pub struct Target {
+    /// What `ci/fuzz` calls it.
+    pub name: &'static str,
+    checks: &'static [Check],
+}
+
+/// A property, and the inputs to start from.
+struct Check(fn(&[u8]), fn() -> Vec<Vec<u8>>);
+
+impl Target {
+    /// Panics if `input` breaks a property.
+    pub fn run(&self, input: &[u8]) {
+        if let Some((&choice, rest)) = input.split_first() {
+            let Check(check, _) = self.checks[usize::from(choice) % self.checks.len()];
+            check(rest);
+        }
+    }
+
+    /// The inputs to start from.
+    pub fn seeds(&self) -> impl Iterator<Item = Vec<u8>> {
+        (0..=u8::MAX).zip(self.checks).flat_map(|(choice, Check(_, seeds))| {
+            seeds().into_iter().map(move |seed| [vec![choice], seed].concat())
+        })
+    }
+}

@@ -1,0 +1,131 @@
+//! A scripted peer's end of one connection, which judges all that the node sends on it.
+
+use std::collections::BTreeMap;
+
+use futures_util::FutureExt;
+use padlink_core::{ControlChannel, Entropy};
+use padlink_link::Identity;
+use padlink_link::testing::{
+    Capabilities, Contribution, Framed, Kind, Message, Opened, Private, Role, Session,
+};
+use padlink_link::wire::assignments::{self, Body};
+use padlink_link::wire::device_list::DeviceList;
+use padlink_link::wire::input::InputState;
+use padlink_link::wire::output::Effect;
+use tokio::io::DuplexStream;
+
+use super::script::{Hello, Who};
+use crate::parsers::handshake::shake_hands;
+
+pub(super) struct Connection {
+    pub(super) peer: Who,
+    /// The node's latest request about players.
+    pub(super) question: Option<assignments::Message>,
+    control: Option<Framed<DuplexStream>>,
+    session: Session,
+    offered: Capabilities,
+    sequence: u32,
+    last_received: Option<u32>,
+    /// The device in each slot that the node has announced.
+    slots: BTreeMap<u8, String>,
+}
+
+impl Connection {
+    /// Completes the real handshake. `None` if the node will not have it.
+    pub(super) async fn open(
+        (peer, identity): (Who, &Identity),
+        (role, stream): (Role, DuplexStream),
+        Hello { capabilities: offered, pads }: Hello,
+        entropy: &dyn Entropy,
+    ) -> Option<Self> {
+        let mut control = Framed::new(stream);
+        let ours = Contribution::new(entropy, identity.public_key(), offered.encode());
+        let node = shake_hands(&mut control, role, identity, ours).await.ok()?;
+        control.send(&node.seal_list(&pads.encode())).await.ok()?;
+        let list = node.open_list(&control.receive().await.ok()?).expect("the node's list opens");
+        let mut connection = Self {
+            peer,
+            question: None,
+            control: Some(control),
+            session: node.into_session(),
+            offered,
+            sequence: 0,
+            last_received: None,
+            slots: BTreeMap::new(),
+        };
+        connection.judge_list(list);
+        Some(connection)
+    }
+
+    pub(super) fn skip(&mut self, sequences: u32) {
+        self.sequence = self.sequence.saturating_add(sequences);
+        self.session.skip_to(self.sequence);
+    }
+
+    pub(super) fn seal(&mut self, message: &Message) -> Option<Vec<u8>> {
+        let mut sealed = Vec::new();
+        self.session.seal(message, &mut sealed)?;
+        self.sequence += 1;
+        Some(sealed)
+    }
+
+    pub(super) fn send_control(&mut self, sealed: &[u8]) {
+        let sent = self.control.as_mut().and_then(|control| control.send(sealed).now_or_never());
+        if !matches!(sent, Some(Ok(()))) {
+            self.hang_up();
+        }
+    }
+
+    pub(super) fn hang_up(&mut self) {
+        self.control = None;
+    }
+
+    /// Judges the goodbye, if one has come down the control connection.
+    pub(super) fn read_control(&mut self) {
+        match self.control.as_mut().and_then(|control| control.receive().now_or_never()) {
+            Some(Ok(sealed)) => assert!(self.receive(&sealed), "a control message does not open"),
+            Some(Err(_)) => self.hang_up(),
+            None => {}
+        }
+    }
+
+    /// Judges a message, if it is a new one on this connection. Says whether it was.
+    pub(super) fn receive(&mut self, sealed: &[u8]) -> bool {
+        let mut plaintext = Vec::new();
+        let Some(Opened { sequence, message }) = self.session.open(sealed, &mut plaintext) else {
+            return false;
+        };
+        assert!(self.last_received.replace(sequence) < Some(sequence), "the counter went back");
+        let Message { kind, slot, payload, .. } = message;
+        match kind {
+            Kind::INPUT => {
+                assert!(self.slots.contains_key(&slot), "input for slot {slot}, never announced");
+                InputState::decode(payload).expect("the node's input decodes");
+            }
+            Kind::OUTPUT => drop(Effect::decode(payload).expect("the node's effect decodes")),
+            Kind::DEVICE_LIST => self.judge_list(DeviceList::decode(payload).expect("a list")),
+            Kind::ASSIGNMENTS => {
+                let message = assignments::Message::decode(payload).expect("assignments");
+                if !matches!(message.body, Body::Reply(_)) {
+                    self.question = Some(message);
+                }
+            }
+            Kind::PRIVATE => {
+                let message = Private::decode(payload).expect("the node's own message decodes");
+                let is_echo = matches!(message, Private::Ping(_) | Private::Pong(_));
+                let offered = if is_echo { self.offered.echo } else { self.offered.goodbye };
+                assert!(offered, "{message:?} went to a peer that did not offer it");
+            }
+            _ => assert!(matches!(kind, Kind::KEEPALIVE | Kind::SOURCE_DEMAND), "{kind:?}"),
+        }
+        true
+    }
+
+    fn judge_list(&mut self, list: DeviceList) {
+        assert!(list.devices.is_empty() || !self.offered.owner_only, "devices for a mere owner");
+        for device in list.devices {
+            let holder = self.slots.entry(device.slot).or_insert_with(|| device.id.clone());
+            assert_eq!(*holder, device.id, "slot {} changed hands", device.slot);
+        }
+    }
+}

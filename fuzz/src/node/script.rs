@@ -1,0 +1,259 @@
+//! What the fuzzer may make happen.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use arbitrary::{Arbitrary, Result, Unstructured};
+use padlink_link::ports::RumbleCommand;
+use padlink_link::testing::{Capabilities, Farewell, Kind, Private};
+use padlink_link::wire::assignments::{self, Body};
+use padlink_link::wire::device_list::{DeviceInfo, DeviceList, ListBudget, device_type};
+use padlink_link::wire::input::InputState;
+use padlink_link::wire::output::Effect;
+
+use crate::parsers::{effect_frame, input_frame};
+use crate::{generate, golden};
+
+/// How the node starts. It always has one device, and a link to the first peer.
+#[derive(Arbitrary, Debug)]
+pub(super) struct Opening {
+    pub(super) owner_only: Rarely,
+    pub(super) near_last_sequence: Rarely,
+    pub(super) redials: bool,
+    pub(super) hello: Hello,
+}
+
+#[derive(Arbitrary, Debug)]
+pub(super) enum Step {
+    Send(Sending),
+    /// A datagram that was sealed earlier arrives, perhaps again, perhaps from another port.
+    Redeliver {
+        age: u8,
+        port: Few,
+    },
+    Connect {
+        peer: Who,
+        answers: bool,
+        hello: Hello,
+    },
+    HangUp {
+        connection: Few,
+    },
+    /// Time passes, and each timer fires when it is due.
+    Wait(Span),
+    /// The computer sleeps, and every timer fires late.
+    Sleep(Span),
+    Plug(Id),
+    Unplug(Id),
+    Input(Id, #[arbitrary(with = state)] Box<InputState>),
+    Rumble {
+        pad: Few,
+        command: Command,
+    },
+    Request {
+        peer: Who,
+        device: Id,
+        request: Request,
+    },
+}
+
+impl Step {
+    /// Messages are most of what happens to a node, so they are half of all steps.
+    pub(super) fn choose(source: &mut Unstructured) -> Result<Self> {
+        if source.arbitrary()? { source.arbitrary().map(Self::Send) } else { source.arbitrary() }
+    }
+}
+
+/// What the node's user asks of it.
+#[derive(Arbitrary, Debug)]
+pub(super) enum Request {
+    Permit { gamepad_only: bool, assignments: bool, only_this_device: bool },
+    Assign { player: u8 },
+    AssignThere { player: u8 },
+    Play(#[arbitrary(with = generate::effect)] Effect),
+    Demand(bool),
+    Identify { ours: bool },
+    Revoke(Rarely),
+}
+
+#[derive(Arbitrary, Debug)]
+pub(super) struct Hello {
+    #[arbitrary(with = generate::capabilities)]
+    pub(super) capabilities: Capabilities,
+    pub(super) pads: Pads,
+}
+
+/// A peer seals a message on one of its connections, counted from the newest.
+#[derive(Arbitrary, Debug)]
+pub(super) struct Sending {
+    pub(super) connection: Few,
+    pub(super) slot: Few,
+    pub(super) oddity: Option<Oddity>,
+    pub(super) payload: Payload,
+}
+
+#[derive(Arbitrary, Clone, Copy, Debug, PartialEq)]
+pub(super) enum Oddity {
+    Delayed,
+    OverControl,
+    Slot(u8),
+    TimestampUs(u64),
+    /// Two to this power sequence numbers are skipped first.
+    Skip(u8),
+}
+
+#[derive(Arbitrary, Debug)]
+pub(super) enum Payload {
+    Input(#[arbitrary(with = state)] Box<InputState>),
+    Effect(#[arbitrary(with = generate::effect)] Effect),
+    Pads(Pads),
+    List(#[arbitrary(with = generate::device_list)] DeviceList),
+    Assignments(Few, Id, #[arbitrary(with = generate::assignments_body)] Body),
+    Private(Few, Id),
+    Golden(u16),
+    Raw(u8, #[arbitrary(with = short_bytes)] Vec<u8>),
+}
+
+static GOLDEN: LazyLock<Vec<(Kind, Vec<u8>)>> = LazyLock::new(|| {
+    [(Kind::INPUT, "input"), (Kind::OUTPUT, "output"), (Kind::DEVICE_LIST, "device-list")]
+        .into_iter()
+        .flat_map(|(kind, name)| golden::frames(name).into_iter().map(move |it| (kind, it)))
+        .collect()
+});
+
+impl Payload {
+    /// A reply answers `question`, the node's latest, if there is one.
+    pub(super) fn encode(self, question: Option<&assignments::Message>) -> (Kind, Vec<u8>) {
+        match self {
+            Self::Input(state) => (Kind::INPUT, input_frame(&state)),
+            Self::Effect(effect) => (Kind::OUTPUT, effect_frame(&effect)),
+            Self::Pads(pads) => (Kind::DEVICE_LIST, pads.encode()),
+            Self::List(list) => (Kind::DEVICE_LIST, list.encode(ListBudget::Update)),
+            Self::Assignments(Few(number), id, body) => {
+                let (request_id, device_id) = match (&body, question) {
+                    (Body::Reply(_), Some(it)) => (it.request_id, it.device_id.clone()),
+                    _ => ([number; 16], id.text()),
+                };
+                (Kind::ASSIGNMENTS, assignments::Message { request_id, device_id, body }.encode())
+            }
+            Self::Private(Few(choice), id) => {
+                let id = id.text();
+                let message = match choice {
+                    0 => Private::Withdrawn(id.as_bytes()),
+                    1 => Private::Ping(1),
+                    2 => Private::DialMe,
+                    _ => Private::Goodbye(Farewell::Stopping),
+                };
+                (Kind::PRIVATE, message.encode())
+            }
+            Self::Golden(index) => GOLDEN[usize::from(index) % GOLDEN.len()].clone(),
+            Self::Raw(kind, bytes) => (Kind(kind % 16), bytes),
+        }
+    }
+}
+
+/// A device list in a few bytes: a run of ids in a run of slots, with one device that is odd.
+#[derive(Arbitrary, Debug)]
+pub(super) struct Pads {
+    first_id: Id,
+    count: u8,
+    odd: Few,
+    odd_is_keyboard: bool,
+    odd_is_offline: bool,
+    records_only: bool,
+}
+
+impl Pads {
+    pub(super) fn encode(&self) -> Vec<u8> {
+        let device = |slot| {
+            let mut device = Id(self.first_id.0 + slot).gamepad();
+            let odd = slot == self.odd.0;
+            (device.slot, device.online) = (slot, !(odd && self.odd_is_offline));
+            if odd && self.odd_is_keyboard {
+                device.device_type = device_type::KEYBOARD;
+            }
+            device
+        };
+        // Mostly a few, and now and then more than there are players.
+        let count = if self.count < 224 { (self.count + 1) % 4 } else { self.count % 20 };
+        let mut list = DeviceList::default();
+        (list.extended, list.devices) = (!self.records_only, (0..count).map(device).collect());
+        list.encode(ListBudget::Update)
+    }
+}
+
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub(super) enum Command {
+    Upload { id: Few, strong: u16, delay_ms: u8, length_ms: Option<u8> },
+    Play { id: Few, count: u8 },
+    Erase(Few),
+    Gain(u16),
+}
+
+impl From<Command> for RumbleCommand {
+    fn from(command: Command) -> Self {
+        let millis = |count: u8| Duration::from_millis(count.into());
+        match command {
+            Command::Upload { id: Few(id), strong, delay_ms, length_ms } => {
+                let (delay, length) = (millis(delay_ms), length_ms.map(millis));
+                Self::Upload { id, strong, weak: !strong, delay, length }
+            }
+            Command::Play { id: Few(id), count } => Self::Play { id, count: count.into() },
+            Command::Erase(Few(id)) => Self::Erase { id },
+            Command::Gain(gain) => Self::Gain(gain),
+        }
+    }
+}
+
+/// One of a few device ids, so that steps often concern the same device.
+#[derive(Arbitrary, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Id(#[arbitrary(with = few)] pub(super) u8);
+
+impl Id {
+    pub(super) fn text(self) -> String {
+        format!("pad {}", self.0)
+    }
+
+    pub(super) fn gamepad(self) -> DeviceInfo {
+        let mut device = DeviceInfo::default();
+        (device.id, device.device_type) = (self.text(), device_type::GAMEPAD);
+        device
+    }
+}
+
+/// From 0 to 3.
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub(super) struct Few(#[arbitrary(with = few)] pub(super) u8);
+
+/// The first or the second peer.
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub(super) struct Who(pub(super) bool);
+
+/// True one time in eight.
+#[derive(Arbitrary, Debug)]
+pub(super) struct Rarely(#[arbitrary(with = rarely)] pub(super) bool);
+
+/// From nothing to 76 s, which outlasts a lingering pad. Short spans are the likeliest.
+#[derive(Arbitrary, Debug)]
+pub(super) struct Span(#[arbitrary(with = span)] pub(super) Duration);
+
+fn few(source: &mut Unstructured) -> Result<u8> {
+    source.int_in_range(0..=3)
+}
+
+fn rarely(source: &mut Unstructured) -> Result<bool> {
+    Ok(source.int_in_range(0..=7_u8)? == 7)
+}
+
+fn span(source: &mut Unstructured) -> Result<Duration> {
+    let unit_us = *source.choose(&[1, 100, 100, 1000, 1000, 4000, 20_000, 300_000])?;
+    Ok(Duration::from_micros(unit_us) * source.arbitrary::<u8>()?.into())
+}
+
+fn short_bytes(source: &mut Unstructured) -> Result<Vec<u8>> {
+    generate::several(source, 63, Unstructured::arbitrary::<u8>)
+}
+
+fn state(source: &mut Unstructured) -> Result<Box<InputState>> {
+    generate::input(source).map(Box::new)
+}

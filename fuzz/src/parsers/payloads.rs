@@ -1,0 +1,104 @@
+//! The binary formats: whatever decodes can be sent on, and printed.
+
+use arbitrary::{Result, Unstructured};
+use padlink_link::testing::{Capabilities, Farewell, Private};
+use padlink_link::wire::assignments::Message;
+use padlink_link::wire::beacon::Beacon;
+use padlink_link::wire::device_list::{DeviceList, ListBudget};
+use padlink_link::wire::input::InputState;
+use padlink_link::wire::output::Effect;
+
+use super::{effect_frame, input_frame, settles, survives_json};
+use crate::{generate, noise};
+
+pub(crate) fn input(frame: &[u8]) {
+    let Ok(state) = InputState::decode(frame) else { return };
+    let ours = input_frame(&state);
+    assert!(ours.len() <= frame.len(), "our frame is never the longer one");
+    survives_json(&state);
+    assert_eq!(InputState::decode(&ours), Ok(state));
+}
+
+pub(crate) fn output(frame: &[u8]) {
+    let Ok(effect) = Effect::decode(frame) else { return };
+    assert_eq!(effect.kind(), frame[0]);
+    survives_json(&effect);
+    settles(&effect, |effect| Effect::decode(&effect_frame(effect)));
+}
+
+pub(crate) fn device_list(payload: &[u8]) {
+    let Ok(list) = DeviceList::decode(payload) else { return };
+    survives_json(&list);
+    let essential_bytes = without_optional_parts(list.clone()).encode(ListBudget::Update).len();
+    for budget in [ListBudget::Handshake, ListBudget::Update] {
+        assert!(list.encode(budget).len() <= budget.bytes().max(essential_bytes), "{budget:?}");
+        let sent = settles(&list, |list| DeviceList::decode(&list.encode(budget)));
+        let mut pairs = sent.devices.iter().zip(&list.devices);
+        assert_eq!(sent.devices.len(), list.devices.len());
+        assert!(pairs.all(|(sent, read)| sent.slot == read.slot && read.id.starts_with(&sent.id)));
+    }
+}
+
+fn without_optional_parts(mut list: DeviceList) -> DeviceList {
+    for device in &mut list.devices {
+        device.objects.clear();
+        device.ds3_identity.clear();
+        (device.analog_key_order, device.rest_mask) = (None, None);
+        (device.cap_sense_mask, device.voice_phrases) = (0, false);
+    }
+    list
+}
+
+pub(crate) fn beacon(datagram: &[u8]) {
+    let Ok(beacon) = Beacon::decode(datagram) else { return };
+    survives_json(&beacon);
+    // A replacement character is longer than the byte that it stands for, so a name may be cut.
+    let sent = settles(&beacon, |beacon| Beacon::decode(&beacon.encode()));
+    assert!(beacon.name.starts_with(&sent.name));
+    assert_eq!((sent.link_port, sent.fingerprint), (beacon.link_port, beacon.fingerprint));
+}
+
+pub(crate) fn beacon_seeds() -> Vec<Vec<u8>> {
+    let mut beacon = Beacon::default();
+    (beacon.link_port, beacon.fingerprint, beacon.name) = (27500, "A7".repeat(32), "客厅".into());
+    vec![beacon.encode()]
+}
+
+pub(crate) fn assignments(payload: &[u8]) {
+    let Ok(message) = Message::decode(payload) else { return };
+    survives_json(&message);
+    assert_eq!(message.encode(), payload, "a message has only one form");
+}
+
+pub(crate) fn assignments_seeds() -> Vec<Vec<u8>> {
+    generated(|source| Ok(generate::assignments(source)?.encode()))
+}
+
+pub(crate) fn capabilities(bytes: &[u8]) {
+    let offered = Capabilities::decode(bytes);
+    assert_eq!(Capabilities::decode(&offered.encode()), offered);
+    assert!(offered == Capabilities::default() || bytes[2..].starts_with(b"PLNK"));
+}
+
+pub(crate) fn capabilities_seeds() -> Vec<Vec<u8>> {
+    generated(|source| Ok(generate::capabilities(source)?.encode()))
+}
+
+pub(crate) fn private(payload: &[u8]) {
+    let Ok(message) = Private::decode(payload) else { return };
+    let ours = message.encode();
+    assert_eq!(Private::decode(&ours), Ok(message));
+    // Any reason for leaving that is not known reads as stopping.
+    assert!(payload.starts_with(&ours) || message == Private::Goodbye(Farewell::Stopping));
+}
+
+pub(crate) fn private_seeds() -> Vec<Vec<u8>> {
+    let goodbye = Private::Goodbye(Farewell::Unpaired);
+    let others = [Private::Withdrawn(b"pad"), Private::Ping(1), Private::Pong(1), Private::DialMe];
+    others.iter().chain([&goodbye]).map(Private::encode).collect()
+}
+
+/// Seeds for a format that has no golden frames.
+fn generated(frame: fn(&mut Unstructured) -> Result<Vec<u8>>) -> Vec<Vec<u8>> {
+    noise::seeds().iter().flat_map(|choices| frame(&mut Unstructured::new(choices))).collect()
+}

@@ -1,0 +1,62 @@
+//! Sealed datagrams.
+
+use arbitrary::{Arbitrary, Unstructured};
+use padlink_link::Secret;
+use padlink_link::testing::{Kind, Message, Opened, Role, Session};
+
+use crate::golden;
+
+/// The input is a key and a datagram. What opens does so once, and is what we would have sealed.
+pub(crate) fn datagram(input: &[u8]) {
+    let Some((key, datagram)) = input.split_first_chunk() else { return };
+    let (initiator, responder) = (Role::Initiator, Role::Responder);
+    for (sender, receiver) in [(initiator, responder), (responder, initiator)] {
+        let (mut session, mut plaintext) = (session(key, receiver), Vec::new());
+        let Some(opened) = session.open(datagram, &mut plaintext) else { continue };
+        assert!(seal(key, sender, opened).is_none_or(|ours| ours == datagram));
+        assert_eq!(session.open(datagram, &mut Vec::new()), None, "a replay");
+    }
+}
+
+pub(crate) fn seeds() -> Vec<Vec<u8>> {
+    let rows = golden::rows("sealed");
+    rows.iter().map(|row| [&row["key"], &row["hex"]].map(golden::bytes).concat()).collect()
+}
+
+#[derive(Arbitrary)]
+struct Delivery<'a> {
+    key: [u8; 32],
+    sequence: u32,
+    kind: u8,
+    slot: u8,
+    timestamp_us: u64,
+    flipped_bit: u16,
+    payload: &'a [u8],
+}
+
+/// Any message opens at the other end only, and a damaged copy neither opens nor keeps it out.
+pub(crate) fn round_trip(choices: &[u8]) {
+    let Ok(delivery) = Delivery::arbitrary_take_rest(Unstructured::new(choices)) else { return };
+    let Delivery { ref key, sequence, kind, slot, timestamp_us, flipped_bit, payload } = delivery;
+    let message = Message { kind: Kind(kind % 16), slot, timestamp_us, payload };
+    let Some(sealed) = seal(key, Role::Initiator, Opened { sequence, message }) else {
+        return assert_eq!(sequence, u32::MAX, "only a spent counter refuses");
+    };
+    let mut damaged = sealed.clone();
+    damaged[usize::from(flipped_bit / 8) % sealed.len()] ^= 1 << (flipped_bit % 8);
+
+    let (mut receiver, plaintext) = (session(key, Role::Responder), &mut Vec::new());
+    assert_eq!(session(key, Role::Initiator).open(&sealed, plaintext), None, "a reflection");
+    assert_eq!(receiver.open(&damaged, plaintext), None);
+    assert_eq!(receiver.open(&sealed, plaintext), Some(Opened { sequence, message }));
+}
+
+fn seal(key: &[u8; 32], sender: Role, Opened { sequence, message }: Opened) -> Option<Vec<u8>> {
+    let (mut session, mut sealed) = (session(key, sender), Vec::new());
+    session.skip_to(sequence);
+    session.seal(&message, &mut sealed).map(|()| sealed)
+}
+
+fn session(key: &[u8; 32], role: Role) -> Session {
+    Session::new(&Secret::from_slice(key).expect("a key has 32 bytes"), role)
+}
