@@ -14,8 +14,11 @@ use parking_lot::{Mutex, MutexGuard};
 
 /// Input is released, and a force that should be refreshed ends, within this.
 pub(super) const SILENCE: Duration = Duration::from_millis(500);
+const OFFLINE: Duration = Duration::from_secs(3);
 const LINK_IDLE: Duration = Duration::from_secs(15);
 const PAD_LINGER: Duration = Duration::from_secs(65);
+/// A tenth of a stick's travel, which no game acts on.
+const DEAD_ZONE: u16 = 3277;
 
 /// The node's observer and its virtual pads.
 #[derive(Clone, Default)]
@@ -112,17 +115,27 @@ impl PeerRecord {
         assert!(now - self.last_message <= LINK_IDLE, "a silent peer is still linked");
         for Device { state, is_keyboard, .. } in self.devices.values() {
             assert!(self.may_type || !is_keyboard, "a gamepad-only peer has a keyboard");
-            if now - self.last_input >= SILENCE {
-                let mut neutral = InputState::default();
-                neutral.battery = state.battery;
-                assert_eq!(*state, neutral, "input sticks");
-            }
+            let silence = now - self.last_input;
+            assert!(silence < SILENCE || !holds_something(state), "{state:?} sticks");
+            assert!(silence < OFFLINE || *state == InputState::default(), "{state:?} stays");
         }
         for force in self.forces.values() {
             let may_hold = self.may_hold_forces && !matches!(force, Effect::HapticTone { .. });
             assert!(may_hold || now - self.last_effect < SILENCE, "{force:?} sticks");
         }
     }
+}
+
+/// Whether a game would act on `state`.
+fn holds_something(state: &InputState) -> bool {
+    let mut rest = InputState::default();
+    let deflected =
+        state.axes.iter().zip(rest.axes).any(|(now, rest)| now.abs_diff(rest) > DEAD_ZONE);
+    let touched =
+        state.touchpads.iter().any(|it| it.clicked || it.fingers.iter().any(|it| it.down));
+    (rest.axes, rest.touchpads) = (state.axes, state.touchpads.clone());
+    (rest.battery, rest.own_button_16) = (state.battery, state.own_button_16);
+    deflected || touched || *state != rest
 }
 
 fn moves_something(effect: &Effect) -> bool {
