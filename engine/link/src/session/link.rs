@@ -136,7 +136,7 @@ impl Link {
         }
     }
 
-    /// Opens a message, and follows the peer to `from` if it is the newest so far.
+    /// Opens a message, and follows the peer to `from` if it is the first or the newest.
     pub(super) fn open<'a>(
         &mut self,
         now: Instant,
@@ -152,7 +152,7 @@ impl Link {
         let newest = self.session.highest_received() != before;
         let advance = before.map_or(1, |before| opened.sequence.wrapping_sub(before));
         self.meter.count(now, &opened, if newest { advance } else { 0 });
-        if newest {
+        if newest || self.endpoint.is_none() {
             self.endpoint = from;
         }
         self.last_heard = Some(now);
@@ -256,5 +256,36 @@ impl Link {
     fn silence_report_at(&self) -> Instant {
         let settled = self.is_heard() || self.silence_reported;
         if settled { Instant::NEVER } else { self.established + LINK_QUIET }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::trust::Secret;
+
+    #[test]
+    fn the_first_datagram_gives_an_address_even_if_a_control_message_overtook_it() {
+        let (key, now) = (Secret::from_slice(&[9; 32]).unwrap(), Instant::default());
+        let mut peer = Session::new(&key, Role::Initiator);
+        let [older, newer] = [(); 2].map(|()| {
+            let keepalive =
+                Message { kind: Kind::KEEPALIVE, slot: 0, timestamp_us: 0, payload: &[] };
+            let mut sealed = Vec::new();
+            peer.seal(&keepalive, &mut sealed).map(|()| sealed).unwrap()
+        });
+        let terms = Terms {
+            id: LinkId(1),
+            role: Role::Responder,
+            address: ([10, 0, 0, 9], 27500).into(),
+            canonical: true,
+            ours: Capabilities::default(),
+            theirs: Capabilities::default(),
+            round_trip: Duration::ZERO,
+        };
+        let mut link = Link::new(now, terms, Session::new(&key, terms.role), oneshot::channel().0);
+        link.open(now, None, &newer, &mut Vec::new()).unwrap();
+        link.open(now, Some(terms.address), &older, &mut Vec::new()).unwrap();
+        assert_eq!(link.endpoint(), Some(terms.address));
     }
 }
