@@ -1,10 +1,12 @@
 //! The one ordered account of a run.
 
-use std::net::IpAddr;
+use std::fmt;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
 use padlink_link::ports::Player;
+use padlink_link::testing::Kind;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 use padlink_link::{Demand, Event, Fingerprint, Observer, Placement, Prompt, UnlinkReason};
@@ -12,7 +14,7 @@ use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use sha2::{Digest, Sha256};
 
 use crate::host::HostId;
-use crate::network::{Conditions, Datagram};
+use crate::network::{Conditions, Datagram, Harm};
 use crate::padforge::Puzzle;
 use crate::time::TrueTime;
 use crate::trouble::Trouble;
@@ -41,12 +43,26 @@ pub struct Record {
 pub enum Happening {
     /// The scenario broke something, or mended it.
     Fault(Fault),
+    /// The user, or a game, did this.
+    Deed(Deed),
+    /// What the node holds at this moment.
+    Census(Census),
     /// The node's process began.
     Started,
     /// The node's process ended in good order.
     Exited,
     /// The node sent this, whatever became of it.
     Sent(Datagram),
+    /// The network did this to something that the host sent.
+    Harmed(Harm),
+    /// A datagram reached the host just as another had sent it, at the time `sent`.
+    Arrived { from: HostId, kind: Kind, sent: Duration },
+    /// A message reached the host down a connection.
+    Streamed { from: HostId },
+    /// The node asked for the address of this name.
+    LookedUp(String),
+    /// The node began a connection to this address.
+    Called(SocketAddr),
     /// The disk now holds these peers.
     Saved { peers: Vec<Fingerprint> },
     /// The real pad with this id was plugged in.
@@ -87,6 +103,10 @@ pub enum Happening {
     Placed { peer: Fingerprint, id: String, placement: Placement },
     /// A peer's device changed state.
     Input { peer: Fingerprint, id: String, state: Box<InputState> },
+    /// A real pad played an effect on behalf of this peer.
+    Effect { peer: Fingerprint, id: String, effect: Box<Effect> },
+    /// A peer's keyboard or pointer was ignored.
+    KeptOut { peer: Fingerprint, id: String },
     /// A real pad was sent sound.
     Audio { id: String, pcm: Vec<u8> },
     /// A real pad's sensor is wanted, or no longer.
@@ -97,6 +117,42 @@ pub enum Happening {
     Other(String),
 }
 
+/// Something that a user or a game does, and that changes what a node may do.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Deed {
+    /// The user opened pairing.
+    OpenedPairing,
+    /// The user asked for a link to this host.
+    AskedFor(HostId),
+    /// The person said yes (`true`) or no to this code.
+    Answered(Prompt, bool),
+    /// The user let this host's keyboards and pointers in.
+    AllowedDesktop(HostId),
+    /// The user stopped trusting this host.
+    Revoked(HostId),
+    /// The user stopped sharing devices with this host.
+    Withdrew(HostId),
+    /// The user asked the node to exit.
+    Quit,
+    /// A game set this player's rumble to this strength.
+    Rumbled(Player, u16),
+}
+
+/// A count of what a node holds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Census {
+    /// The peers that it trusts.
+    pub trusted: Vec<Fingerprint>,
+    /// Its links, each with whether it takes the peer for a padlink.
+    pub links: Vec<(Fingerprint, bool)>,
+    /// The player seats that it remembers.
+    pub seats: usize,
+    /// The connections that it keeps open.
+    pub connections: usize,
+    /// The timers that it is waiting for.
+    pub timers: usize,
+}
+
 /// Something that a scenario does to the world.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fault {
@@ -104,7 +160,7 @@ pub enum Fault {
     Conditions(Conditions),
     /// Nothing from this host reaches that one.
     CutOffFrom(HostId),
-    /// Every cut is mended.
+    /// A cut from this host is mended, or with no host every cut.
     Healed,
     /// The process was killed.
     Killed,
@@ -120,6 +176,8 @@ pub enum Fault {
     DiskFull(bool),
     /// The clock now gains this many parts per million.
     ClockDrift(i32),
+    /// The clock jumped ahead by this much, and the calendar back.
+    ClockStep(Duration),
     /// A datagram that no node sent was put on the network.
     Injected(Datagram),
     /// Something other than a node connected to the host from this address, and wrote this.
@@ -165,6 +223,16 @@ impl Trace {
     }
 }
 
+impl fmt::Display for Trace {
+    /// A line for each record: its time, its host's number, and what happened.
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.records().iter().try_for_each(|Record { at, host, what }| {
+            let host = host.map_or("-".to_owned(), |host| host.0.to_string());
+            writeln!(out, "{:.6} {host} {what:?}", at.as_secs_f64())
+        })
+    }
+}
+
 /// Writes to the trace on behalf of one host.
 #[derive(Clone)]
 pub(crate) struct Recorder {
@@ -196,6 +264,10 @@ impl Observer for Recorder {
             Event::DeviceRemoved { peer, device } => {
                 Happening::DeviceRemoved { peer, id: device.id.clone() }
             }
+            Event::Effect { peer, device, effect } => {
+                Happening::Effect { peer, id: device.id.clone(), effect: Box::new(effect.clone()) }
+            }
+            Event::KeptOut { peer, device } => Happening::KeptOut { peer, id: device.id.clone() },
             Event::Audio { device, pcm, .. } => {
                 Happening::Audio { id: device.id.clone(), pcm: pcm.into() }
             }

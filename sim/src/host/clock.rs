@@ -25,13 +25,14 @@ struct State {
     /// By deadline, then by order of asking.
     sleepers: BTreeMap<(Instant, u64), oneshot::Sender<()>>,
     sleeps: u64,
+    calendar_lag: Duration,
 }
 
 impl HostClock {
     pub(crate) fn new(time: TrueTime, reading: Instant) -> Self {
         let anchor = (time.now(), reading);
         let state =
-            State { anchor, micros_per_second: MILLION, sleepers: BTreeMap::new(), sleeps: 0 };
+            State { anchor, micros_per_second: MILLION, sleepers: BTreeMap::new(), sleeps: 0, calendar_lag: Duration::ZERO };
         Self { time, state: state.into() }
     }
 
@@ -40,6 +41,18 @@ impl HostClock {
         let mut state = self.state.lock();
         state.anchor = anchor;
         state.micros_per_second = MILLION.saturating_add_signed(parts_per_million).max(1);
+    }
+
+    /// Jumps ahead, which is the only way that a monotonic clock can. The calendar jumps back.
+    pub(crate) fn step(&self, jump: Duration) {
+        let anchor = (self.time.now(), self.now() + jump);
+        let mut state = self.state.lock();
+        state.anchor = anchor;
+        state.calendar_lag += jump;
+    }
+
+    pub(crate) fn sleepers(&self) -> usize {
+        self.state.lock().sleepers.values().filter(|sleeper| !sleeper.is_closed()).count()
     }
 
     /// The true time at which a sleeper is next due.
@@ -73,7 +86,7 @@ impl Clock for HostClock {
     }
 
     fn unix_time(&self) -> Duration {
-        CALENDAR_ORIGIN + self.time.now()
+        CALENDAR_ORIGIN + self.time.now() - self.state.lock().calendar_lag
     }
 
     async fn sleep_until(&self, deadline: Instant) {

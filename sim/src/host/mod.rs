@@ -32,7 +32,7 @@ use person::Screen;
 use crate::network::{SharedNetwork, Sockets};
 use crate::padforge::{Generation, PadForge};
 use crate::time::TrueTime;
-use crate::trace::{Happening, Recorder};
+use crate::trace::{Deed, Happening, Recorder};
 
 /// Names a computer to the [`World`](crate::World) that it is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -160,6 +160,7 @@ impl Host {
         while let Some(prompt) = shown.recv().await {
             if let Some((pause, approve)) = self.person.get().answer() {
                 self.clock.sleep_until(self.clock.now() + pause).await;
+                self.recorder.record(Happening::Deed(Deed::Answered(prompt.clone(), approve)));
                 node.answer(&prompt, approve);
             }
         }

@@ -16,6 +16,16 @@ pub struct Conditions {
     pub duplication: f64,
     /// The chance that a datagram has one bit flipped.
     pub corruption: f64,
+    /// The chance that a datagram starts a burst of up to 100 ms, in which all are lost.
+    pub bursts: f64,
+    /// The chance that a datagram is held up for as much as 300 ms.
+    pub reordering: f64,
+    /// The chance that a man in the middle follows a datagram with a copy of an earlier one.
+    pub replay: f64,
+    /// The chance that he makes a datagram, or a stream's message, out of others.
+    pub splicing: f64,
+    /// The chance that he strips padlink's capabilities from a hello.
+    pub downgrade: f64,
 }
 
 impl Conditions {
@@ -26,6 +36,11 @@ impl Conditions {
         loss: 0.0,
         duplication: 0.0,
         corruption: 0.0,
+        bursts: 0.0,
+        reordering: 0.0,
+        replay: 0.0,
+        splicing: 0.0,
+        downgrade: 0.0,
     };
 
     pub(super) fn draw_delay(&self, rng: &mut ChaCha8Rng) -> Duration {

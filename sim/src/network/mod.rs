@@ -1,7 +1,9 @@
 //! The network between the hosts: what is in flight, and what becomes of it.
 
 mod conditions;
+mod harm;
 mod interface;
+mod meddler;
 mod ports;
 mod streams;
 
@@ -11,12 +13,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use padlink_link::DEFAULT_PORT;
+use padlink_link::testing::Kind;
 use padlink_link::wire::beacon;
 use parking_lot::Mutex;
-use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
 pub use conditions::Conditions;
+use harm::Flight;
+pub use harm::Harm;
+use meddler::Meddler;
 use interface::{Inbox, Interface};
 pub(crate) use ports::Sockets;
 pub(crate) use streams::{End, Segment};
@@ -24,6 +29,7 @@ use streams::{Pipe, PipeId};
 
 use crate::host::HostId;
 use crate::time::TrueTime;
+use crate::trace::{Happening, Trace};
 
 pub(crate) type SharedNetwork = Arc<Mutex<Network>>;
 
@@ -32,7 +38,10 @@ pub(crate) struct Network {
     /// Nothing passes from the first of a pair to the second.
     pub(crate) cuts: BTreeSet<(HostId, HostId)>,
     time: TrueTime,
+    trace: Trace,
     rng: ChaCha8Rng,
+    burst_ends: Duration,
+    meddler: Meddler,
     interfaces: Vec<Interface>,
     /// Addresses that hosts have given up, and so cannot send from.
     vacated: BTreeSet<IpAddr>,
@@ -54,19 +63,39 @@ pub struct Datagram {
     pub bytes: Vec<u8>,
 }
 
+/// What an onlooker can read of a sealed datagram.
+pub(crate) struct Header {
+    pub(crate) kind: Kind,
+    pub(crate) sequence: u32,
+}
+
+impl Header {
+    pub(crate) const BYTES: usize = 14;
+
+    /// `None` for a beacon, or for what is too short.
+    pub(crate) fn of(datagram: &Datagram) -> Option<Self> {
+        let [first, _slot, sequence @ ..] = *datagram.bytes.first_chunk::<6>()?;
+        let header = Self { kind: Kind(first >> 4), sequence: u32::from_le_bytes(sequence) };
+        (datagram.to.port() != beacon::PORT).then_some(header)
+    }
+}
+
 enum Packet {
-    Datagram(Datagram),
+    Datagram(Flight),
     /// Whichever segment is next in this pipe, so that jitter cannot reorder a stream.
     Segment(PipeId),
 }
 
 impl Network {
-    pub(crate) fn new(time: TrueTime, rng: ChaCha8Rng) -> Self {
+    pub(crate) fn new(time: TrueTime, trace: Trace, rng: ChaCha8Rng) -> Self {
         Self {
             conditions: Conditions::WIRED,
             cuts: BTreeSet::new(),
             time,
+            trace,
             rng,
+            burst_ends: Duration::ZERO,
+            meddler: Meddler::default(),
             interfaces: Vec::new(),
             vacated: BTreeSet::new(),
             in_flight: BTreeMap::new(),
@@ -104,21 +133,6 @@ impl Network {
         self.abandon_pipes(self.interfaces[host.0].ip);
     }
 
-    /// Puts a datagram at the mercy of the conditions.
-    pub(crate) fn send(&mut self, mut datagram: Datagram) {
-        if self.rng.random_bool(self.conditions.loss) {
-            return;
-        }
-        if self.rng.random_bool(self.conditions.duplication) {
-            self.launch(Duration::ZERO, Packet::Datagram(datagram.clone()));
-        }
-        if self.rng.random_bool(self.conditions.corruption) && !datagram.bytes.is_empty() {
-            let bit = self.rng.random_range(0..datagram.bytes.len() * 8);
-            datagram.bytes[bit / 8] ^= 1 << (bit % 8);
-        }
-        self.launch(Duration::ZERO, Packet::Datagram(datagram));
-    }
-
     pub(crate) fn next_arrival(&self) -> Option<Duration> {
         self.in_flight.first_key_value().map(|(&(at, _), _)| at)
     }
@@ -128,19 +142,27 @@ impl Network {
         let now = self.time.now();
         while let Some(due) = self.in_flight.first_entry().filter(|first| first.key().0 <= now) {
             match due.remove() {
-                Packet::Datagram(datagram) => self.deliver_datagram(&datagram),
+                Packet::Datagram(flight) => self.deliver_datagram(&flight),
                 Packet::Segment(pipe) => self.deliver_segment(pipe),
             }
         }
     }
 
-    fn deliver_datagram(&self, datagram: &Datagram) {
+    fn deliver_datagram(&self, Flight { datagram, origin }: &Flight) {
         let Datagram { from, to, .. } = *datagram;
         let reaches = |it: &&Interface| {
             (to.ip() == it.ip || to.ip() == Ipv4Addr::BROADCAST)
                 && self.carries(from.ip(), it.ip)
                 && it.lets_in(from)
         };
+        if let (Some((sender, sent)), Some(host)) = (*origin, self.host_at(to.ip())) {
+            match Header::of(datagram).filter(|_| reaches(&&self.interfaces[host.0])) {
+                Some(Header { kind, .. }) => {
+                    self.trace.push(Some(host), Happening::Arrived { from: sender, kind, sent });
+                }
+                None => self.trace.push(Some(sender), Happening::Harmed(Harm::Undeliverable)),
+            }
+        }
         for inbox in self.interfaces.iter().filter(reaches).filter_map(|it| it.inbox.as_ref()) {
             let socket = match to.port() {
                 DEFAULT_PORT => &inbox.datagrams,

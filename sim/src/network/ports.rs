@@ -85,11 +85,13 @@ pub(crate) struct TcpDialer {
 #[async_trait]
 impl Dialer for TcpDialer {
     async fn resolve(&self, host: &str, port: u16) -> io::Result<Vec<SocketAddr>> {
+        self.network.lock().trace.push(Some(self.host), Happening::LookedUp(host.to_owned()));
         let ip = self.network.lock().look_up(host).ok_or(io::ErrorKind::NotFound)?;
         Ok(vec![SocketAddr::new(ip, port)])
     }
 
     async fn dial(&self, address: SocketAddr) -> io::Result<Box<dyn Stream>> {
+        self.network.lock().trace.push(Some(self.host), Happening::Called(address));
         let from = self.network.lock().address(self.host).ip();
         let end = self.network.lock().call(from, address);
         let mut stream = TcpStream::new(&self.network, end);

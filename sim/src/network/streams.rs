@@ -9,6 +9,8 @@ use rand::RngExt;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use super::{Network, Packet};
+use crate::host::HostId;
+use crate::trace::Happening;
 
 /// Linux's shortest retransmission timeout.
 const RETRANSMIT_AFTER: Duration = Duration::from_millis(200);
@@ -74,6 +76,12 @@ impl Network {
         self.launch(Duration::ZERO, Packet::Segment(id));
     }
 
+    /// How many connections the host's process is holding open.
+    pub(crate) fn connections_of(&self, host: HostId) -> usize {
+        let ip = self.address(host).ip();
+        self.pipes.values().filter(|pipe| pipe.to.ip() == ip && !pipe.reader.is_closed()).count()
+    }
+
     pub(super) fn abandon_pipes(&mut self, writer: IpAddr) {
         for pipe in self.pipes.values_mut().filter(|pipe| pipe.from == writer) {
             pipe.queue.clear();
@@ -97,7 +105,12 @@ impl Network {
                 self.write(id.opposite(), if taken { Segment::Accept } else { Segment::Close });
             }
             Some(Segment::Close) => self.forget_connection(id),
-            Some(segment) => {
+            Some(mut segment) => {
+                let route = self.host_at(from).zip(self.host_at(to.ip()));
+                if let (Segment::Data(message), Some((from, to))) = (&mut segment, route) {
+                    self.meddle_with_message(from, message);
+                    self.trace.push(Some(to), Happening::Streamed { from });
+                }
                 let reader_gone = self.pipes[&id].reader.send(segment).is_err();
                 if reader_gone {
                     self.reset(id.opposite());

@@ -1,6 +1,7 @@
 //! What a scenario can break. Each fault is written to the trace.
 
 use std::net::{IpAddr, Ipv4Addr};
+use std::time::Duration;
 
 use super::World;
 use crate::host::HostId;
@@ -27,6 +28,12 @@ impl World {
     pub fn heal(&mut self) {
         self.note(None, Fault::Healed);
         self.network.lock().cuts.clear();
+    }
+
+    /// Mends one cut.
+    pub fn mend(&mut self, from: HostId, to: HostId) {
+        self.note(Some(from), Fault::Healed);
+        self.network.lock().cuts.remove(&(from, to));
     }
 
     /// Kills the node's process. The computer closes its connections, and refuses new ones.
@@ -71,6 +78,12 @@ impl World {
     pub fn set_clock_drift(&mut self, host: HostId, parts_per_million: i32) {
         self.note(Some(host), Fault::ClockDrift(parts_per_million));
         self.hosts[host.0].clock.set_drift(parts_per_million);
+    }
+
+    /// Makes the host's clock jump ahead, and its calendar back.
+    pub fn step_clock(&mut self, host: HostId, jump: Duration) {
+        self.note(Some(host), Fault::ClockStep(jump));
+        self.hosts[host.0].clock.step(jump);
     }
 
     /// Sends a datagram that no node wrote. The trace has the real ones to copy from.

@@ -21,7 +21,7 @@ use crate::host::{Host, HostId, Person, Setup};
 use crate::network::{End, Network, SharedNetwork};
 use crate::padforge::Generation;
 use crate::time::{TrueTime, seconds};
-use crate::trace::{Recorder, Trace};
+use crate::trace::{Census, Happening, Recorder, Trace};
 
 /// Longer than any request or handshake takes.
 const PATIENCE: Duration = seconds(200);
@@ -45,13 +45,14 @@ impl World {
     /// An empty world with a [flawless network](crate::Conditions::WIRED).
     pub fn new(seed: u64) -> Self {
         let (mut rng, time) = (ChaCha8Rng::seed_from_u64(seed), TrueTime::default());
-        let network = Network::new(time.clone(), ChaCha8Rng::from_rng(&mut rng));
+        let trace = Trace::new(time.clone());
+        let network = Network::new(time.clone(), trace.clone(), ChaCha8Rng::from_rng(&mut rng));
         let turmoil = turmoil::Builder::new()
             .rng_seed(seed)
             .epoch(SystemTime::UNIX_EPOCH)
             .simulation_duration(Duration::MAX)
             .build();
-        let (trace, network) = (Trace::new(time.clone()), Arc::new(network.into()));
+        let network = Arc::new(network.into());
         Self { seed, rng, time, trace, network, hosts: Vec::new(), junk_calls: Vec::new(), turmoil }
     }
 
@@ -202,6 +203,22 @@ impl World {
         self.kill(host);
         change(&mut self.hosts[host.0].setup.borrow_mut());
         self.start(host);
+    }
+
+    /// Writes down what each running node holds.
+    pub(crate) fn take_census(&self) {
+        for (host, node) in self.hosts.iter().filter_map(|host| Some((host, host.node()?))) {
+            let (pairings, peers) = (node.pairings(), node.status().peers.into_iter());
+            let trusted: Vec<_> = pairings.peers.into_keys().collect();
+            let links = trusted.iter().zip(peers);
+            host.recorder.record(Happening::Census(Census {
+                links: links.filter_map(|(&peer, it)| Some((peer, it.link?.padlink))).collect(),
+                trusted,
+                seats: pairings.seats.len(),
+                connections: self.network.lock().connections_of(host.recorder.host),
+                timers: host.clock.sleepers(),
+            }));
+        }
     }
 
     pub(crate) fn host(&self, host: HostId) -> Rc<Host> {

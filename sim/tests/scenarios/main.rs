@@ -11,6 +11,7 @@ mod load;
 mod mesh;
 mod padforge;
 mod pairing;
+mod plans;
 mod players;
 mod rekey;
 mod rumble;

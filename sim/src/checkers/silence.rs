@@ -1,0 +1,58 @@
+//! P4, for input: a silent device goes neutral within 500 ms, and offline at 3 s.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use padlink_link::Placement;
+use padlink_link::testing::Kind;
+
+use super::scene::is_neutral;
+use super::{Checker, Scene, Verdict, require};
+use crate::host::HostId;
+use crate::plan::DeviceId;
+use crate::time::millis;
+use crate::trace::Happening;
+
+const NEUTRAL_WITHIN: Duration = millis(500);
+/// Three seconds on the slowest clock that a plan has.
+const OFFLINE_WITHIN: Duration = millis(3065);
+
+#[derive(Default)]
+pub(super) struct Silence {
+    /// A device that has not spoken since it was placed is not yet silent.
+    has_spoken: BTreeSet<(HostId, DeviceId)>,
+}
+
+impl Checker for Silence {
+    fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
+        match what {
+            Happening::Input { id, state, .. } if !is_neutral(state) => {
+                self.has_spoken.extend(scene.device(id).map(|device| (host, device)));
+            }
+            Happening::Placed { id, .. } if let Some(device) = scene.device(id) => {
+                self.has_spoken.remove(&(host, device));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn overdue(&self, scene: &Scene) -> Verdict {
+        for (host, process) in scene.awake() {
+            for (&device, remote) in &process.remotes {
+                let silence = scene.silence(host, scene.owner(device), Kind::INPUT);
+                if silence <= NEUTRAL_WITHIN {
+                    continue;
+                }
+                let (id, player) = (scene.id(device), remote.placement.player());
+                let pad = player.and_then(|player| process.pads.get(&player));
+                let released = is_neutral(&remote.state) && pad.is_none_or(is_neutral);
+                require!(host, released, "still holds {id} after {silence:?} of silence");
+                let late = silence > OFFLINE_WITHIN && self.has_spoken.contains(&(host, device));
+                let offline = remote.placement == Placement::Offline;
+                require!(host, offline || !late, "has {id} online after {silence:?} of silence");
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,84 @@
+//! Proof that a sweep gets to the rare paths, since a checker says nothing of what never happens.
+
+use std::fmt;
+
+use padlink_link::{Placement, UnlinkReason};
+
+use crate::network::Harm;
+use crate::trace::{Deed, Fault, Happening, Trace};
+use crate::trouble::Trouble;
+
+macro_rules! paths {
+    ($($name:literal: $pattern:pat,)+) => {
+        &[$(($name, |what| matches!(what, $pattern)),)+]
+    };
+}
+
+type Path = (&'static str, fn(&Happening) -> bool);
+
+const PATHS: &[Path] = paths! {
+    "datagram lost": Happening::Harmed(Harm::Lost),
+    "burst of loss": Happening::Harmed(Harm::LostInBurst),
+    "datagram held up": Happening::Harmed(Harm::HeldUp),
+    "datagram doubled": Happening::Harmed(Harm::Doubled),
+    "datagram corrupted": Happening::Harmed(Harm::Corrupted),
+    "datagram replayed": Happening::Harmed(Harm::Replayed),
+    "packets spliced": Happening::Harmed(Harm::Spliced),
+    "capabilities stripped": Happening::Harmed(Harm::Downgraded),
+    "one-way partition": Happening::Fault(Fault::CutOffFrom(_)),
+    "power lost": Happening::Fault(Fault::PowerLost),
+    "sleep": Happening::Fault(Fault::Asleep(true)),
+    "clock drift": Happening::Fault(Fault::ClockDrift(_)),
+    "clock step": Happening::Fault(Fault::ClockStep(_)),
+    "new address": Happening::Fault(Fault::MovedTo(_)),
+    "pairing refused": Happening::Deed(Deed::Answered(_, false)),
+    "prompt withdrawn": Happening::ConfirmWithdrawn(_),
+    "peer slow to approve": Happening::AwaitingApproval(_),
+    "stranger met closed pairing": Happening::Problem(Trouble::PairingClosed),
+    "pairing not saved": Happening::Problem(Trouble::NotSaved),
+    "link timed out": Happening::Unlinked(_, UnlinkReason::Timeout),
+    "link closed": Happening::Unlinked(_, UnlinkReason::Closed),
+    "link replaced": Happening::Unlinked(_, UnlinkReason::Replaced),
+    "peer said goodbye": Happening::Unlinked(_, UnlinkReason::Goodbye),
+    "peer unpaired us": Happening::Unlinked(_, UnlinkReason::Unpaired),
+    "rekey by hanging up": Happening::Unlinked(_, UnlinkReason::Rekey),
+    "device unplugged": Happening::Unplugged { .. },
+    "device went offline": Happening::Placed { placement: Placement::Offline, .. },
+    "no player free": Happening::Placed { placement: Placement::Waiting, .. },
+    "keyboard kept out": Happening::KeptOut { .. },
+    "keyboard let in": Happening::Placed { placement: Placement::Unsupported, .. },
+    "game rumbled": Happening::Deed(Deed::Rumbled(_, 1..)),
+};
+
+/// How many runs have reached each rare path.
+#[derive(Clone, Debug)]
+pub struct Coverage([u64; PATHS.len()]);
+
+impl Coverage {
+    /// A sweep of at least this many seeds must reach every path.
+    pub const COMPLETE_FROM: u64 = 300;
+
+    pub(crate) const NONE: Self = Self([0; PATHS.len()]);
+
+    pub(crate) fn of(trace: &Trace) -> Self {
+        let records = trace.records();
+        let commonplace = |it: &&Happening| matches!(it, Happening::Sent(_) | Happening::Arrived { .. });
+        let rest: Vec<_> = records.iter().map(|it| &it.what).filter(|it| !commonplace(it)).collect();
+        Self(std::array::from_fn(|path| rest.iter().copied().any(PATHS[path].1).into()))
+    }
+
+    pub(crate) fn add(&mut self, other: &Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(runs, more)| *runs += more);
+    }
+
+    /// The paths that no run reached.
+    pub fn missed(&self) -> Vec<&'static str> {
+        PATHS.iter().zip(self.0).filter(|&(_, runs)| runs == 0).map(|(path, _)| path.0).collect()
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        PATHS.iter().zip(self.0).try_for_each(|((name, _), runs)| writeln!(out, "{runs:>7}  {name}"))
+    }
+}

@@ -1,0 +1,138 @@
+//! How each fault of a plan begins and ends.
+
+use std::collections::BTreeSet;
+
+use padlink_link::Sharing;
+use padlink_link::wire::device_list::device_type;
+
+use super::Run;
+use crate::host::{HostId, Person, gamepad};
+use crate::network::Conditions;
+use crate::plan::{Episode, Mishap, Trial, Weather};
+use crate::time::millis;
+use crate::trace::Deed;
+
+/// A node asks for new keys when its counter gets here.
+const WORN_SEQUENCE: u32 = u32::MAX - (1 << 24);
+const SLOTS_PER_LINK: usize = 256;
+
+impl Run<'_> {
+    /// A fault that cannot happen, such as a crash of a computer that is off, is skipped.
+    pub(super) fn begin(&mut self, fault: Episode) {
+        let possible = match fault.mishap {
+            Mishap::Network(..) | Mishap::At(_, Trial::NewAddress | Trial::CutOffFrom(_)) => true,
+            Mishap::At(host, Trial::Kill | Trial::PowerCut | Trial::Quit | Trial::Sleep)
+            | Mishap::At(host, Trial::Refusal | Trial::NobodyAnswers | Trial::CallUninvited(_)) => {
+                self.is_up(host)
+            }
+            Mishap::At(host, _) => self.is_up(host) && self.plan.is_padlink(host),
+        };
+        if !possible || self.is_in_force(fault.mishap) {
+            return;
+        }
+        self.in_force.push(fault);
+        let Mishap::At(host, trial) = fault.mishap else { return self.set_weather() };
+        match trial {
+            Trial::CutOffFrom(peer) => self.world.cut(host, peer),
+            Trial::Kill => self.world.kill(host),
+            Trial::PowerCut => self.world.cut_power(host),
+            Trial::Quit => {
+                self.note(host, Deed::Quit);
+                self.world.stop(host);
+            }
+            Trial::Sleep => self.world.set_asleep(host, true),
+            Trial::ClockDrift(rate) => self.world.set_clock_drift(host, rate),
+            Trial::ClockStep(jump) => self.world.step_clock(host, jump),
+            Trial::NewAddress => {
+                let unused = u8::try_from(100 + fault.number).expect("a plan has few faults");
+                self.world.move_to(host, [10, 0, 0, unused].into());
+            }
+            Trial::Unplug(device) => self.world.unplug(self.pads[device.0]),
+            Trial::DeviceChurn => self.churn(host, fault.number),
+            Trial::DiskFull => self.world.set_disk_full(host, true),
+            Trial::WornCounters(left) => {
+                let first_sequence = WORN_SEQUENCE - left;
+                self.world.restart_with(host, |it| it.config.first_sequence = first_sequence);
+            }
+            Trial::Refusal => self.world.set_person(host, Person::RefusesAfter(millis(700))),
+            Trial::NobodyAnswers => self.world.set_person(host, Person::Away),
+            Trial::CallUninvited(peer) => self.call(host, peer),
+            Trial::Revoke(peer) => {
+                self.note(host, Deed::Revoked(peer));
+                let (node, peer) = (self.world.node(host), self.world.fingerprint(peer));
+                // The two may not be paired, or the disk may be full.
+                self.world.finish(node.revoke(peer)).ok();
+            }
+            Trial::Withdraw(peer) => {
+                self.note(host, Deed::Withdrew(peer));
+                self.edit_peer(host, peer, |it| it.sharing = Sharing::Only(BTreeSet::new()));
+            }
+        }
+    }
+
+    pub(super) fn end(&mut self, fault: Episode) {
+        if self.in_force.extract_if(.., |it| it.number == fault.number).next().is_none() {
+            return;
+        }
+        let Mishap::At(host, trial) = fault.mishap else { return self.set_weather() };
+        match trial {
+            Trial::CutOffFrom(peer) => self.world.mend(host, peer),
+            Trial::Kill | Trial::PowerCut | Trial::Quit => self.world.start(host),
+            Trial::Sleep => self.world.set_asleep(host, false),
+            Trial::ClockDrift(_) => self.world.set_clock_drift(host, 0),
+            Trial::Unplug(device) => self.world.replug(self.pads[device.0]),
+            Trial::DiskFull => self.world.set_disk_full(host, false),
+            Trial::Refusal | Trial::NobodyAnswers => self.world.set_person(host, Person::default()),
+            Trial::Withdraw(peer) => self.share_all(host, peer),
+            _ => {}
+        }
+    }
+
+    pub(super) fn share_all(&mut self, host: HostId, peer: HostId) {
+        if self.record(host, peer).is_some_and(|record| record.sharing != Sharing::All) {
+            self.edit_peer(host, peer, |record| record.sharing = Sharing::All);
+        }
+    }
+
+    pub(super) fn is_up(&self, host: HostId) -> bool {
+        self.world.host(host).is_running() && !self.is_asleep(host)
+    }
+
+    pub(super) fn is_asleep(&self, host: HostId) -> bool {
+        self.is_in_force(Mishap::At(host, Trial::Sleep))
+    }
+
+    fn is_in_force(&self, mishap: Mishap) -> bool {
+        self.in_force.iter().any(|fault| fault.mishap == mishap)
+    }
+
+    fn churn(&mut self, host: HostId, round: usize) {
+        for number in 0..SLOTS_PER_LINK {
+            let mut info = gamepad(&format!("visitor-{round}-{number}"));
+            info.device_type = device_type::KEYBOARD;
+            let visitor = self.world.plug_device(host, info);
+            self.world.unplug(visitor);
+        }
+    }
+
+    fn set_weather(&mut self) {
+        let mut conditions = Conditions::WIRED;
+        for fault in &self.in_force {
+            let Mishap::Network(weather, figure) = fault.mishap else { continue };
+            let (chance, span) = (f64::from(figure) / 100.0, millis(figure.into()));
+            match weather {
+                Weather::Loss => conditions.loss = chance,
+                Weather::BurstLoss => conditions.bursts = chance,
+                Weather::Delay => conditions.delay = span,
+                Weather::Jitter => conditions.jitter = span,
+                Weather::Reordering => conditions.reordering = chance,
+                Weather::Duplication => conditions.duplication = chance,
+                Weather::Corruption => conditions.corruption = chance,
+                Weather::Replay => conditions.replay = chance,
+                Weather::Splicing => conditions.splicing = chance,
+                Weather::Downgrade => conditions.downgrade = chance,
+            }
+        }
+        self.world.set_conditions(conditions);
+    }
+}

@@ -1,0 +1,147 @@
+//! Plays a plan: the storm under the checkers' eyes, and then a calm in which all must converge.
+
+mod acts;
+mod mishaps;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+use padlink_link::Fingerprint;
+use padlink_link::wire::device_list::device_type;
+
+use crate::checkers::{Jury, Violation};
+use crate::host::{HostId, gamepad};
+use crate::plan::{Act, DeviceId, Episode, Plan};
+use crate::time::{millis, seconds};
+use crate::trace::Trace;
+use crate::world::{PadId, World};
+
+/// How often the nodes are counted and the checkers catch up.
+const ROUND: Duration = millis(250);
+/// A dead link's timeout, the slowest redial, and a handshake.
+const TIME_TO_CONVERGE: Duration = seconds(15 + 30 + 5);
+/// How long a user waits before trying a pairing again.
+const USER_PATIENCE: Duration = seconds(4);
+
+/// How a plan went.
+pub struct Outcome {
+    /// All that happened, up to a little after any violation.
+    pub trace: Trace,
+    /// The first promise that was broken.
+    pub violation: Option<Violation>,
+    /// The simulated time that it took.
+    pub length: Duration,
+    /// Each host's, for putting names to the trace.
+    pub(crate) fingerprints: Vec<Fingerprint>,
+}
+
+impl Outcome {
+    /// Plays `plan`.
+    pub fn of(plan: &Plan) -> Self {
+        let mut run = Run::new(plan);
+        let result = catch_unwind(AssertUnwindSafe(|| run.storm().and_then(|()| run.calm())));
+        let length = run.world.now();
+        let violation = result.map_or_else(|panic| Some(Violation::panic(length, &*panic)), Result::err);
+        let fingerprints = run.hosts().map(|host| run.world.fingerprint(host)).collect();
+        Self { trace: run.world.trace().clone(), violation, length, fingerprints }
+    }
+}
+
+struct Run<'a> {
+    plan: &'a Plan,
+    world: World,
+    jury: Jury<'a>,
+    pads: Vec<PadId>,
+    /// The faults that have begun and not ended.
+    in_force: Vec<Episode>,
+    next_round: Duration,
+}
+
+enum Cue {
+    Begin(Episode),
+    End(Episode),
+    Act(Act),
+}
+
+impl<'a> Run<'a> {
+    fn new(plan: &'a Plan) -> Self {
+        let mut world = World::new(plan.seed);
+        for node in &plan.nodes {
+            let host = match node.generation {
+                Some(generation) => world.add_padforge(node.name, generation),
+                None => world.add_host(node.name),
+            };
+            world.restart_with(host, |setup| {
+                (setup.beacons, setup.config.consume) = (node.beacons, node.consumes);
+            });
+        }
+        let mut pads = Vec::new();
+        for device in &plan.devices {
+            let mut info = gamepad(&device.id);
+            if !device.gamepad {
+                info.device_type = device_type::KEYBOARD;
+            }
+            pads.push(world.plug_device(device.owner, info));
+        }
+        let jury = Jury::new(plan, &world);
+        Self { plan, world, jury, pads, in_force: Vec::new(), next_round: Duration::ZERO }
+    }
+
+    fn storm(&mut self) -> Result<(), Violation> {
+        let faults = self.plan.faults.iter();
+        let mut cues: Vec<_> = faults
+            .flat_map(|&fault| [(fault.start, Cue::Begin(fault)), (fault.end, Cue::End(fault))])
+            .chain(self.plan.play.iter().map(|&(at, act)| (at, Cue::Act(act))))
+            .collect();
+        cues.sort_by_key(|&(at, _)| at);
+        for (at, cue) in cues {
+            self.advance_to(at)?;
+            match cue {
+                Cue::Begin(fault) => self.begin(fault),
+                Cue::End(fault) => self.end(fault),
+                Cue::Act(act) => self.act(act),
+            }
+        }
+        self.advance_to(self.plan.calm_at)
+    }
+
+    /// Converges twice, so that a link that only looks alive is found out by the second input.
+    fn calm(&mut self) -> Result<(), Violation> {
+        self.stop_all_rumble();
+        self.converge()?;
+        for (device, position) in (0..self.pads.len()).map(DeviceId).zip(1..) {
+            self.act(Act::Steer { device, to: [position, 0] });
+        }
+        self.converge()
+    }
+
+    fn converge(&mut self) -> Result<(), Violation> {
+        let (deadline, mut next_try) = (self.world.now() + TIME_TO_CONVERGE, self.world.now());
+        loop {
+            if self.world.now() >= next_try {
+                self.reintroduce();
+                next_try += USER_PATIENCE;
+            }
+            self.advance_to(self.next_round)?;
+            match self.jury.converged(self.world.now()) {
+                Err(_) if self.world.now() < deadline => {}
+                verdict => return verdict,
+            }
+        }
+    }
+
+    fn advance_to(&mut self, moment: Duration) -> Result<(), Violation> {
+        while self.next_round <= moment {
+            self.world.run_for(self.next_round.saturating_sub(self.world.now()));
+            self.world.take_census();
+            self.jury.read(&self.world.trace().records())?;
+            self.next_round += ROUND;
+        }
+        self.world.run_for(moment.saturating_sub(self.world.now()));
+        Ok(())
+    }
+
+    fn hosts(&self) -> impl Iterator<Item = HostId> + use<> {
+        (0..self.plan.nodes.len()).map(HostId)
+    }
+}

@@ -1,0 +1,91 @@
+//! Many seeds at once, and the search for the few faults behind a failure.
+
+use std::num::NonZero;
+use std::ops::Range;
+use std::thread;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use crate::checkers::Violation;
+use crate::coverage::Coverage;
+use crate::plan::Plan;
+use crate::run::Outcome;
+
+/// What a range of seeds has come to.
+pub struct Sweep {
+    /// How many have been run.
+    pub runs: u64,
+    /// Their simulated time, in all.
+    pub simulated: Duration,
+    /// The rare paths that they reached.
+    pub coverage: Coverage,
+    /// The seeds that failed, lowest first.
+    pub failures: Vec<(u64, Violation)>,
+}
+
+impl Sweep {
+    /// Runs `seeds` on every core, until they are done or `most_failures` have failed. `progress`
+    /// is called after each.
+    pub fn run(seeds: Range<u64>, most_failures: usize, progress: impl Fn(&Self) + Sync) -> Self {
+        let empty =
+            Self { runs: 0, simulated: Duration::ZERO, coverage: Coverage::NONE, failures: vec![] };
+        let (seeds, sweep) = (Mutex::new(seeds), Mutex::new(empty));
+        let next = || seeds.lock().next().filter(|_| sweep.lock().failures.len() < most_failures);
+        let work = || {
+            while let Some(seed) = next() {
+                let Outcome { trace, violation, length, .. } = Outcome::of(&Plan::from_seed(seed));
+                let (coverage, mut sweep) = (Coverage::of(&trace), sweep.lock());
+                sweep.runs += 1;
+                sweep.simulated += length;
+                sweep.coverage.add(&coverage);
+                sweep.failures.extend(violation.map(|violation| (seed, violation)));
+                progress(&sweep);
+            }
+        };
+        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        thread::scope(|scope| (0..cores).for_each(|_| drop(scope.spawn(work))));
+        let mut sweep = sweep.into_inner();
+        sweep.failures.sort_by_key(|&(seed, _)| seed);
+        sweep
+    }
+}
+
+/// Leaves faults out of a failing plan until every one that remains is needed to break `promise`.
+pub fn shrink(plan: Plan, promise: &str) -> Plan {
+    shrink_while(plan, |plan| Outcome::of(plan).violation.is_some_and(|it| it.promise == promise))
+}
+
+fn shrink_while(mut plan: Plan, fails: impl Fn(&Plan) -> bool) -> Plan {
+    loop {
+        let without = |index| {
+            let mut smaller = plan.clone();
+            smaller.faults.remove(index);
+            smaller
+        };
+        match (0..plan.faults.len()).rev().map(without).find(&fails) {
+            Some(smaller) => plan = smaller,
+            None => return plan,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shrinking_keeps_just_the_faults_that_are_needed() {
+        let plan = (0..).map(Plan::from_seed).find(|plan| plan.faults.len() > 6).unwrap();
+        let numbers = |plan: &Plan| plan.faults.iter().map(|it| it.number).collect::<Vec<_>>();
+        let shrunk = shrink_while(plan, |plan| [2, 5].iter().all(|it| numbers(plan).contains(it)));
+        assert_eq!(numbers(&shrunk), [2, 5]);
+    }
+
+    #[test]
+    fn a_short_sweep_reports_the_paths_that_it_missed() {
+        let sweep = Sweep::run(0..1, 1, |_| ());
+        assert_eq!((sweep.runs, sweep.failures.len()), (1, 0));
+        assert!((1..Coverage::NONE.missed().len()).contains(&sweep.coverage.missed().len()));
+    }
+}
