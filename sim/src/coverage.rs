@@ -62,8 +62,10 @@ impl Coverage {
 
     pub(crate) fn of(trace: &Trace) -> Self {
         let records = trace.records();
-        let commonplace = |it: &&Happening| matches!(it, Happening::Sent(_) | Happening::Arrived { .. });
-        let rest: Vec<_> = records.iter().map(|it| &it.what).filter(|it| !commonplace(it)).collect();
+        let commonplace =
+            |it: &&Happening| matches!(it, Happening::Sent(_) | Happening::Arrived { .. });
+        let rest: Vec<_> =
+            records.iter().map(|it| &it.what).filter(|it| !commonplace(it)).collect();
         Self(std::array::from_fn(|path| rest.iter().copied().any(PATHS[path].1).into()))
     }
 
@@ -79,6 +81,9 @@ impl Coverage {
 
 impl fmt::Display for Coverage {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        PATHS.iter().zip(self.0).try_for_each(|((name, _), runs)| writeln!(out, "{runs:>7}  {name}"))
+        PATHS
+            .iter()
+            .zip(self.0)
+            .try_for_each(|((name, _), runs)| writeln!(out, "{runs:>7}  {name}"))
     }
 }

@@ -122,7 +122,8 @@ fn scenario(name: Option<&str>, seed: u64, options: &RunOptions) -> Verdict {
         return Ok(true);
     };
     let scenario = SCENARIOS.iter().find(|it| it.name == name);
-    let scenario = scenario.ok_or("there is no such scenario; `padlink-sim scenario` lists them")?;
+    let scenario =
+        scenario.ok_or("there is no such scenario; `padlink-sim scenario` lists them")?;
     run(&format!("scenario {name} --seed {seed}"), scenario.plan(seed), options)
 }
 

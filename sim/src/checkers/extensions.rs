@@ -15,6 +15,9 @@ impl Checker for Extensions {
                 let offered = header.kind != Kind::PRIVATE || scene.is_padlink(peer);
                 require!(host, offered, "sent an extension to {}, a PadForge", scene.name(peer));
             }
+            Happening::Puzzled(puzzle) => {
+                require!(host, puzzle.is_harmless(), "was sent what no PadForge sends: {puzzle:?}");
+            }
             Happening::Census(census) => {
                 for (peer, padlink) in census.links.iter().map(|(it, is)| (scene.peer(it), *is)) {
                     let right = padlink == scene.is_padlink(peer);

@@ -36,7 +36,10 @@ impl Checker for Forces {
                 let stopped = rumbling.values().all(|&consumer| consumer != peer);
                 require!(host, stopped, "rumbles on after unlinking {}", scene.name(peer));
             }
-            Happening::Deed(Deed::Rumbled(player, 1..)) => drop(self.playing.insert((host, *player))),
+            Happening::PadDestroyed(player) => drop(self.playing.remove(&(host, *player))),
+            Happening::Deed(Deed::Rumbled(player, 1..)) => {
+                drop(self.playing.insert((host, *player)))
+            }
             Happening::Deed(Deed::Rumbled(player, 0)) if self.playing.remove(&(host, *player)) => {
                 let owner = scene.source(host, *player).map(|device| scene.owner(device));
                 self.stops.extend(owner.map(|owner| ((host, owner), (scene.now, 0))));

@@ -49,7 +49,12 @@ impl Checker for Links {
                 // After another handshake, the peer may be using a key that we never took up.
                 let same_key = route.proven >= Some(route.last_handshake);
                 let heard = same_key && scene.now - route.newest < RECENT;
-                require!(host, !heard, "timed {} out while its datagrams arrived", scene.name(peer));
+                require!(
+                    host,
+                    !heard,
+                    "timed {} out while its datagrams arrived",
+                    scene.name(peer)
+                );
             }
             _ => {}
         }

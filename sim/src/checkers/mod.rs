@@ -99,9 +99,11 @@ impl<'a> Jury<'a> {
             for (promise, checker) in &mut self.checkers {
                 let timely = if later { checker.overdue(&self.scene) } else { Ok(()) };
                 let verdict = checker.observe(&self.scene, host, &record.what);
-                // A model of PadForge is a witness, and has made no promises.
+                // A model of PadForge has made no promises, but its complaints are heard.
+                let counts =
+                    self.scene.is_padlink(host) || matches!(record.what, Happening::Puzzled(_));
                 timely
-                    .and(if self.scene.is_padlink(host) { verdict } else { Ok(()) })
+                    .and(if counts { verdict } else { Ok(()) })
                     .map_err(|charge| self.scene.violation(promise, charge))?;
             }
             self.scene.update(host, &record.what);
@@ -126,6 +128,12 @@ impl Violation {
 
 impl fmt::Display for Violation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "\"{}\" broken at {:.3} s: {}", self.promise, self.at.as_secs_f64(), self.detail)
+        write!(
+            out,
+            "\"{}\" broken at {:.3} s: {}",
+            self.promise,
+            self.at.as_secs_f64(),
+            self.detail
+        )
     }
 }

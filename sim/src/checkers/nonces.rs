@@ -29,9 +29,12 @@ struct Route {
 impl Checker for Nonces {
     fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
         match what {
-            Happening::Streamed { from } => self.routes.entry((host, *from)).or_default().messages += 1,
+            Happening::Streamed { from } => {
+                self.routes.entry((host, *from)).or_default().messages += 1
+            }
             Happening::Sent(datagram) if let Some((peer, header)) = scene.addressee(datagram) => {
-                let (route, name) = (self.routes.entry((host, peer)).or_default(), scene.name(peer));
+                let (route, name) =
+                    (self.routes.entry((host, peer)).or_default(), scene.name(peer));
                 let sequence = header.sequence;
                 if route.last.replace(sequence) >= Some(sequence) {
                     require!(host, route.messages > 0, "sent {name} number {sequence} again");

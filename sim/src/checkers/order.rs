@@ -48,7 +48,8 @@ impl Checker for Order {
             }
             Happening::PadShowed(player, state) if !is_neutral(state) => {
                 let device = scene.source(host, *player);
-                let device = device.ok_or_else(|| (host, format!("moved {player} with no source")))?;
+                let device =
+                    device.ok_or_else(|| (host, format!("moved {player} with no source")))?;
                 self.follow(scene, (host, device, Outlet::VirtualPad), state)
             }
             _ => Ok(()),
@@ -57,7 +58,12 @@ impl Checker for Order {
 }
 
 impl Order {
-    fn follow(&mut self, scene: &Scene, key: (HostId, DeviceId, Outlet), shown: &InputState) -> Verdict {
+    fn follow(
+        &mut self,
+        scene: &Scene,
+        key: (HostId, DeviceId, Outlet),
+        shown: &InputState,
+    ) -> Verdict {
         let (host, device, outlet) = key;
         let played = self.played.entry(device).or_default();
         for (cursor, (part, alike)) in self.cursors.entry(key).or_default().iter_mut().zip(PARTS) {
@@ -65,7 +71,8 @@ impl Order {
                 continue;
             }
             let ahead = played[*cursor..].iter().position(|state| alike(state, shown));
-            let how = || if played.iter().any(|it| alike(it, shown)) { "stale" } else { "invented" };
+            let how =
+                || if played.iter().any(|it| alike(it, shown)) { "stale" } else { "invented" };
             let id = scene.id(device);
             require!(host, ahead.is_some(), "showed {} {part} for {id} ({outlet:?})", how());
             *cursor += ahead.unwrap_or_default();

@@ -42,7 +42,8 @@ impl Checker for Pads {
         match what {
             _ if ends_process(what) => {
                 self.tenants.retain(|&(consumer, _), _| consumer != host);
-                let unsaved = |since| self.cannot_save.contains(&host) || scene.now < since + SAVED_WITHIN;
+                let unsaved =
+                    |since| self.cannot_save.contains(&host) || scene.now < since + SAVED_WITHIN;
                 self.numbers.retain(|&(it, _), &mut (_, since)| it != host || !unsaved(since));
             }
             Happening::Fault(Fault::DiskFull(true)) => drop(self.cannot_save.insert(host)),
@@ -68,7 +69,9 @@ impl Checker for Pads {
             Happening::DeviceRemoved { id, .. } if let Some(device) = scene.device(id) => {
                 self.leave(scene, host, device);
             }
-            Happening::PadDestroyed(player) if let Some(it) = self.tenants.remove(&(host, *player)) => {
+            Happening::PadDestroyed(player)
+                if let Some(it) = self.tenants.remove(&(host, *player)) =>
+            {
                 let absence = it.left.map_or(Duration::ZERO, |left| scene.now - left + it.skipped);
                 let parted = self.parted.contains(&(host, scene.owner(it.device)));
                 require!(host, parted || absence >= OUTLIVES, "removed {player} after {absence:?}");
@@ -95,7 +98,8 @@ impl Checker for Pads {
 
 impl Pads {
     fn seat(&mut self, scene: &Scene, host: HostId, device: DeviceId, player: Player) -> Verdict {
-        let (id, tenant) = (scene.id(device), Tenant { device, left: None, skipped: Duration::ZERO });
+        let (id, tenant) =
+            (scene.id(device), Tenant { device, left: None, skipped: Duration::ZERO });
         let vacant = self.tenants.insert((host, player), tenant).is_none_or(|it| it.left.is_some());
         let crowded = scene.plan.devices.len() > Player::COUNT.into();
         require!(host, vacant || crowded, "put {id} on {player}, which is taken");

@@ -84,7 +84,9 @@ impl<'a> Scene<'a> {
     /// The padlinks that can be held to a deadline now.
     pub(super) fn awake(&self) -> impl Iterator<Item = (HostId, &Process)> {
         let hosts = (0..).map(HostId).zip(&self.hosts);
-        hosts.filter(|&(host, view)| !view.asleep && self.is_padlink(host)).map(|(host, view)| (host, &view.process))
+        hosts
+            .filter(|&(host, view)| !view.asleep && self.is_padlink(host))
+            .map(|(host, view)| (host, &view.process))
     }
 
     pub(super) fn name(&self, host: HostId) -> &str {
@@ -144,7 +146,9 @@ impl<'a> Scene<'a> {
             Happening::Started => (process.alert_since, process.trusted) = (*now, stored.clone()),
             Happening::Fault(Fault::Asleep(is)) => (process.alert_since, *asleep) = (*now, *is),
             Happening::Fault(Fault::MovedTo(ip)) => drop(addresses.insert(*ip, host)),
-            Happening::Saved { peers } => *stored = peers.iter().map(|it| fingerprints[it]).collect(),
+            Happening::Saved { peers } => {
+                *stored = peers.iter().map(|it| fingerprints[it]).collect()
+            }
             Happening::Paired(peer) => drop(process.trusted.insert(fingerprints[peer])),
             Happening::Deed(Deed::Revoked(peer)) => drop(process.trusted.remove(peer)),
             Happening::Linked(peer) => drop(process.linked.insert(fingerprints[peer])),
@@ -152,7 +156,9 @@ impl<'a> Scene<'a> {
             Happening::Arrived { from, kind, .. } => {
                 process.arrivals.insert((*from, kind.0), *now);
             }
-            Happening::PadCreated(player) => drop(process.pads.insert(*player, InputState::default())),
+            Happening::PadCreated(player) => {
+                drop(process.pads.insert(*player, InputState::default()))
+            }
             Happening::PadShowed(player, state) => {
                 process.pads.insert(*player, (**state).clone());
             }
@@ -161,7 +167,8 @@ impl<'a> Scene<'a> {
                 real[device.0].clone_from(state);
             }
             Happening::DeviceAdded { id, .. } if let Some(device) = device(id) => {
-                let view = RemoteView { state: InputState::default(), placement: Placement::Offline };
+                let view =
+                    RemoteView { state: InputState::default(), placement: Placement::Offline };
                 process.remotes.insert(device, view);
             }
             Happening::DeviceRemoved { id, .. } if let Some(device) = device(id) => {

@@ -43,7 +43,11 @@ impl Checker for Trust {
                 let peers = peers.iter().map(|peer| scene.peer(peer));
                 for peer in peers.filter(|peer| !scene.process(host).trusted.contains(peer)) {
                     let name = scene.name(peer);
-                    require!(host, self.both_approved(scene, host, peer), "saved {name} unapproved");
+                    require!(
+                        host,
+                        self.both_approved(scene, host, peer),
+                        "saved {name} unapproved"
+                    );
                     self.has_trusted.insert((host, peer));
                 }
             }

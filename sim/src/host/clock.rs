@@ -31,8 +31,13 @@ struct State {
 impl HostClock {
     pub(crate) fn new(time: TrueTime, reading: Instant) -> Self {
         let anchor = (time.now(), reading);
-        let state =
-            State { anchor, micros_per_second: MILLION, sleepers: BTreeMap::new(), sleeps: 0, calendar_lag: Duration::ZERO };
+        let state = State {
+            anchor,
+            micros_per_second: MILLION,
+            sleepers: BTreeMap::new(),
+            sleeps: 0,
+            calendar_lag: Duration::ZERO,
+        };
         Self { time, state: state.into() }
     }
 

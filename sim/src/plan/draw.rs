@@ -185,7 +185,9 @@ impl Draft {
         }
         let (host, peer) = self.route();
         let device = self.rng.random_range(0..self.plan.devices.len());
-        let anyone = HostId((host.0 + self.rng.random_range(1..self.plan.nodes.len())) % self.plan.nodes.len());
+        let anyone = HostId(
+            (host.0 + self.rng.random_range(1..self.plan.nodes.len())) % self.plan.nodes.len(),
+        );
         let trial = match self.rng.random_range(0..21) {
             0..=2 => Trial::CutOffFrom(peer),
             3 => Trial::Kill,
@@ -199,7 +201,10 @@ impl Draft {
                 Trial::DeviceChurn
             }
             10..=12 => {
-                return Mishap::At(self.plan.devices[device].owner, Trial::Unplug(DeviceId(device)));
+                return Mishap::At(
+                    self.plan.devices[device].owner,
+                    Trial::Unplug(DeviceId(device)),
+                );
             }
             13 => Trial::DiskFull,
             14 => Trial::WornCounters(self.rng.random_range(100..400)),

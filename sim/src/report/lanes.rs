@@ -60,8 +60,12 @@ impl Lane {
     fn draw(&mut self, rest: Rest, what: &Happening, names: &BTreeMap<Fingerprint, &str>) {
         let at = rest.start;
         match what {
-            Happening::Played { id, state } => self.switch(format!("hands on {id}"), rest, held(state)),
-            Happening::PadShowed(player, state) => self.switch(player.to_string(), rest, held(state)),
+            Happening::Played { id, state } => {
+                self.switch(format!("hands on {id}"), rest, held(state))
+            }
+            Happening::PadShowed(player, state) => {
+                self.switch(player.to_string(), rest, held(state))
+            }
             Happening::PadDestroyed(player) => self.switch(player.to_string(), rest, None),
             Happening::Linked(peer) => {
                 self.switch(format!("link to {}", names[peer]), rest, Some(("link", "up".into())));
@@ -78,7 +82,9 @@ impl Lane {
             Happening::Harmed(harm @ (Harm::Lost | Harm::LostInBurst | Harm::Undeliverable)) => {
                 self.instant("packets lost", "loss", at, format!("{harm:?}"));
             }
-            Happening::Harmed(harm) => self.instant("packets mangled", "harm", at, format!("{harm:?}")),
+            Happening::Harmed(harm) => {
+                self.instant("packets mangled", "harm", at, format!("{harm:?}"))
+            }
             Happening::Exited | Happening::Fault(Fault::Killed | Fault::PowerLost) => {
                 let marks = self.rows.iter_mut().filter_map(|(_, marks)| marks.last_mut());
                 for mark in marks.filter(|mark| ["link", "rumble"].contains(&mark.class)) {
@@ -89,7 +95,9 @@ impl Lane {
                 self.instant("user", "event", at, format!("confirms the code: {yes}"));
             }
             Happening::Deed(deed) => self.instant("user", "event", at, format!("{deed:?}")),
-            Happening::Problem(trouble) => self.instant("problems", "event", at, format!("{trouble:?}")),
+            Happening::Problem(trouble) => {
+                self.instant("problems", "event", at, format!("{trouble:?}"))
+            }
             _ => {}
         }
     }
@@ -101,7 +109,12 @@ impl Lane {
         }
         let row = self.row(label);
         row.last_mut().into_iter().for_each(|open| open.end = open.end.min(rest.start));
-        row.extend(next.map(|(class, note)| Mark { class, start: rest.start, end: rest.end, note }));
+        row.extend(next.map(|(class, note)| Mark {
+            class,
+            start: rest.start,
+            end: rest.end,
+            note,
+        }));
     }
 
     fn instant(&mut self, label: &str, class: &'static str, at: Duration, note: String) {

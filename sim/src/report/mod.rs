@@ -58,7 +58,8 @@ impl Page<'_> {
         for (label, marks) in &lane.rows {
             write!(out, "<div class=row><b>{}</b><div>", escape(label))?;
             for Mark { class, start, end, note } in marks {
-                let (left, width) = (self.percent(*start), self.percent(end.saturating_sub(*start)));
+                let (left, width) =
+                    (self.percent(*start), self.percent(end.saturating_sub(*start)));
                 let title = escape(&format!("{:.3} s: {note}", start.as_secs_f64()));
                 write!(out, "<i class={class} style='left:{left:.3}%;width:{width:.3}%'")?;
                 write!(out, " title=\"{title}\"></i>")?;

@@ -107,8 +107,13 @@ impl Run<'_> {
         let Some(player) = Player::from_number(number).filter(|_| has_pad) else { return };
         self.note(host, Deed::Rumbled(player, strong));
         if strong > 0 {
-            let upload =
-                RumbleCommand::Upload { id: 0, strong, weak: 0, delay: Duration::ZERO, length: None };
+            let upload = RumbleCommand::Upload {
+                id: 0,
+                strong,
+                weak: 0,
+                delay: Duration::ZERO,
+                length: None,
+            };
             self.world.rumble(host, number, upload);
         }
         self.world.rumble(host, number, RumbleCommand::Play { id: 0, count: (strong > 0).into() });

@@ -20,6 +20,8 @@ use crate::world::{PadId, World};
 const ROUND: Duration = millis(250);
 /// A dead link's timeout, the slowest redial, and a handshake.
 const TIME_TO_CONVERGE: Duration = seconds(15 + 30 + 5);
+/// A node cannot tell a dead connection from a person who is slow to confirm, and waits this long.
+const LONGEST_ADMISSION: Duration = seconds(120 + 180);
 /// How long a user waits before trying a pairing again.
 const USER_PATIENCE: Duration = seconds(4);
 
@@ -41,7 +43,8 @@ impl Outcome {
         let mut run = Run::new(plan);
         let result = catch_unwind(AssertUnwindSafe(|| run.storm().and_then(|()| run.calm())));
         let length = run.world.now();
-        let violation = result.map_or_else(|panic| Some(Violation::panic(length, &*panic)), Result::err);
+        let violation =
+            result.map_or_else(|panic| Some(Violation::panic(length, &*panic)), Result::err);
         let fingerprints = run.hosts().map(|host| run.world.fingerprint(host)).collect();
         Self { trace: run.world.trace().clone(), violation, length, fingerprints }
     }
@@ -116,8 +119,12 @@ impl<'a> Run<'a> {
     }
 
     fn converge(&mut self) -> Result<(), Violation> {
-        let (deadline, mut next_try) = (self.world.now() + TIME_TO_CONVERGE, self.world.now());
+        let start = self.world.now();
+        let (mut deadline, mut next_try) = (start + TIME_TO_CONVERGE, start);
         loop {
+            if self.world.now() < start + LONGEST_ADMISSION && self.is_anyone_admitting() {
+                deadline = self.world.now() + TIME_TO_CONVERGE;
+            }
             if self.world.now() >= next_try {
                 self.reintroduce();
                 next_try += USER_PATIENCE;
@@ -139,6 +146,11 @@ impl<'a> Run<'a> {
         }
         self.world.run_for(moment.saturating_sub(self.world.now()));
         Ok(())
+    }
+
+    fn is_anyone_admitting(&self) -> bool {
+        let mut nodes = self.hosts().filter_map(|host| self.world.host(host).node());
+        nodes.any(|node| node.status().admitting)
     }
 
     fn hosts(&self) -> impl Iterator<Item = HostId> + use<> {
