@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::{Args, Parser};
-use padlink_sim::{Coverage, Outcome, Plan, SCENARIOS, Sweep, shrink, speed, timeline};
+use padlink_sim::{Coverage, Matrix, Outcome, Plan, SCENARIOS, Sweep, shrink, speed, timeline};
 use serde_json::json;
 
 /// How many lines of progress a sweep prints.
@@ -43,6 +43,12 @@ enum Command {
         #[command(flatten)]
         options: RunOptions,
     },
+    /// Measure what works with each PadForge generation, and print it as Markdown
+    Matrix {
+        /// Print the result as one JSON object
+        #[arg(long)]
+        json: bool,
+    },
     /// Measure how fast two nodes with a 1 kHz pad are simulated
     Speed,
 }
@@ -73,6 +79,7 @@ fn main() -> ExitCode {
         }
         Command::Sweep { seeds, from, failures } => sweep(from, seeds, failures.into()),
         Command::Scenario { name, seed, options } => scenario(name.as_deref(), seed, &options),
+        Command::Matrix { json } => matrix(json),
         Command::Speed => {
             println!("{:.0} simulated seconds per second", speed());
             Ok(true)
@@ -151,6 +158,16 @@ fn sweep(from: u64, count: u64, most_failures: usize) -> Verdict {
         return Ok(false);
     }
     Ok(true)
+}
+
+fn matrix(json: bool) -> Verdict {
+    let matrix = Matrix::measure();
+    if json {
+        println!("{}", serde_json::to_string(&matrix)?);
+    } else {
+        print!("{matrix}");
+    }
+    Ok(matrix.is_ok())
 }
 
 fn explain(command: &str, plan: Plan, promise: &str) {
