@@ -25,7 +25,7 @@ impl Checker for Bounds {
             }
             Happening::Started
             | Happening::ConfirmWithdrawn(_)
-            | Happening::Deed(Deed::Answered(..)) => drop(self.prompting.remove(&host)),
+            | Happening::Deed(Deed::Answered(..)) => _ = self.prompting.remove(&host),
             Happening::Census(Census { seats, connections, timers, .. }) => {
                 let most_connections = (scene.plan.nodes.len() - 1) * CONNECTIONS_PER_PEER;
                 let most_timers = STANDING_TIMERS + most_connections * TIMERS_PER_CONNECTION;

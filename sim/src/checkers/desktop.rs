@@ -14,8 +14,8 @@ pub(super) struct Desktop {
 impl Checker for Desktop {
     fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
         match what {
-            Happening::Deed(Deed::AllowedDesktop(peer)) => drop(self.allowed.insert((host, *peer))),
-            Happening::Paired(peer) => drop(self.allowed.remove(&(host, scene.peer(peer)))),
+            Happening::Deed(Deed::AllowedDesktop(peer)) => _ = self.allowed.insert((host, *peer)),
+            Happening::Paired(peer) => _ = self.allowed.remove(&(host, scene.peer(peer))),
             Happening::DeviceAdded { peer, id } | Happening::Input { peer, id, .. } => {
                 let gamepad = scene.device(id).is_some_and(|it| scene.plan.devices[it.0].gamepad);
                 let allowed = gamepad || self.allowed.contains(&(host, scene.peer(peer)));

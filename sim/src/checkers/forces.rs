@@ -36,9 +36,9 @@ impl Checker for Forces {
                 let stopped = rumbling.values().all(|&consumer| consumer != peer);
                 require!(host, stopped, "rumbles on after unlinking {}", scene.name(peer));
             }
-            Happening::PadDestroyed(player) => drop(self.playing.remove(&(host, *player))),
+            Happening::PadDestroyed(player) => _ = self.playing.remove(&(host, *player)),
             Happening::Deed(Deed::Rumbled(player, 1..)) => {
-                drop(self.playing.insert((host, *player)))
+                _ = self.playing.insert((host, *player));
             }
             Happening::Deed(Deed::Rumbled(player, 0)) if self.playing.remove(&(host, *player)) => {
                 let owner = scene.source(host, *player).map(|device| scene.owner(device));

@@ -46,7 +46,7 @@ impl Checker for Pads {
                     |since| self.cannot_save.contains(&host) || scene.now < since + SAVED_WITHIN;
                 self.numbers.retain(|&(it, _), &mut (_, since)| it != host || !unsaved(since));
             }
-            Happening::Fault(Fault::DiskFull(true)) => drop(self.cannot_save.insert(host)),
+            Happening::Fault(Fault::DiskFull(true)) => _ = self.cannot_save.insert(host),
             Happening::Fault(Fault::ClockStep(jump)) => {
                 let here = self.tenants.iter_mut().filter(|((consumer, _), _)| *consumer == host);
                 here.for_each(|(_, tenant)| tenant.skipped += *jump);
@@ -55,7 +55,7 @@ impl Checker for Pads {
                 self.tenants.retain(|&(consumer, _), _| consumer != host);
                 self.parted.extend((0..scene.plan.nodes.len()).map(|it| (HostId(it), host)));
             }
-            Happening::Deed(Deed::Withdrew(peer)) => drop(self.parted.insert((*peer, host))),
+            Happening::Deed(Deed::Withdrew(peer)) => _ = self.parted.insert((*peer, host)),
             Happening::Deed(Deed::Revoked(peer)) => {
                 self.parted.extend([(*peer, host), (host, *peer)]);
                 self.numbers.retain(|&(it, device), _| (it, scene.owner(device)) != (host, *peer));

@@ -145,24 +145,24 @@ impl<'a> Scene<'a> {
             _ if ends_process(what) => *process = Process::default(),
             Happening::Started => (process.alert_since, process.trusted) = (*now, stored.clone()),
             Happening::Fault(Fault::Asleep(is)) => (process.alert_since, *asleep) = (*now, *is),
-            Happening::Fault(Fault::MovedTo(ip)) => drop(addresses.insert(*ip, host)),
+            Happening::Fault(Fault::MovedTo(ip)) => _ = addresses.insert(*ip, host),
             Happening::Saved { peers } => {
                 *stored = peers.iter().map(|it| fingerprints[it]).collect()
             }
-            Happening::Paired(peer) => drop(process.trusted.insert(fingerprints[peer])),
-            Happening::Deed(Deed::Revoked(peer)) => drop(process.trusted.remove(peer)),
-            Happening::Linked(peer) => drop(process.linked.insert(fingerprints[peer])),
-            Happening::Unlinked(peer, _) => drop(process.linked.remove(&fingerprints[peer])),
+            Happening::Paired(peer) => _ = process.trusted.insert(fingerprints[peer]),
+            Happening::Deed(Deed::Revoked(peer)) => _ = process.trusted.remove(peer),
+            Happening::Linked(peer) => _ = process.linked.insert(fingerprints[peer]),
+            Happening::Unlinked(peer, _) => _ = process.linked.remove(&fingerprints[peer]),
             Happening::Arrived { from, kind, .. } => {
                 process.arrivals.insert((*from, kind.0), *now);
             }
             Happening::PadCreated(player) => {
-                drop(process.pads.insert(*player, InputState::default()))
+                _ = process.pads.insert(*player, InputState::default());
             }
             Happening::PadShowed(player, state) => {
                 process.pads.insert(*player, (**state).clone());
             }
-            Happening::PadDestroyed(player) => drop(process.pads.remove(player)),
+            Happening::PadDestroyed(player) => _ = process.pads.remove(player),
             Happening::Played { id, state } if let Some(device) = device(id) => {
                 real[device.0].clone_from(state);
             }

@@ -15,7 +15,7 @@ impl Checker for Storage {
     fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
         let stored = &scene.host(host).stored;
         match what {
-            Happening::Deed(Deed::Revoked(peer)) => drop(self.revoked.insert((host, *peer))),
+            Happening::Deed(Deed::Revoked(peer)) => _ = self.revoked.insert((host, *peer)),
             Happening::Paired(peer) => {
                 let peer = scene.peer(peer);
                 self.revoked.remove(&(host, peer));

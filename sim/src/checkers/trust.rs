@@ -28,8 +28,8 @@ impl Checker for Trust {
                 self.open.remove(&host);
                 self.asked_for.retain(|&(asker, _)| asker != host);
             }
-            Happening::Deed(Deed::OpenedPairing) => drop(self.open.insert(host)),
-            Happening::Deed(Deed::AskedFor(peer)) => drop(self.asked_for.insert((host, *peer))),
+            Happening::Deed(Deed::OpenedPairing) => _ = self.open.insert(host),
+            Happening::Deed(Deed::AskedFor(peer)) => _ = self.asked_for.insert((host, *peer)),
             Happening::Deed(Deed::Answered(prompt, true)) => {
                 let codes = self.approvals.entry((host, scene.peer(&prompt.peer))).or_default();
                 codes.push(prompt.sas.clone());

@@ -15,7 +15,7 @@ use crate::trace::{Deed, Fault, Happening};
 /// The network, or one node.
 pub(super) struct Lane {
     pub(super) title: String,
-    /// Each with its label, in order of first use.
+    /// Each with its label: faults in order of starting, and then the rest by name.
     pub(super) rows: Vec<(String, Vec<Mark>)>,
 }
 
@@ -49,6 +49,12 @@ pub(super) fn of(plan: &Plan, outcome: &Outcome) -> Vec<Lane> {
     if let Some(violation) = &outcome.violation {
         let lane = violation.host.map_or(&mut network, |host| &mut nodes[host.0]);
         lane.instant("violation", "violation", violation.at, violation.to_string());
+    }
+    for lane in &mut nodes {
+        lane.rows.sort_by_key(|(label, marks)| {
+            let is_fault = marks.iter().any(|mark| mark.class == "fault");
+            (!is_fault).then(|| label.clone())
+        });
     }
     [network].into_iter().chain(nodes).filter(|lane| !lane.rows.is_empty()).collect()
 }

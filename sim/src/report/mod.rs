@@ -12,6 +12,8 @@ use crate::run::Outcome;
 
 /// The most labels on the time axis.
 const MOST_TICKS: u64 = 16;
+/// A label further right would not fit.
+const LAST_TICK_PERCENT: f64 = 96.0;
 
 /// The page for one run. `command` is what replays it.
 pub fn timeline(command: &str, plan: &Plan, outcome: &Outcome) -> String {
@@ -43,11 +45,10 @@ impl Display for Page<'_> {
 
 impl Page<'_> {
     fn axis(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let seconds = self.outcome.length.as_secs_f64().ceil();
         let step = self.outcome.length.as_secs() / MOST_TICKS + 1;
         write!(out, "<div class='row axis'><b></b><div>")?;
         let ticks = (0..).map(|tick| Duration::from_secs(tick * step));
-        for at in ticks.take_while(|at| at.as_secs_f64() < seconds) {
+        for at in ticks.take_while(|&at| self.percent(at) < LAST_TICK_PERCENT) {
             write!(out, "<span style='left:{:.3}%'>{} s</span>", self.percent(at), at.as_secs())?;
         }
         writeln!(out, "</div></div>")

@@ -148,9 +148,10 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
+    /// A model of PadForge does not say, so it may be.
     fn is_anyone_admitting(&self) -> bool {
-        let mut nodes = self.hosts().filter_map(|host| self.world.host(host).node());
-        nodes.any(|node| node.status().admitting)
+        let mut nodes = self.hosts().map(|host| self.world.host(host).node());
+        nodes.any(|node| node.is_none_or(|node| node.status().admitting))
     }
 
     fn hosts(&self) -> impl Iterator<Item = HostId> + use<> {
