@@ -115,7 +115,7 @@ pub(crate) enum Trial {
     /// Enough devices come and go to use up its links' slots.
     DeviceChurn,
     DiskFull,
-    /// From the beginning, each of its links needs new keys after this many datagrams.
+    /// From the beginning, each of its links needs new keys after this many datagrams a device.
     WornCounters(u32),
     Refusal,
     NobodyAnswers,

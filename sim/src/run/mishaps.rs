@@ -51,7 +51,10 @@ impl Run<'_> {
             Trial::DeviceChurn => self.churn(host, fault.number),
             Trial::DiskFull => self.world.set_disk_full(host, true),
             Trial::WornCounters(left) => {
-                let first_sequence = WORN_SEQUENCE - left;
+                // With many devices, a fixed allowance would be gone before the link had settled.
+                let devices = self.plan.devices.iter().filter(|it| it.owner == host).count();
+                let devices = u32::try_from(devices.max(1)).expect("a plan has few devices");
+                let first_sequence = WORN_SEQUENCE - left * devices;
                 self.world.restart_with(host, |it| it.config.first_sequence = first_sequence);
             }
             Trial::Refusal => self.world.set_person(host, Person::RefusesAfter(millis(700))),
