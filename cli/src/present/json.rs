@@ -63,6 +63,8 @@ enum Line<'a> {
         peer: Fingerprint,
         id: &'a str,
         input: &'a InputState,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        sensor_us: Option<u64>,
     },
     Effect {
         peer: Fingerprint,
@@ -106,7 +108,9 @@ pub(super) fn write(event: Event<'_>, line: &mut Vec<u8>) -> bool {
         Event::Placed { peer, device, placement } => {
             Line::Placed { peer, id: &device.id, placement }
         }
-        Event::Input { peer, device, input } => Line::Input { peer, id: &device.id, input },
+        Event::Input { peer, device, input } => {
+            Line::Input { peer, id: &device.id, input, sensor_us: input.sensor_us }
+        }
         Event::Effect { peer, device, effect } => Line::Effect { peer, id: &device.id, effect },
         Event::Audio { peer, device, pcm } => Line::Audio { peer, id: &device.id, pcm },
         Event::Demand { peer, device, demand, on } => {

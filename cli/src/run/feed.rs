@@ -29,6 +29,7 @@ struct Line {
     device: Option<DeviceInfo>,
     input: Option<InputState>,
     at_us: Option<u64>,
+    sensor_us: Option<u64>,
 }
 
 /// Fails for a path that could never be fed from. Opening it here would block on a FIFO.
@@ -117,9 +118,10 @@ impl Feed {
     }
 
     fn apply(&self, key: DeviceKey, line: &[u8]) -> anyhow::Result<()> {
-        let Line { device, input, at_us } = parse(line)?;
+        let Line { device, input, at_us, sensor_us } = parse(line)?;
         ensure!(device.is_none(), "a second device needs a --feed of its own");
-        let input = input.context("it has no `input`")?;
+        let mut input = input.context("it has no `input`")?;
+        input.sensor_us = sensor_us;
         if let Some(at_us) = at_us {
             let played = self.cues.first_served.wait().elapsed();
             std::thread::sleep(Duration::from_micros(at_us).saturating_sub(played));

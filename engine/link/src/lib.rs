@@ -17,6 +17,7 @@ mod pacing;
 pub mod ports;
 #[cfg(test)]
 mod properties;
+mod recovery;
 mod session;
 mod trust;
 pub mod wire;
@@ -46,5 +47,6 @@ pub mod testing {
         Authenticated, Capabilities, Commitment, Contribution, Framed, Incarnation, Role, initiate,
         respond,
     };
+    pub use crate::recovery::Trailer;
     pub use crate::session::{Farewell, Kind, Message, Opened, Private, ReplayWindow, Session};
 }

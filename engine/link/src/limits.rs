@@ -140,8 +140,13 @@ pub(crate) const FAREWELL_TIMEOUT: Duration = seconds(3);
 
 /// Devices that one node shares. A list holds 255, and PadForge stops here.
 pub(crate) const MAX_SHARED_DEVICES: usize = 250;
-/// The first repeat of a changed state. The gap doubles up to one of the next two.
+/// The first repeat of a changed state. The gap doubles from there.
 pub(crate) const INPUT_REPEAT_FIRST: Duration = millis(2);
+/// The first repeat after a button or hat changes.
+pub(crate) const PRESS_REPEAT_FIRST: Duration = millis(1);
+/// Between repeats for as long as that change can be recovered. After an outage of 100 ms this
+/// leaves 15 tries, all lost once in 30 billion at 20% loss.
+pub(crate) const PRESS_REPEAT: Duration = millis(10);
 /// Between repeats while anything is held or deflected.
 pub(crate) const INPUT_REPEAT_HELD: Duration = millis(20);
 /// Between repeats at rest.
@@ -163,12 +168,28 @@ pub(crate) const PAD_LINGER: Duration = seconds(63);
 /// Absent sources whose player number is remembered.
 pub(crate) const MAX_REMEMBERED_SEATS: usize = 64;
 
+// Recovery.
+
+/// Lost input older than this is dropped, and playback is never further behind.
+pub(crate) const BACKLOG: Duration = millis(250);
+/// Transitions in one trailer: 512 a second, where the fastest players make about 40.
+pub(crate) const MAX_TRANSITIONS: usize = 128;
+/// Changes waiting to be shown. Beyond this they are shown without waiting.
+pub(crate) const MAX_QUEUED_STEPS: usize = 256;
+/// A change that is this far behind is given time to be seen.
+pub(crate) const LATE: Duration = millis(5);
+/// That time: more than one frame of a game that polls at 60 Hz.
+pub(crate) const TAP_DWELL: Duration = millis(20);
+
 // Effects.
 
 /// The first repeat of a changed effect.
 pub(crate) const EFFECT_REPEAT_FIRST: Duration = millis(10);
-/// Stops and lights are repeated at doubling gaps up to this, which outlasts [`LINK_IDLE`].
-pub(crate) const EFFECT_REPEAT_LAST: Duration = seconds(12);
+/// The longest gap between repeats of a stop or a light, and so the longest that they lag behind
+/// the end of an outage.
+pub(crate) const EFFECT_REPEAT: Duration = seconds(1);
+/// How long they are repeated: longer than a link can be silent.
+pub(crate) const EFFECT_REPEAT_FOR: Duration = seconds(16);
 /// Between repeats of a force that is playing.
 pub(crate) const FORCE_REFRESH: Duration = millis(50);
 /// A force that its consumer promised to refresh ends after this long without.
@@ -203,5 +224,5 @@ pub(crate) const MAX_REMEMBERED_REPLIES: usize = 64;
 /// Tries at a change that keeps finding the table changed.
 pub(crate) const ASSIGN_ATTEMPTS: usize = 3;
 
-const _: () = assert!(EFFECT_REPEAT_LAST.as_millis() * 2 > LINK_IDLE.as_millis());
+const _: () = assert!(EFFECT_REPEAT_FOR.as_millis() > LINK_IDLE.as_millis());
 const _: () = assert!(KEEPALIVE.as_millis() < LINK_QUIET.as_millis());

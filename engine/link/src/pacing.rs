@@ -23,10 +23,6 @@ impl Repeater {
         self.due
     }
 
-    pub(crate) fn gap(&self) -> Duration {
-        self.gap
-    }
-
     /// Says whether a repeat is due, and if so schedules the next.
     pub(crate) fn fire(&mut self, now: Instant, longest_gap: Duration) -> bool {
         if now < self.due {

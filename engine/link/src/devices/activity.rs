@@ -18,6 +18,7 @@ pub(crate) fn is_at_rest(state: &InputState) -> bool {
         axes: state.axes,
         battery: state.battery,
         touchpads: state.touchpads.clone(),
+        sensor_us: state.sensor_us,
         own_button_16: state.own_button_16,
         ..InputState::default()
     };

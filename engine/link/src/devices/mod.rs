@@ -6,18 +6,20 @@ mod offer;
 mod players;
 mod remote;
 mod seating;
+mod stream;
 
 use std::collections::BTreeSet;
 
 use padlink_core::{DecodeError, Reader};
 
-pub(crate) use activity::is_at_rest;
+use activity::is_at_rest;
 pub(crate) use merge::merge_into;
 pub(crate) use offer::Offer;
 pub(crate) use players::Players;
 pub use remote::Placement;
 pub(crate) use remote::{Remote, Silence};
 pub(crate) use seating::Seating;
+pub(crate) use stream::Stream;
 
 use crate::wire::device_list::DeviceList;
 

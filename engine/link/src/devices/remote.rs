@@ -2,9 +2,11 @@ use padlink_core::Instant;
 
 use super::is_at_rest;
 use crate::effects::{DemandSender, EffectSender};
+use crate::handshake::Capabilities;
 use crate::limits::{SILENCE_NEUTRAL, SILENCE_OFFLINE};
 use crate::ports::Player;
-use crate::session::Opened;
+use crate::recovery::{Recovery, Trailer};
+use crate::session::{Message, Opened};
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
 
@@ -52,6 +54,7 @@ pub(crate) struct Remote {
     pub(crate) effects: EffectSender,
     pub(crate) demands: DemandSender,
     padlink: bool,
+    intake: Intake,
     /// Frames up to this sequence predate the list that brought it or took it offline.
     announced: Option<u32>,
     last_sequence: Option<u32>,
@@ -60,11 +63,23 @@ pub(crate) struct Remote {
     last_heard: Instant,
 }
 
+/// The frames that have been taken and not yet shown.
+#[derive(Debug)]
+enum Intake {
+    Plain(Option<InputState>),
+    Recovering(Recovery),
+}
+
 impl Remote {
     /// `announced` is the sequence of the list that brought it, unless that was the handshake's.
-    pub(crate) fn new(info: DeviceInfo, announced: Option<u32>, padlink: bool) -> Self {
+    pub(crate) fn new(info: DeviceInfo, announced: Option<u32>, owner: Capabilities) -> Self {
         Self {
-            padlink,
+            padlink: owner.is_padlink(),
+            intake: if owner.recovery {
+                Intake::Recovering(Recovery::default())
+            } else {
+                Intake::Plain(None)
+            },
             online: info.online,
             info,
             state: InputState::default(),
@@ -93,9 +108,11 @@ impl Remote {
         self.info = info;
     }
 
-    /// The state in an input frame, if the frame is sound and newer than all before it.
-    pub(crate) fn read_frame(&mut self, now: Instant, frame: &Opened<'_>) -> Option<InputState> {
-        let (sequence, timestamp_us) = (Some(frame.sequence), frame.message.timestamp_us);
+    /// Takes an input frame, if it is sound and newer than all before it. What it changes comes out
+    /// of [`Remote::advance`].
+    pub(crate) fn take_frame(&mut self, now: Instant, frame: &Opened<'_>) -> Option<()> {
+        let (sequence, Message { timestamp_us, payload, .. }) =
+            (Some(frame.sequence), frame.message);
         let newer = match timestamp_us {
             0 => sequence > self.last_sequence,
             _ => timestamp_us > self.last_timestamp_us,
@@ -103,15 +120,43 @@ impl Remote {
         if !newer || sequence <= self.announced {
             return None;
         }
-        let state = InputState::decode(frame.message.payload).ok()?;
+        match &mut self.intake {
+            Intake::Plain(latest) => *latest = Some(InputState::decode(payload).ok()?),
+            Intake::Recovering(recovery) => {
+                let (payload, trailer) = Trailer::split(payload).ok()?;
+                recovery.take(now, timestamp_us, InputState::decode(payload).ok()?, &trailer);
+            }
+        }
         self.last_sequence = self.last_sequence.max(sequence);
         self.last_timestamp_us = self.last_timestamp_us.max(timestamp_us);
         self.last_heard = now;
-        Some(state)
+        Some(())
+    }
+
+    /// Moves the state on by one change that is due, and says whether there was one.
+    pub(crate) fn advance(&mut self, now: Instant) -> bool {
+        match &mut self.intake {
+            Intake::Recovering(recovery) => recovery.advance(now, &mut self.state),
+            Intake::Plain(latest) => {
+                let changed = latest.take().filter(|latest| *latest != self.state);
+                changed.map(|latest| self.state = latest).is_some()
+            }
+        }
+    }
+
+    /// When [`Remote::advance`] will next have something.
+    pub(crate) fn advances_at(&self) -> Instant {
+        match &self.intake {
+            Intake::Recovering(recovery) => recovery.deadline(&self.state),
+            Intake::Plain(_) => Instant::NEVER,
+        }
     }
 
     /// Goes neutral. Says whether that changed anything.
     pub(crate) fn release(&mut self) -> bool {
+        if let Intake::Recovering(recovery) = &mut self.intake {
+            recovery.abandon();
+        }
         std::mem::take(&mut self.state) != InputState::default()
     }
 
@@ -128,7 +173,7 @@ impl Remote {
 
     pub(crate) fn deadline(&self) -> Instant {
         let repeats = self.effects.deadline().min(self.demands.deadline());
-        self.release_at().min(self.offline_at()).min(repeats)
+        self.release_at().min(self.offline_at()).min(repeats).min(self.advances_at())
     }
 
     /// A padlink's pad at rest speaks so seldom that one loss is a silence, and has nothing that
@@ -151,7 +196,7 @@ impl Remote {
 mod tests {
     use super::*;
     use crate::pacing::at_ms;
-    use crate::session::{Kind, Message};
+    use crate::session::Kind;
 
     const HELD: &[u8] = &[1, 0x08, 0, 1, 1];
 
@@ -161,25 +206,32 @@ mod tests {
 
     #[test]
     fn only_frames_newer_than_the_list_and_the_last_frame_are_read() {
-        let mut remote = Remote::new(DeviceInfo::default(), Some(10), false);
+        let mut remote = Remote::new(DeviceInfo::default(), Some(10), Capabilities::default());
         let frames = [(9, 50), (12, 100), (13, 100), (11, 90), (15, 0), (14, 0), (16, 101)];
         let read = frames.map(|(sequence, timestamp_us)| {
-            remote.read_frame(at_ms(0), &frame(sequence, timestamp_us, HELD)).is_some()
+            remote.take_frame(at_ms(0), &frame(sequence, timestamp_us, HELD)).is_some()
         });
         assert_eq!(read, [false, true, false, false, true, false, true]);
     }
 
     #[test]
     fn a_frame_from_before_an_unplug_is_not_read() {
-        let mut remote =
-            Remote::new(DeviceInfo { online: true, ..DeviceInfo::default() }, None, false);
+        let mut remote = Remote::new(
+            DeviceInfo { online: true, ..DeviceInfo::default() },
+            None,
+            Capabilities::default(),
+        );
         remote.relist(DeviceInfo::default(), Some(8));
-        assert!(remote.read_frame(at_ms(0), &frame(7, 1, HELD)).is_none());
+        assert!(remote.take_frame(at_ms(0), &frame(7, 1, HELD)).is_none());
     }
 
     #[test]
     fn a_padlink_s_drifting_stick_survives_a_lost_repeat() {
-        let mut remote = Remote::new(DeviceInfo::default(), None, true);
+        let mut remote = Remote::new(
+            DeviceInfo::default(),
+            None,
+            Capabilities { echo: true, ..Capabilities::default() },
+        );
         remote.state.axes[0] += 500;
         remote.last_heard = at_ms(0);
         assert_eq!(remote.deadline(), at_ms(3000));
@@ -187,10 +239,11 @@ mod tests {
 
     #[test]
     fn a_malformed_frame_is_no_sign_of_life() {
-        let mut remote = Remote::new(DeviceInfo::default(), None, false);
+        let mut remote = Remote::new(DeviceInfo::default(), None, Capabilities::default());
         assert_eq!(remote.deadline(), Instant::NEVER);
-        remote.state = remote.read_frame(at_ms(0), &frame(1, 1, HELD)).unwrap();
-        assert!(remote.read_frame(at_ms(400), &frame(2, 2, &[9])).is_none());
+        remote.take_frame(at_ms(0), &frame(1, 1, HELD)).unwrap();
+        assert!(remote.advance(at_ms(0)));
+        assert!(remote.take_frame(at_ms(400), &frame(2, 2, &[9])).is_none());
 
         assert_eq!(remote.poll_silence(at_ms(449)), None);
         assert_eq!(remote.poll_silence(at_ms(450)), Some(Silence::Released));

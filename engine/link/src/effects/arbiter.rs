@@ -63,6 +63,24 @@ impl Arbiter {
         orders
     }
 
+    /// As [`Arbiter::handle`], for a repeat that is the sum of all a consumer's Sony reports. It is
+    /// played only if the device has missed one of them.
+    pub(crate) fn handle_sony_sum(
+        &mut self,
+        now: Instant,
+        peer: Fingerprint,
+        sum: Vec<u8>,
+    ) -> Vec<Order> {
+        let up_to_date = self.forces.already_shows(&sum);
+        let sum = Effect::SonyEffect(sum);
+        if up_to_date {
+            self.applied.insert(sum.kind(), sum.clone());
+        } else {
+            self.applied.remove(&sum.kind());
+        }
+        self.handle(now, peer, true, sum)
+    }
+
     /// The stops owed because `peer` has gone or lost the device.
     pub(crate) fn release(&mut self, peer: Fingerprint) -> Vec<Order> {
         self.received.retain(|(sender, _), _| *sender != peer);

@@ -2,19 +2,23 @@
 
 use std::collections::BTreeMap;
 
+use super::sony::SonyState;
 use crate::wire::output::{Effect, Vibration, Wheel};
 
 /// The forces that a series of effects has left playing, as the stop for each kind.
 #[derive(Debug, Default)]
 pub(super) struct Forces {
     stops: BTreeMap<u8, Effect>,
-    sony: SonyForces,
+    sony: SonyState,
 }
 
 impl Forces {
     pub(super) fn note(&mut self, effect: &Effect) {
         let stop = match effect {
-            Effect::SonyEffect(body) => self.sony.note(body).map(Effect::SonyEffect),
+            Effect::SonyEffect(body) => {
+                self.sony.note(body);
+                self.sony.stop().map(Effect::SonyEffect)
+            }
             Effect::Vibration(vibration) => {
                 vibrates(vibration).then(|| Effect::Vibration(Vibration::rumble(0, 0)))
             }
@@ -31,6 +35,17 @@ impl Forces {
             Some(stop) => self.stops.insert(effect.kind(), stop),
             None => self.stops.remove(&effect.kind()),
         };
+    }
+
+    pub(super) fn sony_sum(&self) -> &[u8] {
+        self.sony.report()
+    }
+
+    /// Whether a Sony report would change nothing.
+    pub(super) fn already_shows(&self, body: &[u8]) -> bool {
+        let mut after = self.sony.clone();
+        after.note(body);
+        after == self.sony
     }
 
     pub(super) fn is_playing(&self, kind: u8) -> bool {
@@ -68,55 +83,6 @@ fn pushes(it: &Wheel) -> bool {
     steering || it.auto_center != 0 || it.centering.is_active()
 }
 
-/// A Sony report changes only the parts that its flags name, so its forces must be followed
-/// from one report to the next.
-#[derive(Debug, Default)]
-struct SonyForces {
-    motors: bool,
-    triggers: [bool; 2],
-}
-
-/// Where the forces are in one pad's report.
-struct SonyLayout {
-    length: usize,
-    motor_flags: u8,
-    motors_at: usize,
-    /// The flag and the offset of each adaptive trigger's mode.
-    triggers: &'static [(u8, usize)],
-}
-
-const DUALSHOCK_4: SonyLayout =
-    SonyLayout { length: 31, motor_flags: 0x01, motors_at: 3, triggers: &[] };
-const DUALSENSE: SonyLayout =
-    SonyLayout { length: 47, motor_flags: 0x03, motors_at: 2, triggers: &[(0x04, 10), (0x08, 21)] };
-const TRIGGER_OFF: u8 = 0x05;
-
-impl SonyForces {
-    /// Returns the report that would end whatever is playing after `body`.
-    fn note(&mut self, body: &[u8]) -> Option<Vec<u8>> {
-        let layout = if body.len() == DUALSHOCK_4.length { &DUALSHOCK_4 } else { &DUALSENSE };
-        let byte = |offset: usize| body.get(offset).copied().unwrap_or(0);
-        let spinning = byte(layout.motors_at) != 0 || byte(layout.motors_at + 1) != 0;
-        // SDL stops the motors with a report that has no flags at all.
-        if spinning || byte(0) & layout.motor_flags != 0 || (byte(0), byte(1)) == (0, 0) {
-            self.motors = spinning;
-        }
-
-        let mut stop = vec![0; layout.length];
-        stop[0] = layout.motor_flags;
-        for (resisting, &(flag, offset)) in self.triggers.iter_mut().zip(layout.triggers) {
-            if byte(0) & flag != 0 {
-                *resisting = ![0, TRIGGER_OFF].contains(&byte(offset));
-            }
-            if *resisting {
-                stop[0] |= flag;
-                stop[offset] = TRIGGER_OFF;
-            }
-        }
-        (self.motors || stop[0] != layout.motor_flags).then_some(stop)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -133,6 +99,20 @@ mod tests {
         forces.note(&report(47, &[(0, 0x0b), (2, 200), (21, 0x21)]));
         forces.note(&report(47, &[(1, 0x04), (44, 255)]));
         assert_eq!(forces.all_stops(), [report(47, &[(0, 0x0b), (21, 0x05)])]);
+    }
+
+    #[test]
+    fn the_sum_of_sony_reports_has_the_latest_of_each_part_and_is_its_own_sum() {
+        let mut forces = Forces::default();
+        forces.note(&report(47, &[(0, 0x02), (3, 9), (38, 0x04)]));
+        forces.note(&report(47, &[(1, 0x04), (44, 1), (45, 2), (10, 77)]));
+        forces.note(&report(47, &[(1, 0x14), (44, 3), (43, 4)]));
+        let sum = report(47, &[(0, 0x02), (1, 0x14), (3, 9), (38, 0x04), (43, 4), (44, 3)]);
+        assert_eq!(Effect::SonyEffect(forces.sony_sum().to_vec()), sum);
+
+        let mut owner = Forces::default();
+        owner.note(&sum);
+        assert_eq!(owner.sony_sum(), forces.sony_sum());
     }
 
     #[test]

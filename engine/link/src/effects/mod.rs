@@ -5,6 +5,7 @@ mod demand;
 mod forces;
 mod mixer;
 mod sender;
+mod sony;
 
 pub(crate) use arbiter::Arbiter;
 pub use demand::Demand;

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use padlink_core::Instant;
 
 use super::forces::Forces;
-use crate::limits::{EFFECT_REPEAT_FIRST, EFFECT_REPEAT_LAST, FORCE_REFRESH};
+use crate::limits::{EFFECT_REPEAT, EFFECT_REPEAT_FIRST, EFFECT_REPEAT_FOR, FORCE_REFRESH};
 use crate::pacing::Repeater;
 use crate::wire::output::Effect;
 
@@ -13,6 +13,7 @@ use crate::wire::output::Effect;
 pub(crate) struct EffectSender {
     latest: BTreeMap<u8, (Effect, Repeater)>,
     forces: Forces,
+    settles_at: Instant,
 }
 
 impl EffectSender {
@@ -22,6 +23,7 @@ impl EffectSender {
             return false;
         }
         self.forces.note(effect);
+        self.settles_at = now + EFFECT_REPEAT_FOR;
         let repeater = Repeater::start(now, EFFECT_REPEAT_FIRST);
         self.latest.insert(effect.kind(), (effect.clone(), repeater));
         true
@@ -32,6 +34,11 @@ impl EffectSender {
         self.latest.contains_key(&kind)
     }
 
+    /// The one Sony report that has the effect of all so far.
+    pub(crate) fn sony_sum(&self) -> &[u8] {
+        self.forces.sony_sum()
+    }
+
     /// The effects that would end all that is playing.
     pub(crate) fn stops(&self) -> Vec<Effect> {
         self.forces.all_stops()
@@ -39,6 +46,7 @@ impl EffectSender {
 
     /// Starts the repeats over, for an owner that may have missed everything.
     pub(crate) fn restart(&mut self, now: Instant) {
+        self.settles_at = now + EFFECT_REPEAT_FOR;
         for (_, repeater) in self.latest.values_mut() {
             *repeater = Repeater::start(now, EFFECT_REPEAT_FIRST);
         }
@@ -56,9 +64,9 @@ impl EffectSender {
         let mut due = Vec::new();
         for (&kind, (effect, repeater)) in &mut self.latest {
             let playing = self.forces.is_playing(kind);
-            if repeater.fire(now, if playing { FORCE_REFRESH } else { EFFECT_REPEAT_LAST }) {
+            if repeater.fire(now, if playing { FORCE_REFRESH } else { EFFECT_REPEAT }) {
                 due.push(effect.clone());
-                if repeater.gap() == EFFECT_REPEAT_LAST {
+                if !playing && now >= self.settles_at {
                     *repeater = Repeater::STOPPED;
                 }
             }
@@ -92,6 +100,8 @@ mod tests {
 
     #[test]
     fn a_stop_is_repeated_for_longer_than_a_link_can_be_silent() {
-        assert_eq!(repeats(0, 60_000), [10, 30, 70, 150, 310, 630, 1270, 2550, 5110, 10230, 20470]);
+        let repeats = repeats(0, 60_000);
+        assert_eq!(repeats[..8], [10, 30, 70, 150, 310, 630, 1270, 2270]);
+        assert_eq!(repeats[20..], [15_270, 16_270]);
     }
 }

@@ -10,6 +10,7 @@ const GOODBYE: u8 = 2;
 const ECHO: u8 = 3;
 const INCARNATION: u8 = 4;
 const OWNER_ONLY: u8 = 5;
+const RECOVERY: u8 = 6;
 
 /// The extensions that one side offers in its hello. The default, none, is PadForge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,6 +26,8 @@ pub struct Capabilities {
     pub incarnation: Option<Incarnation>,
     /// It uses nobody's devices, so none need be sent to it.
     pub owner_only: bool,
+    /// Its input frames end in a trailer, and it repeats Sony effects as their sum.
+    pub recovery: bool,
 }
 
 /// Which run of a node this is, and how often it has asked for new keys.
@@ -40,7 +43,14 @@ impl Capabilities {
     /// All that this version offers. Since that is every extension, whatever a peer lists is on.
     pub(crate) fn ours(incarnation: Incarnation, owner_only: bool) -> Self {
         let incarnation = Some(incarnation);
-        Self { force_refresh: true, goodbye: true, echo: true, incarnation, owner_only }
+        Self {
+            force_refresh: true,
+            goodbye: true,
+            echo: true,
+            incarnation,
+            owner_only,
+            recovery: true,
+        }
     }
 
     /// Whether the peer is a padlink.
@@ -58,6 +68,7 @@ impl Capabilities {
             (ECHO, flag(self.echo)),
             (INCARNATION, incarnation.as_ref().map(|bytes| bytes.as_flattened())),
             (OWNER_ONLY, flag(self.owner_only)),
+            (RECOVERY, flag(self.recovery)),
         ];
         let mut bytes = PREFIX.to_vec();
         for (id, value) in records {
@@ -90,6 +101,7 @@ impl Capabilities {
                     offered.incarnation = Some(Incarnation { process, rekeys });
                 }
                 (OWNER_ONLY, []) => offered.owner_only = true,
+                (RECOVERY, []) => offered.recovery = true,
                 _ => {}
             }
         }
@@ -108,7 +120,7 @@ mod tests {
         let bytes = ours.encode();
         assert_eq!(
             hex::encode(&bytes),
-            "0100504c4e4b0100000200000300000400080102030405060708050000"
+            "0100504c4e4b0100000200000300000400080102030405060708050000060000"
         );
         assert_eq!(Capabilities::decode(&bytes), ours);
     }

@@ -91,6 +91,9 @@ impl Core {
             Ok(Private::Withdrawn(id)) if theirs.goodbye => {
                 self.consumer.handle_withdrawal(&mut self.context, peer, id);
             }
+            Ok(Private::SonySum(sum)) if theirs.recovery => {
+                self.owner.handle_sony_sum(&mut self.context, peer, opened, sum);
+            }
             Ok(Private::DialMe) if theirs.goodbye => self.dialling.dial_now(now, peer),
             Ok(Private::Ping(token)) if theirs.echo => {
                 self.context.send(peer, Kind::PRIVATE, 0, &Private::Pong(token).encode());

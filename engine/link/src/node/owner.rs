@@ -6,14 +6,11 @@ use padlink_core::Instant;
 
 use super::context::Context;
 use super::{RequestError, SharedDevice};
-use crate::devices::{Offer, is_at_rest};
+use crate::devices::{Offer, Stream};
 use crate::effects::{Arbiter, Demand, DemandLatch};
 use crate::event::{Event, Problem};
 use crate::handshake::Capabilities;
-use crate::limits::{
-    AUDIO_FRAME_BYTES, INPUT_REPEAT_FIRST, INPUT_REPEAT_HELD, INPUT_REPEAT_REST, MAX_SHARED_DEVICES,
-};
-use crate::pacing::Repeater;
+use crate::limits::{AUDIO_FRAME_BYTES, MAX_SHARED_DEVICES};
 use crate::ports::{Actuator, DeviceKey, PlugError};
 use crate::session::{Kind, Message, Opened, Private};
 use crate::trust::{Fingerprint, Sharing};
@@ -30,11 +27,7 @@ pub(super) struct Owner {
 
 struct Local {
     info: DeviceInfo,
-    state: InputState,
-    /// `state`, encoded once for every peer and every repeat.
-    frame: Vec<u8>,
-    timestamp_us: u64,
-    repeater: Repeater,
+    stream: Stream,
     arbiter: Arbiter,
     demands: DemandLatch,
     actuator: Box<dyn Actuator>,
@@ -55,18 +48,11 @@ impl Owner {
         if self.devices.len() == MAX_SHARED_DEVICES {
             return Err(PlugError::TooMany);
         }
-        let mut device = Local {
-            info,
-            state: InputState::default(),
-            frame: Vec::new(),
-            timestamp_us: 0,
-            repeater: Repeater::STOPPED,
-            arbiter: Arbiter::default(),
-            demands: DemandLatch::default(),
-            actuator,
-        };
-        device.state.encode(&mut device.frame);
         self.plugged += 1;
+        let [epoch, ..] = self.plugged.to_le_bytes();
+        let (stream, arbiter, demands) =
+            (Stream::new(epoch), Arbiter::default(), DemandLatch::default());
+        let device = Local { info, stream, arbiter, demands, actuator };
         self.devices.insert(DeviceKey(self.plugged), device);
         Ok(DeviceKey(self.plugged))
     }
@@ -88,15 +74,9 @@ impl Owner {
         key: DeviceKey,
         state: &InputState,
     ) -> Instant {
-        let Some(device) = self.devices.get_mut(&key).filter(|device| device.state != *state)
-        else {
-            return Instant::NEVER;
-        };
-        device.frame.clear();
-        state.encode(&mut device.frame);
-        device.stream(context, key, &self.offers);
-        device.state.clone_from(state);
-        device.repeater.due()
+        let Some(device) = self.devices.get_mut(&key) else { return Instant::NEVER };
+        device.stream.change(context.now, state, |peer, frame| context.links.send(peer, frame));
+        device.stream.deadline()
     }
 
     /// The offer for a peer that is about to be linked, and the list that ends its handshake.
@@ -148,8 +128,11 @@ impl Owner {
         offer.restart_repeats(context.now);
         send_list(context, peer, offer);
         for (&key, device) in &mut self.devices {
-            if self.offers[&peer].slot_of(key).is_some() {
-                device.stream(context, key, self.offers.range(peer..=peer));
+            let (now, reads_trailers) = (context.now, context.capabilities(peer).recovery);
+            let send = |peer, frame: &Message| context.links.send(peer, frame);
+            match offer.slot_of(key) {
+                Some(slot) => device.stream.subscribe(now, (peer, slot), reads_trailers, send),
+                None => device.stream.unsubscribe(peer),
             }
         }
         publication.out_of_slots
@@ -194,6 +177,23 @@ impl Owner {
         }
     }
 
+    pub(super) fn handle_sony_sum(
+        &mut self,
+        context: &mut Context,
+        peer: Fingerprint,
+        frame: &Opened,
+        sum: &[u8],
+    ) {
+        let (slot, kind) = (frame.message.slot, Effect::SonyEffect(Vec::new()).kind());
+        if let Some(offer) = self.offers.get_mut(&peer)
+            && let Some(local) = offer.device_at(slot).and_then(|key| self.devices.get_mut(&key))
+            && offer.takes_effect(slot, kind, frame.sequence)
+        {
+            let orders = local.arbiter.handle_sony_sum(context.now, peer, sum.to_vec());
+            local.play(context, orders);
+        }
+    }
+
     /// Plays an effect for our own user, known as `ours`, or with none hands the device back.
     pub(super) fn play_own(
         &mut self,
@@ -221,14 +221,8 @@ impl Owner {
                 send_list(context, peer, offer);
             }
         }
-        for (&key, device) in &mut self.devices {
-            if now >= device.repeater.due() {
-                let resting = is_at_rest(&device.state);
-                device
-                    .repeater
-                    .fire(now, if resting { INPUT_REPEAT_REST } else { INPUT_REPEAT_HELD });
-                device.send(context, key, &self.offers);
-            }
+        for device in self.devices.values_mut() {
+            device.stream.repeat_if_due(now, |peer, frame| context.links.send(peer, frame));
             let stops = device.arbiter.poll_lapses(now);
             device.play(context, stops);
             for (peer, demand) in device.demands.poll_lapses(now) {
@@ -242,7 +236,11 @@ impl Owner {
             let offers = self.offers.iter().filter(|(_, offer)| offer.slot_of(key).is_some());
             let consumers =
                 offers.map(|(&peer, _)| (peer, device.arbiter.player_at(peer))).collect();
-            SharedDevice { info: device.info.clone(), input: device.state.clone(), consumers }
+            SharedDevice {
+                info: device.info.clone(),
+                input: device.stream.state().clone(),
+                consumers,
+            }
         };
         self.devices.iter().map(status).collect()
     }
@@ -255,44 +253,11 @@ impl Owner {
 
 impl Local {
     fn deadline(&self) -> Instant {
-        self.repeater.due().min(self.arbiter.deadline()).min(self.demands.deadline())
-    }
-
-    /// Sends the state and starts its repeats over.
-    fn stream<'a>(
-        &mut self,
-        context: &mut Context,
-        key: DeviceKey,
-        offers: impl IntoIterator<Item = (&'a Fingerprint, &'a Offer)>,
-    ) {
-        self.repeater = Repeater::start(context.now, INPUT_REPEAT_FIRST);
-        self.send(context, key, offers);
-    }
-
-    fn send<'a>(
-        &mut self,
-        context: &mut Context,
-        key: DeviceKey,
-        offers: impl IntoIterator<Item = (&'a Fingerprint, &'a Offer)>,
-    ) {
-        // A consumer drops a frame unless its timestamp is greater than the last.
-        self.timestamp_us = context.now.as_micros().max(self.timestamp_us + 1);
-        let (timestamp_us, payload) = (self.timestamp_us, self.frame.as_slice());
-        let mut wanted = false;
-        for (&peer, offer) in offers {
-            if let Some(slot) = offer.slot_of(key) {
-                context
-                    .links
-                    .send(peer, &Message { kind: Kind::INPUT, slot, timestamp_us, payload });
-                wanted = true;
-            }
-        }
-        if !wanted {
-            self.repeater = Repeater::STOPPED;
-        }
+        self.stream.deadline().min(self.arbiter.deadline()).min(self.demands.deadline())
     }
 
     fn release(&mut self, context: &mut Context, peer: Fingerprint) {
+        self.stream.unsubscribe(peer);
         let stops = self.arbiter.release(peer);
         self.play(context, stops);
     }

@@ -1,10 +1,13 @@
 use padlink_core::{DecodeError, Reader, Writer};
 
+use crate::wire::output::MAX_SONY_BODY_BYTES;
+
 const GOODBYE: u8 = 1;
 const WITHDRAWN: u8 = 2;
 const PING: u8 = 3;
 const PONG: u8 = 4;
 const DIAL_ME: u8 = 5;
+const SONY_SUM: u8 = 6;
 
 /// A message between padlink peers, sent only to one that offered its extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +23,8 @@ pub enum Private<'a> {
     Pong(u64),
     /// The sender needs new keys, and its own dial is not getting through.
     DialMe,
+    /// For the device in the header's slot: one report with the effect of all Sony reports so far.
+    SonySum(&'a [u8]),
 }
 
 /// Why a link is being ended.
@@ -45,6 +50,7 @@ impl<'a> Private<'a> {
             Self::Ping(token) => writer.u8(PING).u64(token),
             Self::Pong(token) => writer.u8(PONG).u64(token),
             Self::DialMe => writer.u8(DIAL_ME),
+            Self::SonySum(body) => writer.u8(SONY_SUM).bytes(body),
         };
         bytes
     }
@@ -62,6 +68,9 @@ impl<'a> Private<'a> {
             PING => Self::Ping(reader.u64()?),
             PONG => Self::Pong(reader.u64()?),
             DIAL_ME => Self::DialMe,
+            SONY_SUM if (1..=MAX_SONY_BODY_BYTES).contains(&reader.rest().len()) => {
+                Self::SonySum(reader.rest())
+            }
             _ => return Err(reader.invalid("unknown kind")),
         })
     }
@@ -81,6 +90,7 @@ mod tests {
             (Private::Ping(0x0201), "030102000000000000"),
             (Private::Pong(0x0201), "040102000000000000"),
             (Private::DialMe, "05"),
+            (Private::SonySum(&[0, 4]), "060004"),
         ];
         for (message, expected) in frames {
             let bytes = message.encode();

@@ -69,6 +69,14 @@ impl<const BYTES: usize> std::ops::BitOrAssign for BitSet<BYTES> {
     }
 }
 
+impl<const BYTES: usize> std::ops::BitXor for BitSet<BYTES> {
+    type Output = Self;
+
+    fn bitxor(self, other: Self) -> Self {
+        Self(std::array::from_fn(|at| self.0[at] ^ other.0[at]))
+    }
+}
+
 impl<const BYTES: usize> std::fmt::Debug for BitSet<BYTES> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.debug_set().entries(self.iter()).finish()

@@ -6,7 +6,7 @@ use crate::effects::Demand;
 use crate::limits::AUDIO_BLOCK_BYTES;
 use crate::node::context::Context;
 use crate::ports::{Player, RumbleCommand};
-use crate::session::Kind;
+use crate::session::{Kind, Private};
 use crate::trust::Fingerprint;
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::output::{Effect, Vibration};
@@ -119,7 +119,12 @@ pub(super) fn greet(
 
 pub(super) fn send_repeats(context: &mut Context, peer: Fingerprint, device: &mut Remote) {
     for effect in device.effects.poll_repeats(context.now) {
-        transmit(context, peer, &device.info, &effect);
+        if matches!(effect, Effect::SonyEffect(_)) && context.capabilities(peer).recovery {
+            let sum = Private::SonySum(device.effects.sony_sum()).encode();
+            context.send(peer, Kind::PRIVATE, device.info.slot, &sum);
+        } else {
+            transmit(context, peer, &device.info, &effect);
+        }
     }
     for demand in device.demands.poll(context.now) {
         context.send(peer, Kind::SOURCE_DEMAND, device.info.slot, &[demand as u8]);

@@ -84,7 +84,7 @@ impl Consumer {
         }
     }
 
-    /// Applies an input frame, and returns when a silence after it would matter.
+    /// Applies an input frame, and returns the deadline that it creates.
     pub(super) fn handle_input(
         &mut self,
         context: &mut Context,
@@ -96,26 +96,40 @@ impl Consumer {
         let Some(device) = devices.find(|device| device.info.slot == frame.message.slot) else {
             return Instant::NEVER;
         };
-        let Some(state) = device.read_frame(context.now, frame) else { return Instant::NEVER };
+        if device.take_frame(context.now, frame).is_none() {
+            return Instant::NEVER;
+        }
         let returned = !std::mem::replace(&mut device.online, true);
-        if state != device.state {
-            device.state = state;
-            let player = device.placement.player();
-            let shared = player.filter(|&player| self.players.is_shared(player));
-            if let (Some(player), None) = (player, shared) {
-                self.players.show(player, &device.state);
+        let alone = device.placement.player().is_none_or(|it| !self.players.is_shared(it));
+        if !returned && alone {
+            while show_next(context, &mut self.players, peer, device) {}
+            return device.advances_at().min(context.now + SILENCE_NEUTRAL);
+        }
+        if returned {
+            self.settle(context);
+        }
+        self.show_all_due(context);
+        self.deadline()
+    }
+
+    /// Shows every change that is due, one at a time, since a shared player's pad is the sum of
+    /// devices that must then be read together.
+    fn show_all_due(&mut self, context: &mut Context) {
+        loop {
+            let players = &mut self.players;
+            let changed = remotes_mut(&mut self.inventories).find_map(|(peer, device)| {
+                show_next(context, players, peer, device).then(|| device.placement.player())
+            });
+            match changed {
+                Some(Some(player)) if self.players.is_shared(player) => self.refresh(player),
+                Some(_) => {}
+                None => return,
             }
-            context.emit(Event::Input { peer, device: &device.info, input: &device.state });
-            shared.into_iter().for_each(|player| self.refresh(player));
         }
-        if !returned {
-            return context.now + SILENCE_NEUTRAL;
-        }
-        self.settle(context);
-        context.now
     }
 
     pub(super) fn tick(&mut self, context: &mut Context) {
+        self.show_all_due(context);
         let mut silenced = false;
         for (peer, device) in remotes_mut(&mut self.inventories) {
             while let Some(silence) = device.poll_silence(context.now) {
@@ -164,8 +178,8 @@ impl Consumer {
         inventory.devices.extract_if(.., unlisted).for_each(|device| remove(context, peer, device));
         for info in admitted {
             let Some(device) = inventory.devices.iter_mut().find(|it| it.info.id == info.id) else {
-                let padlink = context.capabilities(peer).is_padlink();
-                inventory.devices.push(Remote::new(info.clone(), inventory.sequence, padlink));
+                let owner = context.capabilities(peer);
+                inventory.devices.push(Remote::new(info.clone(), inventory.sequence, owner));
                 context.emit(Event::DeviceAdded { peer, device: info });
                 continue;
             };
@@ -205,6 +219,24 @@ fn remotes_mut(
 fn reaches_desktop(device: &DeviceInfo) -> bool {
     use device_type::{KEYBOARD, MEDIA_KEYS, MOUSE, TABLET, TOUCHPAD};
     [KEYBOARD, MOUSE, MEDIA_KEYS, TOUCHPAD, TABLET].contains(&device.device_type)
+}
+
+/// Moves a device on by one change, and says whether there was one. A pad that it shares with
+/// another is left to the caller.
+fn show_next(
+    context: &mut Context,
+    players: &mut Players,
+    peer: Fingerprint,
+    device: &mut Remote,
+) -> bool {
+    if !device.advance(context.now) {
+        return false;
+    }
+    if let Some(player) = device.placement.player().filter(|&player| !players.is_shared(player)) {
+        players.show(player, &device.state);
+    }
+    context.emit(Event::Input { peer, device: &device.info, input: &device.state });
+    true
 }
 
 fn release(context: &mut Context, peer: Fingerprint, device: &mut Remote) {

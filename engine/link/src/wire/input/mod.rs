@@ -71,6 +71,15 @@ pub struct InputState {
     pub mouse_wheel: [i32; 2],
     /// Button 16 is a button of its own, and not the first touchpad's click.
     pub own_button_16: bool,
+    /// When the motion sensors were sampled, on the device's own clock. It is no part of the frame
+    /// or of its JSON, and crosses the link only between padlinks.
+    pub sensor_us: Option<u64>,
+}
+
+impl InputState {
+    pub(crate) fn moves_mouse(&self) -> bool {
+        (self.mouse_raw, self.mouse_wheel) != Default::default()
+    }
 }
 
 impl Default for InputState {
@@ -98,6 +107,7 @@ impl Default for InputState {
             analog_keys: SmallVec::new(),
             mouse_wheel: [0; 2],
             own_button_16: false,
+            sensor_us: None,
         }
     }
 }

@@ -1,0 +1,98 @@
+//! A Sony output report changes only the parts that its flags name. What a pad is doing therefore
+//! depends on every report so far, and repeating the last one would not make up for a lost one.
+
+use std::ops::Range;
+
+/// Every part that a series of reports has set, as one report.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct SonyState(Vec<u8>);
+
+/// A flag's byte and bits, and the bytes that it brings into force.
+type Part = (usize, u8, Range<usize>);
+
+struct Layout {
+    length: usize,
+    motors: Part,
+    triggers: &'static [Part],
+    others: &'static [Part],
+}
+
+const DUALSHOCK_4: Layout = Layout {
+    length: 31,
+    motors: (0, 0x01, 3..5),
+    triggers: &[],
+    // The lightbar's colour, and its blinking.
+    others: &[(0, 0x02, 5..8), (0, 0x04, 8..10)],
+};
+
+const DUALSENSE: Layout = Layout {
+    length: 47,
+    motors: (0, 0x03, 2..4),
+    triggers: &[(0, 0x04, 10..21), (0, 0x08, 21..32)],
+    others: &[
+        // Three volumes and the audio routing.
+        (0, 0x10, 4..5),
+        (0, 0x20, 5..6),
+        (0, 0x40, 6..7),
+        (0, 0x80, 7..8),
+        // The mute light, the microphone, the lightbar, the player lights and motor power.
+        (1, 0x01, 8..9),
+        (1, 0x02, 9..10),
+        (1, 0x04, 44..47),
+        (1, 0x10, 43..44),
+        (1, 0x40, 36..37),
+    ],
+};
+
+/// Newer DualSense firmware takes this in place of the first motor flag.
+const NEWER_RUMBLE: (usize, u8) = (38, 0x04);
+const TRIGGER_OFF: u8 = 0x05;
+
+impl SonyState {
+    pub(super) fn note(&mut self, body: &[u8]) {
+        let layout = layout_of(body);
+        if self.0.len() != layout.length {
+            self.0 = vec![0; layout.length];
+        }
+        let byte = |offset: usize| body.get(offset).copied().unwrap_or(0);
+        let flagged = |(at, bits, _): &&Part| byte(*at) & bits != 0;
+        let spinning = layout.motors.2.clone().any(|offset| byte(offset) != 0);
+        // SDL stops the motors with a report that has no flags at all.
+        let motors = spinning || flagged(&&layout.motors) || (byte(0), byte(1)) == (0, 0);
+
+        let parts = layout.triggers.iter().chain(layout.others).filter(flagged);
+        for (at, bits, bytes) in parts.chain(motors.then_some(&layout.motors)) {
+            self.0[*at] = self.0[*at] & !bits | byte(*at) & bits;
+            bytes.clone().for_each(|offset| self.0[offset] = byte(offset));
+        }
+        let (at, bit) = NEWER_RUMBLE;
+        if let Some(flags) = self.0.get_mut(at).filter(|_| motors) {
+            *flags = byte(at) & bit;
+        }
+    }
+
+    /// The one report that has the effect of all so far.
+    pub(super) fn report(&self) -> &[u8] {
+        &self.0
+    }
+
+    /// The report that ends whatever is spinning or resisting, if anything is.
+    pub(super) fn stop(&self) -> Option<Vec<u8>> {
+        let layout = layout_of(&self.0);
+        let mut playing = self.0.get(layout.motors.2.clone())? != [0, 0];
+        let mut stop = vec![0; layout.length];
+        stop[0] = layout.motors.1;
+        for (_, flag, bytes) in layout.triggers {
+            if ![0, TRIGGER_OFF].contains(&self.0[bytes.start]) {
+                stop[0] |= flag;
+                stop[bytes.start] = TRIGGER_OFF;
+                playing = true;
+            }
+        }
+        playing.then_some(stop)
+    }
+}
+
+fn layout_of(body: &[u8]) -> &'static Layout {
+    if body.len() == DUALSHOCK_4.length { &DUALSHOCK_4 } else { &DUALSENSE }
+}

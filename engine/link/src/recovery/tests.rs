@@ -1,0 +1,187 @@
+use super::*;
+use crate::pacing::at_ms;
+
+/// An owner's journal and a consumer's recovery, joined by hand.
+struct Bench {
+    journal: Journal,
+    real: InputState,
+    recovery: Recovery,
+    shown: InputState,
+    log: Vec<(u64, InputState)>,
+    now_ms: u64,
+}
+
+impl Bench {
+    fn new() -> Self {
+        let (real, recovery, shown, log) = Default::default();
+        let mut bench = Self { journal: Journal::new(1), real, recovery, shown, log, now_ms: 0 };
+        bench.deliver(1);
+        bench
+    }
+
+    /// A change whose own frame is lost.
+    fn lose(&mut self, ms: u64, change: impl FnOnce(&mut InputState)) {
+        self.run_to(ms);
+        let old = self.real.clone();
+        change(&mut self.real);
+        self.journal.record(ms * 1000, &old, &self.real);
+    }
+
+    fn send(&mut self, ms: u64, change: impl FnOnce(&mut InputState)) {
+        self.lose(ms, change);
+        self.deliver(ms);
+    }
+
+    fn deliver(&mut self, ms: u64) {
+        self.run_to(ms);
+        let mut payload = Vec::new();
+        self.real.encode(&mut payload);
+        self.journal.append_trailer(ms * 1000, 0, &mut payload);
+        let (frame, trailer) = Trailer::split(&payload).unwrap();
+        self.recovery.take(at_ms(ms), ms * 1000, InputState::decode(frame).unwrap(), &trailer);
+        self.show();
+    }
+
+    fn run_to(&mut self, ms: u64) {
+        while self.now_ms < ms {
+            self.now_ms += 1;
+            self.show();
+        }
+    }
+
+    fn show(&mut self) {
+        while self.recovery.advance(at_ms(self.now_ms), &mut self.shown) {
+            self.log.push((self.now_ms, self.shown.clone()));
+        }
+    }
+
+    /// When the buttons changed, and to what.
+    fn presses(&mut self) -> Vec<(u64, Vec<usize>)> {
+        self.run_to(self.now_ms + 1000);
+        let mut presses: Vec<(_, Vec<_>)> =
+            self.log.iter().map(|(ms, state)| (*ms, state.buttons.iter().collect())).collect();
+        presses.dedup_by(|later, earlier| later.1 == earlier.1);
+        presses
+    }
+}
+
+fn toggle(button: usize) -> impl Fn(&mut InputState) {
+    move |state| state.buttons.set(button, !state.buttons.contains(button))
+}
+
+#[test]
+fn changes_that_arrive_on_time_are_shown_at_once_however_short() {
+    let mut bench = Bench::new();
+    (10..14).for_each(|ms| bench.send(ms, toggle(0)));
+    bench.deliver(15);
+    assert_eq!(bench.presses(), [(10, vec![0]), (11, vec![]), (12, vec![0]), (13, vec![])]);
+}
+
+#[test]
+fn lost_taps_are_played_once_in_order_and_for_long_enough() {
+    let mut bench = Bench::new();
+    [10, 12, 14, 16].into_iter().for_each(|ms| bench.lose(ms, toggle(0)));
+    bench.deliver(50);
+    bench.deliver(60);
+    assert_eq!(bench.presses(), [(50, vec![0]), (70, vec![]), (90, vec![0]), (110, vec![])]);
+}
+
+#[test]
+fn a_press_that_arrives_just_before_its_release_is_held_too() {
+    let mut bench = Bench::new();
+    bench.lose(10, toggle(0));
+    bench.deliver(109);
+    bench.send(110, toggle(0));
+    assert_eq!(bench.presses(), [(109, vec![0]), (129, vec![])]);
+}
+
+#[test]
+fn other_buttons_and_the_sticks_do_not_wait_for_a_late_press() {
+    let mut bench = Bench::new();
+    bench.lose(10, toggle(0));
+    bench.send(30, toggle(1));
+    bench.send(31, toggle(0));
+    bench.send(32, |state| state.axes[0] = 7);
+    assert_eq!((bench.shown.axes[0], bench.shown.buttons.contains(0)), (7, true));
+    assert_eq!(bench.presses(), [(30, vec![0]), (30, vec![0, 1]), (46, vec![1])]);
+}
+
+#[test]
+fn a_backlog_older_than_250_ms_is_dropped() {
+    let mut bench = Bench::new();
+    [(10, 0), (20, 0), (800, 1), (810, 1)]
+        .into_iter()
+        .for_each(|(ms, it)| bench.lose(ms, toggle(it)));
+    bench.deliver(1000);
+    assert_eq!(bench.presses(), [(1000, vec![1]), (1020, vec![])]);
+}
+
+#[test]
+fn fast_play_after_an_outage_is_never_250_ms_behind_and_catches_up() {
+    let mut bench = Bench::new();
+    (1..=20).for_each(|step| bench.lose(step * 5, toggle(0)));
+    (21..=400).for_each(|step| bench.send(step * 5, toggle(0)));
+    let lags: Vec<_> =
+        bench.presses().iter().zip(1..).map(|((ms, _), step)| ms - step * 5).collect();
+    assert_eq!((lags.len(), lags.iter().max(), lags.last()), (400, Some(&250), Some(&0)));
+}
+
+#[test]
+fn a_lost_hat_tap_keeps_its_direction() {
+    let mut bench = Bench::new();
+    [(10, Some(9000)), (12, Some(u16::MAX)), (14, None)]
+        .into_iter()
+        .for_each(|(ms, hat)| bench.lose(ms, |state| state.povs[3] = hat));
+    bench.deliver(20);
+    bench.run_to(100);
+    let hats: Vec<_> = bench.log.iter().map(|(_, state)| state.povs[3]).collect();
+    assert_eq!(hats, [Some(9000), Some(u16::MAX), None]);
+}
+
+#[test]
+fn a_change_too_large_for_the_journal_arrives_whole() {
+    let mut bench = Bench::new();
+    bench.lose(10, |state| state.buttons = (0..200).collect());
+    bench.send(11, toggle(255));
+    assert_eq!(bench.presses(), [(11, (0..200).chain([255]).collect())]);
+}
+
+#[test]
+fn mouse_distance_is_exact_through_loss_repeats_and_clicks() {
+    let mut bench = Bench::new();
+    let nudge = |state: &mut InputState| (state.mouse_raw, state.mouse_wheel) = ([5, -1], [120, 0]);
+    bench.send(10, nudge);
+    bench.deliver(12);
+    bench.send(13, nudge);
+    bench.lose(14, |state| state.buttons.set(0, true));
+    bench.lose(15, |state| state.buttons.set(0, false));
+    bench.deliver(17);
+    bench.deliver(60);
+    bench.lose(61, nudge);
+    bench.send(62, |state| (state.mouse_raw, state.mouse_wheel) = Default::default());
+    assert_eq!(bench.presses().len(), 3);
+    let sum =
+        |of: fn(&InputState) -> i32| bench.log.iter().map(|(_, state)| of(state)).sum::<i32>();
+    assert_eq!(
+        [sum(|it| it.mouse_raw[0]), sum(|it| it.mouse_raw[1]), sum(|it| it.mouse_wheel[0])],
+        [25, -5, 600]
+    );
+    assert_eq!(bench.shown, bench.real);
+}
+
+#[test]
+fn lost_gyro_samples_come_back_as_their_mean() {
+    let mut bench = Bench::new();
+    let sample = |ms: u64, rate: f32| {
+        move |state: &mut InputState| {
+            (state.sensor_us, state.gyro) = (Some(ms * 1000), Some([0.0, rate, 0.0]))
+        }
+    };
+    bench.send(4, sample(4, 1.0));
+    bench.lose(8, sample(8, 2.0));
+    bench.lose(12, sample(12, 6.0));
+    bench.send(16, sample(16, 1.5));
+    let seen: Vec<_> =
+        bench.log.iter().map(|(_, it)| (it.sensor_us.unwrap(), it.gyro.unwrap()[1])).collect();
+    assert_eq!(seen, [(4000, 1.0), (12_000, 4.0), (16_000, 1.5)]);
+}
