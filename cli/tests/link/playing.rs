@@ -108,3 +108,17 @@ fn junk_on_both_ports_disturbs_no_link() {
     let events: Vec<_> = consumer.until("input").iter().map(|it| it["event"].clone()).collect();
     assert_eq!(events, ["placed", "input"]);
 }
+
+#[test]
+fn sensor_times_and_equal_mouse_movements_cross_the_link() {
+    let desk = Desk::new();
+    let (_owner, consumer, mut pad) = desk.playing();
+    for sensor_us in [4000, 8000] {
+        pad.write_line(json!({"input": {"gyro": [0.0, 1.0, 0.0]}, "sensor_us": sensor_us}));
+        assert_eq!(consumer.next("input")["sensor_us"], sensor_us);
+    }
+    for _ in 0..2 {
+        pad.input(&json!({"mouse_raw": [3, 0]}));
+        assert_eq!(consumer.next("input")["input"], json!({"mouse_raw": [3, 0]}));
+    }
+}

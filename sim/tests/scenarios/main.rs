@@ -13,6 +13,7 @@ mod padforge;
 mod pairing;
 mod plans;
 mod players;
+mod recovery;
 mod rekey;
 mod rumble;
 mod stage;

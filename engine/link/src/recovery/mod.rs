@@ -14,6 +14,8 @@ mod trailer;
 use padlink_core::Instant;
 
 pub(crate) use journal::Journal;
+#[cfg(feature = "testing")]
+pub use switches::Flip;
 pub use trailer::Trailer;
 
 use crate::wire::input::InputState;

@@ -21,22 +21,24 @@ const FIRST_CENTRED_HAT: u32 = 260;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Trailer<'a> {
     /// Changes when the device is plugged in again and its totals start over.
-    pub(super) epoch: u8,
+    pub epoch: u8,
     /// Encoded, newest first.
     transitions: &'a [u8],
     /// Mouse x and y, then the two wheels, summed since the device was plugged in. They wrap.
-    pub(super) travel: [i32; 4],
-    pub(super) turn: Option<Turn>,
+    pub travel: [i32; 4],
+    /// Present once the device has given a sensor time.
+    pub turn: Option<Turn>,
 }
 
 /// Where the frame's motion sample stands in the series.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Turn {
-    pub(super) sensor_us: u64,
+pub struct Turn {
+    /// The sample's time, on the device's own clock.
+    pub sensor_us: u64,
     /// Since the sample before.
-    pub(super) interval_us: u32,
+    pub interval_us: u32,
     /// For each gyro, the angles turned up to the sample before. They wrap.
-    pub(super) angles_urad: [[i32; 3]; 2],
+    pub angles_urad: [[i32; 3]; 2],
 }
 
 impl<'a> Trailer<'a> {

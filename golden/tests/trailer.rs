@@ -1,0 +1,40 @@
+//! Every row of the trailer that follows an input frame between padlinks.
+
+use padlink_golden::{bytes, rows};
+use padlink_link::testing::{Flip, Trailer};
+use padlink_link::wire::input::InputState;
+use serde_json::{Value, json};
+
+fn describe(frame: &[u8], trailer: &Trailer) -> Value {
+    let transition = |(age_us, flip)| match flip {
+        Flip::Button(button) => json!({"age_us": age_us, "button": button}),
+        Flip::Hat(hat, was) => json!({"age_us": age_us, "hat": hat, "was": was}),
+    };
+    let turn = trailer.turn.map(|it| {
+        json!({"sensor_us": it.sensor_us, "interval_us": it.interval_us, "angles_urad": it.angles_urad})
+    });
+    json!({"frame": hex::encode(frame), "epoch": trailer.epoch, "travel": trailer.travel, "turn": turn,
+           "transitions": trailer.transitions().map(transition).collect::<Vec<_>>()})
+}
+
+#[test]
+fn every_trailer_row() {
+    let rows = rows("trailer");
+    assert_eq!(rows.len(), 18);
+    for row in rows {
+        let payload = bytes(&row["hex"]);
+        let split = Trailer::split(&payload);
+        assert_eq!(split.is_ok(), row["expect"] == "accept", "{}", row["name"]);
+        let Ok((frame, trailer)) = split else { continue };
+        assert_eq!(describe(frame, &trailer), row["value"], "{}", row["name"]);
+        assert_eq!(
+            InputState::decode(&payload),
+            InputState::decode(frame),
+            "a plain reader ignores it"
+        );
+
+        let mut encoded = frame.to_vec();
+        trailer.append(trailer.transitions(), &mut encoded);
+        assert_eq!(encoded == payload, row["canonical"], "{}", row["name"]);
+    }
+}
