@@ -63,11 +63,25 @@ impl DualSense {
 
     /// Sends a report with the sticks centred and the battery at 75%.
     pub fn report(&self, cross: bool, touchpad_click: bool) {
+        self.send_input(|report| {
+            report[8] |= u8::from(cross) << 5;
+            report[10] = u8::from(touchpad_click) << 1;
+        });
+    }
+
+    /// Sends a report with this raw yaw rate, sampled at this time on the pad's clock.
+    pub fn turn(&self, yaw: i16, sensor_us: u32) {
+        self.send_input(|report| {
+            report[18..20].copy_from_slice(&yaw.to_le_bytes());
+            report[28..32].copy_from_slice(&(sensor_us * 3).to_le_bytes());
+        });
+    }
+
+    fn send_input(&self, fill: impl FnOnce(&mut [u8; 64])) {
         let mut report = [0; 64];
         report[..5].copy_from_slice(&[0x01, 0x80, 0x80, 0x80, 0x80]);
-        report[8] = 0x08 | u8::from(cross) << 5;
-        report[10] = u8::from(touchpad_click) << 1;
-        (report[33], report[37], report[53]) = (0x80, 0x80, 7);
+        (report[8], report[33], report[37], report[53]) = (0x08, 0x80, 0x80, 7);
+        fill(&mut report);
         self.0.send(UHID_INPUT2, &[&64_u16.to_ne_bytes(), &report]);
     }
 

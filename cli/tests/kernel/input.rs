@@ -73,3 +73,28 @@ fn a_dualsense_is_read_through_hidraw() {
         ["buttons", "battery"].iter().any(|&field| input.get(field) != expected.get(field))
     }) {}
 }
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn a_dualsense_s_gyro_arrives_with_the_pad_s_own_timestamps() {
+    let nodes = Nodes::link(&["share"], &["use", "--print"]);
+    let pad = DualSense::plug();
+    while nodes.consumer.next("device_added")["device"]["gyro"] != true {}
+    let next_sample = || loop {
+        let event = nodes.consumer.next("input");
+        if let Some(sensor_us) = event["sensor_us"].as_u64() {
+            return (sensor_us, event["input"]["gyro"][1].as_f64().unwrap());
+        }
+    };
+    // The sensors are on by the time that any input arrives.
+    pad.report(true, false);
+    let (start_us, _) = next_sample();
+
+    // Uncalibrated, the pad counts 16 for each degree a second.
+    for sensor_us in [4000, 8000, 13_000] {
+        pad.turn(90 * 16, sensor_us);
+        let (seen_us, yaw) = next_sample();
+        assert_eq!(seen_us - start_us, u64::from(sensor_us));
+        assert!((yaw.to_degrees() - 90.0).abs() < 0.01, "{yaw} rad/s");
+    }
+}

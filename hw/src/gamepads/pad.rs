@@ -56,6 +56,8 @@ impl Candidate {
         if gamepad.sony_model().is_some() {
             node.warn_if_hidraw_is_denied(&gamepad.name());
         }
+        let sensors = report::SENSORS.into_iter().filter(|&sensor| gamepad.has_sensor(sensor));
+        sensors.for_each(|sensor| gamepad.enable_sensor(sensor));
         let mut reports = Reports::default();
         // SDL sends no events for the state that a pad has when it is opened.
         gamepad.state().for_each(|change| reports.amend(change));
@@ -79,6 +81,7 @@ impl Candidate {
         let buttons = (0..).zip(report::BUTTONS).filter(|&(_, button)| gamepad.has_button(button));
         info.supported_buttons = Some(buttons.map(|(slot, _)| slot).collect());
         (info.rumble, info.trigger_rumble) = gamepad.has_rumble_and_trigger_rumble();
+        [info.gyro, info.accel] = report::SENSORS.map(|sensor| gamepad.has_sensor(sensor));
         info
     }
 }

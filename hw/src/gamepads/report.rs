@@ -4,6 +4,7 @@ use padlink_link::wire::BitSet;
 use padlink_link::wire::input::{InputState, hat};
 use sdl3_sys::gamepad::{SDL_GamepadAxis as Axis, SDL_GamepadButton as Button};
 use sdl3_sys::power::SDL_PowerState as Power;
+use sdl3_sys::sensor::SDL_SensorType as Sensor;
 
 /// SDL's axes in the order of the wire.
 pub(super) const AXES: [Axis; 6] =
@@ -35,6 +36,8 @@ pub(super) const BUTTONS: [Button; 22] = [
     Button::MISC6,
 ];
 
+pub(super) const SENSORS: [Sensor; 2] = [Sensor::GYRO, Sensor::ACCEL];
+
 const DPAD: [Button; 4] =
     [Button::DPAD_UP, Button::DPAD_RIGHT, Button::DPAD_DOWN, Button::DPAD_LEFT];
 
@@ -43,7 +46,16 @@ const DPAD: [Button; 4] =
 pub(super) enum Change {
     Axis(Axis, i16),
     Button(Button, bool),
-    Battery { power: Power, percent: i32 },
+    Battery {
+        power: Power,
+        percent: i32,
+    },
+    /// A sample, and its time on the pad's own clock.
+    Motion {
+        sensor: Sensor,
+        data: [f32; 3],
+        sensor_ns: u64,
+    },
 }
 
 /// The report that is being put together. SDL gives the events of one report one timestamp.
@@ -54,6 +66,8 @@ pub(super) struct Reports {
     timestamp_ns: u64,
     /// The buttons that this report has changed, by SDL's numbers.
     toggled: BitSet<4>,
+    /// This report has a motion sample already.
+    sampled: bool,
     unsent: bool,
 }
 
@@ -71,7 +85,10 @@ impl Reports {
         };
         // A coarse clock can give two reports one timestamp, and that must not hide a press.
         let repeats = button.is_some_and(|button| self.toggled.contains(button));
-        if timestamp_ns != self.timestamp_ns || repeats {
+        // A Switch pad puts three samples in each report, and each is a state of its own.
+        let next_sample = matches!(change, Change::Motion { sensor_ns, .. }
+            if self.sampled && self.state.sensor_us != Some(sensor_ns / 1000));
+        if timestamp_ns != self.timestamp_ns || repeats || next_sample {
             self.flush(send);
         }
         self.timestamp_ns = timestamp_ns;
@@ -98,6 +115,11 @@ impl Reports {
                     self.state.povs[0] = hat::from_dpad(self.dpad);
                 }
             }
+            Change::Motion { sensor, data, sensor_ns } => {
+                let is_gyro = sensor == Sensor::GYRO;
+                *if is_gyro { &mut self.state.gyro } else { &mut self.state.accel } = Some(data);
+                (self.state.sensor_us, self.sampled) = (Some(sensor_ns / 1000), true);
+            }
             Change::Battery { power, percent } => {
                 self.state.battery.percent = u8::try_from(percent.min(100)).ok();
                 self.state.battery.charging = matches!(power, Power::CHARGING | Power::CHARGED);
@@ -108,7 +130,7 @@ impl Reports {
     /// Ends the current report, and gives it to `send` unless it is empty.
     pub(super) fn flush(&mut self, send: impl FnOnce(&InputState)) {
         if std::mem::take(&mut self.unsent) {
-            self.toggled = BitSet::default();
+            (self.toggled, self.sampled) = (BitSet::default(), false);
             send(&self.state);
         }
     }
@@ -170,6 +192,15 @@ mod tests {
         let states = sent(&[(1, trigger(32767)), (2, trigger(0))]);
         let pulls: Vec<_> = states.iter().map(|state| state.axes[axis::LEFT_TRIGGER]).collect();
         assert_eq!(pulls, [65535, 0]);
+    }
+
+    #[test]
+    fn each_motion_sample_is_one_state_with_the_pad_s_own_time() {
+        let sample = |sensor, sensor_ns| (1, Change::Motion { sensor, data: [1.0; 3], sensor_ns });
+        let samples = [5_000_000, 10_000_000].map(|ns| SENSORS.map(|sensor| sample(sensor, ns)));
+        let states = sent(samples.as_flattened());
+        let seen: Vec<_> = states.iter().map(|it| (it.sensor_us, it.gyro.and(it.accel))).collect();
+        assert_eq!(seen, [(Some(5000), Some([1.0; 3])), (Some(10_000), Some([1.0; 3]))]);
     }
 
     #[test]

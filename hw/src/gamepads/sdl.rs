@@ -107,6 +107,12 @@ fn translate(raw: &SDL_Event) -> Option<(SDL_JoystickID, Event)> {
                 let event = raw.gbutton;
                 (event.which, Change::Button(SDL_GamepadButton(event.button.into()), event.down))
             }
+            SDL_EVENT_GAMEPAD_SENSOR_UPDATE => {
+                let SDL_GamepadSensorEvent { which, sensor, data, sensor_timestamp, .. } =
+                    raw.gsensor;
+                let sensor = SDL_SensorType(sensor);
+                (which, Change::Motion { sensor, data, sensor_ns: sensor_timestamp })
+            }
             SDL_EVENT_JOYSTICK_BATTERY_UPDATED => {
                 let event = raw.jbattery;
                 (event.which, Change::Battery { power: event.state, percent: event.percent })
@@ -191,6 +197,23 @@ impl Gamepad {
             let rumble = has(SDL_PROP_GAMEPAD_CAP_RUMBLE_BOOLEAN);
             (rumble, has(SDL_PROP_GAMEPAD_CAP_TRIGGER_RUMBLE_BOOLEAN))
         }
+    }
+
+    /// Whether the pad has `sensor` in the same reports as its buttons. Through evdev a sensor is
+    /// a device of its own, whose samples would not wake the reader.
+    pub(super) fn has_sensor(&self, sensor: SDL_SensorType) -> bool {
+        const DRIVER_BYTE: usize = 14;
+        // SAFETY: the pad is open.
+        unsafe {
+            SDL_GetJoystickGUID(self.joystick()).data[DRIVER_BYTE] == b'h'
+                && SDL_GamepadHasSensor(self.raw(), sensor)
+        }
+    }
+
+    /// This writes to some pads, so it waits until the pad is known to be shared.
+    pub(super) fn enable_sensor(&self, sensor: SDL_SensorType) {
+        // SAFETY: the pad is open.
+        unsafe { SDL_SetGamepadSensorEnabled(self.raw(), sensor, true) };
     }
 
     /// The value of every control, as of the last update.
