@@ -6,6 +6,7 @@
 mod control;
 mod feedback;
 mod feeds;
+mod loss;
 mod mistakes;
 mod pairing;
 mod playing;
