@@ -45,7 +45,9 @@ pub(super) async fn relay(node: &Node, console: &Console, cues: &Cues) {
         }
         tokio::select! {
             biased;
-            _ = questions.changed() => discard_typing(),
+            _ = questions.changed() => if cues.open_prompt() != question.open {
+                discard_typing();
+            },
             line = lines.recv(), if !ended && reader.early.len() < MAX_EARLY_ANSWERS => match line {
                 Some(line) => reader.take(&line, &question),
                 None => ended = true,

@@ -178,8 +178,15 @@ pub(crate) const MAX_TRANSITIONS: usize = 128;
 pub(crate) const MAX_QUEUED_STEPS: usize = 256;
 /// A change that is this far behind is given time to be seen.
 pub(crate) const LATE: Duration = millis(5);
+/// So is one that the network or this computer held up for this long. Less is ordinary jitter.
+pub(crate) const STALL: Duration = millis(30);
 /// That time: more than one frame of a game that polls at 60 Hz.
 pub(crate) const TAP_DWELL: Duration = millis(20);
+
+/// Frames that stay staler than [`BACKLOG`] for this long are on a slower path, and are played.
+pub(crate) const SLOWER_PATH_AFTER: Duration = millis(100);
+/// Two clocks are taken to differ by at most one part in this many.
+pub(crate) const CLOCK_DRIFT_DIVISOR: u64 = 1000;
 
 // Effects.
 

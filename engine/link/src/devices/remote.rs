@@ -124,7 +124,7 @@ impl Remote {
             Intake::Plain(latest) => *latest = Some(InputState::decode(payload).ok()?),
             Intake::Recovering(recovery) => {
                 let (payload, trailer) = Trailer::split(payload).ok()?;
-                recovery.take(now, timestamp_us, InputState::decode(payload).ok()?, &trailer);
+                recovery.take(now, timestamp_us, InputState::decode(payload).ok()?, &trailer)?;
             }
         }
         self.last_sequence = self.last_sequence.max(sequence);

@@ -116,6 +116,19 @@ mod tests {
     }
 
     #[test]
+    fn the_sum_stops_motors_whose_flagless_stop_was_lost() {
+        let (mut consumer, mut owner) = (Forces::default(), Forces::default());
+        for effect in [report(47, &[(0, 0x04), (10, 2)]), report(47, &[(0, 0x03), (2, 200)])] {
+            consumer.note(&effect);
+            owner.note(&effect);
+        }
+        consumer.note(&report(47, &[]));
+        assert!(!owner.already_shows(consumer.sony_sum()));
+        owner.note(&Effect::SonyEffect(consumer.sony_sum().to_vec()));
+        assert_eq!(owner.sony_sum()[2], 0);
+    }
+
+    #[test]
     fn every_stop_really_stops() {
         let playing = [
             report(47, &[(0, 0x0f), (3, 9), (10, 2), (21, 2)]),

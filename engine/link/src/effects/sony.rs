@@ -41,6 +41,10 @@ const DUALSENSE: Layout = Layout {
         (1, 0x04, 44..47),
         (1, 0x10, 43..44),
         (1, 0x40, 36..37),
+        // More audio control, the lights' brightness, and the lightbar's fade.
+        (1, 0x80, 37..38),
+        (38, 0x01, 42..43),
+        (38, 0x02, 41..42),
     ],
 };
 
@@ -67,7 +71,11 @@ impl SonyState {
         }
         let (at, bit) = NEWER_RUMBLE;
         if let Some(flags) = self.0.get_mut(at).filter(|_| motors) {
-            *flags = byte(at) & bit;
+            *flags = *flags & !bit | byte(at) & bit;
+        }
+        // Beside other parts' flags, a stop with none of its own would read as no change.
+        if motors && !spinning {
+            self.0[layout.motors.0] |= layout.motors.1;
         }
     }
 

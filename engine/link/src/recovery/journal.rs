@@ -1,6 +1,6 @@
 use std::collections::VecDeque;
 
-use super::motion::{advance_turn, travel_of};
+use super::motion::{Rotation, travel_of};
 use super::switches::{Flip, Switches};
 use super::trailer::Trailer;
 use crate::limits::{BACKLOG, MAX_TRANSITIONS};
@@ -11,6 +11,7 @@ use crate::wire::input::InputState;
 pub(crate) struct Journal {
     /// Each with the timestamp of the frame that first showed it, newest first.
     transitions: VecDeque<(u64, Flip)>,
+    rotation: Rotation,
     totals: Trailer<'static>,
 }
 
@@ -18,7 +19,11 @@ impl Journal {
     pub(crate) fn new(epoch: u8) -> Self {
         let mut totals = Trailer::default();
         totals.epoch = epoch;
-        Self { transitions: VecDeque::with_capacity(MAX_TRANSITIONS), totals }
+        Self {
+            transitions: VecDeque::with_capacity(MAX_TRANSITIONS),
+            rotation: Rotation::default(),
+            totals,
+        }
     }
 
     /// Notes that the frame with this timestamp goes from `old` to `new`. Says whether a button or
@@ -27,7 +32,7 @@ impl Journal {
         for (total, counts) in self.totals.travel.iter_mut().zip(travel_of(new)) {
             *total = total.wrapping_add(counts);
         }
-        self.totals.turn = advance_turn(self.totals.turn, old, new);
+        self.totals.turn = self.rotation.record(new);
 
         let (old, new) = (Switches::of(old), Switches::of(new));
         if old == new {

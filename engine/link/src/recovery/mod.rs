@@ -10,6 +10,7 @@ mod motion;
 mod playback;
 mod switches;
 mod trailer;
+mod transit;
 
 use padlink_core::Instant;
 
@@ -22,10 +23,12 @@ use crate::wire::input::InputState;
 use motion::{Missed, Odometer};
 use playback::Playback;
 use switches::Switches;
+use transit::Transit;
 
 /// Turns one device's frames into the series of states that the game should see.
 #[derive(Debug, Default)]
 pub(crate) struct Recovery {
+    transit: Transit,
     playback: Playback,
     odometer: Odometer,
     missed: Option<Missed>,
@@ -34,18 +37,21 @@ pub(crate) struct Recovery {
 }
 
 impl Recovery {
-    /// Takes a frame that is newer than all before it. Call [`Recovery::advance`] next.
+    /// Takes a frame that is newer than all before it, unless it is stale. Call
+    /// [`Recovery::advance`] next.
     pub(crate) fn take(
         &mut self,
         now: Instant,
         timestamp_us: u64,
         mut state: InputState,
         trailer: &Trailer,
-    ) {
-        self.playback.take(now, timestamp_us, Switches::of(&state), trailer);
+    ) -> Option<()> {
+        let delay = self.transit.delay(now, timestamp_us)?;
+        self.playback.take(now, timestamp_us, delay, Switches::of(&state), trailer);
         state.sensor_us = trailer.turn.map(|turn| turn.sensor_us);
         let (moved, missed) = self.odometer.take(&state, trailer);
         (self.latest, self.missed) = (Some((state, moved)), missed);
+        Some(())
     }
 
     /// Moves `shown` on to the next state that is due. Call it until it says that there is none.
@@ -83,6 +89,7 @@ impl Recovery {
     /// Drops whatever has not been shown, because the device is being released.
     pub(crate) fn abandon(&mut self) {
         self.playback.abandon();
+        self.odometer.abandon();
     }
 
     pub(crate) fn deadline(&self, shown: &InputState) -> Instant {

@@ -9,6 +9,8 @@ use crate::wire::input::InputState;
 pub(super) struct Odometer {
     epoch: Option<u8>,
     travel: [i32; 4],
+    /// The device was released, so whatever it did meanwhile is stale.
+    abandoned: bool,
     /// The last sample's time, and the angles up to and including it.
     turned: Option<(u64, [[i32; 3]; 2])>,
 }
@@ -29,8 +31,8 @@ impl Odometer {
             (self.travel, self.turned) = (minus(trailer.travel, own), None);
         }
         let travelled = minus(trailer.travel, std::mem::replace(&mut self.travel, trailer.travel));
-        let fresh = travelled != [0; 4];
-        let travel = if fresh { minus(travelled, own) } else { [0; 4] };
+        let (fresh, stale) = (travelled != [0; 4], std::mem::take(&mut self.abandoned));
+        let travel = if fresh && !stale { minus(travelled, own) } else { [0; 4] };
 
         let turned = trailer.turn.map(|turn| (turn.sensor_us, angles_after(&turn, state)));
         let before = std::mem::replace(&mut self.turned, turned);
@@ -38,6 +40,10 @@ impl Odometer {
             trailer.turn.zip(before).and_then(|(turn, before)| mean_rates(before, &turn));
         let missed = travel != [0; 4] || rotation.is_some();
         (fresh && state.moves_mouse(), missed.then_some(Missed { travel, rotation }))
+    }
+
+    pub(super) fn abandon(&mut self) {
+        self.abandoned = true;
     }
 }
 
@@ -58,16 +64,28 @@ pub(super) fn travel_of(state: &InputState) -> [i32; 4] {
     [x, y, vertical, horizontal]
 }
 
-/// The owner's `turn` for the state `new`, given the one for `old`.
-pub(super) fn advance_turn(turn: Option<Turn>, old: &InputState, new: &InputState) -> Option<Turn> {
-    let sensor_us = new.sensor_us?;
-    let Some(last) = turn else { return Some(Turn { sensor_us, ..Turn::default() }) };
-    if sensor_us == last.sensor_us {
-        return turn;
+/// The owner's running total of rotation.
+#[derive(Debug, Default)]
+pub(super) struct Rotation {
+    turn: Option<Turn>,
+    /// Up to and including the last sample. It outlasts states that have none.
+    angles_urad: [[i32; 3]; 2],
+}
+
+impl Rotation {
+    /// Where the sample in `state` stands, if it has one.
+    pub(super) fn record(&mut self, state: &InputState) -> Option<Turn> {
+        let last = self.turn.take();
+        let sensor_us = state.sensor_us?;
+        let turn = last.filter(|last| last.sensor_us == sensor_us).unwrap_or_else(|| {
+            // A sensor that paused or started over says nothing about the time in between.
+            let interval_us =
+                last.and_then(|last| bridgeable_us(sensor_us.checked_sub(last.sensor_us)?));
+            Turn { sensor_us, interval_us: interval_us.unwrap_or(0), angles_urad: self.angles_urad }
+        });
+        self.angles_urad = angles_after(&turn, state);
+        Some(*self.turn.insert(turn))
     }
-    // A sensor that paused or started over says nothing about the time in between.
-    let interval_us = sensor_us.checked_sub(last.sensor_us).and_then(bridgeable_us).unwrap_or(0);
-    Some(Turn { sensor_us, interval_us, angles_urad: angles_after(&last, old) })
 }
 
 /// A sample's rate is taken to have held since the sample before it.

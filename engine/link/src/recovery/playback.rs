@@ -5,7 +5,7 @@ use padlink_core::Instant;
 
 use super::switches::{Controls, Switches};
 use super::trailer::Trailer;
-use crate::limits::{BACKLOG, LATE, MAX_QUEUED_STEPS, TAP_DWELL};
+use crate::limits::{BACKLOG, LATE, MAX_QUEUED_STEPS, STALL, TAP_DWELL};
 
 /// Shows every change of a device's buttons and hats once, in order, and for long enough.
 ///
@@ -26,6 +26,8 @@ struct Step {
     owner_us: u64,
     /// The timestamp of the frame that brought it.
     frame_us: u64,
+    /// How much longer than usual that frame took.
+    delay: Duration,
     arrived: Instant,
 }
 
@@ -42,11 +44,12 @@ impl Playback {
         &mut self,
         now: Instant,
         frame_us: u64,
+        delay: Duration,
         latest: Switches,
         trailer: &Trailer,
     ) {
         let first_new = self.queue.len();
-        let mut step = Step { switches: latest, owner_us: frame_us, frame_us, arrived: now };
+        let mut step = Step { switches: latest, owner_us: frame_us, frame_us, delay, arrived: now };
         let mut switches = latest;
         // Walk back from the frame's own state, undoing one change at a time.
         for (age_us, flip) in trailer.transitions() {
@@ -75,7 +78,7 @@ impl Playback {
         }
         let step = self.queue.pop_front()?;
         let overtaken = !self.queue.is_empty();
-        if step.switches != shown && (overtaken || step.lag(now) >= LATE) {
+        if step.switches != shown && (overtaken || step.lag(now) >= LATE || step.delay >= STALL) {
             self.dwelling.retain(|dwell| now < dwell.shown + TAP_DWELL);
             let controls = shown.differences(&step.switches);
             if self.dwelling.len() < MAX_QUEUED_STEPS {
@@ -100,7 +103,7 @@ impl Playback {
         let undone = self.dwelling.iter().filter(|dwell| dwell.controls.overlaps(&changing));
         let seen = undone.map(|dwell| dwell.until(step)).fold(step.arrived, Instant::max);
         // Being seen gives way to being on time: nothing is ever further behind than this.
-        seen.min(step.arrived + BACKLOG.saturating_sub(step.lag(step.arrived)))
+        seen.min(step.arrived + BACKLOG.saturating_sub(step.lag(step.arrived) + step.delay))
     }
 }
 

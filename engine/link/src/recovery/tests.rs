@@ -33,12 +33,22 @@ impl Bench {
     }
 
     fn deliver(&mut self, ms: u64) {
-        self.run_to(ms);
+        self.deliver_at(ms, ms);
+    }
+
+    /// A frame of the present state, sent at `ms`, arrives at `arrival_ms`.
+    fn deliver_at(&mut self, ms: u64, arrival_ms: u64) {
+        self.run_to(arrival_ms);
         let mut payload = Vec::new();
         self.real.encode(&mut payload);
         self.journal.append_trailer(ms * 1000, 0, &mut payload);
         let (frame, trailer) = Trailer::split(&payload).unwrap();
-        self.recovery.take(at_ms(ms), ms * 1000, InputState::decode(frame).unwrap(), &trailer);
+        self.recovery.take(
+            at_ms(arrival_ms),
+            ms * 1000,
+            InputState::decode(frame).unwrap(),
+            &trailer,
+        );
         self.show();
     }
 
@@ -184,4 +194,35 @@ fn lost_gyro_samples_come_back_as_their_mean() {
     let seen: Vec<_> =
         bench.log.iter().map(|(_, it)| (it.sensor_us.unwrap(), it.gyro.unwrap()[1])).collect();
     assert_eq!(seen, [(4000, 1.0), (12_000, 4.0), (16_000, 1.5)]);
+}
+
+#[test]
+fn after_a_stall_a_recent_tap_is_shown_for_long_enough_and_an_old_one_not_at_all() {
+    let mut bench = Bench::new();
+    for (ms, button) in [(100, 0), (150, 0), (900, 1), (950, 1)] {
+        bench.lose(ms, toggle(button));
+        bench.deliver_at(ms, 1000);
+    }
+    assert_eq!(bench.presses(), [(1000, vec![1]), (1020, vec![])]);
+}
+
+#[test]
+fn a_lost_state_without_a_sample_invents_no_rotation() {
+    let mut bench = Bench::new();
+    let sample = |ms: u64| {
+        move |it: &mut InputState| (it.sensor_us, it.gyro) = (Some(ms * 1000), Some([3.0; 3]))
+    };
+    [4, 8, 12].into_iter().for_each(|ms| bench.send(ms, sample(ms)));
+    bench.lose(13, |state| state.sensor_us = None);
+    bench.send(16, sample(16));
+    assert!(bench.log.iter().all(|(_, state)| state.gyro.unwrap()[0] >= 0.0), "{:?}", bench.log);
+}
+
+#[test]
+fn mouse_travel_from_before_a_release_is_dropped() {
+    let mut bench = Bench::new();
+    bench.lose(10, |state| state.mouse_raw = [900, 0]);
+    bench.recovery.abandon();
+    bench.send(5000, |state| state.mouse_raw = [1, 0]);
+    assert_eq!(bench.log.iter().map(|(_, state)| state.mouse_raw[0]).collect::<Vec<_>>(), [1]);
 }
