@@ -18,6 +18,7 @@ pub const TARGETS: &[Target] = &[
         name: "frames",
         checks: &[
             Check(payloads::input, || golden::frames("input")),
+            Check(payloads::trailer, || golden::frames("trailer")),
             Check(payloads::output, || golden::frames("output")),
             Check(payloads::beacon, payloads::beacon_seeds),
             Check(payloads::assignments, payloads::assignments_seeds),

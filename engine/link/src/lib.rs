@@ -47,6 +47,6 @@ pub mod testing {
         Authenticated, Capabilities, Commitment, Contribution, Framed, Incarnation, Role, initiate,
         respond,
     };
-    pub use crate::recovery::{Flip, Trailer};
+    pub use crate::recovery::{Flip, Trailer, Turn};
     pub use crate::session::{Farewell, Kind, Message, Opened, Private, ReplayWindow, Session};
 }

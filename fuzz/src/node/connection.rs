@@ -6,7 +6,7 @@ use futures_util::FutureExt;
 use padlink_core::{ControlChannel, Entropy};
 use padlink_link::Identity;
 use padlink_link::testing::{
-    Capabilities, Contribution, Framed, Kind, Message, Opened, Private, Role, Session,
+    Capabilities, Contribution, Framed, Kind, Message, Opened, Private, Role, Session, Trailer,
 };
 use padlink_link::wire::assignments::{self, Body};
 use padlink_link::wire::device_list::DeviceList;
@@ -16,6 +16,7 @@ use tokio::io::DuplexStream;
 
 use super::script::{Hello, Who};
 use crate::parsers::handshake::shake_hands;
+use crate::parsers::input_frame;
 
 pub(super) struct Connection {
     pub(super) peer: Who,
@@ -100,7 +101,16 @@ impl Connection {
         match kind {
             Kind::INPUT => {
                 assert!(self.slots.contains_key(&slot), "input for slot {slot}, never announced");
-                InputState::decode(payload).expect("the node's input decodes");
+                let frame = match self.offered.recovery {
+                    true => Trailer::split(payload).expect("the node's trailer decodes").0,
+                    false => payload,
+                };
+                let state = InputState::decode(frame).expect("the node's input decodes");
+                assert_eq!(
+                    input_frame(&state).len(),
+                    frame.len(),
+                    "a trailer went to a peer that did not offer to read one"
+                );
             }
             Kind::OUTPUT => drop(Effect::decode(payload).expect("the node's effect decodes")),
             Kind::DEVICE_LIST => self.judge_list(DeviceList::decode(payload).expect("a list")),
@@ -112,8 +122,11 @@ impl Connection {
             }
             Kind::PRIVATE => {
                 let message = Private::decode(payload).expect("the node's own message decodes");
-                let is_echo = matches!(message, Private::Ping(_) | Private::Pong(_));
-                let offered = if is_echo { self.offered.echo } else { self.offered.goodbye };
+                let offered = match message {
+                    Private::Ping(_) | Private::Pong(_) => self.offered.echo,
+                    Private::SonySum(_) => self.offered.recovery,
+                    _ => self.offered.goodbye,
+                };
                 assert!(offered, "{message:?} went to a peer that did not offer it");
             }
             _ => assert!(matches!(kind, Kind::KEEPALIVE | Kind::SOURCE_DEMAND), "{kind:?}"),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use arbitrary::{Arbitrary, Result, Unstructured};
 use padlink_link::ports::RumbleCommand;
-use padlink_link::testing::{Capabilities, Farewell, Kind, Private};
+use padlink_link::testing::{Capabilities, Farewell, Flip, Kind, Private, Trailer, Turn};
 use padlink_link::wire::assignments::{self, Body};
 use padlink_link::wire::device_list::{DeviceInfo, DeviceList, ListBudget, device_type};
 use padlink_link::wire::input::InputState;
@@ -104,7 +104,8 @@ pub(super) enum Oddity {
 
 #[derive(Arbitrary, Debug)]
 pub(super) enum Payload {
-    Input(#[arbitrary(with = state)] Box<InputState>),
+    Input(#[arbitrary(with = state)] Box<InputState>, Option<Recollection>),
+    SonySum(#[arbitrary(with = short_bytes)] Vec<u8>),
     Effect(#[arbitrary(with = generate::effect)] Effect),
     Pads(Pads),
     List(#[arbitrary(with = generate::device_list)] DeviceList),
@@ -125,7 +126,12 @@ impl Payload {
     /// A reply answers `question`, the node's latest, if there is one.
     pub(super) fn encode(self, question: Option<&assignments::Message>) -> (Kind, Vec<u8>) {
         match self {
-            Self::Input(state) => (Kind::INPUT, input_frame(&state)),
+            Self::Input(state, recollection) => {
+                let mut frame = input_frame(&state);
+                recollection.into_iter().for_each(|it| it.append_to(&mut frame));
+                (Kind::INPUT, frame)
+            }
+            Self::SonySum(body) => (Kind::PRIVATE, Private::SonySum(&body).encode()),
             Self::Effect(effect) => (Kind::OUTPUT, effect_frame(&effect)),
             Self::Pads(pads) => (Kind::DEVICE_LIST, pads.encode()),
             Self::List(list) => (Kind::DEVICE_LIST, list.encode(ListBudget::Update)),
@@ -149,6 +155,32 @@ impl Payload {
             Self::Golden(index) => GOLDEN[usize::from(index) % GOLDEN.len()].clone(),
             Self::Raw(kind, bytes) => (Kind(kind % 16), bytes),
         }
+    }
+}
+
+/// A trailer, which need not agree with any frame before it.
+#[derive(Arbitrary, Debug)]
+pub(super) struct Recollection {
+    epoch: bool,
+    transitions: [Option<(u8, Few, Option<bool>)>; 6],
+    travel: Option<[i32; 4]>,
+    turn: Option<(u64, u32, [[i32; 3]; 2])>,
+}
+
+impl Recollection {
+    fn append_to(self, frame: &mut Vec<u8>) {
+        let mut trailer = Trailer::default();
+        (trailer.epoch, trailer.travel) = (self.epoch.into(), self.travel.unwrap_or_default());
+        trailer.turn = self.turn.map(|(sensor_us, interval_us, angles_urad)| Turn {
+            sensor_us,
+            interval_us,
+            angles_urad,
+        });
+        let transition = |(age_ms, Few(index), hat): (u8, Few, Option<bool>)| {
+            let flip = hat.map_or(Flip::Button(index), |held| Flip::Hat(index, held.then_some(0)));
+            (u32::from(age_ms) * 1000, flip)
+        };
+        trailer.append(self.transitions.into_iter().flatten().map(transition), frame);
     }
 }
 

@@ -101,7 +101,7 @@ impl Stage {
         record.last_message = now;
         match *kind {
             Kind::INPUT => record.last_input = now,
-            Kind::OUTPUT => record.last_effect = now,
+            Kind::OUTPUT | Kind::PRIVATE => record.last_effect = now,
             _ => {}
         }
     }

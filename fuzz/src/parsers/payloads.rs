@@ -1,7 +1,7 @@
 //! The binary formats: whatever decodes can be sent on, and printed.
 
 use arbitrary::{Result, Unstructured};
-use padlink_link::testing::{Capabilities, Farewell, Private};
+use padlink_link::testing::{Capabilities, Farewell, Private, Trailer};
 use padlink_link::wire::assignments::Message;
 use padlink_link::wire::beacon::Beacon;
 use padlink_link::wire::device_list::{DeviceList, ListBudget};
@@ -84,6 +84,13 @@ pub(crate) fn capabilities_seeds() -> Vec<Vec<u8>> {
     generated(|source| Ok(generate::capabilities(source)?.encode()))
 }
 
+pub(crate) fn trailer(payload: &[u8]) {
+    let Ok((frame, trailer)) = Trailer::split(payload) else { return };
+    let mut ours = frame.to_vec();
+    trailer.append(trailer.transitions(), &mut ours);
+    assert_eq!(Trailer::split(&ours), Ok((frame, trailer)));
+}
+
 pub(crate) fn private(payload: &[u8]) {
     let Ok(message) = Private::decode(payload) else { return };
     let ours = message.encode();
@@ -95,7 +102,7 @@ pub(crate) fn private(payload: &[u8]) {
 pub(crate) fn private_seeds() -> Vec<Vec<u8>> {
     let goodbye = Private::Goodbye(Farewell::Unpaired);
     let others = [Private::Withdrawn(b"pad"), Private::Ping(1), Private::Pong(1), Private::DialMe];
-    others.iter().chain([&goodbye]).map(Private::encode).collect()
+    others.iter().chain([&goodbye, &Private::SonySum(&[0, 4])]).map(Private::encode).collect()
 }
 
 /// Seeds for a format that has no golden frames.

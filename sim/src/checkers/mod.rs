@@ -9,6 +9,7 @@ mod links;
 mod nonces;
 mod order;
 mod pads;
+mod presses;
 mod scene;
 mod silence;
 mod storage;
@@ -80,6 +81,7 @@ impl<'a> Jury<'a> {
             ("P4 no input sticks", Box::<silence::Silence>::default()),
             ("P4 no force sticks", Box::<forces::Forces>::default()),
             ("P5 the game keeps its pad", Box::<pads::Pads>::default()),
+            ("P6 no press is lost", Box::<presses::Presses>::default()),
             ("P7 extensions are negotiated", Box::new(extensions::Extensions)),
             ("P8 no third party", Box::new(third_parties::ThirdParties)),
             ("P9 pairings survive", Box::<storage::Storage>::default()),

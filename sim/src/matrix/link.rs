@@ -119,7 +119,7 @@ fn short_taps(rig: &mut Rig) -> Option<Outcome> {
 
 fn taps_in_outages(rig: &mut Rig) -> Option<Outcome> {
     let (owner, consumer) = (rig.owner, rig.consumer);
-    count_taps(rig, true, |world, pad| {
+    count_taps(rig, rig.has_padforge(), |world, pad| {
         world.cut(owner, consumer);
         tap(world, pad, OUTAGE / 2);
         world.run_for(OUTAGE / 2);

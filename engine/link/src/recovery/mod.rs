@@ -15,9 +15,9 @@ mod transit;
 use padlink_core::Instant;
 
 pub(crate) use journal::Journal;
-#[cfg(feature = "testing")]
-pub use switches::Flip;
 pub use trailer::Trailer;
+#[cfg(feature = "testing")]
+pub use {switches::Flip, trailer::Turn};
 
 use crate::wire::input::InputState;
 use motion::{Missed, Odometer};
