@@ -11,7 +11,7 @@ use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 use padlink_link::{Config, Event, Identity, Node, Observer, Pairings, Prompt, TrustStore};
-use padlink_net::{OsEntropy, Sockets};
+use padlink_net::{Inbox, OsEntropy, Sockets};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -28,6 +28,7 @@ pub(super) struct Actor {
     pub(super) name: &'static str,
     pub(super) node: Node,
     pub(super) address: SocketAddr,
+    pub(super) inbox: Inbox,
 }
 
 pub(super) struct Stage {
@@ -45,12 +46,13 @@ impl Stage {
     pub(super) fn node(&self, name: &'static str, consume: bool) -> anyhow::Result<Actor> {
         let sockets = Sockets::bind(Some(Ipv4Addr::LOCALHOST.into()), 0)?;
         let address = (Ipv4Addr::LOCALHOST, sockets.port).into();
+        let inbox = sockets.inbox.clone();
         let stand_in = || Box::new(self.stand_in.clone());
         let ports = sockets.into_ports(stand_in(), stand_in()).with_pads(stand_in());
         let mut config = Config::new(name);
         config.consume = consume;
         let node = Node::new(Identity::generate(&OsEntropy), Pairings::default(), config, ports);
-        Ok(Actor { name, node, address })
+        Ok(Actor { name, node, address, inbox })
     }
 
     pub(super) fn motors(&self) -> Box<dyn Actuator> {

@@ -50,7 +50,7 @@ pub(crate) async fn run(_: &Args) -> anyhow::Result<ExitCode> {
         result
     };
     let (result, den_ran, office_ran) =
-        tokio::join!(play, run_node(&den.node), run_node(&office.node));
+        tokio::join!(play, run_node(&den.node, &den.inbox), run_node(&office.node, &office.inbox));
     den_ran.and(office_ran)?;
     match result {
         Err(error) if error.is::<std::io::Error>() => Ok(ExitCode::SUCCESS),

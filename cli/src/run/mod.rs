@@ -80,7 +80,7 @@ async fn serve(
     let pads = (role != Role::Owner && !args.print).then(Uinput::open).transpose()?;
     let bind = args.bind.or(settings.bind);
     let sockets = Sockets::bind(bind, args.port.unwrap_or(settings.port)).map_err(explain_bind)?;
-    let port = sockets.port;
+    let (port, inbox) = (sockets.port, sockets.inbox.clone());
     let control = Server::listen(home)?;
 
     let attended = io::stdin().is_terminal();
@@ -142,7 +142,7 @@ async fn serve(
         std::future::pending().await
     };
     tokio::select! {
-        result = run_node(&node) => result?,
+        result = run_node(&node, &inbox) => result?,
         () = supervise => {}
     }
     // Last, so that the stops that ending the links gave to the motors are played.

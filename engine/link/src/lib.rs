@@ -29,7 +29,7 @@ pub use event::{ConnectError, Event, Observer, Path, Problem, Prompt, UnlinkReas
 pub use handshake::{HandshakeError, Sas};
 pub use limits::{DEFAULT_PORT, PAIRING_WINDOW};
 pub use node::{
-    Config, Feedback, LinkStatus, Node, PeerStatus, Ports, RemoteDevice, RequestError,
+    Alarm, Config, Feedback, LinkStatus, Node, PeerStatus, Ports, RemoteDevice, RequestError,
     SharedDevice, Status,
 };
 pub use session::Quality;

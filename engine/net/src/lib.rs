@@ -12,4 +12,4 @@ pub use beacons::beacon_socket;
 pub use clock::{OsEntropy, SystemClock};
 #[cfg(feature = "link")]
 pub use link::run_node;
-pub use sockets::{BindError, Sockets};
+pub use sockets::{BindError, Inbox, Sockets};

@@ -22,7 +22,16 @@ pub struct Sockets {
     pub listener: Box<dyn Listener>,
     /// Makes TCP connections.
     pub dialer: Box<dyn Dialer>,
+    /// The receiving side of the UDP socket, for `run_node`.
+    pub inbox: Inbox,
 }
+
+/// The receiving side of a UDP socket.
+#[derive(Clone)]
+pub struct Inbox(
+    #[cfg_attr(not(all(feature = "link", target_os = "linux")), expect(dead_code))]
+    pub(crate)  Arc<UdpSocket>,
+);
 
 /// A socket could not be bound.
 #[derive(Debug, thiserror::Error)]
@@ -64,9 +73,11 @@ impl Sockets {
         let failed = |protocol| move |error| BindError { protocol, port, error };
         let (listener, port) = TcpListener::bind((address, port).into()).map_err(failed("TCP"))?;
         let datagrams = UdpSocket::bind((address, port).into()).map_err(failed("UDP"))?;
+        let datagrams = Arc::new(datagrams);
         Ok(Self {
             port,
-            datagrams: Arc::new(datagrams),
+            inbox: Inbox(datagrams.clone()),
+            datagrams,
             listener: Box::new(listener),
             dialer: Box::new(TcpDialer { local: address }),
         })

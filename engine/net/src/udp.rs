@@ -1,19 +1,27 @@
+use std::ffi::c_int;
 use std::io;
 use std::net::SocketAddr;
 
 use async_trait::async_trait;
 use padlink_core::DatagramSocket;
-use socket2::{Socket, Type};
+use socket2::{SockRef, Socket, Type};
 
 use crate::sockets::{canonical, socket_for};
 
-const MAX_DATAGRAM_BYTES: usize = 65_536;
+pub(crate) const MAX_DATAGRAM_BYTES: usize = 65_536;
 /// Rides out a stall of the receiving thread. The system may grant less.
 const RECEIVE_BUFFER_BYTES: usize = 1 << 20;
+/// DSCP 46, Expedited Forwarding, in the upper six bits. Wi-Fi sends it ahead of bulk traffic.
+const INTERACTIVE: u32 = 46 << 2;
+/// Keeps sends from waiting even while a thread has made the socket block, to sleep in it.
+const SEND_FLAGS: c_int = cfg_select! {
+    target_os = "linux" => libc::MSG_DONTWAIT,
+    _ => 0,
+};
 
-/// A plain non-blocking socket, so that sending needs no runtime and no thread hop.
+/// A plain socket, so that sending needs no runtime and no thread hop.
 pub(crate) struct UdpSocket {
-    socket: std::net::UdpSocket,
+    pub(crate) socket: std::net::UdpSocket,
     ipv6: bool,
 }
 
@@ -21,6 +29,7 @@ impl UdpSocket {
     pub(crate) fn bind(address: SocketAddr) -> io::Result<Self> {
         let socket = socket_for(address, Type::DGRAM)?;
         socket.set_recv_buffer_size(RECEIVE_BUFFER_BYTES)?;
+        mark_interactive(&socket, address);
         socket.bind(&address.into())?;
         Ok(Self::from_bound(socket, address))
     }
@@ -37,7 +46,7 @@ impl DatagramSocket for UdpSocket {
             SocketAddr::V4(to) if self.ipv6 => (to.ip().to_ipv6_mapped(), to.port()).into(),
             _ => to,
         };
-        self.socket.send_to(datagram, to).map(drop)
+        SockRef::from(&self.socket).send_to_with_flags(datagram, &to.into(), SEND_FLAGS).map(drop)
     }
 
     async fn receive_each(
@@ -57,6 +66,57 @@ impl DatagramSocket for UdpSocket {
                 Err(error) if error.kind() == io::ErrorKind::ConnectionReset => {}
                 Err(error) => return error,
             }
+        }
+    }
+}
+
+/// The mark is only a hint, so a system that refuses it is no reason not to play.
+#[cfg_attr(not(unix), expect(unused_variables))]
+fn mark_interactive(socket: &Socket, address: SocketAddr) {
+    // An IPv6 socket needs this one too, for its IPv4 peers.
+    socket.set_tos_v4(INTERACTIVE).ok();
+    #[cfg(unix)]
+    if address.is_ipv6() {
+        socket.set_tclass_v6(INTERACTIVE).ok();
+    }
+}
+
+#[cfg(test)]
+#[cfg(target_os = "linux")]
+mod tests {
+    use std::io::IoSliceMut;
+    use std::os::fd::AsRawFd;
+
+    use nix::sys::socket::{ControlMessageOwned, MsgFlags, recvmsg, setsockopt, sockopt};
+
+    use super::*;
+
+    /// The DSCP with which a datagram from a socket on `from` arrives at `to`.
+    fn dscp_on_arrival(from: &str, to: &str) -> i32 {
+        let receiver = std::net::UdpSocket::bind(to).unwrap();
+        let to = receiver.local_addr().unwrap();
+        match to {
+            SocketAddr::V4(_) => setsockopt(&receiver, sockopt::IpRecvTos, &true).unwrap(),
+            SocketAddr::V6(_) => setsockopt(&receiver, sockopt::Ipv6RecvTClass, &true).unwrap(),
+        }
+        UdpSocket::bind(from.parse().unwrap()).unwrap().send_to(b"input", to).unwrap();
+
+        let (mut data, mut control) = ([0; 8], nix::cmsg_space!(i32));
+        let data = &mut [IoSliceMut::new(&mut data)];
+        let received =
+            recvmsg::<()>(receiver.as_raw_fd(), data, Some(&mut control), MsgFlags::empty());
+        match received.unwrap().cmsgs().unwrap().next() {
+            Some(ControlMessageOwned::Ipv4Tos(byte)) => i32::from(byte) >> 2,
+            Some(ControlMessageOwned::Ipv6TClass(byte)) => byte >> 2,
+            other => panic!("no traffic class came with the datagram: {other:?}"),
+        }
+    }
+
+    #[test]
+    fn datagrams_arrive_marked_for_expedited_forwarding() {
+        let (ipv4, ipv6, dual_stack) = ("127.0.0.1:0", "[::1]:0", "[::]:0");
+        for (from, to) in [(ipv4, ipv4), (ipv6, ipv6), (dual_stack, ipv4), (dual_stack, ipv6)] {
+            assert_eq!(dscp_on_arrival(from, to), 46, "from {from} to {to}");
         }
     }
 }

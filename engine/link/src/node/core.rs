@@ -6,6 +6,7 @@ use padlink_core::{Entropy, Instant};
 use tokio::sync::oneshot;
 
 use super::Config;
+use super::alarm::WakeUp;
 use super::consumer::Consumer;
 use super::context::Context;
 use super::dialling::Dialling;
@@ -29,8 +30,7 @@ pub(super) struct Core {
     pub(super) dialling: Dialling,
     pub(super) doorway: Doorway,
     pub(super) asker: Asker,
-    /// When the timer task will next wake.
-    pub(super) alarm: Instant,
+    pub(super) wake_up: WakeUp,
     incarnation: Incarnation,
     connections: u64,
     /// The lists of links that the observer has not heard of yet.
@@ -66,7 +66,7 @@ impl Core {
             owner: Owner::default(),
             consumer: Consumer::new(players),
             asker: Asker::default(),
-            alarm: Instant::NEVER,
+            wake_up: WakeUp::new(),
             incarnation: Incarnation { process: u32::from_le_bytes(process), rekeys: 0 },
             connections: 0,
             unannounced: BTreeMap::new(),

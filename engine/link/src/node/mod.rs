@@ -1,6 +1,7 @@
 //! The node: a synchronous core behind one lock, and the tasks that move bytes to and from it.
 
 mod admission;
+mod alarm;
 mod config;
 mod consumer;
 mod context;
@@ -13,6 +14,7 @@ mod requests;
 mod status;
 mod tasks;
 
+use std::net::SocketAddr;
 use std::sync::{Arc, Weak};
 
 use padlink_core::{Clock, DatagramSocket, Dialer, Entropy, Instant, Listener};
@@ -20,6 +22,7 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use self::core::Core;
+pub use alarm::Alarm;
 pub use config::{Config, Ports};
 pub use consumer::Feedback;
 pub use requests::RequestError;
@@ -60,7 +63,6 @@ struct Shared {
 /// How the core wakes the tasks.
 #[derive(Default)]
 struct Signals {
-    timers: Notify,
     dials: Notify,
     save: Notify,
     stop: Notify,
@@ -136,7 +138,29 @@ impl Node {
         self.0.signals.stop.notify_one();
     }
 
-    /// Runs `work` on the core, then lets the timer task know of any nearer deadline.
+    /// Takes a datagram from the node's socket. Its input has been shown when this returns.
+    ///
+    /// With [`Node::use_alarm`], this lets a shell do the work of [`Node::run_data`] on plain
+    /// threads.
+    pub fn handle_datagram(&self, from: SocketAddr, datagram: &[u8]) {
+        self.with_deadline(|core| ((), core.handle_datagram(from, datagram)));
+    }
+
+    /// Keeps `alarm` set from now on. Call [`Node::handle_alarm`] each time that it rings.
+    pub fn use_alarm(&self, alarm: Arc<dyn Alarm>) {
+        self.0.core.lock().wake_up.use_alarm(alarm);
+        self.handle_alarm();
+    }
+
+    /// Does whatever is due, and sets the alarm again. An early call does no harm.
+    pub fn handle_alarm(&self) {
+        self.with(|core| {
+            core.wake_up.clear();
+            core.tick();
+        });
+    }
+
+    /// Runs `work` on the core, then brings the alarm forward to any nearer deadline.
     fn with<T>(&self, work: impl FnOnce(&mut Core) -> T) -> T {
         self.with_deadline(|core| (work(core), core.deadline()))
     }
@@ -147,11 +171,7 @@ impl Node {
         let mut core = self.0.core.lock();
         core.context.now = self.0.clock.now();
         let (result, deadline) = work(&mut core);
-        if deadline < core.alarm {
-            core.alarm = deadline;
-            drop(core);
-            self.0.signals.timers.notify_one();
-        }
+        core.wake_up.no_later_than(deadline);
         result
     }
 }

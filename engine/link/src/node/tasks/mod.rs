@@ -7,6 +7,7 @@ mod outbound;
 
 use std::io;
 use std::pin::pin;
+use std::sync::Arc;
 
 use futures_util::future::{BoxFuture, Either, select};
 use futures_util::stream::FuturesUnordered;
@@ -14,6 +15,7 @@ use futures_util::{FutureExt, StreamExt, stream};
 use padlink_core::before;
 
 use super::Node;
+use super::alarm::TaskAlarm;
 use crate::event::Problem;
 use crate::limits::{ACCEPT_PAUSE, FAREWELL_COPIES, FAREWELL_GAP, FAREWELL_TIMEOUT, SAVE_GAP};
 use lobby::Lobby;
@@ -38,19 +40,15 @@ impl Node {
 
     /// Receives datagrams and runs the timers. It ends only if the socket fails.
     pub async fn run_data(&self) -> io::Error {
+        let alarm = Arc::new(TaskAlarm::default());
+        self.use_alarm(alarm.clone());
         let timers = async {
             loop {
-                let alarm = self.with_deadline(|core| {
-                    core.tick();
-                    core.alarm = core.deadline();
-                    (core.alarm, core.alarm)
-                });
-                before(&*self.0.clock, alarm, self.0.signals.timers.notified()).await;
+                alarm.rung(&*self.0.clock).await;
+                self.handle_alarm();
             }
         };
-        let mut deliver = |from, datagram: &[u8]| {
-            self.with_deadline(|core| ((), core.handle_datagram(from, datagram)));
-        };
+        let mut deliver = |from, datagram: &[u8]| self.handle_datagram(from, datagram);
         // Timers come first, so that a flood of datagrams cannot starve them.
         select(pin!(timers), self.0.socket.receive_each(&mut deliver)).await.factor_first().0
     }

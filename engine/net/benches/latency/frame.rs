@@ -1,0 +1,118 @@
+//! What one busy DualSense frame costs, beside the cipher alone on as many bytes.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use chacha20poly1305::{AeadInOut, ChaCha20Poly1305, KeyInit, Nonce};
+use padlink_core::Writer;
+use padlink_link::Secret;
+use padlink_link::testing::{Kind, Message, Role, Session, Trailer};
+use padlink_link::wire::input::InputState;
+use serde::{Deserialize, Serialize};
+
+use crate::support::{Bridge, busy_dualsense};
+
+const ROUNDS: usize = 600;
+const FRAMES_A_ROUND: u16 = 500;
+const KEY: [u8; 32] = [7; 32];
+const HEADER: [u8; 14] = [1; 14];
+
+/// Times are the median round's, for one frame.
+#[derive(Serialize, Deserialize)]
+pub struct Cost {
+    pub payload_bytes: usize,
+    pub cipher_ns: f64,
+    /// Encode, seal, open and decode, with the trailer.
+    pub codec_ns: f64,
+    /// Everything that two nodes do, short of the system calls.
+    pub nodes_ns: f64,
+    pub allocations: u64,
+}
+
+pub fn measure() -> Result<Cost> {
+    let states: Vec<_> = (1..=FRAMES_A_ROUND).map(busy_dualsense).collect();
+    let trailer = busy_trailer();
+    let mut codec = Codec::new(Trailer::split(&trailer)?.1)?;
+    codec.round_trip(&states[0])?;
+    let (cipher, mut bytes) = (ChaCha20Poly1305::new(&KEY.into()), codec.payload.clone());
+    let bridge = Bridge::new()?;
+
+    let mut round = || -> Result<[f64; 3]> {
+        Ok([
+            time_each(&states, |_| seal_and_open(&cipher, &mut bytes))?,
+            time_each(&states, |state| codec.round_trip(state))?,
+            time_each(&states, |state| {
+                bridge.carry(state);
+                Ok(())
+            })?,
+        ])
+    };
+    let rounds = (0..ROUNDS).map(|_| round()).collect::<Result<Vec<_>>>()?;
+    let allocations = allocation_counter::measure(|| _ = round()).count_total;
+    ensure!(bridge.shown() > (ROUNDS * states.len()) as u64, "frames were not shown");
+
+    let [cipher_ns, codec_ns, nodes_ns] = [0, 1, 2].map(|column| {
+        let mut times: Vec<_> = rounds.iter().map(|round| round[column]).collect();
+        *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1
+    });
+    Ok(Cost { payload_bytes: bytes.len(), cipher_ns, codec_ns, nodes_ns, allocations })
+}
+
+fn time_each(
+    states: &[InputState],
+    mut work: impl FnMut(&InputState) -> Result<()>,
+) -> Result<f64> {
+    let began = Instant::now();
+    states.iter().try_for_each(|state| work(black_box(state)))?;
+    Ok(began.elapsed().as_secs_f64() * 1e9 / states.len() as f64)
+}
+
+fn seal_and_open(cipher: &ChaCha20Poly1305, bytes: &mut [u8]) -> Result<()> {
+    let nonce = || black_box(Nonce::default());
+    let tag = cipher.encrypt_inout_detached(&nonce(), &HEADER, bytes.into());
+    tag.and_then(|tag| cipher.decrypt_inout_detached(&nonce(), &HEADER, bytes.into(), &tag))
+        .map_err(|_| anyhow!("the cipher refused its own output"))
+}
+
+/// The trailer of [`busy_dualsense`]: five recent transitions, and a gyro's totals.
+fn busy_trailer() -> Vec<u8> {
+    let mut bytes = b"P\x05\x01\x05".to_vec();
+    let mut writer = Writer::new(&mut bytes);
+    (0..5).for_each(|earlier| _ = writer.u32(earlier * 50_000));
+    writer.u64(1_000_000).u32(1000).i32(990_000).i32(-400_000).i32(20_000).u16(48);
+    bytes
+}
+
+struct Codec<'a> {
+    trailer: Trailer<'a>,
+    sender: Session,
+    receiver: Session,
+    payload: Vec<u8>,
+    sealed: Vec<u8>,
+    plaintext: Vec<u8>,
+}
+
+impl<'a> Codec<'a> {
+    fn new(trailer: Trailer<'a>) -> Result<Self> {
+        let key = Secret::from_slice(&KEY).context("the key is not 32 bytes")?;
+        let [sender, receiver] =
+            [Role::Initiator, Role::Responder].map(|it| Session::new(&key, it));
+        let (payload, sealed, plaintext) = Default::default();
+        Ok(Self { trailer, sender, receiver, payload, sealed, plaintext })
+    }
+
+    fn round_trip(&mut self, state: &InputState) -> Result<()> {
+        self.payload.clear();
+        state.encode(&mut self.payload);
+        self.trailer.append(self.trailer.transitions(), &mut self.payload);
+        let message =
+            Message { kind: Kind::INPUT, slot: 0, timestamp_us: 1, payload: &self.payload };
+        self.sender.seal(&message, &mut self.sealed).context("it was not sealed")?;
+
+        let opened = self.receiver.open(&self.sealed, &mut self.plaintext);
+        let (frame, trailer) = Trailer::split(opened.context("it did not open")?.message.payload)?;
+        black_box((&InputState::decode(frame)?, &trailer));
+        Ok(())
+    }
+}

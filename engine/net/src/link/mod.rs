@@ -1,0 +1,49 @@
+//! A Remote Link node on this machine's sockets, clock and threads.
+
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
+mod data;
+
+use std::io;
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use padlink_link::{Node, Observer, Ports, TrustStore};
+
+use crate::{Inbox, OsEntropy, Sockets, SystemClock};
+
+impl Sockets {
+    /// The ports for a node on these sockets and the system's clock and entropy.
+    pub fn into_ports(self, store: Box<dyn TrustStore>, observer: Box<dyn Observer>) -> Ports {
+        let (clock, entropy) = (Arc::new(SystemClock), Arc::new(OsEntropy));
+        Ports::new(clock, entropy, self.datagrams, self.dialer, self.listener, store, observer)
+    }
+}
+
+/// Runs a node made with [`Sockets::into_ports`] until it is stopped. `inbox` is those sockets'.
+///
+/// Datagrams and timers are handled on threads of their own, so that nothing else on the caller's
+/// runtime can delay input.
+pub async fn run_node(node: &Node, inbox: &Inbox) -> io::Result<()> {
+    let (running, threads) = data::start(node, inbox)?;
+    node.run_control().await;
+    drop(running);
+    let join = |thread: Worker| thread.join().unwrap_or_else(|it| std::panic::resume_unwind(it));
+    threads.into_iter().map(join).fold(Ok(()), Result::and)
+}
+
+type Worker = JoinHandle<io::Result<()>>;
+
+/// Starts a thread that the node cannot do without: when it ends, the node stops.
+fn spawn(
+    name: &str,
+    node: &Node,
+    work: impl FnOnce(&Node) -> io::Result<()> + Send + 'static,
+) -> io::Result<Worker> {
+    let node = node.clone();
+    std::thread::Builder::new().name(name.into()).spawn(move || {
+        let result = work(&node);
+        node.stop();
+        result
+    })
+}
