@@ -80,7 +80,7 @@ fn no_tap_is_lost_doubled_or_reordered() {
 }
 
 #[test]
-#[ignore = "slow unless optimised; ci/sweep runs it"]
+#[ignore = "slow; ci/sweep runs it"]
 fn not_one_in_a_hundred_thousand_taps_is_lost_doubled_or_reordered() {
     (0..(100_000 / TAPS_PER_WORLD) as u64).for_each(tap_through_loss_and_outages);
 }
