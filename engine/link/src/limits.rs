@@ -192,6 +192,8 @@ pub(crate) const CLOCK_DRIFT_DIVISOR: u64 = 1000;
 
 /// The first repeat of a changed effect.
 pub(crate) const EFFECT_REPEAT_FIRST: Duration = millis(10);
+/// A stop or a light is repeated as often as a force for this long, since a late stop is felt.
+pub(crate) const EFFECT_URGENT_FOR: Duration = millis(250);
 /// The longest gap between repeats of a stop or a light, and so the longest that they lag behind
 /// the end of an outage.
 pub(crate) const EFFECT_REPEAT: Duration = seconds(1);

@@ -35,7 +35,11 @@ fn check_gamepad(scene: &Scene, host: HostId, device: DeviceId) -> Verdict {
     let remote = process.remotes.get(&device).ok_or_else(|| (host, format!("lacks {id}")))?;
     require!(host, remote.state == *real, "is out of step with {id}");
     let shown = match remote.placement {
-        _ if !scene.is_padlink(host) => process.pads.values().any(|pad| pad == real),
+        // A model never frees a player, so once visitors have had them all, a pad waits for good.
+        _ if !scene.is_padlink(host) => {
+            process.pads.values().any(|pad| pad == real)
+                || process.pads.len() == Player::COUNT.into()
+        }
         Placement::Seated(player) => process.pads.get(&player) == Some(real),
         Placement::Waiting => Player::all().all(|player| scene.source(host, player).is_some()),
         _ => false,

@@ -57,16 +57,16 @@ fn a_force_is_repeated_while_it_plays_and_a_stop_or_a_light_ever_more_seldom() {
         let start = stage.world.now();
         raw.send(Kind::KEEPALIVE, 0, &[]);
         (0..2).for_each(|_| send(&stage, stage.office, raw.host, Feedback::Effect(effect)));
-        stage.world.run_for(millis(300));
+        stage.world.run_for(millis(450));
         let heard = raw.hear(&stage.world).into_iter().filter(|it| it.payload == payload(effect));
         heard.map(|it| (it.at - start).as_millis()).collect::<Vec<_>>()
     };
     for [force, stop] in forces() {
-        assert_eq!(copies(&force), [0, 10, 30, 70, 120, 170, 220, 270], "{force:?}");
-        assert_eq!(copies(&stop), [0, 10, 30, 70, 150], "{stop:?}");
+        assert_eq!(copies(&force), [0, 10, 30, 70, 120, 170, 220, 270, 320, 370, 420], "{force:?}");
+        assert_eq!(copies(&stop), [0, 10, 30, 70, 120, 170, 220, 270, 370], "{stop:?}");
     }
     for light in LIGHTS {
-        assert_eq!(copies(&light), [0, 10, 30, 70, 150], "{light:?}");
+        assert_eq!(copies(&light), [0, 10, 30, 70, 120, 170, 220, 270, 370], "{light:?}");
     }
 }
 

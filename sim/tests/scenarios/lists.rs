@@ -102,7 +102,10 @@ fn malformed_payloads_and_unoffered_private_messages_do_nothing_under_a_valid_ke
     raw.send(Kind::PRIVATE, 0, &Private::Goodbye(Farewell::Stopping).encode());
     stage.settle();
     for record in &stage.world.trace().records()[calm..] {
-        assert!(matches!(record.what, Happening::Sent(_)), "{record:?}");
+        assert!(
+            matches!(record.what, Happening::Sent(_) | Happening::Arrived { .. }),
+            "{record:?}"
+        );
     }
     assert!(stage.sees_press(stage.office, 1));
 }

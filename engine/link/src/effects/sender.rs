@@ -3,7 +3,9 @@ use std::collections::BTreeMap;
 use padlink_core::Instant;
 
 use super::forces::Forces;
-use crate::limits::{EFFECT_REPEAT, EFFECT_REPEAT_FIRST, EFFECT_REPEAT_FOR, FORCE_REFRESH};
+use crate::limits::{
+    EFFECT_REPEAT, EFFECT_REPEAT_FIRST, EFFECT_REPEAT_FOR, EFFECT_URGENT_FOR, FORCE_REFRESH,
+};
 use crate::pacing::Repeater;
 use crate::wire::output::Effect;
 
@@ -13,7 +15,7 @@ use crate::wire::output::Effect;
 pub(crate) struct EffectSender {
     latest: BTreeMap<u8, (Effect, Repeater)>,
     forces: Forces,
-    settles_at: Instant,
+    changed_at: Instant,
 }
 
 impl EffectSender {
@@ -23,7 +25,7 @@ impl EffectSender {
             return false;
         }
         self.forces.note(effect);
-        self.settles_at = now + EFFECT_REPEAT_FOR;
+        self.changed_at = now;
         let repeater = Repeater::start(now, EFFECT_REPEAT_FIRST);
         self.latest.insert(effect.kind(), (effect.clone(), repeater));
         true
@@ -46,7 +48,7 @@ impl EffectSender {
 
     /// Starts the repeats over, for an owner that may have missed everything.
     pub(crate) fn restart(&mut self, now: Instant) {
-        self.settles_at = now + EFFECT_REPEAT_FOR;
+        self.changed_at = now;
         for (_, repeater) in self.latest.values_mut() {
             *repeater = Repeater::start(now, EFFECT_REPEAT_FIRST);
         }
@@ -61,12 +63,15 @@ impl EffectSender {
 
     /// The repeats that are due.
     pub(crate) fn poll_repeats(&mut self, now: Instant) -> Vec<Effect> {
-        let mut due = Vec::new();
+        let (mut due, age) = (Vec::new(), now - self.changed_at);
         for (&kind, (effect, repeater)) in &mut self.latest {
             let playing = self.forces.is_playing(kind);
-            if repeater.fire(now, if playing { FORCE_REFRESH } else { EFFECT_REPEAT }) {
+            if repeater.fire(
+                now,
+                if playing || age < EFFECT_URGENT_FOR { FORCE_REFRESH } else { EFFECT_REPEAT },
+            ) {
                 due.push(effect.clone());
-                if !playing && now >= self.settles_at {
+                if !playing && age >= EFFECT_REPEAT_FOR {
                     *repeater = Repeater::STOPPED;
                 }
             }
@@ -101,7 +106,7 @@ mod tests {
     #[test]
     fn a_stop_is_repeated_for_longer_than_a_link_can_be_silent() {
         let repeats = repeats(0, 60_000);
-        assert_eq!(repeats[..8], [10, 30, 70, 150, 310, 630, 1270, 2270]);
-        assert_eq!(repeats[20..], [15_270, 16_270]);
+        assert_eq!(repeats[..12], [10, 30, 70, 120, 170, 220, 270, 370, 570, 970, 1770, 2770]);
+        assert_eq!(repeats[24..], [15_770, 16_770]);
     }
 }
