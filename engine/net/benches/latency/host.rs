@@ -17,7 +17,7 @@ use tokio::runtime::{Builder, Runtime};
 
 use crate::support::Parts;
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(20);
 
 pub fn describe() -> Result<String> {
     let (processor, cores) = (field("cpuinfo", "model name"), thread::available_parallelism()?);

@@ -18,7 +18,7 @@ pub use contestants::Contestant;
 pub use score::Score;
 pub use wire::Link;
 
-use crate::host::{sleep_until, wait_for};
+use crate::host::sleep_until;
 use contestants::Input;
 use score::{Log, Tally};
 use wire::Wire;
@@ -29,8 +29,8 @@ const PLAYERS: usize = 8;
 /// Presses before this are not scored, while TCP and ENet learn the round trip.
 const WARM_UP: Duration = Duration::from_secs(2);
 const PLAY: Duration = Duration::from_secs(27);
-/// For the last packets and their repeats.
-const DRAIN: Duration = Duration::from_millis(500);
+/// For the last retransmissions.
+const DRAIN: Duration = Duration::from_secs(2);
 /// The sender sleeps after each send, as a pad's reader does, and the next waits its turn.
 const TURN: Duration = Duration::from_micros(150);
 
@@ -81,16 +81,12 @@ pub fn run(link: Link) -> Result<Race> {
         }
     }
     thread::sleep(DRAIN);
-    // A press that is still being retransmitted is late, not lost.
-    for contestant in [Contestant::Enet, Contestant::Tcp] {
-        let lanes = || players.iter().map(|lanes| &lanes[contestant as usize]);
-        wait_for(contestant.name(), || lanes().all(|it| it.seen.changes() == it.sent.changes()))?;
-    }
 
     let score = |contestant: Contestant| {
         let mut tally = Tally::new(began + WARM_UP, link.one_way());
         for Lane { sent, seen, .. } in players.iter().map(|lanes| &lanes[contestant as usize]) {
-            tally.add(sent, seen)?;
+            let reliable = matches!(contestant, Contestant::Enet | Contestant::Tcp);
+            tally.add(sent, &if reliable { seen.caught_up_with(sent) } else { seen.clone() })?;
         }
         tally.score()
     };

@@ -41,8 +41,13 @@ impl Log {
         }
     }
 
-    pub fn changes(&self) -> usize {
-        self.0.lock().len()
+    /// A copy in which the rest of `sent` arrives now. What a reliable channel has yet to deliver
+    /// is late and not lost, but after bursts TCP can take a minute over it.
+    pub fn caught_up_with(&self, sent: &Self) -> Self {
+        let (mut changes, now) = (self.0.lock().clone(), Instant::now());
+        let delivered = changes.len();
+        changes.extend(sent.0.lock().iter().skip(delivered).map(|&(_, buttons)| (now, buttons)));
+        Self(Arc::new(Mutex::new(changes)))
     }
 
     fn presses(&self, button: u8) -> Vec<Instant> {

@@ -15,6 +15,8 @@ use crate::host::{background, wait_for};
 const SENDER_NAP: Timespec = Timespec { tv_sec: 0, tv_nsec: 1_000_000 };
 /// The receiver's only timer is for its pings.
 const RECEIVER_NAP: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
+/// With its default of five seconds, ENet hangs up during the bursts.
+const TIMEOUT_MS: u32 = 120_000;
 
 type SharedHost = Arc<Mutex<Host<UdpSocket>>>;
 
@@ -45,7 +47,7 @@ fn start(route: Route, nap: Timespec, seen: Log) -> Result<SharedHost> {
             let mut host = serviced.lock();
             while let Some(event) = host.service()? {
                 match event {
-                    Event::Connect { .. } => {}
+                    Event::Connect { peer, .. } => peer.set_timeout(0, TIMEOUT_MS, TIMEOUT_MS),
                     Event::Receive { packet, .. } => seen.note(packet.data()[0]),
                     Event::Disconnect { .. } => bail!("ENet disconnected"),
                 }
