@@ -38,7 +38,7 @@ fn check_gamepad(scene: &Scene, host: HostId, device: DeviceId) -> Verdict {
         // A model never frees a player, so once visitors have had them all, a pad waits for good.
         _ if !scene.is_padlink(host) => {
             process.pads.values().any(|pad| pad == real)
-                || process.pads.len() == Player::COUNT.into()
+                || process.pads.len() == usize::from(Player::COUNT)
         }
         Placement::Seated(player) => process.pads.get(&player) == Some(real),
         Placement::Waiting => Player::all().all(|player| scene.source(host, player).is_some()),

@@ -48,7 +48,11 @@ impl Checker for Forces {
                 if let Some((owner, header)) = scene.addressee(datagram)
                     && header.kind == Kind::OUTPUT =>
             {
-                self.stops.entry((host, owner)).and_modify(|(_, copies)| *copies += 1);
+                // A stop that did not leave at once had no address to go to, so its repeats are short.
+                self.stops.retain(|&key, (since, copies)| {
+                    *copies += u32::from(key == (host, owner));
+                    key != (host, owner) || *copies > 1 || *since == scene.now
+                });
             }
             _ => {}
         }

@@ -23,6 +23,9 @@ const IN_GOOD_TIME: Duration = millis(100);
 /// By then the playback, which is never 250 ms behind, has had its turn.
 const SHOWN_WITHIN: Duration = millis(600);
 
+/// The documented size of a trailer. The plans' hands can outdo it, though no person's can.
+const MAX_TRANSITIONS: usize = 128;
+
 type Switches = (BitSet<32>, [Option<u16>; 4]);
 
 #[derive(Default)]
@@ -37,6 +40,7 @@ pub(super) struct Presses {
 struct Change {
     to: Switches,
     at: Duration,
+    transitions: usize,
     carried: bool,
 }
 
@@ -106,9 +110,15 @@ impl Presses {
                 }
             }
         }
-        for (_, owed) in self.owed.iter_mut().filter(|(key, _)| key.1 == device) {
-            owed.push_back(Change { to, at: scene.now, carried: false });
-        }
+        let from = switches(&scene.real[device.0]);
+        let turned = from.1.iter().zip(to.1).filter(|(from, to)| *from != to).count();
+        let transitions = (from.0 ^ to.0).iter().count() + turned;
+        self.owed.retain(|key, owed| {
+            if key.1 == device {
+                owed.push_back(Change { to, at: scene.now, transitions, carried: false });
+            }
+            owed.iter().map(|change| change.transitions).sum::<usize>() <= MAX_TRANSITIONS
+        });
     }
 
     fn tick_off(&mut self, scene: &Scene, key: (HostId, DeviceId), shown: Switches) -> Verdict {
