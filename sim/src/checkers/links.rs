@@ -22,6 +22,8 @@ pub(super) struct Links {
 struct Route {
     /// When the newest datagram to arrive was sent.
     newest: Duration,
+    /// When a datagram last arrived, and what `newest` was before that instant.
+    arrival: (Duration, Duration),
     /// When the datagram that brought the link up was sent.
     proven: Option<Duration>,
     last_handshake: Duration,
@@ -32,6 +34,9 @@ impl Checker for Links {
         match what {
             Happening::Arrived { from, sent, .. } => {
                 let route = self.route(host, *from);
+                if route.arrival.0 < scene.now {
+                    route.arrival = (scene.now, route.newest);
+                }
                 route.newest = route.newest.max(*sent);
             }
             Happening::Streamed { from } => {
@@ -48,7 +53,10 @@ impl Checker for Links {
                 let route = *self.route(host, peer);
                 // After another handshake, the peer may be using a key that we never took up.
                 let same_key = route.proven >= Some(route.last_handshake);
-                let heard = same_key && scene.now - route.newest < RECENT;
+                // A datagram that arrives in the very instant of the timeout may lose the race.
+                let (arrived, before) = route.arrival;
+                let newest = if arrived == scene.now { before } else { route.newest };
+                let heard = same_key && scene.now - newest < RECENT;
                 require!(
                     host,
                     !heard,

@@ -12,7 +12,8 @@ use crate::limits::{BACKLOG, CLOCK_DRIFT_DIVISOR, SLOWER_PATH_AFTER};
 pub(super) struct Transit {
     /// That smallest value, and when it was last brought up to date.
     usual: Option<(u64, Instant)>,
-    stale_since: Option<Instant>,
+    /// Since when stale frames have been coming with about the same extra delay, and that delay.
+    stale: Option<(Instant, u64)>,
 }
 
 impl Transit {
@@ -24,13 +25,18 @@ impl Transit {
         let extra_us = transit_us.wrapping_sub(usual_us.wrapping_add(drift_us)).cast_signed();
         let mut extra_us = u64::try_from(extra_us).unwrap_or(0);
         if Duration::from_micros(extra_us) > BACKLOG {
-            // A backlog drains in a moment. Delay that stays is the path's new normal.
-            if now - *self.stale_since.get_or_insert(now) < SLOWER_PATH_AFTER {
+            // A backlog drains in a moment. Delay that stays the same is the path's new normal.
+            let alike = |(_, earlier_us): &(Instant, u64)| {
+                Duration::from_micros(earlier_us.abs_diff(extra_us)) < BACKLOG / 2
+            };
+            let (since, _) =
+                *self.stale.insert(self.stale.filter(alike).unwrap_or((now, extra_us)));
+            if now - since < SLOWER_PATH_AFTER {
                 return None;
             }
             extra_us = 0;
         }
-        (self.usual, self.stale_since) = (Some((transit_us.wrapping_sub(extra_us), now)), None);
+        (self.usual, self.stale) = (Some((transit_us.wrapping_sub(extra_us), now)), None);
         Some(Duration::from_micros(extra_us))
     }
 }
@@ -45,6 +51,15 @@ mod tests {
         let mut transit = Transit::default();
         for second in 0..10_000 {
             assert_eq!(transit.delay(at_ms(second * 1000), second * 999_500), Some(Duration::ZERO));
+        }
+    }
+
+    #[test]
+    fn stray_old_frames_are_not_a_slower_path() {
+        let mut transit = Transit::default();
+        transit.delay(at_ms(0), 0);
+        for (ms, sent_ms) in [(1000, 600), (2000, 900), (3000, 950)] {
+            assert_eq!(transit.delay(at_ms(ms), sent_ms * 1000), None);
         }
     }
 
