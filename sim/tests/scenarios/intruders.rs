@@ -32,7 +32,7 @@ fn assert_harmless(intrude: impl FnOnce(&mut Stage)) {
 
     let expected = |what: &Happening| match what {
         Happening::Fault(_) | Happening::Played { .. } => true,
-        Happening::Arrived { .. } | Happening::Streamed { .. } => true,
+        Happening::Arrived { .. } | Happening::Streamed { .. } | Happening::Harmed(_) => true,
         Happening::Sent(datagram) => datagram.to.ip() != World::OUTSIDER,
         Happening::Input { id, .. } => id == "bystander",
         Happening::PadShowed(player, _) => player.number() == 2,
