@@ -129,6 +129,7 @@ impl PeerRecord {
 /// Whether a game would act on `state`.
 fn holds_something(state: &InputState) -> bool {
     let mut rest = InputState::default();
+    rest.sensor_us = state.sensor_us;
     let deflected =
         state.axes.iter().zip(rest.axes).any(|(now, rest)| now.abs_diff(rest) > DEAD_ZONE);
     let touched =
