@@ -9,6 +9,10 @@ use clap::{Args, Parser};
 use padlink_sim::{Coverage, Matrix, Outcome, Plan, SCENARIOS, Sweep, shrink, speed, timeline};
 use serde_json::json;
 
+/// A trace grows fast, and with the system's allocator its page faults take half of a run's time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// How many lines of progress a sweep prints.
 const PROGRESS_LINES: u64 = 20;
 

@@ -24,6 +24,7 @@ use crate::trouble::Trouble;
 pub struct Trace {
     time: TrueTime,
     records: Arc<Mutex<Vec<Record>>>,
+    last_state: Arc<Mutex<Arc<InputState>>>,
 }
 
 /// One entry of a [`Trace`].
@@ -70,13 +71,13 @@ pub enum Happening {
     /// A real pad was pulled out.
     Unplugged { id: String },
     /// Someone put a real pad in this state.
-    Played { id: String, state: Box<InputState> },
+    Played { id: String, state: Arc<InputState> },
     /// A real pad was told to play this.
     Actuated { id: String, effect: Box<Effect> },
     /// A virtual pad appeared.
     PadCreated(Player),
     /// A virtual pad changed to this state.
-    PadShowed(Player, Box<InputState>),
+    PadShowed(Player, Arc<InputState>),
     /// A virtual pad disappeared.
     PadDestroyed(Player),
     /// A PadForge model received something that it did not understand.
@@ -102,7 +103,7 @@ pub enum Happening {
     /// A peer's device has a new place.
     Placed { peer: Fingerprint, id: String, placement: Placement },
     /// A peer's device changed state.
-    Input { peer: Fingerprint, id: String, state: Box<InputState> },
+    Input { peer: Fingerprint, id: String, state: Arc<InputState> },
     /// A real pad played an effect on behalf of this peer.
     Effect { peer: Fingerprint, id: String, effect: Box<Effect> },
     /// A peer's keyboard or pointer was ignored.
@@ -186,7 +187,7 @@ pub enum Fault {
 
 impl Trace {
     pub(crate) fn new(time: TrueTime) -> Self {
-        Self { time, records: Arc::default() }
+        Self { time, records: Arc::default(), last_state: Arc::default() }
     }
 
     /// Every record so far. The world cannot run while this is held.
@@ -241,6 +242,16 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
+    /// A copy of `state` for a record. A state is large, and is recorded at each stage of its
+    /// journey, so equal ones share their memory.
+    pub(crate) fn keep(&self, state: &InputState) -> Arc<InputState> {
+        let mut last = self.trace.last_state.lock();
+        if **last != *state {
+            *last = Arc::new(state.clone());
+        }
+        last.clone()
+    }
+
     pub(crate) fn record(&self, what: Happening) {
         self.trace.push(Some(self.host), what);
     }
@@ -278,7 +289,7 @@ impl Observer for Recorder {
                 Happening::Placed { peer, id: device.id.clone(), placement }
             }
             Event::Input { peer, device, input } => {
-                Happening::Input { peer, id: device.id.clone(), state: Box::new(input.clone()) }
+                Happening::Input { peer, id: device.id.clone(), state: self.keep(input) }
             }
             Event::Problem(problem) => Happening::Problem(problem.into()),
             other => Happening::Other(format!("{other:?}")),

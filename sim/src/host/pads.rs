@@ -99,7 +99,7 @@ impl VirtualPads for GamePads {
         let pad = pads.get_mut(&player).expect("only a pad that exists is updated");
         if pad.state != *state {
             pad.state.clone_from(state);
-            self.recorder.record(Happening::PadShowed(player, Box::new(state.clone())));
+            self.recorder.record(Happening::PadShowed(player, self.recorder.keep(state)));
         }
     }
 

@@ -187,7 +187,7 @@ impl Remote {
         wire.recorder.record(Happening::Input {
             peer,
             id: self.info.id.clone(),
-            state: state.into(),
+            state: wire.recorder.keep(&state),
         });
         if let Some(player) = self.player {
             to.pads.update(player, &self.state);

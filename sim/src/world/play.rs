@@ -57,7 +57,7 @@ impl World {
     pub fn play(&mut self, pad: PadId, change: impl FnOnce(&mut InputState)) {
         let (host, mut pad) = (&self.hosts[pad.host.0], self.real_pad(pad));
         change(&mut pad.state);
-        let (id, state) = (pad.info.id.clone(), Box::new(pad.state.clone()));
+        let (id, state) = (pad.info.id.clone(), host.recorder.keep(&pad.state));
         host.recorder.record(Happening::Played { id, state });
         if let Some((node, key)) = host.hub().zip(pad.key) {
             node.input(key, &pad.state);
