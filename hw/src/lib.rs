@@ -15,5 +15,5 @@ mod uinput;
 mod wakeup;
 
 pub use error::Error;
-pub use gamepads::Gamepads;
-pub use uinput::Uinput;
+pub use gamepads::*;
+pub use uinput::*;

@@ -1,5 +1,4 @@
 use std::net::IpAddr;
-use std::path::PathBuf;
 
 use padlink_link::Destination;
 
@@ -20,15 +19,6 @@ pub(crate) struct Args {
     /// Let a new computer ask to pair during the next ten minutes
     #[arg(long)]
     pub(super) pair: bool,
-    /// Share only this device: part of its name, its id, or VID:PID. Repeatable
-    #[arg(long, conflicts_with = "feed")]
-    pub(super) device: Vec<String>,
-    /// Share the device that this JSON Lines file or FIFO describes, and no real ones. Repeatable
-    #[arg(long, value_name = "FILE")]
-    pub(super) feed: Vec<PathBuf>,
-    /// Print remote input instead of making virtual gamepads
-    #[arg(long)]
-    pub(super) print: bool,
     /// Write one JSON event a line, and read answers from standard input
     #[arg(long)]
     pub(super) json: bool,
@@ -37,4 +27,8 @@ pub(crate) struct Args {
     /// Log details to standard error
     #[arg(short, long)]
     pub(super) verbose: bool,
+    #[command(flatten)]
+    pub(super) sources: super::sources::Args,
+    #[command(flatten)]
+    pub(super) sinks: super::sinks::Args,
 }

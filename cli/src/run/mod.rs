@@ -6,6 +6,8 @@ mod cues;
 mod feed;
 mod shelf;
 mod signals;
+mod sinks;
+mod sources;
 mod stdin;
 mod watcher;
 
@@ -17,7 +19,6 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use clap::error::ErrorKind;
-use padlink_hw::{Gamepads, Uinput};
 use padlink_link::wire::beacon;
 use padlink_link::{Config, DEFAULT_PORT, Destination, Node};
 use padlink_net::{BindError, Sockets, beacon_socket, run_node};
@@ -25,7 +26,8 @@ use tracing::Level;
 
 pub(crate) use args::Args;
 pub(crate) use cues::Cues;
-use shelf::Shelf;
+use sinks::Sinks;
+use sources::Sources;
 use watcher::{Purpose, Watcher};
 
 use crate::control::Server;
@@ -45,7 +47,7 @@ pub(crate) enum Role {
 }
 
 pub(crate) async fn run(home: &Home, role: Role, args: &Args) -> anyhow::Result<ExitCode> {
-    if role == Role::Consumer && !(args.feed.is_empty() && args.device.is_empty()) {
+    if role == Role::Consumer && args.sources.are_given() {
         let advice = "`padlink use` shares nothing. For --feed or --device, run `padlink up`\n";
         clap::Error::raw(ErrorKind::ArgumentConflict, advice).exit();
     }
@@ -76,8 +78,8 @@ async fn serve(
     let identity = crate::identity::load(home, &args.password, args.json)?;
     // Only now, so that a signal still ends a password prompt.
     let signalled = signals::termination()?;
-    args.feed.iter().try_for_each(|path| feed::check(path))?;
-    let pads = (role != Role::Owner && !args.print).then(Uinput::open).transpose()?;
+    args.sources.check()?;
+    let sinks = if role == Role::Owner { Sinks::default() } else { Sinks::open(&args.sinks)? };
     let bind = args.bind.or(settings.bind);
     let sockets = Sockets::bind(bind, args.port.unwrap_or(settings.port)).map_err(explain_bind)?;
     let (port, inbox) = (sockets.port, sockets.inbox.clone());
@@ -86,7 +88,8 @@ async fn serve(
     let attended = io::stdin().is_terminal();
     let impatient_with = args.peer.as_ref().filter(|_| !attended).map(ToString::to_string);
     let cues = Arc::new(Cues::new());
-    let presenter = Presenter::new(console.clone(), Narrator::new(impatient_with), args.print);
+    let presenter =
+        Presenter::new(console.clone(), Narrator::new(impatient_with), args.sinks.print);
     let purpose = match &args.peer {
         Some(peer) => Purpose::Reach(peer.to_string()),
         None if role == Role::Owner || args.json => Purpose::None,
@@ -99,8 +102,11 @@ async fn serve(
         Some(Err(error)) => console.warn(&no_discovery(&error)),
         _ => {}
     }
-    if let Some(pads) = pads {
-        ports = ports.with_pads(Box::new(pads));
+    if let Some(pads) = sinks.pads {
+        ports = ports.with_pads(pads);
+    }
+    if let Some(desktop) = sinks.desktop {
+        ports = ports.with_desktop(desktop);
     }
     let name = args.name.clone().or(settings.name).unwrap_or_else(host_name);
     let mut config = Config::new(&name);
@@ -110,17 +116,8 @@ async fn serve(
     let node = Node::new(identity, pairings, config, ports);
     console.ready(port, node.fingerprint());
 
-    let chosen_by_flag = !(args.device.is_empty() && args.feed.is_empty());
-    let devices = if chosen_by_flag { args.device.clone() } else { settings.devices };
-    let shelf = Arc::new(Shelf::new(node.clone(), devices, console.clone()));
-    let real_pads = role != Role::Consumer && args.feed.is_empty();
-    let gamepads = real_pads.then(|| Gamepads::start(shelf.clone())).transpose()?;
-    if real_pads {
-        shelf.explain_if_empty();
-    }
-    for path in &args.feed {
-        feed::start(path.clone(), shelf.clone(), console.clone(), cues.clone())?;
-    }
+    let share = |hub| Sources::start(&args.sources, settings.devices, hub, console, &cues);
+    let sources = (role != Role::Consumer).then(|| share(Arc::new(node.clone()))).transpose()?;
     if open_pairing {
         node.open_pairing();
     }
@@ -146,7 +143,7 @@ async fn serve(
         () = supervise => {}
     }
     // Last, so that the stops that ending the links gave to the motors are played.
-    drop(gamepads);
+    drop(sources);
     Ok(status)
 }
 

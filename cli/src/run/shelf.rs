@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use padlink_link::Node;
 use padlink_link::ports::{Actuator, DeviceHub, DeviceKey, PlugError};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
@@ -12,14 +12,14 @@ use crate::text::printable;
 
 /// Stands between our devices and the node: applies `--device`, and says what is being shared.
 pub(super) struct Shelf {
-    node: Node,
+    node: Arc<dyn DeviceHub>,
     wanted: Vec<String>,
     console: Console,
     names: Mutex<BTreeMap<DeviceKey, String>>,
 }
 
 impl Shelf {
-    pub(super) fn new(node: Node, wanted: Vec<String>, console: Console) -> Self {
+    pub(super) fn new(node: Arc<dyn DeviceHub>, wanted: Vec<String>, console: Console) -> Self {
         Self { node, wanted, console, names: Mutex::default() }
     }
 

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::effects::{Condition, Envelope, Force, Shape, Waveform};
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
 use crate::wire::output::Effect;
@@ -19,6 +20,9 @@ pub trait DeviceHub: Send + Sync {
     fn plug(&self, info: DeviceInfo, actuator: Box<dyn Actuator>) -> Result<DeviceKey, PlugError>;
 
     /// Reports the device's state. A change has been sent by the time this returns.
+    ///
+    /// A mouse reports how far it has moved since the last call. The node turns that into the rate
+    /// that PadForge expects.
     fn input(&self, device: DeviceKey, state: &InputState);
 
     /// Stops sharing a device, and drops its actuator.
@@ -51,6 +55,9 @@ pub enum PlugError {
 pub trait Actuator: Send {
     /// Plays `effect` until another of its kind replaces it.
     fn apply(&mut self, effect: &Effect);
+
+    /// Queues sound for the device's speaker: 48 kHz stereo, as little-endian `i16`.
+    fn play_audio(&mut self, _pcm: &[u8]) {}
 }
 
 /// One of the 16 player slots. In JSON it is its number.
@@ -103,9 +110,10 @@ impl fmt::Display for Player {
     }
 }
 
-/// The pads that games see: at most one for each player.
+/// The gamepads, joysticks and wheels that games see: at most one for each player.
 pub trait VirtualPads: Send {
-    /// Makes the player's pad, at neutral, for a source like `device`.
+    /// Makes the player's pad, at neutral, for a source like `device`. When a source of another
+    /// model takes the player, its pad is destroyed and made anew.
     fn create(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>);
 
     /// Shows `state` on the player's pad.
@@ -113,6 +121,22 @@ pub trait VirtualPads: Send {
 
     /// Removes the player's pad.
     fn destroy(&mut self, player: Player);
+
+    /// Says whether the pad's touchpad may move the desktop's pointer. A new pad's may not.
+    fn allow_pointer(&mut self, _player: Player, _allowed: bool) {}
+}
+
+/// The keyboards and mice that the desktop sees, for peers that are allowed them.
+pub trait VirtualDesktop: Send {
+    /// Makes a keyboard or a mouse, as `device.device_type` says, with nothing held.
+    fn create(&mut self, key: DeviceKey, device: &DeviceInfo);
+
+    /// Holds `state.buttons`. `state.mouse_raw` and `state.mouse_wheel` are distances: move by
+    /// them once for each call.
+    fn update(&mut self, key: DeviceKey, state: &InputState);
+
+    /// Removes the device, and so releases whatever it holds.
+    fn destroy(&mut self, key: DeviceKey);
 }
 
 /// The way back from one virtual pad to the node. Call it from a thread of the pad's own.
@@ -120,11 +144,15 @@ pub trait PadFeedback: Send + Sync {
     /// The game asked for this.
     fn rumble(&self, command: RumbleCommand);
 
+    /// The game set the pad's motors or lights outright, with an [`Effect::Vibration`] or an
+    /// [`Effect::SonyEffect`]. The node gives each real device the nearest thing that it can play.
+    fn effect(&self, effect: &Effect);
+
     /// The pad could not be made, or broke. `reason` gives the cause and the fix.
     fn failed(&self, reason: &str);
 }
 
-/// What a game does with a pad's rumble effects. The node keeps the time.
+/// What a game does with a pad's rumble and force effects. The node keeps the time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RumbleCommand {
@@ -136,6 +164,17 @@ pub enum RumbleCommand {
         strong: u16,
         /// The high-frequency motor.
         weak: u16,
+        /// The wait before each repetition.
+        delay: Duration,
+        /// The length of each repetition. `None` plays until stopped.
+        length: Option<Duration>,
+    },
+    /// As [`RumbleCommand::Upload`], for a wheel or a joystick. The two share their numbers.
+    UploadForce {
+        /// The effect's number.
+        id: u8,
+        /// What it feels like.
+        force: Force,
         /// The wait before each repetition.
         delay: Duration,
         /// The length of each repetition. `None` plays until stopped.
@@ -155,6 +194,8 @@ pub enum RumbleCommand {
     },
     /// Scales all effects. 65535 is full strength.
     Gain(u16),
+    /// Sets the strength of the device's own centring spring. 65535 is full strength.
+    AutoCenter(u16),
 }
 
 impl RumbleCommand {

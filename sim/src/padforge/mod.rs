@@ -152,6 +152,9 @@ impl PadFeedback for GameSide {
         }
     }
 
+    /// The model's pads are Xbox pads, which games drive with commands alone.
+    fn effect(&self, _: &padlink_link::wire::output::Effect) {}
+
     fn failed(&self, reason: &str) {
         unreachable!("a simulated pad cannot fail: {reason}");
     }

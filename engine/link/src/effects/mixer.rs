@@ -48,6 +48,7 @@ impl Mixer {
             }
             RumbleCommand::Erase { id } => drop(self.effects.remove(&id)),
             RumbleCommand::Gain(gain) => self.gain = gain,
+            RumbleCommand::UploadForce { .. } | RumbleCommand::AutoCenter(_) => {}
         }
     }
 

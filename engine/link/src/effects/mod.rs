@@ -2,6 +2,7 @@
 
 mod arbiter;
 mod demand;
+mod force;
 mod forces;
 mod mixer;
 mod sender;
@@ -10,5 +11,6 @@ mod sony;
 pub(crate) use arbiter::Arbiter;
 pub use demand::Demand;
 pub(crate) use demand::{DemandLatch, DemandSender};
+pub use force::{Condition, Envelope, Force, Shape, Waveform};
 pub(crate) use mixer::Mixer;
 pub(crate) use sender::EffectSender;

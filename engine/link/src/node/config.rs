@@ -3,7 +3,7 @@ use std::sync::Arc;
 use padlink_core::{Clock, DatagramSocket, Dialer, Entropy, Listener};
 
 use crate::event::Observer;
-use crate::ports::VirtualPads;
+use crate::ports::{VirtualDesktop, VirtualPads};
 use crate::trust::TrustStore;
 
 /// How a [`Node`](crate::Node) behaves.
@@ -44,6 +44,7 @@ pub struct Ports {
     pub(super) store: Box<dyn TrustStore>,
     pub(super) observer: Box<dyn Observer>,
     pub(super) pads: Option<Box<dyn VirtualPads>>,
+    pub(super) desktop: Option<Box<dyn VirtualDesktop>>,
     pub(super) beacons: Option<(Arc<dyn DatagramSocket>, u16)>,
 }
 
@@ -67,6 +68,7 @@ impl Ports {
             store,
             observer,
             pads: None,
+            desktop: None,
             beacons: None,
         }
     }
@@ -82,5 +84,11 @@ impl Ports {
     #[must_use]
     pub fn with_pads(self, pads: Box<dyn VirtualPads>) -> Self {
         Self { pads: Some(pads), ..self }
+    }
+
+    /// Shows remote keyboards and mice to the desktop, if their owner is allowed them.
+    #[must_use]
+    pub fn with_desktop(self, desktop: Box<dyn VirtualDesktop>) -> Self {
+        Self { desktop: Some(desktop), ..self }
     }
 }

@@ -71,8 +71,9 @@ struct Signals {
 impl Node {
     /// A node that is ready to run, with pairing closed.
     pub fn new(identity: Identity, pairings: Pairings, config: Config, ports: Ports) -> Self {
-        let Ports { clock, entropy, socket, dialer, listener, store, observer, pads, beacons } =
-            ports;
+        let Ports {
+            clock, entropy, socket, dialer, listener, store, observer, pads, beacons, ..
+        } = ports;
         let signals = Arc::<Signals>::default();
         Self(Arc::new_cyclic(|node: &Weak<Shared>| {
             let node = node.clone();
@@ -211,6 +212,8 @@ impl PadFeedback for WayBack {
         let pad = (self.player, self.generation);
         self.with(|core| core.consumer.rumble(&mut core.context, pad, command));
     }
+
+    fn effect(&self, _: &crate::wire::output::Effect) {}
 
     fn failed(&self, reason: &str) {
         self.with(|core| core.context.report(Problem::PadFailed { player: self.player, reason }));
