@@ -9,6 +9,7 @@ mod error;
 mod gamepads;
 #[cfg(target_os = "linux")]
 mod permissions;
+mod sdl_lock;
 #[cfg_attr(not(target_os = "linux"), path = "uinput/unsupported.rs")]
 mod uinput;
 #[cfg(target_os = "linux")]

@@ -11,6 +11,7 @@ use sdl3_sys::everything::*;
 use super::report::Change;
 use super::sony::SonyModel;
 use crate::Error;
+use crate::sdl_lock::SUBSYSTEMS;
 
 const HINTS: [(&CStr, &CStr); 4] = [
     (c"SDL_NO_SIGNAL_HANDLERS", c"1"),
@@ -43,12 +44,13 @@ impl Sdl {
             return Err(Error::Sdl("this process is reading them already".into()));
         }
         let running = Running(PhantomData);
-        // SAFETY: the strings end in NUL, and no other thread of ours is using SDL.
+        // SAFETY: the strings end in NUL, and the lock is held.
         let started = unsafe {
+            let _lock = SUBSYSTEMS.lock();
             for (name, value) in HINTS {
                 SDL_SetHint(name.as_ptr(), value.as_ptr());
             }
-            SDL_Init(SDL_INIT_GAMEPAD)
+            SDL_InitSubSystem(SDL_INIT_GAMEPAD)
         };
         if started { Ok(Self(Rc::new(running))) } else { Err(Error::Sdl(last_error())) }
     }
@@ -87,8 +89,9 @@ impl Sdl {
 
 impl Drop for Running {
     fn drop(&mut self) {
+        let _lock = SUBSYSTEMS.lock();
         // SAFETY: every gamepad is closed. SDL allows this after a failed start too.
-        unsafe { SDL_Quit() };
+        unsafe { SDL_QuitSubSystem(SDL_INIT_GAMEPAD) };
         RUNNING.store(false, Ordering::Release);
     }
 }
