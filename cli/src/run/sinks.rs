@@ -1,6 +1,6 @@
 //! Where remote input goes.
 
-use padlink_hw::Uinput;
+use padlink_hw::{Look, VirtualDevices};
 use padlink_link::ports::{VirtualDesktop, VirtualPads};
 
 /// The flags that choose it.
@@ -25,6 +25,6 @@ impl Sinks {
         if args.print {
             return Ok(Self::default());
         }
-        Ok(Self { pads: Some(Box::new(Uinput::open()?)), desktop: None })
+        Ok(Self { pads: Some(Box::new(VirtualDevices::open(Look::Auto)?)), desktop: None })
     }
 }

@@ -9,8 +9,8 @@ use rustix::io::Errno;
 
 use super::Node;
 use super::sysfs::Entry;
+use crate::linux::PHYS_PREFIX;
 use crate::permissions::{JOIN_INPUT_GROUP, SONY_RULE, how_to_install};
-use crate::uinput::PHYS_PREFIX;
 
 /// The pads that have been reported, so that each is reported once while it stays.
 #[derive(Default)]

@@ -9,7 +9,7 @@ use rustix::fs::{Mode, OFlags};
 
 use super::sysfs::Entry;
 use super::{Motors, access};
-use crate::uinput::PHYS_PREFIX;
+use crate::linux::PHYS_PREFIX;
 
 pub(crate) struct Node {
     path: PathBuf,

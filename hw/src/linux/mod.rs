@@ -11,7 +11,7 @@ use padlink_link::ports::{PadFeedback, Player, VirtualPads};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 
-use crate::Error;
+use crate::{Error, Look};
 use slot::Slot;
 use xpad::Controls;
 
@@ -22,20 +22,20 @@ pub(crate) const PHYS_PREFIX: &str = "padlink/";
 ///
 /// Dropping it removes them all, and waits for feedback calls that are under way. So do not drop
 /// it while holding a lock that a [`PadFeedback`] takes.
-pub struct Uinput {
+pub struct VirtualDevices {
     slots: Vec<Slot>,
 }
 
-impl Uinput {
+impl VirtualDevices {
     /// Checks that this user can make pads, and starts a sleeping thread for each player.
-    pub fn open() -> Result<Self, Error> {
+    pub fn open(_look: Look) -> Result<Self, Error> {
         device::open_uinput()?;
         let slots = Player::all().map(Slot::start).collect::<Result<_, _>>();
         Ok(Self { slots: slots.map_err(Error::Uinput)? })
     }
 }
 
-impl VirtualPads for Uinput {
+impl VirtualPads for VirtualDevices {
     fn create(&mut self, player: Player, _device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
         self.slots[player.index()].replace(Some(feedback));
     }
@@ -49,7 +49,7 @@ impl VirtualPads for Uinput {
     }
 }
 
-impl Drop for Uinput {
+impl Drop for VirtualDevices {
     fn drop(&mut self) {
         // The kernel takes a while over each removal, so start them all before joining any.
         self.slots.iter().for_each(Slot::close);

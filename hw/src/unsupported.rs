@@ -1,4 +1,4 @@
-//! Virtual pads where there is no uinput.
+//! Virtual pads on a system that has no driver for them.
 
 use std::sync::Arc;
 
@@ -6,19 +6,19 @@ use padlink_link::ports::{PadFeedback, Player, VirtualPads};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 
-use crate::Error;
+use crate::{Error, Look};
 
-/// Virtual gamepads, which exist only on Linux. No value of this type can be made here.
-pub enum Uinput {}
+/// Virtual gamepads. No value of this type can be made here.
+pub enum VirtualDevices {}
 
-impl Uinput {
+impl VirtualDevices {
     /// Always fails with [`Error::Unsupported`].
-    pub fn open() -> Result<Self, Error> {
+    pub fn open(_look: Look) -> Result<Self, Error> {
         Err(Error::Unsupported)
     }
 }
 
-impl VirtualPads for Uinput {
+impl VirtualPads for VirtualDevices {
     fn create(&mut self, _: Player, _: &DeviceInfo, _: Arc<dyn PadFeedback>) {
         match *self {}
     }
