@@ -46,7 +46,8 @@ const PATHS: &[Path] = paths! {
     "device went offline": Happening::Placed { placement: Placement::Offline, .. },
     "no player free": Happening::Placed { placement: Placement::Waiting, .. },
     "keyboard kept out": Happening::KeptOut { .. },
-    "keyboard let in": Happening::Placed { placement: Placement::Unsupported, .. },
+    "pointer allowed": Happening::PointerAllowed(_, true),
+    "keyboard let in": Happening::Placed { placement: Placement::Desktop, .. },
     "game rumbled": Happening::Deed(Deed::Rumbled(_, 1..)),
 };
 

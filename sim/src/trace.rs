@@ -80,6 +80,14 @@ pub enum Happening {
     PadShowed(Player, Arc<InputState>),
     /// A virtual pad disappeared.
     PadDestroyed(Player),
+    /// A virtual pad's touchpad may now move the pointer (`true`), or no longer.
+    PointerAllowed(Player, bool),
+    /// A virtual keyboard or mouse appeared, for the device with this id.
+    PeripheralCreated(String),
+    /// One held these buttons, and moved by these counts.
+    PeripheralShowed(String, Arc<InputState>),
+    /// One disappeared.
+    PeripheralDestroyed(String),
     /// A PadForge model received something that it did not understand.
     Puzzled(Puzzle),
     /// The person was asked about a code.

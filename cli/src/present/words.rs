@@ -95,7 +95,8 @@ fn place(placement: Placement) -> String {
         Placement::Seated(player) => format!("is {player}"),
         Placement::Waiting => "is waiting, as all 16 players are taken".to_owned(),
         Placement::Unassigned => "is no player".to_owned(),
-        Placement::Unsupported => "is not a gamepad, so games here will not see it".to_owned(),
+        Placement::Desktop => "controls this desktop".to_owned(),
+        Placement::Unsupported => "has no driver here, so only --print shows it".to_owned(),
         _ => "is offline".to_owned(),
     }
 }

@@ -165,6 +165,12 @@ pub(crate) const LIST_REPEAT: Duration = seconds(2);
 pub(crate) const WITHDRAWAL_COPIES: u8 = 8;
 /// A virtual pad outlives its source by a dropout of 60 s and the redial after it.
 pub(crate) const PAD_LINGER: Duration = seconds(63);
+/// PadForge takes mouse movement as a rate, so each distance is spread over this long.
+pub(crate) const MOUSE_SPREAD: Duration = millis(4);
+/// PadForge's mouse rate is taken to have held for at most this long: six of its frames.
+pub(crate) const MOUSE_RATE_HOLD: Duration = millis(48);
+/// Of 65535: a joystick's axis that is first seen this near an end, as a pedal is, rests there.
+pub(crate) const PEDAL_SLACK: u16 = 4096;
 /// Absent sources whose player number is remembered.
 pub(crate) const MAX_REMEMBERED_SEATS: usize = 64;
 
@@ -201,6 +207,8 @@ pub(crate) const EFFECT_REPEAT: Duration = seconds(1);
 pub(crate) const EFFECT_REPEAT_FOR: Duration = seconds(16);
 /// Between repeats of a force that is playing.
 pub(crate) const FORCE_REFRESH: Duration = millis(50);
+/// Between samples of a force that changes by itself, such as a wave or a ramp.
+pub(crate) const FORCE_SAMPLE: Duration = millis(4);
 /// A force that its consumer promised to refresh ends after this long without.
 pub(crate) const FORCE_LAPSE: Duration = millis(480);
 /// A tone ends after this long without a repeat, whoever sent it.

@@ -190,7 +190,10 @@ impl Observer for SharedLedger {
 
 impl VirtualPads for SharedLedger {
     fn create(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
-        assert!(device.has_gamepad_layout() && player.number() <= Player::COUNT);
+        assert!(
+            ![device_type::KEYBOARD, device_type::MOUSE].contains(&device.device_type)
+                && player.number() <= Player::COUNT
+        );
         let pad = Pad { feedback, state: InputState::default(), unfed_since: None };
         assert!(self.lock().pads.insert(player, pad).is_none(), "{player} has two pads");
     }

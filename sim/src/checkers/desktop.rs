@@ -1,4 +1,4 @@
-//! P2: a peer's keyboard does not exist for us until the user says so.
+//! P2: a peer's keyboard does not exist for us, and its touchpad moves no pointer, until the user says so.
 
 use std::collections::BTreeSet;
 
@@ -20,6 +20,16 @@ impl Checker for Desktop {
                 let gamepad = scene.device(id).is_some_and(|it| scene.plan.devices[it.0].gamepad);
                 let allowed = gamepad || self.allowed.contains(&(host, scene.peer(peer)));
                 require!(host, allowed, "let in the keyboard {id}");
+            }
+            Happening::PeripheralCreated(id) if let Some(device) = scene.device(id) => {
+                let allowed = self.allowed.contains(&(host, scene.owner(device)));
+                require!(host, allowed, "made a virtual keyboard for {id}");
+            }
+            Happening::PointerAllowed(player, true)
+                if let Some(device) = scene.source(host, *player) =>
+            {
+                let allowed = self.allowed.contains(&(host, scene.owner(device)));
+                require!(host, allowed, "let {player} move the pointer");
             }
             _ => {}
         }

@@ -2,6 +2,7 @@
 
 mod activity;
 mod clock;
+mod desktop;
 mod disk;
 mod model;
 mod pads;
@@ -22,6 +23,7 @@ use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use activity::Activity;
 use clock::HostClock;
+use desktop::Desktop;
 use disk::Disk;
 use pads::GamePads;
 pub(crate) use pads::RealPad;
@@ -124,7 +126,9 @@ impl Host {
             Box::new(self.disk.clone()),
             Box::new(Screen { recorder: self.recorder.clone(), prompts }),
         );
-        let mut ports = ports.with_pads(Box::new(self.game_pads.clone()));
+        let desktop = Desktop { recorder: self.recorder.clone(), ids: Default::default() };
+        let mut ports =
+            ports.with_pads(Box::new(self.game_pads.clone())).with_desktop(Box::new(desktop));
         if setup.beacons {
             ports = ports.with_beacons(Arc::new(beacons), DEFAULT_PORT);
         }

@@ -107,4 +107,8 @@ impl VirtualPads for GamePads {
         assert!(self.pads.lock().remove(&player).is_some(), "{player} had no pad to destroy");
         self.recorder.record(Happening::PadDestroyed(player));
     }
+
+    fn allow_pointer(&mut self, player: Player, allowed: bool) {
+        self.recorder.record(Happening::PointerAllowed(player, allowed));
+    }
 }

@@ -1,9 +1,10 @@
 //! Hands on a real pad at one end, and a game at the other.
 
 use std::cell::RefMut;
+use std::sync::Arc;
 use std::time::Duration;
 
-use padlink_link::ports::{Player, RumbleCommand};
+use padlink_link::ports::{PadFeedback, Player, RumbleCommand};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
@@ -95,9 +96,20 @@ impl World {
     /// Has a game on `host` send a command to the pad of player `number`.
     #[track_caller]
     pub fn rumble(&mut self, host: HostId, number: u8, command: RumbleCommand) {
+        self.feedback(host, number).rumble(command);
+    }
+
+    /// Has a game on `host` set the motors or lights of player `number` outright.
+    #[track_caller]
+    pub fn set_effect(&mut self, host: HostId, number: u8, effect: &Effect) {
+        self.feedback(host, number).effect(effect);
+    }
+
+    #[track_caller]
+    fn feedback(&self, host: HostId, number: u8) -> Arc<dyn PadFeedback> {
         let pads = &self.hosts[host.0].game_pads;
         let feedback = Player::from_number(number).and_then(|player| pads.feedback(player));
-        feedback.expect("the player has a pad").rumble(command);
+        feedback.expect("the player has a pad")
     }
 
     fn real_pad(&self, pad: PadId) -> RefMut<'_, RealPad> {

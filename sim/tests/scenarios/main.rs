@@ -1,9 +1,11 @@
 //! Short stories about the shipped node, each in a world of its own.
 
 mod assignments;
+mod desktop;
 mod determinism;
 mod discovery;
 mod feedback;
+mod forces;
 mod intruders;
 mod lifetime;
 mod lists;

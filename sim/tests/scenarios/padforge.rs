@@ -8,23 +8,11 @@ use padlink_sim::{
 
 use crate::stage::{STRENGTH, Stage, assert_millis, list_of, press, pressed};
 
-/// A linked stage, whose den or office runs PadForge if it is given a generation.
-fn linked([den, office]: [Option<Generation>; 2]) -> Stage {
-    let mut world = World::new(1);
-    let [den, office] = [("den", den), ("office", office)].map(|(name, runs)| match runs {
-        Some(generation) => world.add_padforge(name, generation),
-        None => world.add_host(name),
-    });
-    let pad = world.plug(den, "pad");
-    world.pair(office, den);
-    Stage { world, den, office, pad }
-}
-
 #[test]
 fn every_generation_plays_and_rumbles_in_both_roles() {
     for generation in Generation::ALL.map(Some) {
         for sides in [[generation, None], [None, generation]] {
-            let mut stage = linked(sides);
+            let mut stage = Stage::mixed(sides);
             stage.world.play(stage.pad, press);
             stage.wait_until_in_step(millis(9));
             stage.start_rumble(Some(millis(100)));
@@ -38,7 +26,7 @@ fn every_generation_plays_and_rumbles_in_both_roles() {
 
 #[test]
 fn an_idle_pad_is_sent_every_tick_and_an_effect_once() {
-    let mut stage = linked([Some(Generation::V5_2); 2]);
+    let mut stage = Stage::mixed([Some(Generation::V5_2); 2]);
     stage.world.run_for(millis(100));
     let before = [stage.den, stage.office].map(|host| stage.sent(host).len());
     stage.start_rumble(None);
@@ -50,7 +38,7 @@ fn an_idle_pad_is_sent_every_tick_and_an_effect_once() {
 
 #[test]
 fn a_closed_connection_goes_unnoticed_until_the_link_is_idle() {
-    let mut stage = linked([None, Some(Generation::V5_2)]);
+    let mut stage = Stage::mixed([None, Some(Generation::V5_2)]);
     stage.world.play(stage.pad, press);
     stage.wait_until_in_step(millis(1));
     stage.world.kill(stage.den);
@@ -65,7 +53,7 @@ fn a_closed_connection_goes_unnoticed_until_the_link_is_idle() {
 #[test]
 fn a_second_connection_loses_only_if_it_is_not_canonical_and_the_build_is_recent() {
     for (generation, higher_wins) in [(Generation::V4_3, true), (Generation::V5_2, false)] {
-        let mut stage = linked([Some(generation); 2]);
+        let mut stage = Stage::mixed([Some(generation); 2]);
         let [lower, higher] = stage.lower_and_higher();
         for (caller, wins) in [(higher, higher_wins), (lower, true)] {
             let (before, _) = stage.links_made_and_ended(lower);
@@ -88,7 +76,7 @@ fn padforge_pins_a_key_that_the_other_person_goes_on_to_refuse() {
 
 #[test]
 fn a_restarted_padforge_is_found_again() {
-    let mut stage = linked([Some(Generation::V3_4), None]);
+    let mut stage = Stage::mixed([Some(Generation::V3_4), None]);
     stage.world.stop(stage.den);
     stage.world.start(stage.den);
     stage.world.play(stage.pad, press);

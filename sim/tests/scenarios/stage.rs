@@ -8,8 +8,8 @@ use padlink_link::wire::device_list::{DeviceInfo, DeviceList, device_type};
 use padlink_link::wire::input::{InputState, axis, button};
 use padlink_link::{Peer, RemoteDevice};
 use padlink_sim::{
-    Conditions, Datagram, Happening, HostId, PadId, RawPeer, Trouble, World, gamepad, millis,
-    seconds,
+    Conditions, Datagram, Generation, Happening, HostId, PadId, RawPeer, Trouble, World, gamepad,
+    millis, seconds,
 };
 
 /// A fifth of all packets lost, and the rest late, shuffled and sometimes doubled.
@@ -42,6 +42,18 @@ impl Stage {
         stage.world.pair(stage.office, stage.den);
         stage.world.run_for(seconds(30));
         stage
+    }
+
+    /// Just linked. The den or the office runs PadForge if it is given a generation.
+    pub fn mixed([den, office]: [Option<Generation>; 2]) -> Self {
+        let mut world = World::new(1);
+        let [den, office] = [("den", den), ("office", office)].map(|(name, runs)| match runs {
+            Some(generation) => world.add_padforge(name, generation),
+            None => world.add_host(name),
+        });
+        let pad = world.plug(den, "pad");
+        world.pair(office, den);
+        Self { world, den, office, pad }
     }
 
     /// Linked, with a button held down that the game has seen.

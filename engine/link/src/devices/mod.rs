@@ -1,10 +1,14 @@
 //! Devices on both sides of a link: what an owner offers, and what a consumer makes of it.
 
 mod activity;
+mod desktop;
 mod merge;
+mod mouse;
 mod offer;
 mod players;
 mod remote;
+mod rest;
+mod role;
 mod seating;
 mod stream;
 
@@ -13,11 +17,13 @@ use std::collections::BTreeSet;
 use padlink_core::{DecodeError, Reader};
 
 use activity::is_at_rest;
+pub(crate) use desktop::Desktop;
 pub(crate) use merge::merge_into;
 pub(crate) use offer::Offer;
 pub(crate) use players::Players;
 pub use remote::Placement;
 pub(crate) use remote::{Remote, Silence};
+pub(crate) use role::Role;
 pub(crate) use seating::Seating;
 pub(crate) use stream::Stream;
 

@@ -2,12 +2,12 @@ use std::sync::Arc;
 
 use padlink_core::Instant;
 
-use crate::effects::Mixer;
+use super::rest::Rest;
+use crate::effects::{Dialect, Wishes};
 use crate::limits::PAD_LINGER;
-use crate::ports::{PadFeedback, Player, RumbleCommand, VirtualPads};
+use crate::ports::{PadFeedback, Player, VirtualPads};
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
-use crate::wire::output::Vibration;
 
 /// Makes the way back to the node for a player's pad of a given generation.
 pub(crate) type FeedbackFactory = Box<dyn Fn(Player, u64) -> Arc<dyn PadFeedback> + Send>;
@@ -25,7 +25,31 @@ struct Pad {
     generation: u64,
     sources: usize,
     remove_at: Instant,
-    mixer: Mixer,
+    /// The source that it was made in the likeness of.
+    model: Model,
+    moves_pointer: bool,
+    rest: Rest,
+    wishes: Wishes,
+}
+
+/// Whether a device has the gamepad layout, its USB ids, and its axes, buttons and hats.
+type Model = (bool, [u16; 2], [u8; 3]);
+
+fn model_of(it: &DeviceInfo) -> Model {
+    let controls = if it.has_gamepad_layout() {
+        [0; 3]
+    } else {
+        [it.axis_count(), it.button_count(), it.hats]
+    };
+    (it.has_gamepad_layout(), [it.vendor_id, it.product_id], controls)
+}
+
+impl Pad {
+    /// A game that is using a gamepad keeps it, whichever other gamepad takes over.
+    fn suits(&self, device: &DeviceInfo) -> bool {
+        let model = model_of(device);
+        model == self.model || (self.sources > 0 && model.0 && self.model.0)
+    }
 }
 
 impl Players {
@@ -38,16 +62,38 @@ impl Players {
     pub(crate) fn set_sources(&mut self, now: Instant, player: Player, sources: &[&DeviceInfo]) {
         let Some(port) = &mut self.port else { return };
         let pad = &mut self.pads[player.index()];
+        if !sources.is_empty()
+            && pad.take_if(|pad| !sources.iter().any(|it| pad.suits(it))).is_some()
+        {
+            port.destroy(player);
+        }
         if let (None, Some(device)) = (&pad, sources.first()) {
             self.generations += 1;
             port.create(player, device, (self.feedback)(player, self.generations));
-            let (generation, mixer) = (self.generations, Mixer::default());
-            *pad = Some(Pad { generation, sources: 0, remove_at: Instant::NEVER, mixer });
+            *pad = Some(Pad {
+                generation: self.generations,
+                sources: 0,
+                remove_at: Instant::NEVER,
+                model: model_of(device),
+                moves_pointer: false,
+                rest: Rest::of(device),
+                wishes: Wishes::default(),
+            });
         }
         if let Some(pad) = pad {
             pad.sources = sources.len();
+            pad.wishes.mixer.shudders =
+                sources.iter().any(|it| Dialect::of(it, false).is_for_wheel());
             let linger_until = pad.remove_at.min(now + PAD_LINGER);
             pad.remove_at = if sources.is_empty() { linger_until } else { Instant::NEVER };
+        }
+    }
+
+    pub(crate) fn allow_pointer(&mut self, player: Player, allowed: bool) {
+        if let (Some(port), Some(pad)) = (&mut self.port, &mut self.pads[player.index()])
+            && std::mem::replace(&mut pad.moves_pointer, allowed) != allowed
+        {
+            port.allow_pointer(player, allowed);
         }
     }
 
@@ -61,8 +107,16 @@ impl Players {
     }
 
     pub(crate) fn show(&mut self, player: Player, state: &InputState) {
-        if let (Some(port), Some(_)) = (&mut self.port, &self.pads[player.index()]) {
+        if let (Some(port), Some(pad)) = (&mut self.port, &mut self.pads[player.index()]) {
+            pad.rest.learn(state);
             port.update(player, state);
+        }
+    }
+
+    /// Shows the player's pad with nobody touching it.
+    pub(crate) fn show_at_rest(&mut self, player: Player) {
+        if let (Some(port), Some(pad)) = (&mut self.port, &self.pads[player.index()]) {
+            port.update(player, &pad.rest.state());
         }
     }
 
@@ -75,18 +129,17 @@ impl Players {
         }
     }
 
-    pub(crate) fn command(&mut self, now: Instant, pad: (Player, u64), command: RumbleCommand) {
-        let (player, generation) = pad;
-        if let Some(pad) = &mut self.pads[player.index()]
-            && pad.generation == generation
-        {
-            pad.mixer.handle(now, command);
-        }
+    /// What the game wants of a pad, unless that generation of it has gone.
+    pub(crate) fn wishes_mut(
+        &mut self,
+        (player, generation): (Player, u64),
+    ) -> Option<&mut Wishes> {
+        let pad = self.pads[player.index()].as_mut().filter(|pad| pad.generation == generation);
+        pad.map(|pad| &mut pad.wishes)
     }
 
-    /// What the game wants the player's motors to do.
-    pub(crate) fn rumble(&self, player: Player) -> Option<Vibration> {
-        self.pads[player.index()].as_ref().map(|pad| pad.mixer.level())
+    pub(crate) fn wishes(&self, player: Player) -> Option<&Wishes> {
+        self.pads[player.index()].as_ref().map(|pad| &pad.wishes)
     }
 
     /// Removes the pads whose time is up, and returns the players whose rumble has changed.
@@ -96,7 +149,7 @@ impl Players {
             let Some(pad) = &mut self.pads[player.index()] else { continue };
             if now >= pad.remove_at {
                 self.dismiss(player);
-            } else if pad.mixer.advance(now) {
+            } else if pad.wishes.mixer.advance(now) {
                 changed.push(player);
             }
         }
@@ -105,7 +158,7 @@ impl Players {
 
     pub(crate) fn deadline(&self) -> Instant {
         let deadlines =
-            self.pads.iter().flatten().map(|pad| pad.remove_at.min(pad.mixer.deadline()));
+            self.pads.iter().flatten().map(|pad| pad.remove_at.min(pad.wishes.mixer.deadline()));
         deadlines.min().unwrap_or(Instant::NEVER)
     }
 

@@ -1,5 +1,6 @@
 use padlink_core::Instant;
 
+use super::desktop::{Desktop, Peripheral};
 use super::is_at_rest;
 use crate::effects::{DemandSender, EffectSender};
 use crate::handshake::Capabilities;
@@ -17,13 +18,15 @@ use crate::wire::input::InputState;
 pub enum Placement {
     /// To this player's pad.
     Seated(Player),
+    /// To a virtual keyboard or mouse.
+    Desktop,
     /// Nowhere until one of the 16 players is free.
     Waiting,
     /// Nowhere: the user took it off its player.
     Unassigned,
     /// Nowhere: it is unplugged or silent.
     Offline,
-    /// Nowhere: it is not a gamepad, and only gamepads have a virtual device.
+    /// Nowhere: there is no virtual device of its kind.
     Unsupported,
 }
 
@@ -45,7 +48,6 @@ pub(crate) enum Silence {
 }
 
 /// One of a peer's devices, as the consumer sees it.
-#[derive(Debug)]
 pub(crate) struct Remote {
     pub(crate) info: DeviceInfo,
     pub(crate) state: InputState,
@@ -53,6 +55,9 @@ pub(crate) struct Remote {
     pub(crate) placement: Placement,
     pub(crate) effects: EffectSender,
     pub(crate) demands: DemandSender,
+    peripheral: Option<Peripheral>,
+    /// Its state is a stand-in: it has sent nothing yet, or has been released since.
+    pub(crate) unheard: bool,
     padlink: bool,
     intake: Intake,
     /// Frames up to this sequence predate the list that brought it or took it offline.
@@ -90,6 +95,8 @@ impl Remote {
             placement: Placement::Offline,
             effects: EffectSender::default(),
             demands: DemandSender::default(),
+            peripheral: None,
+            unheard: true,
             announced,
             last_sequence: None,
             last_timestamp_us: 0,
@@ -109,6 +116,9 @@ impl Remote {
         if info.online != self.info.online {
             self.online = info.online;
         }
+        if info.device_type != self.info.device_type {
+            self.peripheral = None;
+        }
         self.info = info;
     }
 
@@ -125,7 +135,14 @@ impl Remote {
             return None;
         }
         match &mut self.intake {
-            Intake::Plain(latest) => *latest = Some(InputState::decode(payload).ok()?),
+            Intake::Plain(latest) => {
+                let state = latest.insert(InputState::decode(payload).ok()?);
+                // The same rate again is more movement, though it is no change.
+                if let Some(peripheral) = &mut self.peripheral {
+                    let at_us = if timestamp_us == 0 { now.as_micros() } else { timestamp_us };
+                    peripheral.show_rates(at_us, state);
+                }
+            }
             Intake::Recovering(recovery) => {
                 let (payload, trailer) = Trailer::split(payload).ok()?;
                 recovery.take(now, timestamp_us, InputState::decode(payload).ok()?, &trailer)?;
@@ -133,14 +150,20 @@ impl Remote {
         }
         self.last_sequence = self.last_sequence.max(sequence);
         self.last_timestamp_us = self.last_timestamp_us.max(timestamp_us);
-        self.last_heard = now;
+        (self.last_heard, self.unheard) = (now, false);
         Some(())
     }
 
     /// Moves the state on by one change that is due, and says whether there was one.
     pub(crate) fn advance(&mut self, now: Instant) -> bool {
         match &mut self.intake {
-            Intake::Recovering(recovery) => recovery.advance(now, &mut self.state),
+            Intake::Recovering(recovery) => {
+                let changed = recovery.advance(now, &mut self.state);
+                if let Some(peripheral) = self.peripheral.as_ref().filter(|_| changed) {
+                    peripheral.show(&self.state);
+                }
+                changed
+            }
             Intake::Plain(latest) => {
                 let changed = latest.take().filter(|latest| *latest != self.state);
                 changed.map(|latest| self.state = latest).is_some()
@@ -156,11 +179,22 @@ impl Remote {
         }
     }
 
+    /// Gives it a virtual keyboard or mouse if its place calls for one, and otherwise none.
+    pub(crate) fn fit_peripheral(&mut self, desktop: &mut Desktop) {
+        if self.placement != Placement::Desktop {
+            self.peripheral = None;
+        } else if self.peripheral.is_none() {
+            self.peripheral = desktop.attach(&self.info);
+        }
+    }
+
     /// Goes neutral. Says whether that changed anything.
     pub(crate) fn release(&mut self) -> bool {
         if let Intake::Recovering(recovery) = &mut self.intake {
             recovery.abandon();
         }
+        self.unheard = true;
+        self.peripheral.iter().for_each(|peripheral| peripheral.show(&InputState::default()));
         std::mem::take(&mut self.state) != InputState::default()
     }
 

@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use padlink_core::Instant;
 
 use super::is_at_rest;
+use super::mouse::Spreader;
 use crate::limits::{
     INPUT_REPEAT_FIRST, INPUT_REPEAT_HELD, INPUT_REPEAT_REST, PRESS_REPEAT, PRESS_REPEAT_FIRST,
 };
@@ -22,6 +23,8 @@ pub(crate) struct Stream {
     journal: Journal,
     repeater: Repeater,
     subscribers: BTreeMap<Fingerprint, Subscriber>,
+    /// For a mouse, the rate that peers without trailers get, and room to encode it.
+    mouse: Option<(Spreader, Vec<u8>)>,
 }
 
 #[derive(Debug)]
@@ -33,11 +36,12 @@ struct Subscriber {
 
 impl Stream {
     /// A device at neutral. `epoch` tells it from an earlier one with its id.
-    pub(crate) fn new(epoch: u8) -> Self {
+    pub(crate) fn new(epoch: u8, is_mouse: bool) -> Self {
         let (state, mut frame) = (InputState::default(), Vec::new());
         state.encode(&mut frame);
         let (journal, subscribers) = (Journal::new(epoch), BTreeMap::new());
-        Self { state, frame, timestamp_us: 0, journal, repeater: Repeater::STOPPED, subscribers }
+        let (repeater, mouse) = (Repeater::STOPPED, is_mouse.then(Default::default));
+        Self { state, frame, timestamp_us: 0, journal, repeater, subscribers, mouse }
     }
 
     pub(crate) fn state(&self) -> &InputState {
@@ -56,6 +60,7 @@ impl Stream {
         let since_us = reads_trailers.then(|| since_us.unwrap_or(self.timestamp_us));
         self.subscribers.insert(peer, Subscriber { slot, since_us });
         self.stamp(now);
+        self.encode_rate(now, None);
         self.send(Some(peer), send);
         self.restart_repeats(now, false);
     }
@@ -78,6 +83,7 @@ impl Stream {
         let pressed = self.journal.record(self.timestamp_us, &self.state, state);
         self.frame.clear();
         state.encode(&mut self.frame);
+        self.encode_rate(now, Some(state));
         self.send(None, send);
         self.state.clone_from(state);
         self.restart_repeats(now, pressed);
@@ -98,11 +104,26 @@ impl Stream {
             () => INPUT_REPEAT_HELD,
         };
         self.repeater.fire(now, gap);
+        self.encode_rate(now, None);
         self.send(None, send);
     }
 
     pub(crate) fn deadline(&self) -> Instant {
-        if self.subscribers.is_empty() { Instant::NEVER } else { self.repeater.due() }
+        match &self.mouse {
+            _ if self.subscribers.is_empty() => Instant::NEVER,
+            Some((spreader, _)) => self.repeater.due().min(spreader.deadline()),
+            None => self.repeater.due(),
+        }
+    }
+
+    fn encode_rate(&mut self, now: Instant, report: Option<&InputState>) {
+        let Some((spreader, frame)) = &mut self.mouse else { return };
+        spreader.expire(now);
+        if self.subscribers.values().any(|subscriber| subscriber.since_us.is_none()) {
+            report.inspect(|report| spreader.add(now, report));
+            frame.clear();
+            spreader.frame(report.unwrap_or(&self.state)).encode(frame);
+        }
     }
 
     fn restart_repeats(&mut self, now: Instant, pressed: bool) {
@@ -124,7 +145,9 @@ impl Stream {
             if let Some(since_us) = since_us {
                 self.journal.append_trailer(timestamp_us, since_us, &mut self.frame);
             }
-            send(peer, &Message { kind: Kind::INPUT, slot, timestamp_us, payload: &self.frame });
+            let rate = self.mouse.as_ref().filter(|_| since_us.is_none());
+            let payload = rate.map_or(&self.frame, |(_, frame)| frame);
+            send(peer, &Message { kind: Kind::INPUT, slot, timestamp_us, payload });
             self.frame.truncate(plain_length);
         }
     }

@@ -5,7 +5,7 @@ use padlink_core::Instant;
 use super::forces::{Forces, is_force, is_light};
 use crate::limits::{FORCE_LAPSE, LEASE, TONE_LAPSE};
 use crate::trust::Fingerprint;
-use crate::wire::output::Effect;
+use crate::wire::output::{Effect, kind};
 
 /// An effect to play, and the consumer on whose behalf.
 type Order = (Fingerprint, Effect);
@@ -97,7 +97,7 @@ impl Arbiter {
 
     /// The player number that `peer` has given the device.
     pub(crate) fn player_at(&self, peer: Fingerprint) -> Option<u8> {
-        match self.received.get(&(peer, Effect::PlayerIndex(0).kind())) {
+        match self.received.get(&(peer, kind::PLAYER_INDEX)) {
             Some(&Effect::PlayerIndex(number @ 1..)) => Some(number),
             _ => None,
         }

@@ -62,7 +62,7 @@ impl Forces {
 }
 
 /// Whether `effect` sets something moving.
-pub(super) fn is_force(effect: &Effect) -> bool {
+pub(crate) fn is_force(effect: &Effect) -> bool {
     let mut forces = Forces::default();
     forces.note(effect);
     forces.is_playing(effect.kind())

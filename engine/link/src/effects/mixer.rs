@@ -3,80 +3,147 @@ use std::time::Duration;
 
 use padlink_core::Instant;
 
+use super::force::{Force, Shape, Waveform};
+use super::mix::Mix;
+use crate::limits::FORCE_SAMPLE;
 use crate::ports::RumbleCommand;
-use crate::wire::output::Vibration;
 
-/// Turns a game's timed, overlapping rumble effects into one level for two motors, since the wire
-/// has no durations. It behaves as Linux does for an Xbox pad.
+/// A wheel shudders this many times a second in place of rumble.
+const SHUDDER_HZ: u64 = 25;
+
+/// Turns a game's timed, overlapping effects into one [`Mix`], since the wire has no durations. It
+/// behaves as Linux does for a device with no memory of its own.
 #[derive(Debug)]
 pub(crate) struct Mixer {
     effects: BTreeMap<u8, Stored>,
+    /// Motor levels that the game set outright.
+    held: [u16; 4],
     gain: u16,
+    auto_center: u16,
+    sampled_at: Instant,
+    /// Rumble needs sampling, because it is going to a wheel.
+    pub(crate) shudders: bool,
 }
 
 #[derive(Debug)]
 struct Stored {
-    motors: [u16; 2],
+    content: Content,
     delay: Duration,
     length: Option<Duration>,
     /// Repetitions left, counting the one under way.
     count: u32,
-    sounding: bool,
+    sounding_since: Option<Instant>,
     changes_at: Instant,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Content {
+    Motors([u16; 2]),
+    Force(Force),
 }
 
 impl Default for Mixer {
     fn default() -> Self {
-        Self { effects: BTreeMap::new(), gain: u16::MAX }
+        Self {
+            effects: BTreeMap::new(),
+            held: [0; 4],
+            gain: u16::MAX,
+            auto_center: 0,
+            sampled_at: Instant::default(),
+            shudders: false,
+        }
     }
 }
 
 impl Mixer {
     pub(crate) fn handle(&mut self, now: Instant, command: RumbleCommand) {
         self.advance(now);
+        self.sampled_at = now;
         match command {
             RumbleCommand::Upload { id, strong, weak, delay, length } => {
-                let count = self.effects.get(&id).map_or(0, |stored| stored.count);
-                let motors = [strong, weak];
-                let mut stored =
-                    Stored { motors, delay, length, count, sounding: false, changes_at: now };
-                stored.play(now, count);
-                self.effects.insert(id, stored);
+                self.store(id, Content::Motors([strong, weak]), delay, length);
+            }
+            RumbleCommand::UploadForce { id, force, delay, length } => {
+                self.store(id, Content::Force(force), delay, length);
             }
             RumbleCommand::Play { id, count } => {
                 self.effects.entry(id).and_modify(|stored| stored.play(now, count));
             }
             RumbleCommand::Erase { id } => drop(self.effects.remove(&id)),
             RumbleCommand::Gain(gain) => self.gain = gain,
-            RumbleCommand::UploadForce { .. } | RumbleCommand::AutoCenter(_) => {}
+            RumbleCommand::AutoCenter(strength) => self.auto_center = strength,
         }
     }
 
-    /// Starts and ends effects whose time has come. Says whether any did.
+    pub(crate) fn hold(&mut self, motors: [u16; 4]) {
+        self.held = motors;
+    }
+
+    /// Starts, ends and samples the effects whose time has come. Says whether there were any.
     pub(crate) fn advance(&mut self, now: Instant) -> bool {
-        let mut changed = false;
-        for stored in self.effects.values_mut().filter(|stored| now >= stored.changes_at) {
-            if stored.sounding {
-                stored.play(now, stored.count - 1);
-            } else {
-                stored.sound(now);
-            }
-            changed = true;
+        if now < self.deadline() {
+            return false;
         }
-        changed
+        for stored in self.effects.values_mut().filter(|stored| now >= stored.changes_at) {
+            match stored.sounding_since {
+                Some(_) => stored.play(now, stored.count - 1),
+                None => stored.sound(now),
+            }
+        }
+        self.sampled_at = now;
+        true
     }
 
-    pub(crate) fn level(&self) -> Vibration {
-        let sum = |motor: usize| {
-            let sounding = self.effects.values().filter(|stored| stored.sounding);
-            let total: u64 = sounding.map(|stored| u64::from(stored.motors[motor])).sum();
-            u16::try_from(total * u64::from(self.gain) / u64::from(u16::MAX)).unwrap_or(u16::MAX)
-        };
-        Vibration::rumble(sum(0), sum(1))
+    pub(crate) fn mix(&self) -> Mix {
+        let (mut mix, mut totals) = (Mix::default(), self.held.map(u64::from));
+        let gain = f32::from(self.gain) / f32::from(u16::MAX);
+        for (stored, since) in self.sounding() {
+            match stored.content {
+                Content::Motors([strong, weak]) => {
+                    totals[0] += u64::from(strong);
+                    totals[1] += u64::from(weak);
+                }
+                Content::Force(Force::Directional { shape, direction, envelope }) => {
+                    let time = (self.sampled_at - since, stored.length);
+                    mix.add_push((shape, direction, envelope), time, gain);
+                }
+                Content::Force(Force::Condition { kind, axes }) => {
+                    mix.add_condition(kind, axes, gain);
+                }
+            }
+        }
+        let scaled = totals.map(|total| total * u64::from(self.gain) / u64::from(u16::MAX));
+        mix.motors = scaled.map(|level| u16::try_from(level).unwrap_or(u16::MAX));
+        let turn = (self.sampled_at.as_micros() % 1_000_000 * SHUDDER_HZ % 1_000_000) as f32 / 1e6;
+        let strongest = f32::from(mix.motors[0].max(mix.motors[1])) / f32::from(u16::MAX);
+        mix.shudder = strongest * Waveform::Sine.at(turn);
+        mix.auto_center = self.auto_center;
+        mix
     }
 
     pub(crate) fn deadline(&self) -> Instant {
-        self.effects.values().map(|stored| stored.changes_at).min().unwrap_or(Instant::NEVER)
+        let varies = |(stored, _): (&Stored, _)| match stored.content {
+            Content::Motors(motors) => self.shudders && motors != [0; 2],
+            Content::Force(Force::Directional { shape, envelope, .. }) => {
+                !(matches!(shape, Shape::Constant { .. }) && envelope.is_flat())
+            }
+            Content::Force(Force::Condition { .. }) => false,
+        };
+        let varying = self.sounding().any(varies) || (self.shudders && self.held != [0; 4]);
+        let sample = if varying { self.sampled_at + FORCE_SAMPLE } else { Instant::NEVER };
+        self.effects.values().map(|stored| stored.changes_at).fold(sample, Instant::min)
+    }
+
+    fn store(&mut self, id: u8, content: Content, delay: Duration, length: Option<Duration>) {
+        let (now, count) = (self.sampled_at, self.effects.get(&id).map_or(0, |it| it.count));
+        let mut stored =
+            Stored { content, delay, length, count, sounding_since: None, changes_at: now };
+        stored.play(now, count);
+        self.effects.insert(id, stored);
+    }
+
+    fn sounding(&self) -> impl Iterator<Item = (&Stored, Instant)> {
+        self.effects.values().filter_map(|stored| Some((stored, stored.sounding_since?)))
     }
 }
 
@@ -84,7 +151,7 @@ impl Stored {
     fn play(&mut self, now: Instant, count: u32) {
         // Repetitions that take no time would keep the timers spinning, and move nothing.
         let takes_time = !self.delay.is_zero() || self.length != Some(Duration::ZERO);
-        (self.count, self.sounding) = (if takes_time { count } else { 0 }, false);
+        (self.count, self.sounding_since) = (if takes_time { count } else { 0 }, None);
         match self.count {
             0 => self.changes_at = Instant::NEVER,
             _ if self.delay.is_zero() => self.sound(now),
@@ -93,7 +160,7 @@ impl Stored {
     }
 
     fn sound(&mut self, now: Instant) {
-        self.sounding = true;
+        self.sounding_since = Some(now);
         self.changes_at = self.length.map_or(Instant::NEVER, |length| now + length);
     }
 }
@@ -116,7 +183,7 @@ mod tests {
             let due = commands.iter().filter(|(at, _)| *at == ms);
             due.for_each(|&(_, command)| mixer.handle(at_ms(ms), command));
             mixer.advance(at_ms(ms));
-            if std::mem::replace(&mut level, mixer.level().left) != level {
+            if std::mem::replace(&mut level, mixer.mix().motors[0]) != level {
                 changes.push((ms, level));
             }
         }
@@ -135,7 +202,7 @@ mod tests {
         let mut mixer = Mixer::default();
         mixer.handle(at_ms(0), upload(0, 7, 0, Some(0)));
         mixer.handle(at_ms(0), RumbleCommand::Play { id: 0, count: u32::MAX });
-        assert_eq!((mixer.deadline(), mixer.level().left), (Instant::NEVER, 0));
+        assert_eq!((mixer.deadline(), mixer.mix().motors[0]), (Instant::NEVER, 0));
     }
 
     #[test]

@@ -10,24 +10,30 @@ pub(super) struct SonyState(Vec<u8>);
 /// A flag's byte and bits, and the bytes that it brings into force.
 type Part = (usize, u8, Range<usize>);
 
-struct Layout {
+/// Where one model's report keeps what.
+#[derive(PartialEq, Eq)]
+pub(super) struct Layout {
     length: usize,
+    /// The right motor, then the left.
     motors: Part,
+    lightbar: Part,
     triggers: &'static [Part],
     others: &'static [Part],
 }
 
-const DUALSHOCK_4: Layout = Layout {
+pub(super) const DUALSHOCK_4: Layout = Layout {
     length: 31,
     motors: (0, 0x01, 3..5),
+    lightbar: (0, 0x02, 5..8),
     triggers: &[],
-    // The lightbar's colour, and its blinking.
-    others: &[(0, 0x02, 5..8), (0, 0x04, 8..10)],
+    // The lightbar's blinking.
+    others: &[(0, 0x04, 8..10)],
 };
 
-const DUALSENSE: Layout = Layout {
+pub(super) const DUALSENSE: Layout = Layout {
     length: 47,
     motors: (0, 0x03, 2..4),
+    lightbar: (1, 0x04, 44..47),
     triggers: &[(0, 0x04, 10..21), (0, 0x08, 21..32)],
     others: &[
         // Three volumes and the audio routing.
@@ -35,10 +41,9 @@ const DUALSENSE: Layout = Layout {
         (0, 0x20, 5..6),
         (0, 0x40, 6..7),
         (0, 0x80, 7..8),
-        // The mute light, the microphone, the lightbar, the player lights and motor power.
+        // The mute light, the microphone, the player lights and motor power.
         (1, 0x01, 8..9),
         (1, 0x02, 9..10),
-        (1, 0x04, 44..47),
         (1, 0x10, 43..44),
         (1, 0x40, 36..37),
         // More audio control, the lights' brightness, and the lightbar's fade.
@@ -64,7 +69,8 @@ impl SonyState {
         // SDL stops the motors with a report that has no flags at all.
         let motors = spinning || flagged(&&layout.motors) || (byte(0), byte(1)) == (0, 0);
 
-        let parts = layout.triggers.iter().chain(layout.others).filter(flagged);
+        let parts =
+            layout.triggers.iter().chain(layout.others).chain([&layout.lightbar]).filter(flagged);
         for (at, bits, bytes) in parts.chain(motors.then_some(&layout.motors)) {
             self.0[*at] = self.0[*at] & !bits | byte(*at) & bits;
             bytes.clone().for_each(|offset| self.0[offset] = byte(offset));
@@ -84,6 +90,19 @@ impl SonyState {
         &self.0
     }
 
+    /// The left and right motors.
+    pub(super) fn motors(&self) -> [u16; 2] {
+        match self.0.get(layout_of(&self.0).motors.2.clone()) {
+            Some(&[right, left]) => [left, right].map(|level| u16::from(level) * 257),
+            _ => [0; 2],
+        }
+    }
+
+    pub(super) fn lightbar(&self) -> Option<[u8; 3]> {
+        let (at, bit, bytes) = &layout_of(&self.0).lightbar;
+        self.0.get(bytes.clone()).filter(|_| self.0[*at] & bit != 0)?.try_into().ok()
+    }
+
     /// The report that ends whatever is spinning or resisting, if anything is.
     pub(super) fn stop(&self) -> Option<Vec<u8>> {
         let layout = layout_of(&self.0);
@@ -98,6 +117,24 @@ impl SonyState {
             }
         }
         playing.then_some(stop)
+    }
+}
+
+impl Layout {
+    pub(super) fn fits(&self, body: &[u8]) -> bool {
+        !body.is_empty() && layout_of(body) == self
+    }
+
+    /// A report that sets the left and right motors, and the lightbar if there is a colour.
+    pub(super) fn report(&self, [left, right]: [u16; 2], colour: Option<[u8; 3]>) -> Vec<u8> {
+        let mut body = vec![0; self.length];
+        let mut set = |(at, bits, bytes): &Part, value: &[u8]| {
+            body[*at] |= bits;
+            body[bytes.clone()].copy_from_slice(value);
+        };
+        set(&self.motors, &[right, left].map(|level| level.div_ceil(257).to_le_bytes()[0]));
+        colour.inspect(|colour| set(&self.lightbar, colour));
+        body
     }
 }
 

@@ -39,6 +39,10 @@ impl Context {
         self.links.get(peer).map(|link| link.terms.theirs).unwrap_or_default()
     }
 
+    pub(super) fn is_gamepad_only(&self, peer: Fingerprint) -> bool {
+        self.pairings.peers.get(&peer).is_none_or(|record| record.gamepad_only)
+    }
+
     pub(super) fn label(&self, peer: Fingerprint) -> String {
         self.pairings.peers.get(&peer).map_or_else(|| peer.short(), Peer::label)
     }

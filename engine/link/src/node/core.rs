@@ -13,7 +13,7 @@ use super::dialling::Dialling;
 use super::doorway::Doorway;
 use super::owner::Owner;
 use crate::assignments::Asker;
-use crate::devices::{Offer, Players};
+use crate::devices::Offer;
 use crate::event::{ConnectError, Event, Path, Problem, UnlinkReason};
 use crate::handshake::{Authenticated, Capabilities, Incarnation, Role};
 use crate::limits::{FAREWELL_COPIES, MAX_NAME_CHARS};
@@ -54,7 +54,7 @@ impl Core {
         config: Config,
         entropy: &dyn Entropy,
         context: Context,
-        players: Players,
+        consumer: Consumer,
     ) -> Self {
         let mut process = [0; 4];
         entropy.fill(&mut process);
@@ -64,7 +64,7 @@ impl Core {
             config,
             context,
             owner: Owner::default(),
-            consumer: Consumer::new(players),
+            consumer,
             asker: Asker::default(),
             wake_up: WakeUp::new(),
             incarnation: Incarnation { process: u32::from_le_bytes(process), rekeys: 0 },

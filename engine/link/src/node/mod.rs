@@ -24,16 +24,19 @@ use tokio::sync::Notify;
 use self::core::Core;
 pub use alarm::Alarm;
 pub use config::{Config, Ports};
+use consumer::Consumer;
 pub use consumer::Feedback;
 pub use requests::RequestError;
 pub use status::{LinkStatus, PeerStatus, RemoteDevice, SharedDevice, Status};
 
+use crate::devices::{Desktop, Players};
 use crate::discovery::Destination;
 use crate::event::{Problem, Prompt};
 use crate::ports::{Actuator, DeviceHub, DeviceKey, PadFeedback, Player, PlugError, RumbleCommand};
 use crate::trust::{Fingerprint, Identity, Pairings, TrustStore};
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
+use crate::wire::output::Effect;
 
 /// One computer's end of Remote Link. Clones are handles to the same node.
 ///
@@ -72,7 +75,16 @@ impl Node {
     /// A node that is ready to run, with pairing closed.
     pub fn new(identity: Identity, pairings: Pairings, config: Config, ports: Ports) -> Self {
         let Ports {
-            clock, entropy, socket, dialer, listener, store, observer, pads, beacons, ..
+            clock,
+            entropy,
+            socket,
+            dialer,
+            listener,
+            store,
+            observer,
+            pads,
+            beacons,
+            desktop,
         } = ports;
         let signals = Arc::<Signals>::default();
         Self(Arc::new_cyclic(|node: &Weak<Shared>| {
@@ -88,8 +100,8 @@ impl Node {
                 signals: signals.clone(),
                 unsaved: false,
             };
-            let players = crate::devices::Players::new(pads, feedback);
-            let core = Core::new(identity.fingerprint(), config, &*entropy, context, players);
+            let consumer = Consumer::new(Players::new(pads, feedback), Desktop::new(desktop));
+            let core = Core::new(identity.fingerprint(), config, &*entropy, context, consumer);
             Shared {
                 core: Mutex::new(core),
                 identity,
@@ -213,7 +225,10 @@ impl PadFeedback for WayBack {
         self.with(|core| core.consumer.rumble(&mut core.context, pad, command));
     }
 
-    fn effect(&self, _: &crate::wire::output::Effect) {}
+    fn effect(&self, effect: &Effect) {
+        let pad = (self.player, self.generation);
+        self.with(|core| core.consumer.take_effect(&mut core.context, pad, effect));
+    }
 
     fn failed(&self, reason: &str) {
         self.with(|core| core.context.report(Problem::PadFailed { player: self.player, reason }));

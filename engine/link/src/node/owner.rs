@@ -14,9 +14,9 @@ use crate::limits::{AUDIO_FRAME_BYTES, MAX_SHARED_DEVICES};
 use crate::ports::{Actuator, DeviceKey, PlugError};
 use crate::session::{Kind, Message, Opened, Private};
 use crate::trust::{Fingerprint, Sharing};
-use crate::wire::device_list::DeviceInfo;
+use crate::wire::device_list::{DeviceInfo, device_type};
 use crate::wire::input::InputState;
-use crate::wire::output::Effect;
+use crate::wire::output::{Effect, kind};
 
 #[derive(Default)]
 pub(super) struct Owner {
@@ -50,8 +50,8 @@ impl Owner {
         }
         self.plugged += 1;
         let [epoch, ..] = self.plugged.to_le_bytes();
-        let (stream, arbiter, demands) =
-            (Stream::new(epoch), Arbiter::default(), DemandLatch::default());
+        let stream = Stream::new(epoch, info.device_type == device_type::MOUSE);
+        let (arbiter, demands) = (Arbiter::default(), DemandLatch::default());
         let device = Local { info, stream, arbiter, demands, actuator };
         self.devices.insert(DeviceKey(self.plugged), device);
         Ok(DeviceKey(self.plugged))
@@ -146,15 +146,13 @@ impl Owner {
         frame: &Opened,
     ) {
         let Message { kind, slot, payload, .. } = frame.message;
-        let Some(offer) = self.offers.get_mut(&peer) else { return };
-        let Some(local) = offer.device_at(slot).and_then(|key| self.devices.get_mut(&key)) else {
-            return;
-        };
+        let Some((offer, local)) = self.addressee(peer, slot) else { return };
         let device = &local.info;
         match kind {
             Kind::AUDIO => {
                 let pcm = &payload[..payload.len() - payload.len() % AUDIO_FRAME_BYTES];
                 if !pcm.is_empty() {
+                    local.actuator.play_audio(pcm);
                     context.emit(Event::Audio { peer, device, pcm });
                 }
             }
@@ -184,14 +182,18 @@ impl Owner {
         frame: &Opened,
         sum: &[u8],
     ) {
-        let (slot, kind) = (frame.message.slot, Effect::SonyEffect(Vec::new()).kind());
-        if let Some(offer) = self.offers.get_mut(&peer)
-            && let Some(local) = offer.device_at(slot).and_then(|key| self.devices.get_mut(&key))
-            && offer.takes_effect(slot, kind, frame.sequence)
+        if let Some((offer, local)) = self.addressee(peer, frame.message.slot)
+            && offer.takes_effect(frame.message.slot, kind::SONY_EFFECT, frame.sequence)
         {
             let orders = local.arbiter.handle_sony_sum(context.now, peer, sum.to_vec());
             local.play(context, orders);
         }
+    }
+
+    fn addressee(&mut self, peer: Fingerprint, slot: u8) -> Option<(&mut Offer, &mut Local)> {
+        let offer = self.offers.get_mut(&peer)?;
+        let local = self.devices.get_mut(&offer.device_at(slot)?)?;
+        Some((offer, local))
     }
 
     /// Plays an effect for our own user, known as `ours`, or with none hands the device back.

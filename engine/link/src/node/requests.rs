@@ -19,8 +19,8 @@ pub enum RequestError {
     /// No device has that id.
     #[error("there is no such device")]
     NoSuchDevice,
-    /// Only gamepads can be players.
-    #[error("only a gamepad can be a player")]
+    /// Only gamepads, joysticks and wheels can be players.
+    #[error("only a gamepad, joystick or wheel can be a player")]
     NotAGamepad,
     /// A consumer holds the device's lease.
     #[error("a game has used its motors in the last three seconds")]
@@ -93,15 +93,11 @@ impl Node {
         let buzz = Effect::Vibration(Vibration::rumble(u16::MAX, u16::MAX));
         let ours = owner == self.fingerprint();
         for effect in [Some(&buzz), None].repeat(IDENTIFY_PULSES) {
-            match effect {
-                _ if ours => {
-                    self.with(|core| core.owner.play_own(&mut core.context, (owner, id), effect))?;
-                }
-                Some(effect) => self.feed_back(owner, id, Feedback::Effect(effect))?,
-                None => {
-                    self.with(|core| core.consumer.restore_rumble(&mut core.context, owner, id))
-                }
-            }
+            self.with(|core| match ours {
+                true => core.owner.play_own(&mut core.context, (owner, id), effect),
+                false => (core.consumer.buzz(&mut core.context, (owner, id), effect.is_some()))
+                    .ok_or(RequestError::NoSuchDevice),
+            })?;
             self.0.clock.sleep_until(self.0.clock.now() + IDENTIFY_PULSE).await;
         }
         Ok(())

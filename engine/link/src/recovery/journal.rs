@@ -1,6 +1,6 @@
 use std::collections::VecDeque;
 
-use super::motion::{Rotation, travel_of};
+use super::motion::Rotation;
 use super::switches::{Flip, Switches};
 use super::trailer::Trailer;
 use crate::limits::{BACKLOG, MAX_TRANSITIONS};
@@ -29,7 +29,7 @@ impl Journal {
     /// Notes that the frame with this timestamp goes from `old` to `new`. Says whether a button or
     /// a hat changed.
     pub(crate) fn record(&mut self, timestamp_us: u64, old: &InputState, new: &InputState) -> bool {
-        for (total, counts) in self.totals.travel.iter_mut().zip(travel_of(new)) {
+        for (total, counts) in self.totals.travel.iter_mut().zip(new.mouse_travel()) {
             *total = total.wrapping_add(counts);
         }
         self.totals.turn = self.rotation.record(new);

@@ -26,7 +26,7 @@ pub(super) struct Missed {
 impl Odometer {
     /// Says whether the frame's own mouse counts are new, and what came between it and the last.
     pub(super) fn take(&mut self, state: &InputState, trailer: &Trailer) -> (bool, Option<Missed>) {
-        let own = travel_of(state);
+        let own = state.mouse_travel();
         if self.epoch.replace(trailer.epoch) != Some(trailer.epoch) {
             (self.travel, self.turned) = (minus(trailer.travel, own), None);
         }
@@ -57,11 +57,6 @@ impl Missed {
             state.gyro_aux = state.gyro_aux.and(Some(second));
         }
     }
-}
-
-pub(super) fn travel_of(state: &InputState) -> [i32; 4] {
-    let ([x, y], [vertical, horizontal]) = (state.mouse_raw, state.mouse_wheel);
-    [x, y, vertical, horizontal]
 }
 
 /// The owner's running total of rotation.

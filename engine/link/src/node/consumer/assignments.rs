@@ -2,6 +2,7 @@
 
 use super::Consumer;
 use crate::assignments::Recall;
+use crate::devices::Role;
 use crate::node::context::Context;
 use crate::ports::Player;
 use crate::session::Kind;
@@ -39,7 +40,7 @@ impl Consumer {
         let id = request.device_id.as_str();
         let (current, can_assign) = match self.device_mut(peer, id) {
             Some(device) if device.online => {
-                (device.placement.player(), device.info.has_gamepad_layout())
+                (device.placement.player(), Role::of(&device.info) == Role::Player)
             }
             Some(_) => return bare(Status::Unavailable),
             None => {

@@ -2,14 +2,14 @@
 
 use super::{Consumer, remotes_mut};
 use crate::devices::{Placement, Players, Remote};
-use crate::effects::Demand;
+use crate::effects::{Demand, Dialect, Wishes, is_force};
 use crate::limits::AUDIO_BLOCK_BYTES;
 use crate::node::context::Context;
 use crate::ports::{Player, RumbleCommand};
 use crate::session::{Kind, Private};
 use crate::trust::Fingerprint;
 use crate::wire::device_list::DeviceInfo;
-use crate::wire::output::{Effect, Vibration};
+use crate::wire::output::Effect;
 
 /// Something for a peer's device.
 #[derive(Clone, Copy, Debug)]
@@ -46,18 +46,28 @@ impl Consumer {
         Some(())
     }
 
-    /// Gives a device back the rumble that the game wants.
-    pub(in crate::node) fn restore_rumble(
+    /// Rumbles a device at full strength, or gives it back what the game wants.
+    pub(in crate::node) fn buzz(
         &mut self,
         context: &mut Context,
-        peer: Fingerprint,
-        id: &str,
-    ) {
-        let player = self.device_mut(peer, id).and_then(|device| device.placement.player());
-        let level = player.and_then(|player| self.players.rumble(player));
-        if let Some(device) = self.device_mut(peer, id) {
-            send_rumble(context, peer, device, level);
+        (peer, id): (Fingerprint, &str),
+        on: bool,
+    ) -> Option<()> {
+        let mut devices = remotes_mut(&mut self.inventories);
+        let (_, device) =
+            devices.find(|(owner, it)| (*owner, it.info.id.as_str()) == (peer, id))?;
+        let wishes = device.placement.player().and_then(|player| self.players.wishes(player));
+        let dialect = dialect_of(context, peer, device);
+        if on {
+            send_effect(context, peer, device, &wishes.unwrap_or(&Wishes::default()).buzz(dialect));
+            return Some(());
         }
+        // The game's forces for a wheel are of another kind, and would not replace the rumble.
+        if dialect.is_for_wheel() {
+            grant(context, peer, device, None);
+        }
+        grant(context, peer, device, wishes);
+        Some(())
     }
 
     pub(in crate::node) fn rumble(
@@ -66,8 +76,29 @@ impl Consumer {
         pad: (Player, u64),
         command: RumbleCommand,
     ) {
-        self.players.command(context.now, pad, command);
-        self.forward_rumble(context, pad.0);
+        let Some(wishes) = self.players.wishes_mut(pad) else { return };
+        wishes.mixer.handle(context.now, command);
+        self.forward_wishes(context, pad.0);
+    }
+
+    /// Takes what a game has set outright. A pad of the same model gets its Sony report untouched.
+    pub(in crate::node) fn take_effect(
+        &mut self,
+        context: &mut Context,
+        pad: (Player, u64),
+        effect: &Effect,
+    ) {
+        let Some(wishes) = self.players.wishes_mut(pad) else { return };
+        wishes.note(context.now, effect);
+        let devices = remotes_mut(&mut self.inventories);
+        for (peer, device) in devices.filter(|(_, it)| it.placement == Placement::Seated(pad.0)) {
+            match effect {
+                Effect::SonyEffect(report) if dialect_of(context, peer, device).reads(report) => {
+                    send_effect(context, peer, device, effect);
+                }
+                _ => grant(context, peer, device, Some(wishes)),
+            }
+        }
     }
 
     /// Ends every force that we have asked for, and sends again whatever may not have arrived.
@@ -91,10 +122,10 @@ impl Consumer {
         sent
     }
 
-    pub(super) fn forward_rumble(&mut self, context: &mut Context, player: Player) {
+    pub(super) fn forward_wishes(&mut self, context: &mut Context, player: Player) {
         for (peer, device) in remotes_mut(&mut self.inventories) {
             if device.placement == Placement::Seated(player) {
-                send_rumble(context, peer, device, self.players.rumble(player));
+                grant(context, peer, device, self.players.wishes(player));
             }
         }
     }
@@ -109,7 +140,7 @@ pub(super) fn greet(
 ) {
     let player = device.placement.player().filter(|&player| players.has_pad(player));
     device.effects.restart(context.now);
-    send_rumble(context, peer, device, player.and_then(|player| players.rumble(player)));
+    grant(context, peer, device, player.and_then(|player| players.wishes(player)));
     let number = Effect::PlayerIndex(player.map_or(0, Player::number));
     let lost_number = device.online && device.effects.has_sent(number.kind());
     if (player.is_some() || lost_number) && shows_player(context, peer, &device.info) {
@@ -138,19 +169,21 @@ fn shows_player(context: &Context, peer: Fingerprint, device: &DeviceInfo) -> bo
         || matches!((device.vendor_id, device.product_id), (0x057e, _) | (0x054c, 0x0268 | 0x03d5))
 }
 
-/// Sends a player's rumble, or with no player a stop. A device that never rumbled gets no stop,
-/// which would take the owner's lease from a consumer that is really using it.
-fn send_rumble(
-    context: &mut Context,
-    peer: Fingerprint,
-    device: &mut Remote,
-    level: Option<Vibration>,
-) {
-    let still = Effect::Vibration(Vibration::rumble(0, 0));
-    let effect = level.map_or_else(|| still.clone(), Effect::Vibration);
-    if effect != still || device.effects.has_sent(effect.kind()) {
+/// Sends what a game wants, or with no game a stop. A device that never moved gets no stop, which
+/// would take the owner's lease from a consumer that is really using it.
+fn grant(context: &mut Context, peer: Fingerprint, device: &mut Remote, wishes: Option<&Wishes>) {
+    let Some(wishes) = wishes else {
+        let stops = device.effects.stops();
+        return stops.iter().for_each(|stop| send_effect(context, peer, device, stop));
+    };
+    let (effect, lights) = wishes.render(dialect_of(context, peer, device));
+    if lights || is_force(&effect) || device.effects.has_sent(effect.kind()) {
         send_effect(context, peer, device, &effect);
     }
+}
+
+fn dialect_of(context: &Context, peer: Fingerprint, device: &Remote) -> Dialect {
+    Dialect::of(&device.info, context.capabilities(peer).is_padlink())
 }
 
 fn send_effect(context: &mut Context, peer: Fingerprint, device: &mut Remote, effect: &Effect) {

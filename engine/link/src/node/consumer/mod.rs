@@ -13,17 +13,18 @@ pub use feedback::Feedback;
 use super::RemoteDevice;
 use super::context::Context;
 use crate::assignments::Answered;
-use crate::devices::{Players, Remote, Silence, decode_list};
+use crate::devices::{Desktop, Players, Remote, Role, Silence, decode_list};
 use crate::event::Event;
 use crate::limits::SILENCE_NEUTRAL;
 use crate::session::Opened;
 use crate::trust::Fingerprint;
-use crate::wire::device_list::{DeviceInfo, device_type};
+use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
 
 pub(super) struct Consumer {
     inventories: BTreeMap<Fingerprint, Inventory>,
     pub(super) players: Players,
+    pub(super) desktop: Desktop,
     /// Changes whenever a device changes place, so that a peer cannot assign on old knowledge.
     revision: i64,
 }
@@ -42,8 +43,8 @@ struct Inventory {
 }
 
 impl Consumer {
-    pub(super) fn new(players: Players) -> Self {
-        Self { inventories: BTreeMap::new(), players, revision: 1 }
+    pub(super) fn new(players: Players, desktop: Desktop) -> Self {
+        Self { inventories: BTreeMap::new(), players, desktop, revision: 1 }
     }
 
     /// Takes the list from a new link. Devices known from the link before carry on.
@@ -143,7 +144,7 @@ impl Consumer {
             self.settle(context);
         }
         for player in self.players.tick(context.now) {
-            self.forward_rumble(context, player);
+            self.forward_wishes(context, player);
         }
     }
 
@@ -164,10 +165,10 @@ impl Consumer {
     /// Brings a peer's devices into line with its list and with what it is allowed.
     pub(super) fn reconcile(&mut self, context: &mut Context, peer: Fingerprint) {
         let Some(inventory) = self.inventories.get_mut(&peer) else { return };
-        let gamepad_only = context.pairings.peers.get(&peer).is_none_or(|it| it.gamepad_only);
+        let gamepad_only = context.is_gamepad_only(peer);
         // The one place where gamepad-only is enforced: a device kept out here does not exist for
         // the players, the observer or assignments.
-        let allowed = |info: &&DeviceInfo| !(gamepad_only && reaches_desktop(info));
+        let allowed = |info: &&DeviceInfo| !(gamepad_only && Role::reaches_desktop(info));
         let (admitted, kept_out): (Vec<_>, Vec<_>) = inventory.listed.iter().partition(allowed);
         for device in kept_out.iter().filter(|info| !inventory.kept_out.contains(&info.id)) {
             context.emit(Event::KeptOut { peer, device });
@@ -204,21 +205,20 @@ impl Consumer {
     }
 
     fn remotes(&self) -> impl Iterator<Item = (Fingerprint, &Remote)> {
-        self.inventories.iter().flat_map(|(&peer, it)| it.devices.iter().map(move |it| (peer, it)))
+        remotes(&self.inventories)
     }
+}
+
+fn remotes(
+    inventories: &BTreeMap<Fingerprint, Inventory>,
+) -> impl Iterator<Item = (Fingerprint, &Remote)> {
+    inventories.iter().flat_map(|(&peer, it)| it.devices.iter().map(move |it| (peer, it)))
 }
 
 fn remotes_mut(
     inventories: &mut BTreeMap<Fingerprint, Inventory>,
 ) -> impl Iterator<Item = (Fingerprint, &mut Remote)> {
     inventories.iter_mut().flat_map(|(&peer, it)| it.devices.iter_mut().map(move |it| (peer, it)))
-}
-
-/// Whether a desktop would take a device of this type for a keyboard or pointer. Analog keys and
-/// macro keys have no driver, so they only ever reach a program that asks for them.
-fn reaches_desktop(device: &DeviceInfo) -> bool {
-    use device_type::{KEYBOARD, MEDIA_KEYS, MOUSE, TABLET, TOUCHPAD};
-    [KEYBOARD, MOUSE, MEDIA_KEYS, TOUCHPAD, TABLET].contains(&device.device_type)
 }
 
 /// Moves a device on by one change, and says whether there was one. A pad that it shares with

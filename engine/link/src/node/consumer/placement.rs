@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::feedback::greet;
-use super::{Consumer, Inventory, remotes_mut};
-use crate::devices::{Placement, Remote, Seating, merge_into};
+use super::{Consumer, Inventory, remotes, remotes_mut};
+use crate::devices::{Placement, Remote, Role, Seating, merge_into};
 use crate::event::Event;
 use crate::node::RequestError;
 use crate::node::context::Context;
@@ -20,7 +20,7 @@ impl Consumer {
         player: Option<Player>,
     ) -> Result<(), RequestError> {
         let device = self.device_mut(peer, id).ok_or(RequestError::NoSuchDevice)?;
-        if !device.info.has_gamepad_layout() {
+        if Role::of(&device.info) != Role::Player {
             return Err(RequestError::NotAGamepad);
         }
         // A pad that is away must not find itself sharing its player when it returns.
@@ -56,7 +56,7 @@ impl Consumer {
     /// present ends here, so no such change needs rules of its own.
     pub(super) fn settle(&mut self, context: &mut Context) {
         let seats_before = context.pairings.seats.clone();
-        let wants_seat = |device: &Remote| device.online && device.info.has_gamepad_layout();
+        let wants_seat = |device: &Remote| device.online && Role::of(&device.info) == Role::Player;
         let present = self.remotes().filter(|(_, device)| wants_seat(device));
         let present: Vec<_> = present.map(|(peer, it)| (peer, it.info.id.as_str())).collect();
         let mut placements = Seating(&mut context.pairings.seats).place(&present).into_iter();
@@ -66,17 +66,25 @@ impl Consumer {
 
         let mut moves = Vec::new();
         for (peer, device) in remotes_mut(&mut self.inventories) {
-            let unseated = if device.online { Placement::Unsupported } else { Placement::Offline };
+            let unseated = match Role::of(&device.info) {
+                _ if !device.online => Placement::Offline,
+                Role::Desktop => Placement::Desktop,
+                _ => Placement::Unsupported,
+            };
             let placement =
                 wants_seat(device).then(|| placements.next()).flatten().unwrap_or(unseated);
             moves.push(std::mem::replace(&mut device.placement, placement) != placement);
+            device.fit_peripheral(&mut self.desktop);
             if moves.last() == Some(&true) {
                 context.emit(Event::Placed { peer, device: &device.info, placement });
             }
         }
         for player in Player::all() {
-            let sources: Vec<_> = sources(&self.inventories, player).map(|it| &it.info).collect();
-            self.players.set_sources(context.now, player, &sources);
+            let (owners, infos): (Vec<_>, Vec<_>) =
+                sources(&self.inventories, player).map(|(peer, it)| (peer, &it.info)).unzip();
+            self.players.set_sources(context.now, player, &infos);
+            let trusted = !owners.into_iter().any(|peer| context.is_gamepad_only(peer));
+            self.players.allow_pointer(player, trusted && !infos.is_empty());
             self.refresh(player);
         }
         let moved = remotes_mut(&mut self.inventories).zip(moves).filter(|(_, moved)| *moved);
@@ -86,10 +94,13 @@ impl Consumer {
         }
     }
 
-    /// Shows on a player's pad the sum of all its sources, which is neutral if it has none.
+    /// Shows on a player's pad the sum of all its sources, or rest if none is being heard.
     pub(super) fn refresh(&mut self, player: Player) {
-        let mut states = sources(&self.inventories, player).map(|device| &device.state);
-        let mut merged = states.next().cloned().unwrap_or_default();
+        let heard = sources(&self.inventories, player).filter(|(_, device)| !device.unheard);
+        let mut states = heard.map(|(_, device)| &device.state);
+        let Some(mut merged) = states.next().cloned() else {
+            return self.players.show_at_rest(player);
+        };
         states.for_each(|state| merge_into(&mut merged, state));
         self.players.show(player, &merged);
     }
@@ -98,7 +109,6 @@ impl Consumer {
 fn sources(
     inventories: &BTreeMap<Fingerprint, Inventory>,
     player: Player,
-) -> impl Iterator<Item = &Remote> {
-    let devices = inventories.values().flat_map(|inventory| &inventory.devices);
-    devices.filter(move |device| device.placement == Placement::Seated(player))
+) -> impl Iterator<Item = (Fingerprint, &Remote)> {
+    remotes(inventories).filter(move |(_, device)| device.placement == Placement::Seated(player))
 }

@@ -99,7 +99,7 @@ impl Node {
         }
         drop(self.with(|core| {
             core.stop();
-            core.consumer.players.shut_down()
+            (core.consumer.players.shut_down(), core.consumer.desktop.shut_down())
         }));
         let last_save = async {
             clock.sleep_until(clock.now() + FAREWELL_GAP).await;

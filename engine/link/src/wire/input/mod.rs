@@ -78,7 +78,13 @@ pub struct InputState {
 
 impl InputState {
     pub(crate) fn moves_mouse(&self) -> bool {
-        (self.mouse_raw, self.mouse_wheel) != Default::default()
+        self.mouse_travel() != [0; 4]
+    }
+
+    /// Right, down, and the vertical and horizontal wheels.
+    pub(crate) fn mouse_travel(&self) -> [i32; 4] {
+        let ([x, y], [vertical, horizontal]) = (self.mouse_raw, self.mouse_wheel);
+        [x, y, vertical, horizontal]
     }
 }
 

@@ -48,13 +48,13 @@ impl Effect {
     }
 }
 
-mod kind {
-    pub(super) const SONY_EFFECT: u8 = 1;
-    pub(super) const VIBRATION: u8 = 2;
-    pub(super) const WHEEL: u8 = 3;
-    pub(super) const HAPTIC_TONE: u8 = 4;
-    pub(super) const PLAYER_INDEX: u8 = 5;
-    pub(super) const GUIDE_LED: u8 = 6;
+pub(crate) mod kind {
+    pub(crate) const SONY_EFFECT: u8 = 1;
+    pub(crate) const VIBRATION: u8 = 2;
+    pub(crate) const WHEEL: u8 = 3;
+    pub(crate) const HAPTIC_TONE: u8 = 4;
+    pub(crate) const PLAYER_INDEX: u8 = 5;
+    pub(crate) const GUIDE_LED: u8 = 6;
 }
 
 /// Rumble and joystick forces.

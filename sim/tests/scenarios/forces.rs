@@ -1,0 +1,168 @@
+//! Each kind of device gets a game's feedback in the kind of frame that PadForge expects for it.
+
+use std::time::Duration;
+
+use padlink_link::ports::{Condition, Envelope, Force, RumbleCommand, Shape, Waveform};
+use padlink_link::wire::device_list::device_type::{DRIVING, FLIGHT, GAMEPAD};
+use padlink_link::wire::output::{ConditionAxis, Effect, Vibration, Wheel, effect_type};
+use padlink_sim::{Generation, gamepad, millis, seconds};
+
+use crate::stage::{Stage, untimed};
+
+const DUALSENSE: (u16, u16, u16) = (0x054c, 0x0ce6, GAMEPAD);
+const DUALSHOCK_4: (u16, u16, u16) = (0x054c, 0x09cc, GAMEPAD);
+const XBOX: (u16, u16, u16) = (0x045e, 0x028e, GAMEPAD);
+const G29: (u16, u16, u16) = (0x046d, 0xc24f, DRIVING);
+const STICK: (u16, u16, u16) = (0x045e, 0x001b, FLIGHT);
+
+/// The device is player 2, and `stage.pad`.
+fn with(model: (u16, u16, u16), owner: Option<Generation>) -> Stage {
+    let (mut stage, mut info) = (Stage::mixed([owner, None]), gamepad("device"));
+    (info.vendor_id, info.product_id, info.device_type) = model;
+    stage.pad = stage.world.plug_device(stage.den, info);
+    stage.world.run_for(seconds(3));
+    stage
+}
+
+fn played(stage: &mut Stage) -> Vec<Effect> {
+    stage.world.run_for(millis(5));
+    let mut effects = untimed(stage.world.effects(stage.pad));
+    effects.retain(|effect| !matches!(effect, Effect::PlayerIndex(_)));
+    effects
+}
+
+fn wheel(stage: &mut Stage) -> Wheel {
+    let Some(Effect::Wheel(wheel)) = played(stage).pop() else { panic!("no wheel frame") };
+    wheel
+}
+
+fn play(stage: &mut Stage, id: u8, force: Force) {
+    let upload = RumbleCommand::UploadForce { id, force, delay: Duration::ZERO, length: None };
+    stage.world.rumble(stage.office, 2, upload);
+    stage.world.rumble(stage.office, 2, RumbleCommand::Play { id, count: 1 });
+}
+
+fn push(shape: Shape, direction: u16) -> Force {
+    Force::Directional { shape, direction, envelope: Envelope::default() }
+}
+
+fn spring() -> Force {
+    let mut axis = ConditionAxis::default();
+    (axis.positive_coefficient, axis.positive_saturation) = (6000, 8000);
+    Force::Condition { kind: Condition::Spring, axes: [axis; 2] }
+}
+
+fn sine() -> Force {
+    let (waveform, period) = (Waveform::Sine, millis(80));
+    push(Shape::Periodic { waveform, magnitude: 20_000, offset: 0, period, phase: 0 }, 0x4000)
+}
+
+fn report(length: usize, bytes: &[(usize, u8)]) -> Effect {
+    let mut body = vec![0; length];
+    bytes.iter().for_each(|&(offset, byte)| body[offset] = byte);
+    Effect::SonyEffect(body)
+}
+
+#[test]
+fn plain_rumble_reaches_sony_pads_as_their_own_reports() {
+    let expected = [
+        (DUALSENSE, report(47, &[(0, 0x03), (3, 255)])),
+        (DUALSHOCK_4, report(31, &[(0, 0x03), (4, 255), (7, 0x40)])),
+        (XBOX, Effect::Vibration(Vibration::rumble(u16::MAX, 0))),
+    ];
+    for (model, expected) in expected {
+        let mut stage = with(model, Some(Generation::V5_2));
+        stage.rumble_at((stage.office, 2), u16::MAX, None);
+        assert_eq!(played(&mut stage), [expected]);
+    }
+}
+
+#[test]
+fn a_dualsense_report_is_passed_on_whole_or_as_much_as_the_pad_can_play() {
+    let game = report(47, &[(0, 0x07), (1, 0x04), (2, 9), (10, 0x21), (44, 200)]);
+    let expected = [
+        (DUALSENSE, game.clone()),
+        (DUALSHOCK_4, report(31, &[(0, 0x03), (3, 9), (5, 200)])),
+        (XBOX, Effect::Vibration(Vibration::rumble(0, 9 * 257))),
+    ];
+    for (model, expected) in expected {
+        let mut stage = with(model, None);
+        stage.world.set_effect(stage.office, 2, &game);
+        assert_eq!(played(&mut stage), [expected]);
+    }
+}
+
+#[test]
+fn a_replugged_dualsense_gets_its_triggers_and_lightbar_back() {
+    let mut stage = with(DUALSENSE, None);
+    stage.world.set_effect(stage.office, 2, &report(47, &[(0, 0x04), (10, 0x21)]));
+    stage.world.set_effect(stage.office, 2, &report(47, &[(1, 0x04), (44, 200)]));
+    stage.world.unplug(stage.pad);
+    stage.world.run_for(seconds(1));
+    stage.world.replug(stage.pad);
+    let both = report(47, &[(0, 0x04), (1, 0x04), (10, 0x21), (44, 200)]);
+    assert_eq!(played(&mut stage).pop(), Some(both));
+}
+
+#[test]
+fn a_padlink_wheel_plays_a_push_and_a_spring_together_until_its_consumer_dies() {
+    let mut stage = with(G29, None);
+    stage.world.rumble(stage.office, 2, RumbleCommand::Gain(0x8000));
+    play(&mut stage, 0, push(Shape::Constant { level: 20_000 }, 0xc000));
+    play(&mut stage, 1, spring());
+    let it = wheel(&mut stage);
+    assert_eq!((it.directional, it.force), (true, -10_000));
+    assert_eq!((it.condition, it.effect_type), (true, effect_type::SPRING));
+    assert_eq!((it.positive_coefficient, it.positive_saturation), (3000, 4000));
+
+    stage.world.cut_power(stage.office);
+    stage.world.run_for(millis(495));
+    let it = wheel(&mut stage);
+    assert_eq!((it.force, it.condition, it.keep_range), (0, false, true));
+}
+
+#[test]
+fn a_padforge_wheel_keeps_the_push_and_gets_the_spring_as_centring() {
+    let mut stage = with(G29, Generation::ALL.last().copied());
+    play(&mut stage, 0, spring());
+    play(&mut stage, 1, push(Shape::Constant { level: 5000 }, 0x4000));
+    let it = wheel(&mut stage);
+    assert_eq!((it.force, it.condition, it.centering.spring_coefficient), (5000, false, 6000));
+}
+
+#[test]
+fn a_wave_is_sampled_only_for_a_wheel_that_cannot_play_it() {
+    let mut stage = with(G29, None);
+    play(&mut stage, 0, sine());
+    let it = wheel(&mut stage);
+    assert_eq!((it.peak, it.period_ms, it.effect_type), (20_000, 80, effect_type::SINE));
+
+    let mut stage = with(G29, Some(Generation::V5_2));
+    play(&mut stage, 0, sine());
+    stage.world.run_for(millis(16));
+    assert_eq!(wheel(&mut stage).force, 20_000);
+    stage.world.run_for(millis(35));
+    assert_eq!(wheel(&mut stage).force, -20_000);
+}
+
+#[test]
+fn a_joystick_gets_the_sum_of_its_pushes_with_a_direction() {
+    let mut stage = with(STICK, None);
+    play(&mut stage, 0, push(Shape::Constant { level: 9830 }, 0x4000));
+    play(&mut stage, 1, push(Shape::Constant { level: 9830 }, 0x8000));
+    let Some(Effect::Vibration(it)) = played(&mut stage).pop() else { panic!("no vibration") };
+    assert_eq!((it.effect_type, it.magnitude, it.direction), (effect_type::CONSTANT, 4243, 12_288));
+}
+
+#[test]
+fn a_silent_wheel_centres_and_its_pedals_go_back_to_their_own_ends() {
+    let mut stage = with(G29, None);
+    for axes in [[900, 65_535, 65_000, 0], [900, 100, 30_000, 65_535]] {
+        stage.world.play(stage.pad, |state| state.axes[..4].copy_from_slice(&axes));
+        stage.world.run_for(millis(10));
+    }
+    stage.world.cut_power(stage.den);
+    stage.world.run_for(millis(500));
+    let shown = stage.world.virtual_state(stage.office, 2).unwrap();
+    assert_eq!(shown.axes[..4], [32_768, 65_535, 65_535, 0]);
+}
