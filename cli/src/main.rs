@@ -3,6 +3,7 @@
 mod control;
 mod decode;
 mod demo;
+mod doctor;
 mod home;
 mod identity;
 mod import;
@@ -46,6 +47,7 @@ enum Command {
     Up(run::Args),
     Identity(identity::Args),
     Import(import::Args),
+    Doctor(doctor::Args),
     #[command(flatten)]
     Remote(remote::Command),
     Decode(decode::Args),
@@ -68,6 +70,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Up(args) => block_on(run::run(&home()?, Role::Both, args)),
         Command::Identity(args) => identity::run(&home()?, args),
         Command::Import(args) => import::run(&home()?, args),
+        Command::Doctor(args) => block_on(doctor::run(&home()?, args)),
         Command::Remote(command) => block_on(remote::run(&home()?, command)),
         Command::Decode(args) => decode::run(args),
     }

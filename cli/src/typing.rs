@@ -30,10 +30,20 @@ pub(crate) fn is_yes(line: &str) -> bool {
 
 /// Whatever was typed before a code appeared cannot be a judgement of it.
 pub(crate) fn discard_typing() {
+    #[cfg(unix)]
     rustix::termios::tcflush(io::stdin(), rustix::termios::QueueSelector::IFlush).ok();
+    #[cfg(windows)]
+    padlink_hw::system::discard_console_input();
 }
 
 /// Whether a person can type to us. A job in the background is stopped if it reads its terminal.
+#[cfg(unix)]
 pub(crate) fn is_in_foreground() -> bool {
     rustix::termios::tcgetpgrp(io::stdin()).is_ok_and(|group| group == rustix::process::getpgrp())
+}
+
+/// Windows has no background jobs.
+#[cfg(windows)]
+pub(crate) fn is_in_foreground() -> bool {
+    true
 }

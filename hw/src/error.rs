@@ -30,9 +30,23 @@ pub enum Error {
     /// `/dev/uinput` failed in some other way.
     #[error("cannot make virtual gamepads: /dev/uinput: {0}. {WITHOUT_PADS}")]
     Uinput(io::Error),
+    /// Windows has no ViGEmBus driver.
+    #[error(
+        "cannot make virtual gamepads: the ViGEmBus driver is not installed. Install it with:\n  \
+         {INSTALL_VIGEM}\n\
+         Emulators need no driver: add --dsu. {WITHOUT_PADS}"
+    )]
+    VigemMissing,
+    /// ViGEmBus failed in some other way.
+    #[error("cannot make virtual gamepads: ViGEmBus: {0}")]
+    Vigem(String),
     /// This operating system has no virtual pads.
-    #[error("cannot make virtual gamepads: they are supported only on Linux. {WITHOUT_PADS}")]
+    #[error(
+        "cannot make virtual gamepads: they are supported only on Linux and Windows. To play in an \
+         emulator, add --dsu. {WITHOUT_PADS}"
+    )]
     Unsupported,
 }
 
+pub(crate) const INSTALL_VIGEM: &str = "winget install ViGEm.ViGEmBus";
 const WITHOUT_PADS: &str = "To see the input without virtual gamepads, add --print.";

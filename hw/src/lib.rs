@@ -3,8 +3,9 @@
 //!
 //! This crate only translates. When an effect ends or a pad goes away is for the node to decide.
 
-#![allow(unsafe_code, reason = "SDL and the kernel's ioctls are C interfaces")]
+#![allow(unsafe_code, reason = "SDL and the systems' own calls are C interfaces")]
 
+pub mod checks;
 mod error;
 mod gamepads;
 #[cfg(target_os = "linux")]
@@ -13,15 +14,21 @@ mod look;
 #[cfg(target_os = "linux")]
 mod permissions;
 mod sdl_lock;
-#[cfg(not(target_os = "linux"))]
+#[cfg(any(windows, target_os = "macos"))]
+pub mod system;
+#[cfg(not(any(target_os = "linux", windows)))]
 mod unsupported;
 #[cfg(target_os = "linux")]
 mod wakeup;
+#[cfg(any(windows, test))]
+mod windows;
 
 pub use error::Error;
 pub use gamepads::*;
 #[cfg(target_os = "linux")]
 pub use linux::VirtualDevices;
 pub use look::Look;
-#[cfg(not(target_os = "linux"))]
+#[cfg(not(any(target_os = "linux", windows)))]
 pub use unsupported::VirtualDevices;
+#[cfg(windows)]
+pub use windows::VirtualDevices;

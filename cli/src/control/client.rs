@@ -2,7 +2,6 @@ use std::io;
 
 use anyhow::{Context, anyhow};
 use tokio::io::BufReader;
-use tokio::net::UnixStream;
 
 use super::protocol::{receive, send};
 use super::{Request, Response, socket};
@@ -10,7 +9,7 @@ use crate::home::Home;
 
 /// A connection to the running node.
 pub(crate) struct Client {
-    stream: BufReader<UnixStream>,
+    stream: BufReader<socket::ClientStream>,
     line: Vec<u8>,
 }
 

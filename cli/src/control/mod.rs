@@ -8,6 +8,8 @@ mod lookup;
 mod protocol;
 mod report;
 mod server;
+#[cfg_attr(unix, path = "socket/unix.rs")]
+#[cfg_attr(windows, path = "socket/windows.rs")]
 mod socket;
 
 pub(crate) use client::Client;

@@ -5,11 +5,10 @@ use std::time::Duration;
 use anyhow::Context;
 use padlink_link::{Destination, Node, PAIRING_WINDOW, Sas};
 use tokio::io::BufReader;
-use tokio::net::UnixStream;
 use tokio::sync::broadcast::error::RecvError;
 
 use super::protocol::{receive, send};
-use super::socket::Socket;
+use super::socket::{ServerStream, Socket};
 use super::{News, Report, Request, Response, actions};
 use crate::home::Home;
 use crate::run::Cues;
@@ -48,7 +47,7 @@ impl Server {
 }
 
 impl Service {
-    async fn converse(self: Arc<Self>, stream: UnixStream) -> io::Result<()> {
+    async fn converse(self: Arc<Self>, stream: ServerStream) -> io::Result<()> {
         let (mut stream, mut line) = (BufReader::new(stream), Vec::new());
         let mut news = self.cues.news.subscribe();
         let request = match receive::<Request>(&mut stream, &mut line).await {

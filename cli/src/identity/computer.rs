@@ -30,15 +30,19 @@ mod platform {
     use padlink_net::OsEntropy;
     use zeroize::Zeroizing;
 
-    const MACHINE_ID: &str = "/etc/machine-id";
+    const NO_ID: &str = cfg_select! {
+        target_os = "macos" => {
+            "this Mac does not give its hardware UUID to bind the identity to. Use \
+             `padlink identity protect password`"
+        }
+        _ => {
+            "this computer has no id in /etc/machine-id to bind the identity to. Make one with \
+             `systemd-machine-id-setup`, or use `padlink identity protect password`"
+        }
+    };
 
     pub(crate) fn bind(identity: &Identity) -> anyhow::Result<IdentityBlob> {
-        let password = machine_password().with_context(|| {
-            format!(
-                "this computer has no id in {MACHINE_ID} to bind the identity to. Make one with \
-                 `systemd-machine-id-setup`, or use `padlink identity protect password`"
-            )
-        })?;
+        let password = machine_password().context(NO_ID)?;
         Ok(IdentityBlob::with_password(identity, &password, &OsEntropy)?)
     }
 
@@ -48,7 +52,10 @@ mod platform {
 
     /// `None` too for the empty or placeholder ids of system images, which every copy shares.
     fn machine_password() -> Option<Zeroizing<String>> {
-        let text = Zeroizing::new(std::fs::read_to_string(MACHINE_ID).ok()?);
+        let text = Zeroizing::new(cfg_select! {
+            target_os = "macos" => hex::encode(padlink_hw::system::hardware_id()?),
+            _ => std::fs::read_to_string("/etc/machine-id").ok()?,
+        });
         let id = text.trim();
         let real = id.len() == 32 && u128::from_str_radix(id, 16).is_ok_and(|id| id != 0);
         real.then(|| Zeroizing::new(["padlink identity ", id].concat()))

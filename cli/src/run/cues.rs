@@ -20,6 +20,8 @@ pub(crate) struct Cues {
     /// When a consumer first got our input, which is when a recording starts to play.
     pub(super) first_served: OnceLock<Instant>,
     pub(super) ever_linked: OnceLock<()>,
+    /// A consumer has come or gone.
+    pub(super) consumers_changed: Notify,
     /// Something that the user asked for cannot be done, and has been explained.
     pub(super) fatal: Notify,
     /// The computer that the user named has turned us away.
@@ -42,7 +44,17 @@ impl Cues {
     pub(super) fn new() -> Self {
         let (question, first_served, ever_linked, fatal, refused, unreachable) = Default::default();
         let news = broadcast::Sender::new(NEWS_BACKLOG);
-        Self { question, news, first_served, ever_linked, fatal, refused, unreachable }
+        let consumers_changed = Notify::new();
+        Self {
+            question,
+            news,
+            first_served,
+            ever_linked,
+            consumers_changed,
+            fatal,
+            refused,
+            unreachable,
+        }
     }
 
     pub(crate) fn open_prompt(&self) -> Option<Prompt> {

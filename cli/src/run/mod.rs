@@ -1,6 +1,7 @@
 //! `share`, `use` and `up`: this computer's node, in the foreground.
 
 mod args;
+mod awake;
 mod commands;
 mod cues;
 mod feed;
@@ -133,6 +134,7 @@ async fn serve(
             () = console.out.closed() => {}
             () = cues.failure(&node, (!attended).then_some(SCRIPT_PATIENCE)) => status = ExitCode::FAILURE,
             () = control.serve(node.clone(), cues.clone(), name.clone(), port) => {}
+            () = awake::while_in_use(&node, &cues) => {}
             () = stdin::relay(&node, console, &cues) => {}
         }
         node.stop();

@@ -1,10 +1,10 @@
 use std::io;
 
-use tokio::signal::unix::{SignalKind, signal};
-
 /// Completes on Ctrl-C, or when the system or the terminal asks us to end. Such a request is caught
 /// from the time of this call, however late the result is awaited.
+#[cfg(unix)]
 pub(super) fn termination() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
     let mut hangup = signal(SignalKind::hangup())?;
@@ -13,6 +13,23 @@ pub(super) fn termination() -> io::Result<impl Future<Output = ()>> {
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}
             _ = hangup.recv() => {}
+        }
+    })
+}
+
+/// As on Unix. When the console is closed, Windows allows five seconds to stop the motors and say
+/// goodbye.
+#[cfg(windows)]
+pub(super) fn termination() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close, ctrl_shutdown};
+    let (mut interrupt, mut pause) = (ctrl_c()?, ctrl_break()?);
+    let (mut close, mut shutdown) = (ctrl_close()?, ctrl_shutdown()?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = pause.recv() => {}
+            _ = close.recv() => {}
+            _ = shutdown.recv() => {}
         }
     })
 }

@@ -119,7 +119,11 @@ impl Observer for Watcher {
                 self.purpose = Purpose::None;
                 self.cues.ever_linked.set(()).ok();
             }
-            Event::Serving { .. } => drop(self.cues.first_served.set(Instant::now())),
+            Event::Serving { .. } => {
+                self.cues.first_served.set(Instant::now()).ok();
+                self.cues.consumers_changed.notify_one();
+            }
+            Event::Unlinked { .. } => self.cues.consumers_changed.notify_one(),
             Event::Nearby(nearby) => self.list(nearby),
             Event::Problem(Problem::DialFailed { name, paired: false, retrying, error }) => {
                 self.dial_failed(name, retrying, error);

@@ -52,6 +52,10 @@ pub(super) struct Node {
 
 impl Node {
     pub(super) fn inspect(path: &str) -> io::Result<Option<Self>> {
+        #[cfg(windows)]
+        if crate::windows::is_virtual(path) {
+            return Ok(None);
+        }
         Ok(Some(Self { path: path.to_owned() }))
     }
 

@@ -1,4 +1,4 @@
-//! Where the control socket is, and who may open it.
+//! The control socket on Unix: where it is, and who may open it.
 
 use std::fs::{self, File, Permissions};
 use std::io;
@@ -9,6 +9,9 @@ use std::path::{Path, PathBuf};
 use tokio::net::{UnixListener, UnixStream};
 
 const NAME: &str = "control";
+
+pub(super) type ClientStream = UnixStream;
+pub(super) type ServerStream = UnixStream;
 
 /// The listening socket. Its file goes when it does.
 pub(super) struct Socket {

@@ -1,0 +1,73 @@
+//! Whether a node can have its TCP and UDP port.
+
+use std::io::ErrorKind;
+use std::net::IpAddr;
+use std::time::Duration;
+
+use padlink_hw::checks::Check;
+use padlink_net::{BindError, Sockets};
+
+use crate::control::{Client, Request, Response};
+use crate::home::Home;
+
+const NAME: &str = "ports";
+/// A node that has been suspended takes the connection and never answers.
+const NODE_PATIENCE: Duration = Duration::from_secs(3);
+
+/// Checks the port that was `asked` for, or else the running node's, or else the `usual` one.
+pub(super) async fn check(
+    home: &Home,
+    bind: Option<IpAddr>,
+    asked: Option<u16>,
+    usual: u16,
+) -> Check {
+    let ours = tokio::time::timeout(NODE_PATIENCE, running_port(home)).await.ok().flatten();
+    let port = asked.or(ours).unwrap_or(usual);
+    match Sockets::bind(bind, port) {
+        Ok(Sockets { port, .. }) if ours != Some(port) => Check::ok(
+            NAME,
+            format!("TCP and UDP port {port} are free. A firewall must let both in"),
+        ),
+        Err(error) if ours != Some(port) || error.error.kind() != ErrorKind::AddrInUse => {
+            explain(&error)
+        }
+        _ => Check::ok(NAME, format!("The running padlink has TCP and UDP port {port}")),
+    }
+}
+
+async fn running_port(home: &Home) -> Option<u16> {
+    match Client::find(home).await.ok()??.ask(&Request::Status).await {
+        Ok(Response::Status(report)) => Some(report.port),
+        _ => None,
+    }
+}
+
+fn explain(BindError { protocol, port, error, .. }: &BindError) -> Check {
+    let failed = |cause| Check::failed(NAME, cause, format!("{protocol} port {port}: {error}"));
+    match error.kind() {
+        ErrorKind::AddrInUse => {
+            let detail = format!("Another program has {protocol} port {port}");
+            Check::failed(NAME, "in_use", detail).with_fix([
+                format!("Find it with: {}", find_holder(protocol, *port)),
+                "Stop it, or choose another port with --port".into(),
+            ])
+        }
+        ErrorKind::AddrNotAvailable => {
+            failed("bad_address").with_fix(["Give --bind one of this computer's own addresses"])
+        }
+        ErrorKind::PermissionDenied => {
+            failed("no_permission").with_fix(["Choose a --port of 1024 or above"])
+        }
+        _ => failed("error"),
+    }
+}
+
+fn find_holder(protocol: &str, port: u16) -> String {
+    if cfg!(windows) {
+        format!("netstat -ano | findstr :{port}")
+    } else if cfg!(target_os = "linux") {
+        format!("sudo ss -lnp --{} sport = :{port}", protocol.to_lowercase())
+    } else {
+        format!("sudo lsof -nP -i {protocol}:{port}")
+    }
+}

@@ -1,0 +1,116 @@
+//! Whether this user can open the controllers that are plugged in. None is opened to find out.
+
+use std::ffi::c_ulong;
+use std::path::{Path, PathBuf};
+
+use rustix::fs::Access;
+use rustix::io::Errno;
+
+use super::rules::{JOIN_GROUP, names_controller, permission_fix};
+use super::{attribute, children, file_name};
+use crate::checks::{Check, Verdict};
+
+/// The kernel's joystick and gamepad buttons, from `BTN_JOYSTICK` to `BTN_THUMBR`.
+const CONTROLLER_BUTTONS: std::ops::RangeInclusive<u32> = 0x120..=0x13e;
+
+/// One of the kernel's two ways to reach a controller.
+struct Interface {
+    name: &'static str,
+    module: &'static str,
+    is_loaded: bool,
+    /// Each controller's name and node.
+    controllers: Vec<(String, PathBuf)>,
+    needed_for: &'static str,
+    without_it: Verdict,
+    permission_fix: Vec<String>,
+}
+
+pub(super) fn evdev() -> Check {
+    let controller = |entry: &PathBuf| {
+        let (node, device) = (file_name(entry), entry.join("device"));
+        let found =
+            node.starts_with("event") && is_controller(&attribute(&device, "capabilities/key"));
+        found.then(|| (attribute(&device, "name"), Path::new("/dev/input").join(node)))
+    };
+    let handlers = attribute(Path::new("/proc/bus/input"), "handlers");
+    let interface = Interface {
+        name: "evdev",
+        module: "evdev",
+        is_loaded: handlers.contains("Name=evdev"),
+        controllers: children("/sys/class/input").iter().filter_map(controller).collect(),
+        needed_for: "reading controllers",
+        without_it: Verdict::Failed,
+        // The system's own rules already give controllers to the seat and to this group.
+        permission_fix: JOIN_GROUP.map(Into::into).into(),
+    };
+    interface.check()
+}
+
+pub(super) fn hidraw() -> Check {
+    let controller = |entry: &PathBuf| {
+        let device = entry.join("device").canonicalize().ok()?;
+        let properties = attribute(&device, "uevent");
+        let name = properties.lines().find_map(|line| line.strip_prefix("HID_NAME="))?;
+        let node = Path::new("/dev").join(file_name(entry));
+        names_controller(&file_name(&device)).then(|| (name.to_owned(), node))
+    };
+    let interface = Interface {
+        name: "hidraw",
+        module: "hid",
+        is_loaded: Path::new("/sys/class/hidraw").exists(),
+        controllers: children("/sys/class/hidraw").iter().filter_map(controller).collect(),
+        needed_for: "motion sensors, touchpads, lights and trigger effects",
+        without_it: Verdict::Warning,
+        permission_fix: permission_fix(),
+    };
+    interface.check()
+}
+
+impl Interface {
+    fn check(self) -> Check {
+        let Self { name, module, needed_for, .. } = self;
+        let problem = |cause, finding: String, fix: Vec<String>| {
+            let detail = format!("{finding}. It is needed for {needed_for}");
+            Check { verdict: self.without_it, ..Check::failed(name, cause, detail).with_fix(fix) }
+        };
+        if !self.is_loaded {
+            let finding = format!("The kernel's {name} driver is not loaded");
+            return problem("missing_module", finding, vec![format!("sudo modprobe {module}")]);
+        }
+        if let Some(denied) = self.refused_with(Errno::ACCESS) {
+            let finding = format!("This user may not open {denied}");
+            return problem("no_permission", finding, self.permission_fix.clone());
+        }
+        if let Some(absent) = self.refused_with(Errno::NOENT) {
+            let fix = "In a container, start it with --device for each of those nodes";
+            return problem(
+                "missing_node",
+                format!("There is no node for {absent}"),
+                vec![fix.into()],
+            );
+        }
+        let names: Vec<_> = self.controllers.iter().map(|(name, _)| name.as_str()).collect();
+        match names[..] {
+            [] => Check::ok(name, "The driver is loaded, and no controller is using it"),
+            _ => Check::ok(name, format!("This user can open {}", names.join(", "))),
+        }
+    }
+
+    /// The controllers whose nodes give this error, in words.
+    fn refused_with(&self, errno: Errno) -> Option<String> {
+        let refused = self.controllers.iter().filter(|(_, node)| {
+            rustix::fs::access(node, Access::READ_OK | Access::WRITE_OK) == Err(errno)
+        });
+        let refused = refused.map(|(name, node)| format!("{name} ({})", node.display()));
+        refused.reduce(|list, next| format!("{list}, {next}"))
+    }
+}
+
+/// Looks in a bitmap of keys that is written as hex words, the highest first.
+fn is_controller(keys: &str) -> bool {
+    CONTROLLER_BUTTONS.into_iter().any(|button| {
+        let word = keys.rsplit(' ').nth((button / c_ulong::BITS) as usize);
+        let word = word.and_then(|word| c_ulong::from_str_radix(word, 16).ok());
+        word.is_some_and(|word| word >> (button % c_ulong::BITS) & 1 == 1)
+    })
+}

@@ -1,0 +1,66 @@
+//! Finds out what this computer lacks for reading and making devices, and how to mend it.
+
+#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+#[cfg_attr(not(any(target_os = "linux", windows)), path = "other.rs")]
+mod os;
+
+#[cfg(target_os = "linux")]
+pub use os::SYSTEM_FILES;
+
+/// Looks at the drivers, permissions and Wi-Fi settings. It changes nothing.
+pub fn run() -> Vec<Check> {
+    os::checks()
+}
+
+/// What was found about one thing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Check {
+    /// A fixed name for what was checked, such as `uinput`.
+    pub name: &'static str,
+    /// How it is.
+    pub verdict: Verdict,
+    /// A fixed name for what is wrong, such as `missing_module`.
+    pub cause: Option<&'static str>,
+    /// What was found, in words. It may quote a device's name.
+    pub detail: String,
+    /// The steps that mend it, in order. Most are commands.
+    pub fix: Vec<String>,
+}
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Nothing is wrong.
+    Ok,
+    /// padlink works, with a feature missing or more delay.
+    Warning,
+    /// Sharing or using will not work.
+    Failed,
+}
+
+impl Check {
+    /// Nothing is wrong.
+    pub fn ok(name: &'static str, detail: impl Into<String>) -> Self {
+        Self { name, verdict: Verdict::Ok, cause: None, detail: detail.into(), fix: Vec::new() }
+    }
+
+    /// Something is wrong that padlink can do without.
+    pub fn warning(name: &'static str, cause: &'static str, detail: impl Into<String>) -> Self {
+        Self { verdict: Verdict::Warning, cause: Some(cause), ..Self::ok(name, detail) }
+    }
+
+    /// Something is wrong that padlink needs.
+    pub fn failed(name: &'static str, cause: &'static str, detail: impl Into<String>) -> Self {
+        Self { verdict: Verdict::Failed, ..Self::warning(name, cause, detail) }
+    }
+
+    /// Adds steps to the fix.
+    #[must_use]
+    pub fn with_fix(mut self, steps: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.fix.extend(steps.into_iter().map(Into::into));
+        self
+    }
+}

@@ -1,0 +1,73 @@
+use std::ptr::null_mut;
+
+use windows_sys::Win32::Foundation::{ERROR_SUCCESS, LocalFree};
+use windows_sys::Win32::System::Power::{
+    GetSystemPowerStatus, PowerGetActiveScheme, PowerReadACValueIndex, PowerReadDCValueIndex,
+    SYSTEM_POWER_STATUS,
+};
+use windows_sys::core::GUID;
+
+use super::Check;
+use crate::Error;
+use crate::error::INSTALL_VIGEM;
+
+/// "Wireless Adapter Settings" in a power plan, and its "Power Saving Mode".
+const WIRELESS: &str = "19cbb8fa-5279-450e-9fac-8a3d5fedd0c1";
+const SAVING_MODE: &str = "12bbebe6-58d6-4636-95bb-3217ef867c1a";
+const MAXIMUM_PERFORMANCE: u32 = 0;
+
+pub(super) fn checks() -> Vec<Check> {
+    vec![vigem_bus(), wifi()]
+}
+
+fn vigem_bus() -> Check {
+    let problem = match crate::windows::connect() {
+        Ok(_) => return Check::ok("vigembus", "ViGEmBus can make virtual gamepads"),
+        Err(Error::VigemMissing) => {
+            let detail = "The ViGEmBus driver is not installed, so no virtual gamepad can be made";
+            Check::failed("vigembus", "missing_driver", detail)
+        }
+        Err(error) => Check::failed("vigembus", "error", error.to_string()),
+    };
+    problem.with_fix([INSTALL_VIGEM])
+}
+
+fn wifi() -> Check {
+    let on_battery = is_on_battery();
+    match saving_mode(on_battery) {
+        None => Check::ok("wifi", "The power plan has no Wi-Fi setting"),
+        Some(MAXIMUM_PERFORMANCE) => Check::ok("wifi", "Wi-Fi power saving is off"),
+        Some(_) => {
+            let supply = if on_battery { "dc" } else { "ac" };
+            let detail = "The power plan lets Wi-Fi save power, which can delay input by 100 ms";
+            Check::warning("wifi", "power_saving", detail).with_fix([
+                format!(
+                    "powercfg /set{supply}valueindex SCHEME_CURRENT {WIRELESS} {SAVING_MODE} 0"
+                ),
+                "powercfg /setactive SCHEME_CURRENT".into(),
+            ])
+        }
+    }
+}
+
+fn is_on_battery() -> bool {
+    let mut status = SYSTEM_POWER_STATUS::default();
+    // SAFETY: it only writes to `status`.
+    unsafe { GetSystemPowerStatus(&mut status) != 0 && status.ACLineStatus == 0 }
+}
+
+fn saving_mode(on_battery: bool) -> Option<u32> {
+    let guid = |text: &str| u128::from_str_radix(&text.replace('-', ""), 16).map(GUID::from_u128);
+    let (group, setting) = (guid(WIRELESS).ok()?, guid(SAVING_MODE).ok()?);
+    let read = if on_battery { PowerReadDCValueIndex } else { PowerReadACValueIndex };
+    let (mut plan, mut mode) = (null_mut(), 0);
+    // SAFETY: `plan` is used only once Windows has set it, and is freed as Windows asks.
+    unsafe {
+        if PowerGetActiveScheme(null_mut(), &mut plan) != ERROR_SUCCESS {
+            return None;
+        }
+        let result = read(null_mut(), plan, &group, &setting, &mut mode);
+        LocalFree(plan.cast());
+        (result == ERROR_SUCCESS).then_some(mode)
+    }
+}

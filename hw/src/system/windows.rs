@@ -1,0 +1,51 @@
+use std::io;
+use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
+
+use windows_sys::Win32::Foundation::INVALID_HANDLE_VALUE;
+use windows_sys::Win32::System::Console::FlushConsoleInputBuffer;
+use windows_sys::Win32::System::Power::{
+    PowerClearRequest, PowerCreateRequest, PowerRequestSystemRequired, PowerSetRequest,
+};
+use windows_sys::Win32::System::Threading::{
+    POWER_REQUEST_CONTEXT_SIMPLE_STRING, REASON_CONTEXT, REASON_CONTEXT_0,
+};
+
+/// Keeps the computer from going to sleep by itself, until it is dropped.
+pub struct StayAwake(OwnedHandle);
+
+impl StayAwake {
+    /// `powercfg /requests` shows the `reason`.
+    pub fn request(reason: &str) -> io::Result<Self> {
+        let mut reason: Vec<u16> = reason.encode_utf16().chain([0]).collect();
+        let context = REASON_CONTEXT {
+            Version: 0,
+            Flags: POWER_REQUEST_CONTEXT_SIMPLE_STRING,
+            Reason: REASON_CONTEXT_0 { SimpleReasonString: reason.as_mut_ptr() },
+        };
+        // SAFETY: the reason ends in a NUL and outlives the call, which copies it.
+        let handle = unsafe { PowerCreateRequest(&context) };
+        if handle == INVALID_HANDLE_VALUE {
+            return Err(io::Error::last_os_error());
+        }
+        // SAFETY: the handle is new, and nothing else owns it.
+        let request = Self(unsafe { OwnedHandle::from_raw_handle(handle) });
+        // SAFETY: the handle is that of a power request.
+        match unsafe { PowerSetRequest(handle, PowerRequestSystemRequired) } {
+            0 => Err(io::Error::last_os_error()),
+            _ => Ok(request),
+        }
+    }
+}
+
+impl Drop for StayAwake {
+    fn drop(&mut self) {
+        // SAFETY: the handle is that of a power request, and is still open.
+        unsafe { PowerClearRequest(self.0.as_raw_handle(), PowerRequestSystemRequired) };
+    }
+}
+
+/// Forgets keys that were typed and not yet read. Does nothing unless standard input is a console.
+pub fn discard_console_input() {
+    // SAFETY: it fails harmlessly for any handle that is not a console's.
+    unsafe { FlushConsoleInputBuffer(io::stdin().as_raw_handle()) };
+}

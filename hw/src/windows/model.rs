@@ -1,0 +1,85 @@
+//! The two pads that ViGEmBus can be.
+
+use padlink_link::wire::device_list::DeviceInfo;
+use padlink_link::wire::input::InputState;
+
+use super::{dualshock, xbox};
+use crate::Look;
+
+const SONY: u16 = 0x054c;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Model {
+    Xbox360,
+    DualShock4,
+}
+
+impl Model {
+    pub(super) fn choose(look: Look, source: &DeviceInfo) -> Self {
+        match look {
+            _ if !source.has_gamepad_layout() => Self::Xbox360,
+            Look::DualSense => Self::DualShock4,
+            Look::Auto if source.vendor_id == SONY => Self::DualShock4,
+            Look::Auto | Look::Xbox => Self::Xbox360,
+        }
+    }
+}
+
+/// Turns one pad's states into its reports.
+pub(super) enum Encoder {
+    Xbox360,
+    DualShock4(dualshock::Encoder),
+}
+
+impl Encoder {
+    pub(super) fn new(model: Model) -> Self {
+        match model {
+            Model::Xbox360 => Self::Xbox360,
+            Model::DualShock4 => Self::DualShock4(dualshock::Encoder::default()),
+        }
+    }
+
+    /// `now_us` stands in for the sensors' clock, where the source has none.
+    pub(super) fn encode(&mut self, state: &InputState, now_us: u64) -> Report {
+        match self {
+            Self::Xbox360 => Report::Xbox360(xbox::report(state)),
+            Self::DualShock4(encoder) => Report::DualShock4(encoder.report(state, now_us)),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Report {
+    Xbox360(xbox::Report),
+    DualShock4(dualshock::Report),
+}
+
+impl Report {
+    /// Whether a game that saw only one of the two would miss no press, release or touch.
+    pub(super) fn has_same_switches(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Xbox360(a), Self::Xbox360(b)) => xbox::switches(a) == xbox::switches(b),
+            (Self::DualShock4(a), Self::DualShock4(b)) => {
+                dualshock::switches(a) == dualshock::switches(b)
+            }
+            _ => false,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sony_pads_are_dualshocks_unless_the_user_chooses() {
+        let models = |vendor_id, is_gamepad| {
+            let mut source = DeviceInfo::default();
+            (source.vendor_id, source.gamepad_layout) = (vendor_id, Some(is_gamepad));
+            [Look::Auto, Look::DualSense, Look::Xbox].map(|look| Model::choose(look, &source))
+        };
+        assert_eq!(models(SONY, true), [Model::DualShock4, Model::DualShock4, Model::Xbox360]);
+        assert_eq!(models(0x057e, true), [Model::Xbox360, Model::DualShock4, Model::Xbox360]);
+        assert_eq!(models(SONY, false), [Model::Xbox360; 3]);
+    }
+}
