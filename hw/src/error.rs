@@ -40,6 +40,21 @@ pub enum Error {
     /// ViGEmBus failed in some other way.
     #[error("cannot make virtual gamepads: ViGEmBus: {0}")]
     Vigem(String),
+    /// The kernel's uhid driver is not loaded.
+    #[error(
+        "cannot make a virtual DualSense: /dev/uhid is missing, because the kernel's uhid module \
+         is not loaded. Run `padlink doctor --fix`. A container also needs --device /dev/uhid."
+    )]
+    UhidMissing,
+    /// This user may not open `/dev/uhid`.
+    #[error(
+        "cannot make a virtual DualSense: this user has no permission to open /dev/uhid. Run \
+         `padlink doctor --fix`."
+    )]
+    UhidDenied,
+    /// `/dev/uhid` failed in some other way.
+    #[error("cannot make a virtual DualSense: {0}. To do without one, add --as xbox.")]
+    Uhid(io::Error),
     /// This operating system has no virtual pads.
     #[error(
         "cannot make virtual gamepads: they are supported only on Linux and Windows. To play in an \

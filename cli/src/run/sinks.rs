@@ -11,6 +11,27 @@ pub(super) struct Args {
     /// Print remote input instead of making virtual devices
     #[arg(long)]
     pub(super) print: bool,
+    /// Show every gamepad to games as this [default: a DualSense as itself, any other as xbox]
+    #[arg(long = "as", value_name = "PAD", conflicts_with = "print")]
+    look: Option<Pad>,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Pad {
+    /// With motion, touchpad, adaptive triggers and lightbar
+    Dualsense,
+    /// An Xbox 360 pad, which every game knows
+    Xbox,
+}
+
+impl Args {
+    fn look(&self) -> Look {
+        match self.look {
+            None => Look::Auto,
+            Some(Pad::Dualsense) => Look::DualSense,
+            Some(Pad::Xbox) => Look::Xbox,
+        }
+    }
 }
 
 /// The makers of virtual devices.
@@ -25,6 +46,6 @@ impl Sinks {
         if args.print {
             return Ok(Self::default());
         }
-        Ok(Self { pads: Some(Box::new(VirtualDevices::open(Look::Auto)?)), desktop: None })
+        Ok(Self { pads: Some(Box::new(VirtualDevices::open(args.look())?)), desktop: None })
     }
 }

@@ -70,7 +70,7 @@ fn input_flows_while_a_write_to_the_pad_blocks() {
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn a_dualsense_rumbles_and_is_still_once_sharing_ends() {
     let pad = DualSense::plug();
-    let mut nodes = Nodes::share_and_use();
+    let mut nodes = Nodes::link(&["share"], &["use", "--as", "xbox"]);
     let game = Game::start(1);
     pad.report(true, false);
     wait::until("cross is read", true, || game.holds("a"));

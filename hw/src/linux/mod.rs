@@ -1,10 +1,12 @@
-//! Virtual pads on Linux.
+//! Virtual devices on Linux.
 
-mod device;
-mod force_feedback;
+mod dualsense;
 mod slot;
-mod xpad;
+mod uinput;
 
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::OpenOptionsExt;
 use std::sync::Arc;
 
 use padlink_link::ports::{PadFeedback, Player, VirtualPads};
@@ -12,40 +14,51 @@ use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 
 use crate::{Error, Look};
-use slot::Slot;
-use xpad::Controls;
+use dualsense::DualSense;
+use slot::{Device, Order, Slot};
+use uinput::{Layout, Uinput};
 
 /// Begins the `phys` of every device that any padlink makes.
 pub(crate) const PHYS_PREFIX: &str = "padlink/";
 
-/// Virtual gamepads that look like wired Xbox 360 pads, with the `phys` `padlink/playerN`.
+/// Virtual gamepads, joysticks and wheels, with the `phys` `padlink/playerN`.
 ///
 /// Dropping it removes them all, and waits for feedback calls that are under way. So do not drop
 /// it while holding a lock that a [`PadFeedback`] takes.
 pub struct VirtualDevices {
+    look: Look,
     slots: Vec<Slot>,
 }
 
 impl VirtualDevices {
     /// Checks that this user can make pads, and starts a sleeping thread for each player.
-    pub fn open(_look: Look) -> Result<Self, Error> {
-        device::open_uinput()?;
-        let slots = Player::all().map(Slot::start).collect::<Result<_, _>>();
-        Ok(Self { slots: slots.map_err(Error::Uinput)? })
+    pub fn open(look: Look) -> Result<Self, Error> {
+        uinput::open()?;
+        if look == Look::DualSense {
+            dualsense::open_uhid()?;
+        }
+        let slots = Player::all().map(|player| Slot::start(player.to_string()));
+        Ok(Self { look, slots: slots.collect::<Result<_, _>>().map_err(Error::Uinput)? })
     }
 }
 
 impl VirtualPads for VirtualDevices {
-    fn create(&mut self, player: Player, _device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
-        self.slots[player.index()].replace(Some(feedback));
+    fn create(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
+        let (look, source) = (self.look, device.clone());
+        let make = Box::new(move || make_pad(look, player, &source));
+        self.slots[player.index()].replace(Some(Order { make, feedback }));
     }
 
     fn update(&mut self, player: Player, state: &InputState) {
-        self.slots[player.index()].show(Controls::from(state));
+        self.slots[player.index()].show(state);
     }
 
     fn destroy(&mut self, player: Player) {
         self.slots[player.index()].replace(None);
+    }
+
+    fn allow_pointer(&mut self, player: Player, allowed: bool) {
+        self.slots[player.index()].allow_pointer(allowed);
     }
 }
 
@@ -54,4 +67,44 @@ impl Drop for VirtualDevices {
         // The kernel takes a while over each removal, so start them all before joining any.
         self.slots.iter().for_each(Slot::close);
     }
+}
+
+fn make_pad(look: Look, player: Player, source: &DeviceInfo) -> Result<Arc<dyn Device>, Error> {
+    let phys = format!("{PHYS_PREFIX}player{}", player.number());
+    if !source.has_gamepad_layout() {
+        return Ok(Arc::new(Uinput::create(Layout::joystick(source), &phys)?));
+    }
+    if look == Look::DualSense || look == Look::Auto && dualsense::is_one(source) {
+        match DualSense::create(player, &phys) {
+            Ok(pad) => return Ok(Arc::new(pad)),
+            Err(error) if look == Look::DualSense => return Err(error),
+            Err(error) => tracing::warn!(
+                "{player} is an Xbox 360 pad, without the gyro, touchpad, battery level, adaptive \
+                 triggers and lightbar, as padlink {error}"
+            ),
+        }
+    }
+    Ok(Arc::new(Uinput::create(Layout::xpad(), &phys)?))
+}
+
+/// Why a driver's node did not open.
+enum Refusal {
+    Missing,
+    Denied,
+    Other(io::Error),
+}
+
+fn open_driver(path: &str) -> Result<File, Refusal> {
+    let opened = File::options().read(true).write(true).custom_flags(libc::O_NONBLOCK).open(path);
+    opened.map_err(|error| match error.raw_os_error() {
+        // The node may exist with no driver behind it.
+        Some(libc::ENOENT | libc::ENODEV | libc::ENXIO) => Refusal::Missing,
+        Some(libc::EACCES | libc::EPERM) => Refusal::Denied,
+        _ => Refusal::Other(error),
+    })
+}
+
+/// Rounds, so that an axis which began as 8 bits comes back unchanged.
+fn to_8_bits(axis: u16) -> u8 {
+    u8::try_from((u32::from(axis) + 128) / 257).unwrap_or(u8::MAX)
 }

@@ -6,16 +6,17 @@ use std::ffi::CString;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
-use std::os::unix::fs::OpenOptionsExt;
 use std::{mem, ptr, slice};
 
 use evdev::{EventType, InputEvent, UInputCode};
 use libc::{_IO, _IOW, _IOWR, Ioctl, c_char, c_int, c_ulong};
 use libc::{uinput_abs_setup, uinput_ff_erase, uinput_ff_upload, uinput_setup};
-use padlink_link::ports::{Player, RumbleCommand};
+use padlink_link::ports::RumbleCommand;
 
-use super::{PHYS_PREFIX, force_feedback, xpad};
+use super::force_feedback::{self, Motors};
+use super::layout::Layout;
 use crate::Error;
+use crate::linux::{Refusal, open_driver};
 
 const UINPUT: u32 = b'U' as u32;
 const UI_DEV_CREATE: Ioctl = _IO(UINPUT, 1);
@@ -23,6 +24,7 @@ const UI_DEV_SETUP: Ioctl = _IOW::<uinput_setup>(UINPUT, 3);
 const UI_ABS_SETUP: Ioctl = _IOW::<uinput_abs_setup>(UINPUT, 4);
 const UI_SET_EVBIT: Ioctl = _IOW::<c_int>(UINPUT, 100);
 const UI_SET_KEYBIT: Ioctl = _IOW::<c_int>(UINPUT, 101);
+const UI_SET_RELBIT: Ioctl = _IOW::<c_int>(UINPUT, 102);
 const UI_SET_ABSBIT: Ioctl = _IOW::<c_int>(UINPUT, 103);
 const UI_SET_FFBIT: Ioctl = _IOW::<c_int>(UINPUT, 107);
 const UI_SET_PHYS: Ioctl = _IOW::<*const c_char>(UINPUT, 108);
@@ -31,25 +33,22 @@ const UI_END_FF_UPLOAD: Ioctl = _IOW::<uinput_ff_upload>(UINPUT, 201);
 const UI_BEGIN_FF_ERASE: Ioctl = _IOWR::<uinput_ff_erase>(UINPUT, 202);
 const UI_END_FF_ERASE: Ioctl = _IOW::<uinput_ff_erase>(UINPUT, 203);
 
-/// A virtual pad, which the kernel removes when this is dropped or the process dies.
-pub(super) struct Device(File);
+/// An open `/dev/uinput`, with one device behind it.
+pub(super) struct Node(File);
 
-pub(super) fn open_uinput() -> Result<File, Error> {
-    let opened =
-        File::options().read(true).write(true).custom_flags(libc::O_NONBLOCK).open("/dev/uinput");
-    opened.map_err(|error| match error.raw_os_error() {
-        // The node may exist with no driver behind it.
-        Some(libc::ENOENT | libc::ENODEV | libc::ENXIO) => Error::UinputMissing,
-        Some(libc::EACCES | libc::EPERM) => Error::UinputDenied,
-        _ => Error::Uinput(error),
+pub(in crate::linux) fn open() -> Result<File, Error> {
+    open_driver("/dev/uinput").map_err(|refusal| match refusal {
+        Refusal::Missing => Error::UinputMissing,
+        Refusal::Denied => Error::UinputDenied,
+        Refusal::Other(error) => Error::Uinput(error),
     })
 }
 
-impl Device {
-    pub(super) fn create(player: Player) -> Result<Self, Error> {
-        let device = Self(open_uinput()?);
-        device.declare_controls().and_then(|()| device.register(player)).map_err(Error::Uinput)?;
-        Ok(device)
+impl Node {
+    pub(super) fn create(layout: &Layout, phys: &str) -> Result<Self, Error> {
+        let node = Self(open()?);
+        node.declare(layout).and_then(|()| node.register(layout, phys)).map_err(Error::Uinput)?;
+        Ok(node)
     }
 
     /// Writes all of `events` with one system call.
@@ -71,13 +70,17 @@ impl Device {
     }
 
     /// Lets a game that waits on `event` go on, and says what it asked for.
-    pub(super) fn answer(&self, event: InputEvent) -> io::Result<Option<RumbleCommand>> {
+    pub(super) fn answer(
+        &self,
+        event: InputEvent,
+        motors: Motors,
+    ) -> io::Result<Option<RumbleCommand>> {
         let request_id = event.value().cast_unsigned();
         let answered = match (event.event_type(), UInputCode(event.code())) {
             (EventType::FORCEFEEDBACK, _) => {
                 Ok(force_feedback::control(event.code(), event.value()))
             }
-            (EventType::UINPUT, UInputCode::UI_FF_UPLOAD) => self.accept_upload(request_id),
+            (EventType::UINPUT, UInputCode::UI_FF_UPLOAD) => self.accept_upload(request_id, motors),
             (EventType::UINPUT, UInputCode::UI_FF_ERASE) => self.accept_erase(request_id),
             _ => Ok(None),
         };
@@ -88,12 +91,12 @@ impl Device {
         }
     }
 
-    fn accept_upload(&self, request_id: u32) -> io::Result<Option<RumbleCommand>> {
+    fn accept_upload(&self, request_id: u32, motors: Motors) -> io::Result<Option<RumbleCommand>> {
         // SAFETY: the struct is all integers.
         let mut upload = uinput_ff_upload { request_id, ..unsafe { mem::zeroed() } };
         // SAFETY: the request takes this struct.
         unsafe { self.ioctl(UI_BEGIN_FF_UPLOAD, &raw mut upload) }?;
-        let command = force_feedback::upload(&upload.effect);
+        let command = force_feedback::upload(&upload.effect, motors);
         upload.retval = if command.is_some() { 0 } else { -libc::EINVAL };
         // SAFETY: the request takes this struct.
         unsafe { self.ioctl(UI_END_FF_UPLOAD, &raw mut upload) }?;
@@ -110,40 +113,35 @@ impl Device {
         Ok(force_feedback::erase(erase.effect_id))
     }
 
-    fn declare_controls(&self) -> io::Result<()> {
-        for kind in [EventType::KEY, EventType::ABSOLUTE, EventType::FORCEFEEDBACK] {
-            self.set_bit(UI_SET_EVBIT, kind.0)?;
-        }
-        for (code, _) in xpad::BUTTONS {
-            self.set_bit(UI_SET_KEYBIT, code.0)?;
-        }
-        for feature in force_feedback::FEATURES {
-            self.set_bit(UI_SET_FFBIT, feature.0)?;
-        }
-        for (code, axis) in xpad::AXES {
-            let (minimum, maximum) = axis.range().into_inner();
-            // Unlike xpad, no fuzz: the kernel would smooth small moves, and the game would not
-            // end up with the value that the owner has.
-            let absinfo = libc::input_absinfo {
-                value: 0,
-                minimum,
-                maximum,
-                fuzz: 0,
-                flat: axis.flat(),
-                resolution: 0,
+    fn declare(&self, layout: &Layout) -> io::Result<()> {
+        // Without this bit, udev and SDL take a device that has only axes for an accelerometer.
+        self.set_bit(UI_SET_EVBIT, EventType::KEY.0)?;
+        for &(code, source) in &layout.controls {
+            self.set_bit(UI_SET_EVBIT, source.event_type().0)?;
+            let request = match source.event_type() {
+                EventType::KEY => UI_SET_KEYBIT,
+                EventType::RELATIVE => UI_SET_RELBIT,
+                _ => UI_SET_ABSBIT,
             };
-            self.set_bit(UI_SET_ABSBIT, code.0)?;
-            // SAFETY: the request takes this struct.
-            unsafe { self.ioctl(UI_ABS_SETUP, &mut uinput_abs_setup { code: code.0, absinfo }) }?;
+            self.set_bit(request, code)?;
+            if let Some(absinfo) = source.absinfo() {
+                // SAFETY: the request takes this struct.
+                unsafe { self.ioctl(UI_ABS_SETUP, &mut uinput_abs_setup { code, absinfo }) }?;
+            }
+        }
+        for feature in layout.motors.features() {
+            self.set_bit(UI_SET_EVBIT, EventType::FORCEFEEDBACK.0)?;
+            self.set_bit(UI_SET_FFBIT, feature.0)?;
         }
         Ok(())
     }
 
-    fn register(&self, player: Player) -> io::Result<()> {
-        let phys = CString::new(format!("{PHYS_PREFIX}player{}", player.number()))?;
-        let ff_effects_max = RumbleCommand::MAX_EFFECTS.into();
-        let mut setup = uinput_setup { id: xpad::ID, name: [0; _], ff_effects_max };
-        for (letter, byte) in setup.name.iter_mut().zip(xpad::NAME.bytes()) {
+    fn register(&self, layout: &Layout, phys: &str) -> io::Result<()> {
+        let phys = CString::new(phys)?;
+        let effects = if layout.motors == Motors::None { 0 } else { RumbleCommand::MAX_EFFECTS };
+        let mut setup =
+            uinput_setup { id: layout.id, name: [0; _], ff_effects_max: effects.into() };
+        for (letter, byte) in setup.name.iter_mut().zip(layout.name.bytes()) {
             *letter = c_char::from_ne_bytes([byte]);
         }
         // SAFETY: the requests take a string that they only read, this struct, and nothing.
@@ -168,7 +166,7 @@ impl Device {
     }
 }
 
-impl AsFd for Device {
+impl AsFd for Node {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.0.as_fd()
     }

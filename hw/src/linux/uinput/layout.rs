@@ -1,0 +1,124 @@
+//! What a device has, and how a state becomes its events.
+
+use evdev::{EventType, InputEvent, SynchronizationCode};
+use padlink_link::wire::input::{InputState, axis, hat};
+
+use super::force_feedback::Motors;
+use crate::linux::to_8_bits;
+
+/// Everything that the kernel is told about a device.
+pub(in crate::linux) struct Layout {
+    pub(super) name: String,
+    pub(super) id: libc::input_id,
+    /// Each event code, and where its value comes from. Changes are reported in this order.
+    pub(super) controls: Vec<(u16, Source)>,
+    pub(super) motors: Motors,
+}
+
+/// A part of an [`InputState`].
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    Button(usize),
+    /// An axis as a signed number.
+    Stick(usize),
+    /// An axis in 8 bits.
+    Trigger(usize),
+    /// An axis as it is. The sliders follow on from the axes.
+    Axis(usize),
+    HatX(usize),
+    HatY(usize),
+}
+
+impl Source {
+    pub(super) fn event_type(self) -> EventType {
+        match self {
+            Self::Button(_) => EventType::KEY,
+            _ => EventType::ABSOLUTE,
+        }
+    }
+
+    /// The range and resting value of an absolute axis.
+    pub(super) fn absinfo(self) -> Option<libc::input_absinfo> {
+        let (minimum, maximum, flat) = match self {
+            // The dead zone is the one that xpad suggests to readers.
+            Self::Stick(_) => (-32768, 32767, 128),
+            Self::Trigger(_) => (0, 255, 0),
+            Self::Axis(_) => (0, 65535, 0),
+            Self::HatX(_) | Self::HatY(_) => (-1, 1, 0),
+            _ => return None,
+        };
+        let value = self.value(&InputState::default());
+        // With fuzz the kernel would smooth small moves, and the game would not end up with the
+        // value that the owner has.
+        Some(libc::input_absinfo { value, minimum, maximum, fuzz: 0, flat, resolution: 0 })
+    }
+
+    fn value(self, state: &InputState) -> i32 {
+        let dpad = |index: usize| hat::to_dpad(state.povs[index]).map(i32::from);
+        match self {
+            Self::Button(index) => state.buttons.contains(index).into(),
+            Self::Stick(index) => i32::from(state.axes[index]) - i32::from(axis::CENTER),
+            Self::Trigger(index) => to_8_bits(state.axes[index]).into(),
+            Self::Axis(index) => match index.checked_sub(state.axes.len()) {
+                Some(slider) => state.sliders[slider].into(),
+                None => state.axes[index].into(),
+            },
+            Self::HatX(index) => {
+                let [_, right, _, left] = dpad(index);
+                right - left
+            }
+            Self::HatY(index) => {
+                let [up, _, down, _] = dpad(index);
+                down - up
+            }
+        }
+    }
+
+    /// The value to report for `state`, if any. `memory` lasts from one state to the next.
+    fn advance(self, state: &InputState, memory: &mut i32) -> Option<i32> {
+        let value = self.value(state);
+        (std::mem::replace(memory, value) != value).then_some(value)
+    }
+}
+
+/// Turns a series of states into events, without allocating.
+pub(super) struct Reporter {
+    controls: Vec<(u16, Source, i32)>,
+    events: Vec<InputEvent>,
+}
+
+impl Reporter {
+    pub(super) fn new(layout: Layout) -> Self {
+        let events = Vec::with_capacity(layout.controls.len() + 1);
+        let neutral = InputState::default();
+        let at_rest = |(code, source): (u16, Source)| (code, source, source.value(&neutral));
+        Self { controls: layout.controls.into_iter().map(at_rest).collect(), events }
+    }
+
+    /// The changes since the last state and one `SYN_REPORT`, or nothing if there are none.
+    pub(super) fn events_for(&mut self, state: &InputState) -> &[InputEvent] {
+        self.events.clear();
+        for (code, source, memory) in &mut self.controls {
+            if let Some(value) = source.advance(state, memory) {
+                self.events.push(InputEvent::new(source.event_type().0, *code, value));
+            }
+        }
+        if !self.events.is_empty() {
+            let (kind, code) = (EventType::SYNCHRONIZATION, SynchronizationCode::SYN_REPORT);
+            self.events.push(InputEvent::new(kind.0, code.0, 0));
+        }
+        &self.events
+    }
+
+    /// The type, code and value of each event for an edited neutral state, less the `SYN_REPORT`.
+    #[cfg(test)]
+    pub(super) fn written(&mut self, edit: impl FnOnce(&mut InputState)) -> Vec<(u16, u16, i32)> {
+        let mut state = InputState::default();
+        edit(&mut state);
+        let events = self.events_for(&state).iter();
+        let mut events: Vec<_> =
+            events.map(|it| (it.event_type().0, it.code(), it.value())).collect();
+        assert!(events.pop().is_none_or(|last| last == (0, 0, 0) && !events.is_empty()));
+        events
+    }
+}
