@@ -42,7 +42,12 @@ impl Dialect {
         let family = match (device.vendor_id, device.product_id) {
             (SONY, 0x0ce6 | 0x0df2) => Family::Sony(&DUALSENSE),
             (SONY, 0x05c4 | 0x09cc | 0x0ba0) => Family::Sony(&DUALSHOCK_4),
-            (vendor @ (LOGITECH | FANATEC | THRUSTMASTER), _)
+            // The Driving Force series, MOMO, G25, G27, G29, G920, G923 and PRO.
+            (LOGITECH, 0xc24f | 0xc260..=0xc262 | 0xc266..=0xc268 | 0xc26d | 0xc26e | 0xc272)
+            | (LOGITECH, 0xc294 | 0xc295 | 0xc298..=0xc29b | 0xca03) => {
+                Family::Wheel { plays_waves: padlink }
+            }
+            (vendor @ (FANATEC | THRUSTMASTER), _)
                 if device.device_type == device_type::DRIVING =>
             {
                 Family::Wheel { plays_waves: padlink || vendor == THRUSTMASTER }
