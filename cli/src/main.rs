@@ -13,6 +13,7 @@ mod remote;
 mod run;
 mod selector;
 mod text;
+mod trial;
 mod typing;
 
 use std::io::Write;

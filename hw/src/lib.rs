@@ -5,7 +5,9 @@
 
 #![allow(unsafe_code, reason = "SDL and the systems' own calls are C interfaces")]
 
+pub mod audio;
 pub mod checks;
+mod dsu;
 mod error;
 mod gamepads;
 #[cfg(target_os = "linux")]
@@ -23,6 +25,7 @@ mod wakeup;
 #[cfg(any(windows, test))]
 mod windows;
 
+pub use dsu::DsuServer;
 pub use error::Error;
 pub use gamepads::*;
 #[cfg(target_os = "linux")]

@@ -7,6 +7,7 @@ mod words;
 use std::io;
 
 use padlink_link::{Event, Fingerprint};
+use tracing::Level;
 
 pub(crate) use problems::no_discovery;
 pub(crate) use words::{Narrator, describe_device, question, waiting};
@@ -33,6 +34,11 @@ impl Console {
         self.for_people().line(sentence);
     }
 
+    /// Asks a person something, to be answered on the same line.
+    pub(crate) fn prompt(&self, question: &str) {
+        self.for_people().send(question.as_bytes(), Worth::Lasting);
+    }
+
     pub(crate) fn warn(&self, sentence: &str) {
         self.err.line(sentence);
     }
@@ -55,6 +61,17 @@ impl Console {
     fn for_people(&self) -> &Outlet {
         if self.json { &self.err } else { &self.out }
     }
+}
+
+/// Sends warnings, and if `verbose` details too, to the console's standard error.
+pub(crate) fn log_to(console: &Console, verbose: bool) {
+    let log = console.err.clone();
+    tracing_subscriber::fmt()
+        .with_max_level(if verbose { Level::DEBUG } else { Level::WARN })
+        .with_writer(move || log.clone())
+        .with_target(false)
+        .without_time()
+        .init();
 }
 
 /// Prints a running node's events.

@@ -13,6 +13,7 @@ use serde::Serialize;
 
 use crate::control::{Client, Report, Request, Response};
 use crate::home::Home;
+use crate::trial;
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
@@ -20,8 +21,13 @@ pub(crate) enum Command {
     Pair(pair::Args),
     /// Show each peer's delay and loss, and each device's player and battery
     Status(Format),
-    /// List the devices that are shared from here and with here
-    Devices(Format),
+    /// List the devices that are shared from here and with here, or test this computer's
+    Devices {
+        #[command(flatten)]
+        format: Format,
+        #[command(flatten)]
+        trial: trial::Args,
+    },
     /// List paired computers, or rename, revoke or limit one
     Peers(peers::Args),
     /// Show or change which player a gamepad is
@@ -44,7 +50,10 @@ pub(crate) async fn run(home: &Home, command: &Command) -> anyhow::Result<ExitCo
             let report = report(Client::connect(home).await?).await?;
             format.show(&report, &tables::status(&report))
         }
-        Command::Devices(format) => {
+        Command::Devices { format, trial } if trial.test => {
+            return trial::run(trial, format.json).await;
+        }
+        Command::Devices { format, .. } => {
             let report = report(Client::connect(home).await?).await?;
             format.show(&serde_json::json!({"devices": report.devices}), &tables::devices(&report))
         }

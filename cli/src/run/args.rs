@@ -31,4 +31,10 @@ pub(crate) struct Args {
     pub(super) sources: super::sources::Args,
     #[command(flatten)]
     pub(super) sinks: super::sinks::Args,
+    /// Serve players 1 to 4 to emulators by DSU (cemuhook), on this port of 127.0.0.1
+    #[arg(long, help_heading = "Using", value_name = "PORT", require_equals = true)]
+    #[arg(num_args = 0..=1, default_missing_value = "26760")]
+    pub(super) dsu: Option<u16>,
+    #[command(flatten)]
+    pub(super) sound: super::sound::Args,
 }

@@ -4,10 +4,12 @@ mod args;
 mod awake;
 mod commands;
 mod cues;
+mod dsu;
 mod feed;
 mod shelf;
 mod signals;
 mod sinks;
+mod sound;
 mod sources;
 mod stdin;
 mod watcher;
@@ -23,17 +25,18 @@ use clap::error::ErrorKind;
 use padlink_link::wire::beacon;
 use padlink_link::{Config, DEFAULT_PORT, Destination, Node};
 use padlink_net::{BindError, Sockets, beacon_socket, run_node};
-use tracing::Level;
 
 pub(crate) use args::Args;
 pub(crate) use cues::Cues;
+pub(crate) use signals::termination;
 use sinks::Sinks;
+pub(crate) use sound::WithSpeakers;
 use sources::Sources;
 use watcher::{Purpose, Watcher};
 
 use crate::control::Server;
 use crate::home::Home;
-use crate::present::{Console, Narrator, Presenter, no_discovery};
+use crate::present::{Console, Narrator, Presenter, log_to, no_discovery};
 use crate::text::printable;
 
 /// Off a terminal nobody is there to give up, so an unpaired computer is tried only this long.
@@ -53,13 +56,7 @@ pub(crate) async fn run(home: &Home, role: Role, args: &Args) -> anyhow::Result<
         clap::Error::raw(ErrorKind::ArgumentConflict, advice).exit();
     }
     let console = Console::open(args.json)?;
-    let log = console.err.clone();
-    tracing_subscriber::fmt()
-        .with_max_level(if args.verbose { Level::DEBUG } else { Level::WARN })
-        .with_writer(move || log.clone())
-        .with_target(false)
-        .without_time()
-        .init();
+    log_to(&console, args.verbose);
     let result = serve(home, role, args, &console).await;
     console.flush();
     result
@@ -78,9 +75,10 @@ async fn serve(
     let pairings = store.load()?;
     let identity = crate::identity::load(home, &args.password, args.json)?;
     // Only now, so that a signal still ends a password prompt.
-    let signalled = signals::termination()?;
+    let signalled = termination()?;
     args.sources.check()?;
-    let sinks = if role == Role::Owner { Sinks::default() } else { Sinks::open(&args.sinks)? };
+    let sinks = if role == Role::Owner { Sinks::default() } else { open_sinks(args, console)? };
+    let sound = sound::Sender::open(&args.sound)?;
     let bind = args.bind.or(settings.bind);
     let sockets = Sockets::bind(bind, args.port.unwrap_or(settings.port)).map_err(explain_bind)?;
     let (port, inbox) = (sockets.port, sockets.inbox.clone());
@@ -118,7 +116,10 @@ async fn serve(
     console.ready(port, node.fingerprint());
 
     let share = |hub| Sources::start(&args.sources, settings.devices, hub, console, &cues);
-    let sources = (role != Role::Consumer).then(|| share(Arc::new(node.clone()))).transpose()?;
+    let (hub, chosen) = (Arc::new(node.clone()), args.sound.speaker.clone());
+    let hub = Arc::new(WithSpeakers { hub, chosen, console: console.clone() });
+    let sources = (role != Role::Consumer).then(|| share(hub)).transpose()?;
+    sound.map(|sound| sound.start(node.clone(), console.clone())).transpose()?;
     if open_pairing {
         node.open_pairing();
     }
@@ -147,6 +148,17 @@ async fn serve(
     // Last, so that the stops that ending the links gave to the motors are played.
     drop(sources);
     Ok(status)
+}
+
+fn open_sinks(args: &Args, console: &Console) -> anyhow::Result<Sinks> {
+    let opened = Sinks::open(&args.sinks);
+    let Some(port) = args.dsu else { return Ok(opened?) };
+    let mut sinks = opened.unwrap_or_else(|_| {
+        console.warn("No virtual gamepads can be made, so only DSU serves. See `padlink doctor`.");
+        Sinks::default()
+    });
+    sinks.pads = Some(dsu::serve(port, sinks.pads, console)?);
+    Ok(sinks)
 }
 
 fn host_name() -> String {

@@ -3,7 +3,7 @@ use std::io;
 /// Completes on Ctrl-C, or when the system or the terminal asks us to end. Such a request is caught
 /// from the time of this call, however late the result is awaited.
 #[cfg(unix)]
-pub(super) fn termination() -> io::Result<impl Future<Output = ()>> {
+pub(crate) fn termination() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
@@ -20,7 +20,7 @@ pub(super) fn termination() -> io::Result<impl Future<Output = ()>> {
 /// As on Unix. When the console is closed, Windows allows five seconds to stop the motors and say
 /// goodbye.
 #[cfg(windows)]
-pub(super) fn termination() -> io::Result<impl Future<Output = ()>> {
+pub(crate) fn termination() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close, ctrl_shutdown};
     let (mut interrupt, mut pause) = (ctrl_c()?, ctrl_break()?);
     let (mut close, mut shutdown) = (ctrl_close()?, ctrl_shutdown()?);

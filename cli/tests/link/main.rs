@@ -4,12 +4,14 @@
 #![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
 
 mod control;
+mod dsu;
 mod feedback;
 mod feeds;
 mod loss;
 mod mistakes;
 mod pairing;
 mod playing;
+mod sound;
 #[path = "../support/mod.rs"]
 mod support;
 

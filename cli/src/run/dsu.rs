@@ -1,0 +1,43 @@
+//! `--dsu`: the players' pads for emulators, beside any virtual ones.
+
+use std::sync::Arc;
+
+use anyhow::Context;
+use padlink_hw::DsuServer;
+use padlink_link::ports::{PadFeedback, Player, VirtualPads};
+use padlink_link::wire::device_list::DeviceInfo;
+use padlink_link::wire::input::InputState;
+
+use crate::present::Console;
+
+pub(super) fn serve(
+    port: u16,
+    beside: Option<Box<dyn VirtualPads>>,
+    console: &Console,
+) -> anyhow::Result<Box<dyn VirtualPads>> {
+    let server = DsuServer::bind(port).with_context(|| {
+        format!("cannot serve DSU on UDP port {port}. Stop the other server, or use --dsu=PORT")
+    })?;
+    console.say(&format!("Emulators get players 1 to 4 by DSU at {}.", server.address()));
+    Ok(Box::new(Each(beside.into_iter().chain([Box::new(server) as _]).collect())))
+}
+
+struct Each(Vec<Box<dyn VirtualPads>>);
+
+impl VirtualPads for Each {
+    fn create(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
+        self.0.iter_mut().for_each(|pads| pads.create(player, device, feedback.clone()));
+    }
+
+    fn update(&mut self, player: Player, state: &InputState) {
+        self.0.iter_mut().for_each(|pads| pads.update(player, state));
+    }
+
+    fn destroy(&mut self, player: Player) {
+        self.0.iter_mut().for_each(|pads| pads.destroy(player));
+    }
+
+    fn allow_pointer(&mut self, player: Player, allowed: bool) {
+        self.0.iter_mut().for_each(|pads| pads.allow_pointer(player, allowed));
+    }
+}

@@ -1,0 +1,140 @@
+//! Sound for a pad's speaker, through SDL. All of it is the link's own format: 48 kHz stereo, as
+//! little-endian `i16`.
+
+mod stream;
+mod wav;
+
+use std::ffi::{CStr, c_char};
+
+use sdl3_sys::audio::{
+    SDL_AUDIO_DEVICE_DEFAULT_PLAYBACK, SDL_AUDIO_DEVICE_DEFAULT_RECORDING, SDL_AUDIO_S16LE,
+    SDL_AudioDeviceID, SDL_AudioSpec, SDL_GetAudioDeviceName, SDL_GetAudioPlaybackDevices,
+    SDL_GetAudioRecordingDevices,
+};
+use sdl3_sys::hints::{SDL_HINT_APP_NAME, SDL_SetHint};
+use sdl3_sys::init::{SDL_INIT_AUDIO, SDL_InitSubSystem, SDL_QuitSubSystem};
+use sdl3_sys::stdinc::SDL_free;
+
+pub use stream::{Recorder, Speaker};
+pub use wav::decode_wav;
+
+use crate::sdl_lock::SUBSYSTEMS;
+
+/// The length of one second of sound.
+pub const BYTES_PER_SECOND: u32 = 48_000 * 4;
+
+const LINK_FORMAT: SDL_AudioSpec =
+    SDL_AudioSpec { format: SDL_AUDIO_S16LE, channels: 2, freq: 48_000 };
+
+/// Why sound cannot be played, recorded or read, in SDL's words.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);
+
+impl Error {
+    fn last() -> Self {
+        // SAFETY: SDL's error text belongs to this thread, and is never null.
+        Self(unsafe { text(sdl3_sys::error::SDL_GetError()) })
+    }
+}
+
+/// This computer's sound system, which is up for as long as any of these exists.
+pub struct SoundSystem(());
+
+/// Something that plays or records.
+#[derive(Clone)]
+pub struct SoundDevice {
+    id: SDL_AudioDeviceID,
+    name: String,
+}
+
+impl SoundDevice {
+    /// What the system calls it. The system's own choice is called `default`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl SoundSystem {
+    /// Connects to it.
+    pub fn start() -> Result<Self, Error> {
+        let _turn = SUBSYSTEMS.lock();
+        // SAFETY: the strings are static, and the lock keeps other starts and stops out.
+        let started = unsafe {
+            SDL_SetHint(SDL_HINT_APP_NAME, c"padlink".as_ptr());
+            // Otherwise SDL takes over SIGINT and SIGTERM.
+            SDL_SetHint(sdl3_sys::hints::SDL_HINT_NO_SIGNAL_HANDLERS, c"1".as_ptr());
+            SDL_InitSubSystem(SDL_INIT_AUDIO)
+        };
+        started.then(|| Self(())).ok_or_else(Error::last)
+    }
+
+    /// Everything that plays.
+    pub fn outputs(&self) -> Vec<SoundDevice> {
+        list(SDL_AUDIO_DEVICE_DEFAULT_PLAYBACK, SDL_GetAudioPlaybackDevices)
+    }
+
+    /// Everything that records.
+    pub fn inputs(&self) -> Vec<SoundDevice> {
+        list(SDL_AUDIO_DEVICE_DEFAULT_RECORDING, SDL_GetAudioRecordingDevices)
+    }
+}
+
+impl Drop for SoundSystem {
+    fn drop(&mut self) {
+        let _turn = SUBSYSTEMS.lock();
+        // SAFETY: this matches the call in `start`, and every stream holds a `SoundSystem`.
+        unsafe { SDL_QuitSubSystem(SDL_INIT_AUDIO) };
+    }
+}
+
+fn list(
+    default: SDL_AudioDeviceID,
+    query: unsafe extern "C" fn(*mut i32) -> *mut SDL_AudioDeviceID,
+) -> Vec<SoundDevice> {
+    let (mut devices, mut count) = (vec![SoundDevice { id: default, name: "default".into() }], 0);
+    // SAFETY: SDL returns `count` ids, in memory that is ours to free. On failure there are none.
+    unsafe {
+        let ids = query(&raw mut count);
+        for id in (0..usize::try_from(count).unwrap_or(0)).map(|index| ids.add(index).read()) {
+            devices.push(SoundDevice { id, name: text(SDL_GetAudioDeviceName(id)) });
+        }
+        SDL_free(ids.cast());
+    }
+    devices
+}
+
+/// # Safety
+///
+/// `pointer` is null, or points to a C string.
+unsafe fn text(pointer: *const c_char) -> String {
+    if pointer.is_null() {
+        return String::new();
+    }
+    // SAFETY: as the caller promised.
+    unsafe { CStr::from_ptr(pointer) }.to_string_lossy().into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use sdl3_sys::audio::{SDL_GetAudioDriver, SDL_GetNumAudioDrivers};
+
+    use super::*;
+
+    #[test]
+    fn real_back_ends_are_compiled_in() {
+        // SAFETY: these need no initialisation, and the index is in range.
+        let drivers: Vec<_> = unsafe {
+            (0..SDL_GetNumAudioDrivers()).map(|index| text(SDL_GetAudioDriver(index))).collect()
+        };
+        let needed: &[&str] = match std::env::consts::OS {
+            "windows" => &["wasapi"],
+            "macos" => &["coreaudio"],
+            _ => &["alsa", "pulseaudio"],
+        };
+        assert!(
+            needed.iter().all(|name| drivers.iter().any(|driver| driver == name)),
+            "SDL has only {drivers:?}. Run ci/setup, then `cargo clean -p sdl3-sys`"
+        );
+    }
+}
