@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use padlink_hw::{Claims, Exclusivity};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 use padlink_link::{Fingerprint, LinkStatus, Node, Path, Peer, Placement, Sharing};
@@ -64,6 +65,16 @@ pub(crate) struct DeviceReport {
     pub(crate) placement: Option<Placement>,
     /// For one of ours.
     pub(crate) consumers: Vec<ConsumerReport>,
+    /// For one of ours, under `--exclusive`.
+    pub(crate) exclusive: Option<ExclusiveReport>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct ExclusiveReport {
+    /// `yes`, `partly` or `no`.
+    pub(crate) hidden: String,
+    /// Why it is not `yes`.
+    pub(crate) reason: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -80,12 +91,17 @@ pub(crate) struct NearbyReport {
 }
 
 impl Report {
-    pub(super) fn of(node: &Node, name: &str, port: u16) -> Self {
+    pub(super) fn of(node: &Node, claims: &Claims, name: &str, port: u16) -> Self {
         let status = node.status();
         let shared = status.shared.iter().map(|it| {
             let consumers =
                 it.consumers.iter().map(|&(peer, player)| ConsumerReport { peer, player });
-            DeviceReport { consumers: consumers.collect(), ..DeviceReport::of(&it.info, &it.input) }
+            let exclusive = claims.get(&it.info.id).map(ExclusiveReport::of);
+            DeviceReport {
+                consumers: consumers.collect(),
+                exclusive,
+                ..DeviceReport::of(&it.info, &it.input)
+            }
         });
         let remote = status.remote.iter().map(|it| {
             let (peer, placement) = (Some(it.peer), Some(it.placement));
@@ -156,6 +172,19 @@ impl DeviceReport {
             peer: None,
             placement: None,
             consumers: Vec::new(),
+            exclusive: None,
         }
+    }
+}
+
+impl ExclusiveReport {
+    fn of(exclusivity: Exclusivity) -> Self {
+        let (hidden, reason) = match exclusivity {
+            Exclusivity::Held => ("yes", None),
+            Exclusivity::Partial(reason) => ("partly", Some(reason)),
+            Exclusivity::Failed(reason) => ("no", Some(reason)),
+            _ => ("no", None),
+        };
+        Self { hidden: hidden.into(), reason }
     }
 }

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
+use padlink_hw::Claims;
 use padlink_link::{Destination, Node, PAIRING_WINDOW, Sas};
 use tokio::io::BufReader;
 use tokio::sync::broadcast::error::RecvError;
@@ -22,6 +23,7 @@ pub(crate) struct Server(Socket);
 struct Service {
     node: Node,
     cues: Arc<Cues>,
+    claims: Claims,
     name: String,
     port: u16,
 }
@@ -35,8 +37,15 @@ impl Server {
     }
 
     /// Never completes.
-    pub(crate) async fn serve(&self, node: Node, cues: Arc<Cues>, name: String, port: u16) {
-        let service = Arc::new(Service { node, cues, name, port });
+    pub(crate) async fn serve(
+        &self,
+        node: Node,
+        cues: Arc<Cues>,
+        claims: Claims,
+        name: String,
+        port: u16,
+    ) {
+        let service = Arc::new(Service { node, cues, claims, name, port });
         loop {
             match self.0.accept().await {
                 Ok(stream) => drop(tokio::spawn(service.clone().converse(stream))),
@@ -84,7 +93,9 @@ impl Service {
     async fn respond(&self, request: Request) -> anyhow::Result<Response> {
         let node = &self.node;
         match request {
-            Request::Status => Ok(Response::Status(Report::of(node, &self.name, self.port))),
+            Request::Status => {
+                Ok(Response::Status(Report::of(node, &self.claims, &self.name, self.port)))
+            }
             Request::Pair { dial } => {
                 let destination = dial.map(|text| text.parse::<Destination>()).transpose()?;
                 node.open_pairing();

@@ -28,6 +28,13 @@ pub(super) fn status(report: &Report) -> String {
     parts.push(table(&["PEER", "PATH", "ROUND TRIP", "JITTER", "LOSS"], links, NO_PEERS));
     parts.push(devices(report));
 
+    let claims = report.devices.iter().filter_map(|device| {
+        let claim = device.exclusive.as_ref()?;
+        let reason = claim.reason.as_ref().map(|it| format!(": {it}")).unwrap_or_default();
+        Some(vec![device.name.clone(), format!("{}{reason}", claim.hidden)])
+    });
+    parts.extend(Some(table(&["DEVICE", "EXCLUSIVE"], claims, "")).filter(|it| !it.is_empty()));
+
     let strangers =
         report.nearby.iter().filter(|it| report.peers.iter().all(|p| p.peer != it.peer));
     let strangers = strangers.map(|it| vec![it.name.clone(), it.address.to_string()]);

@@ -52,7 +52,8 @@ pub(crate) enum Role {
 
 pub(crate) async fn run(home: &Home, role: Role, args: &Args) -> anyhow::Result<ExitCode> {
     if role == Role::Consumer && args.sources.are_given() {
-        let advice = "`padlink use` shares nothing. For --feed or --device, run `padlink up`\n";
+        let advice =
+            "`padlink use` shares nothing. For --feed, --device or --exclusive, run `padlink up`\n";
         clap::Error::raw(ErrorKind::ArgumentConflict, advice).exit();
     }
     let console = Console::open(args.json)?;
@@ -120,6 +121,7 @@ async fn serve(
     let hub = Arc::new(WithSpeakers { hub, chosen, console: console.clone() });
     let sources = (role != Role::Consumer).then(|| share(hub)).transpose()?;
     sound.map(|sound| sound.start(node.clone(), console.clone())).transpose()?;
+    let claims = sources.as_ref().map(Sources::claims).unwrap_or_default();
     if open_pairing {
         node.open_pairing();
     }
@@ -134,7 +136,7 @@ async fn serve(
             () = signalled => {}
             () = console.out.closed() => {}
             () = cues.failure(&node, (!attended).then_some(SCRIPT_PATIENCE)) => status = ExitCode::FAILURE,
-            () = control.serve(node.clone(), cues.clone(), name.clone(), port) => {}
+            () = control.serve(node.clone(), cues.clone(), claims, name.clone(), port) => {}
             () = awake::while_in_use(&node, &cues) => {}
             () = stdin::relay(&node, console, &cues) => {}
         }

@@ -23,6 +23,16 @@ impl Shelf {
         Self { node, wanted, console, names: Mutex::default() }
     }
 
+    /// Whether `--device` lets `device` through, going by `names`. A refusal is announced.
+    pub(super) fn admits(&self, device: &DeviceInfo, names: fn(&DeviceInfo, &str) -> bool) -> bool {
+        let admitted = self.wanted.is_empty() || self.wanted.iter().any(|text| names(device, text));
+        if !admitted {
+            let name = printable(&device.name);
+            self.console.say(&format!("Not sharing {name}, which --device does not name."));
+        }
+        admitted
+    }
+
     pub(super) fn explain_if_empty(&self) {
         if self.names.lock().is_empty() {
             self.console.say(match self.wanted.is_empty() {
@@ -36,8 +46,7 @@ impl Shelf {
 impl DeviceHub for Shelf {
     fn plug(&self, info: DeviceInfo, actuator: Box<dyn Actuator>) -> Result<DeviceKey, PlugError> {
         let (name, description) = (printable(&info.name), describe_device(&info));
-        if !self.wanted.is_empty() && !self.wanted.iter().any(|text| is_named(&info, text)) {
-            self.console.say(&format!("Not sharing {name}, which --device does not name."));
+        if !self.admits(&info, is_named) {
             return Err(PlugError::NotSelected);
         }
         let key = self.node.plug(info, actuator)?;

@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use padlink_hw::Gamepads;
+use padlink_hw::{Claims, GamepadOptions, Gamepads};
 use padlink_link::ports::DeviceHub;
 
 use super::cues::Cues;
 use super::feed;
 use super::shelf::Shelf;
 use crate::present::Console;
+use crate::selector::may_be_named;
 
 /// The flags that choose it.
 #[derive(Debug, clap::Args)]
@@ -22,10 +23,17 @@ pub(super) struct Args {
     /// Share the device that this JSON Lines file or FIFO describes, and no real ones. Repeatable
     #[arg(long, value_name = "FILE")]
     feed: Vec<PathBuf>,
+    /// Keep this computer's programs from seeing the shared controllers. `padlink status` says whether it worked
+    #[arg(long, conflicts_with = "feed")]
+    exclusive: bool,
 }
 
 impl Args {
     pub(super) fn are_given(&self) -> bool {
+        self.exclusive || self.choose_devices()
+    }
+
+    fn choose_devices(&self) -> bool {
         !(self.device.is_empty() && self.feed.is_empty())
     }
 
@@ -36,7 +44,7 @@ impl Args {
 
 /// The readers of real devices. Dropping them stops the motors.
 pub(super) struct Sources {
-    _gamepads: Option<Gamepads>,
+    gamepads: Option<Gamepads>,
 }
 
 impl Sources {
@@ -48,16 +56,27 @@ impl Sources {
         console: &Console,
         cues: &Arc<Cues>,
     ) -> anyhow::Result<Self> {
-        let wanted = if args.are_given() { args.device.clone() } else { configured };
+        let wanted = if args.choose_devices() { args.device.clone() } else { configured };
         let shelf = Arc::new(Shelf::new(hub, wanted, console.clone()));
         let real = args.feed.is_empty();
-        let gamepads = real.then(|| Gamepads::start(shelf.clone())).transpose()?;
+        let mut options = GamepadOptions::default();
+        options.exclusive = args.exclusive;
+        options.filter = Some(Arc::new({
+            let shelf = shelf.clone();
+            move |outline| shelf.admits(outline, may_be_named)
+        }));
+        let gamepads = real.then(|| Gamepads::start_with(shelf.clone(), options)).transpose()?;
         if real {
             shelf.explain_if_empty();
         }
         for path in &args.feed {
             feed::start(path.clone(), shelf.clone(), console.clone(), cues.clone())?;
         }
-        Ok(Self { _gamepads: gamepads })
+        Ok(Self { gamepads })
+    }
+
+    /// Whether `--exclusive` worked, for each device.
+    pub(super) fn claims(&self) -> Claims {
+        self.gamepads.as_ref().map(Gamepads::claims).unwrap_or_default()
     }
 }

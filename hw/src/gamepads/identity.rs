@@ -2,15 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use padlink_link::wire::device_list::DeviceInfo;
 use sha2::{Digest, Sha256};
-
-/// What a pad says about itself, wherever it is plugged in.
-pub(super) struct Model {
-    pub(super) vendor_id: u16,
-    pub(super) product_id: u16,
-    /// Empty for many wired pads, and the same for every unit of some clones.
-    pub(super) serial: String,
-}
 
 /// Gives out ids. Pads that cannot be told apart are numbered, and each port remembers its number.
 ///
@@ -23,11 +16,11 @@ pub(super) struct Identities {
 impl Identities {
     pub(super) fn assign(
         &mut self,
-        model: &Model,
+        model: &DeviceInfo,
         port: &str,
         in_use: impl Fn(&str) -> bool,
     ) -> String {
-        let ids = || (0..).map(|number| model.id(number));
+        let ids = || (0..).map(|number| id_of(model, number));
         let known = ids().take_while(|id| self.last_port.contains_key(id));
         let returning = known.filter(|id| self.last_port[id] == port);
         let id = returning.chain(ids()).find(|id| !in_use(id)).expect("the ids do not run out");
@@ -36,21 +29,32 @@ impl Identities {
     }
 }
 
-impl Model {
-    fn id(&self, number: u32) -> String {
-        // Drivers punctuate one Bluetooth address in different ways.
-        let serial = self.serial.replace([':', '-'], "").to_lowercase();
-        let text = format!("{:04x}:{:04x}:{number}:{serial}", self.vendor_id, self.product_id);
-        hex::encode(&Sha256::digest(text)[..16])
-    }
+/// The serial is empty for many wired pads, and the same for every unit of some clones.
+fn id_of(model: &DeviceInfo, number: u32) -> String {
+    let serial = bare_serial(&model.serial);
+    let text = format!("{:04x}:{:04x}:{number}:{serial}", model.vendor_id, model.product_id);
+    hex::encode(&Sha256::digest(text)[..16])
+}
+
+/// Drivers punctuate one Bluetooth address in different ways.
+pub(super) fn bare_serial(serial: &str) -> String {
+    serial.replace([':', '-'], "").to_lowercase()
+}
+
+/// Whether `serial` is the locally administered address of a DualSense that a padlink made.
+pub(super) fn is_padlink_address(serial: &str) -> bool {
+    let serial = bare_serial(serial);
+    serial.len() == 12 && serial.starts_with("72706c")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn model(serial: &str) -> Model {
-        Model { vendor_id: 0x045e, product_id: 0x028e, serial: serial.into() }
+    fn model(serial: &str) -> DeviceInfo {
+        let mut info = DeviceInfo::default();
+        (info.vendor_id, info.product_id, info.serial) = (0x045e, 0x028e, serial.into());
+        info
     }
 
     fn first_id(serial: &str, port: &str) -> String {
@@ -66,6 +70,12 @@ mod tests {
     fn a_serial_names_the_pad_whatever_the_port_or_driver() {
         assert_eq!(first_id("A0:B1:C2", "usb-1"), first_id("a0-b1-c2", "bluetooth"));
         assert_ne!(first_id("A0:B1:C2", "usb-1"), first_id("A0:B1:C3", "usb-1"));
+    }
+
+    #[test]
+    fn our_own_addresses_are_known_however_they_are_written() {
+        let serials = ["72:70:6C:01:02:03", "72-70-6c-01-02-03", "12:72:70:6c:02:03", "72706c"];
+        assert_eq!(serials.map(is_padlink_address), [true, true, false, false]);
     }
 
     #[test]

@@ -1,36 +1,52 @@
-//! Real gamepads, through SDL.
+//! Real gamepads, joysticks and wheels, through SDL.
 
-mod effects;
+mod candidate;
+#[cfg(not(target_os = "linux"))]
+mod driverless;
+mod hid;
 mod identity;
+mod list;
+mod options;
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
 mod os;
+mod output;
 mod pad;
 mod reader;
 mod report;
 mod sdl;
-mod sony;
+mod worker;
 
+use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use padlink_link::ports::DeviceHub;
+use padlink_link::wire::device_list::DeviceInfo;
+
+pub use options::{Claims, DeviceFilter, Exclusivity, GamepadOptions};
 
 use crate::Error;
+#[cfg(not(target_os = "linux"))]
+use driverless::{Controls, Driver};
 use os::Wakeup;
+#[cfg(target_os = "linux")]
+use os::{Controls, Driver};
 use reader::Reader;
 
 /// How long a drop waits for a pad that does not answer.
 const STOP_LIMIT: Duration = Duration::from_secs(1);
 
-/// Keeps a [`DeviceHub`] up to date with this computer's gamepads, from a thread of its own.
+/// Keeps a [`DeviceHub`] up to date with this computer's gamepads, joysticks and wheels, from a
+/// thread of its own.
 ///
 /// Pads that any padlink made are left out. A process can have one `Gamepads` at a time. Dropping
 /// it stops the motors and unplugs the pads, and waits up to a second for that.
 pub struct Gamepads {
     control: Arc<Control>,
+    claims: Claims,
     /// Gives the outcome of the start, and disconnects when the thread is done.
     progress: parking_lot::Mutex<mpsc::Receiver<Result<(), Error>>>,
     thread: Option<JoinHandle<()>>,
@@ -42,16 +58,46 @@ struct Control {
     wakeup: Wakeup,
 }
 
+impl Control {
+    fn new() -> io::Result<Self> {
+        Ok(Self { stopping: AtomicBool::new(false), wakeup: Wakeup::new()? })
+    }
+}
+
+/// What the reader and each of its pads share.
+#[derive(Clone)]
+struct Context {
+    hub: Arc<dyn DeviceHub>,
+    options: GamepadOptions,
+    control: Arc<Control>,
+    claims: Claims,
+}
+
 impl Gamepads {
+    /// The devices that are present, with no light, motor or mode changed on any. It fails while
+    /// the process has a `Gamepads`.
+    ///
+    /// Pads whose own protocol SDL speaks, such as Sony's and Nintendo's, would have their lights
+    /// set by being opened. They are given in outline, as for a [`DeviceFilter`].
+    pub fn list() -> Result<Vec<DeviceInfo>, Error> {
+        list::list()
+    }
+
     /// Starts the thread, and returns once it has plugged the pads that are already present.
     pub fn start(hub: Arc<dyn DeviceHub>) -> Result<Self, Error> {
-        let wakeup = Wakeup::new().map_err(Error::Watch)?;
-        let control = Arc::new(Control { stopping: AtomicBool::new(false), wakeup });
+        Self::start_with(hub, GamepadOptions::default())
+    }
+
+    /// As [`Gamepads::start`], with options.
+    pub fn start_with(hub: Arc<dyn DeviceHub>, options: GamepadOptions) -> Result<Self, Error> {
+        let (control, claims) =
+            (Arc::new(Control::new().map_err(Error::Watch)?), Claims::default());
         let (started, progress) = mpsc::channel();
         let read = {
-            let control = Arc::clone(&control);
+            let context =
+                Context { hub, options, control: Arc::clone(&control), claims: claims.clone() };
             // The sends cannot fail: `start` keeps the receiver until it has an outcome.
-            move || match Reader::start(hub, control) {
+            move || match Reader::start(context) {
                 Ok(reader) => {
                     let _ = started.send(Ok(()));
                     if let Err(error) = reader.run() {
@@ -64,7 +110,12 @@ impl Gamepads {
         let thread = thread::Builder::new().name("gamepads".into()).spawn(read);
         let thread = thread.map_err(Error::Watch)?;
         progress.recv().map_err(|_| Error::Sdl("the thread that reads them panicked".into()))??;
-        Ok(Self { control, progress: progress.into(), thread: Some(thread) })
+        Ok(Self { control, claims, progress: progress.into(), thread: Some(thread) })
+    }
+
+    /// Tells, from any thread, whether [`GamepadOptions::exclusive`] worked for each device.
+    pub fn claims(&self) -> Claims {
+        self.claims.clone()
     }
 }
 

@@ -1,151 +1,126 @@
-//! One real pad, from when SDL offers it until it is unplugged.
+//! One real device, while it is shared.
 
-use std::io;
 use std::sync::Arc;
 
-use padlink_link::ports::{DeviceHub, DeviceKey, PlugError};
-use padlink_link::wire::device_list::{DeviceInfo, device_type};
-use sdl3_sys::joystick::{SDL_JoystickID, SDL_JoystickType as Type};
+use padlink_link::ports::{DeviceKey, PlugError};
+use padlink_link::wire::device_list::DeviceInfo;
+use sdl3_sys::joystick::SDL_JoystickID;
 
-use super::Control;
-use super::effects::{Mailbox, Output};
-use super::identity::Model;
+use super::candidate::{Candidate, Way};
 use super::os::Node;
-use super::report::{self, Change, Reports};
-use super::sdl::{Gamepad, Sdl};
+use super::output::{Mailbox, Output};
+use super::report::{Change, Reports};
+use super::sdl::Joystick;
+use super::{Context, Driver, hid};
 
-/// A pad that is open, and not yet shared.
-pub(super) struct Candidate {
-    gamepad: Gamepad,
-    node: Node,
-}
-
-impl Candidate {
-    /// Gives `None` for a pad that a padlink made.
-    pub(super) fn open(sdl: &Sdl, id: SDL_JoystickID) -> io::Result<Option<Self>> {
-        let Some(mut node) = Node::inspect(&sdl.path(id))? else { return Ok(None) };
-        let gamepad = sdl.open(id).map_err(io::Error::other)?;
-        node.listen()?;
-        Ok(Some(Self { gamepad, node }))
-    }
-
-    pub(super) fn node(&self) -> &Node {
-        &self.node
-    }
-
-    pub(super) fn name(&self) -> String {
-        self.gamepad.name()
-    }
-
-    pub(super) fn model(&self) -> Model {
-        let (vendor_id, product_id) = self.gamepad.usb_ids();
-        let serial = self.gamepad.serial().or_else(|| self.node.serial()).unwrap_or_default();
-        Model { vendor_id, product_id, serial }
-    }
-
-    pub(super) fn plug(
-        self,
-        id: String,
-        hub: &Arc<dyn DeviceHub>,
-        control: &Arc<Control>,
-    ) -> Result<Pad, PlugError> {
-        let mailbox = Mailbox::new(Arc::clone(control));
-        let key = hub.plug(self.describe(id.clone()), Box::new(mailbox.clone()))?;
-        let Self { gamepad, mut node } = self;
-        let output = Output::new(gamepad.sony_model(), node.take_motors());
-        if gamepad.sony_model().is_some() {
-            node.warn_if_hidraw_is_denied(&gamepad.name());
-        }
-        let sensors = report::SENSORS.into_iter().filter(|&sensor| gamepad.has_sensor(sensor));
-        sensors.for_each(|sensor| gamepad.enable_sensor(sensor));
-        let mut reports = Reports::default();
-        // SDL sends no events for the state that a pad has when it is opened.
-        gamepad.state().for_each(|change| reports.amend(change));
-        reports.flush(|state| hub.input(key, state));
-        Ok(Pad { id, hub: Arc::clone(hub), key, reports, mailbox, output, node, gamepad })
-    }
-
-    fn describe(&self, id: String) -> DeviceInfo {
-        let gamepad = &self.gamepad;
-        let Model { vendor_id, product_id, serial } = self.model();
-        let mut info = DeviceInfo::default();
-        (info.id, info.name, info.serial) = (id, gamepad.name(), serial);
-        (info.vendor_id, info.product_id) = (vendor_id, product_id);
-        info.sdl_guid = gamepad.guid();
-        info.device_type = device_type_of(gamepad.joystick_type());
-        info.gamepad_layout = (info.device_type != device_type::GAMEPAD).then_some(true);
-        (info.axes, info.buttons, info.hats) = (6, 22, 1);
-        (info.raw_axes, info.raw_buttons) = gamepad.raw_axes_and_buttons();
-        let axes = (0..).zip(report::AXES).filter(|&(_, axis)| gamepad.has_axis(axis));
-        info.supported_axes = Some(axes.map(|(index, _)| index).collect());
-        let buttons = (0..).zip(report::BUTTONS).filter(|&(_, button)| gamepad.has_button(button));
-        info.supported_buttons = Some(buttons.map(|(slot, _)| slot).collect());
-        (info.rumble, info.trigger_rumble) = gamepad.has_rumble_and_trigger_rumble();
-        [info.gyro, info.accel] = report::SENSORS.map(|sensor| gamepad.has_sensor(sensor));
-        info
-    }
-}
-
-fn device_type_of(joystick: Type) -> u16 {
-    match joystick {
-        Type::GAMEPAD | Type::ARCADE_PAD => device_type::GAMEPAD,
-        Type::WHEEL => device_type::DRIVING,
-        Type::FLIGHT_STICK | Type::THROTTLE => device_type::FLIGHT,
-        Type::DANCE_PAD | Type::GUITAR | Type::DRUM_KIT => device_type::SUPPLEMENTAL,
-        _ => device_type::JOYSTICK,
-    }
-}
-
-/// A pad that is shared until this is dropped.
+/// A device that is shared until this is dropped.
 pub(super) struct Pad {
-    id: String,
-    hub: Arc<dyn DeviceHub>,
+    context: Context,
+    info: DeviceInfo,
     key: DeviceKey,
     reports: Reports,
     mailbox: Mailbox,
     output: Output,
+    driver: Driver,
     node: Node,
-    gamepad: Gamepad,
+    joystick: Joystick,
 }
 
 impl Pad {
+    pub(super) fn plug(
+        candidate: Candidate,
+        joystick: Joystick,
+        context: &Context,
+    ) -> Result<Self, PlugError> {
+        let Candidate { path, mut node, info, .. } = candidate;
+        let mailbox = Mailbox::new(Arc::clone(&context.control));
+        let key = context.hub.plug(info.clone(), Box::new(mailbox.clone()))?;
+
+        let halves = hid::joy_con_halves(&info);
+        let driver = Driver::of(&if halves.is_empty() { vec![path] } else { halves });
+        joystick.enable_sensors();
+        if let Err(error) = node.listen() {
+            tracing::debug!("{:?} will be polled: {error}", info.name);
+        }
+        driver.listen(&mut node, info.gyro || info.accel);
+        node.warn_if_hidraw_is_denied(&info.name);
+        let output = Output::new(&info, &joystick, &driver, node.take_motors());
+        let (context, reports) = (context.clone(), Reports::new(&info));
+        let mut pad = Self { context, info, key, reports, mailbox, output, driver, node, joystick };
+        pad.claim();
+
+        // SDL sends no events for the state that a pad has when it is opened.
+        pad.joystick.state(&pad.info).into_iter().for_each(|change| pad.reports.amend(change));
+        pad.end_of_pump();
+        Ok(pad)
+    }
+
     pub(super) fn id(&self) -> &str {
-        &self.id
+        &self.info.id
     }
 
     pub(super) fn sdl_id(&self) -> SDL_JoystickID {
-        self.gamepad.id()
+        self.joystick.id()
     }
 
     pub(super) fn node(&self) -> &Node {
         &self.node
     }
 
+    pub(super) fn way(&self) -> Way<'_> {
+        Way(&self.node, &self.info)
+    }
+
+    /// A device's nodes appear, and are given to the user, one after another. This claims any that
+    /// are new, and says whether the pad has gained sensors, which SDL finds only as it opens one.
+    pub(super) fn notice_new_nodes(&mut self) -> bool {
+        if !self.driver.may_have_changed(&self.node) {
+            return false;
+        }
+        self.claim();
+        !(self.info.gyro || self.info.accel) && self.driver.has_motion_node()
+    }
+
+    fn claim(&mut self) {
+        if self.context.options.exclusive {
+            self.context.claims.record(&self.info, self.driver.claim(&mut self.node));
+        }
+    }
+
     pub(super) fn change(&mut self, timestamp_ns: u64, change: Change) {
-        self.reports.add(timestamp_ns, change, |state| self.hub.input(self.key, state));
+        self.reports.add(timestamp_ns, change, |state| self.context.hub.input(self.key, state));
     }
 
     /// Sends the last report. A pad that SDL has removed never gets here, which discards the
     /// return to "centre" that SDL makes up for it.
     pub(super) fn end_of_pump(&mut self) {
-        self.reports.flush(|state| self.hub.input(self.key, state));
+        // A consumer takes a joystick's first frame to show where its pedals rest.
+        if !self.info.has_gamepad_layout() && !self.joystick.has_reported() {
+            return;
+        }
+        if !self.info.has_gamepad_layout() || self.info.extra_axes {
+            // SDL sends no event for an axis's first value, which is where a pedal rests.
+            self.joystick.raw_axes(self.info.raw_axes).for_each(|axis| self.reports.amend(axis));
+        }
+        self.reports.flush(|state| self.context.hub.input(self.key, state));
     }
 
     pub(super) fn play_effects(&mut self) {
         for effect in self.mailbox.take() {
-            self.output.play(&self.gamepad, &effect);
+            self.output.play(&self.joystick, &effect);
         }
-        self.output.sustain(&self.gamepad);
+        self.output.sustain(&self.joystick);
     }
 
     pub(super) fn stop_motors(&mut self) {
-        self.output.stop(&self.gamepad);
+        self.output.stop(&self.joystick);
     }
 }
 
 impl Drop for Pad {
     fn drop(&mut self) {
-        self.hub.unplug(self.key);
+        self.context.hub.unplug(self.key);
+        self.context.claims.forget(&self.info.id);
         self.stop_motors();
     }
 }

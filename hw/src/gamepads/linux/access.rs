@@ -1,16 +1,25 @@
-//! Finds pads that this user may not open. SDL passes over them in silence.
+//! Finds the pads, and the parts of pads, that this user may not open. SDL passes over them in
+//! silence.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use rustix::fs::Access;
 use rustix::io::Errno;
 
-use super::Node;
-use super::sysfs::Entry;
+use super::controls::Control;
+use super::sysfs::{Entry, Hardware, children, is_evdev_node};
+use super::{Controls, Node};
+use crate::gamepads::hid::NINTENDO;
+use crate::gamepads::identity::is_padlink_address;
+use crate::gamepads::output::takes_wheel_reports;
 use crate::linux::PHYS_PREFIX;
 use crate::permissions::{JOIN_INPUT_GROUP, SONY_RULE, how_to_install};
+
+const SONY: u16 = 0x054c;
+const VALVE: u16 = 0x28de;
+
+const INSTALL_RULES: &str = "Run `padlink doctor --fix`, and plug it in again.";
 
 /// The pads that have been reported, so that each is reported once while it stays.
 #[derive(Default)]
@@ -22,11 +31,12 @@ impl DeniedPads {
         let mut denied = BTreeSet::new();
         for path in children(Path::new("/dev/input")) {
             let entry = Entry::of(&path);
-            let is_evdev = path.to_string_lossy().starts_with("/dev/input/event");
-            if !is_evdev || !is_denied(&path, Access::READ_OK) || !entry.is_gamepad() {
+            if !is_evdev_node(&path) || !is_denied(&path, Access::READ_OK) || !entry.is_controller()
+            {
                 continue;
             }
-            let is_ours = entry.attribute("phys").is_some_and(|phys| phys.starts_with(PHYS_PREFIX));
+            let is_ours = entry.attribute("phys").is_some_and(|phys| phys.starts_with(PHYS_PREFIX))
+                || entry.attribute("uniq").is_some_and(|serial| is_padlink_address(&serial));
             if is_ours || entry.hardware().is_some_and(|hardware| open.contains(&&hardware)) {
                 continue;
             }
@@ -44,24 +54,58 @@ impl DeniedPads {
     }
 }
 
-pub(super) fn warn_if_hidraw_is_denied(hardware: &Path, name: &str) {
-    for entry in children(&hardware.join("hidraw")) {
-        let path = Path::new("/dev").join(entry.file_name().unwrap_or_default());
-        if is_denied(&path, Access::READ_OK | Access::WRITE_OK) {
-            tracing::warn!(
-                "{name:?} is shared without its lights and trigger effects: this user has no \
-                 permission to open {}. {}",
-                path.display(),
-                how_to_install(SONY_RULE),
-            );
-        }
+/// Warns of what the pad that SDL reads at `node` is shared without.
+pub(super) fn warn_of_lost_features(name: &str, node: &Path, hardware: Option<&Hardware>) {
+    let warn = |features: &str, path: &Path, fix: &str| {
+        let path = path.display();
+        tracing::warn!(
+            "{name:?} is shared without its {features}: this user has no permission to open \
+             {path}. {fix}"
+        );
+    };
+    let join_group = format!("Run `{JOIN_INPUT_GROUP}` and log in again.");
+    let (entry, both_ways) = (Entry::of(node), Access::READ_OK | Access::WRITE_OK);
+    if entry.attribute("capabilities/ff").is_some_and(|it| it != "0") && is_denied(node, both_ways)
+    {
+        warn("rumble and forces", node, &join_group);
     }
+    let Some(hardware) = hardware.filter(|_| !entry.is_hidraw) else { return };
+    let mut motion = hardware.evdev_nodes().filter(|path| Entry::of(path).is_motion_sensor());
+    if let Some(path) = motion.find(|path| is_denied(path, Access::READ_OK)) {
+        warn("motion sensors", &path, &join_group);
+    }
+
+    let (vendor_id, product_id) = hardware.usb_ids().unwrap_or_default();
+    let hidraw = hardware.hidraw_nodes().next();
+    let controls = Controls::of(hardware, false);
+    let mut files: Vec<_> = controls.iter().flat_map(Controls::files).collect();
+    let has_range =
+        files.iter().any(|file| file.0 == Control::Range && !is_denied(file.1, Access::WRITE_OK));
+    let is_known_wheel = takes_wheel_reports(vendor_id, product_id);
+    let needs_hidraw = match vendor_id {
+        SONY => {
+            Some(("touchpad, battery level, lights and trigger effects", how_to_install(SONY_RULE)))
+        }
+        NINTENDO => Some(("haptic tones, battery level and lights", INSTALL_RULES.into())),
+        VALVE => Some(("touchpads and motion sensors", INSTALL_RULES.into())),
+        _ if is_known_wheel && !has_range => {
+            Some(("rotation range and rev lights", INSTALL_RULES.into()))
+        }
+        _ => None,
+    };
+    if let Some(((features, fix), path)) = needs_hidraw.zip(hidraw) {
+        // With hidraw, the driver's own controls are not needed.
+        if is_denied(&path, both_ways) {
+            warn(features, &path, &fix);
+        }
+        return;
+    }
+    files.retain(|(_, path)| is_denied(path, Access::WRITE_OK));
+    files.sort_by_key(|(control, _)| control.feature());
+    files.dedup_by_key(|(control, _)| control.feature());
+    files.into_iter().for_each(|(control, path)| warn(control.feature(), path, INSTALL_RULES));
 }
 
 fn is_denied(path: &Path, access: Access) -> bool {
     matches!(rustix::fs::access(path, access), Err(Errno::ACCESS | Errno::PERM))
-}
-
-fn children(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(directory).into_iter().flatten().flatten().map(|entry| entry.path())
 }

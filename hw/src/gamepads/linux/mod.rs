@@ -1,12 +1,18 @@
-//! What Linux adds to SDL: sleeping on the pads' own descriptors, and rumble outside SDL's lock.
+//! What Linux adds to SDL: sleeping on the pads' own descriptors, rumble outside SDL's lock,
+//! grabs, and the drivers' own controls.
 
 mod access;
+mod controls;
+mod driver;
+mod grab;
 mod motors;
 mod node;
 mod sysfs;
 mod waiter;
 
 pub(super) use crate::wakeup::Wakeup;
+pub(super) use controls::Controls;
+pub(super) use driver::Driver;
 pub(super) use motors::Motors;
 pub(super) use node::Node;
 pub(super) use waiter::Waiter;

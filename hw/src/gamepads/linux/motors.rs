@@ -4,75 +4,29 @@
 //! meanwhile, and no pad could be read.
 
 use std::io;
-use std::sync::Arc;
-use std::thread::{self, JoinHandle};
 
 use evdev::raw_stream::RawDevice;
 use evdev::{FFEffect, FFEffectCode, FFEffectData, FFEffectKind, FFEnvelope, FFWaveform};
-use parking_lot::{Condvar, Mutex};
+
+use crate::gamepads::worker::Worker;
 
 const STOPPED: [u16; 2] = [0, 0];
 
 /// Dropping it erases the effect, which stops the motors, and joins the thread.
-pub(crate) struct Motors {
-    shared: Arc<Shared>,
-    thread: Option<JoinHandle<()>>,
-}
-
-#[derive(Default)]
-struct Shared {
-    request: Mutex<Option<Request>>,
-    requested: Condvar,
-}
-
-enum Request {
-    Set([u16; 2]),
-    Close,
-}
+pub(crate) struct Motors(Worker<[u16; 2]>);
 
 impl Motors {
     pub(super) fn start(device: RawDevice) -> Self {
-        let shared = Arc::<Shared>::default();
-        let writer = Writer { device, effect: None, playing: STOPPED };
-        let spawned = thread::Builder::new().name("motors".into()).spawn({
-            let shared = Arc::clone(&shared);
-            move || writer.run(&shared)
-        });
-        if let Err(error) = &spawned {
-            tracing::warn!("a gamepad is shared without rumble: {error}");
-        }
-        Self { shared, thread: spawned.ok() }
+        let mut writer = Writer { device, effect: None, playing: STOPPED };
+        Self(Worker::start("motors", move |&levels| {
+            writer.set(levels);
+            None
+        }))
     }
 
     /// Sets the low- and high-frequency motors. It never waits, and the latest call wins.
     pub(crate) fn set(&self, levels: [u16; 2]) {
-        self.shared.post(Request::Set(levels));
-    }
-}
-
-impl Drop for Motors {
-    fn drop(&mut self) {
-        self.shared.post(Request::Close);
-        if self.thread.take().is_some_and(|thread| thread.join().is_err()) {
-            tracing::error!("the thread that drives a gamepad's motors panicked");
-        }
-    }
-}
-
-impl Shared {
-    fn post(&self, request: Request) {
-        *self.request.lock() = Some(request);
-        self.requested.notify_one();
-    }
-
-    fn next(&self) -> Request {
-        let mut slot = self.request.lock();
-        loop {
-            match slot.take() {
-                Some(request) => return request,
-                None => self.requested.wait(&mut slot),
-            }
-        }
+        self.0.order(levels);
     }
 }
 
@@ -83,18 +37,16 @@ struct Writer {
 }
 
 impl Writer {
-    fn run(mut self, shared: &Shared) {
-        while let Request::Set(levels) = shared.next() {
-            if levels == self.playing {
-                continue;
-            }
-            match self.write(levels) {
-                Ok(()) => self.playing = levels,
-                Err(error) => {
-                    tracing::debug!("cannot rumble {:?}: {error}", self.device.name());
-                    // Erasing the effect stops it, and the next request starts afresh.
-                    (self.effect, self.playing) = (None, STOPPED);
-                }
+    fn set(&mut self, levels: [u16; 2]) {
+        if levels == self.playing {
+            return;
+        }
+        match self.write(levels) {
+            Ok(()) => self.playing = levels,
+            Err(error) => {
+                tracing::debug!("cannot rumble {:?}: {error}", self.device.name());
+                // Erasing the effect stops it, and the next request starts afresh.
+                (self.effect, self.playing) = (None, STOPPED);
             }
         }
     }
@@ -134,5 +86,6 @@ fn endless_effect([strong, weak]: [u16; 2], has_rumble: bool) -> FFEffectData {
     };
     // A length of 0 is endless.
     let replay = evdev::FFReplay { length: 0, delay: 0 };
-    FFEffectData { direction: 0, trigger: evdev::FFTrigger::default(), replay, kind }
+    // A wheel feels only what comes from the side.
+    FFEffectData { direction: 0x4000, trigger: evdev::FFTrigger::default(), replay, kind }
 }

@@ -1,26 +1,38 @@
 //! The evdev or hidraw node that SDL reads a pad from.
 
+use std::cell::Cell;
 use std::io;
-use std::os::fd::OwnedFd;
-use std::path::PathBuf;
+use std::os::fd::{AsRawFd, OwnedFd, RawFd};
+use std::path::{Path, PathBuf};
 
 use evdev::raw_stream::RawDevice;
-use rustix::fs::{Mode, OFlags};
 
-use super::sysfs::Entry;
-use super::{Motors, access};
+use super::sysfs::{Entry, Hardware};
+use super::{Motors, access, grab};
 use crate::linux::PHYS_PREFIX;
 
 pub(crate) struct Node {
     path: PathBuf,
     is_hidraw: bool,
-    pub(super) hardware: Option<PathBuf>,
+    pub(super) hardware: Option<Hardware>,
     port: String,
     serial: Option<String>,
     /// An evdev node, until it is given to the motors.
     evdev: Option<RawDevice>,
-    /// Gets a copy of what SDL is about to read. It serves only to end the reader's sleep.
-    pub(super) doorbell: Option<OwnedFd>,
+    /// The number of its descriptor, wherever that has gone.
+    evdev_number: Option<RawFd>,
+    pub(super) doorbells: Vec<Doorbell>,
+    /// Some of its input rings no doorbell.
+    pub(super) needs_polling: bool,
+    pub(super) saw_hotplug: Cell<bool>,
+}
+
+/// Is readable when SDL has something to read. It serves only to end the reader's sleep.
+pub(super) struct Doorbell {
+    path: PathBuf,
+    pub(super) descriptor: OwnedFd,
+    /// It shares SDL's queue, and must not be read. Otherwise it gets a copy of each report.
+    pub(super) is_sdl_s: bool,
 }
 
 impl Node {
@@ -43,18 +55,51 @@ impl Node {
         if port.starts_with(PHYS_PREFIX) {
             return Ok(None);
         }
-        let (is_hidraw, hardware) = (entry.is_hidraw, entry.hardware());
-        Ok(Some(Self { path, is_hidraw, hardware, port, serial, evdev, doorbell: None }))
+        Ok(Some(Self {
+            path,
+            is_hidraw: entry.is_hidraw,
+            hardware: entry.hardware(),
+            port,
+            serial,
+            evdev_number: evdev.as_ref().map(RawDevice::as_raw_fd),
+            evdev,
+            doorbells: Vec::new(),
+            needs_polling: true,
+            saw_hotplug: Cell::new(false),
+        }))
     }
 
     /// Call this after SDL has opened the pad. The kernel serves readers in the order that they
     /// came, so SDL then has each report before the doorbell rings.
     pub(crate) fn listen(&mut self) -> io::Result<()> {
         if self.is_hidraw || self.evdev.is_some() {
-            let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
-            self.doorbell = Some(rustix::fs::open(&self.path, flags, Mode::empty())?);
+            self.add_doorbell(&self.path.clone())?;
         }
         Ok(())
+    }
+
+    pub(super) fn add_doorbell(&mut self, path: &Path) -> io::Result<()> {
+        if self.doorbells.iter().all(|doorbell| doorbell.path != path) {
+            let descriptor = grab::open(path)?;
+            self.doorbells.push(Doorbell { path: path.to_owned(), descriptor, is_sdl_s: false });
+        }
+        Ok(())
+    }
+
+    /// A copy of SDL's descriptor for `path`, unless SDL does not read it. The doorbell becomes one
+    /// too, as a grab would silence any other.
+    pub(super) fn sdl_descriptor(&mut self, path: &Path) -> Option<io::Result<OwnedFd>> {
+        let doorbell = self.doorbells.iter_mut().find(|doorbell| doorbell.path == path)?;
+        if !doorbell.is_sdl_s {
+            let ours = Vec::from_iter(
+                self.evdev_number.into_iter().chain([doorbell.descriptor.as_raw_fd()]),
+            );
+            match grab::copy_sdl_descriptor(path, &ours) {
+                Ok(copy) => (doorbell.descriptor, doorbell.is_sdl_s) = (copy, true),
+                Err(error) => return Some(Err(error)),
+            }
+        }
+        Some(doorbell.descriptor.try_clone())
     }
 
     /// Where the pad is plugged in. It may be empty.
@@ -79,9 +124,8 @@ impl Node {
         self.evdev.take().map(Motors::start)
     }
 
+    /// Names each feature that this user's permissions keep from being shared.
     pub(crate) fn warn_if_hidraw_is_denied(&self, name: &str) {
-        if let Some(hardware) = self.hardware.as_ref().filter(|_| !self.is_hidraw) {
-            access::warn_if_hidraw_is_denied(hardware, name);
-        }
+        access::warn_of_lost_features(name, &self.path, self.hardware.as_ref());
     }
 }

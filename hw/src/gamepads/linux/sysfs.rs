@@ -4,7 +4,7 @@ use std::ffi::c_ulong;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use evdev::KeyCode;
+use evdev::{KeyCode, PropType};
 
 /// The directory of the input or HID device behind a node.
 pub(super) struct Entry {
@@ -21,8 +21,12 @@ impl Entry {
     }
 
     /// The hardware, which a pad's evdev and hidraw nodes have in common.
-    pub(super) fn hardware(&self) -> Option<PathBuf> {
-        self.directory.join(if self.is_hidraw { "." } else { "device" }).canonicalize().ok()
+    pub(super) fn hardware(&self) -> Option<Hardware> {
+        self.directory
+            .join(if self.is_hidraw { "." } else { "device" })
+            .canonicalize()
+            .ok()
+            .map(Hardware)
     }
 
     /// The text of the file at `path` under the directory, unless it is blank.
@@ -37,16 +41,68 @@ impl Entry {
         value.filter(|value| !value.is_empty()).map(str::to_owned)
     }
 
-    pub(super) fn is_gamepad(&self) -> bool {
-        self.attribute("capabilities/key").is_some_and(|keys| has_key(&keys, KeyCode::BTN_SOUTH))
+    /// Whether it has the first button of a gamepad, a joystick or a wheel.
+    pub(super) fn is_controller(&self) -> bool {
+        let buttons = [KeyCode::BTN_SOUTH, KeyCode::BTN_TRIGGER, KeyCode::BTN_GEAR_DOWN];
+        buttons.iter().any(|button| self.has("capabilities/key", button.0))
+    }
+
+    pub(super) fn is_motion_sensor(&self) -> bool {
+        self.has("properties", PropType::ACCELEROMETER.0)
+    }
+
+    fn has(&self, bitmap: &str, bit: u16) -> bool {
+        self.attribute(bitmap).is_some_and(|bitmap| has_bit(&bitmap, bit))
     }
 }
 
+/// The directory of the HID device or USB interface that a driver is bound to.
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct Hardware(PathBuf);
+
+impl Hardware {
+    pub(super) fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// A HID device's vendor and product, from a name such as `0003:054C:0CE6.0001`.
+    pub(super) fn usb_ids(&self) -> Option<(u16, u16)> {
+        let fields = self.0.file_name()?.to_str()?.split([':', '.']);
+        let mut ids = fields.skip(1).map(|field| u16::from_str_radix(field, 16).ok());
+        ids.next()?.zip(ids.next()?)
+    }
+
+    pub(super) fn hidraw_nodes(&self) -> impl Iterator<Item = PathBuf> + use<> {
+        children(&self.0.join("hidraw"))
+            .filter_map(|it| Some(Path::new("/dev").join(it.file_name()?)))
+    }
+
+    pub(super) fn evdev_nodes(&self) -> impl Iterator<Item = PathBuf> + use<> {
+        let entries = children(&self.0.join("input")).flat_map(|input| children(&input));
+        let nodes = entries.filter_map(|it| Some(Path::new("/dev/input").join(it.file_name()?)));
+        nodes.filter(|path| is_evdev_node(path))
+    }
+
+    /// xpad hangs its lamps on the USB device, above the interface.
+    pub(super) fn leds(&self) -> impl Iterator<Item = PathBuf> + use<> {
+        children(&self.0.join("leds")).chain(children(&self.0.join("../leds")))
+    }
+}
+
+pub(super) fn is_evdev_node(path: &Path) -> bool {
+    path.as_os_str().as_encoded_bytes().starts_with(b"/dev/input/event")
+}
+
+/// Nothing, for a directory that cannot be read.
+pub(super) fn children(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(directory).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
 /// Looks in a bitmap that is written as hex words, the highest first.
-fn has_key(bitmap: &str, key: KeyCode) -> bool {
-    let word = bitmap.rsplit(' ').nth(usize::from(key.0) / c_ulong::BITS as usize);
+fn has_bit(bitmap: &str, bit: u16) -> bool {
+    let word = bitmap.rsplit(' ').nth(usize::from(bit) / c_ulong::BITS as usize);
     let word = word.and_then(|word| c_ulong::from_str_radix(word, 16).ok());
-    word.is_some_and(|word| word >> (u32::from(key.0) % c_ulong::BITS) & 1 == 1)
+    word.is_some_and(|word| word >> (u32::from(bit) % c_ulong::BITS) & 1 == 1)
 }
 
 #[cfg(all(test, target_pointer_width = "64"))]
@@ -55,8 +111,8 @@ mod tests {
 
     #[test]
     fn a_pad_has_the_south_button_and_a_mouse_does_not() {
-        assert!(has_key("7cdb000000000000 0 0 0 0", KeyCode::BTN_SOUTH));
-        assert!(!has_key("1f0000 0 0 0 0", KeyCode::BTN_SOUTH));
-        assert!(!has_key("0", KeyCode::BTN_SOUTH));
+        assert!(has_bit("7cdb000000000000 0 0 0 0", KeyCode::BTN_SOUTH.0));
+        assert!(!has_bit("1f0000 0 0 0 0", KeyCode::BTN_SOUTH.0));
+        assert!(!has_bit("0", KeyCode::BTN_SOUTH.0));
     }
 }

@@ -62,13 +62,13 @@ impl Waiter {
         if self.check_permissions_at.take_if(|at| *at <= now).is_some() {
             self.denied.warn_of_new(nodes.clone());
         }
-        // A pad with no node to sleep on has to be polled.
         let busy =
-            now < self.last_event + FOLLOW_UP_FOR || nodes.clone().any(|it| it.doorbell.is_none());
+            now < self.last_event + FOLLOW_UP_FOR || nodes.clone().any(|it| it.needs_polling);
 
         let mut fds = SmallVec::<[PollFd<'_>; 32]>::new();
         fds.extend([PollFd::new(wakeup, PollFlags::IN), PollFd::new(&self.hotplug, PollFlags::IN)]);
-        fds.extend(nodes.flat_map(|node| &node.doorbell).map(|fd| PollFd::new(fd, PollFlags::IN)));
+        let doorbells = nodes.clone().flat_map(|node| &node.doorbells);
+        fds.extend(doorbells.clone().map(|it| PollFd::new(&it.descriptor, PollFlags::IN)));
         wait_for_any(&mut fds, Some(if busy { FOLLOW_UP_INTERVAL } else { IDLE_INTERVAL }))?;
 
         let is_ready = |fd: &PollFd<'_>| !fd.revents().is_empty();
@@ -78,14 +78,17 @@ impl Waiter {
         if is_ready(&fds[0]) {
             wakeup.clear();
         }
-        for doorbell in fds[2..].iter().filter(|fd| is_ready(fd)) {
+        for (fd, _) in
+            fds[2..].iter().zip(doorbells).filter(|(fd, it)| is_ready(fd) && !it.is_sdl_s)
+        {
             // What is left, or a pad that has gone, rings again after SDL has had its turn.
-            let _ = rustix::io::read(doorbell, &mut [MaybeUninit::uninit(); 4096]);
+            let _ = rustix::io::read(fd, &mut [MaybeUninit::uninit(); 4096]);
         }
         let plugged = is_ready(&fds[1]);
         drop(fds);
         if plugged {
             self.read_hotplug();
+            nodes.for_each(|node| node.saw_hotplug.set(true));
         }
         Ok(())
     }

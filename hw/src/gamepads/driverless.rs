@@ -1,0 +1,45 @@
+//! Systems whose drivers offer nothing beside SDL, except the way to the device itself.
+
+use super::Exclusivity;
+use super::os::Node;
+use super::output::Setting;
+
+pub(super) struct Driver {
+    paths: Vec<String>,
+}
+
+impl Driver {
+    pub(super) fn of(paths: &[String]) -> Self {
+        Self { paths: paths.to_vec() }
+    }
+
+    pub(super) fn hid_paths(&self) -> Vec<String> {
+        self.paths.clone()
+    }
+
+    pub(super) fn controls(&self) -> Option<Controls> {
+        None
+    }
+
+    pub(super) fn has_motion_node(&self) -> bool {
+        false
+    }
+
+    pub(super) fn listen(&self, _node: &mut Node, _with_motion: bool) {}
+
+    pub(super) fn may_have_changed(&self, _node: &Node) -> bool {
+        false
+    }
+
+    pub(super) fn claim(&mut self, _node: &mut Node) -> Exclusivity {
+        Exclusivity::Failed("only Linux lets a program hide a device from the others".into())
+    }
+}
+
+pub(super) enum Controls {}
+
+impl Controls {
+    pub(super) fn set(&self, _setting: Setting) -> bool {
+        match *self {}
+    }
+}

@@ -1,0 +1,103 @@
+use std::time::Duration;
+
+use padlink_link::wire::output::ConditionAxis;
+
+use super::*;
+
+fn wheel(fill: impl FnOnce(&mut Wheel)) -> Scene {
+    let mut frame = Wheel::default();
+    fill(&mut frame);
+    Scene::of_wheel(&frame)
+}
+
+fn spring(frame: &mut Wheel) {
+    (frame.condition, frame.effect_type, frame.condition_gain) = (true, effect_type::SPRING, 50);
+    (frame.positive_coefficient, frame.negative_coefficient) = (10_000, -5000);
+    (frame.positive_saturation, frame.negative_saturation) = (10_000, 5000);
+    (frame.offset, frame.dead_band, frame.force) = (-10_000, 1000, 700);
+}
+
+fn push(level: i16) -> Force {
+    Force::Constant { level, direction: Direction::Steering }
+}
+
+#[test]
+fn a_wheel_plays_the_condition_else_the_wave_else_the_force() {
+    let axis = Resistance {
+        coefficient: [16384, -8192],
+        saturation: [32768, 16384],
+        dead_band: 6554,
+        center: -32767,
+    };
+    assert_eq!(wheel(spring).forces, [Force::steering(Condition::Spring, axis)]);
+    let sine = wheel(|it| (it.effect_type, it.peak, it.force) = (effect_type::SINE, 9, 7));
+    assert_eq!(sine.forces, [Force::wave(Waveform::Sine, 9, 1, Direction::Steering)]);
+    assert_eq!(wheel(|it| (it.effect_type, it.force) = (effect_type::SINE, -7)).forces, [push(-7)]);
+    assert_eq!(wheel(|it| it.auto_center = -1), Scene::default());
+}
+
+#[test]
+fn both_flags_play_a_condition_and_a_constant_force() {
+    let both = wheel(|it| {
+        spring(it);
+        it.directional = true;
+    });
+    assert_eq!(both.forces, [wheel(spring).forces[0], push(700)]);
+
+    let mut frame = Vibration::rumble(0, 0);
+    (frame.condition, frame.directional, frame.effect_type) = (true, true, effect_type::DAMPER);
+    let mut axis = ConditionAxis::default();
+    (axis.positive_coefficient, axis.negative_saturation) = (10_000, u32::MAX);
+    frame.condition_axes.extend([ConditionAxis::default(), axis]);
+    (frame.magnitude, frame.direction) = (10_000, 8192);
+    let y = Resistance { coefficient: [32767, 0], saturation: [0, 65535], ..Resistance::default() };
+    let (axes, direction) = ([Resistance::default(), y], Direction::Polar { centidegrees: 9000 });
+    let damper = Force::Condition { kind: Condition::Damper, axes, direction };
+    let expected = [damper, Force::Constant { level: 32767, direction }];
+    assert_eq!(Scene::of_vibration(&frame, false).forces, expected);
+}
+
+#[test]
+fn a_wheel_feels_a_joystick_s_force_by_the_sine_of_its_direction_and_the_gain() {
+    let mut frame = Vibration::rumble(0, 0);
+    (frame.directional, frame.magnitude, frame.gain) = (true, 10_000, 51);
+    for (direction, level) in [(0, 0), (8192, 6553), (4096, 4634), (24576, -6553)] {
+        frame.direction = direction;
+        assert_eq!(Scene::of_vibration(&frame, true).forces, [push(level)]);
+    }
+}
+
+#[test]
+fn centring_plays_on_top_of_the_game_s_force() {
+    let scene = wheel(|it| {
+        (it.force, it.centering.level) = (30_000, 5000);
+        (it.centering.spring_coefficient, it.centering.spring_saturation) = (10_000, 2000);
+        it.centering.friction_saturation = 10_000;
+    });
+    let even = |kind, coefficient, saturation| {
+        let (coefficient, saturation) = ([coefficient; 2], [saturation; 2]);
+        Force::steering(kind, Resistance { coefficient, saturation, ..Resistance::default() })
+    };
+    let spring = even(Condition::Spring, 32767, 13107);
+    assert_eq!(scene.forces, [push(32767), spring, even(Condition::Friction, 32767, 65535)]);
+}
+
+#[test]
+fn a_wheel_with_only_a_constant_force_gets_sampled_waves_and_its_own_spring() {
+    let scene = wheel(spring).with(&Scene::of_rumble([8000, 0])).with(&wheel(|it| it.force = 5));
+    let (basic, full) =
+        (Abilities::those(|it| it == ForceKind::Constant), Abilities::those(|_| true));
+    for (time_us, level) in [(0, 5), (12_500, 1005), (87_500, -995)] {
+        let expected = Scene { forces: vec![push(level)], auto_center: 32768 };
+        assert_eq!(scene.fit(&basic, Duration::from_micros(time_us)), expected);
+    }
+    assert_eq!(scene.fit(&full, Duration::ZERO), scene);
+    assert_eq!([&basic, &full].map(|it| scene.needs_sampling(it)), [true, false]);
+}
+
+#[test]
+fn a_pad_rumbles_for_pushes_and_waves_but_not_for_a_spring() {
+    let buzz = wheel(|it| (it.effect_type, it.peak, it.period_ms) = (effect_type::SQUARE, 100, 10));
+    assert_eq!(wheel(|it| it.force = i16::MIN).with(&buzz).as_rumble(), [65535, 200]);
+    assert_eq!(wheel(spring).as_rumble(), [0, 0]);
+}

@@ -1,0 +1,159 @@
+//! A joystick's force feedback.
+
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use padlink_link::ports::{Condition, Waveform};
+use parking_lot::Mutex;
+use sdl3_sys::everything::*;
+
+use super::{Joystick, last_error, start_subsystem, stop_subsystem};
+use crate::gamepads::output::{Abilities, Direction, Force, ForceKind};
+
+/// Keeps the force feedback open. Drop it before its joystick.
+pub(crate) struct Haptic {
+    raw: NonNull<SDL_Haptic>,
+    effects: Effects,
+}
+
+/// Plays forces, from any thread: these calls can block, but take none of SDL's locks. They do
+/// nothing once the [`Haptic`] is dropped.
+#[derive(Clone)]
+pub(crate) struct Effects(Arc<Mutex<Option<Handle>>>);
+
+struct Handle(NonNull<SDL_Haptic>);
+
+// SAFETY: SDL ties an open haptic device to no thread, and the mutex keeps its users apart.
+unsafe impl Send for Handle {}
+
+impl Haptic {
+    /// SDL sets the device's gain to full, and turns its own centring off.
+    pub(crate) fn open(joystick: &Joystick) -> Result<Self, String> {
+        start_subsystem(SDL_INIT_HAPTIC)?;
+        // SAFETY: the subsystem is running, and the joystick is open.
+        let Some(raw) = NonNull::new(unsafe { SDL_OpenHapticFromJoystick(joystick.raw()) }) else {
+            let reason = last_error();
+            // SAFETY: it was started above, and nothing was opened.
+            unsafe { stop_subsystem(SDL_INIT_HAPTIC) };
+            return Err(reason);
+        };
+        Ok(Self { raw, effects: Effects(Arc::new(Mutex::new(Some(Handle(raw))))) })
+    }
+
+    pub(crate) fn effects(&self) -> Effects {
+        self.effects.clone()
+    }
+}
+
+impl Drop for Haptic {
+    fn drop(&mut self) {
+        *self.effects.0.lock() = None;
+        // SAFETY: it is open, and no other thread can reach it any more.
+        unsafe {
+            SDL_CloseHaptic(self.raw.as_ptr());
+            stop_subsystem(SDL_INIT_HAPTIC);
+        }
+    }
+}
+
+impl Effects {
+    pub(crate) fn abilities(&self) -> Abilities {
+        // SAFETY: `with` gives an open device.
+        let features = self.with(|raw| unsafe { SDL_GetHapticFeatures(raw) }).unwrap_or(0);
+        Abilities::those(|kind| features & u32::from(effect_type(kind).0) != 0)
+    }
+
+    /// Starts a force that plays until it is ended.
+    pub(crate) fn start(&self, force: &Force) -> Option<SDL_HapticEffectID> {
+        // SAFETY: `with` gives an open device, and SDL copies the effect.
+        let start = |raw| unsafe {
+            let id = SDL_CreateHapticEffect(raw, &effect(force));
+            if id.0 >= 0 && SDL_RunHapticEffect(raw, id, 1) {
+                return Some(id);
+            }
+            tracing::debug!("cannot play {force:?}: {}", last_error());
+            SDL_DestroyHapticEffect(raw, id);
+            None
+        };
+        self.with(start).flatten()
+    }
+
+    /// Changes a force for another of its kind, and says whether that worked.
+    pub(crate) fn change(&self, id: SDL_HapticEffectID, force: &Force) -> bool {
+        // SAFETY: `with` gives an open device, and SDL checks the id and copies the effect.
+        self.with(|raw| unsafe { SDL_UpdateHapticEffect(raw, id, &effect(force)) }) == Some(true)
+    }
+
+    pub(crate) fn end(&self, id: SDL_HapticEffectID) {
+        // SAFETY: `with` gives an open device, and SDL checks the id.
+        self.with(|raw| unsafe {
+            SDL_StopHapticEffect(raw, id);
+            SDL_DestroyHapticEffect(raw, id);
+        });
+    }
+
+    /// 65535 is full strength.
+    pub(crate) fn set_auto_center(&self, strength: u16) {
+        let percent = (i32::from(strength) * 100 + 32767) / 65535;
+        // SAFETY: `with` gives an open device.
+        self.with(|raw| unsafe { SDL_SetHapticAutocenter(raw, percent) });
+    }
+
+    fn with<T>(&self, call: impl FnOnce(*mut SDL_Haptic) -> T) -> Option<T> {
+        self.0.lock().as_ref().map(|handle| call(handle.0.as_ptr()))
+    }
+}
+
+fn effect_type(kind: ForceKind) -> SDL_HapticEffectType {
+    match kind {
+        ForceKind::Constant => SDL_HAPTIC_CONSTANT,
+        ForceKind::Wave(Waveform::Square) => SDL_HAPTIC_SQUARE,
+        ForceKind::Wave(Waveform::Triangle) => SDL_HAPTIC_TRIANGLE,
+        ForceKind::Wave(Waveform::SawUp) => SDL_HAPTIC_SAWTOOTHUP,
+        ForceKind::Wave(Waveform::SawDown) => SDL_HAPTIC_SAWTOOTHDOWN,
+        ForceKind::Wave(_) => SDL_HAPTIC_SINE,
+        ForceKind::Condition(Condition::Damper) => SDL_HAPTIC_DAMPER,
+        ForceKind::Condition(Condition::Inertia) => SDL_HAPTIC_INERTIA,
+        ForceKind::Condition(Condition::Friction) => SDL_HAPTIC_FRICTION,
+        ForceKind::Condition(_) => SDL_HAPTIC_SPRING,
+    }
+}
+
+fn effect(force: &Force) -> SDL_HapticEffect {
+    let (r#type, length) = (effect_type(force.kind()), SDL_HAPTIC_INFINITY);
+    let direction = match force.direction() {
+        Direction::Steering => {
+            SDL_HapticDirection { r#type: SDL_HAPTIC_STEERING_AXIS, dir: [0; 3] }
+        }
+        Direction::Polar { centidegrees } => {
+            SDL_HapticDirection { r#type: SDL_HAPTIC_POLAR, dir: [centidegrees.into(), 0, 0] }
+        }
+    };
+    let mut effect = SDL_HapticEffect::default();
+    match *force {
+        Force::Constant { level, .. } => {
+            effect.constant =
+                SDL_HapticConstant { r#type, direction, length, level, ..Default::default() };
+        }
+        Force::Wave { magnitude, period_ms: period, .. } => {
+            let rest = SDL_HapticPeriodic::default();
+            effect.periodic =
+                SDL_HapticPeriodic { r#type, direction, length, period, magnitude, ..rest };
+        }
+        Force::Condition { axes: [x, y], .. } => {
+            effect.condition = SDL_HapticCondition {
+                r#type,
+                direction,
+                length,
+                right_sat: [x.saturation[0], y.saturation[0], 0],
+                left_sat: [x.saturation[1], y.saturation[1], 0],
+                right_coeff: [x.coefficient[0], y.coefficient[0], 0],
+                left_coeff: [x.coefficient[1], y.coefficient[1], 0],
+                deadband: [x.dead_band, y.dead_band, 0],
+                center: [x.center, y.center, 0],
+                ..Default::default()
+            };
+        }
+    }
+    effect
+}
