@@ -12,6 +12,7 @@ mod wait;
 mod xbox;
 
 mod access;
+mod consumer;
 mod feedback;
 mod input;
 mod lifetime;

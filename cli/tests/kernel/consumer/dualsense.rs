@@ -1,0 +1,149 @@
+//! The virtual DualSense, read by the kernel's driver and by SDL.
+
+use std::fs;
+
+use evdev::{AbsoluteAxisCode as Abs, KeyCode};
+use sdl3_sys::everything::{SDL_HAT_RIGHT, SDL_PowerState, SDL_SensorType};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::events::{Reader, nodes};
+use super::rig::{Rig, under};
+use super::sdl::{Controls, Game};
+use crate::support::{failure, node_command};
+use crate::wait;
+
+const PAD: &str = "DualSense Wireless Controller";
+const FIRST_ADDRESS: &str = "72:70:6c:00:00:01";
+
+/// A `/dev` that has these nodes and no others.
+fn with_only(nodes: &str) -> [String; 6] {
+    let script = format!(
+        r#"new=$(mktemp -d) && mount -t tmpfs tmpfs "$new" && (cd /dev && cp -a {nodes} "$new") &&
+           mount --bind "$new" /dev && exec "$@""#
+    );
+    ["unshare", "--mount", "sh", "-c", &script, "sh"].map(str::to_owned)
+}
+
+fn dualsense() -> Value {
+    json!({"id": "ds", "name": "DualSense", "vendor_id": 0x054c, "product_id": 0x0ce6, "axes": 6,
+           "buttons": 22, "hats": 1, "rumble": true, "gyro": true, "accel": true, "touchpad": true})
+}
+
+fn touch(x: u16) -> Value {
+    json!([{"clicked": true, "fingers": [{"down": true, "id": 1, "x": x, "y": 49152}]}])
+}
+
+fn sony_effect(rig: &Rig, is_wanted: impl Fn(&[u8]) -> bool) -> Vec<u8> {
+    let body = |effect: &Value| hex::decode(effect["body"].as_str()?).ok();
+    body(&rig.effect(|effect| body(effect).is_some_and(|body| is_wanted(&body)))).unwrap()
+}
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn the_driver_and_sdl_read_it_and_write_back() {
+    let mut rig = Rig::start(dualsense(), &[]);
+    rig.pad.input(&json!({
+        "axes": {"0": 0, "5": 65535}, "povs": {"0": 9000}, "buttons": [0, 16],
+        "gyro": [1.0, -2.0, 0.5], "accel": [0.0, 9.80665, -2.0],
+        "touchpads": touch(16384), "battery": {"percent": 75},
+    }));
+
+    let (pad, motion) = (Reader::named(PAD), Reader::named("Motion Sensors"));
+    assert_eq!(pad.0.unique_name(), Some(FIRST_ADDRESS));
+    wait::until("held", vec![KeyCode::BTN_SOUTH, KeyCode::BTN_TR2], || pad.held());
+    // The driver has 1024 counts to a degree a second, and 8192 to a g.
+    assert_eq!([motion.axis(Abs::ABS_RX) / 1024, motion.axis(Abs::ABS_Y)], [57, 8192]);
+    let battery = format!("/sys/class/power_supply/ps-controller-battery-{FIRST_ADDRESS}/capacity");
+    assert_eq!(fs::read_to_string(battery).unwrap(), "75\n");
+
+    let game = Game::start();
+    assert!(game.is_a_dualsense());
+    assert_eq!(game.serial(), Some(FIRST_ADDRESS.replace(':', "-")));
+    let axes = vec![-32768, 128, 128, 128, -32768, 32767];
+    let controls =
+        Controls { axes, hats: vec![SDL_HAT_RIGHT], button_count: 13, held: vec![0, 11] };
+    wait::until("controls", controls, || game.controls());
+    wait::until("gyro", [1.0, -2.0, 0.5], || game.sensor(SDL_SensorType::GYRO));
+    wait::until("accel", [0.0, 9.81, -2.0], || game.sensor(SDL_SensorType::ACCEL));
+    assert_eq!(game.touch(), Some([0.25, 0.75]));
+    assert!(game.battery() == (SDL_PowerState::ON_BATTERY, 75));
+
+    // Rumble, the right trigger and the lightbar.
+    let mut sent = [0; 47];
+    sent[..4].copy_from_slice(&[0x07, 0x04, 30, 200]);
+    sent[10..21].copy_from_slice(&[0x26, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]);
+    sent[44..].copy_from_slice(&[255, 128, 1]);
+    game.send_effect(&sent);
+    let played = sony_effect(&rig, |body| body[10] != 0);
+    assert_eq!(played.len(), 47);
+    for part in [2..4, 10..21, 44..47] {
+        assert_eq!(played[part.clone()], sent[part]);
+    }
+
+    let mut leds = fs::read_dir("/sys/class/leds").unwrap().map(|it| it.unwrap().path());
+    let lightbar = leds.find(|it| it.to_str().unwrap().ends_with(":rgb:indicator")).unwrap();
+    fs::write(lightbar.join("multi_intensity"), "9 8 7").unwrap();
+    sony_effect(&rig, |body| body[44..] == [9, 8, 7]);
+}
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn its_touchpad_is_a_pointer_only_while_the_peer_is_allowed_one() {
+    let mut rig = Rig::start(dualsense(), &[]);
+    rig.pad.input(&json!({"touchpads": touch(0)}));
+    let mut desktop = Reader::named("Touchpad");
+    // Each move is in the driver before this returns, and says whether the desktop got any event.
+    let mut position = 0;
+    let mut moves_pointer = |rig: &mut Rig| {
+        position = position % 60 + 1;
+        rig.pad.input(&json!({"touchpads": touch(position * 1024)}));
+        wait::until("X", i32::from(position) * 30, || desktop.axis(Abs::ABS_X));
+        !desktop.drain().is_empty()
+    };
+
+    assert!(!moves_pointer(&mut rig));
+    rig.set_keyboard("allow");
+    wait::until("it moves the pointer", true, || moves_pointer(&mut rig));
+    rig.set_keyboard("deny");
+    // This drains what was sent while it was allowed.
+    moves_pointer(&mut rig);
+    assert!(!moves_pointer(&mut rig));
+}
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn a_touchpad_that_cannot_be_grabbed_stays_off() {
+    let wrapper = with_only("null uinput uhid");
+    let mut rig = Rig::start_under(&wrapper, dualsense(), &[]);
+    let (pad, mut desktop) = (Reader::named(PAD), Reader::named("Touchpad"));
+    rig.pad.input(&json!({"buttons": [0, 16], "touchpads": touch(30000)}));
+    wait::until("held", vec![KeyCode::BTN_SOUTH], || pad.held());
+
+    assert!(rig.consumer.message("touchpad of player 1 is off").contains("padlink doctor --fix"));
+    assert_eq!((desktop.drain(), desktop.held()), (vec![], vec![]));
+}
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn any_pad_can_be_one_and_two_padlinks_do_not_collide() {
+    let other_pad = json!({"id": "pro", "name": "Pro Controller", "gyro": true});
+    let _first = Rig::start(other_pad, &["--as", "dualsense"]);
+    wait::until("the first pad's nodes", 3, || nodes("uniq", FIRST_ADDRESS).len());
+    let _second = Rig::start(dualsense(), &[]);
+    wait::until("the second pad's nodes", 3, || nodes("uniq", "72:70:6c:00:01:01").len());
+}
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn without_uhid_it_is_an_xbox_pad_unless_the_user_insists() {
+    let wrapper = with_only("null uinput");
+    let rig = Rig::start_under(&wrapper, dualsense(), &[]);
+    let warning = rig.consumer.message("player 1 is an Xbox 360 pad");
+    assert!(warning.contains("gyro") && warning.contains("padlink doctor --fix"), "{warning}");
+    Reader::named("X-Box 360 pad");
+
+    let home = TempDir::new().unwrap();
+    let node = node_command(home.path(), &["use", "--as", "dualsense"]);
+    assert!(failure(&mut under(&wrapper, &node)).contains("/dev/uhid is missing"));
+}
