@@ -13,6 +13,7 @@ mod xbox;
 
 mod access;
 mod consumer;
+mod doctor;
 mod feedback;
 mod input;
 mod lifetime;

@@ -3,7 +3,9 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
 
+mod awake;
 mod control;
+mod doctor;
 mod dsu;
 mod feedback;
 mod feeds;
