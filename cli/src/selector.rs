@@ -5,9 +5,11 @@ use padlink_link::wire::device_list::DeviceInfo;
 /// Whether `text` is part of the device's name, the start of its id, or its `VID:PID`.
 pub(crate) fn is_named(device: &DeviceInfo, text: &str) -> bool {
     let text = text.trim().to_lowercase();
-    device.name.to_lowercase().contains(&text)
+    let matches = device.name.to_lowercase().contains(&text)
         || device.id.to_lowercase().starts_with(&text)
-        || format!("{:04x}:{:04x}", device.vendor_id, device.product_id) == text
+        || format!("{:04x}:{:04x}", device.vendor_id, device.product_id) == text;
+    // An unset variable in a script must not give a keyboard away.
+    matches && !text.is_empty()
 }
 
 /// As [`is_named`], for a device that has not been opened. Until its id is known, any hex digits
@@ -27,8 +29,8 @@ mod tests {
         (device.name, device.id) = ("DualSense Edge".into(), "74d96d35".into());
         (device.vendor_id, device.product_id) = (0x054c, 0x0df2);
         let named =
-            ["dualsense", "74D9", "054C:0DF2", "xbox", "6d35"].map(|it| is_named(&device, it));
-        assert_eq!(named, [true, true, true, false, false]);
+            ["dualsense", "74D9", "054C:0DF2", "xbox", "6d35", " "].map(|it| is_named(&device, it));
+        assert_eq!(named, [true, true, true, false, false, false]);
     }
 
     #[test]

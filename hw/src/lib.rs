@@ -10,12 +10,15 @@ pub mod checks;
 mod dsu;
 mod error;
 mod gamepads;
+mod identity;
 #[cfg(target_os = "linux")]
 mod linux;
 mod look;
 #[cfg(target_os = "linux")]
 mod permissions;
 mod sdl_lock;
+#[cfg(target_os = "linux")]
+mod sysfs;
 #[cfg(any(windows, target_os = "macos"))]
 pub mod system;
 #[cfg(not(any(target_os = "linux", windows)))]
@@ -27,9 +30,9 @@ mod windows;
 
 pub use dsu::DsuServer;
 pub use error::Error;
-pub use gamepads::*;
+pub use gamepads::{Claims, DeviceFilter, Exclusivity, GamepadOptions, Gamepads};
 #[cfg(target_os = "linux")]
-pub use linux::VirtualDevices;
+pub use linux::{Desk, ESCAPE_CHORDS, VirtualDesk, VirtualDevices};
 pub use look::Look;
 #[cfg(not(any(target_os = "linux", windows)))]
 pub use unsupported::VirtualDevices;

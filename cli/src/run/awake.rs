@@ -1,24 +1,15 @@
 //! Keeps the computer awake while another plays with its devices. Systems do not count a gamepad
 //! as activity, so they would go to sleep in mid-game.
 
-use std::time::Duration;
-
-use padlink_link::Node;
-
 const REASON: &str = "Another computer is using this one's controllers";
-/// Far below the minute that is any system's shortest wait before it sleeps.
-const LOOK_INTERVAL: Duration = Duration::from_secs(10);
 
-/// Holds off sleep whenever a linked consumer gets one of our devices. Never completes.
-pub(super) async fn while_in_use(node: &Node, cues: &super::Cues) {
+/// Gives a switch that holds off sleep while it is on.
+pub(super) fn switch() -> impl FnMut(bool) {
     let mut hold = None;
-    loop {
-        let in_use = node.status().shared.iter().any(|device| !device.consumers.is_empty());
-        if in_use != hold.is_some() {
-            hold = in_use.then(platform::hold);
+    move |on| {
+        if on != hold.is_some() {
+            hold = on.then(platform::hold);
         }
-        // Devices come and go without an event.
-        tokio::time::timeout(LOOK_INTERVAL, cues.consumers_changed.notified()).await.ok();
     }
 }
 

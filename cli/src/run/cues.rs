@@ -14,13 +14,16 @@ const NEWS_BACKLOG: usize = 64;
 /// How often a node that is about to give up looks whether a late pairing has ended.
 const ADMISSION_POLL: Duration = Duration::from_millis(100);
 
+/// A change of permissions raises no event. This is far below any system's wait before it sleeps.
+const USE_POLL: Duration = Duration::from_secs(10);
+
 pub(crate) struct Cues {
     pub(super) question: watch::Sender<Question>,
     pub(crate) news: broadcast::Sender<News>,
     /// When a consumer first got our input, which is when a recording starts to play.
     pub(super) first_served: OnceLock<Instant>,
     pub(super) ever_linked: OnceLock<()>,
-    /// A consumer has come or gone.
+    /// A consumer or one of our devices has come or gone.
     pub(super) consumers_changed: Notify,
     /// Something that the user asked for cannot be done, and has been explained.
     pub(super) fatal: Notify,
@@ -71,6 +74,14 @@ impl Cues {
     pub(crate) fn answer_elsewhere(&self, node: &Node, prompt: &Prompt, approve: bool) {
         self.question.send_modify(|question| question.withdrawn += 1);
         self.answer(node, prompt, approve);
+    }
+
+    /// Keeps telling `follower` whether a linked consumer gets any of our devices. Never completes.
+    pub(super) async fn follow_use(&self, node: &Node, mut follower: impl FnMut(bool)) {
+        loop {
+            follower(node.status().shared.iter().any(|device| !device.consumers.is_empty()));
+            tokio::time::timeout(USE_POLL, self.consumers_changed.notified()).await.ok();
+        }
     }
 
     /// Completes when there is no point in running on. Without `patience`, an unreachable

@@ -130,6 +130,11 @@ async fn serve(
         None => console.say(&invitation(role, &name, bind, port)),
     }
 
+    let mut stay_awake = awake::switch();
+    let follow_use = |in_use| {
+        stay_awake(in_use);
+        sources.iter().for_each(|sources| sources.set_in_use(in_use));
+    };
     let mut status = ExitCode::SUCCESS;
     let supervise = async {
         tokio::select! {
@@ -137,7 +142,7 @@ async fn serve(
             () = console.out.closed() => {}
             () = cues.failure(&node, (!attended).then_some(SCRIPT_PATIENCE)) => status = ExitCode::FAILURE,
             () = control.serve(node.clone(), cues.clone(), claims, name.clone(), port) => {}
-            () = awake::while_in_use(&node, &cues) => {}
+            () = cues.follow_use(&node, follow_use) => {}
             () = stdin::relay(&node, console, &cues) => {}
         }
         node.stop();

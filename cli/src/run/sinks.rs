@@ -46,6 +46,11 @@ impl Sinks {
         if args.print {
             return Ok(Self::default());
         }
-        Ok(Self { pads: Some(Box::new(VirtualDevices::open(args.look())?)), desktop: None })
+        let pads = Box::new(VirtualDevices::open(args.look())?);
+        let desktop = std::cfg_select! {
+            target_os = "linux" => Some(Box::new(padlink_hw::VirtualDesk::default()) as _),
+            _ => None,
+        };
+        Ok(Self { pads: Some(pads), desktop })
     }
 }

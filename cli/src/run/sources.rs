@@ -17,7 +17,7 @@ use crate::selector::may_be_named;
 #[group(id = "sources")]
 #[command(next_help_heading = "Sharing")]
 pub(super) struct Args {
-    /// Share only this device: part of its name, its id, or VID:PID. Repeatable
+    /// Share only this device: part of its name, its id, or VID:PID. Repeatable. A keyboard or mouse is shared only if this names it
     #[arg(long, conflicts_with = "feed")]
     device: Vec<String>,
     /// Share the device that this JSON Lines file or FIFO describes, and no real ones. Repeatable
@@ -45,6 +45,8 @@ impl Args {
 /// The readers of real devices. Dropping them stops the motors.
 pub(super) struct Sources {
     gamepads: Option<Gamepads>,
+    #[cfg(target_os = "linux")]
+    desk: Option<padlink_hw::Desk>,
 }
 
 impl Sources {
@@ -57,7 +59,7 @@ impl Sources {
         cues: &Arc<Cues>,
     ) -> anyhow::Result<Self> {
         let wanted = if args.choose_devices() { args.device.clone() } else { configured };
-        let shelf = Arc::new(Shelf::new(hub, wanted, console.clone()));
+        let shelf = Arc::new(Shelf::new(hub, wanted.clone(), console.clone(), cues.clone()));
         let real = args.feed.is_empty();
         let mut options = GamepadOptions::default();
         options.exclusive = args.exclusive;
@@ -66,13 +68,29 @@ impl Sources {
             move |outline| shelf.admits(outline, may_be_named)
         }));
         let gamepads = real.then(|| Gamepads::start_with(shelf.clone(), options)).transpose()?;
+        #[cfg(target_os = "linux")]
+        let desk = (real && !wanted.is_empty()).then(|| {
+            let named =
+                move |device: &_| wanted.iter().any(|text| crate::selector::is_named(device, text));
+            padlink_hw::Desk::start(shelf.clone(), Arc::new(named))
+        });
         if real {
             shelf.explain_if_empty();
         }
         for path in &args.feed {
             feed::start(path.clone(), shelf.clone(), console.clone(), cues.clone())?;
         }
-        Ok(Self { gamepads })
+        Ok(Self {
+            gamepads,
+            #[cfg(target_os = "linux")]
+            desk: desk.transpose()?,
+        })
+    }
+
+    /// Keyboards and mice stay with this computer until another is there to use them.
+    pub(super) fn set_in_use(&self, _in_use: bool) {
+        #[cfg(target_os = "linux")]
+        self.desk.iter().for_each(|desk| desk.set_in_use(_in_use));
     }
 
     /// Whether `--exclusive` worked, for each device.

@@ -13,6 +13,7 @@ mod xbox;
 
 mod access;
 mod consumer;
+mod desk;
 mod doctor;
 mod feedback;
 mod input;

@@ -5,9 +5,9 @@ use std::io;
 use padlink_link::wire::device_list::DeviceInfo;
 use sdl3_sys::joystick::SDL_JoystickID;
 
-use super::identity::is_padlink_address;
 use super::os::Node;
 use super::sdl::{Joystick, Sdl};
+use crate::identity::is_padlink_address;
 
 /// The USB ids of the pads that Steam Input makes.
 const STEAM_COPY: (u16, u16) = (0x28de, 0x11ff);

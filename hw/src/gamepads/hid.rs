@@ -5,7 +5,7 @@ use std::ffi::CString;
 use hidapi::{HidApi, HidDevice};
 use padlink_link::wire::device_list::DeviceInfo;
 
-use super::identity::bare_serial;
+use crate::identity::bare_serial;
 
 pub(super) const NINTENDO: u16 = 0x057e;
 

@@ -3,9 +3,9 @@
 use padlink_link::wire::device_list::DeviceInfo;
 
 use super::candidate::{Candidate, Way};
-use super::identity::Identities;
 use super::sdl::{Event, Sdl};
 use crate::Error;
+use crate::identity::Identities;
 
 pub(super) fn list() -> Result<Vec<DeviceInfo>, Error> {
     let sdl = Sdl::start()?;

@@ -4,7 +4,6 @@ mod candidate;
 #[cfg(not(target_os = "linux"))]
 mod driverless;
 mod hid;
-mod identity;
 mod list;
 mod options;
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]

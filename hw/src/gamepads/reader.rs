@@ -9,11 +9,11 @@ use sdl3_sys::joystick::SDL_JoystickID;
 
 use super::Context;
 use super::candidate::{Candidate, Way};
-use super::identity::Identities;
 use super::os::Waiter;
 use super::pad::Pad;
 use super::sdl::{Event, Sdl};
 use crate::Error;
+use crate::identity::Identities;
 
 pub(super) struct Reader {
     context: Context,

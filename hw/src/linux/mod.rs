@@ -1,6 +1,9 @@
-//! Virtual devices on Linux.
+//! Virtual devices on Linux, and its real keyboards and mice.
 
+mod desk;
+mod desktop;
 mod dualsense;
+mod keys;
 mod slot;
 mod uinput;
 
@@ -12,6 +15,9 @@ use std::sync::Arc;
 use padlink_link::ports::{PadFeedback, Player, VirtualPads};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
+
+pub use desk::{Desk, ESCAPE_CHORDS};
+pub use desktop::VirtualDesk;
 
 use crate::{Error, Look};
 use dualsense::DualSense;

@@ -1,7 +1,7 @@
 //! What games and the desktop get from the virtual devices.
 
 mod dualsense;
-mod events;
-mod rig;
+pub mod events;
+pub mod rig;
 mod sdl;
 mod wheel;

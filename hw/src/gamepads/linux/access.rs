@@ -8,13 +8,13 @@ use rustix::fs::Access;
 use rustix::io::Errno;
 
 use super::controls::Control;
-use super::sysfs::{Entry, Hardware, children, is_evdev_node};
 use super::{Controls, Node};
 use crate::gamepads::hid::NINTENDO;
-use crate::gamepads::identity::is_padlink_address;
 use crate::gamepads::output::takes_wheel_reports;
+use crate::identity::is_padlink_address;
 use crate::linux::PHYS_PREFIX;
 use crate::permissions::{JOIN_INPUT_GROUP, SONY_RULE, how_to_install};
+use crate::sysfs::{Entry, Hardware, children, is_evdev_node};
 
 const SONY: u16 = 0x054c;
 const VALVE: u16 = 0x28de;

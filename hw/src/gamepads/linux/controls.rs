@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::sysfs::Hardware;
 use crate::gamepads::output::Setting;
+use crate::sysfs::Hardware;
 
 pub(crate) struct Controls(Vec<(Control, PathBuf)>);
 

@@ -6,9 +6,9 @@ use std::os::fd::OwnedFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::sysfs::{Entry, Hardware};
 use super::{Controls, Node, grab};
 use crate::gamepads::Exclusivity;
+use crate::sysfs::{Entry, Hardware};
 
 pub(crate) struct Driver {
     /// The nodes that SDL reads: one, or two for a pair of Joy-Cons.

@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use rustix::fs::{Mode, OFlags};
 
-use super::sysfs::children;
+use crate::sysfs::children;
 
 const EVIOCGRAB: libc::Ioctl = libc::_IOW::<libc::c_int>(b'E' as u32, 0x90);
 

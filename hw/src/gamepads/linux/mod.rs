@@ -7,7 +7,6 @@ mod driver;
 mod grab;
 mod motors;
 mod node;
-mod sysfs;
 mod waiter;
 
 pub(super) use crate::wakeup::Wakeup;

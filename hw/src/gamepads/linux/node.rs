@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use evdev::raw_stream::RawDevice;
 
-use super::sysfs::{Entry, Hardware};
 use super::{Motors, access, grab};
 use crate::linux::PHYS_PREFIX;
+use crate::sysfs::{Entry, Hardware};
 
 pub(crate) struct Node {
     path: PathBuf,

@@ -4,6 +4,7 @@ use evdev::{EventType, InputEvent, SynchronizationCode};
 use padlink_link::wire::input::{InputState, axis, hat};
 
 use super::force_feedback::Motors;
+use crate::linux::keys::WHEEL_NOTCH;
 use crate::linux::to_8_bits;
 
 /// Everything that the kernel is told about a device.
@@ -27,12 +28,19 @@ pub(super) enum Source {
     Axis(usize),
     HatX(usize),
     HatY(usize),
+    /// How far a mouse has moved.
+    Move(usize),
+    /// How far a mouse's wheel has turned.
+    Scroll(usize),
+    /// The same in whole notches, which older programs read.
+    Notches(usize),
 }
 
 impl Source {
     pub(super) fn event_type(self) -> EventType {
         match self {
             Self::Button(_) => EventType::KEY,
+            Self::Move(_) | Self::Scroll(_) | Self::Notches(_) => EventType::RELATIVE,
             _ => EventType::ABSOLUTE,
         }
     }
@@ -71,13 +79,24 @@ impl Source {
                 let [up, _, down, _] = dpad(index);
                 down - up
             }
+            Self::Move(way) => state.mouse_raw[way],
+            Self::Scroll(way) | Self::Notches(way) => state.mouse_wheel[way],
         }
     }
 
     /// The value to report for `state`, if any. `memory` lasts from one state to the next.
     fn advance(self, state: &InputState, memory: &mut i32) -> Option<i32> {
         let value = self.value(state);
-        (std::mem::replace(memory, value) != value).then_some(value)
+        let distance = match self {
+            Self::Move(_) | Self::Scroll(_) => value,
+            Self::Notches(_) => {
+                let turned = memory.saturating_add(value);
+                *memory = turned % WHEEL_NOTCH;
+                turned / WHEEL_NOTCH
+            }
+            _ => return (std::mem::replace(memory, value) != value).then_some(value),
+        };
+        (distance != 0).then_some(distance)
     }
 }
 

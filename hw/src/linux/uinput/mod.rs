@@ -1,5 +1,6 @@
 //! Devices that are made of evdev events.
 
+mod desktop;
 mod force_feedback;
 mod joystick;
 mod layout;

@@ -9,12 +9,12 @@ use sha2::{Digest, Sha256};
 ///
 /// The port is not part of the id, so a lone pad keeps its id when it moves to another one.
 #[derive(Default)]
-pub(super) struct Identities {
+pub(crate) struct Identities {
     last_port: BTreeMap<String, String>,
 }
 
 impl Identities {
-    pub(super) fn assign(
+    pub(crate) fn assign(
         &mut self,
         model: &DeviceInfo,
         port: &str,
@@ -37,12 +37,12 @@ fn id_of(model: &DeviceInfo, number: u32) -> String {
 }
 
 /// Drivers punctuate one Bluetooth address in different ways.
-pub(super) fn bare_serial(serial: &str) -> String {
+pub(crate) fn bare_serial(serial: &str) -> String {
     serial.replace([':', '-'], "").to_lowercase()
 }
 
 /// Whether `serial` is the locally administered address of a DualSense that a padlink made.
-pub(super) fn is_padlink_address(serial: &str) -> bool {
+pub(crate) fn is_padlink_address(serial: &str) -> bool {
     let serial = bare_serial(serial);
     serial.len() == 12 && serial.starts_with("72706c")
 }

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use evdev::{KeyCode, PropType};
 
 /// The directory of the input or HID device behind a node.
-pub(super) struct Entry {
+pub(crate) struct Entry {
     directory: PathBuf,
-    pub(super) is_hidraw: bool,
+    pub(crate) is_hidraw: bool,
 }
 
 impl Entry {
-    pub(super) fn of(node: &Path) -> Self {
+    pub(crate) fn of(node: &Path) -> Self {
         let name = node.file_name().unwrap_or_default();
         let is_hidraw = name.as_encoded_bytes().starts_with(b"hidraw");
         let class = Path::new(if is_hidraw { "/sys/class/hidraw" } else { "/sys/class/input" });
@@ -21,7 +21,7 @@ impl Entry {
     }
 
     /// The hardware, which a pad's evdev and hidraw nodes have in common.
-    pub(super) fn hardware(&self) -> Option<Hardware> {
+    pub(crate) fn hardware(&self) -> Option<Hardware> {
         self.directory
             .join(if self.is_hidraw { "." } else { "device" })
             .canonicalize()
@@ -30,71 +30,71 @@ impl Entry {
     }
 
     /// The text of the file at `path` under the directory, unless it is blank.
-    pub(super) fn attribute(&self, path: &str) -> Option<String> {
+    pub(crate) fn attribute(&self, path: &str) -> Option<String> {
         let text = fs::read_to_string(self.directory.join(path)).ok()?;
         Some(text.trim().to_owned()).filter(|text| !text.is_empty())
     }
 
-    pub(super) fn hid_property(&self, key: &str) -> Option<String> {
+    pub(crate) fn hid_property(&self, key: &str) -> Option<String> {
         let properties = self.attribute("uevent")?;
         let value = properties.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='));
         value.filter(|value| !value.is_empty()).map(str::to_owned)
     }
 
     /// Whether it has the first button of a gamepad, a joystick or a wheel.
-    pub(super) fn is_controller(&self) -> bool {
+    pub(crate) fn is_controller(&self) -> bool {
         let buttons = [KeyCode::BTN_SOUTH, KeyCode::BTN_TRIGGER, KeyCode::BTN_GEAR_DOWN];
         buttons.iter().any(|button| self.has("capabilities/key", button.0))
     }
 
-    pub(super) fn is_motion_sensor(&self) -> bool {
+    pub(crate) fn is_motion_sensor(&self) -> bool {
         self.has("properties", PropType::ACCELEROMETER.0)
     }
 
-    fn has(&self, bitmap: &str, bit: u16) -> bool {
+    pub(crate) fn has(&self, bitmap: &str, bit: u16) -> bool {
         self.attribute(bitmap).is_some_and(|bitmap| has_bit(&bitmap, bit))
     }
 }
 
 /// The directory of the HID device or USB interface that a driver is bound to.
 #[derive(Clone, PartialEq, Eq)]
-pub(super) struct Hardware(PathBuf);
+pub(crate) struct Hardware(PathBuf);
 
 impl Hardware {
-    pub(super) fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         &self.0
     }
 
     /// A HID device's vendor and product, from a name such as `0003:054C:0CE6.0001`.
-    pub(super) fn usb_ids(&self) -> Option<(u16, u16)> {
+    pub(crate) fn usb_ids(&self) -> Option<(u16, u16)> {
         let fields = self.0.file_name()?.to_str()?.split([':', '.']);
         let mut ids = fields.skip(1).map(|field| u16::from_str_radix(field, 16).ok());
         ids.next()?.zip(ids.next()?)
     }
 
-    pub(super) fn hidraw_nodes(&self) -> impl Iterator<Item = PathBuf> + use<> {
+    pub(crate) fn hidraw_nodes(&self) -> impl Iterator<Item = PathBuf> + use<> {
         children(&self.0.join("hidraw"))
             .filter_map(|it| Some(Path::new("/dev").join(it.file_name()?)))
     }
 
-    pub(super) fn evdev_nodes(&self) -> impl Iterator<Item = PathBuf> + use<> {
+    pub(crate) fn evdev_nodes(&self) -> impl Iterator<Item = PathBuf> + use<> {
         let entries = children(&self.0.join("input")).flat_map(|input| children(&input));
         let nodes = entries.filter_map(|it| Some(Path::new("/dev/input").join(it.file_name()?)));
         nodes.filter(|path| is_evdev_node(path))
     }
 
     /// xpad hangs its lamps on the USB device, above the interface.
-    pub(super) fn leds(&self) -> impl Iterator<Item = PathBuf> + use<> {
+    pub(crate) fn leds(&self) -> impl Iterator<Item = PathBuf> + use<> {
         children(&self.0.join("leds")).chain(children(&self.0.join("../leds")))
     }
 }
 
-pub(super) fn is_evdev_node(path: &Path) -> bool {
+pub(crate) fn is_evdev_node(path: &Path) -> bool {
     path.as_os_str().as_encoded_bytes().starts_with(b"/dev/input/event")
 }
 
 /// Nothing, for a directory that cannot be read.
-pub(super) fn children(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub(crate) fn children(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(directory).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 

@@ -1,0 +1,117 @@
+//! A real keyboard and mouse at one end, and virtual ones at the other.
+
+use evdev::uinput::VirtualDevice;
+use evdev::{AttributeSet, InputEvent, KeyCode as Key, RelativeAxisCode as Rel};
+use tempfile::TempDir;
+
+use crate::consumer::events::{Reader, nodes};
+use crate::consumer::rig::set_keyboard;
+use crate::support::Node;
+use crate::wait;
+
+const KEY: u16 = 1;
+const REL: u16 = 2;
+const CHORD: [Key; 3] = [Key::KEY_LEFTCTRL, Key::KEY_RIGHTCTRL, Key::KEY_ESC];
+
+struct Real {
+    device: VirtualDevice,
+    /// What this computer's own desktop would get.
+    local: Reader,
+}
+
+impl Real {
+    fn keyboard(name: &str) -> Self {
+        let keys: AttributeSet<_> = (1..=127).map(Key).collect();
+        let device = VirtualDevice::builder().unwrap().name(name).with_keys(&keys).unwrap();
+        Self { device: device.build().unwrap(), local: Reader::named(name) }
+    }
+
+    fn mouse(name: &str) -> Self {
+        let keys: AttributeSet<_> = [Key::BTN_LEFT, Key::BTN_RIGHT].into_iter().collect();
+        let axes: AttributeSet<_> = [Rel::REL_X, Rel::REL_Y, Rel::REL_WHEEL].into_iter().collect();
+        let device = VirtualDevice::builder().unwrap().name(name).with_keys(&keys).unwrap();
+        let device = device.with_relative_axes(&axes).unwrap().build().unwrap();
+        Self { device, local: Reader::named(name) }
+    }
+
+    /// Each event is a report of its own.
+    fn emit(&mut self, events: &[(u16, u16, i32)]) {
+        for &(kind, code, value) in events {
+            self.device.emit(&[InputEvent::new(kind, code, value)]).unwrap();
+        }
+    }
+
+    fn chord(&mut self) {
+        self.emit(&[1, 0].map(|value| CHORD.map(|key| (KEY, key.0, value))).concat());
+    }
+
+    /// Tells by a key that padlink does not pass on, since a grab of our own would disturb its.
+    fn wait_until_away(&mut self, away: bool) {
+        wait::until("the keyboard is away", away, || {
+            self.local.drain();
+            self.emit(&[(KEY, Key::KEY_MACRO.0, 1), (KEY, Key::KEY_MACRO.0, 0)]);
+            self.local.drain().is_empty()
+        });
+    }
+}
+
+#[track_caller]
+fn expect(reader: &mut Reader, expected: &[(u16, u16, i32)]) {
+    let mut seen = Vec::new();
+    wait::until("events", expected.to_vec(), || {
+        seen.extend(reader.drain());
+        seen.clone()
+    });
+}
+
+#[test]
+#[ignore = "needs a guest kernel"]
+fn a_named_keyboard_and_mouse_are_refused_then_exact_and_come_back_on_the_chord() {
+    let (mut keyboard, mut private) = (Real::keyboard("Lent keys"), Real::keyboard("Own keys"));
+    let homes = [TempDir::new().unwrap(), TempDir::new().unwrap()];
+    let mut owner = Node::start(homes[0].path(), &["share", "--device", "lent"]);
+    owner.message("both Ctrl keys and Esc");
+    let mut mouse = Real::mouse("Lent pointer");
+    owner.message("Sharing Lent pointer");
+    keyboard.wait_until_away(false);
+
+    let mut consumer = Node::start(homes[1].path(), &["use", &owner.address()]);
+    owner.pair_with(&mut consumer);
+    keyboard.wait_until_away(true);
+    consumer.message("peers allow");
+    assert_eq!(nodes("phys", "padlink/desk"), [] as [std::path::PathBuf; 0]);
+
+    set_keyboard(&homes[1], "allow", &owner);
+    let (mut keys, mut pointer) =
+        (Reader::named("padlink keyboard"), Reader::named("padlink mouse"));
+    private.emit(&[(KEY, Key::KEY_P.0, 1), (KEY, Key::KEY_P.0, 0)]);
+    expect(&mut private.local, &[(KEY, Key::KEY_P.0, 1), (KEY, Key::KEY_P.0, 0)]);
+    let (shift, h, enter) = (Key::KEY_RIGHTSHIFT.0, Key::KEY_H.0, Key::KEY_KPENTER.0);
+    let typed = [(shift, 1), (h, 1), (h, 0), (shift, 0), (enter, 1), (enter, 0)];
+    let typed = typed.map(|(code, value)| (KEY, code, value));
+    keyboard.emit(&typed);
+    expect(&mut keys, &typed);
+
+    let right = Key::BTN_RIGHT.0;
+    let moved = [(REL, 0, 7), (REL, 0, 7), (KEY, right, 1), (REL, 1, -900), (KEY, right, 0)];
+    mouse.emit(&moved);
+    mouse.emit(&[(REL, Rel::REL_WHEEL.0, -1)]);
+    let notch = [(REL, Rel::REL_WHEEL_HI_RES.0, -120), (REL, Rel::REL_WHEEL.0, -1)];
+    expect(&mut pointer, &[&moved[..], &notch].concat());
+    assert_eq!((keyboard.local.drain(), mouse.local.drain()), (vec![], vec![]));
+
+    keyboard.chord();
+    keyboard.wait_until_away(false);
+    let [left, right, _] = CHORD.map(|key| key.0);
+    expect(&mut keys, &[(KEY, left, 1), (KEY, right, 1), (KEY, right, 0), (KEY, left, 0)]);
+    mouse.emit(&moved);
+    expect(&mut mouse.local, &moved);
+    keyboard.chord();
+    keyboard.wait_until_away(true);
+    assert_eq!((keys.drain(), pointer.drain()), (vec![], vec![]));
+
+    set_keyboard(&homes[1], "deny", &owner);
+    wait::until("virtual keyboards and mice", 0, || nodes("phys", "padlink/desk").len());
+    consumer.terminate();
+    keyboard.wait_until_away(false);
+}
