@@ -122,3 +122,24 @@ fn sensor_times_and_equal_mouse_movements_cross_the_link() {
         assert_eq!(consumer.next("input")["input"], json!({"mouse_raw": [3, 0]}));
     }
 }
+
+#[test]
+fn data_that_has_no_driver_crosses_whole() {
+    let desk = Desk::new();
+    let mut owner = desk.owner();
+    let mut consumer = desk.consumer(&owner);
+    owner.pair_with(&mut consumer);
+    let mut device = desk.fifo.plug_device(json!({"id": "all", "name": "All", "device_type": 27}));
+    consumer.next("device_added");
+    let input = json!({
+        "midi": {"notes": [60, 64], "cc_up": [3], "cc": {"7": 100}, "pitch_bend": 40000},
+        "nfc": {"span": 9, "buttons": [0, 8]},
+        "ir": {"x": 0.25, "y": -0.5, "calibrated": true},
+        "joycon_ir": 0.75,
+        "ring_con": -0.5,
+        "analog_keys": [{"code": 4, "depth": 1234}],
+        "cap_sense": [0, 3],
+    });
+    device.input(&input);
+    assert_eq!(consumer.next("input")["input"], input);
+}
