@@ -1,21 +1,8 @@
 //! A USB DualSense made with uhid. The kernel's own driver binds to it, and gives it a hidraw node.
 
-use std::fs::File;
-use std::io::{Read, Write};
-use std::sync::Arc;
-use std::thread;
+use crate::uhid::Uhid;
 
-use parking_lot::Mutex;
-
-use crate::wait;
-
-const UHID_DESTROY: u32 = 1;
-const UHID_OUTPUT: u32 = 6;
-const UHID_GET_REPORT: u32 = 9;
-const UHID_GET_REPORT_REPLY: u32 = 10;
-const UHID_CREATE2: u32 = 11;
-const UHID_INPUT2: u32 = 12;
-const UHID_EVENT_BYTES: usize = 4380;
+pub const ADDRESS: &str = "12:22:33:44:55:66";
 
 #[rustfmt::skip]
 const DESCRIPTOR: &[u8] = &[
@@ -30,35 +17,12 @@ const DESCRIPTOR: &[u8] = &[
 ];
 
 /// Dropping it unplugs the pad.
-pub struct DualSense(Arc<Shared>);
-
-struct Shared {
-    uhid: File,
-    /// The low- and high-frequency motors, from the last output report.
-    motors: Mutex<[u8; 2]>,
-}
+pub struct DualSense(Uhid);
 
 impl DualSense {
     pub fn plug() -> Self {
-        let uhid = File::options().read(true).write(true).open("/dev/uhid").unwrap();
-        let shared = Arc::new(Shared { uhid, motors: Mutex::default() });
-
-        let mut names = b"DualSense Wireless Controller".to_vec();
-        names.resize(128 + 64 + 64, 0);
-        let size_and_bus = [u16::try_from(DESCRIPTOR.len()).unwrap(), 3].map(u16::to_ne_bytes);
-        let ids = [0x054c, 0x0ce6, 0x0100, 0].map(u32::to_ne_bytes);
-        shared.send(
-            UHID_CREATE2,
-            &[&names, size_and_bus.as_flattened(), ids.as_flattened(), DESCRIPTOR],
-        );
-
-        let weak = Arc::downgrade(&shared);
-        thread::spawn(move || {
-            while let Some(shared) = weak.upgrade() {
-                shared.serve();
-            }
-        });
-        Self(shared)
+        let name = "DualSense Wireless Controller";
+        Self(Uhid::plug(name, [0x054c, 0x0ce6], DESCRIPTOR, feature_report))
     }
 
     /// Sends a report with the sticks centred and the battery at 75%.
@@ -77,45 +41,23 @@ impl DualSense {
         });
     }
 
-    fn send_input(&self, fill: impl FnOnce(&mut [u8; 64])) {
+    /// Sends a report of a pad at rest, as changed by `fill`.
+    pub fn send_input(&self, fill: impl FnOnce(&mut [u8; 64])) {
         let mut report = [0; 64];
         report[..5].copy_from_slice(&[0x01, 0x80, 0x80, 0x80, 0x80]);
         (report[8], report[33], report[37], report[53]) = (0x08, 0x80, 0x80, 7);
         fill(&mut report);
-        self.0.send(UHID_INPUT2, &[&64_u16.to_ne_bytes(), &report]);
+        self.0.input(&report);
     }
 
+    /// The low- and high-frequency motors, from the last output report.
     pub fn motors(&self) -> [u8; 2] {
-        *self.0.motors.lock()
-    }
-}
-
-impl Drop for DualSense {
-    fn drop(&mut self) {
-        self.0.send(UHID_DESTROY, &[]);
-    }
-}
-
-impl Shared {
-    fn send(&self, kind: u32, fields: &[&[u8]]) {
-        (&self.uhid).write_all(&[&kind.to_ne_bytes(), &fields.concat()[..]].concat()).unwrap();
+        self.effects().last().map_or([0; 2], |body| [body[3], body[2]])
     }
 
-    fn serve(&self) {
-        let mut event = [0; UHID_EVENT_BYTES];
-        if !wait::readable(&self.uhid) || (&self.uhid).read(&mut event).is_err() {
-            return;
-        }
-        let (kind, body) = event.split_first_chunk().unwrap();
-        match u32::from_ne_bytes(*kind) {
-            UHID_OUTPUT => *self.motors.lock() = [body[4], body[3]],
-            UHID_GET_REPORT => {
-                let (request, report) = (&body[..4], feature_report(body[4]));
-                let size = u16::try_from(report.len()).unwrap().to_ne_bytes();
-                self.send(UHID_GET_REPORT_REPLY, &[request, &[0, 0], &size, &report]);
-            }
-            _ => {}
-        }
+    /// The body of every output report so far.
+    pub fn effects(&self) -> Vec<Vec<u8>> {
+        self.0.outputs().into_iter().map(|report| report[1..].to_vec()).collect()
     }
 }
 

@@ -8,7 +8,10 @@ mod game;
 mod nodes;
 #[path = "../support/mod.rs"]
 mod support;
+mod uhid;
+mod user;
 mod wait;
+mod wheel;
 mod xbox;
 
 mod access;
@@ -18,3 +21,4 @@ mod doctor;
 mod feedback;
 mod input;
 mod lifetime;
+mod owner;

@@ -1,12 +1,17 @@
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::Node;
+use crate::support::{Node, node_command, padlink};
+use crate::user::User;
 
 /// Two nodes that have just paired.
 pub struct Nodes {
     pub owner: Node,
     pub consumer: Node,
-    _homes: [TempDir; 2],
+    homes: [TempDir; 2],
 }
 
 impl Nodes {
@@ -16,10 +21,31 @@ impl Nodes {
 
     /// Starts each with its arguments. The consumer dials.
     pub fn link(owner: &[&str], consumer: &[&str]) -> Self {
+        Self::link_with(node_command, owner, consumer)
+    }
+
+    pub fn link_as(user: &User, owner: &[&str], consumer: &[&str]) -> Self {
+        Self::link_with(|home, args| user.command(home, &node_command(home, args)), owner, consumer)
+    }
+
+    fn link_with(
+        command: impl Fn(&Path, &[&str]) -> Command,
+        owner: &[&str],
+        consumer: &[&str],
+    ) -> Self {
         let homes = [TempDir::new().unwrap(), TempDir::new().unwrap()];
-        let mut owner = Node::start(homes[0].path(), owner);
-        let mut consumer = Node::start(homes[1].path(), &[consumer, &[&owner.address()]].concat());
+        let mut owner = Node::spawn(command(homes[0].path(), owner));
+        let mut consumer =
+            Node::spawn(command(homes[1].path(), &[consumer, &[&owner.address()]].concat()));
         owner.pair_with(&mut consumer);
-        Self { owner, consumer, _homes: homes }
+        Self { owner, consumer, homes }
+    }
+
+    /// The devices in the owner's `padlink status`.
+    pub fn owner_devices(&self) -> Vec<Value> {
+        let output = padlink(self.homes[0].path()).args(["status", "--json"]).output().unwrap();
+        let status: Value =
+            serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
+        status["devices"].as_array().unwrap().clone()
     }
 }

@@ -3,5 +3,5 @@
 mod dualsense;
 pub mod events;
 pub mod rig;
-mod sdl;
+pub mod sdl;
 mod wheel;

@@ -3,6 +3,7 @@
 #![allow(unsafe_code, reason = "the test asks SDL itself, not padlink's reading of it")]
 
 use std::ffi::CStr;
+use std::path::Path;
 use std::ptr;
 
 use sdl3_sys::everything::*;
@@ -27,10 +28,19 @@ pub struct Controls {
 impl Game {
     /// Opens the only controller, which must exist already.
     pub fn start() -> Self {
+        Self::start_with(|_| true)
+    }
+
+    /// Opens the controller at `node`, and leaves any other alone.
+    pub fn start_at(node: &Path) -> Self {
+        Self::start_with(|path| Path::new(path) == node)
+    }
+
+    fn start_with(is_wanted: impl Fn(&str) -> bool) -> Self {
         let mut game = Self { joystick: ptr::null_mut(), pad: ptr::null_mut() };
         // SAFETY: the tests run one at a time.
         assert!(unsafe { SDL_Init(SDL_INIT_GAMEPAD) });
-        wait::until("SDL opens a controller", true, || game.open());
+        wait::until("SDL opens a controller", true, || game.open(&is_wanted));
         game
     }
 
@@ -95,14 +105,19 @@ impl Game {
         assert!(unsafe { SDL_SendGamepadEffect(self.pad, body.as_ptr().cast(), 47) });
     }
 
-    fn open(&mut self) -> bool {
+    fn open(&mut self, is_wanted: impl Fn(&str) -> bool) -> bool {
         let mut count = 0;
         // SAFETY: SDL is running, and gives a list of `count` ids that is ours to free.
+        // On Linux each has a path.
         unsafe {
             SDL_PumpEvents();
             let list = SDL_GetJoysticks(&raw mut count);
-            if count == 1 {
-                (self.joystick, self.pad) = (SDL_OpenJoystick(*list), SDL_OpenGamepad(*list));
+            let mut ids = std::slice::from_raw_parts(list, count.try_into().unwrap()).to_vec();
+            ids.retain(|&id| {
+                is_wanted(CStr::from_ptr(SDL_GetJoystickPathForID(id)).to_str().unwrap())
+            });
+            if let [id] = ids[..] {
+                (self.joystick, self.pad) = (SDL_OpenJoystick(id), SDL_OpenGamepad(id));
             }
             SDL_free(list.cast());
         }

@@ -1,0 +1,7 @@
+//! Whole devices: from a real one's kernel driver, through both nodes, to a game and back.
+
+mod cycles;
+mod dualsense;
+mod exclusive;
+mod trial;
+mod wheel;
