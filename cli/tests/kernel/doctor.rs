@@ -174,7 +174,11 @@ fn a_plain_user_fixes_through_sudo_and_writes_each_file_once() {
 fn a_wifi_adapter_that_saves_power_is_named() {
     // A simulated radio, which is connected to nothing.
     shell("modprobe mac80211_hwsim radios=1 && /run/busybox ip link set wlan0 up");
-    let report = Doctor::new().examine(AS_STRANGER, "");
+    let [on, off] = ["on", "off"].map(|state| {
+        shell(&format!("iw dev wlan0 set power_save {state}"));
+        Doctor::new().examine(AS_STRANGER, "")["wifi"].take()
+    });
     shell("modprobe -r mac80211_hwsim");
-    assert_eq!(report["wifi"]["fix"][0], "sudo iw dev wlan0 set power_save off", "{report}");
+    assert_eq!(on["fix"][0], "sudo iw dev wlan0 set power_save off", "{on}");
+    assert_eq!(off["status"], "ok", "{off}");
 }

@@ -56,6 +56,18 @@ pub(super) struct Pad {
     pub(super) feedback: Arc<dyn PadFeedback>,
     state: InputState,
     unfed_since: Option<Instant>,
+    is_gamepad: bool,
+}
+
+impl Pad {
+    /// A wheel's or joystick's axes may rest at either end, as pedals do.
+    fn is_at_rest(&self) -> bool {
+        let (neutral, state) = (InputState::default(), &self.state);
+        let mut analog = state.axes.iter().chain(&state.sliders);
+        let parked = !self.is_gamepad && analog.all(|it| [0, 32768, u16::MAX].contains(it));
+        let rest = InputState { axes: neutral.axes, sliders: neutral.sliders, ..state.clone() };
+        rest == neutral && (parked || *state == neutral)
+    }
 }
 
 impl SharedLedger {
@@ -79,7 +91,7 @@ impl Ledger {
         for (&player, pad) in &mut self.pads {
             let mut sources = devices().filter(|device| device.player == Some(player));
             let Some(first) = sources.next() else {
-                assert_eq!(pad.state, InputState::default(), "{player} has no source");
+                assert!(pad.is_at_rest(), "{player} has no source, and shows {:?}", pad.state);
                 assert!(now - *pad.unfed_since.get_or_insert(now) < PAD_LINGER, "a ghost pad");
                 continue;
             };
@@ -194,7 +206,8 @@ impl VirtualPads for SharedLedger {
             ![device_type::KEYBOARD, device_type::MOUSE].contains(&device.device_type)
                 && player.number() <= Player::COUNT
         );
-        let pad = Pad { feedback, state: InputState::default(), unfed_since: None };
+        let is_gamepad = device.has_gamepad_layout();
+        let pad = Pad { feedback, state: InputState::default(), unfed_since: None, is_gamepad };
         assert!(self.lock().pads.insert(player, pad).is_none(), "{player} has two pads");
     }
 

@@ -60,7 +60,7 @@ fn the_driver_and_sdl_read_it_and_write_back() {
     let game = Game::start();
     assert!(game.is_a_dualsense());
     assert_eq!(game.serial(), Some(FIRST_ADDRESS.replace(':', "-")));
-    let axes = vec![-32768, 128, 128, 128, -32768, 32767];
+    let axes = vec![-32768, 0, 0, 0, -32768, 32767];
     let controls =
         Controls { axes, hats: vec![SDL_HAT_RIGHT], button_count: 13, held: vec![0, 11] };
     wait::until("controls", controls, || game.controls());

@@ -50,7 +50,7 @@ fn it_is_a_dualsense_at_the_other_end_too() {
     let game = Game::start_at(&hidraw_node(VIRTUAL_ADDRESS));
     assert!(game.is_a_dualsense());
 
-    let axes = vec![-32768, 128, 128, 128, -32768, 32767];
+    let axes = vec![-32768, 0, 0, 0, -32768, 32767];
     let controls =
         Controls { axes, hats: vec![SDL_HAT_RIGHT], button_count: 13, held: vec![0, 11] };
     wait::until("controls and touch", (controls, Some([0.25, 0.76])), || {

@@ -123,6 +123,7 @@ impl Output {
         if let Some(actuators) = self.hd_rumble.take() {
             actuators.play(Tone::default());
         }
+        self.panel.iter_mut().for_each(Panel::put_out_rev_lights);
         self.asked = Asked::default();
         self.render(joystick);
     }

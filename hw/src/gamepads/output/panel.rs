@@ -69,6 +69,12 @@ impl Panel {
             self.worker.order(self.wanted.clone());
         }
     }
+
+    pub(super) fn put_out_rev_lights(&mut self) {
+        if self.wanted.iter().any(|it| matches!(it, Setting::RevLights(1..))) {
+            self.set(Setting::RevLights(0));
+        }
+    }
 }
 
 impl Setting {
