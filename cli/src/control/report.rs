@@ -150,7 +150,7 @@ impl PeerReport {
             link: link.map(|link| LinkReport {
                 path: link.path,
                 padlink: link.padlink,
-                heard: link.address.is_some(),
+                heard: link.heard,
                 round_trip_ms: milliseconds(link.quality.round_trip),
                 jitter_ms: milliseconds(link.quality.jitter),
                 loss: link.quality.loss,

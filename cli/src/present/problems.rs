@@ -28,7 +28,7 @@ pub(super) fn explain(narrator: &Narrator, problem: Problem<'_>) -> Option<Strin
         Problem::HandshakesAbandoned { address } => format!(
             "Callers keep starting to pair and hanging up, the last from {}. Someone may be \
              hunting for a matching code: compare all six digits before you confirm.",
-            address.ip()
+            address.map_or_else(|| "a relay".into(), |address| address.ip().to_string())
         ),
         Problem::NoDatagrams { name, .. } => format!(
             "{name} answered over TCP, but nothing arrives over UDP. Let UDP through the \

@@ -90,8 +90,8 @@ impl<'a> Reader<'a> {
     read_numbers!(
         u8: u8::from_le_bytes, i8: i8::from_le_bytes,
         u16: u16::from_le_bytes, i16: i16::from_le_bytes, u16_be: u16::from_be_bytes,
-        u32: u32::from_le_bytes, i32: i32::from_le_bytes,
-        u64: u64::from_le_bytes, i64: i64::from_le_bytes
+        u32: u32::from_le_bytes, i32: i32::from_le_bytes, u32_be: u32::from_be_bytes,
+        u64: u64::from_le_bytes, i64: i64::from_le_bytes, i64_be: i64::from_be_bytes
     );
 
     /// Reads one `f32`, refusing NaN and the infinities.

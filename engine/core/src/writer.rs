@@ -33,6 +33,7 @@ impl<'a> Writer<'a> {
         u8: u8::to_le_bytes, i8: i8::to_le_bytes,
         u16: u16::to_le_bytes, i16: i16::to_le_bytes, u16_be: u16::to_be_bytes,
         u32: u32::to_le_bytes, i32: i32::to_le_bytes, u32_be: u32::to_be_bytes,
-        u64: u64::to_le_bytes, i64: i64::to_le_bytes, f32: f32::to_le_bytes
+        u64: u64::to_le_bytes, i64: i64::to_le_bytes, i64_be: i64::to_be_bytes,
+        f32: f32::to_le_bytes
     );
 }

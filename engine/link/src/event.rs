@@ -9,6 +9,7 @@ use crate::discovery::{Destination, Nearby};
 use crate::effects::Demand;
 use crate::handshake::{HandshakeError, Sas};
 use crate::ports::Player;
+use crate::traversal::Code;
 use crate::trust::Fingerprint;
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
@@ -37,6 +38,10 @@ pub enum Event<'a> {
     Paired { peer: Fingerprint, name: &'a str },
     /// A link is up. `round_trip` is the handshake's.
     Linked { peer: Fingerprint, name: &'a str, path: Path, round_trip: Duration },
+    /// A link has moved to or from the relay. Nothing else about it changes.
+    PathChanged { peer: Fingerprint, path: Path, round_trip: Duration },
+    /// This computer's code: its first, or a new one because of expiry or a move.
+    Code(&'a Code),
     /// What was given to [`Node::connect`](crate::Node::connect) is this peer, and is linked.
     Reached { destination: &'a Destination, peer: Fingerprint, name: &'a str },
     /// Our devices' input is now reaching this consumer.
@@ -86,6 +91,8 @@ pub struct Prompt {
 pub enum Path {
     /// Straight to the peer.
     Direct,
+    /// Through a relay, which sees only sealed datagrams.
+    Relay,
 }
 
 /// Why a link ended.
@@ -123,7 +130,8 @@ pub enum Problem<'a> {
     /// A stranger called while pairing was closed.
     PairingClosed { name: &'a str },
     /// Callers keep learning the code and hanging up, as someone hunting for a code would.
-    HandshakesAbandoned { address: SocketAddr },
+    /// One that comes through a relay has no `address`.
+    HandshakesAbandoned { address: Option<SocketAddr> },
     /// The handshake worked over TCP, but no datagram has come.
     NoDatagrams { peer: Fingerprint, name: &'a str },
     /// Both ends only share.
@@ -150,10 +158,22 @@ pub enum ConnectError {
     /// The connection was refused or timed out.
     #[error("{0}")]
     Unreachable(io::Error),
+    /// The peer was called across the internet, and has not answered.
+    #[error("nobody answers")]
+    NobodyAnswers,
+    /// As [`ConnectError::NobodyAnswers`], but the likely cause is at our end.
+    #[error("no relay can be reached, and no direct path was found")]
+    NoRelay,
+    /// The code's hour is over, by this computer's clock.
+    #[error("the code has expired")]
+    CodeExpired,
+    /// A code was given to a node that has no [`Internet`](crate::internet::Internet).
+    #[error("a code needs the internet, which this build cannot use")]
+    NoInternet,
     /// What answered does not speak Remote Link, or not honestly.
     #[error("the handshake failed: {0}")]
     Handshake(#[from] HandshakeError),
-    /// Someone other than the paired peer answered.
+    /// Someone other than the paired peer, or the code's maker, answered.
     #[error("a different computer answered, with fingerprint {}", .0.short())]
     WrongIdentity(Fingerprint),
     /// The peer hung up instead of accepting us.

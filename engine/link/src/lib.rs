@@ -3,7 +3,8 @@
 //! A [`Node`] is one computer's end of any number of links. It has no I/O of its own: it is given
 //! a clock, sockets, a store and devices as [`Ports`], and reports to an [`Observer`]. The *owner*
 //! of a pad plugs it in through [`ports::DeviceHub`]; the *consumer* shows it to a game through
-//! [`ports::VirtualPads`]. The payloads and their JSON forms are in [`wire`].
+//! [`ports::VirtualPads`]. The payloads and their JSON forms are in [`wire`], and what a node
+//! needs to leave its own network is in [`internet`].
 
 mod assignments;
 mod devices;
@@ -11,6 +12,7 @@ mod discovery;
 mod effects;
 mod event;
 mod handshake;
+pub mod internet;
 mod limits;
 mod node;
 mod pacing;
@@ -19,6 +21,7 @@ pub mod ports;
 mod properties;
 mod recovery;
 mod session;
+mod traversal;
 mod trust;
 pub mod wire;
 
@@ -49,4 +52,8 @@ pub mod testing {
     };
     pub use crate::recovery::{Flip, Trailer, Turn};
     pub use crate::session::{Farewell, Kind, Message, Opened, Private, ReplayWindow, Session};
+    pub use crate::traversal::{
+        Arq, Call, Candidate, Frame, Listener, Mailbox, NatBytes, Nonce, Offer, PathOffer, Prefix,
+        Presence, Probe, Segment, predicted_ports, stun,
+    };
 }

@@ -19,6 +19,11 @@ impl Repeater {
         Self { gap: first_gap, due: now + first_gap }
     }
 
+    /// Fires at once, and again after `first_gap`.
+    pub(crate) fn start_now(now: Instant, first_gap: Duration) -> Self {
+        Self { gap: first_gap / 2, due: now }
+    }
+
     pub(crate) fn due(&self) -> Instant {
         self.due
     }

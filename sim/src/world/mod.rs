@@ -176,7 +176,7 @@ impl World {
             let key = self.hosts[peer.0].identity.public_key();
             let peers = self.hosts[host.0].node().into_iter().flat_map(|node| node.status().peers);
             let mut links = peers.filter(|it| it.peer.public_key == key).filter_map(|it| it.link);
-            links.any(|link| link.address.is_some())
+            links.any(|link| link.heard)
         };
         hears(one, other) && hears(other, one)
     }

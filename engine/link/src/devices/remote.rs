@@ -6,7 +6,7 @@ use crate::effects::{DemandSender, EffectSender};
 use crate::handshake::Capabilities;
 use crate::limits::{SILENCE_NEUTRAL, SILENCE_OFFLINE};
 use crate::ports::Player;
-use crate::recovery::{Recovery, Trailer};
+use crate::recovery::{Recovery, Trailer, Transit};
 use crate::session::{Message, Opened};
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
@@ -75,7 +75,7 @@ pub(crate) struct Remote {
     reason = "each holds one state, which a box would only put further away"
 )]
 enum Intake {
-    Plain(Option<InputState>),
+    Plain(Option<InputState>, Transit),
     Recovering(Recovery),
 }
 
@@ -87,7 +87,7 @@ impl Remote {
             intake: if owner.recovery {
                 Intake::Recovering(Recovery::default())
             } else {
-                Intake::Plain(None)
+                Intake::Plain(None, Transit::default())
             },
             online: info.online,
             info,
@@ -135,7 +135,10 @@ impl Remote {
             return None;
         }
         match &mut self.intake {
-            Intake::Plain(latest) => {
+            Intake::Plain(latest, transit) => {
+                if timestamp_us != 0 {
+                    transit.delay(now, timestamp_us)?;
+                }
                 let state = latest.insert(InputState::decode(payload).ok()?);
                 // The same rate again is more movement, though it is no change.
                 if let Some(peripheral) = &mut self.peripheral {
@@ -164,7 +167,7 @@ impl Remote {
                 }
                 changed
             }
-            Intake::Plain(latest) => {
+            Intake::Plain(latest, _) => {
                 let changed = latest.take().filter(|latest| *latest != self.state);
                 changed.map(|latest| self.state = latest).is_some()
             }
@@ -175,7 +178,7 @@ impl Remote {
     pub(crate) fn advances_at(&self) -> Instant {
         match &self.intake {
             Intake::Recovering(recovery) => recovery.deadline(&self.state),
-            Intake::Plain(_) => Instant::NEVER,
+            Intake::Plain(..) => Instant::NEVER,
         }
     }
 

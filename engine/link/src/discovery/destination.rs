@@ -4,8 +4,10 @@ use std::num::NonZeroU16;
 use std::str::FromStr;
 
 use crate::limits::DEFAULT_PORT;
+use crate::traversal::{Code, CodeError};
 
-/// A computer as a person names it: `den`, `den:27510`, `192.168.1.9`, `fd00::9` or `[fd00::9]:27510`.
+/// A computer as a person names it: `den`, `den:27510`, `192.168.1.9`, `fd00::9`,
+/// `[fd00::9]:27510`, or a [`Code`] however it was pasted.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Destination {
     pub(crate) host: String,
@@ -25,9 +27,17 @@ pub enum DestinationError {
     /// It has colons or brackets, and is not an IPv6 address.
     #[error("an IPv6 address must look like fd00::9, or with a port, [fd00::9]:27510")]
     BadAddress,
+    /// It was meant to be a code, and is damaged.
+    #[error(transparent)]
+    BadCode(#[from] CodeError),
 }
 
 impl Destination {
+    /// The code, if that is how the computer was named.
+    pub fn code(&self) -> Option<Code> {
+        self.host.parse().ok()
+    }
+
     /// Whether this spells out `address`.
     pub(crate) fn is(&self, address: SocketAddr) -> bool {
         self.host.parse() == Ok(address.ip()) && self.port() == address.port()
@@ -37,9 +47,9 @@ impl Destination {
         self.port.map_or(DEFAULT_PORT, NonZeroU16::get)
     }
 
-    /// Whether the host is a name, rather than an IP address.
+    /// Whether the host is a name, rather than an IP address or a code.
     pub(crate) fn is_name(&self) -> bool {
-        !self.host.contains(':') && self.host.parse::<Ipv4Addr>().is_err()
+        !self.host.contains(':') && self.host.parse::<Ipv4Addr>().is_err() && self.code().is_none()
     }
 }
 
@@ -47,6 +57,9 @@ impl FromStr for Destination {
     type Err = DestinationError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if let Some(code) = Code::find(text) {
+            return Ok(Self { host: code?.to_string(), port: None });
+        }
         let text = text.trim();
         let portless = text.ends_with(']') || is_ipv6(text);
         let (host, port) = match text.rsplit_once(':').filter(|_| !portless) {

@@ -12,6 +12,8 @@ use crate::trust::Fingerprint;
 pub(crate) enum Target {
     /// A paired peer, and nobody else.
     Peer(Fingerprint),
+    /// A paired peer, by relay and DHT. That takes long, so it runs beside the dials nearby.
+    Abroad(Fingerprint),
     /// Whoever is at a place that the user named.
     Named(Destination),
 }
@@ -52,7 +54,7 @@ impl Dials {
     pub(crate) fn named(&self) -> Vec<Destination> {
         let named = |target: &Target| match target {
             Target::Named(destination) => Some(destination.clone()),
-            Target::Peer(_) => None,
+            _ => None,
         };
         self.plans.keys().filter_map(named).collect()
     }
@@ -60,6 +62,15 @@ impl Dials {
     /// How long `target` has been tried.
     pub(crate) fn age(&self, now: Instant, target: &Target) -> Duration {
         self.plans.get(target).map_or(Duration::ZERO, |plan| now - plan.made)
+    }
+
+    pub(crate) fn wants(&self, target: &Target) -> bool {
+        self.plans.contains_key(target)
+    }
+
+    /// Says whether a setback is the first of its kind.
+    pub(crate) fn is_news(&mut self, target: &Target, setback: Setback) -> bool {
+        self.plans.get_mut(target).is_some_and(|plan| plan.reported.insert(setback))
     }
 
     pub(crate) fn forget(&mut self, target: &Target) {
@@ -87,10 +98,10 @@ impl Dials {
         setback: Option<Setback>,
     ) -> bool {
         self.under_way.remove(target);
+        let news = setback.is_some_and(|setback| self.is_news(target, setback));
         let Some(plan) = self.plans.get_mut(target) else { return false };
         let eager = now - plan.made < REDIAL_EAGER_FOR;
         plan.gap = (plan.gap * 2).min(if eager { REDIAL_EAGER } else { REDIAL_SLOW });
-        let news = setback.is_some_and(|setback| plan.reported.insert(setback));
         if setback == Some(Setback::TurnedAway) {
             // Once may be a crash. After that, each dial could be putting a question to a person.
             plan.due = now + if news { REDIAL_EAGER } else { REDIAL_SLOW };

@@ -11,6 +11,7 @@ const ECHO: u8 = 3;
 const INCARNATION: u8 = 4;
 const OWNER_ONLY: u8 = 5;
 const RECOVERY: u8 = 6;
+const TRAVERSAL: u8 = 7;
 
 /// The extensions that one side offers in its hello. The default, none, is PadForge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,6 +29,8 @@ pub struct Capabilities {
     pub owner_only: bool,
     /// Its input frames end in a trailer, and it repeats Sony effects as their sum.
     pub recovery: bool,
+    /// Its offers carry its NAT class, and it answers a ping along the route that brought it.
+    pub traversal: bool,
 }
 
 /// Which run of a node this is, and how often it has asked for new keys.
@@ -50,6 +53,7 @@ impl Capabilities {
             incarnation,
             owner_only,
             recovery: true,
+            traversal: true,
         }
     }
 
@@ -69,6 +73,7 @@ impl Capabilities {
             (INCARNATION, incarnation.as_ref().map(|bytes| bytes.as_flattened())),
             (OWNER_ONLY, flag(self.owner_only)),
             (RECOVERY, flag(self.recovery)),
+            (TRAVERSAL, flag(self.traversal)),
         ];
         let mut bytes = PREFIX.to_vec();
         for (id, value) in records {
@@ -102,6 +107,7 @@ impl Capabilities {
                 }
                 (OWNER_ONLY, []) => offered.owner_only = true,
                 (RECOVERY, []) => offered.recovery = true,
+                (TRAVERSAL, []) => offered.traversal = true,
                 _ => {}
             }
         }
@@ -120,7 +126,7 @@ mod tests {
         let bytes = ours.encode();
         assert_eq!(
             hex::encode(&bytes),
-            "0100504c4e4b0100000200000300000400080102030405060708050000060000"
+            "0100504c4e4b0100000200000300000400080102030405060708050000060000070000"
         );
         assert_eq!(Capabilities::decode(&bytes), ours);
     }

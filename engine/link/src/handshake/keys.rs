@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::{HandshakeError, Role, fields};
 use crate::session::{Kind, Message, Session};
+use crate::traversal::Nonce;
 use crate::trust::{PublicKey, Secret};
 use crate::wire::device_list::DeviceList;
 
@@ -76,6 +77,11 @@ impl Authenticated {
     /// The secret that a new pairing keeps.
     pub fn rendezvous(&self) -> &Secret {
         &self.rendezvous
+    }
+
+    /// The nonce of this link's probes, should it look for a direct path.
+    pub fn upgrade_nonce(&self) -> Nonce {
+        Nonce::for_upgrade(&self.data_key)
     }
 
     /// The message that tells the peer that we accept it. Its nonce is fixed: send only one.

@@ -30,9 +30,9 @@ use exchange::{AwaitingInitiator, AwaitingResponder};
 /// Which end of a connection this is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// It dialled.
+    /// It speaks first. Over TCP, it dialled.
     Initiator,
-    /// It accepted.
+    /// It answers.
     Responder,
 }
 

@@ -1,7 +1,6 @@
-//! From an authenticated connection to a link: approval, the exchange of lists, and the save.
+//! From a connection to a link: the handshake, approval, the exchange of lists, and the save.
 
 use std::convert::Infallible;
-use std::net::SocketAddr;
 use std::pin::pin;
 use std::time::Duration;
 
@@ -9,38 +8,19 @@ use futures_util::future::{Either, select};
 use padlink_core::{ControlChannel, before};
 use tokio::sync::oneshot;
 
-use super::Node;
 use super::core::{Admitted, Core, host_name};
+use super::{Cleanup, Node};
 use crate::devices::Offer;
 use crate::event::{ConnectError, Event, Prompt};
-use crate::handshake::{Authenticated, Capabilities, Contribution, HandshakeError, Role};
-use crate::limits::{APPROVAL_NOTICE, APPROVAL_TIMEOUT, PROMPT_TIMEOUT, SUPERSEDED_LINGER};
-use crate::session::{Closing, LinkId, Terms};
+use crate::handshake::{
+    Authenticated, Capabilities, Commitment, Contribution, HandshakeError, Role, initiate, respond,
+};
+use crate::limits::{
+    APPROVAL_NOTICE, APPROVAL_TIMEOUT, CHANNEL_LINGER, PROMPT_TIMEOUT, SUPERSEDED_LINGER,
+};
+use crate::session::{Approach, Closing, Terms};
 use crate::trust::{Fingerprint, Peer};
 use crate::wire::device_list::DeviceList;
-
-/// Our side of a connection whose handshake is under way.
-pub(super) struct Opening {
-    id: LinkId,
-    fingerprint: Fingerprint,
-    ours: Capabilities,
-}
-
-impl Opening {
-    pub(super) fn proven(
-        self,
-        channel: Box<dyn ControlChannel>,
-        peer: Authenticated,
-        address: SocketAddr,
-        round_trip: Duration,
-    ) -> Proven {
-        let Self { id, fingerprint, ours } = self;
-        let (role, theirs) = (peer.role(), Capabilities::decode(peer.peer_capabilities()));
-        let canonical = (role == Role::Initiator) == (fingerprint < peer.peer_key().fingerprint());
-        let terms = Terms { id, role, address, canonical, ours, theirs, round_trip };
-        Proven { channel, peer, terms }
-    }
-}
 
 /// A connection whose handshake is done.
 pub(super) struct Proven {
@@ -53,25 +33,51 @@ pub(super) struct Proven {
 pub(super) struct Held {
     channel: Box<dyn ControlChannel>,
     peer: Fingerprint,
-    id: LinkId,
+    terms: Terms,
     closing: Option<oneshot::Receiver<Closing>>,
 }
 
-/// Runs on the core when dropped, so that a cancelled task leaves nothing behind.
-struct Cleanup<'a, F: Fn(&mut Core)>(&'a Node, F);
-
-impl<F: Fn(&mut Core)> Drop for Cleanup<'_, F> {
-    fn drop(&mut self) {
-        self.0.with(&self.1);
-    }
-}
-
 impl Node {
-    pub(super) fn open_handshake(&self) -> (Opening, Contribution) {
+    /// Runs the handshake. `on_first_word` is called once the peer has spoken, before it can know
+    /// the six digits. The caller applies the time limit.
+    pub(super) async fn shake_hands(
+        &self,
+        mut channel: Box<dyn ControlChannel>,
+        approach: Approach,
+        on_first_word: impl FnOnce(),
+    ) -> Result<Proven, HandshakeError> {
+        let (identity, clock) = (&self.0.identity, &*self.0.clock);
+        let commitment = match approach.role {
+            Role::Initiator => None,
+            Role::Responder => Some(Commitment::decode(&channel.receive().await?)?),
+        };
         let (id, ours) = self.with(Core::next_connection);
-        let key = self.0.identity.public_key();
-        let contribution = Contribution::new(&*self.0.entropy, key, ours.encode());
-        (Opening { id, fingerprint: key.fingerprint(), ours }, contribution)
+        let hello = Contribution::new(&*self.0.entropy, identity.public_key(), ours.encode());
+        let (started, mut round_trip) = (clock.now(), Duration::ZERO);
+        let mut on_reply = || round_trip = clock.now() - started;
+        let peer = if let Some(commitment) = commitment {
+            on_first_word();
+            respond(&mut *channel, identity, hello, commitment, on_reply).await?
+        } else {
+            let on_reply = || {
+                on_reply();
+                on_first_word();
+            };
+            initiate(&mut *channel, identity, hello, on_reply).await?
+        };
+
+        let theirs = Capabilities::decode(peer.peer_capabilities());
+        // At a relay the roles are a toss-up, and two connections could both count as the lower's.
+        let leads = match approach.route.is_relay() && theirs.is_padlink() {
+            true => approach.dialled,
+            false => approach.role == Role::Initiator,
+        };
+        let canonical = leads == (self.fingerprint() < peer.peer_key().fingerprint());
+        Ok(Proven {
+            channel,
+            peer,
+            terms: Terms { id, approach, canonical, ours, theirs, round_trip },
+        })
     }
 
     /// Links with a proven peer. A stranger is asked about only if it `may_pair`, under `name`.
@@ -83,7 +89,7 @@ impl Node {
     ) -> Result<Held, ConnectError> {
         let peer = proof.peer_key().fingerprint();
         let prompt = Prompt { peer, name, sas: proof.sas().clone() };
-        let held = |channel, closing| Ok(Held { channel, peer, id: terms.id, closing });
+        let held = |channel, closing| Ok(Held { channel, peer, terms, closing });
         let claim =
             self.with(|core| core.doorway.claim(&mut core.context, &prompt, terms, may_pair));
         let claim = match claim {
@@ -100,15 +106,19 @@ impl Node {
         let Some((offer, list)) = lists else { return held(channel, None) };
         // The peer's list is the only sign that its user approved, so trust is saved only now.
         if claim.stranger {
-            self.pair(&proof, &list).await?;
+            self.pair(&proof, &list, terms.approach).await?;
         }
         let closing =
-            self.with(|core| core.install(Admitted { peer: proof, terms, offer, list })).ok();
+            self.update(|core| core.install(Admitted { peer: proof, terms, offer, list })).ok();
         held(channel, closing)
     }
 
     /// Watches a control connection until either side ends its link.
-    pub(super) async fn hold(&self, Held { mut channel, peer, id, closing }: Held) {
+    pub(super) async fn hold(&self, Held { mut channel, peer, terms, closing }: Held) {
+        let clock = &*self.0.clock;
+        if !terms.approach.over_tcp {
+            return clock.sleep_until(clock.now() + CHANNEL_LINGER).await;
+        }
         let closing = match closing {
             None => Some(Closing::Linger),
             Some(closing) => {
@@ -116,7 +126,7 @@ impl Node {
                     while let Ok(message) = channel.receive().await {
                         self.with(|core| core.handle_control(peer, &message));
                     }
-                    self.with(|core| core.handle_close(peer, id));
+                    self.with(|core| core.handle_close(peer, terms.id));
                 };
                 match select(closing, pin!(watch)).await {
                     Either::Left((closing, _)) => closing.ok(),
@@ -124,7 +134,6 @@ impl Node {
                 }
             }
         };
-        let clock = &*self.0.clock;
         let deadline = clock.now() + SUPERSEDED_LINGER;
         match closing {
             Some(Closing::Say(goodbye)) => {
@@ -200,10 +209,16 @@ impl Node {
     }
 
     /// Stores a new peer, and only then trusts it.
-    async fn pair(&self, proof: &Authenticated, list: &DeviceList) -> Result<(), ConnectError> {
+    async fn pair(
+        &self,
+        proof: &Authenticated,
+        list: &DeviceList,
+        approach: Approach,
+    ) -> Result<(), ConnectError> {
         let record = Peer {
             host_name: host_name(list).unwrap_or_default(),
             paired_unix_s: self.0.clock.unix_time().as_secs(),
+            internet: !approach.over_tcp,
             rendezvous: Some(proof.rendezvous().clone()),
             ..Peer::new(proof.peer_key())
         };

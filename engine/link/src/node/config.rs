@@ -3,6 +3,7 @@ use std::sync::Arc;
 use padlink_core::{Clock, DatagramSocket, Dialer, Entropy, Listener};
 
 use crate::event::Observer;
+use crate::internet::Internet;
 use crate::ports::{VirtualDesktop, VirtualPads};
 use crate::trust::TrustStore;
 
@@ -46,6 +47,7 @@ pub struct Ports {
     pub(super) pads: Option<Box<dyn VirtualPads>>,
     pub(super) desktop: Option<Box<dyn VirtualDesktop>>,
     pub(super) beacons: Option<(Arc<dyn DatagramSocket>, u16)>,
+    pub(super) internet: Option<Internet>,
 }
 
 impl Ports {
@@ -70,6 +72,7 @@ impl Ports {
             pads: None,
             desktop: None,
             beacons: None,
+            internet: None,
         }
     }
 
@@ -78,6 +81,12 @@ impl Ports {
     #[must_use]
     pub fn with_beacons(self, socket: Arc<dyn DatagramSocket>, link_port: u16) -> Self {
         Self { beacons: Some((socket, link_port)), ..self }
+    }
+
+    /// Makes codes, relays and the DHT available. None is used until the user asks.
+    #[must_use]
+    pub fn with_internet(self, internet: Internet) -> Self {
+        Self { internet: Some(internet), ..self }
     }
 
     /// Shows remote gamepads to games. Without this, their input goes only to the observer.

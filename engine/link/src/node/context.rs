@@ -6,6 +6,7 @@ use super::Signals;
 use crate::event::{Event, Observer, Problem};
 use crate::handshake::Capabilities;
 use crate::session::{Kind, Links, Message};
+use crate::traversal::Prefix;
 use crate::trust::{Fingerprint, Pairings, Peer};
 
 /// What the owner, the consumer and the doorway all work with.
@@ -18,6 +19,8 @@ pub(super) struct Context {
     pub(super) signals: Arc<Signals>,
     /// The pairings differ from what is stored.
     pub(super) unsaved: bool,
+    /// The user has asked for the internet, for every peer.
+    pub(super) internet_allowed: bool,
 }
 
 impl Context {
@@ -41,6 +44,16 @@ impl Context {
 
     pub(super) fn is_gamepad_only(&self, peer: Fingerprint) -> bool {
         self.pairings.peers.get(&peer).is_none_or(|record| record.gamepad_only)
+    }
+
+    /// The paired peer whose fingerprint starts so.
+    pub(super) fn peer_with(&self, prefix: Prefix) -> Option<Fingerprint> {
+        self.pairings.peers.keys().copied().find(|&peer| prefix == peer.into())
+    }
+
+    /// Has every task that waits on the core look at it again.
+    pub(super) fn wake_tasks(&self) {
+        self.signals.changed.notify_waiters();
     }
 
     pub(super) fn label(&self, peer: Fingerprint) -> String {

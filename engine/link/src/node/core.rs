@@ -11,11 +11,12 @@ use super::consumer::Consumer;
 use super::context::Context;
 use super::dialling::Dialling;
 use super::doorway::Doorway;
+use super::outreach::Outreach;
 use super::owner::Owner;
 use crate::assignments::Asker;
 use crate::devices::Offer;
 use crate::event::{ConnectError, Event, Path, Problem, UnlinkReason};
-use crate::handshake::{Authenticated, Capabilities, Incarnation, Role};
+use crate::handshake::{Authenticated, Capabilities, Incarnation};
 use crate::limits::{FAREWELL_COPIES, MAX_NAME_CHARS};
 use crate::ports::{Actuator, DeviceKey, PlugError};
 use crate::session::{Closing, Farewell, Kind, Link, LinkId, Terms, Verdict};
@@ -29,12 +30,15 @@ pub(super) struct Core {
     pub(super) consumer: Consumer,
     pub(super) dialling: Dialling,
     pub(super) doorway: Doorway,
+    pub(super) outreach: Outreach,
     pub(super) asker: Asker,
     pub(super) wake_up: WakeUp,
     incarnation: Incarnation,
     connections: u64,
     /// The lists of links that the observer has not heard of yet.
     unannounced: BTreeMap<Fingerprint, Vec<DeviceInfo>>,
+    /// The path that it last heard of, for each of the others.
+    announced: BTreeMap<Fingerprint, Path>,
     /// Reused for every message opened.
     pub(super) plaintext: Vec<u8>,
     stopped: bool,
@@ -50,22 +54,24 @@ pub(super) struct Admitted {
 
 impl Core {
     pub(super) fn new(
-        ours: Fingerprint,
         config: Config,
         entropy: &dyn Entropy,
         context: Context,
         consumer: Consumer,
+        outreach: Outreach,
     ) -> Self {
         let mut process = [0; 4];
         entropy.fill(&mut process);
         Self {
-            dialling: Dialling::new(&context, ours, config.auto_reconnect),
+            dialling: Dialling::new(&context, outreach.ours.fingerprint(), config.auto_reconnect),
             doorway: Doorway::new(),
             config,
             context,
             owner: Owner::default(),
             consumer,
+            outreach,
             asker: Asker::default(),
+            announced: BTreeMap::new(),
             wake_up: WakeUp::new(),
             incarnation: Incarnation { process: u32::from_le_bytes(process), rekeys: 0 },
             connections: 0,
@@ -101,11 +107,12 @@ impl Core {
         self.context.edit_peer(peer, |record| {
             record.rendezvous.get_or_insert_with(|| proof.rendezvous().clone());
             record.host_name = host_name(&list).unwrap_or_else(|| record.host_name.clone());
-            if terms.role == Role::Initiator {
-                record.last_address = Some(terms.address);
+            if terms.approach.over_tcp && terms.approach.dialled {
+                record.last_address = terms.approach.route.address();
             }
         });
 
+        self.outreach.attach(&proof, terms.approach, self.dialling.code_of(peer));
         #[cfg_attr(not(feature = "testing"), expect(unused_mut))]
         let mut session = proof.into_session();
         #[cfg(feature = "testing")]
@@ -113,6 +120,7 @@ impl Core {
         let (closer, closing) = oneshot::channel();
         self.context.links.insert(now, peer, Link::new(now, terms, session, closer));
         self.dialling.linked(&mut self.context, peer);
+        self.outreach.stand_by(&mut self.context, peer);
         offer.set_full_lists(list.extended);
         self.owner.attach(&mut self.context, peer, offer);
         self.publish(peer);
@@ -160,6 +168,7 @@ impl Core {
                     self.end_link(peer, UnlinkReason::Rekey, Some(Farewell::Rekeying))
                 }
                 Verdict::Rekey => self.rekey(peer),
+                Verdict::Relayed => self.note_path(peer),
                 Verdict::NeverHeard => {
                     let name = &self.context.label(peer);
                     self.context.report(Problem::NoDatagrams { peer, name });
@@ -169,6 +178,7 @@ impl Core {
         self.owner.tick(&mut self.context);
         self.consumer.tick(&mut self.context);
         self.dialling.tick(&mut self.context);
+        self.outreach.tick(&mut self.context);
         for (peer, request) in self.asker.poll(self.context.now) {
             self.context.send(peer, Kind::ASSIGNMENTS, 0, &request);
         }
@@ -176,7 +186,28 @@ impl Core {
 
     pub(super) fn deadline(&self) -> Instant {
         let sides = self.owner.deadline().min(self.consumer.deadline()).min(self.asker.deadline());
-        sides.min(self.context.links.deadline()).min(self.dialling.deadline())
+        let reaching = self.dialling.deadline().min(self.outreach.deadline());
+        sides.min(self.context.links.deadline()).min(reaching)
+    }
+
+    pub(super) fn allow_internet(&mut self) {
+        self.context.internet_allowed = true;
+        let peers: Vec<_> = self.context.pairings.peers.keys().copied().collect();
+        for peer in peers.into_iter().filter(|&peer| self.context.links.get(peer).is_none()) {
+            self.dialling.redial(&self.context, peer);
+        }
+    }
+
+    /// Acts on a link's path, if that has changed.
+    pub(super) fn note_path(&mut self, peer: Fingerprint) {
+        let Some(link) = self.context.links.get(peer) else { return };
+        let (path, round_trip) = (link.paths.path(), link.quality().round_trip);
+        self.outreach.note_path(&self.context, peer, path);
+        if let Some(announced) = self.announced.get_mut(&peer)
+            && std::mem::replace(announced, path) != path
+        {
+            self.context.emit(Event::PathChanged { peer, path, round_trip });
+        }
     }
 
     /// Acts on a change to what a peer is allowed.
@@ -214,9 +245,11 @@ impl Core {
 
     pub(super) fn announce(&mut self, peer: Fingerprint) {
         let Some(listed) = self.unannounced.remove(&peer) else { return };
-        let Some(terms) = self.context.links.get(peer).map(|link| link.terms) else { return };
+        let Some(link) = self.context.links.get(peer) else { return };
+        let (terms, path) = (link.terms, link.paths.path());
+        self.announced.insert(peer, path);
         let (name, round_trip) = (&self.context.label(peer), terms.round_trip);
-        self.context.emit(Event::Linked { peer, name, path: Path::Direct, round_trip });
+        self.context.emit(Event::Linked { peer, name, path, round_trip });
         if terms.ours.owner_only && terms.theirs.owner_only {
             self.context.report(Problem::NobodyConsumes { peer });
         }
@@ -244,7 +277,7 @@ impl Core {
         let now = self.context.now;
         if self.context.links.get_mut(peer).is_some_and(|link| link.wear_out(now)) {
             self.incarnation.rekeys = self.incarnation.rekeys.wrapping_add(1);
-            self.dialling.dial_now(now, peer);
+            self.dialling.dial_now(&self.context, peer);
         }
     }
 
@@ -258,6 +291,9 @@ impl Core {
             return;
         }
         self.context.links.remove(self.context.now, peer, farewell);
+        self.outreach.detach(peer);
+        self.announced.remove(&peer);
+        self.context.wake_tasks();
         self.owner.detach(&mut self.context, peer);
         let for_good = matches!(reason, Stopping | Goodbye | Revoked | Unpaired);
         self.consumer.detach(&mut self.context, peer, for_good);
@@ -266,7 +302,7 @@ impl Core {
         }
         match reason {
             Stopping | Revoked | Unpaired => self.dialling.stop_dialling(peer),
-            Rekey => self.dialling.dial_now(self.context.now, peer),
+            Rekey => self.dialling.dial_now(&self.context, peer),
             _ => self.dialling.redial(&self.context, peer),
         }
     }

@@ -1,20 +1,23 @@
 //! Passes each authentic message to the part of the core that it concerns.
 
-use std::net::SocketAddr;
-
 use padlink_core::Instant;
 
 use super::core::Core;
 use crate::event::{Event, UnlinkReason};
-use crate::session::{Arrival, Farewell, Kind, Opened, Private};
+use crate::session::{Arrival, Farewell, Kind, Opened, Private, Route};
+use crate::traversal::{Frame, stun};
 use crate::trust::Fingerprint;
 use crate::wire::assignments::{self, Body};
 
 impl Core {
     /// Returns the deadline that the datagram may have created.
-    pub(super) fn handle_datagram(&mut self, from: SocketAddr, sealed: &[u8]) -> Instant {
+    pub(super) fn handle_datagram(&mut self, from: Route, datagram: &[u8]) -> Instant {
+        if Frame::starts(datagram) || stun::starts_an_answer(datagram) {
+            self.handle_unsealed(from, datagram);
+            return self.deadline();
+        }
         let mut plaintext = std::mem::take(&mut self.plaintext);
-        let arrival = self.context.links.receive(self.context.now, from, sealed, &mut plaintext);
+        let arrival = self.context.links.receive(self.context.now, from, datagram, &mut plaintext);
         let deadline = arrival.map_or(Instant::NEVER, |arrival| self.arrive(from, &arrival));
         self.plaintext = plaintext;
         deadline
@@ -26,15 +29,14 @@ impl Core {
         let opened =
             self.context.links.receive_control(self.context.now, peer, sealed, &mut plaintext);
         if let Some(opened) = opened.filter(|opened| opened.message.kind == Kind::PRIVATE) {
-            self.handle_private(peer, &opened);
+            self.handle_private(peer, None, &opened);
         }
     }
 
-    fn arrive(&mut self, from: SocketAddr, arrival: &Arrival<'_>) -> Instant {
+    fn arrive(&mut self, from: Route, arrival: &Arrival<'_>) -> Instant {
         let Arrival { peer, ref opened, first, moved } = *arrival;
         if moved {
-            self.context.edit_peer(peer, |record| record.last_address = Some(from));
-            self.dialling.heard_at(&mut self.context, peer, from);
+            self.note_move(peer, from);
         }
         if first {
             // Whatever was sent before now may have overtaken the peer's end of the handshake.
@@ -48,7 +50,7 @@ impl Core {
         match opened.message.kind {
             Kind::INPUT => {
                 let deadline = self.consumer.handle_input(&mut self.context, peer, opened);
-                if !first {
+                if !moved {
                     return deadline;
                 }
             }
@@ -57,10 +59,23 @@ impl Core {
             }
             Kind::ASSIGNMENTS => self.handle_assignments(peer, opened.message.payload),
             Kind::DEVICE_LIST => self.consumer.handle_list(&mut self.context, peer, opened),
-            Kind::PRIVATE => self.handle_private(peer, opened),
+            Kind::PATH_OFFER => {
+                self.outreach.take_path_offer(&self.context, peer, opened.message.payload)
+            }
+            Kind::PRIVATE => self.handle_private(peer, Some(from), opened),
             _ => {}
         }
         self.deadline()
+    }
+
+    fn note_move(&mut self, peer: Fingerprint, from: Route) {
+        // An address that was punched takes no TCP, so it is not worth dialling.
+        let over_tcp = self.context.links.get(peer).is_some_and(|it| it.terms.approach.over_tcp);
+        if let Some(address) = from.address().filter(|_| over_tcp) {
+            self.context.edit_peer(peer, |record| record.last_address = Some(address));
+            self.dialling.heard_at(&mut self.context, peer, address);
+        }
+        self.note_path(peer);
     }
 
     fn handle_assignments(&mut self, peer: Fingerprint, payload: &[u8]) {
@@ -73,7 +88,7 @@ impl Core {
         }
     }
 
-    fn handle_private(&mut self, peer: Fingerprint, opened: &Opened<'_>) {
+    fn handle_private(&mut self, peer: Fingerprint, from: Option<Route>, opened: &Opened<'_>) {
         let (theirs, now) = (self.context.capabilities(peer), self.context.now);
         match Private::decode(opened.message.payload) {
             Ok(Private::Goodbye(farewell)) if theirs.goodbye => {
@@ -94,14 +109,18 @@ impl Core {
             Ok(Private::SonySum(sum)) if theirs.recovery => {
                 self.owner.handle_sony_sum(&mut self.context, peer, opened, sum);
             }
-            Ok(Private::DialMe) if theirs.goodbye => self.dialling.dial_now(now, peer),
-            Ok(Private::Ping(token)) if theirs.echo => {
-                self.context.send(peer, Kind::PRIVATE, 0, &Private::Pong(token).encode());
+            Ok(Private::DialMe) if theirs.goodbye => self.dialling.dial_now(&self.context, peer),
+            Ok(Private::Offer(digest, offer)) if theirs.traversal => {
+                self.outreach.take_offer(&mut self.context, peer, digest, offer);
             }
-            Ok(Private::Pong(token)) if theirs.echo => {
+            Ok(Private::Ping(token)) if let (true, Some(from)) = (theirs.echo, from) => {
+                self.context.links.send_pong(now, peer, from, token);
+            }
+            Ok(Private::Pong(token)) if let (true, Some(from)) = (theirs.echo, from) => {
                 if let Some(link) = self.context.links.get_mut(peer) {
-                    link.time_round_trip(now - Instant::from_micros(token));
+                    link.take_pong(from, now - Instant::from_micros(token));
                 }
+                self.note_path(peer);
             }
             _ => {}
         }

@@ -7,7 +7,6 @@ use tokio::sync::oneshot;
 
 use super::context::Context;
 use crate::event::{ConnectError, Event, Problem, Prompt};
-use crate::handshake::Role;
 use crate::limits::{ADMISSION_STALLED, MAX_STRANGERS, PROMPT_PAUSE, STRANGER_REPORT_GAP};
 use crate::pacing::Budget;
 use crate::session::{LinkId, Terms};
@@ -79,7 +78,7 @@ impl Doorway {
         }
         let open = self.gate.is_open(now);
         let waiting = self.admitting.values().filter(|place| place.stranger).count();
-        let room = (open || terms.role == Role::Initiator) && waiting < MAX_STRANGERS;
+        let room = (open || terms.approach.dialled) && waiting < MAX_STRANGERS;
         if stranger && !(may_pair && (room || earlier.is_some())) {
             if !open && self.stranger_reports.take(now) {
                 context.report(Problem::PairingClosed { name: &prompt.name });
@@ -98,6 +97,10 @@ impl Doorway {
 
     pub(super) fn has_place_for(&self, peer: Fingerprint) -> bool {
         self.admitting.contains_key(&peer)
+    }
+
+    pub(super) fn admitting(&self) -> impl Iterator<Item = Fingerprint> {
+        self.admitting.keys().copied()
     }
 
     pub(super) fn is_admitting(&self) -> bool {

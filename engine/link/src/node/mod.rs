@@ -9,6 +9,7 @@ mod core;
 mod dialling;
 mod dispatch;
 mod doorway;
+mod outreach;
 mod owner;
 mod requests;
 mod status;
@@ -26,13 +27,17 @@ pub use alarm::Alarm;
 pub use config::{Config, Ports};
 use consumer::Consumer;
 pub use consumer::Feedback;
+use outreach::Outreach;
 pub use requests::RequestError;
 pub use status::{LinkStatus, PeerStatus, RemoteDevice, SharedDevice, Status};
+pub use tasks::{Check, Reach};
 
 use crate::devices::{Desktop, Players};
 use crate::discovery::Destination;
 use crate::event::{Problem, Prompt};
+use crate::internet::Internet;
 use crate::ports::{Actuator, DeviceHub, DeviceKey, PadFeedback, Player, PlugError, RumbleCommand};
+use crate::session::Route;
 use crate::trust::{Fingerprint, Identity, Pairings, TrustStore};
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
@@ -56,6 +61,8 @@ struct Shared {
     beacons: Option<(Arc<dyn DatagramSocket>, u16)>,
     dialer: Box<dyn Dialer>,
     listener: Box<dyn Listener>,
+    internet: Option<Internet>,
+    lobby: Mutex<tasks::Lobby>,
     /// Held across a save, so that an older snapshot never lands after a newer one.
     store: tokio::sync::Mutex<Box<dyn TrustStore>>,
     /// Held while a prompt is open, so that an answer cannot be meant for another.
@@ -66,7 +73,10 @@ struct Shared {
 /// How the core wakes the tasks.
 #[derive(Default)]
 struct Signals {
-    dials: Notify,
+    /// There is a dial to make or a caller to answer.
+    connections: Notify,
+    /// Something has happened that [`Node::when`] may be waiting for.
+    changed: Notify,
     save: Notify,
     stop: Notify,
 }
@@ -85,6 +95,7 @@ impl Node {
             pads,
             beacons,
             desktop,
+            internet,
         } = ports;
         let signals = Arc::<Signals>::default();
         Self(Arc::new_cyclic(|node: &Weak<Shared>| {
@@ -99,9 +110,12 @@ impl Node {
                 observer,
                 signals: signals.clone(),
                 unsaved: false,
+                internet_allowed: false,
             };
             let consumer = Consumer::new(Players::new(pads, feedback), Desktop::new(desktop));
-            let core = Core::new(identity.fingerprint(), config, &*entropy, context, consumer);
+            let relays = internet.as_ref().map_or(&[][..], Internet::relay_names).to_vec();
+            let outreach = Outreach::new(identity.public_key(), relays, entropy.clone());
+            let core = Core::new(config, &*entropy, context, consumer, outreach);
             Shared {
                 core: Mutex::new(core),
                 identity,
@@ -111,6 +125,8 @@ impl Node {
                 beacons,
                 dialer,
                 listener,
+                internet,
+                lobby: Mutex::default(),
                 store: store.into(),
                 prompt_turn: ().into(),
                 signals,
@@ -125,19 +141,25 @@ impl Node {
 
     /// Lets strangers ask to pair, for [`PAIRING_WINDOW`](crate::PAIRING_WINDOW) from now.
     pub fn open_pairing(&self) {
-        self.with(|core| core.doorway.gate.open(core.context.now));
+        self.update(|core| core.doorway.gate.open(core.context.now));
+    }
+
+    /// Shows a code through [`Event::Code`](crate::Event::Code), and from now on uses the node's
+    /// [`Internet`] for every peer.
+    pub fn allow_internet(&self) {
+        self.update(Core::allow_internet);
     }
 
     /// Dials until linked, and again whenever that link ends. Whoever answers may ask to pair,
     /// unless `destination` is the name of a paired peer.
     pub fn connect(&self, destination: Destination) {
         let beacons = self.0.beacons.is_some();
-        self.with(|core| core.dialling.connect(&mut core.context, destination, beacons));
+        self.update(|core| core.dialling.connect(&mut core.context, destination, beacons));
     }
 
     /// Ends a [`Node::connect`] that has not found anyone yet.
     pub fn stop_connecting(&self, destination: Destination) {
-        self.with(|core| core.dialling.give_up(destination));
+        self.update(|core| core.dialling.give_up(destination));
     }
 
     /// Answers an [`Event::Confirm`](crate::Event::Confirm). Returns `false` if that prompt is no
@@ -156,7 +178,7 @@ impl Node {
     /// With [`Node::use_alarm`], this lets a shell do the work of [`Node::run_data`] on plain
     /// threads.
     pub fn handle_datagram(&self, from: SocketAddr, datagram: &[u8]) {
-        self.with_deadline(|core| ((), core.handle_datagram(from, datagram)));
+        self.deliver(Route::direct(from), datagram);
     }
 
     /// Keeps `alarm` set from now on. Call [`Node::handle_alarm`] each time that it rings.
@@ -176,6 +198,28 @@ impl Node {
     /// Runs `work` on the core, then brings the alarm forward to any nearer deadline.
     fn with<T>(&self, work: impl FnOnce(&mut Core) -> T) -> T {
         self.with_deadline(|core| (work(core), core.deadline()))
+    }
+
+    /// As [`Node::with`], for work that other tasks may be waiting for.
+    fn update<T>(&self, work: impl FnOnce(&mut Core) -> T) -> T {
+        let result = self.with(work);
+        self.0.signals.changed.notify_waiters();
+        result
+    }
+
+    /// Waits until `look` finds something in the core.
+    async fn when<T>(&self, mut look: impl FnMut(&mut Core) -> Option<T>) -> T {
+        loop {
+            let changed = self.0.signals.changed.notified();
+            match self.with(&mut look) {
+                Some(found) => return found,
+                None => changed.await,
+            }
+        }
+    }
+
+    fn deliver(&self, from: Route, datagram: &[u8]) {
+        self.with_deadline(|core| ((), core.handle_datagram(from, datagram)));
     }
 
     /// As [`Node::with`], for the input path: `work` says itself what deadline it has created, so
@@ -201,6 +245,15 @@ impl DeviceHub for Node {
     fn unplug(&self, device: DeviceKey) {
         // The actuator is dropped here, outside the lock, in case it waits for its device.
         drop(self.with(|core| core.unplug(device)));
+    }
+}
+
+/// Runs on the core when dropped, so that a cancelled task leaves nothing behind.
+struct Cleanup<'a, F: Fn(&mut Core)>(&'a Node, F);
+
+impl<F: Fn(&mut Core)> Drop for Cleanup<'_, F> {
+    fn drop(&mut self) {
+        self.0.update(&self.1);
     }
 }
 

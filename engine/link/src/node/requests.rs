@@ -46,7 +46,7 @@ impl Node {
         peer: Fingerprint,
         edit: impl FnOnce(&mut Peer),
     ) -> Result<(), RequestError> {
-        self.with(|core| {
+        self.update(|core| {
             let key = core.context.pairings.peers.get(&peer)?.public_key;
             core.context.edit_peer(peer, |record| {
                 edit(record);
@@ -61,7 +61,7 @@ impl Node {
 
     /// Stops trusting a peer, and cuts its link at once.
     pub async fn revoke(&self, peer: Fingerprint) -> Result<(), RequestError> {
-        self.with(|core| core.revoke(peer)).ok_or(RequestError::NotPaired)?;
+        self.update(|core| core.revoke(peer)).ok_or(RequestError::NotPaired)?;
         Ok(self.save_now().await?)
     }
 

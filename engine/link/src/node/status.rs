@@ -7,7 +7,8 @@ use super::core::Core;
 use crate::devices::Placement;
 use crate::discovery::Nearby;
 use crate::event::Path;
-use crate::session::Quality;
+use crate::session::{Quality, Route};
+use crate::traversal::Code;
 use crate::trust::{Fingerprint, Pairings, Peer};
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
@@ -20,6 +21,8 @@ pub struct Status {
     pub pairing_open: bool,
     /// Whether some connection is waiting for a person or for the peer's list.
     pub admitting: bool,
+    /// The code to give to another computer, if the internet was asked for.
+    pub code: Option<Code>,
     /// Every paired peer, linked or not.
     pub peers: Vec<PeerStatus>,
     /// The computers whose beacons were heard lately, once for each address.
@@ -46,7 +49,9 @@ pub struct PeerStatus {
 pub struct LinkStatus {
     /// How its datagrams travel.
     pub path: Path,
-    /// Where they go, once the peer has been heard.
+    /// Whether any of the peer's has arrived.
+    pub heard: bool,
+    /// Where they go, once the peer has been heard, if the path is direct.
     pub address: Option<SocketAddr>,
     /// Whether the peer is a padlink, rather than a PadForge.
     pub padlink: bool,
@@ -91,6 +96,7 @@ impl Node {
         self.with(|core| Status {
             pairing_open: core.doorway.gate.is_open(core.context.now),
             admitting: core.doorway.is_admitting(),
+            code: core.outreach.code().cloned(),
             peers: peers(core),
             nearby: core.dialling.neighbours.all(core.context.now).collect(),
             shared: core.owner.status(),
@@ -102,8 +108,9 @@ impl Node {
 fn peers(core: &Core) -> Vec<PeerStatus> {
     let status = |(&fingerprint, peer): (&Fingerprint, &Peer)| {
         let link = core.context.links.get(fingerprint).map(|link| LinkStatus {
-            path: Path::Direct,
-            address: link.endpoint().filter(|_| link.is_heard()),
+            path: link.paths.path(),
+            heard: link.is_heard(),
+            address: link.paths.direct().and_then(Route::address).filter(|_| link.is_heard()),
             padlink: link.terms.theirs.is_padlink(),
             quality: link.quality(),
         });

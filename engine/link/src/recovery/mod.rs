@@ -23,7 +23,7 @@ use crate::wire::input::InputState;
 use motion::{Missed, Odometer};
 use playback::Playback;
 use switches::Switches;
-use transit::Transit;
+pub(crate) use transit::Transit;
 
 /// Turns one device's frames into the series of states that the game should see.
 #[derive(Debug, Default)]

@@ -1,11 +1,12 @@
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use padlink_core::Instant;
 use tokio::sync::oneshot;
 
+use super::paths::Paths;
 use super::quality::Meter;
-use super::{Kind, Message, Opened, Private, Quality, Session};
+use super::{Kind, Message, Opened, Private, Quality, Route, Session};
+use crate::event::Path;
 use crate::handshake::{Capabilities, Role};
 use crate::limits::{
     COLLISION_WINDOW, EXPECTED_AHEAD, KEEPALIVE, LINK_IDLE, LINK_QUIET, PROBE_FIRST, PROBE_GAP,
@@ -17,14 +18,24 @@ use crate::pacing::Repeater;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct LinkId(pub(crate) u64);
 
+/// How a connection reached its peer.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Approach {
+    /// The other end of the control connection.
+    pub(crate) route: Route,
+    /// Otherwise the handshake's datagrams took that route, and so can the link's.
+    pub(crate) over_tcp: bool,
+    /// We asked for it.
+    pub(crate) dialled: bool,
+    pub(crate) role: Role,
+}
+
 /// How a connection came about, which is all that decides between two of them.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Terms {
     pub(crate) id: LinkId,
-    pub(crate) role: Role,
-    /// The other end of the control connection.
-    pub(crate) address: SocketAddr,
-    /// The lower fingerprint dialled it.
+    pub(crate) approach: Approach,
+    /// The lower fingerprint leads it.
     pub(crate) canonical: bool,
     pub(crate) ours: Capabilities,
     pub(crate) theirs: Capabilities,
@@ -59,14 +70,22 @@ pub(crate) enum Verdict {
     Rekey,
     /// The handshake worked but no datagram has: something drops UDP.
     NeverHeard,
+    /// The direct path has lapsed.
+    Relayed,
+}
+
+/// A message of the link's own, and the routes that it takes.
+pub(super) struct Signal {
+    pub(super) routes: [Option<Route>; 2],
+    pub(super) kind: Kind,
+    pub(super) payload: Vec<u8>,
 }
 
 /// One established session with a peer: where it is, and whether it is still there.
 pub(crate) struct Link {
     pub(crate) terms: Terms,
     session: Session,
-    /// A responder does not know this until the peer speaks.
-    endpoint: Option<SocketAddr>,
+    pub(crate) paths: Paths,
     established: Instant,
     last_heard: Option<Instant>,
     /// The peer streams a device to us, so even a short silence is suspicious.
@@ -86,10 +105,12 @@ impl Link {
         session: Session,
         closer: oneshot::Sender<Closing>,
     ) -> Self {
+        // A caller's TCP port says nothing of its UDP port, so that waits until it speaks.
+        let Approach { route, over_tcp, dialled, .. } = terms.approach;
         Self {
             terms,
             session,
-            endpoint: (terms.role == Role::Initiator).then_some(terms.address),
+            paths: Paths::new((dialled || !over_tcp).then_some(route), terms.theirs.traversal),
             established: now,
             last_heard: None,
             expects_stream: false,
@@ -100,10 +121,6 @@ impl Link {
             meter: Meter::new(terms.round_trip),
             closer,
         }
-    }
-
-    pub(crate) fn endpoint(&self) -> Option<SocketAddr> {
-        self.endpoint
     }
 
     pub(crate) fn is_heard(&self) -> bool {
@@ -129,32 +146,29 @@ impl Link {
     }
 
     /// Whether this link could well be the sender of an unopened datagram from a new address.
-    pub(super) fn expects(&self, from: SocketAddr, sequence: u32) -> bool {
+    pub(super) fn expects(&self, from: Route, sequence: u32) -> bool {
+        let ip = |route: Route| route.address().map(|address| address.ip());
         match self.session.highest_received() {
             Some(highest) => sequence.wrapping_sub(highest).wrapping_sub(1) < EXPECTED_AHEAD,
-            None => from.ip() == self.terms.address.ip(),
+            None => ip(from) == ip(self.terms.approach.route),
         }
     }
 
-    /// Opens a message, and follows the peer to `from` if it is the first or the newest.
+    /// Opens a message, and notes where it came `from` unless that was the control connection.
     pub(super) fn open<'a>(
         &mut self,
         now: Instant,
-        from: Option<SocketAddr>,
+        from: Option<Route>,
         sealed: &[u8],
         plaintext: &'a mut Vec<u8>,
     ) -> Option<Opened<'a>> {
         let before = self.session.highest_received();
         let opened = self.session.open(sealed, plaintext)?;
-        if from.is_none() {
-            return Some(opened);
-        }
+        let Some(from) = from else { return Some(opened) };
         let newest = self.session.highest_received() != before;
         let advance = before.map_or(1, |before| opened.sequence.wrapping_sub(before));
         self.meter.count(now, &opened, if newest { advance } else { 0 });
-        if newest || self.endpoint.is_none() {
-            self.endpoint = from;
-        }
+        self.paths.hear(now, from, newest);
         self.last_heard = Some(now);
         self.expects_stream |= opened.message.kind == Kind::INPUT;
         Some(opened)
@@ -168,9 +182,15 @@ impl Link {
         self.expects_stream = false;
     }
 
-    pub(crate) fn time_round_trip(&mut self, sample: Duration) {
-        if sample < LINK_IDLE {
-            self.meter.time_round_trip(sample);
+    /// Takes a pong that came by `route`, this long after its ping.
+    pub(crate) fn take_pong(&mut self, route: Route, round_trip: Duration) {
+        if round_trip >= LINK_IDLE {
+            return;
+        }
+        self.paths.confirm(route);
+        let path = self.paths.path();
+        if route.is_relay() == (path == Path::Relay) {
+            self.meter.time_round_trip(path, round_trip);
         }
     }
 
@@ -187,15 +207,28 @@ impl Link {
 
     /// The next sign of life: a ping where that is understood, as it also measures the link.
     /// On a link that our own dial has failed to replace, it asks the peer to try.
-    pub(super) fn next_keepalive(&mut self, now: Instant) -> (Kind, Vec<u8>) {
+    pub(super) fn next_keepalive(&mut self, now: Instant) -> Signal {
         self.last_keepalive = now;
         if now >= self.dial_me_at() {
-            (Kind::PRIVATE, Private::DialMe.encode())
-        } else if self.terms.theirs.echo && self.is_heard() {
-            (Kind::PRIVATE, Private::Ping(now.as_micros()).encode())
-        } else {
-            (Kind::KEEPALIVE, Vec::new())
+            let (routes, payload) = (self.paths.for_sending(), Private::DialMe.encode());
+            return Signal { routes, kind: Kind::PRIVATE, payload };
         }
+        // A direct route with a relay behind it gets signs of life of its own.
+        self.sign_of_life(now, self.paths.relay().or(self.paths.direct()))
+    }
+
+    /// Judges the direct route, and returns any sign of life that is due on it.
+    pub(super) fn poll_watch(&mut self, now: Instant) -> Option<Signal> {
+        let route = self.paths.poll(now, self.quality().round_trip)?;
+        Some(self.sign_of_life(now, Some(route)))
+    }
+
+    fn sign_of_life(&self, now: Instant, route: Option<Route>) -> Signal {
+        let (kind, payload) = match self.terms.theirs.echo && self.is_heard() {
+            true => (Kind::PRIVATE, Private::Ping(now.as_micros()).encode()),
+            false => (Kind::KEEPALIVE, Vec::new()),
+        };
+        Signal { routes: [route, None], kind, payload }
     }
 
     pub(super) fn poll_keepalive(&mut self, now: Instant) -> bool {
@@ -226,6 +259,7 @@ impl Link {
             .min(self.idle_at())
             .min(self.worn_out_at())
             .min(self.silence_report_at())
+            .min(self.paths.deadline())
     }
 
     pub(crate) fn close(self, closing: Closing) {
@@ -254,7 +288,7 @@ impl Link {
     }
 
     fn silence_report_at(&self) -> Instant {
-        let settled = self.is_heard() || self.silence_reported;
+        let settled = self.is_heard() || self.silence_reported || !self.terms.approach.over_tcp;
         if settled { Instant::NEVER } else { self.established + LINK_QUIET }
     }
 }
@@ -274,18 +308,18 @@ mod tests {
             let mut sealed = Vec::new();
             peer.seal(&keepalive, &mut sealed).map(|()| sealed).unwrap()
         });
+        let (route, role) = (Route::direct(([10, 0, 0, 9], 27500).into()), Role::Responder);
         let terms = Terms {
             id: LinkId(1),
-            role: Role::Responder,
-            address: ([10, 0, 0, 9], 27500).into(),
+            approach: Approach { route, over_tcp: true, dialled: false, role },
             canonical: true,
             ours: Capabilities::default(),
             theirs: Capabilities::default(),
             round_trip: Duration::ZERO,
         };
-        let mut link = Link::new(now, terms, Session::new(&key, terms.role), oneshot::channel().0);
+        let mut link = Link::new(now, terms, Session::new(&key, role), oneshot::channel().0);
         link.open(now, None, &newer, &mut Vec::new()).unwrap();
-        link.open(now, Some(terms.address), &older, &mut Vec::new()).unwrap();
-        assert_eq!(link.endpoint(), Some(terms.address));
+        link.open(now, Some(route), &older, &mut Vec::new()).unwrap();
+        assert_eq!(link.paths.direct(), Some(route));
     }
 }

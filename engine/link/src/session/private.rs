@@ -8,6 +8,7 @@ const PING: u8 = 3;
 const PONG: u8 = 4;
 const DIAL_ME: u8 = 5;
 const SONY_SUM: u8 = 6;
+const OFFER: u8 = 7;
 
 /// A message between padlink peers, sent only to one that offered its extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +26,8 @@ pub enum Private<'a> {
     DialMe,
     /// For the device in the header's slot: one report with the effect of all Sony reports so far.
     SonySum(&'a [u8]),
+    /// A digest of the secret that the sender keeps for the pair, and then where it may be reached.
+    Offer([u8; 8], &'a [u8]),
 }
 
 /// Why a link is being ended.
@@ -51,6 +54,7 @@ impl<'a> Private<'a> {
             Self::Pong(token) => writer.u8(PONG).u64(token),
             Self::DialMe => writer.u8(DIAL_ME),
             Self::SonySum(body) => writer.u8(SONY_SUM).bytes(body),
+            Self::Offer(digest, offer) => writer.u8(OFFER).bytes(&digest).bytes(offer),
         };
         bytes
     }
@@ -71,6 +75,7 @@ impl<'a> Private<'a> {
             SONY_SUM if (1..=MAX_SONY_BODY_BYTES).contains(&reader.rest().len()) => {
                 Self::SonySum(reader.rest())
             }
+            OFFER => Self::Offer(reader.array()?, reader.rest()),
             _ => return Err(reader.invalid("unknown kind")),
         })
     }
@@ -91,6 +96,7 @@ mod tests {
             (Private::Pong(0x0201), "040102000000000000"),
             (Private::DialMe, "05"),
             (Private::SonySum(&[0, 4]), "060004"),
+            (Private::Offer([1; 8], &[9]), "07010101010101010109"),
         ];
         for (message, expected) in frames {
             let bytes = message.encode();

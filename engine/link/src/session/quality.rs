@@ -3,6 +3,7 @@ use std::time::Duration;
 use padlink_core::Instant;
 
 use super::Opened;
+use crate::event::Path;
 
 /// Loss is counted over the current period and the one before.
 const LOSS_PERIOD: Duration = Duration::from_secs(10);
@@ -25,7 +26,8 @@ pub struct Quality {
 #[derive(Debug)]
 pub(super) struct Meter {
     round_trip: Duration,
-    pinged: bool,
+    /// The path that `round_trip` is of, unless it is still the handshake's.
+    pinged: Option<Path>,
     /// Sixteen times the jitter, which keeps the average exact in integers.
     scaled_jitter_us: u64,
     last_transit_us: Option<u64>,
@@ -43,7 +45,7 @@ impl Meter {
     pub(super) fn new(handshake_round_trip: Duration) -> Self {
         Self {
             round_trip: handshake_round_trip,
-            pinged: false,
+            pinged: None,
             scaled_jitter_us: 0,
             last_transit_us: None,
             periods: Default::default(),
@@ -72,9 +74,9 @@ impl Meter {
         }
     }
 
-    pub(super) fn time_round_trip(&mut self, sample: Duration) {
-        self.round_trip = if self.pinged { (self.round_trip * 3 + sample) / 4 } else { sample };
-        self.pinged = true;
+    pub(super) fn time_round_trip(&mut self, path: Path, sample: Duration) {
+        let same_path = self.pinged.replace(path) == Some(path);
+        self.round_trip = if same_path { (self.round_trip * 3 + sample) / 4 } else { sample };
     }
 
     pub(super) fn quality(&self) -> Quality {

@@ -27,6 +27,8 @@ impl Kind {
     pub const DEVICE_LIST: Self = Self(6);
     /// A request to keep a sensor on.
     pub const SOURCE_DEMAND: Self = Self(7);
+    /// Where the sender of a relayed link may be reached directly.
+    pub const PATH_OFFER: Self = Self(8);
     /// A question or answer about which player a device is.
     pub const ASSIGNMENTS: Self = Self(9);
     /// One of padlink's own messages.

@@ -72,6 +72,8 @@ pub struct Peer {
     pub gamepad_only: bool,
     /// Whether it may choose which player its devices are here.
     pub allow_assignments: bool,
+    /// Whether it is looked for, and awaited, across the internet without being asked.
+    pub internet: bool,
     /// Which of our devices it gets.
     pub sharing: Sharing,
     /// The secret by which the pair find each other across the internet.
@@ -90,6 +92,7 @@ impl Peer {
             reconnect: true,
             gamepad_only: true,
             allow_assignments: false,
+            internet: false,
             sharing: Sharing::default(),
             rendezvous: None,
         }

@@ -11,12 +11,14 @@ use crate::event::Problem;
 use crate::limits::{BEACON_ANSWER_GAP, BEACON_GAP};
 use crate::node::Node;
 use crate::pacing::Budget;
+use crate::session::Route;
 use crate::trust::Fingerprint;
 use crate::wire::beacon::{self, Beacon};
 
 impl Node {
     /// What to call a stranger: the name in its beacon, or else its address.
-    pub(super) fn hinted_name(&self, peer: Fingerprint, address: SocketAddr) -> String {
+    pub(super) fn hinted_name(&self, peer: Fingerprint, route: Route) -> String {
+        let Some(address) = route.address() else { return "the other computer".into() };
         let heard = self.with(|core| {
             let mut nearby = core.dialling.neighbours.all(core.context.now);
             nearby.find(|it| it.peer == peer && it.address.ip() == address.ip())

@@ -2,47 +2,68 @@
 
 use std::net::SocketAddr;
 use std::pin::pin;
-use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Either, select};
 use padlink_core::{ControlChannel, Stream, before};
-use parking_lot::Mutex;
 
-use super::lobby::Lobby;
+use super::internet::DatagramChannel;
 use crate::event::{ConnectError, Problem};
-use crate::handshake::{Commitment, Framed, HandshakeError, respond};
+use crate::handshake::{Framed, Role};
 use crate::limits::HANDSHAKE_TIMEOUT;
 use crate::node::Node;
 use crate::node::admission::Proven;
+use crate::node::outreach::{Caller, Welcome};
+use crate::session::{Approach, Route};
 use crate::trust::Ticket;
 
 impl Node {
-    /// Gives a caller its place in the lobby, and returns the task that sees it through.
-    pub(super) fn answer_call<'a>(
-        &'a self,
-        lobby: &'a Mutex<Lobby>,
+    pub(super) fn answer_stream(
+        &self,
         stream: Box<dyn Stream>,
-        address: SocketAddr,
-    ) -> BoxFuture<'a, ()> {
-        let (number, evicted) = lobby.lock().enter(address.ip());
+        from: SocketAddr,
+    ) -> BoxFuture<'_, ()> {
+        let (route, role) = (Route::direct(from), Role::Responder);
+        let approach = Approach { route, over_tcp: true, dialled: false, role };
+        self.answer_call(Box::new(Framed::new(stream)), approach, Welcome::Anyone)
+    }
+
+    pub(super) fn answer_caller(&self, caller: Caller) -> BoxFuture<'_, ()> {
+        let channel = DatagramChannel::new(self, caller.channel);
+        self.answer_call(Box::new(channel), caller.approach, caller.welcome)
+    }
+
+    /// Gives a caller its place in the lobby, and returns the task that sees it through.
+    fn answer_call(
+        &self,
+        channel: Box<dyn ControlChannel>,
+        approach: Approach,
+        welcome: Welcome,
+    ) -> BoxFuture<'_, ()> {
+        let address = approach.route.address();
+        let (number, evicted) = self.0.lobby.lock().enter(address.map(|address| address.ip()));
         async move {
             let mut ticket = None;
             let proven = {
-                let spoke = || lobby.lock().spoke(number);
-                let handshake = pin!(self.prove_caller(stream, address, &mut ticket, spoke));
+                let on_first_word = || {
+                    self.0.lobby.lock().spoke(number);
+                    if welcome == Welcome::Anyone {
+                        ticket = self.with(|core| core.doorway.issue_ticket(core.context.now));
+                    }
+                };
+                let handshake = pin!(self.shake_hands(channel, approach, on_first_word));
                 let deadline = self.0.clock.now() + HANDSHAKE_TIMEOUT;
                 match before(&*self.0.clock, deadline, select(handshake, evicted)).await {
                     Some(Either::Left((proven, _))) => proven
                         .inspect_err(
-                            |error| tracing::debug!(%address, %error, "a handshake failed"),
+                            |error| tracing::debug!(?address, %error, "a handshake failed"),
                         )
                         .ok(),
                     _ => None,
                 }
             };
             match (proven, ticket) {
-                (Some(proven), ticket) => self.admit_caller(proven, ticket).await,
+                (Some(proven), ticket) => self.admit_caller(proven, ticket, welcome).await,
                 (None, Some(ticket)) => self.with(|core| {
                     if core.doorway.gate.forfeit(ticket) {
                         core.context.report(Problem::HandshakesAbandoned { address });
@@ -54,27 +75,11 @@ impl Node {
         .boxed()
     }
 
-    async fn prove_caller(
-        &self,
-        stream: Box<dyn Stream>,
-        address: SocketAddr,
-        ticket: &mut Option<Ticket>,
-        spoke: impl FnOnce(),
-    ) -> Result<Proven, HandshakeError> {
-        let mut channel = Box::new(Framed::new(stream));
-        let commitment = Commitment::decode(&channel.receive().await?)?;
-        spoke();
-        *ticket = self.with(|core| core.doorway.issue_ticket(core.context.now));
-
-        let (opening, ours) = self.open_handshake();
-        let (started, mut round_trip) = (self.0.clock.now(), Duration::ZERO);
-        let on_reply = || round_trip = self.0.clock.now() - started;
-        let peer = respond(&mut *channel, &self.0.identity, ours, commitment, on_reply).await?;
-        Ok(opening.proven(channel, peer, address, round_trip))
-    }
-
-    async fn admit_caller(&self, proven: Proven, ticket: Option<Ticket>) {
-        let (peer, address) = (proven.peer.peer_key().fingerprint(), proven.terms.address);
+    async fn admit_caller(&self, proven: Proven, ticket: Option<Ticket>, welcome: Welcome) {
+        let (peer, route) = (proven.peer.peer_key().fingerprint(), proven.terms.approach.route);
+        if welcome == Welcome::Paired && !self.with(|core| core.may_go_abroad(peer)) {
+            return tracing::debug!(?peer, "a caller came by a way that is not for it");
+        }
         let may_pair = ticket.is_some();
         let known_as = self.with(|core| {
             let name = core.context.pairings.peers.get(&peer)?.label();
@@ -84,7 +89,7 @@ impl Node {
             Some(name)
         });
         let stranger = known_as.is_none();
-        let name = &known_as.unwrap_or_else(|| self.hinted_name(peer, address));
+        let name = &known_as.unwrap_or_else(|| self.hinted_name(peer, route));
         match self.admit(proven, name.clone(), may_pair).await {
             Ok(held) => self.hold(held).await,
             Err(ConnectError::PairingClosed) => {}

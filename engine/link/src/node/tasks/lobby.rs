@@ -10,21 +10,22 @@ use crate::limits::{MAX_UNPROVEN, MAX_UNPROVEN_PER_SOURCE};
 /// lobby is full, the busiest address loses a place: one that has said nothing, if it has any, and
 /// its oldest.
 #[derive(Default)]
-pub(super) struct Lobby {
+pub(in crate::node) struct Lobby {
     callers: Vec<Caller>,
     entered: u64,
 }
 
 struct Caller {
     number: u64,
-    source: IpAddr,
+    /// All that come through relays count as one source, since a relay address costs nothing.
+    source: Option<IpAddr>,
     spoke: bool,
     evict: oneshot::Sender<()>,
 }
 
 impl Lobby {
     /// A place, held until the receiver is dropped. The receiver completes on eviction.
-    pub(super) fn enter(&mut self, source: IpAddr) -> (u64, oneshot::Receiver<()>) {
+    pub(super) fn enter(&mut self, source: Option<IpAddr>) -> (u64, oneshot::Receiver<()>) {
         self.callers.retain(|caller| !caller.evict.is_closed());
         let count = |source| self.callers.iter().filter(|caller| caller.source == source).count();
         let crowded = if count(source) >= MAX_UNPROVEN_PER_SOURCE {
@@ -63,13 +64,13 @@ mod tests {
     #[test]
     fn idle_sockets_push_each_other_out_and_not_a_caller_that_is_talking() {
         let mut lobby = Lobby::default();
-        let (number, mut talking) = lobby.enter([10, 0, 0, 1].into());
+        let (number, mut talking) = lobby.enter(Some([10, 0, 0, 1].into()));
         lobby.spoke(number);
-        let (_, mut lone) = lobby.enter([10, 0, 0, 200].into());
+        let (_, mut lone) = lobby.enter(Some([10, 0, 0, 200].into()));
         let flood: Vec<_> = (0..=255)
             .cycle()
             .take(2000)
-            .map(|n: u8| lobby.enter([10, 0, 0, n % 8].into()))
+            .map(|n: u8| lobby.enter(Some([10, 0, 0, n % 8].into())))
             .collect();
 
         assert_eq!([talking.try_recv(), lone.try_recv()], [const { Err(TryRecvError::Empty) }; 2]);

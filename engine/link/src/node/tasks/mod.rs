@@ -2,6 +2,7 @@
 
 mod beacons;
 mod inbound;
+mod internet;
 mod lobby;
 mod outbound;
 
@@ -18,7 +19,8 @@ use super::Node;
 use super::alarm::TaskAlarm;
 use crate::event::Problem;
 use crate::limits::{ACCEPT_PAUSE, FAREWELL_COPIES, FAREWELL_GAP, FAREWELL_TIMEOUT, SAVE_GAP};
-use lobby::Lobby;
+pub use internet::{Check, Reach};
+pub(super) use lobby::Lobby;
 
 type Tasks<'a> = FuturesUnordered<BoxFuture<'a, ()>>;
 
@@ -55,28 +57,29 @@ impl Node {
 
     /// Accepts, dials and saves until [`Node::stop`], and then winds the node down.
     pub async fn run_control(&self) {
-        let lobby = parking_lot::Mutex::new(Lobby::default());
         let mut tasks = Tasks::new();
         tasks.push(self.save_changes().boxed());
         tasks.push(self.exchange_beacons().boxed());
+        tasks.push(self.keep_duties().boxed());
 
         let accepted = stream::repeat(()).then(|()| async {
             loop {
                 match self.0.listener.accept().await {
-                    Ok((stream, address)) => {
-                        return vec![self.answer_call(&lobby, stream, address)];
-                    }
+                    Ok((stream, address)) => return vec![self.answer_stream(stream, address)],
                     Err(error) => tracing::debug!(%error, "a connection was not accepted"),
                 }
                 self.0.clock.sleep_until(self.0.clock.now() + ACCEPT_PAUSE).await;
             }
         });
-        let dialled = stream::repeat(()).then(|()| async {
-            self.0.signals.dials.notified().await;
-            let orders = self.with(|core| core.dialling.take_orders());
-            orders.into_iter().map(|order| self.dial(order).boxed()).collect()
+        let ordered = stream::repeat(()).then(|()| async {
+            self.0.signals.connections.notified().await;
+            let (orders, callers) = self.with(|core| {
+                (core.dialling.take_orders(), std::mem::take(&mut core.outreach.callers))
+            });
+            let dials = orders.into_iter().map(|order| self.dial(order).boxed());
+            dials.chain(callers.into_iter().map(|caller| self.answer_caller(caller))).collect()
         });
-        let arrivals = stream::select(accepted, dialled).take_until(self.0.signals.stop.notified());
+        let arrivals = stream::select(accepted, ordered).take_until(self.0.signals.stop.notified());
         let mut arrivals = pin!(arrivals);
         // Tasks come first, so that a flood of callers cannot starve those already let in.
         loop {

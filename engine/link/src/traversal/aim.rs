@@ -1,0 +1,117 @@
+//! Where to send probes, given the two routers.
+
+use std::collections::BTreeSet;
+use std::net::{IpAddr, SocketAddr};
+
+use super::{Nat, Offer, Whereabouts};
+use crate::handshake::Role;
+use crate::limits::{MAX_ENDPOINTS, MAX_GUESSES, PREDICTED_RADIUS, PREDICTED_STEPS};
+
+/// Routers leave the ports below this alone.
+const FIRST_DYNAMIC_PORT: u16 = 1024;
+/// Shares no factor with the number of dynamic ports, so that no guess comes twice.
+const SCATTER_STRIDE: u32 = 39_869;
+
+/// The targets of one punch.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Aim {
+    /// What the peer advertised, nearest first. These are probed again and again.
+    pub(crate) endpoints: Vec<SocketAddr>,
+    /// Ports that its router may have opened. Each is probed once.
+    pub(crate) guesses: Vec<SocketAddr>,
+    /// Probe this from many sockets, so that our router opens many ports for the peer to guess.
+    pub(crate) from_many_ports: Option<SocketAddr>,
+}
+
+impl Aim {
+    /// `together` is our role and a random number, if the peer is a padlink that is making the
+    /// matching choice from our offer.
+    pub(crate) fn new(ours: &Whereabouts, theirs: &Offer, together: Option<(Role, u32)>) -> Self {
+        let mut seen = BTreeSet::new();
+        let mut is_new =
+            |target: &SocketAddr| is_worth_trying(ours, *target) && seen.insert(*target);
+        let advertised = theirs.endpoints.iter().copied().take(MAX_ENDPOINTS.into());
+        let mut aim =
+            Self { endpoints: advertised.filter(&mut is_new).collect(), ..Self::default() };
+        aim.endpoints.sort_by_key(|endpoint| !is_private(endpoint.ip()));
+
+        let Some(latest) = theirs.latest.filter(|it| it.port() != 0) else { return aim };
+        let ports = match (ours.nat, theirs.nat, together) {
+            // Each guess uses up a port of ours. Counting at different speeds, the two sides meet
+            // however far either router has moved on.
+            (Nat::Sequential { .. }, Nat::Sequential { step }, Some((role, _))) => {
+                let pace = if role == Role::Initiator { 2 } else { 1 };
+                predicted_ports(latest.port(), step * pace, PREDICTED_STEPS, 0)
+            }
+            (_, Nat::Sequential { step }, _) => {
+                predicted_ports(latest.port(), step, PREDICTED_STEPS, PREDICTED_RADIUS)
+            }
+            (Nat::Cone, Nat::Random, Some((_, random))) => scattered_ports(random).collect(),
+            (Nat::Random, Nat::Cone, Some(_)) => {
+                aim.from_many_ports = Some(latest).filter(|&it| is_worth_trying(ours, it));
+                Vec::new()
+            }
+            _ => Vec::new(),
+        };
+        let guesses = ports.into_iter().map(|port| SocketAddr::new(latest.ip(), port));
+        aim.guesses = guesses.filter(is_new).take(MAX_GUESSES.into()).collect();
+        aim
+    }
+}
+
+/// The next `steps` ports of a sequential router, each followed by its neighbours within `radius`.
+pub fn predicted_ports(latest: u16, step: u16, steps: u16, radius: u16) -> Vec<u16> {
+    let centres = (1..=steps).map_while(|count| latest.checked_add(count.checked_mul(step)?));
+    let around = |centre: u16| {
+        (0..=radius).flat_map(move |by| [centre.checked_sub(by), centre.checked_add(by)]).flatten()
+    };
+    let mut seen = BTreeSet::from([0]);
+    centres.flat_map(around).filter(|&port| seen.insert(port)).collect()
+}
+
+fn scattered_ports(random: u32) -> impl Iterator<Item = u16> {
+    let count = u32::from(u16::MAX - FIRST_DYNAMIC_PORT) + 1;
+    let offsets =
+        (0..MAX_GUESSES).map(move |n| (random % count + u32::from(n) * SCATTER_STRIDE) % count);
+    offsets.filter_map(|offset| u16::try_from(offset).ok()).map(|it| FIRST_DYNAMIC_PORT + it)
+}
+
+/// A peer's list must not aim us at ourselves, at a crowd, or at this computer's own services.
+fn is_worth_trying(ours: &Whereabouts, target: SocketAddr) -> bool {
+    let ip = target.ip().to_canonical();
+    let has = |alike: fn(IpAddr) -> bool| ours.local.iter().any(|local| alike(local.ip()));
+    let reachable = match ip {
+        _ if ip.is_loopback() => has(|local| local.is_loopback()),
+        IpAddr::V4(ip) => !ip.is_broadcast(),
+        IpAddr::V6(_) => has(|local| local.is_ipv6()),
+    };
+    reachable
+        && !(ip.is_unspecified() || ip.is_multicast() || target.port() == 0 || ours.is_ours(target))
+}
+
+fn is_private(ip: IpAddr) -> bool {
+    matches!(ip, IpAddr::V4(ip) if ip.is_private() || ip.is_link_local())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn addresses(text: &str) -> Vec<SocketAddr> {
+        text.split(' ').map(|it| it.parse().unwrap()).collect()
+    }
+
+    #[test]
+    fn private_targets_come_first_and_harmful_ones_not_at_all() {
+        let ours = Whereabouts { local: addresses("10.0.0.1:7"), ..Whereabouts::default() };
+        let offered = "203.0.113.7:7 10.0.0.1:7 127.0.0.1:53 [::ffff:127.0.0.1]:53 224.0.0.1:7 \
+            255.255.255.255:7 0.0.0.0:7 10.0.0.2:0 [2001:db8::1]:7 10.0.0.2:7 203.0.113.7:7";
+        let aim = Aim::new(&ours, &addresses(offered).into(), None);
+        assert_eq!(aim.endpoints, addresses("10.0.0.2:7 203.0.113.7:7"));
+    }
+
+    #[test]
+    fn scattered_guesses_do_not_repeat() {
+        assert_eq!(BTreeSet::from_iter(scattered_ports(u32::MAX)).len(), MAX_GUESSES.into());
+    }
+}
