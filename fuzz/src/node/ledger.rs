@@ -65,7 +65,8 @@ impl Pad {
         let (neutral, state) = (InputState::default(), &self.state);
         let mut analog = state.axes.iter().chain(&state.sliders);
         let parked = !self.is_gamepad && analog.all(|it| [0, 32768, u16::MAX].contains(it));
-        let rest = InputState { axes: neutral.axes, sliders: neutral.sliders, ..state.clone() };
+        let mut rest = state.clone();
+        (rest.axes, rest.sliders) = (neutral.axes, neutral.sliders);
         rest == neutral && (parked || *state == neutral)
     }
 }
