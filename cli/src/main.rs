@@ -7,7 +7,10 @@ mod doctor;
 mod home;
 mod identity;
 mod import;
+mod internet;
+mod netcheck;
 mod outlet;
+mod peer_words;
 mod present;
 mod remote;
 mod run;
@@ -49,6 +52,7 @@ enum Command {
     Identity(identity::Args),
     Import(import::Args),
     Doctor(doctor::Args),
+    Netcheck(netcheck::Args),
     #[command(flatten)]
     Remote(remote::Command),
     Decode(decode::Args),
@@ -72,6 +76,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Identity(args) => identity::run(&home()?, args),
         Command::Import(args) => import::run(&home()?, args),
         Command::Doctor(args) => block_on(doctor::run(&home()?, args)),
+        Command::Netcheck(args) => block_on(netcheck::run(&home()?, args)),
         Command::Remote(command) => block_on(remote::run(&home()?, command)),
         Command::Decode(args) => decode::run(args),
     }

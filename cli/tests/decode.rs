@@ -144,3 +144,16 @@ fn a_peers_text_cannot_drive_the_terminal() {
     let (_, output) = run(&["beacon"], "50464c4b 01 6c6b 00 04 1b5b324a");
     assert!(output.contains(r"beacon from \u{1b}[2J"), "{output}");
 }
+
+#[test]
+fn a_code_is_read_strictly_for_scripts_and_as_pasted_for_people() {
+    let code = "041WP-03H19-NPSG5-80416-PV2Y1-7RTGF-0YK4T-QGMY9-040G0";
+    let retyped = code.to_lowercase().replace('-', " ");
+    let answers = answers("code", format!("{}\n{code}\n\"run {code}\"", json!(retyped)));
+    assert_eq!(answers[0]["reencoded"], code);
+    assert_eq!(answers[0]["value"]["public_endpoint"], "203.0.113.10:27500");
+    assert_eq!([&answers[1]["ok"], &answers[2]["ok"]], [false, false]);
+
+    let (status, output) = run(&["code"], format!("run `padlink use {code}`"));
+    assert!(status == Some(0) && output.contains("203.0.113.10:27500"), "{output}");
+}

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
 use super::Report;
+use crate::present::Invitation;
 
 /// Above the report of a node with every table full.
 const MAX_LINE_BYTES: u64 = 64 << 20;
@@ -21,6 +22,9 @@ pub(crate) enum Request {
     /// Opens pairing. [`News`] follows until the client hangs up, and it may send answers.
     Pair {
         dial: Option<String>,
+        /// Also allows the internet, so that a code follows.
+        #[serde(default)]
+        internet: bool,
     },
     Answer {
         sas: Sas,
@@ -70,6 +74,8 @@ pub(crate) enum Permission {
     Assignments,
     /// This computer dials it unasked
     Reconnect,
+    /// It is looked for across the internet, even without --internet
+    Internet,
 }
 
 impl PeerChange {
@@ -80,6 +86,7 @@ impl PeerChange {
                     Permission::Keyboard => peer.gamepad_only = !allowed,
                     Permission::Assignments => peer.allow_assignments = allowed,
                     Permission::Reconnect => peer.reconnect = allowed,
+                    Permission::Internet => peer.internet = allowed,
                 }
             }
         };
@@ -126,6 +133,7 @@ pub(crate) enum Response {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub(crate) enum News {
+    Code(Invitation),
     Confirm {
         sas: Sas,
         peer: Fingerprint,

@@ -16,6 +16,8 @@ pub(crate) struct Report {
     pub(crate) fingerprint: Fingerprint,
     pub(crate) port: u16,
     pub(crate) pairing_open: bool,
+    pub(crate) code: Option<String>,
+    pub(crate) code_expiry_unix: Option<u64>,
     pub(crate) peers: Vec<PeerReport>,
     pub(crate) devices: Vec<DeviceReport>,
     pub(crate) nearby: Vec<NearbyReport>,
@@ -30,6 +32,7 @@ pub(crate) struct PeerReport {
     pub(crate) gamepad_only: bool,
     pub(crate) allow_assignments: bool,
     pub(crate) reconnect: bool,
+    pub(crate) internet: bool,
     /// `None` shares every device.
     pub(crate) share_only: Option<BTreeSet<String>>,
     pub(crate) linked: bool,
@@ -113,6 +116,8 @@ impl Report {
             fingerprint: node.fingerprint(),
             port,
             pairing_open: status.pairing_open,
+            code: status.code.as_ref().map(ToString::to_string),
+            code_expiry_unix: status.code.as_ref().map(|code| code.expiry().as_secs()),
             peers: status
                 .peers
                 .iter()
@@ -142,6 +147,7 @@ impl PeerReport {
             gamepad_only: peer.gamepad_only,
             allow_assignments: peer.allow_assignments,
             reconnect: peer.reconnect,
+            internet: peer.internet,
             share_only: match &peer.sharing {
                 Sharing::Only(ids) => Some(ids.clone()),
                 _ => None,

@@ -64,6 +64,7 @@ impl Service {
             Ok(None) => return Ok(()),
             Err(error) => Err(error).context("the running padlink does not know that request"),
         };
+        let wants_code = matches!(request, Ok(Request::Pair { internet: true, .. }));
         let response = async { self.respond(request?).await }.await;
         let response =
             response.unwrap_or_else(|error| Response::Error { message: format!("{error:#}") });
@@ -72,6 +73,10 @@ impl Service {
             return Ok(());
         }
 
+        let invitation = self.cues.invitation.lock().clone();
+        if let Some(invitation) = invitation.filter(|_| wants_code) {
+            send(&mut stream, &Response::News(News::Code(invitation))).await?;
+        }
         let mut next = self.cues.open_prompt().as_ref().map(News::confirm);
         loop {
             if let Some(item) = next.take() {
@@ -96,9 +101,15 @@ impl Service {
             Request::Status => {
                 Ok(Response::Status(Report::of(node, &self.claims, &self.name, self.port)))
             }
-            Request::Pair { dial } => {
+            Request::Pair { dial, internet } => {
                 let destination = dial.map(|text| text.parse::<Destination>()).transpose()?;
+                if internet || destination.as_ref().is_some_and(|it| it.code().is_some()) {
+                    crate::internet::require()?;
+                }
                 node.open_pairing();
+                if internet {
+                    node.allow_internet();
+                }
                 if let Some(destination) = destination {
                     node.connect(destination.clone());
                     let node = node.clone();

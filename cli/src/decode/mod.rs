@@ -2,6 +2,7 @@
 
 mod assignments;
 mod beacon;
+mod code;
 mod device_list;
 mod input;
 mod output;
@@ -14,6 +15,7 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use serde::Serialize;
 
+use padlink_link::internet::Code;
 use padlink_link::wire::assignments::Message;
 use padlink_link::wire::beacon::Beacon;
 use padlink_link::wire::device_list::DeviceList;
@@ -25,7 +27,7 @@ use report::Report;
 /// Room for the largest datagram in the wordiest spelling of hex.
 const MAX_LINE_BYTES: usize = 1 << 20;
 
-/// Explain captured frames, given on standard input as one line of hex each
+/// Explain captured frames, given on standard input as one line of hex each, or codes
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// What the frames are
@@ -47,13 +49,20 @@ enum Kind {
     Beacon,
     /// A request or reply about which players a device feeds
     Assignments,
+    /// A code from --internet: as pasted, or with --json as a JSON string
+    Code,
 }
 
 /// Something that `decode` can read from a line and explain.
 trait Frame: Serialize + Sized {
     fn from_line(line: &str) -> anyhow::Result<Self>;
 
-    /// The frame as padlink would write it, in the form that `from_line` reads.
+    /// As `from_line`, for a line that a person has pasted.
+    fn from_pasted(line: &str) -> anyhow::Result<Self> {
+        Self::from_line(line)
+    }
+
+    /// The frame as padlink would write it.
     fn to_line(&self) -> String;
 
     fn explain(&self, report: &mut Report);
@@ -63,7 +72,9 @@ trait Frame: Serialize + Sized {
 /// where there is no `ok` to look at.
 pub(crate) fn run(args: &Args) -> anyhow::Result<ExitCode> {
     if io::stdin().is_terminal() && !args.json {
-        eprintln!("Paste one frame a line, as hex. Press Ctrl-C to stop.");
+        let what =
+            if matches!(args.kind, Kind::Code) { "code a line" } else { "frame a line, as hex" };
+        eprintln!("Paste one {what}. Press Ctrl-C to stop.");
     }
     let all_accepted = match args.kind {
         Kind::Input => answer_lines::<InputState>(args),
@@ -71,6 +82,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<ExitCode> {
         Kind::DeviceList => answer_lines::<DeviceList>(args),
         Kind::Beacon => answer_lines::<Beacon>(args),
         Kind::Assignments => answer_lines::<Message>(args),
+        Kind::Code => answer_lines::<Code>(args),
     }?;
     Ok(if all_accepted || args.json { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
@@ -83,7 +95,7 @@ fn answer_lines<F: Frame>(args: &Args) -> anyhow::Result<bool> {
         let Some(line) = next_line(&mut stdin).context("cannot read standard input")? else {
             break;
         };
-        let frame = text_of(&line).and_then(F::from_line);
+        let frame = text_of(&line).and_then(if args.json { F::from_line } else { F::from_pasted });
         all_accepted &= frame.is_ok();
         let answer = if args.json { for_scripts(&frame)? } else { for_people(number, &frame) };
         match writeln!(stdout, "{answer}").and_then(|()| stdout.flush()) {

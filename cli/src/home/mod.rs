@@ -4,6 +4,7 @@ mod adopt;
 mod files;
 mod identity;
 mod pairings;
+mod servers;
 mod settings;
 mod versioned;
 

@@ -72,6 +72,8 @@ struct StoredPeer {
     reconnect: bool,
     gamepad_only: bool,
     allow_assignments: bool,
+    #[serde(default)]
+    internet: bool,
     /// `null` shares every device.
     share_only: Option<BTreeSet<String>>,
     rendezvous: Option<Secret>,
@@ -95,6 +97,7 @@ impl From<&Pairings> for Stored {
             reconnect: peer.reconnect,
             gamepad_only: peer.gamepad_only,
             allow_assignments: peer.allow_assignments,
+            internet: peer.internet,
             share_only: match peer.sharing {
                 Sharing::Only(ids) => Some(ids),
                 _ => None,
@@ -121,6 +124,7 @@ impl From<Stored> for Pairings {
             peer.reconnect = stored.reconnect;
             peer.gamepad_only = stored.gamepad_only;
             peer.allow_assignments = stored.allow_assignments;
+            peer.internet = stored.internet;
             peer.sharing = stored.share_only.map_or(Sharing::All, Sharing::Only);
             peer.rendezvous = stored.rendezvous;
             pairings.insert(peer);
@@ -143,6 +147,7 @@ mod tests {
         let den = &pairings.peers[&pairings.matching("den")[0]];
         assert_eq!(den.last_address, "192.0.2.7:27500".parse().ok());
         assert_eq!((den.reconnect, den.gamepad_only, den.allow_assignments), (true, false, true));
+        assert!(den.internet);
         assert_eq!(den.sharing, Sharing::Only(["wheel".to_owned()].into()));
         assert_eq!(pairings.seats[0].player, Player::from_number(3));
 

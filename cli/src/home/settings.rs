@@ -2,18 +2,23 @@
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
+use std::path::PathBuf;
 
 use anyhow::{Context, anyhow};
 use padlink_link::DEFAULT_PORT;
+use padlink_link::internet::{DEFAULT_DHT_ROUTERS, DEFAULT_RELAYS, DEFAULT_STUN_SERVERS};
 use serde::de::DeserializeOwned;
 use toml::{Spanned, Value};
 
+use super::servers::host_and_port;
 use super::{Home, Lock, files};
+use crate::internet::check_relay_name;
 
 const FILE: &str = "settings.toml";
 const VERSION: i64 = 1;
 const TEMPLATE: &str = include_str!("settings.toml");
-const KEYS: &str = "name, bind, port, auto_reconnect, discovery, devices and version";
+const KEYS: &str = "name, bind, port, auto_reconnect, discovery, devices, stun_servers, relays, \
+                    relay_ca, dht_routers, port_mapping and version";
 
 /// What the file says, with defaults for what it leaves out.
 #[derive(Debug, PartialEq)]
@@ -24,6 +29,12 @@ pub(crate) struct Settings {
     pub(crate) auto_reconnect: bool,
     pub(crate) discovery: bool,
     pub(crate) devices: Vec<String>,
+    pub(crate) stun_servers: Vec<(String, u16)>,
+    pub(crate) relays: Vec<String>,
+    /// Relative to the home.
+    pub(crate) relay_ca: Option<PathBuf>,
+    pub(crate) dht_routers: Vec<(String, u16)>,
+    pub(crate) port_mapping: bool,
 }
 
 impl Default for Settings {
@@ -35,6 +46,11 @@ impl Default for Settings {
             auto_reconnect: true,
             discovery: true,
             devices: vec![],
+            stun_servers: DEFAULT_STUN_SERVERS.into_iter().filter_map(host_and_port).collect(),
+            relays: DEFAULT_RELAYS.map(String::from).into(),
+            relay_ca: None,
+            dht_routers: DEFAULT_DHT_ROUTERS.into_iter().filter_map(host_and_port).collect(),
+            port_mapping: true,
         }
     }
 }
@@ -106,6 +122,11 @@ impl Settings {
             "auto_reconnect" => self.auto_reconnect = take(value, SWITCH)?,
             "discovery" => self.discovery = take(value, SWITCH)?,
             "devices" => self.devices = take(value, "a list such as [\"DualSense\"]")?,
+            "stun_servers" => self.stun_servers = take_servers(value, "stun.example.org:3478")?,
+            "relays" => self.relays = take_relays(value)?,
+            "relay_ca" => self.relay_ca = Some(take(value, "the path of a PEM file, in quotes")?),
+            "dht_routers" => self.dht_routers = take_servers(value, "dht.example.org:6881")?,
+            "port_mapping" => self.port_mapping = take(value, SWITCH)?,
             _ => anyhow::bail!("is not a setting. The settings are {KEYS}"),
         }
         Ok(())
@@ -114,6 +135,26 @@ impl Settings {
 
 fn take<T: DeserializeOwned>(value: Value, allowed: &str) -> anyhow::Result<T> {
     value.try_into().ok().with_context(|| format!("must be {allowed}"))
+}
+
+fn take_list(value: Value, example: &str) -> anyhow::Result<Vec<String>> {
+    take(value, &format!("a list such as [\"{example}\"], or [] for none"))
+}
+
+fn take_servers(value: Value, example: &str) -> anyhow::Result<Vec<(String, u16)>> {
+    let server = |text: &String| {
+        host_and_port(text)
+            .with_context(|| format!("has {text:?}, which is not a host and port like {example:?}"))
+    };
+    take_list(value, example)?.iter().map(server).collect()
+}
+
+fn take_relays(value: Value) -> anyhow::Result<Vec<String>> {
+    let relay = |text: &String| match check_relay_name(text.trim()) {
+        Ok(()) => Ok(text.trim().to_owned()),
+        Err(error) => Err(anyhow!("has a mistake: {error}")),
+    };
+    take_list(value, "relay.example.org")?.iter().map(relay).collect()
 }
 
 #[cfg(test)]

@@ -8,6 +8,8 @@ use padlink_link::wire::output::Effect;
 use padlink_link::{Demand, Event, Fingerprint, Path, Placement, Prompt, Sas, UnlinkReason};
 use serde::Serialize;
 
+use super::Invitation;
+
 #[derive(Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 enum Line<'a> {
@@ -15,6 +17,7 @@ enum Line<'a> {
         port: u16,
         fingerprint: Fingerprint,
     },
+    Code(&'a Invitation),
     Confirm {
         sas: &'a Sas,
         peer: Fingerprint,
@@ -36,6 +39,11 @@ enum Line<'a> {
         peer: Fingerprint,
         name: &'a str,
         path: Path,
+    },
+    Path {
+        peer: Fingerprint,
+        path: Path,
+        round_trip_ms: f64,
     },
     Unlinked {
         peer: Fingerprint,
@@ -101,6 +109,9 @@ pub(super) fn write(event: Event<'_>, line: &mut Vec<u8>) -> bool {
         Event::AwaitingApproval(it) => Line::AwaitingApproval { sas: &it.sas, peer: it.peer },
         Event::Paired { peer, name } => Line::Paired { peer, name },
         Event::Linked { peer, name, path, .. } => Line::Linked { peer, name, path },
+        Event::PathChanged { peer, path, round_trip } => {
+            Line::Path { peer, path, round_trip_ms: round_trip.as_micros() as f64 / 1e3 }
+        }
         Event::Unlinked { peer, reason } => Line::Unlinked { peer, reason },
         Event::DeviceAdded { peer, device } => Line::DeviceAdded { peer, device },
         Event::DeviceChanged { peer, device } => Line::DeviceChanged { peer, device },
@@ -127,6 +138,10 @@ pub(super) fn write(event: Event<'_>, line: &mut Vec<u8>) -> bool {
 
 pub(super) fn ready(port: u16, fingerprint: Fingerprint) -> String {
     text(&Line::Ready { port, fingerprint })
+}
+
+pub(super) fn code(invitation: &Invitation) -> String {
+    text(&Line::Code(invitation))
 }
 
 pub(super) fn overflow(dropped: usize) -> String {

@@ -1,16 +1,20 @@
 //! Turns a node's events into lines: JSON for scripts, sentences for people.
 
+mod invitation;
 mod json;
 mod problems;
 mod words;
 
-use std::io;
+use std::io::{self, IsTerminal};
 
 use padlink_link::{Event, Fingerprint};
 use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
+pub(crate) use invitation::{Invitation, time_left};
 pub(crate) use problems::no_discovery;
-pub(crate) use words::{Narrator, describe_device, question, waiting};
+pub(crate) use words::{Narrator, describe_device, describe_nat, describe_path, question, waiting};
 
 use crate::outlet::{Outlet, Stream, Worth};
 
@@ -49,6 +53,13 @@ impl Console {
         }
     }
 
+    pub(crate) fn invite(&self, invitation: &Invitation) {
+        self.out.line(&match self.json {
+            true => json::code(invitation),
+            false => invitation.words(io::stdout().is_terminal()),
+        });
+    }
+
     pub(crate) fn is_json(&self) -> bool {
         self.json
     }
@@ -66,11 +77,15 @@ impl Console {
 /// Sends warnings, and if `verbose` details too, to the console's standard error.
 pub(crate) fn log_to(console: &Console, verbose: bool) {
     let log = console.err.clone();
+    let level = if verbose { Level::DEBUG } else { Level::WARN };
     tracing_subscriber::fmt()
-        .with_max_level(if verbose { Level::DEBUG } else { Level::WARN })
+        .with_max_level(level)
         .with_writer(move || log.clone())
         .with_target(false)
         .without_time()
+        .finish()
+        // Other crates complain of every server that is away, and quote it unescaped.
+        .with(Targets::new().with_target("padlink", level))
         .init();
 }
 

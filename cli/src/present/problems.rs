@@ -2,6 +2,7 @@
 
 use std::io;
 
+use padlink_link::internet::Code;
 use padlink_link::{ConnectError, HandshakeError, Problem};
 
 use super::Narrator;
@@ -17,7 +18,10 @@ pub(super) fn explain(narrator: &Narrator, problem: Problem<'_>) -> Option<Strin
                 }
                 (true, _) => " Still trying.",
             };
-            format!("Cannot link with {name}: {error}. {}{next}", remedy(error))
+            match name.parse::<Code>() {
+                Ok(_) => format!("Cannot link by that code: {error}. {}{next}", code_remedy(error)),
+                Err(_) => format!("Cannot link with {name}: {error}. {}{next}", remedy(error)),
+            }
         }
         Problem::PairingFailed { name, error } => {
             format!("Not paired with {name}: {error}. {}", remedy(error))
@@ -64,6 +68,27 @@ pub(crate) fn no_discovery(error: &io::Error) -> String {
 
 const DISK_REMEDY: &str = "Free some disk space, or check the directory's permissions.";
 
+fn code_remedy(error: &ConnectError) -> &'static str {
+    match error {
+        ConnectError::NobodyAnswers => {
+            "The code may be mistyped: compare it with the one that the other computer shows now."
+        }
+        ConnectError::CodeExpired => {
+            "Ask for the one that the other computer shows now. If this is that one, check the \
+             date, time and time zone of both computers' clocks."
+        }
+        ConnectError::WrongIdentity(_) => {
+            "It is not the one that made the code, so someone else may have the code. Restart \
+             padlink there for a new one."
+        }
+        ConnectError::Handshake(HandshakeError::OwnIdentity) => {
+            "This is this computer's own code: run the command on the other computer."
+        }
+        ConnectError::Handshake(_) => "Try again.",
+        _ => remedy(error),
+    }
+}
+
 fn remedy(error: &ConnectError) -> &'static str {
     match error {
         ConnectError::NotFound => {
@@ -80,6 +105,11 @@ fn remedy(error: &ConnectError) -> &'static str {
         ConnectError::WrongIdentity(_) => {
             "If it was reinstalled, run `padlink peers revoke` for it here and pair again."
         }
+        ConnectError::NobodyAnswers => {
+            "Check that it is running and online, and may use the internet for this computer."
+        }
+        ConnectError::NoRelay => "Run `padlink netcheck` to see what this network lets through.",
+        ConnectError::NoInternet => "Install a padlink with the `internet` feature.",
         ConnectError::TurnedAway => {
             "Either the code was refused there or pairing is closed: run `padlink pair` there, \
              and try again."

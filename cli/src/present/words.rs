@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use padlink_link::internet::Nat;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::output::Effect;
-use padlink_link::{Event, Fingerprint, Placement, Sas, UnlinkReason};
+use padlink_link::{Event, Fingerprint, Path, Placement, Sas, UnlinkReason};
 
 use super::{json, problems};
 use crate::text::printable;
@@ -29,10 +30,20 @@ impl Narrator {
             Event::ConfirmWithdrawn(_) => "(no longer needed)".to_owned(),
             Event::AwaitingApproval(it) => waiting(&it.name, &it.sas),
             Event::Paired { name, .. } => format!("Paired with {name}."),
-            Event::Linked { peer, name, round_trip, .. } => {
+            Event::Linked { peer, name, path, round_trip } => {
                 self.names.insert(peer, name.to_owned());
-                format!("{name}: direct, {:.1} ms.", round_trip.as_secs_f64() * 1e3)
+                format!(
+                    "{name}: {}, {:.1} ms.",
+                    describe_path(path),
+                    round_trip.as_secs_f64() * 1e3
+                )
             }
+            Event::PathChanged { peer, path, round_trip } => format!(
+                "{}: now {}, {:.1} ms.",
+                self.name(peer),
+                describe_path(path),
+                round_trip.as_secs_f64() * 1e3
+            ),
             Event::Unlinked { peer, reason } => format!("{}: {}", self.name(peer), ending(reason)?),
             Event::Placed { peer, device, placement } => {
                 format!("{}: {} {}.", self.name(peer), device.name, place(placement))
@@ -87,6 +98,21 @@ pub(crate) fn describe_device(device: &DeviceInfo) -> String {
     match features.join(", ").as_str() {
         "" => printable(&device.name),
         features => format!("{} ({features})", printable(&device.name)),
+    }
+}
+
+pub(crate) fn describe_path(path: Path) -> &'static str {
+    if path == Path::Relay { "by relay" } else { "direct" }
+}
+
+pub(crate) fn describe_nat(nat: Nat) -> String {
+    match nat {
+        Nat::Cone => "cone NAT: it keeps one port for every destination".into(),
+        Nat::Sequential { step } => {
+            format!("symmetric NAT: each destination gets a new port, {step} after the last")
+        }
+        Nat::Random => "symmetric NAT: each destination gets a new port, at random".into(),
+        _ => "unknown: telling takes answers from two STUN servers".into(),
     }
 }
 

@@ -5,19 +5,23 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use padlink_link::{Destination, Sas};
+use padlink_link::Sas;
 
 use super::{Format, out_of_step};
 use crate::control::{Client, News, Request, Response};
 use crate::home::Home;
+use crate::peer_words;
 use crate::present::{question, waiting};
 use crate::text::printable;
 use crate::typing::{discard_typing, is_yes, read_lines};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// A computer to dial: a name or host[:port] [default: wait to be called]
-    peer: Option<Destination>,
+    /// A computer to dial: a name, host[:port] or its code [default: wait to be called]
+    peer: Vec<String>,
+    /// Show a code that works from anywhere. The node then uses the internet until it stops
+    #[arg(long)]
+    internet: bool,
     /// Stay to show the code and take the answer [default on a terminal, without --json]
     #[arg(long)]
     wait: bool,
@@ -26,19 +30,34 @@ pub(crate) struct Args {
 }
 
 pub(super) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
+    let dial = peer_words::destination(&args.peer).map(|peer| peer.to_string());
     let mut client = Client::connect(home).await?;
     let response =
-        client.ask(&Request::Pair { dial: args.peer.as_ref().map(ToString::to_string) }).await?;
+        client.ask(&Request::Pair { dial: dial.clone(), internet: args.internet }).await?;
     let Response::PairingOpen { seconds } = response else { return out_of_step() };
     args.format.show(&response, &format!("Pairing is open for {} minutes.", seconds / 60))?;
     if !args.wait && (args.format.json || !io::stdin().is_terminal()) {
+        if args.internet {
+            show_code(client, args.format).await?;
+        }
         return Ok(ExitCode::SUCCESS);
     }
-    let followed = tokio::time::timeout(Duration::from_secs(seconds), follow(client, args)).await;
+    let followed =
+        tokio::time::timeout(Duration::from_secs(seconds), follow(client, dial, args)).await;
     followed.ok().context("nobody paired in time. Run `padlink pair` again")?
 }
 
-async fn follow(mut client: Client, args: &Args) -> anyhow::Result<ExitCode> {
+async fn show_code(mut client: Client, format: Format) -> anyhow::Result<()> {
+    loop {
+        if let Response::News(news) = &client.receive().await?
+            && let News::Code(invitation) = news
+        {
+            return format.show(news, &invitation.words(io::stdout().is_terminal()));
+        }
+    }
+}
+
+async fn follow(mut client: Client, dial: Option<String>, args: &Args) -> anyhow::Result<ExitCode> {
     let (typed, format) = (io::stdin().is_terminal(), args.format);
     discard_typing();
     let mut lines = read_lines();
@@ -59,6 +78,9 @@ async fn follow(mut client: Client, args: &Args) -> anyhow::Result<ExitCode> {
             }
         };
         match &news {
+            News::Code(invitation) => {
+                format.show(&news, &invitation.words(io::stdout().is_terminal()))?;
+            }
             News::Confirm { sas, .. } if asked.as_ref() == Some(sas) => {}
             News::Confirm { sas, name, .. } => {
                 asked = Some(sas.clone());
@@ -76,9 +98,7 @@ async fn follow(mut client: Client, args: &Args) -> anyhow::Result<ExitCode> {
             News::AwaitingApproval { sas, name, .. } => {
                 format.show(&news, &printable(&waiting(name, sas)))?;
             }
-            News::Linked { name, dialled, .. }
-                if *dialled == args.peer.as_ref().map(ToString::to_string) =>
-            {
+            News::Linked { name, dialled, .. } if *dialled == dial => {
                 format.show(&news, &format!("Paired with {}.", printable(name)))?;
                 return Ok(ExitCode::SUCCESS);
             }

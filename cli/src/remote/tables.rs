@@ -1,23 +1,31 @@
 //! Reports as people read them.
 
+use std::time::Duration;
+
 use comfy_table::{Table, presets};
-use padlink_link::Placement;
+use padlink_link::{Path, Placement};
 
 use crate::control::{DeviceReport, PeerReport, Report};
+use crate::present::{describe_path, time_left};
 use crate::text::printable;
 
 pub(super) fn status(report: &Report) -> String {
     let pairing = if report.pairing_open { "open" } else { "closed" };
     let (name, key, port) = (printable(&report.name), report.fingerprint.short(), report.port);
     let mut parts = vec![format!("{name} ({key}) is on port {port}. Pairing is {pairing}.")];
+    if let Some((code, expiry)) = report.code.as_ref().zip(report.code_expiry_unix) {
+        parts.push(format!("Its code {}: {code}", time_left(Duration::from_secs(expiry))));
+    }
 
     let links = report.peers.iter().map(|peer| {
         let mut row = vec![peer.name.clone()];
         match &peer.link {
             None => row.push("not linked".into()),
-            Some(link) if !link.heard => row.push("direct, but no UDP arrives".into()),
+            Some(link) if !link.heard && link.path == Path::Direct => {
+                row.push("direct, but no UDP arrives".into())
+            }
             Some(link) => row.extend([
-                "direct".into(),
+                describe_path(link.path).into(),
                 format!("{:.1} ms", link.round_trip_ms),
                 format!("{:.1} ms", link.jitter_ms),
                 format!("{:.1}%", link.loss * 100.0),
@@ -66,6 +74,7 @@ pub(super) fn peers(peers: &[PeerReport]) -> String {
             (!peer.gamepad_only, "keyboard"),
             (peer.allow_assignments, "assignments"),
             (peer.reconnect, "reconnect"),
+            (peer.internet, "internet"),
         ];
         let allowed: Vec<_> = permissions.iter().filter_map(|&(on, it)| on.then_some(it)).collect();
         let gets = match &peer.share_only {

@@ -1,12 +1,13 @@
 use std::net::IpAddr;
 
-use padlink_link::Destination;
-
 /// The flags of `share`, `use` and `up`.
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// The other computer: a name or host[:port]. Either side may name the other
-    pub(super) peer: Option<Destination>,
+    /// The other computer: a name, host[:port] or its code. Either side may name the other
+    pub(super) peer: Vec<String>,
+    /// Show a code that works from anywhere. This contacts STUN servers, relays and the DHT
+    #[arg(long)]
+    pub(super) internet: bool,
     /// Keep every socket on this address [default: all addresses]
     #[arg(long, value_name = "ADDR")]
     pub(super) bind: Option<IpAddr>,

@@ -5,9 +5,11 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use padlink_link::{Node, Prompt};
+use parking_lot::Mutex;
 use tokio::sync::{Notify, broadcast, watch};
 
 use crate::control::News;
+use crate::present::Invitation;
 
 /// News that a slow `padlink pair` may fall behind by.
 const NEWS_BACKLOG: usize = 64;
@@ -20,6 +22,8 @@ const USE_POLL: Duration = Duration::from_secs(10);
 pub(crate) struct Cues {
     pub(super) question: watch::Sender<Question>,
     pub(crate) news: broadcast::Sender<News>,
+    /// The latest code.
+    pub(crate) invitation: Mutex<Option<Invitation>>,
     /// When a consumer first got our input, which is when a recording starts to play.
     pub(super) first_served: OnceLock<Instant>,
     pub(super) ever_linked: OnceLock<()>,
@@ -51,6 +55,7 @@ impl Cues {
         Self {
             question,
             news,
+            invitation: Mutex::default(),
             first_served,
             ever_linked,
             consumers_changed,

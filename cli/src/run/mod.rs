@@ -38,6 +38,7 @@ use crate::control::Server;
 use crate::home::Home;
 use crate::present::{Console, Narrator, Presenter, log_to, no_discovery};
 use crate::text::printable;
+use crate::{internet, peer_words};
 
 /// Off a terminal nobody is there to give up, so an unpaired computer is tried only this long.
 const SCRIPT_PATIENCE: Duration = Duration::from_secs(5);
@@ -50,15 +51,30 @@ pub(crate) enum Role {
     Both,
 }
 
+impl Role {
+    /// The command that suits the other computer.
+    fn counterpart(self) -> &'static str {
+        match self {
+            Self::Owner => "use",
+            Self::Consumer => "share",
+            Self::Both => "up",
+        }
+    }
+}
+
 pub(crate) async fn run(home: &Home, role: Role, args: &Args) -> anyhow::Result<ExitCode> {
     if role == Role::Consumer && args.sources.are_given() {
         let advice =
             "`padlink use` shares nothing. For --feed, --device or --exclusive, run `padlink up`\n";
         clap::Error::raw(ErrorKind::ArgumentConflict, advice).exit();
     }
+    let peer = peer_words::destination(&args.peer);
+    if args.internet || peer.as_ref().is_some_and(|peer| peer.code().is_some()) {
+        internet::require()?;
+    }
     let console = Console::open(args.json)?;
     log_to(&console, args.verbose);
-    let result = serve(home, role, args, &console).await;
+    let result = serve(home, role, peer, args, &console).await;
     console.flush();
     result
 }
@@ -66,6 +82,7 @@ pub(crate) async fn run(home: &Home, role: Role, args: &Args) -> anyhow::Result<
 async fn serve(
     home: &Home,
     role: Role,
+    peer: Option<Destination>,
     args: &Args,
     console: &Console,
 ) -> anyhow::Result<ExitCode> {
@@ -83,24 +100,28 @@ async fn serve(
     let bind = args.bind.or(settings.bind);
     let sockets = Sockets::bind(bind, args.port.unwrap_or(settings.port)).map_err(explain_bind)?;
     let (port, inbox) = (sockets.port, sockets.inbox.clone());
+    let internet = internet::open(home, &settings, &sockets)?;
     let control = Server::listen(home)?;
 
     let attended = io::stdin().is_terminal();
-    let impatient_with = args.peer.as_ref().filter(|_| !attended).map(ToString::to_string);
+    let impatient_with = peer.as_ref().filter(|_| !attended).map(ToString::to_string);
     let cues = Arc::new(Cues::new());
     let presenter =
         Presenter::new(console.clone(), Narrator::new(impatient_with), args.sinks.print);
-    let purpose = match &args.peer {
+    let purpose = match &peer {
         Some(peer) => Purpose::Reach(peer.to_string()),
-        None if role == Role::Owner || args.json => Purpose::None,
+        None if role == Role::Owner || args.json || args.internet => Purpose::None,
         None => Purpose::Browse { menu: attended },
     };
-    let watcher = Watcher::new(presenter, console.clone(), cues.clone(), purpose);
+    let watcher = Watcher::new(presenter, console.clone(), cues.clone(), purpose, role);
     let mut ports = sockets.into_ports(Box::new(store), Box::new(watcher));
     match settings.discovery.then(|| beacon_socket(bind, beacon::PORT)) {
         Some(Ok(Some(socket))) => ports = ports.with_beacons(socket, port),
         Some(Err(error)) => console.warn(&no_discovery(&error)),
         _ => {}
+    }
+    if let Some(internet) = internet {
+        ports = ports.with_internet(internet);
     }
     if let Some(pads) = sinks.pads {
         ports = ports.with_pads(pads);
@@ -125,8 +146,17 @@ async fn serve(
     if open_pairing {
         node.open_pairing();
     }
-    match &args.peer {
-        Some(peer) => node.connect(peer.clone()),
+    if args.internet {
+        node.allow_internet();
+    }
+    match peer {
+        Some(peer) => {
+            if peer.code().is_some() {
+                console.say("Calling the computer that made that code.");
+            }
+            node.connect(peer);
+        }
+        None if args.internet => console.say("Making a code."),
         None => console.say(&invitation(role, &name, bind, port)),
     }
 
@@ -174,11 +204,7 @@ fn host_name() -> String {
 
 /// The command to run on the other computer.
 fn invitation(role: Role, name: &str, bind: Option<IpAddr>, port: u16) -> String {
-    let verb = match role {
-        Role::Owner => "use",
-        Role::Consumer => "share",
-        Role::Both => "up",
-    };
+    let verb = role.counterpart();
     let place = match bind.filter(|address| !address.is_unspecified()) {
         Some(address) => Destination::from(std::net::SocketAddr::new(address, port)).to_string(),
         None if port == DEFAULT_PORT => printable(name),
@@ -188,7 +214,7 @@ fn invitation(role: Role, name: &str, bind: Option<IpAddr>, port: u16) -> String
     format!("On the other computer, run: padlink {verb} {place}")
 }
 
-fn explain_bind(error: BindError) -> anyhow::Error {
+pub(crate) fn explain_bind(error: BindError) -> anyhow::Error {
     let remedy = match error.error.kind() {
         io::ErrorKind::AddrInUse => "Stop the program that has it, or choose another with --port",
         io::ErrorKind::AddrNotAvailable => "Give --bind one of this computer's own addresses",

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use padlink_link::internet::Code;
 use padlink_link::{ConnectError, Event, Fingerprint, Nearby, Observer, Problem};
 
+use super::Role;
 use super::cues::Cues;
 use crate::control::News;
-use crate::present::{Console, Presenter};
+use crate::present::{Console, Invitation, Presenter};
 use crate::text::printable;
 
 /// More than anyone would choose from. `padlink status` lists them all.
@@ -18,6 +20,7 @@ pub(super) struct Watcher {
     console: Console,
     cues: Arc<Cues>,
     purpose: Purpose,
+    role: Role,
     listed: Vec<Fingerprint>,
     just_paired: Option<Fingerprint>,
 }
@@ -40,8 +43,9 @@ impl Watcher {
         console: Console,
         cues: Arc<Cues>,
         purpose: Purpose,
+        role: Role,
     ) -> Self {
-        Self { presenter, console, cues, purpose, listed: Vec::new(), just_paired: None }
+        Self { presenter, console, cues, purpose, role, listed: Vec::new(), just_paired: None }
     }
 
     fn list(&mut self, nearby: &Nearby) {
@@ -63,6 +67,14 @@ impl Watcher {
             line = format!("{}  {line}", self.listed.len());
         }
         self.console.say(&format!("  {line}"));
+    }
+
+    fn invite(&self, code: &Code) {
+        let mut latest = self.cues.invitation.lock();
+        let invitation = Invitation::new(code, self.role.counterpart(), latest.is_some());
+        self.console.invite(&invitation);
+        *latest = Some(invitation.clone());
+        self.cues.news.send(News::Code(invitation)).ok();
     }
 
     fn dial_failed(&self, name: &str, retrying: bool, error: &ConnectError) {
@@ -124,6 +136,7 @@ impl Observer for Watcher {
                 self.cues.consumers_changed.notify_one();
             }
             Event::Unlinked { .. } => self.cues.consumers_changed.notify_one(),
+            Event::Code(code) => self.invite(code),
             Event::Nearby(nearby) => self.list(nearby),
             Event::Problem(Problem::DialFailed { name, paired: false, retrying, error }) => {
                 self.dial_failed(name, retrying, error);

@@ -53,6 +53,10 @@ fn a_mistake_is_named_with_its_line_and_what_is_allowed() {
         ("bind = \"den\"", "`bind` must be an IP address"),
         ("auto_reconnect = \"no\"", "true or false"),
         ("devices = \"pad\"", "a list"),
+        ("stun_servers = \"a.test:1\"", "or [] for none"),
+        ("dht_routers = [\"a.test\"]", "has \"a.test\", which is not a host and port"),
+        #[cfg(feature = "internet")]
+        ("relays = [\"wss://a.test\"]", "neither a host name nor"),
         ("name = den", "name = \"den\""),
         ("version = 2", "upgrade padlink"),
     ];
@@ -61,4 +65,16 @@ fn a_mistake_is_named_with_its_line_and_what_is_allowed() {
         scratch.put(FILE, format!("# A comment\r\n\r\n{line}\r\n"));
         assert_refused(&mut scratch.node_command(), &["settings.toml, line 3", advice]);
     }
+}
+
+#[test]
+#[cfg(feature = "internet")]
+fn an_unusable_relay_authority_is_named() {
+    let scratch = Scratch::new();
+    scratch.put(FILE, "relay_ca = 'ca.pem'");
+    assert_refused(&mut scratch.node_command(), &["ca.pem", "`relay_ca`", "no such file"]);
+    scratch.put("ca.pem", "nothing");
+    assert_refused(&mut scratch.node_command(), &["ca.pem", "BEGIN CERTIFICATE"]);
+    scratch.put("ca.pem", "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n");
+    assert_refused(&mut scratch.node_command(), &["ca.pem", "damaged"]);
 }

@@ -14,6 +14,8 @@ const PORT_ATTEMPTS: usize = 32;
 /// A TCP listener and a UDP socket on one port number, and a dialler on the same address.
 #[non_exhaustive]
 pub struct Sockets {
+    /// The address that they are bound to, which may be the unspecified one.
+    pub address: IpAddr,
     /// The port number.
     pub port: u16,
     /// The UDP socket.
@@ -75,6 +77,7 @@ impl Sockets {
         let datagrams = UdpSocket::bind((address, port).into()).map_err(failed("UDP"))?;
         let datagrams = Arc::new(datagrams);
         Ok(Self {
+            address,
             port,
             inbox: Inbox(datagrams.clone()),
             datagrams,

@@ -1,10 +1,11 @@
 use std::io;
-use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, SocketAddr};
 
 use async_trait::async_trait;
 use padlink_core::{Dialer, Listener, Stream};
 use socket2::Type;
 
+use crate::resolve::resolve;
 use crate::sockets::{canonical, socket_for};
 
 const BACKLOG: i32 = 1024;
@@ -38,26 +39,10 @@ pub(crate) struct TcpDialer {
     pub(crate) local: IpAddr,
 }
 
-impl TcpDialer {
-    fn can_reach(&self, remote: IpAddr) -> bool {
-        let same_family = self.local.is_ipv4() == remote.is_ipv4();
-        let leaves_loopback = self.local.is_loopback() && !remote.is_loopback();
-        self.local == Ipv6Addr::UNSPECIFIED || (same_family && !leaves_loopback)
-    }
-}
-
 #[async_trait]
 impl Dialer for TcpDialer {
     async fn resolve(&self, host: &str, port: u16) -> io::Result<Vec<SocketAddr>> {
-        let found = tokio::net::lookup_host((host, port)).await?.map(canonical);
-        let mut usable: Vec<_> = found.filter(|address| self.can_reach(address.ip())).collect();
-        // PadForge listens on IPv4 only.
-        usable.sort_by_key(SocketAddr::is_ipv6);
-        if usable.is_empty() {
-            let why = format!("it cannot be reached from {}, the bound address", self.local);
-            return Err(io::Error::new(io::ErrorKind::AddrNotAvailable, why));
-        }
-        Ok(usable)
+        resolve(self.local, host, port).await
     }
 
     async fn dial(&self, address: SocketAddr) -> io::Result<Box<dyn Stream>> {

@@ -1,6 +1,6 @@
 use std::ffi::c_int;
 use std::io;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use async_trait::async_trait;
 use padlink_core::DatagramSocket;
@@ -22,31 +22,23 @@ const SEND_FLAGS: c_int = cfg_select! {
 /// A plain socket, so that sending needs no runtime and no thread hop.
 pub(crate) struct UdpSocket {
     pub(crate) socket: std::net::UdpSocket,
-    ipv6: bool,
+    local: IpAddr,
 }
 
 impl UdpSocket {
     pub(crate) fn bind(address: SocketAddr) -> io::Result<Self> {
-        let socket = socket_for(address, Type::DGRAM)?;
-        socket.set_recv_buffer_size(RECEIVE_BUFFER_BYTES)?;
-        mark_interactive(&socket, address);
-        socket.bind(&address.into())?;
-        Ok(Self::from_bound(socket, address))
+        Ok(Self::from_bound(bound(address, RECEIVE_BUFFER_BYTES)?, address))
     }
 
     pub(crate) fn from_bound(socket: Socket, address: SocketAddr) -> Self {
-        Self { socket: socket.into(), ipv6: address.is_ipv6() }
+        Self { socket: socket.into(), local: address.ip() }
     }
 }
 
 #[async_trait]
 impl DatagramSocket for UdpSocket {
     fn send_to(&self, datagram: &[u8], to: SocketAddr) -> io::Result<()> {
-        let to = match to {
-            SocketAddr::V4(to) if self.ipv6 => (to.ip().to_ipv6_mapped(), to.port()).into(),
-            _ => to,
-        };
-        SockRef::from(&self.socket).send_to_with_flags(datagram, &to.into(), SEND_FLAGS).map(drop)
+        send(&SockRef::from(&self.socket), self.local, datagram, to)
     }
 
     async fn receive_each(
@@ -54,18 +46,50 @@ impl DatagramSocket for UdpSocket {
         deliver: &mut (dyn for<'a> FnMut(SocketAddr, &'a [u8]) + Send),
     ) -> io::Error {
         // Registered here, so that it belongs to whichever runtime does the receiving.
-        let socket = match self.socket.try_clone().and_then(tokio::net::UdpSocket::from_std) {
-            Ok(socket) => socket,
+        match self.socket.try_clone().and_then(tokio::net::UdpSocket::from_std) {
+            Ok(socket) => receive_each(&socket, deliver).await,
+            Err(error) => error,
+        }
+    }
+}
+
+pub(crate) fn bound(address: SocketAddr, receive_buffer_bytes: usize) -> io::Result<Socket> {
+    let socket = socket_for(address, Type::DGRAM)?;
+    socket.set_recv_buffer_size(receive_buffer_bytes)?;
+    mark_interactive(&socket, address);
+    socket.bind(&address.into())?;
+    Ok(socket)
+}
+
+/// Sends from a socket that is bound to `local`.
+pub(crate) fn send(
+    socket: &Socket,
+    local: IpAddr,
+    datagram: &[u8],
+    to: SocketAddr,
+) -> io::Result<()> {
+    // Not every system refuses this by itself.
+    if local.is_loopback() && !to.ip().is_loopback() {
+        return Err(io::ErrorKind::NetworkUnreachable.into());
+    }
+    let to = match to {
+        SocketAddr::V4(to) if local.is_ipv6() => (to.ip().to_ipv6_mapped(), to.port()).into(),
+        _ => to,
+    };
+    socket.send_to_with_flags(datagram, &to.into(), SEND_FLAGS).map(drop)
+}
+
+pub(crate) async fn receive_each(
+    socket: &tokio::net::UdpSocket,
+    deliver: &mut (dyn for<'a> FnMut(SocketAddr, &'a [u8]) + Send),
+) -> io::Error {
+    let mut buffer = vec![0; MAX_DATAGRAM_BYTES];
+    loop {
+        match socket.recv_from(&mut buffer).await {
+            Ok((length, from)) => deliver(canonical(from), &buffer[..length]),
+            // Windows reports here that an earlier datagram found nobody listening.
+            Err(error) if error.kind() == io::ErrorKind::ConnectionReset => {}
             Err(error) => return error,
-        };
-        let mut buffer = vec![0; MAX_DATAGRAM_BYTES];
-        loop {
-            match socket.recv_from(&mut buffer).await {
-                Ok((length, from)) => deliver(canonical(from), &buffer[..length]),
-                // Windows reports here that an earlier datagram found nobody listening.
-                Err(error) if error.kind() == io::ErrorKind::ConnectionReset => {}
-                Err(error) => return error,
-            }
         }
     }
 }
