@@ -78,12 +78,12 @@ impl Computer {
         Node::spawn(command)
     }
 
-    /// The answer of a command such as `status`.
+    /// The last line of the answer to a command such as `status`.
     #[track_caller]
     pub fn ask(&self, args: &[&str]) -> Value {
         let output = self.padlink(self.name, args).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        serde_json::from_slice(&output.stdout).unwrap()
+        serde_json::Deserializer::from_slice(&output.stdout).into_iter().last().unwrap().unwrap()
     }
 
     /// Runs a system command here.
@@ -92,8 +92,26 @@ impl Computer {
         self.namespace.run(line)
     }
 
-    fn padlink(&self, user: &str, args: &[&str]) -> Command {
-        let mut command = self.namespace.command(env!("CARGO_BIN_EXE_padlink"));
+    /// A program to run here.
+    pub fn command(&self, program: &str) -> Command {
+        self.namespace.command(program)
+    }
+
+    /// See [`Namespace::within`].
+    pub fn within<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.namespace.within(work)
+    }
+
+    /// Replaces `settings.toml`.
+    pub fn set(&self, settings: &str) {
+        let home = self.directory.path().join(self.name);
+        std::fs::create_dir_all(&home).unwrap();
+        std::fs::write(home.join("settings.toml"), settings).unwrap();
+    }
+
+    /// The binary with `--json`, in the home of `user`.
+    pub fn padlink(&self, user: &str, args: &[&str]) -> Command {
+        let mut command = self.command(env!("CARGO_BIN_EXE_padlink"));
         command.arg("--home").arg(self.directory.path().join(user)).args(args).arg("--json");
         command
     }

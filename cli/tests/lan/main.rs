@@ -2,10 +2,13 @@
 //! runs these.
 
 #![cfg(target_os = "linux")]
+#![cfg_attr(not(feature = "internet"), allow(dead_code))]
 #![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
 
 mod computer;
 mod discovery;
+#[cfg(feature = "internet")]
+mod internet;
 mod mesh;
 mod namespace;
 mod play;

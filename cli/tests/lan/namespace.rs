@@ -1,8 +1,12 @@
 //! Network namespaces that end with the test, however it ends.
 
 use std::ffi::OsStr;
+use std::fs::File;
 use std::io::{Read, Write};
+use std::os::fd::AsFd;
 use std::process::{Child, Command, Stdio};
+
+use rustix::thread::{LinkNameSpaceType, move_into_link_name_space};
 
 /// A namespace with no name, held open by a `cat` that exits when its input closes.
 pub struct Namespace(Child);
@@ -31,6 +35,16 @@ impl Namespace {
         let mut command = Command::new("nsenter");
         command.args(["--net", "--target", &self.pid().to_string()]).arg(program);
         command
+    }
+
+    /// Runs `work` on a thread in here. The sockets and threads that it makes stay in here.
+    pub fn within<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        let namespace = File::open(format!("/proc/{}/ns/net", self.pid())).unwrap();
+        let entered = || {
+            move_into_link_name_space(namespace.as_fd(), Some(LinkNameSpaceType::Network)).unwrap();
+            work()
+        };
+        std::thread::scope(|scope| scope.spawn(entered).join().unwrap())
     }
 
     /// Runs a line of words that must succeed, and returns its output.

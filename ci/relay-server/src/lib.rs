@@ -1,0 +1,1 @@
+//! Empty: only the `iroh-relay` binary of the dependency is built.

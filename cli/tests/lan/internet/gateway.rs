@@ -1,0 +1,118 @@
+//! A router's port-mapping service, as far as a client sees it. It really forwards the port.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream, UdpSocket};
+use std::process::Command;
+use std::thread;
+
+use super::world::Site;
+
+/// The port that PCP and NAT-PMP grant, whichever was asked for.
+pub const GRANTED: u16 = 40_000;
+const SERVICE: &str = "urn:schemas-upnp-org:service:WANIPConnection:1";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Protocol {
+    Pcp,
+    NatPmp,
+    Upnp,
+}
+
+/// Serves until the tests end.
+pub fn serve(site: &Site, protocol: Protocol) {
+    let (inside, outside) = (site.gateway.parse().unwrap(), site.public.parse().unwrap());
+    site.router.within(|| match protocol {
+        Protocol::Upnp => serve_upnp(inside, outside),
+        _ => serve_pcp(inside, outside, protocol),
+    });
+}
+
+/// Runs in the router's namespace, as its thread does.
+fn forward(port: u16, to: SocketAddr) {
+    let rule = format!("add rule ip router arrive iifname wan udp dport {port} dnat to {to}");
+    assert!(Command::new("nft").arg(rule).status().unwrap().success());
+}
+
+fn answer_each(socket: UdpSocket, answer: impl Fn(&[u8], SocketAddr) -> Vec<u8> + Send + 'static) {
+    thread::spawn(move || {
+        let mut request = [0; 1100];
+        while let Ok((length, from)) = socket.recv_from(&mut request) {
+            socket.send_to(&answer(&request[..length], from), from).unwrap();
+        }
+    });
+}
+
+/// RFC 6887 and RFC 6886.
+fn serve_pcp(inside: Ipv4Addr, outside: Ipv4Addr, protocol: Protocol) {
+    answer_each(UdpSocket::bind((inside, 5351)).unwrap(), move |request, from| {
+        let (epoch, granted) = ([0, 0, 0, 1], GRANTED.to_be_bytes());
+        let grant = |at: usize| {
+            forward(
+                GRANTED,
+                (from.ip(), u16::from_be_bytes([request[at], request[at + 1]])).into(),
+            );
+        };
+        match (request[0], request[1]) {
+            (2, 1) if protocol == Protocol::Pcp => {
+                grant(40);
+                let (lifetime, echo) = (&request[4..8], &request[24..42]);
+                let address = outside.to_ipv6_mapped().octets();
+                [&[2, 0x81, 0, 0], lifetime, &epoch, &[0; 12], echo, &granted, &address].concat()
+            }
+            (0, 0) => [[0, 0x80, 0, 0], epoch, outside.octets()].concat(),
+            (0, 1) => {
+                grant(4);
+                [&[0, 0x81, 0, 0], &epoch, &request[4..6], &granted, &request[8..12]].concat()
+            }
+            // Unsupported version.
+            (_, operation) => [[0, 0x80 | operation, 0, 1], epoch].concat(),
+        }
+    });
+}
+
+fn serve_upnp(inside: Ipv4Addr, outside: Ipv4Addr) {
+    let search = UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 1900)).unwrap();
+    search.join_multicast_v4(&Ipv4Addr::new(239, 255, 255, 250), &inside).unwrap();
+    let found = format!("HTTP/1.1 200 OK\r\nLOCATION: http://{inside}:5000/root\r\n\r\n");
+    answer_each(search, move |_, _| found.clone().into());
+
+    let listener = TcpListener::bind((inside, 5000)).unwrap();
+    thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let body = upnp_document(&read_request(&stream), outside);
+            let head = format!("Connection: close\r\nContent-Length: {}", body.len());
+            write!(stream, "HTTP/1.1 200 OK\r\n{head}\r\n\r\n{body}").unwrap();
+        }
+    });
+}
+
+fn read_request(stream: &TcpStream) -> String {
+    let (mut stream, mut request) = (BufReader::new(stream), String::new());
+    while stream.read_line(&mut request).unwrap() > "\r\n".len() {}
+    let head = request.to_lowercase();
+    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    stream.take(length.unwrap_or(0)).read_to_string(&mut request).unwrap();
+    request
+}
+
+fn upnp_document(request: &str, outside: Ipv4Addr) -> String {
+    let tag = |name: &str, inner: &str| format!("<{name}>{inner}</{name}>");
+    let nest = |path: &str, inner: String| path.rsplit('/').fold(inner, |it, name| tag(name, &it));
+    let field = |name: &str| request.split(&format!("<{name}>")).nth(1)?.split('<').next();
+    if request.starts_with("GET /root") {
+        let urls = tag("SCPDURL", "/actions") + &tag("controlURL", "/control");
+        nest("root/device/serviceList/service", tag("serviceType", SERVICE) + &urls)
+    } else if request.starts_with("GET /actions") {
+        let arguments = ["NewExternalPort", "NewInternalPort", "NewInternalClient"];
+        let arguments =
+            arguments.map(|name| tag("argument", &(tag("name", name) + &tag("direction", "in"))));
+        let action = tag("name", "AddPortMapping") + &tag("argumentList", &arguments.concat());
+        nest("scpd/actionList/action", action)
+    } else if let Some(port) = field("NewExternalPort") {
+        let to = [field("NewInternalClient").unwrap(), field("NewInternalPort").unwrap()].join(":");
+        forward(port.parse().unwrap(), to.parse().unwrap());
+        nest("Envelope/Body/AddPortMappingResponse", String::new())
+    } else {
+        nest("Envelope/Body/GetExternalIPAddressResponse/NewExternalIPAddress", outside.to_string())
+    }
+}
