@@ -15,10 +15,12 @@ pub(super) fn progress(settings: &Settings) -> String {
         (settings.port_mapping, "the router"),
     ];
     let asked: Vec<_> = parts.into_iter().filter_map(|(on, it)| on.then_some(it)).collect();
-    match asked.join(", ").as_str() {
-        "" => "The settings leave nobody to ask.".into(),
-        asked => format!("Asking {asked}. This takes up to 20 seconds."),
-    }
+    let asked = match asked.split_last() {
+        None => return "The settings leave nobody to ask.".into(),
+        Some((only, [])) => (*only).to_owned(),
+        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
+    };
+    format!("Asking {asked}. This takes up to 20 seconds.")
 }
 
 pub(super) fn tell(findings: &Findings) -> String {

@@ -32,6 +32,17 @@ fn a_restart_of_the_relay_loses_no_pad() {
 
 #[test]
 #[ignore = "needs root for network namespaces: run ci/namespaces"]
+fn a_relay_connection_that_dies_in_silence_is_replaced_before_the_link_ends() {
+    let apart = Apart::new(Symmetric, Symmetric, Relay::Plain);
+    let mut session = apart.pair();
+    // As a router does that has forgotten its connections: only new ones get through.
+    apart.home.router.run("nft add rule ip router pass tcp flags == syn ct mark set 1");
+    apart.home.router.run("nft add rule ip router pass meta l4proto tcp ct mark 0 drop");
+    assert_none_of(&session.press(1), &["unlinked", "device_removed"]);
+}
+
+#[test]
+#[ignore = "needs root for network namespaces: run ci/namespaces"]
 fn a_peer_that_moves_in_mid_play_is_found_and_shows_a_new_code() {
     let apart = Apart::new(Cone, Cone, Relay::Plain);
     let mut session = apart.pair();
