@@ -9,7 +9,7 @@ mod noise;
 mod parsers;
 pub mod round_trip;
 
-use parsers::{handshake, payloads, sealed, text};
+use parsers::{handshake, internet, payloads, sealed, text};
 
 /// Every target.
 pub const TARGETS: &[Target] = &[
@@ -32,6 +32,17 @@ pub const TARGETS: &[Target] = &[
         checks: &[Check(payloads::device_list, || golden::frames("device-list"))],
     },
     Target { name: "handshake", checks: &[Check(handshake::check, handshake::seeds)] },
+    Target {
+        name: "internet",
+        checks: &[
+            Check(internet::code, internet::code_seeds),
+            Check(internet::frame, internet::frame_seeds),
+            Check(internet::stun_answer, || golden::frames("stun")),
+            Check(internet::records, internet::record_seeds),
+            Check(internet::offers, noise::seeds),
+            Check(internet::channel, noise::seeds),
+        ],
+    },
     Target {
         name: "text",
         checks: &[

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use padlink_link::{Placement, UnlinkReason};
+use padlink_link::{Path as Way, Placement, UnlinkReason};
 
 use crate::network::Harm;
 use crate::trace::{Deed, Fault, Happening, Trace};
@@ -42,6 +42,8 @@ const PATHS: &[Path] = paths! {
     "peer said goodbye": Happening::Unlinked(_, UnlinkReason::Goodbye),
     "peer unpaired us": Happening::Unlinked(_, UnlinkReason::Unpaired),
     "rekey by hanging up": Happening::Unlinked(_, UnlinkReason::Rekey),
+    "moved to a direct path": Happening::PathChanged(_, Way::Direct),
+    "fell back to the relay": Happening::PathChanged(_, Way::Relay),
     "device unplugged": Happening::Unplugged { .. },
     "device went offline": Happening::Placed { placement: Placement::Offline, .. },
     "no player free": Happening::Placed { placement: Placement::Waiting, .. },

@@ -6,7 +6,9 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::{Args, Parser};
-use padlink_sim::{Coverage, Matrix, Outcome, Plan, SCENARIOS, Sweep, shrink, speed, timeline};
+use padlink_sim::{
+    Coverage, Matrix, NatTable, Outcome, Plan, SCENARIOS, Sweep, shrink, speed, timeline,
+};
 use serde_json::json;
 
 /// A trace grows fast, and with the system's allocator its page faults take half of a run's time.
@@ -53,6 +55,8 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Measure every pair of routers, and print the table as Markdown
+    Nat,
     /// Measure how fast two nodes with a 1 kHz pad are simulated
     Speed,
 }
@@ -84,6 +88,11 @@ fn main() -> ExitCode {
         Command::Sweep { seeds, from, failures } => sweep(from, seeds, failures.into()),
         Command::Scenario { name, seed, options } => scenario(name.as_deref(), seed, &options),
         Command::Matrix { json } => matrix(json),
+        Command::Nat => {
+            let table = NatTable::measure();
+            print!("{table}");
+            Ok(table.is_ok())
+        }
         Command::Speed => {
             println!("{:.0} simulated seconds per second", speed());
             Ok(true)

@@ -5,16 +5,17 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
+use padlink_link::internet::Code;
 use padlink_link::ports::Player;
 use padlink_link::testing::Kind;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
-use padlink_link::{Demand, Event, Fingerprint, Observer, Placement, Prompt, UnlinkReason};
+use padlink_link::{Demand, Event, Fingerprint, Observer, Path, Placement, Prompt, UnlinkReason};
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use sha2::{Digest, Sha256};
 
 use crate::host::HostId;
-use crate::network::{Conditions, Datagram, Harm};
+use crate::network::{Conditions, Datagram, Harm, NatKind, Service};
 use crate::padforge::Puzzle;
 use crate::time::TrueTime;
 use crate::trouble::Trouble;
@@ -64,6 +65,8 @@ pub enum Happening {
     LookedUp(String),
     /// The node began a connection to this address.
     Called(SocketAddr),
+    /// The node began to join a relay, or a lookup in the DHT.
+    Contacted(Service),
     /// The disk now holds these peers.
     Saved { peers: Vec<Fingerprint> },
     /// The real pad with this id was plugged in.
@@ -100,6 +103,10 @@ pub enum Happening {
     Paired(Fingerprint),
     /// A link came up.
     Linked(Fingerprint),
+    /// A link moved to this path.
+    PathChanged(Fingerprint, Path),
+    /// The person was shown a connection code.
+    Code(Code),
     /// A link ended.
     Unlinked(Fingerprint, UnlinkReason),
     /// A peer offers a device.
@@ -181,6 +188,12 @@ pub enum Fault {
     MovedTo(IpAddr),
     /// The computer now lets in only answers to what it sent.
     Firewalled,
+    /// The computer is now behind such a router, which remembers nothing.
+    BehindRouter(NatKind),
+    /// This service works (`true`), or is down.
+    Service(Service, bool),
+    /// The relays hold everything back for this long.
+    RelaysStalled(Duration),
     /// Saves now fail (`true`), or work again.
     DiskFull(bool),
     /// The clock now gains this many parts per million.
@@ -272,6 +285,8 @@ impl Observer for Recorder {
             Event::ConfirmWithdrawn(prompt) => Happening::ConfirmWithdrawn(prompt.clone()),
             Event::Paired { peer, .. } => Happening::Paired(peer),
             Event::Linked { peer, .. } => Happening::Linked(peer),
+            Event::PathChanged { peer, path, .. } => Happening::PathChanged(peer, path),
+            Event::Code(code) => Happening::Code(code.clone()),
             Event::Unlinked { peer, reason } => Happening::Unlinked(peer, reason),
             Event::AwaitingApproval(prompt) => Happening::AwaitingApproval(prompt.clone()),
             Event::DeviceAdded { peer, device } => {

@@ -1,6 +1,6 @@
-//! The compatibility matrix holds, and its page is current.
+//! The generated tables hold, and their pages are current.
 
-use padlink_sim::Matrix;
+use padlink_sim::{Matrix, NatTable};
 
 #[test]
 fn the_matrix_holds_and_its_page_is_current() {
@@ -9,5 +9,15 @@ fn the_matrix_holds_and_its_page_is_current() {
     assert!(
         matrix.to_string() == include_str!("../../docs/compatibility.md"),
         "the page is stale. Run: cargo run -p padlink-sim -- matrix > docs/compatibility.md"
+    );
+}
+
+#[test]
+fn the_nat_table_meets_its_targets_and_its_page_is_current() {
+    let table = NatTable::measure();
+    assert!(table.is_ok(), "a target is missed:\n{table}");
+    assert!(
+        table.to_string() == include_str!("../../docs/nat.md"),
+        "the page is stale. Run: cargo run -p padlink-sim -- nat > docs/nat.md"
     );
 }

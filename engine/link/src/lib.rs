@@ -48,12 +48,12 @@ pub use trust::{
 pub mod testing {
     pub use crate::handshake::{
         Authenticated, Capabilities, Commitment, Contribution, Framed, Incarnation, Role, initiate,
-        respond,
+        rendezvous_secret, respond,
     };
     pub use crate::recovery::{Flip, Trailer, Turn};
     pub use crate::session::{Farewell, Kind, Message, Opened, Private, ReplayWindow, Session};
     pub use crate::traversal::{
         Arq, Call, Candidate, Frame, Listener, Mailbox, NatBytes, Nonce, Offer, PathOffer, Prefix,
-        Presence, Probe, Segment, predicted_ports, stun,
+        Presence, Probe, Segment, first_round, new_code, predicted_ports, stun,
     };
 }

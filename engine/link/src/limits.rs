@@ -265,7 +265,7 @@ pub(crate) const OFFER_SLOW: Duration = seconds(15);
 pub(crate) const OFFER_ANSWER_GAP: Duration = millis(500);
 /// A punch toward the endpoints of an offer.
 pub(crate) const UPGRADE_PUNCH: Duration = seconds(8);
-/// Punches with guesses that one link's offers can start in a burst.
+/// Punches with guesses that one link's offers, or all codes and records, can start in a burst.
 pub(crate) const SPRAY_BURST: u32 = 3;
 /// How often they can start one more.
 pub(crate) const SPRAY_REFILL: Duration = seconds(300);

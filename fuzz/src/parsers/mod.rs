@@ -1,6 +1,7 @@
 //! Each parser, on any bytes at all.
 
 pub(crate) mod handshake;
+pub(crate) mod internet;
 pub(crate) mod payloads;
 pub(crate) mod sealed;
 pub(crate) mod text;

@@ -87,6 +87,7 @@ fn may_interrupt_repeats(what: &Happening) -> bool {
             what,
             Happening::DeviceRemoved { .. }
                 | Happening::Streamed { .. }
+                | Happening::PathChanged(..)
                 | Happening::Fault(Fault::Asleep(_))
         )
         || matches!(what, Happening::Sent(datagram) if datagram.to.ip() == crate::World::OUTSIDER)

@@ -10,6 +10,7 @@ mod nonces;
 mod order;
 mod pads;
 mod presses;
+mod probes;
 mod scene;
 mod silence;
 mod storage;
@@ -85,6 +86,7 @@ impl<'a> Jury<'a> {
             ("P7 extensions are negotiated", Box::new(extensions::Extensions)),
             ("P8 no third party", Box::new(third_parties::ThirdParties)),
             ("P9 pairings survive", Box::<storage::Storage>::default()),
+            ("probes are paced", Box::<probes::Probes>::default()),
             ("nonces are unique", Box::<nonces::Nonces>::default()),
             ("a heard link stays up", Box::<links::Links>::default()),
             ("queues are bounded", Box::<bounds::Bounds>::default()),

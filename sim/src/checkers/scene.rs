@@ -12,7 +12,7 @@ use padlink_link::{Fingerprint, Placement};
 
 use super::Violation;
 use crate::host::HostId;
-use crate::network::{Datagram, Header};
+use crate::network::{Datagram, Header, public_ip};
 use crate::plan::{DeviceId, Plan};
 use crate::trace::{Deed, Fault, Happening};
 use crate::world::World;
@@ -66,7 +66,9 @@ impl<'a> Scene<'a> {
             plan,
             now: Duration::ZERO,
             real: vec![InputState::default(); plan.devices.len()],
-            addresses: hosts().map(|host| (world.address(host).ip(), host)).collect(),
+            addresses: hosts()
+                .flat_map(|host| addresses_at(world.address(host).ip(), host))
+                .collect(),
             fingerprints: hosts().map(|host| (world.fingerprint(host), host)).collect(),
             ids: ids.zip((0..).map(DeviceId)).collect(),
             hosts: hosts().map(|_| HostView::default()).collect(),
@@ -145,7 +147,7 @@ impl<'a> Scene<'a> {
             _ if ends_process(what) => *process = Process::default(),
             Happening::Started => (process.alert_since, process.trusted) = (*now, stored.clone()),
             Happening::Fault(Fault::Asleep(is)) => (process.alert_since, *asleep) = (*now, *is),
-            Happening::Fault(Fault::MovedTo(ip)) => _ = addresses.insert(*ip, host),
+            Happening::Fault(Fault::MovedTo(ip)) => addresses.extend(addresses_at(*ip, host)),
             Happening::Saved { peers } => {
                 *stored = peers.iter().map(|it| fingerprints[it]).collect()
             }
@@ -190,6 +192,10 @@ impl<'a> Scene<'a> {
             _ => {}
         }
     }
+}
+
+fn addresses_at(ip: IpAddr, host: HostId) -> [(IpAddr, HostId); 2] {
+    [(ip, host), (public_ip(ip), host)]
 }
 
 pub(super) fn ends_process(what: &Happening) -> bool {

@@ -1,4 +1,4 @@
-//! P8: no plan asks for the internet, so a node may contact only the plan's own computers.
+//! P8: unless its user asked for the internet, a node may contact only the plan's own computers.
 
 use std::net::{IpAddr, Ipv4Addr};
 
@@ -12,6 +12,8 @@ pub(super) struct ThirdParties;
 impl Checker for ThirdParties {
     fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
         let ip = match what {
+            _ if scene.plan.is_abroad() => return Ok(()),
+            Happening::Contacted(service) => return Err((host, format!("contacted {service:?}"))),
             Happening::Sent(datagram) => datagram.to.ip(),
             Happening::Called(address) => address.ip(),
             Happening::LookedUp(name) => {

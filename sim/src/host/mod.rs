@@ -31,7 +31,7 @@ pub use pads::gamepad;
 pub use person::Person;
 use person::Screen;
 
-use crate::network::{SharedNetwork, Sockets};
+use crate::network::{SharedNetwork, Sockets, Uplink};
 use crate::padforge::{Generation, PadForge};
 use crate::time::TrueTime;
 use crate::trace::{Deed, Happening, Recorder};
@@ -47,6 +47,8 @@ pub struct Setup {
     pub config: Config,
     /// It sends and hears beacons. Such a computer is not in DNS, so only they give its name away.
     pub beacons: bool,
+    /// Its user asks for the internet.
+    pub internet: bool,
 }
 
 pub(crate) struct Host {
@@ -80,7 +82,7 @@ impl Host {
         let entropy = Arc::new(SeededEntropy(rng.into()));
         Self {
             name: name.to_owned(),
-            setup: Setup { config: Config::new(name), beacons: false }.into(),
+            setup: Setup { config: Config::new(name), beacons: false, internet: false }.into(),
             identity: Identity::generate(&*entropy),
             clock: Arc::new(HostClock::new(time, uptime)),
             disk: Disk::new(recorder.clone()),
@@ -110,6 +112,11 @@ impl Host {
         Sockets::bind(&self.network, self.recorder.clone())
     }
 
+    pub(crate) fn uplink(&self) -> Uplink {
+        let (network, recorder) = (self.network.clone(), self.recorder.clone());
+        Uplink { network, recorder, clock: self.clock.clone() }
+    }
+
     /// Makes a node from what is on the disk, and returns its process.
     pub(crate) fn boot(self: Rc<Self>) -> impl Future<Output = turmoil::Result> {
         self.recorder.record(Happening::Started);
@@ -127,12 +134,17 @@ impl Host {
             Box::new(Screen { recorder: self.recorder.clone(), prompts }),
         );
         let desktop = Desktop { recorder: self.recorder.clone(), ids: Default::default() };
-        let mut ports =
-            ports.with_pads(Box::new(self.game_pads.clone())).with_desktop(Box::new(desktop));
+        let mut ports = ports
+            .with_pads(Box::new(self.game_pads.clone()))
+            .with_desktop(Box::new(desktop))
+            .with_internet(self.uplink().into_internet());
         if setup.beacons {
             ports = ports.with_beacons(Arc::new(beacons), DEFAULT_PORT);
         }
         let node = Node::new(self.identity.clone(), self.disk.load(), setup.config, ports);
+        if setup.internet {
+            node.allow_internet();
+        }
         for pad in self.real_pads.borrow_mut().iter_mut().filter(|pad| pad.plugged) {
             pad.offer_to(&node, &self.recorder);
         }

@@ -1,37 +1,101 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::{IpAddr, SocketAddr};
+use std::time::Duration;
 
+use rand_chacha::ChaCha8Rng;
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::{Datagram, End};
+use super::router::{Router, public_ip};
+use super::{Datagram, End, NatKind};
 
 /// One host's place on the network.
 pub(crate) struct Interface {
     pub(crate) asleep: bool,
     pub(crate) firewalled: bool,
     pub(crate) in_dns: bool,
+    /// A second address, which no router translates and a firewall always guards.
+    pub(crate) ipv6: Option<IpAddr>,
+    /// Its router forwards a port when asked.
+    pub(crate) router_forwards: bool,
     pub(super) ip: IpAddr,
+    /// With one, the host is alone on a network of its own, which no TCP leaves.
+    pub(super) router: Option<Router>,
     /// `None` while the computer has no power. The channels close when its process ends.
     pub(super) inbox: Option<Inbox>,
+    pub(super) last_spare_port: u16,
     /// Whose datagrams a firewall takes for answers.
-    pub(super) sent_to: BTreeSet<SocketAddr>,
+    sent_to: BTreeSet<SocketAddr>,
     name: String,
 }
 
 pub(super) struct Inbox {
-    pub(super) datagrams: UnboundedSender<Datagram>,
-    pub(super) beacons: UnboundedSender<Datagram>,
+    /// By port.
+    pub(super) sockets: BTreeMap<u16, UnboundedSender<Datagram>>,
     pub(super) calls: UnboundedSender<(End, SocketAddr)>,
 }
 
 impl Interface {
     pub(super) fn new(name: &str, ip: IpAddr) -> Self {
-        let (name, sent_to) = (name.to_owned(), BTreeSet::new());
-        Self { asleep: false, firewalled: false, in_dns: true, ip, inbox: None, sent_to, name }
+        Self {
+            asleep: false,
+            firewalled: false,
+            in_dns: true,
+            ipv6: None,
+            router_forwards: false,
+            ip,
+            router: None,
+            inbox: None,
+            last_spare_port: 40_000,
+            sent_to: BTreeSet::new(),
+            name: name.to_owned(),
+        }
     }
 
-    pub(super) fn lets_in(&self, from: SocketAddr) -> bool {
-        !self.firewalled || self.sent_to.contains(&from)
+    /// Puts a router in front of the host, or restarts the one that is there.
+    pub(crate) fn set_router(&mut self, kind: NatKind) {
+        self.router = Some(Router::new(kind, self.ip));
+    }
+
+    /// Where other hosts reach it.
+    pub(super) fn outside_ip(&self) -> IpAddr {
+        if self.router.is_some() { public_ip(self.ip) } else { self.ip }
+    }
+
+    pub(super) fn answers_at(&self, ip: IpAddr) -> bool {
+        self.outside_ip() == ip || self.ipv6 == Some(ip)
+    }
+
+    /// The source that the network sees, if the datagram gets that far.
+    pub(super) fn let_out(
+        &mut self,
+        now: Duration,
+        rng: &mut ChaCha8Rng,
+        port: u16,
+        to: SocketAddr,
+    ) -> Option<SocketAddr> {
+        self.sent_to.insert(to);
+        match (self.ipv6.filter(|_| to.is_ipv6()), &mut self.router) {
+            (Some(ip), _) => Some((ip, port).into()),
+            (None, None) => Some((self.ip, port).into()),
+            // A private address is on this side of the router, where nobody else is.
+            (None, Some(_)) if matches!(to.ip(), IpAddr::V4(ip) if ip.is_private()) => None,
+            (None, Some(router)) => router.let_out(now, rng, (self.ip, port).into(), to),
+        }
+    }
+
+    /// The port that a datagram reaches, if any.
+    pub(super) fn let_in(
+        &mut self,
+        now: Duration,
+        from: SocketAddr,
+        to: SocketAddr,
+    ) -> Option<u16> {
+        let second = self.ipv6 == Some(to.ip());
+        (!(self.firewalled || second) || self.sent_to.contains(&from)).then_some(())?;
+        match self.router.as_mut().filter(|_| !second) {
+            Some(router) => router.let_in(now, from, to).map(|inside| inside.port()),
+            None => Some(to.port()),
+        }
     }
 
     pub(super) fn is_in_dns_as(&self, name: &str) -> bool {

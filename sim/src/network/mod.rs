@@ -5,7 +5,10 @@ mod harm;
 mod interface;
 mod meddler;
 mod ports;
+mod router;
+mod services;
 mod streams;
+mod uplink;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
@@ -13,7 +16,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use padlink_link::DEFAULT_PORT;
-use padlink_link::testing::Kind;
+use padlink_link::testing::{self, Frame, Kind};
 use padlink_link::wire::beacon;
 use parking_lot::Mutex;
 use rand_chacha::ChaCha8Rng;
@@ -24,8 +27,14 @@ pub use harm::Harm;
 use interface::{Inbox, Interface};
 use meddler::Meddler;
 pub(crate) use ports::Sockets;
+pub use router::NatKind;
+pub(crate) use router::public_ip;
+pub use services::Service;
+use services::{Parcel, Services};
+pub(crate) use services::{RELAYS, STUN_PORT, STUN_SERVERS};
 pub(crate) use streams::{End, Segment};
 use streams::{Pipe, PipeId};
+pub(crate) use uplink::Uplink;
 
 use crate::host::HostId;
 use crate::time::TrueTime;
@@ -37,6 +46,7 @@ pub(crate) struct Network {
     pub(crate) conditions: Conditions,
     /// Nothing passes from the first of a pair to the second.
     pub(crate) cuts: BTreeSet<(HostId, HostId)>,
+    pub(crate) services: Services,
     time: TrueTime,
     trace: Trace,
     rng: ChaCha8Rng,
@@ -72,11 +82,15 @@ pub(crate) struct Header {
 impl Header {
     pub(crate) const BYTES: usize = 14;
 
-    /// `None` for a beacon, or for what is too short.
+    /// `None` for a beacon, or anything else that is not sealed.
     pub(crate) fn of(datagram: &Datagram) -> Option<Self> {
-        let [first, _slot, sequence @ ..] = *datagram.bytes.first_chunk::<6>()?;
+        Self::read(&datagram.bytes).filter(|_| datagram.to.port() != beacon::PORT)
+    }
+
+    fn read(bytes: &[u8]) -> Option<Self> {
+        let [first, _slot, sequence @ ..] = *bytes.first_chunk::<6>()?;
         let header = Self { kind: Kind(first >> 4), sequence: u32::from_le_bytes(sequence) };
-        (datagram.to.port() != beacon::PORT).then_some(header)
+        (!matches!(first, 0 | 1 | 0xc0..=0xc5)).then_some(header)
     }
 }
 
@@ -84,6 +98,7 @@ enum Packet {
     Datagram(Flight),
     /// Whichever segment is next in this pipe, so that jitter cannot reorder a stream.
     Segment(PipeId),
+    Parcel(Parcel),
 }
 
 impl Network {
@@ -91,6 +106,7 @@ impl Network {
         Self {
             conditions: Conditions::WIRED,
             cuts: BTreeSet::new(),
+            services: Services::default(),
             time,
             trace,
             rng,
@@ -123,8 +139,13 @@ impl Network {
 
     /// Changes a host's address. Its connections stay open, and carry nothing more.
     pub(crate) fn renumber(&mut self, host: HostId, ip: IpAddr) {
-        self.vacated.insert(std::mem::replace(&mut self.interfaces[host.0].ip, ip));
-        self.vacated.remove(&ip);
+        let interface = &mut self.interfaces[host.0];
+        self.vacated.insert(interface.outside_ip());
+        interface.ip = ip;
+        if let Some(kind) = interface.router.as_ref().map(|router| router.kind) {
+            interface.set_router(kind);
+        }
+        self.vacated.remove(&interface.outside_ip());
     }
 
     /// Silences a host, without closing its connections.
@@ -144,37 +165,53 @@ impl Network {
             match due.remove() {
                 Packet::Datagram(flight) => self.deliver_datagram(&flight),
                 Packet::Segment(pipe) => self.deliver_segment(pipe),
+                Packet::Parcel(parcel) => self.deliver_parcel(parcel),
             }
         }
     }
 
-    fn deliver_datagram(&self, Flight { datagram, origin }: &Flight) {
-        let Datagram { from, to, .. } = *datagram;
-        let reaches = |it: &&Interface| {
-            (to.ip() == it.ip || to.ip() == Ipv4Addr::BROADCAST)
-                && self.carries(from.ip(), it.ip)
-                && it.lets_in(from)
-        };
-        if let (Some((sender, sent)), Some(host)) = (*origin, self.host_at(to.ip())) {
-            match Header::of(datagram).filter(|_| reaches(&&self.interfaces[host.0])) {
-                Some(Header { kind, .. }) => {
-                    self.trace.push(Some(host), Happening::Arrived { from: sender, kind, sent });
+    fn deliver_datagram(&mut self, Flight { datagram, origin }: &Flight) {
+        let (from, to, now) = (datagram.from, datagram.to, self.time.now());
+        self.answer_stun(datagram);
+        for host in (0..self.interfaces.len()).map(HostId) {
+            let addressed = self.interfaces[host.0].answers_at(to.ip());
+            if !addressed && to.ip() != Ipv4Addr::BROADCAST {
+                continue;
+            }
+            let carried = self.carries(from.ip(), self.interfaces[host.0].outside_ip());
+            let port = carried.then(|| self.interfaces[host.0].let_in(now, from, to)).flatten();
+            match (origin.filter(|_| addressed), port) {
+                (Some(origin), Some(_)) => self.note_arrival(host, origin, &datagram.bytes),
+                (Some((sender, _)), None) => {
+                    self.trace.push(Some(sender), Happening::Harmed(Harm::Undeliverable));
                 }
-                None => self.trace.push(Some(sender), Happening::Harmed(Harm::Undeliverable)),
+                (None, _) => {}
+            }
+            let inbox = self.interfaces[host.0].inbox.as_ref();
+            if let Some(socket) = inbox.zip(port).and_then(|(inbox, port)| inbox.sockets.get(&port))
+            {
+                socket.send(datagram.clone()).ok();
             }
         }
-        for inbox in self.interfaces.iter().filter(reaches).filter_map(|it| it.inbox.as_ref()) {
-            let socket = match to.port() {
-                DEFAULT_PORT => &inbox.datagrams,
-                beacon::PORT => &inbox.beacons,
-                _ => continue,
-            };
-            socket.send(datagram.clone()).ok();
-        }
+    }
+
+    fn note_arrival(&self, host: HostId, (from, sent): (HostId, Duration), bytes: &[u8]) {
+        let what = match (Header::read(bytes), Frame::decode(bytes)) {
+            (Some(Header { kind, .. }), _) => Happening::Arrived { from, kind, sent },
+            (_, Ok(Frame::Control(_, testing::Segment::Data(_, [_, ..])))) => {
+                Happening::Streamed { from }
+            }
+            _ => return,
+        };
+        self.trace.push(Some(host), what);
     }
 
     fn launch(&mut self, wait: Duration, packet: Packet) {
         let arrival = self.time.now() + wait + self.conditions.draw_delay(&mut self.rng);
+        self.schedule(arrival, packet);
+    }
+
+    fn schedule(&mut self, arrival: Duration, packet: Packet) {
         self.launched += 1;
         self.in_flight.insert((arrival, self.launched), packet);
     }
@@ -196,11 +233,13 @@ impl Network {
     }
 
     fn host_at(&self, ip: IpAddr) -> Option<HostId> {
-        self.interfaces.iter().position(|interface| interface.ip == ip).map(HostId)
+        self.interfaces.iter().position(|interface| interface.answers_at(ip)).map(HostId)
     }
 
     fn look_up(&self, name: &str) -> Option<IpAddr> {
         let named = self.interfaces.iter().find(|interface| interface.is_in_dns_as(name));
-        named.map(|interface| interface.ip).or_else(|| name.parse().ok())
+        let server =
+            STUN_SERVERS.iter().find(|(server, _)| *server == name).map(|(_, ip)| (*ip).into());
+        named.map(|interface| interface.ip).or(server).or_else(|| name.parse().ok())
     }
 }

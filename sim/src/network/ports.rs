@@ -32,7 +32,10 @@ impl Sockets {
         let host = recorder.host;
         let ((datagrams, arrivals), (calls, callers)) = (unbounded_channel(), unbounded_channel());
         let (beacons, broadcasts) = unbounded_channel();
-        network.lock().interface(host).inbox = Some(Inbox { datagrams, beacons, calls });
+        network.lock().interface(host).inbox = Some(Inbox {
+            sockets: [(DEFAULT_PORT, datagrams), (beacon::PORT, beacons)].into(),
+            calls,
+        });
         let udp = |port, arrivals| {
             let (network, recorder) = (network.clone(), recorder.clone());
             UdpSocket { network, recorder, port, arrivals: Mutex::new(arrivals) }
@@ -53,15 +56,31 @@ pub(crate) struct UdpSocket {
     arrivals: Mutex<UnboundedReceiver<Datagram>>,
 }
 
+impl UdpSocket {
+    /// Binds a port that the host has not used lately.
+    pub(super) fn spare(network: &SharedNetwork, recorder: Recorder) -> Self {
+        let ((sender, arrivals), mut locked) = (unbounded_channel(), network.lock());
+        let interface = locked.interface(recorder.host);
+        interface.last_spare_port += 1;
+        let port = interface.last_spare_port;
+        if let Some(inbox) = &mut interface.inbox {
+            inbox.sockets.retain(|_, socket| !socket.is_closed());
+            inbox.sockets.insert(port, sender);
+        }
+        Self { network: network.clone(), recorder, port, arrivals: arrivals.into() }
+    }
+}
+
 #[async_trait]
 impl DatagramSocket for UdpSocket {
     fn send_to(&self, bytes: &[u8], to: SocketAddr) -> io::Result<()> {
-        let mut network = self.network.lock();
-        let interface = network.interface(self.recorder.host);
-        interface.sent_to.insert(to);
+        let network = &mut *self.network.lock();
+        let interface = &mut network.interfaces[self.recorder.host.0];
         let datagram = Datagram { from: (interface.ip, self.port).into(), to, bytes: bytes.into() };
         self.recorder.record(Happening::Sent(datagram.clone()));
-        network.send(datagram);
+        if let Some(from) = interface.let_out(network.time.now(), &mut network.rng, self.port, to) {
+            network.send(Datagram { from, ..datagram });
+        }
         Ok(())
     }
 

@@ -13,7 +13,7 @@ use crate::host::HostId;
 use crate::trace::Happening;
 
 /// Linux's shortest retransmission timeout.
-const RETRANSMIT_AFTER: Duration = Duration::from_millis(200);
+pub(super) const RETRANSMIT_AFTER: Duration = Duration::from_millis(200);
 /// The source port of every call. Pipes tell connections apart, so ports need not.
 const CALLER_PORT: u16 = 49152;
 

@@ -19,7 +19,8 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::{Mutex, Semaphore};
 
 use super::PadForge;
-use super::link::Arrival;
+use super::abroad::Errand;
+use super::link::{Arrival, Way};
 use crate::host::Host;
 use crate::time::seconds;
 use crate::trace::Happening;
@@ -38,8 +39,8 @@ pub(super) struct Dial {
 }
 
 pub(super) struct Connections {
-    padforge: PadForge,
-    host: Rc<Host>,
+    pub(super) padforge: PadForge,
+    pub(super) host: Rc<Host>,
     dialer: Box<dyn Dialer>,
     unfinished: Semaphore,
     /// Held by the user's dial, so that the next one queues behind it.
@@ -65,9 +66,10 @@ impl Connections {
         socket: Arc<dyn DatagramSocket>,
         listener: impl Listener,
         mut to_dial: UnboundedReceiver<Dial>,
+        errands: UnboundedReceiver<Errand>,
     ) {
         let padforge = &self.padforge;
-        let mut receive = |from, sealed: &[u8]| padforge.with(|it| it.receive(from, sealed));
+        let mut receive = |from, sealed: &[u8]| padforge.receive(&Way::Udp(from), sealed);
         let calls = stream::unfold((), |()| async { Some((listener.accept().await.ok()?.0, ())) });
         let dials = stream::poll_fn(|context| to_dial.poll_recv(context));
         let timers = async {
@@ -82,6 +84,7 @@ impl Connections {
             calls.for_each_concurrent(None, |call| self.answer(call)).boxed_local(),
             dials.for_each_concurrent(None, |dial| self.dial(dial)).boxed_local(),
             timers.boxed_local(),
+            self.run_abroad(errands).boxed_local(),
         ])
         .await;
     }
@@ -90,12 +93,22 @@ impl Connections {
         let Ok(_place) = self.unfinished.try_acquire() else { return };
         let mut control = Box::new(Framed::new(call));
         self.within(HANDSHAKE_DEADLINE, async {
-            let commitment = Commitment::decode(&control.receive().await.ok()?).ok()?;
-            let proof =
-                respond(&mut *control, &self.host.identity, self.hello(), commitment, || ());
-            self.admit(proof.await.ok()?, control, None).await
+            let proof = self.shake_hands(&mut *control, Role::Responder).await?;
+            self.admit(proof, control, None, None).await
         })
         .await;
+    }
+
+    pub(super) async fn shake_hands(
+        &self,
+        control: &mut dyn ControlChannel,
+        role: Role,
+    ) -> Option<Authenticated> {
+        if role == Role::Initiator {
+            return initiate(control, &self.host.identity, self.hello(), || ()).await.ok();
+        }
+        let commitment = Commitment::decode(&control.receive().await.ok()?).ok()?;
+        respond(control, &self.host.identity, self.hello(), commitment, || ()).await.ok()
     }
 
     async fn dial(&self, dial: Dial) {
@@ -112,19 +125,20 @@ impl Connections {
 
     async fn call(&self, dial: &Dial) -> Option<()> {
         let mut control = Box::new(Framed::new(self.dialer.dial(dial.address).await.ok()?));
-        let proof = initiate(&mut *control, &self.host.identity, self.hello(), || ()).await.ok()?;
+        let proof = self.shake_hands(&mut *control, Role::Initiator).await?;
         if dial.rekey_with.is_some_and(|peer| peer != proof.peer_key().fingerprint()) {
             return None;
         }
-        self.admit(proof, control, Some(dial.address)).await
+        self.admit(proof, control, Some(dial.address), None).await
     }
 
     /// Claims the peer's single place. Only a canonical connection takes it from another.
-    async fn admit(
+    pub(super) async fn admit(
         &self,
         proof: Authenticated,
         control: Box<dyn ControlChannel>,
         dialled: Option<SocketAddr>,
+        way: Option<Way>,
     ) -> Option<()> {
         let peer = proof.peer_key().fingerprint();
         let canonical =
@@ -138,7 +152,8 @@ impl Connections {
         let (cancel, registration) = AbortHandle::new_pair();
         self.admitting.borrow_mut().insert(peer, (canonical, cancel.clone()));
         let _place = Place(cancel);
-        let exchange = pin!(self.exchange_lists(Arrival { proof, control, dialled, canonical }));
+        let exchange =
+            pin!(self.exchange_lists(Arrival { proof, control, dialled, way, canonical }));
         Abortable::new(exchange, registration).await.ok()?
     }
 
@@ -148,7 +163,9 @@ impl Connections {
             self.ask_person().await.then_some(())?;
             // The key is pinned at once, whatever the other person goes on to say.
             pairings = self.host.disk.load();
-            pairings.insert(Peer::new(key));
+            let mut peer = Peer::new(key);
+            peer.rendezvous = Some(arrival.proof.rendezvous().clone());
+            pairings.insert(peer);
             self.host.disk.save(&pairings).await.ok()?;
             self.host.recorder.record(Happening::Paired(key.fingerprint()));
         }
@@ -170,12 +187,16 @@ impl Connections {
         Contribution::new(&*self.host.entropy, self.host.identity.public_key(), CAPABILITIES.into())
     }
 
-    async fn within<T>(&self, span: Duration, work: impl Future<Output = T>) {
+    pub(super) async fn within<T>(
+        &self,
+        span: Duration,
+        work: impl Future<Output = T>,
+    ) -> Option<T> {
         let clock = &*self.padforge.0.clock;
-        before(clock, clock.now() + span, work).await;
+        before(clock, clock.now() + span, work).await
     }
 
-    async fn pause(&self, span: Duration) {
+    pub(super) async fn pause(&self, span: Duration) {
         self.within(span, std::future::pending::<()>()).await;
     }
 }

@@ -1,9 +1,11 @@
 //! Models of PadForge's releases, to stand at the other end of a link.
 //!
-//! A model has its own codecs, timers and link rules. It borrows only the handshake and the
-//! sealing from the engine, which golden frames pin. It has no beacons, assignments, sensor demand
-//! or internet lane, and its user gives each remote device the next virtual controller.
+//! A model has its own codecs, timers and link rules. It borrows from the engine only the
+//! handshake, the sealing and the internet lane's formats, which golden frames pin. It has no
+//! beacons, assignments or sensor demand, and its user gives each remote device the next virtual
+//! controller.
 
+mod abroad;
 mod codec;
 mod connections;
 mod consumer;
@@ -19,20 +21,22 @@ use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
 use padlink_core::{Clock, Instant};
+use padlink_link::internet::Code;
 use padlink_link::ports::{
     Actuator, DeviceHub, DeviceKey, PadFeedback, Player, PlugError, RumbleCommand,
 };
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
-use padlink_link::{Feedback, Fingerprint};
+use padlink_link::{Feedback, Fingerprint, Path};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
+use abroad::{Errand, Switchboard};
 use connections::{Connections, Dial};
 use consumer::Controllers;
 pub use generation::Generation;
-use link::Wire;
+use link::{Way, Wire};
 use program::Program;
 pub use puzzle::Puzzle;
 
@@ -47,6 +51,7 @@ struct Shared {
     program: Mutex<Program>,
     clock: Arc<dyn Clock>,
     dials: UnboundedSender<Dial>,
+    switchboard: Arc<Switchboard>,
     timers: Notify,
     stop: Notify,
 }
@@ -59,10 +64,11 @@ impl PadForge {
     ) -> (Self, impl Future<Output = ()>) {
         let Sockets { udp, dialer, listener, .. } = host.bind();
         let (socket, (dials, to_dial)) = (Arc::new(udp), unbounded_channel());
+        let (switchboard, errands) = Switchboard::new(&host, socket.clone());
         let wire = Wire {
+            switchboard: switchboard.clone(),
             generation,
             now: host.clock.now(),
-            socket: socket.clone(),
             recorder: host.recorder.clone(),
         };
         let padforge = Self(Arc::new_cyclic(|shared: &Weak<Shared>| {
@@ -74,17 +80,30 @@ impl PadForge {
                 program: Program::new(wire, &host.name, controllers, dials.clone()).into(),
                 clock: host.clock.clone(),
                 dials,
+                switchboard,
                 timers: Notify::new(),
                 stop: Notify::new(),
             }
         }));
         let connections = Connections::new(padforge.clone(), host, dialer);
-        (padforge, connections.run(socket, listener, to_dial))
+        (padforge, connections.run(socket, listener, to_dial, errands))
     }
 
     /// Dials once, as the Connect button does.
     pub(crate) fn connect(&self, address: SocketAddr) {
         self.0.dials.send(Dial { address, rekey_with: None }).ok();
+    }
+
+    pub(crate) fn call_code(&self, code: Code) {
+        self.0.switchboard.order(Errand::Call(code));
+    }
+
+    pub(crate) fn listen_for(&self, code: Code) {
+        self.0.switchboard.order(Errand::Listen(code));
+    }
+
+    pub(crate) fn path(&self, peer: Fingerprint) -> Option<Path> {
+        self.0.program.lock().link(peer).map(|link| link.path())
     }
 
     /// Exits. The peers get no word of it, apart from the connections closing.
@@ -103,6 +122,12 @@ impl PadForge {
 
     pub(crate) fn feed_back(&self, owner: Fingerprint, id: &str, feedback: Feedback<'_>) {
         self.with(|program| program.feed_back(owner, id, feedback));
+    }
+
+    fn receive(&self, from: &Way, datagram: &[u8]) {
+        if !self.0.switchboard.take(from, datagram) {
+            self.with(|program| program.receive(from, datagram));
+        }
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Program) -> T) -> T {

@@ -1,22 +1,22 @@
 //! The state of a running model, its timers, and where each datagram goes.
 
 use std::collections::BTreeMap;
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use padlink_core::Instant;
 use padlink_link::ports::{Player, RumbleCommand};
-use padlink_link::testing::Kind;
+use padlink_link::testing::{Kind, PathOffer};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::{Feedback, Fingerprint, UnlinkReason};
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::Puzzle;
+use super::abroad::Errand;
 use super::codec::{FULL_LIST_BYTES, SMALL_LIST_BYTES, write_effect, write_list};
 use super::connections::Dial;
 use super::consumer::{Controllers, Inventory, valid_list};
 use super::game::rumble_for;
-use super::link::{Arrival, Link, Wire};
+use super::link::{Arrival, Link, Way, Wire};
 use super::owner::{Desk, Offer};
 use crate::time::{millis, seconds};
 use crate::trace::Happening;
@@ -74,6 +74,10 @@ impl Program {
         self.peers.get(&peer).is_some_and(|peer| peer.link.heard_at.is_some())
     }
 
+    pub(super) fn link(&mut self, peer: Fingerprint) -> Option<&mut Link> {
+        self.peers.get_mut(&peer).map(|peer| &mut peer.link)
+    }
+
     pub(super) fn remote_devices(&self) -> Vec<DeviceInfo> {
         self.peers.values().flat_map(|peer| peer.inventory.devices()).cloned().collect()
     }
@@ -103,7 +107,7 @@ impl Program {
         Some(())
     }
 
-    pub(super) fn receive(&mut self, from: SocketAddr, sealed: &[u8]) {
+    pub(super) fn receive(&mut self, from: &Way, sealed: &[u8]) {
         let Self { wire, desk, controllers, .. } = self;
         if sealed.len() > wire.generation.receive_buffer_bytes() {
             return wire.puzzled(Puzzle::Oversized(sealed.len()));
@@ -124,6 +128,11 @@ impl Program {
                 }
                 Kind::KEEPALIVE if !opened.message.payload.is_empty() => {
                     wire.puzzled(Puzzle::TrailingBytes(Kind::KEEPALIVE));
+                }
+                Kind::PATH_OFFER => {
+                    let PathOffer(targets) = PathOffer::decode(opened.message.payload);
+                    link.answer_offer(wire);
+                    wire.switchboard.order(Errand::Upgrade(key, link.upgrade_nonce, targets));
                 }
                 Kind(1..=9) => {}
                 other => wire.puzzled(Puzzle::UnknownType(other)),
@@ -173,6 +182,7 @@ impl Program {
             if keepalive && now - link.heard_at.unwrap_or(link.since) > IDLE_LIMIT {
                 self.unlink(key, UnlinkReason::Timeout);
             } else if keepalive {
+                link.judge_path(&self.wire);
                 link.send(&self.wire, Kind::KEEPALIVE, 0, &[]);
             }
         }

@@ -10,6 +10,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::{Act, DeviceId, DevicePlan, Episode, Mishap, NodePlan, Plan, Trial, Weather};
 use crate::host::HostId;
+use crate::network::NatKind;
 use crate::padforge::Generation;
 use crate::time::millis;
 
@@ -36,6 +37,13 @@ impl Plan {
             let mishap = draft.mishap();
             let span = draft.span(mishap, storm_ms);
             draft.add_fault(span, mishap);
+        }
+        let small = size <= 3 && draft.plan.devices.len() < CROWD;
+        if small
+            && draft.plan.nodes.iter().all(|it| it.generation.is_none())
+            && draft.rng.random_ratio(1, 3)
+        {
+            draft.go_abroad(storm_ms);
         }
         draft.finish()
     }
@@ -66,7 +74,13 @@ impl Draft {
 
     pub(super) fn add_node(&mut self, beacons: bool, consumes: bool) -> HostId {
         let index = self.plan.nodes.len();
-        self.plan.nodes.push(NodePlan { name: NAMES[index], generation: None, beacons, consumes });
+        self.plan.nodes.push(NodePlan {
+            name: NAMES[index],
+            generation: None,
+            beacons,
+            consumes,
+            router: None,
+        });
         HostId(index)
     }
 
@@ -146,6 +160,25 @@ impl Draft {
         let (host, generation) = (self.route().0, Some(self.pick(&Generation::ALL)));
         let node = &mut self.plan.nodes[host.0];
         (node.generation, node.beacons, node.consumes) = (generation, false, true);
+    }
+
+    /// Puts every node behind a router of its own, and adds the faults of the internet.
+    fn go_abroad(&mut self, storm_ms: u64) {
+        for index in 0..self.plan.nodes.len() {
+            let router = Some(self.pick(&NatKind::ALL));
+            (self.plan.nodes[index].router, self.plan.nodes[index].beacons) = (router, false);
+        }
+        for _ in 0..self.rng.random_range(0..4) {
+            let mishaps = [
+                Mishap::Network(Weather::RelayOutage, self.pick(&[1, 3, 4, 4])),
+                Mishap::Network(Weather::RelayStall, self.rng.random_range(1..30)),
+                Mishap::Network(Weather::DhtOutage, 0),
+                Mishap::At(self.route().0, Trial::RouterRestart),
+            ];
+            let mishap = self.pick(&mishaps);
+            let span = self.span(mishap, storm_ms);
+            self.add_fault(span, mishap);
+        }
     }
 
     /// A second or so of taps and steering, from faster than any hand to slow holds.

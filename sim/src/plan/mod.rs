@@ -9,6 +9,7 @@ use std::time::Duration;
 pub use named::{SCENARIOS, Scenario};
 
 use crate::host::HostId;
+use crate::network::NatKind;
 use crate::padforge::Generation;
 
 /// Everything that a run will do. The network's own dice are drawn from `seed` as it goes.
@@ -33,6 +34,8 @@ pub(crate) struct NodePlan {
     pub(crate) generation: Option<Generation>,
     pub(crate) beacons: bool,
     pub(crate) consumes: bool,
+    /// Either every node has one and its user asks for the internet, or none.
+    pub(crate) router: Option<NatKind>,
 }
 
 #[derive(Clone, Debug)]
@@ -96,6 +99,11 @@ pub(crate) enum Weather {
     Replay,
     Splicing,
     Downgrade,
+    /// Of this many relays, of four.
+    RelayOutage,
+    /// In tenths of a second, from the fault's start.
+    RelayStall,
+    DhtOutage,
 }
 
 /// A fault at one computer.
@@ -111,6 +119,8 @@ pub(crate) enum Trial {
     ClockDrift(i32),
     ClockStep(Duration),
     NewAddress,
+    /// Its router forgets every mapping.
+    RouterRestart,
     Unplug(DeviceId),
     /// Enough devices come and go to use up its links' slots.
     DeviceChurn,
@@ -138,6 +148,10 @@ impl Plan {
         self.nodes[host.0].generation.is_none()
     }
 
+    pub(crate) fn is_abroad(&self) -> bool {
+        self.nodes[0].router.is_some()
+    }
+
     /// A fault in words, without its times.
     pub(crate) fn describe(&self, mishap: Mishap) -> String {
         let name = |host: HostId| self.nodes[host.0].name;
@@ -145,6 +159,11 @@ impl Plan {
             Mishap::Network(weather @ (Weather::Delay | Weather::Jitter), span) => {
                 return format!("{weather:?} {span} ms");
             }
+            Mishap::Network(Weather::RelayOutage, count) => return format!("{count} relays down"),
+            Mishap::Network(Weather::RelayStall, tenths) => {
+                return format!("Relays stall {tenths}00 ms");
+            }
+            Mishap::Network(Weather::DhtOutage, _) => return "DHT down".into(),
             Mishap::Network(weather, chance) => return format!("{weather:?} {chance}%"),
             Mishap::At(host, trial) => (name(host), trial),
         };
@@ -165,7 +184,13 @@ impl fmt::Display for NodePlan {
             return write!(out, "{}, a model of PadForge ({generation:?})", self.name);
         }
         let beacons = if self.beacons { ", with beacons" } else { "" };
-        write!(out, "{}{beacons}{}", self.name, if self.consumes { "" } else { ", only shares" })
+        let router = self.router.map(|router| format!(", behind {router}")).unwrap_or_default();
+        write!(
+            out,
+            "{}{beacons}{router}{}",
+            self.name,
+            if self.consumes { "" } else { ", only shares" }
+        )
     }
 }
 
@@ -175,7 +200,9 @@ impl fmt::Display for Plan {
         let pairs = self.pairs.iter().map(|&(from, to)| format!("{} > {}", name(from), name(to)));
         let (nodes, devices) = (self.nodes.len(), self.devices.len());
         write!(out, "{nodes} nodes, {devices} devices: {}", pairs.collect::<Vec<_>>().join(", "))?;
-        for node in self.nodes.iter().filter(|node| node.generation.is_some()) {
+        for node in
+            self.nodes.iter().filter(|node| node.generation.is_some() || node.router.is_some())
+        {
             write!(out, "; {node}")?;
         }
         for &Episode { number, start, end, mishap } in &self.faults {

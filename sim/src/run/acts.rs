@@ -43,7 +43,7 @@ impl Run<'_> {
         for &(caller, callee) in &self.plan.pairs {
             let knows_where = |host, peer| {
                 let record = self.record(host, peer)?;
-                Some(record.last_address == Some(self.world.address(peer)))
+                Some(self.plan.is_abroad() || record.last_address == Some(self.world.address(peer)))
             };
             let beacons = [caller, callee].iter().all(|host| self.plan.nodes[host.0].beacons);
             let known = knows_where(caller, callee).zip(knows_where(callee, caller));
@@ -66,12 +66,19 @@ impl Run<'_> {
         }
     }
 
-    /// Dials by name on a first meeting where the name can be found, and otherwise by address.
+    /// Dials by code abroad, by name on a first meeting where the name can be found, and otherwise by address.
     pub(super) fn call(&mut self, caller: HostId, callee: HostId) {
         if !self.is_up(caller) {
             return;
         }
         self.note(caller, Deed::AskedFor(callee));
+        if self.plan.is_abroad() {
+            return self
+                .world
+                .code(callee)
+                .into_iter()
+                .for_each(|it| self.world.dial_code(caller, &it));
+        }
         let findable = self.plan.nodes[caller.0].beacons || !self.plan.nodes[callee.0].beacons;
         if !self.plan.is_padlink(caller) || (findable && self.world.now() < self.plan.calm_at) {
             self.world.dial(caller, callee);

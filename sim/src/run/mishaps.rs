@@ -7,7 +7,7 @@ use padlink_link::wire::device_list::device_type;
 
 use super::Run;
 use crate::host::{HostId, Person, gamepad};
-use crate::network::Conditions;
+use crate::network::{Conditions, Service};
 use crate::plan::{Episode, Mishap, Trial, Weather};
 use crate::time::millis;
 use crate::trace::Deed;
@@ -20,7 +20,10 @@ impl Run<'_> {
     /// A fault that cannot happen, such as a crash of a computer that is off, is skipped.
     pub(super) fn begin(&mut self, fault: Episode) {
         let possible = match fault.mishap {
-            Mishap::Network(..) | Mishap::At(_, Trial::NewAddress | Trial::CutOffFrom(_)) => true,
+            Mishap::Network(..)
+            | Mishap::At(_, Trial::NewAddress | Trial::RouterRestart | Trial::CutOffFrom(_)) => {
+                true
+            }
             Mishap::At(host, Trial::Kill | Trial::PowerCut | Trial::Quit | Trial::Sleep)
             | Mishap::At(host, Trial::Refusal | Trial::NobodyAnswers | Trial::CallUninvited(_)) => {
                 self.is_up(host)
@@ -31,6 +34,9 @@ impl Run<'_> {
             return;
         }
         self.in_force.push(fault);
+        if let Mishap::Network(Weather::RelayStall, tenths) = fault.mishap {
+            self.world.stall_relays(millis(100) * tenths.into());
+        }
         let Mishap::At(host, trial) = fault.mishap else { return self.set_weather() };
         match trial {
             Trial::CutOffFrom(peer) => self.world.cut(host, peer),
@@ -47,6 +53,10 @@ impl Run<'_> {
                 let unused = u8::try_from(100 + fault.number).expect("a plan has few faults");
                 self.world.move_to(host, [10, 0, 0, unused].into());
             }
+            Trial::RouterRestart if let Some(router) = self.plan.nodes[host.0].router => {
+                self.world.put_behind(host, router);
+            }
+            Trial::RouterRestart => {}
             Trial::Unplug(device) => self.world.unplug(self.pads[device.0]),
             Trial::DeviceChurn => self.churn(host, fault.number),
             Trial::DiskFull => self.world.set_disk_full(host, true),
@@ -119,7 +129,7 @@ impl Run<'_> {
     }
 
     fn set_weather(&mut self) {
-        let mut conditions = Conditions::WIRED;
+        let (mut conditions, mut down) = (Conditions::WIRED, Vec::new());
         for fault in &self.in_force {
             let Mishap::Network(weather, figure) = fault.mishap else { continue };
             let (chance, span) = (f64::from(figure) / 100.0, millis(figure.into()));
@@ -134,8 +144,16 @@ impl Run<'_> {
                 Weather::Replay => conditions.replay = chance,
                 Weather::Splicing => conditions.splicing = chance,
                 Weather::Downgrade => conditions.downgrade = chance,
+                Weather::RelayOutage => down.extend(&Service::RELAYS[..figure.into()]),
+                Weather::DhtOutage => down.push(Service::Dht),
+                Weather::RelayStall => {}
             }
         }
         self.world.set_conditions(conditions);
+        for service in
+            Service::RELAYS.into_iter().chain([Service::Dht]).filter(|_| self.plan.is_abroad())
+        {
+            self.world.set_up(&[service], !down.contains(&service));
+        }
     }
 }

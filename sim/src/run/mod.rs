@@ -74,7 +74,9 @@ impl<'a> Run<'a> {
                 Some(generation) => world.add_padforge(node.name, generation),
                 None => world.add_host(node.name),
             };
+            node.router.into_iter().for_each(|router| world.put_behind(host, router));
             world.restart_with(host, |setup| {
+                setup.internet = node.router.is_some();
                 (setup.beacons, setup.config.consume) = (node.beacons, node.consumes);
             });
         }

@@ -1,6 +1,7 @@
 //! The world as a scenario sees it: its computers, and the passing of time.
 
 mod faults;
+mod internet;
 mod padforge;
 mod play;
 

@@ -11,8 +11,8 @@ use crate::trace::Happening;
 impl World {
     /// Adds a computer that runs a model of PadForge.
     ///
-    /// It takes every method that a padlink computer does, except [`World::node`], and ignores its
-    /// [`Setup`](crate::Setup). It dials once when told to, and otherwise only for a rekey.
+    /// It takes every method that a padlink computer does, except [`World::node`], and heeds only
+    /// [`Setup::internet`](crate::Setup). On a LAN it dials once when told to, and for a rekey.
     pub fn add_padforge(&mut self, name: &str, generation: Generation) -> HostId {
         self.add_computer(name, Some(generation))
     }

@@ -1,6 +1,7 @@
 //! Short stories about the shipped node, each in a world of its own.
 
 mod assignments;
+mod codes;
 mod desktop;
 mod determinism;
 mod discovery;
@@ -13,12 +14,15 @@ mod load;
 mod mesh;
 mod padforge;
 mod pairing;
+mod paths;
 mod plans;
 mod players;
 mod recovery;
 mod rekey;
+mod reunions;
 mod rumble;
 mod stage;
 mod streaming;
 mod trust;
+mod unasked;
 mod vanishing;

@@ -6,15 +6,18 @@ use std::time::Duration;
 use padlink_link::ports::{Player, RumbleCommand};
 use padlink_link::wire::device_list::{DeviceInfo, DeviceList, device_type};
 use padlink_link::wire::input::{InputState, axis, button};
-use padlink_link::{Peer, RemoteDevice};
+use padlink_link::{Path, Peer, RemoteDevice};
 use padlink_sim::{
-    Conditions, Datagram, Generation, Happening, HostId, PadId, RawPeer, Trouble, World, gamepad,
-    millis, seconds,
+    Conditions, Datagram, Generation, Happening, HostId, NatKind, PadId, RawPeer, Trouble, World,
+    gamepad, millis, seconds,
 };
 
 /// A fifth of all packets lost, and the rest late, shuffled and sometimes doubled.
 pub const BAD_WIFI: Conditions =
     Conditions { jitter: millis(15), loss: 0.2, duplication: 0.1, ..Conditions::WIRED };
+
+/// Any two places are 50 ms apart, there and back.
+pub const INTERNET: Conditions = Conditions { delay: millis(25), ..Conditions::WIRED };
 
 /// How hard [`Stage::start_rumble`] rumbles.
 pub const STRENGTH: u16 = 40_000;
@@ -54,6 +57,56 @@ impl Stage {
         let pad = world.plug(den, "pad");
         world.pair(office, den);
         Self { world, den, office, pad }
+    }
+
+    /// Strangers behind these routers. The den shows a code, and pairing is open there.
+    pub fn abroad(routers: [NatKind; 2]) -> Self {
+        Self::mixed_abroad(routers, [None, None])
+    }
+
+    pub fn mixed_abroad(routers: [NatKind; 2], programs: [Option<Generation>; 2]) -> Self {
+        let mut world = World::new(1);
+        world.set_conditions(INTERNET);
+        let [den, office] = [("den", 0), ("office", 1)].map(|(name, side)| {
+            let host = match programs[side] {
+                Some(generation) => world.add_padforge(name, generation),
+                None => world.add_host(name),
+            };
+            world.put_behind(host, routers[side]);
+            world.restart_with(host, |it| it.internet = side == 0 || programs[side].is_some());
+            host
+        });
+        world.open_pairing(den);
+        let pad = world.plug(den, "pad");
+        world.run_for(seconds(6));
+        Self { world, den, office, pad }
+    }
+
+    /// Paired by code, and on the path that the routers allow.
+    pub fn linked_abroad(routers: [NatKind; 2]) -> Self {
+        let mut stage = Self::abroad(routers);
+        stage.enter_code();
+        stage.world.run_for(seconds(15));
+        stage
+    }
+
+    /// Has the office call the den's code.
+    pub fn enter_code(&mut self) {
+        self.world
+            .dial_code(self.office, &self.world.code(self.den).expect("the den shows a code"));
+    }
+
+    /// Lets time pass until both ends send by `path`, and returns how long that took.
+    #[track_caller]
+    pub fn wait_for_path(&mut self, path: Path, limit: Duration) -> Duration {
+        let (den, office) = (self.den, self.office);
+        self.world
+            .run_until(limit, |it| [it.path(den, office), it.path(office, den)] == [Some(path); 2])
+    }
+
+    pub fn prompts(&self) -> [usize; 2] {
+        [self.den, self.office]
+            .map(|host| self.count(host, |it| matches!(it, Happening::Confirm(_))))
     }
 
     /// Linked, with a button held down that the game has seen.

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use super::{HandshakeError, Role, fields};
 use crate::session::{Kind, Message, Session};
 use crate::traversal::Nonce;
-use crate::trust::{PublicKey, Secret};
+use crate::trust::{Fingerprint, PublicKey, Secret};
 use crate::wire::device_list::DeviceList;
 
 /// The slot in the header of the list that ends a handshake.
@@ -36,11 +36,7 @@ impl Authenticated {
     ) -> Self {
         let session =
             Secret::derive(shared, Some(&transcript), &[b"padforge-link v1 session", &transcript]);
-        let subkey = |salt, label| Secret::derive(session.expose(), salt, &[label]);
-
-        let mut pair = [our_key, peer_key].map(|key| *key.fingerprint().as_bytes());
-        pair.sort_unstable();
-        let pair_hash = Sha256::digest(pair.as_flattened());
+        let subkey = |label| Secret::derive(session.expose(), None, &[label]);
 
         let [a, b, c, d, ..] = fields::hash(&[b"padforge-link v1 sas", &transcript]);
         Self {
@@ -48,9 +44,12 @@ impl Authenticated {
             peer_key,
             peer_capabilities,
             sas: Sas(format!("{:06}", u32::from_le_bytes([a, b, c, d]) % 1_000_000)),
-            control_key: subkey(None, b"padforge-link v1 control"),
-            data_key: subkey(None, b"padforge-link v1 data"),
-            rendezvous: subkey(Some(&pair_hash), b"PadForge/BEP44/capability/v1"),
+            control_key: subkey(b"padforge-link v1 control"),
+            data_key: subkey(b"padforge-link v1 data"),
+            rendezvous: rendezvous_secret(
+                &session,
+                [our_key, peer_key].map(|key| key.fingerprint()),
+            ),
         }
     }
 
@@ -113,6 +112,13 @@ impl Authenticated {
     pub fn into_session(self) -> Session {
         Session::new(&self.data_key, self.role)
     }
+}
+
+/// The secret by which `pair` find each other, if the handshake with this key is their first.
+pub fn rendezvous_secret(session_key: &Secret, mut pair: [Fingerprint; 2]) -> Secret {
+    pair.sort_unstable();
+    let pair_hash = Sha256::digest(pair.map(|it| *it.as_bytes()).as_flattened());
+    Secret::derive(session_key.expose(), Some(&pair_hash), &[b"PadForge/BEP44/capability/v1"])
 }
 
 /// The short authentication string: six digits, which differ if anyone is in the middle.

@@ -22,6 +22,8 @@ use padlink_core::{ControlChannel, DecodeError};
 pub use capabilities::{Capabilities, Incarnation};
 pub use exchange::{Commitment, Contribution};
 pub use framing::Framed;
+#[cfg(feature = "testing")]
+pub use keys::rendezvous_secret;
 pub use keys::{Authenticated, Sas};
 
 use crate::trust::Identity;

@@ -3,9 +3,12 @@
 use std::collections::BTreeSet;
 use std::net::{IpAddr, SocketAddr};
 
+use padlink_core::Instant;
+
 use super::{Nat, Offer, Whereabouts};
 use crate::handshake::Role;
 use crate::limits::{MAX_ENDPOINTS, MAX_GUESSES, PREDICTED_RADIUS, PREDICTED_STEPS};
+use crate::pacing::Budget;
 
 /// Routers leave the ports below this alone.
 const FIRST_DYNAMIC_PORT: u16 = 1024;
@@ -57,6 +60,23 @@ impl Aim {
         aim.guesses = guesses.filter(is_new).take(MAX_GUESSES.into()).collect();
         aim
     }
+
+    /// Keeps to the advertised endpoints, unless `sprays` can pay for more.
+    pub(crate) fn within(self, sprays: &mut Budget, now: Instant) -> Self {
+        let free = self.guesses.is_empty() && self.from_many_ports.is_none();
+        if free || sprays.take(now) {
+            self
+        } else {
+            Self { endpoints: self.endpoints, ..Self::default() }
+        }
+    }
+}
+
+/// Where a computer with the endpoints `own` pings, in order, when it is offered `candidates`.
+#[cfg(feature = "testing")]
+pub fn first_round(own: Vec<SocketAddr>, candidates: Vec<SocketAddr>) -> Vec<SocketAddr> {
+    Aim::new(&Whereabouts { local: own, ..Whereabouts::default() }, &candidates.into(), None)
+        .endpoints
 }
 
 /// The next `steps` ports of a sequential router, each followed by its neighbours within `radius`.

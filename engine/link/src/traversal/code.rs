@@ -61,18 +61,26 @@ pub enum CodeError {
     Malformed(#[from] DecodeError),
 }
 
-impl Code {
-    pub(crate) fn new(
-        public: Option<(SocketAddrV4, NatBytes)>,
-        private: Option<SocketAddrV4>,
-        prefix: Prefix,
-        expiry: Duration,
-    ) -> Self {
-        let (public, nat) = public.unzip();
-        let expiry_minutes = (expiry.as_secs() / 60).try_into().unwrap_or(LATEST_EXPIRY_MINUTES);
-        Self { symbols: String::new(), public, private, prefix, expiry_minutes, nat }.canonical()
-    }
+/// The code of the computer with this `prefix`, good until `expiry` after 1970.
+pub fn new_code(
+    public: Option<(SocketAddrV4, NatBytes)>,
+    private: Option<SocketAddrV4>,
+    prefix: Prefix,
+    expiry: Duration,
+) -> Code {
+    let (public, nat) = public.unzip();
+    let expiry_minutes = (expiry.as_secs() / 60).try_into().unwrap_or(LATEST_EXPIRY_MINUTES);
+    Code { symbols: String::new(), public, private, prefix, expiry_minutes, nat }.canonical()
+}
 
+impl From<&Code> for Offer {
+    fn from(code: &Code) -> Self {
+        let endpoints = code.public_address().into_iter().chain(code.private_address()).collect();
+        Self { endpoints, nat: code.nat(), latest: code.public_address() }
+    }
+}
+
+impl Code {
     /// Finds a code in whatever a chat program, a terminal or a person has made of it: quoted,
     /// labelled, wrapped, doubled, or with other dashes. `None` if `text` is nothing like one.
     pub fn find(text: &str) -> Option<Result<Self, CodeError>> {
@@ -140,11 +148,6 @@ impl Code {
 
     pub(crate) fn prefix(&self) -> Prefix {
         self.prefix
-    }
-
-    pub(crate) fn offer(&self) -> Offer {
-        let endpoints = self.public_address().into_iter().chain(self.private_address()).collect();
-        Offer { endpoints, nat: self.nat(), latest: self.public_address() }
     }
 
     pub(super) fn key_material(&self) -> &[u8] {

@@ -19,7 +19,7 @@ mod whereabouts;
 pub(crate) use aim::Aim;
 pub use arq::Arq;
 pub(crate) use channels::{ChannelId, Channels};
-pub use code::{Code, CodeError};
+pub use code::{Code, CodeError, new_code};
 pub use frame::{Frame, Probe, Segment};
 pub(crate) use keys::derive;
 pub use keys::{Listener, Nonce, Prefix};
@@ -31,4 +31,4 @@ pub use records::{Call, Mailbox, Presence};
 pub(crate) use upgrade::Upgrade;
 pub(crate) use whereabouts::Whereabouts;
 #[cfg(feature = "testing")]
-pub use {aim::predicted_ports, records::Candidate};
+pub use {aim::first_round, aim::predicted_ports, records::Candidate};

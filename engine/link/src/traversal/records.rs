@@ -170,7 +170,8 @@ impl Candidate {
 }
 
 impl Presence {
-    pub(crate) fn new(issued_unix_s: i64, expiry_unix_s: i64, offer: &Offer) -> Self {
+    /// The record that makes `offer`.
+    pub fn new(issued_unix_s: i64, expiry_unix_s: i64, offer: &Offer) -> Self {
         let public_ip = offer.latest.map(|latest| latest.ip());
         // A reader counts on from the last public candidate.
         let others = offer.endpoints.iter().copied().filter(|&it| Some(it) != offer.latest);
@@ -214,7 +215,8 @@ impl Presence {
         Ok(Self { issued_unix_s, expiry_unix_s, nat, candidates })
     }
 
-    pub(crate) fn offer(&self) -> Offer {
+    /// Where to aim.
+    pub fn offer(&self) -> Offer {
         let latest = self.candidates.iter().rfind(|it| it.kind == Candidate::PUBLIC);
         Offer {
             endpoints: self.candidates.iter().map(|it| it.endpoint).collect(),

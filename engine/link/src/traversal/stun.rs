@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 
 use stun_types::attribute::{AttributeType, MappedSocketAddr, XorMappedAddress};
-use stun_types::message::{BINDING, Message, MessageClass, MessageType, MessageWriteVec};
+use stun_types::message::{BINDING, Message, MessageClass, MessageHeader, MessageType, MessageWriteVec};
 use stun_types::prelude::*;
 
 /// Matches an answer to its request.
@@ -26,7 +26,9 @@ pub(crate) fn starts_an_answer(datagram: &[u8]) -> bool {
 
 /// The transaction and the address in a Binding success.
 pub fn answer(datagram: &[u8]) -> Option<(Transaction, SocketAddr)> {
-    let message = Message::from_bytes(datagram).ok()?;
+    // The crate would read attributes beyond the stated length.
+    let length = usize::from(MessageHeader::from_bytes(datagram).ok()?.data_length());
+    let message = Message::from_bytes(datagram.get(..MessageHeader::LENGTH + length)?).ok()?;
     (message.has_class(MessageClass::Success) && message.has_method(BINDING)).then_some(())?;
     let id = message.transaction_id();
     let address = match message.attribute::<XorMappedAddress>() {

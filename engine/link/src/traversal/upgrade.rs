@@ -18,7 +18,7 @@ pub(crate) struct Upgrade {
     pending: Option<(Instant, Offer)>,
     /// The offer that the running punch is aimed at, and when that punch ends.
     round: Option<(Offer, Instant)>,
-    sprays: Budget,
+    pub(crate) sprays: Budget,
 }
 
 /// What is to be done now.
@@ -53,11 +53,6 @@ impl Upgrade {
 
     pub(crate) fn is_punching(&self) -> bool {
         self.round.is_some()
-    }
-
-    /// Whether a punch may go beyond the advertised endpoints.
-    pub(crate) fn may_spray(&mut self, now: Instant) -> bool {
-        self.sprays.take(now)
     }
 
     /// Says whether the punch has just run out of time.

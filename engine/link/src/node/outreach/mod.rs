@@ -18,7 +18,9 @@ use upgrades::Relayed;
 
 use super::context::Context;
 use crate::event::Event;
-use crate::limits::{CALLER_BURST, CALLER_REFILL, LATEST_PORT_LIFE, MAX_LIVE_CODES};
+use crate::limits::{
+    CALLER_BURST, CALLER_REFILL, LATEST_PORT_LIFE, MAX_LIVE_CODES, SPRAY_BURST, SPRAY_REFILL,
+};
 use crate::pacing::Budget;
 use crate::session::{CarrierId, Route};
 use crate::traversal::stun::Transaction;
@@ -40,6 +42,8 @@ pub(super) struct Outreach {
     spares: BTreeMap<CarrierId, (Nonce, SocketAddr)>,
     relayed: BTreeMap<Fingerprint, Relayed>,
     knocks: Knocks,
+    /// For the punches that codes and records start. Each link has its own.
+    sprays: Budget,
     /// Callers whose channels are open, for the connection task to collect.
     pub(super) callers: Vec<Caller>,
     /// Apart, so that strangers cannot use up the turns of paired peers.
@@ -92,6 +96,7 @@ impl Outreach {
             spares: BTreeMap::new(),
             relayed: BTreeMap::new(),
             knocks: Knocks::default(),
+            sprays: Budget::new(SPRAY_BURST, SPRAY_REFILL),
             callers: Vec::new(),
             paired_callers: Budget::new(CALLER_BURST, CALLER_REFILL),
             other_callers: Budget::new(CALLER_BURST, CALLER_REFILL),
@@ -134,7 +139,8 @@ impl Outreach {
     /// Points a punch at a computer that is not choosing its probes to match ours.
     pub(super) fn aim(&mut self, now: Instant, nonce: Nonce, theirs: &Offer) {
         if self.punches.winner(nonce).is_none() {
-            self.punches.aim(now, nonce, &Aim::new(&self.survey.whereabouts, theirs, None));
+            let aim = Aim::new(&self.survey.whereabouts, theirs, None);
+            self.punches.aim(now, nonce, &aim.within(&mut self.sprays, now));
         }
     }
 

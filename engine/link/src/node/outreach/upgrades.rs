@@ -94,7 +94,7 @@ impl Outreach {
         let Some(relayed) = self.relayed.get_mut(&peer).filter(|_| !endpoints.is_empty()) else {
             return;
         };
-        let hint = relayed.code.as_ref().map(Code::offer).unwrap_or_default();
+        let hint = relayed.code.as_ref().map(Offer::from).unwrap_or_default();
         relayed.upgrade.take_offer(context.now, Offer { endpoints, ..hint });
     }
 
@@ -153,11 +153,8 @@ impl Outreach {
         let role = Role::by_rank(self.ours.fingerprint(), peer);
         let together = context.capabilities(peer).traversal.then(|| (role, self.random()));
         let Some(Relayed { nonce, upgrade, .. }) = self.relayed.get_mut(&peer) else { return };
-        let mut aim = Aim::new(&self.survey.whereabouts, theirs, together);
-        let sprays = !aim.guesses.is_empty() || aim.from_many_ports.is_some();
-        if sprays && !upgrade.may_spray(context.now) {
-            aim = Aim { endpoints: aim.endpoints, ..Aim::default() };
-        }
+        let aim = Aim::new(&self.survey.whereabouts, theirs, together)
+            .within(&mut upgrade.sprays, context.now);
         self.punches.begin(*nonce);
         self.punches.aim(context.now, *nonce, &aim);
         if let Some(target) = aim.from_many_ports {

@@ -40,7 +40,7 @@ impl Node {
                 survey.is_fresh(&core.context).then(|| survey.whereabouts.endpoints())
             });
             let endpoints = offered.await;
-            self.with(|core| core.outreach.aim(core.context.now, nonce, &code.offer()));
+            self.with(|core| core.outreach.aim(core.context.now, nonce, &code.into()));
             let call = Call { issued_unix_s: self.unix_s(), caller: ours, endpoints, relay: None };
             self.leave_call(internet, code, &call).await;
         };

@@ -42,7 +42,10 @@ impl ControlChannel for DatagramChannel {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "the message is too long"));
         }
         self.node.with(|core| {
-            core.outreach.channels.get(self.id).map(|it| it.send(core.context.now, message))
+            let (now, channels) = (core.context.now, &mut core.outreach.channels);
+            channels.get(self.id).into_iter().for_each(|channel| channel.send(now, message));
+            // At once, since the channel may be closed before any timer runs.
+            channels.tick(now, &core.context.links.carriers);
         });
         Ok(())
     }

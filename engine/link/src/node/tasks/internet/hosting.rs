@@ -12,7 +12,7 @@ use crate::limits::{CALL_BACK_FOR, CALL_BACK_GAP, CALL_PUNCH, CODE_LIFE, DHT_POL
 use crate::node::Node;
 use crate::node::core::Core;
 use crate::node::outreach::Welcome;
-use crate::traversal::{Call, Code, Frame, Mailbox, Nonce, Prefix};
+use crate::traversal::{Call, Code, Frame, Mailbox, Nonce, Prefix, new_code};
 
 impl Node {
     /// Shows a code, and another whenever it expires or this computer moves.
@@ -23,7 +23,7 @@ impl Node {
             let (made, made_at) = (clock.unix_time(), clock.now());
             let until = self.update(|core| {
                 let public = public.map(|it| (it, core.outreach.survey.whereabouts.nat.into()));
-                let code = Code::new(public, private, core.outreach.prefix(), made + CODE_LIFE);
+                let code = new_code(public, private, core.outreach.prefix(), made + CODE_LIFE);
                 let until = made_at + code.expiry().saturating_sub(made).max(CODE_LIFE / 2);
                 core.outreach.show_code(&mut core.context, code, until);
                 until

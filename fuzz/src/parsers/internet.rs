@@ -1,0 +1,103 @@
+//! What arrives from the internet before anyone has proved anything.
+
+use std::time::Duration;
+
+use arbitrary::Unstructured;
+use padlink_core::Instant;
+use padlink_link::internet::Code;
+use padlink_link::testing::{Arq, Call, Frame, Mailbox, Offer, PathOffer, Presence, stun};
+
+use super::settles;
+use crate::golden;
+
+pub(crate) fn code(text: &[u8]) {
+    let text = String::from_utf8_lossy(text);
+    for code in [text.parse().ok(), Code::find(&text).and_then(Result::ok)].into_iter().flatten() {
+        assert_eq!(code.to_string().parse().as_ref(), Ok(&code));
+        let tidy = settles(&code, |code| code.canonical().to_string().parse());
+        assert_eq!((tidy.expiry(), Offer::from(&tidy)), (code.expiry(), Offer::from(&code)));
+        assert_eq!(Mailbox::for_calls(&code).0.open(0, text.as_bytes()), None);
+    }
+}
+
+pub(crate) fn code_seeds() -> Vec<Vec<u8>> {
+    golden::rows("code").iter().filter_map(|row| row["text"].as_str()).map(Vec::from).collect()
+}
+
+pub(crate) fn frame(datagram: &[u8]) {
+    if let Ok(frame) = Frame::decode(datagram) {
+        assert!(datagram.starts_with(&frame.encode()));
+    }
+}
+
+pub(crate) fn stun_answer(datagram: &[u8]) {
+    if let Some((transaction, _)) = stun::answer(datagram) {
+        assert_eq!(datagram[8..20], transaction);
+    }
+}
+
+pub(crate) fn records(record: &[u8]) {
+    if let Ok(call) = Call::decode(record) {
+        let sent = settles(&call, |call| Call::decode(&call.encode()));
+        assert!(call.endpoints.starts_with(&sent.endpoints));
+        assert!(call.is_fresh(call.issued_unix_s));
+    }
+    if let Ok(presence) = Presence::decode(record) {
+        assert!(record.starts_with(&presence.encode()));
+        assert_eq!(presence.offer().endpoints.len(), presence.candidates.len());
+    }
+}
+
+pub(crate) fn offers(payload: &[u8]) {
+    let theirs = PathOffer::decode(payload);
+    assert!(theirs.0.starts_with(&PathOffer::decode(&theirs.encode()).0));
+    if let Ok(offer) = Offer::decode(payload) {
+        assert_eq!(settles(&offer, |offer| Offer::decode(&offer.encode())).nat, offer.nat);
+    }
+}
+
+/// Through any loss, doubling and reordering, what arrives is the start of what was sent.
+pub(crate) fn channel(script: &[u8]) {
+    let (mut script, mut now) = (Unstructured::new(script), Instant::default());
+    let mut ends = [Arq::new(1, 2), Arq::new(1, 3)];
+    ends.iter_mut().for_each(|end| end.wake(now));
+    let (mut sent, mut received, mut seen) = ([0_u32; 2], [0_u32; 2], [vec![], vec![]]);
+    while let (false, Ok((action, pick))) = (script.is_empty(), script.arbitrary::<(u8, u8)>()) {
+        let (side, other) = (usize::from(action & 1), usize::from(!action & 1));
+        let end = &mut ends[side];
+        match action >> 1 & 3 {
+            0 => {
+                end.send(now, &sent[side].to_le_bytes());
+                sent[side] += 1;
+            }
+            1 => {
+                now = now + Duration::from_millis(u64::from(pick) * 2);
+                seen[side].extend(end.poll(now));
+            }
+            2 if let Some(datagram) = seen[other].iter().rev().nth((pick % 8).into()).cloned() => {
+                let Ok(Frame::Control(1, segment)) = Frame::decode(&datagram) else {
+                    panic!("{datagram:?}")
+                };
+                seen[side].extend(end.handle(now, segment));
+            }
+            _ if let Some(message) = end.receive() => {
+                assert_eq!(message, received[side].to_le_bytes());
+                received[side] += 1;
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Every string of hex digits under `key`.
+fn seeds(file: &str, key: &str) -> Vec<Vec<u8>> {
+    golden::rows(file).iter().filter_map(|row| row.get(key)).map(golden::bytes).collect()
+}
+
+pub(crate) fn frame_seeds() -> Vec<Vec<u8>> {
+    [seeds("punch", "hex"), seeds("rendezvous", "hello"), vec![vec![0xc0; 12]]].concat()
+}
+
+pub(crate) fn record_seeds() -> Vec<Vec<u8>> {
+    seeds("rendezvous", "plaintext")
+}
