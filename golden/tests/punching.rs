@@ -60,8 +60,11 @@ fn predicted_targets() {
             targets.extend(ports.into_iter().map(|port| SocketAddr::new(ip, port)));
         }
         let mut seen = BTreeSet::new();
-        let lines: String =
-            targets.iter().filter(|it| seen.insert(**it)).map(|it| format!("{it}\n")).collect();
+        let lines: String = targets
+            .iter()
+            .filter(|it| it.port() != 0 && seen.insert(**it))
+            .map(|it| format!("{it}\n"))
+            .collect();
         assert_eq!(Sha256::digest(lines).to_vec(), bytes(&row["sha256"]), "{}", row["name"]);
     }
 }

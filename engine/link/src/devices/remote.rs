@@ -70,10 +70,6 @@ pub(crate) struct Remote {
 
 /// The frames that have been taken and not yet shown.
 #[derive(Debug)]
-#[expect(
-    clippy::large_enum_variant,
-    reason = "each holds one state, which a box would only put further away"
-)]
 enum Intake {
     Plain(Option<InputState>, Transit),
     Recovering(Recovery),

@@ -54,6 +54,7 @@ impl Authenticated {
     }
 
     /// Our end of the connection.
+    #[cfg(feature = "testing")]
     pub fn role(&self) -> Role {
         self.role
     }

@@ -3,7 +3,9 @@
 use std::net::SocketAddr;
 
 use stun_types::attribute::{AttributeType, MappedSocketAddr, XorMappedAddress};
-use stun_types::message::{BINDING, Message, MessageClass, MessageHeader, MessageType, MessageWriteVec};
+use stun_types::message::{
+    BINDING, Message, MessageClass, MessageHeader, MessageType, MessageWriteVec,
+};
 use stun_types::prelude::*;
 
 /// Matches an answer to its request.
