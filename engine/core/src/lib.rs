@@ -12,7 +12,9 @@ mod time;
 mod writer;
 
 pub use entropy::Entropy;
-pub use network::{ControlChannel, DatagramSocket, Dialer, Listener, Stream};
+pub use network::{
+    ControlChannel, DatagramSocket, Dialer, Listener, LocalDialer, LocalListener, Stream,
+};
 pub use reader::{DecodeError, DecodeErrorKind, Reader};
 pub use time::{Clock, Instant, before};
 pub use writer::Writer;

@@ -48,3 +48,17 @@ pub trait Listener: Send + Sync {
     /// The next connection and where it came from. Cancelling loses nothing.
     async fn accept(&self) -> io::Result<(Box<dyn Stream>, SocketAddr)>;
 }
+
+/// Connects to one program on this computer, by a named pipe or a Unix socket.
+#[async_trait]
+pub trait LocalDialer: Send + Sync {
+    /// A new connection. The caller applies the time limit.
+    async fn dial(&self) -> io::Result<Box<dyn Stream>>;
+}
+
+/// Takes connections from programs on this computer.
+#[async_trait]
+pub trait LocalListener: Send + Sync {
+    /// The next connection. Cancelling loses nothing.
+    async fn accept(&self) -> io::Result<Box<dyn Stream>>;
+}

@@ -71,6 +71,12 @@ impl<'a> Reader<'a> {
         self.rest
     }
 
+    /// How many bytes have been read.
+    #[inline]
+    pub fn offset(&self) -> usize {
+        self.length - self.rest.len()
+    }
+
     /// Reads `count` bytes.
     #[inline]
     pub fn bytes(&mut self, count: usize) -> Result<&'a [u8], DecodeError> {
@@ -126,7 +132,7 @@ impl<'a> Reader<'a> {
 
     #[cold]
     fn error(&self, kind: DecodeErrorKind) -> DecodeError {
-        DecodeError { field: self.field, offset: self.length - self.rest.len(), kind }
+        DecodeError { field: self.field, offset: self.offset(), kind }
     }
 }
 

@@ -1,0 +1,224 @@
+//! The macros that the model is written in.
+//!
+//! A field is `name: Type`, or `name: Type as Form`. After a declaration, `where rule` names a check
+//! across its fields, and `then tidy` something to do to each value that is read.
+
+/// The parts that the other macros share.
+macro_rules! fields {
+    (form) => { $crate::codec::Plain };
+    (form $form:ty) => { $form };
+    (doc $type:ty) => { concat!("Any `", stringify!($type), "`.") };
+    (doc $type:ty as $form:ty) => { concat!("On the wire, `", stringify!($form), "`.") };
+    (read $from:ident, $name:expr, $type:ty $(as $form:ty)?) => {
+        <$crate::codec::fields!(form $($form)?) as $crate::codec::Form<$type>>::read($from)
+            .map_err(|error| error.within($name))?
+    };
+    (write $to:ident, $name:expr, $value:expr, $type:ty $(as $form:ty)?) => {
+        <$crate::codec::fields!(form $($form)?) as $crate::codec::Form<$type>>::write($value, $to)
+            .map_err(|error| error.within($name))?
+    };
+}
+
+/// Fields, one after another.
+macro_rules! records {
+    ($(
+        $(#[$meta:meta])*
+        struct $name:ident $(<$item:ident>)? {
+            $($(#[$field_meta:meta])* $field:ident: $type:ty $(as $form:ty)?,)+
+        } $(where $rule:path $(, then $tidy:path)?)?;
+    )+) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name $(<$item>)? {$(
+            #[doc = $crate::codec::fields!(doc $type $(as $form)?)]
+            $(#[$field_meta])*
+            pub $field: $type,
+        )+}
+
+        impl $(<$item: $crate::model::rules::Keyed>)? $crate::codec::Wire for $name $(<$item>)? {
+            #[inline]
+            fn read(from: &mut $crate::codec::Decoder<'_>) -> $crate::codec::Result<Self> {
+                let _start = from.offset();
+                let value = Self {$(
+                    $field: $crate::codec::fields!(read from, stringify!($field), $type $(as $form)?),
+                )+};
+                $(
+                    $crate::codec::enforce(_start, $rule(&value))?;
+                    $(let value = $tidy(value);)?
+                )?
+                Ok(value)
+            }
+
+            fn write(&self, to: &mut $crate::codec::Encoder) -> $crate::codec::Result {
+                $($crate::codec::enforce(to.offset(), $rule(self))?;)?
+                $($crate::codec::fields!(write to, stringify!($field), &self.$field, $type $(as $form)?);)+
+                Ok(())
+            }
+        }
+    )+};
+}
+
+/// A byte with a bit for each field that is present, and then those fields. One always is.
+macro_rules! masked_record {
+    (
+        $(#[$meta:meta])*
+        struct $name:ident $(<$item:ident>)? { $($bit:literal => $field:ident: $type:ty,)+ }
+    ) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name $(<$item>)? {$(
+            #[doc = concat!("Bit ", $bit, " of the mask.")]
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub $field: Option<$type>,
+        )+}
+
+        impl $(<$item: $crate::codec::Wire>)? $crate::codec::Wire for $name $(<$item>)? {
+            fn read(from: &mut $crate::codec::Decoder<'_>) -> $crate::codec::Result<Self> {
+                let mask = $crate::codec::fields!(read from, "mask", u8 as In<1, { 0 $(| 1 << $bit)+ }>);
+                Ok(Self {$(
+                    $field: match mask >> $bit & 1 {
+                        0 => None,
+                        _ => Some($crate::codec::fields!(read from, stringify!($field), $type)),
+                    },
+                )+})
+            }
+
+            fn write(&self, to: &mut $crate::codec::Encoder) -> $crate::codec::Result {
+                let mask = 0 $(| u8::from(self.$field.is_some()) << $bit)+;
+                $crate::codec::fields!(write to, "mask", &mask, u8 as NonZero);
+                $(if let Some(value) = &self.$field {
+                    $crate::codec::fields!(write to, stringify!($field), value, $type);
+                })+
+                Ok(())
+            }
+        }
+    };
+}
+
+/// A tag, and that variant's fields. `since N` keeps a variant out of versions before 1.N.
+macro_rules! unions {
+    ($(
+        $(#[$meta:meta])*
+        enum $name:ident {$(
+            $(#[$variant_meta:meta])*
+            $tag:literal => $variant:ident
+            $(($record:ident: $record_type:ty))?
+            $({ $($(#[$field_meta:meta])* $field:ident: $type:ty $(as $form:ty)?),+ $(,)? })?
+            $(since $minor:literal)?,
+        )+} $(where $rule:path)?;
+    )+) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
+        #[non_exhaustive]
+        pub enum $name {$(
+            #[doc = concat!("Tag ", $tag $(, ", since version 1.", $minor)?, ".")]
+            $(#[$variant_meta])*
+            $variant $(($record_type))? $({$(
+                #[doc = $crate::codec::fields!(doc $type $(as $form)?)]
+                $(#[$field_meta])*
+                $field: $type,
+            )+})?,
+        )+}
+
+        impl $crate::codec::Union for $name {
+            fn tag(&self) -> u8 {
+                match self { $(Self::$variant { .. } => $tag,)+ }
+            }
+
+            #[inline]
+            fn read_variant(tag: u8, start: usize, from: &mut $crate::codec::Decoder<'_>) -> $crate::codec::Result<Self> {
+                let value = match tag {
+                    $($tag $(if from.version.has($minor))? => Self::$variant
+                        $(($crate::codec::fields!(read from, stringify!($variant), $record_type)))?
+                        $({$($field: $crate::codec::fields!(
+                            read from, concat!(stringify!($variant), ".", stringify!($field)), $type $(as $form)?
+                        ),)+})?,
+                    )+
+                    _ => return Err($crate::codec::unknown(start, stringify!($name), tag, from.version)),
+                };
+                $($crate::codec::enforce(start, $rule(&value))?;)?
+                Ok(value)
+            }
+
+            fn write_variant(&self, _start: usize, to: &mut $crate::codec::Encoder) -> $crate::codec::Result {
+                $($crate::codec::enforce(_start, $rule(self))?;)?
+                match self {$(
+                    Self::$variant $(($record))? $({ $($field),+ })? => {
+                        $(if !to.version.has($minor) {
+                            return Err($crate::codec::unknown(_start, stringify!($name), $tag, to.version));
+                        })?
+                        $($crate::codec::fields!(write to, stringify!($variant), $record, $record_type);)?
+                        $($($crate::codec::fields!(
+                            write to, concat!(stringify!($variant), ".", stringify!($field)), $field, $type $(as $form)?
+                        );)+)?
+                    }
+                )+}
+                Ok(())
+            }
+        }
+
+        impl $crate::codec::Wire for $name {
+            #[inline]
+            fn read(from: &mut $crate::codec::Decoder<'_>) -> $crate::codec::Result<Self> {
+                let start = from.offset();
+                $crate::codec::Union::read_variant(from.reader.u8()?, start, from)
+            }
+
+            fn write(&self, to: &mut $crate::codec::Encoder) -> $crate::codec::Result {
+                let start = to.offset();
+                to.writer().u8($crate::codec::Union::tag(self));
+                $crate::codec::Union::write_variant(self, start, to)
+            }
+        }
+    )+};
+}
+
+/// A number with names. With `or Other`, one that has no name is kept instead of refused.
+macro_rules! enumerations {
+    ($(
+        $(#[$meta:meta])*
+        enum $name:ident: $number:ident {
+            $($(#[$variant_meta:meta])* $value:literal => $variant:ident,)+
+        } $(or $other:ident)?;
+    )+) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        #[non_exhaustive]
+        pub enum $name {
+            $(#[doc = concat!("Value ", $value, ".")] $(#[$variant_meta])* $variant,)+
+            $(
+                /// Any other value, which is written back unchanged.
+                #[serde(untagged)]
+                $other($number),
+            )?
+        }
+
+        impl $name {
+            /// Its value on the wire.
+            pub fn number(self) -> $number {
+                match self { $(Self::$variant => $value,)+ $(Self::$other(number) => number,)? }
+            }
+        }
+
+        impl $crate::codec::Wire for $name {
+            #[inline]
+            fn read(from: &mut $crate::codec::Decoder<'_>) -> $crate::codec::Result<Self> {
+                let (start, number) = (from.offset(), from.reader.$number()?);
+                let named = match number { $($value => Some(Self::$variant),)+ _ => None };
+                named $(.or(Some(Self::$other(number))))?
+                    .ok_or_else(|| $crate::codec::unknown(start, stringify!($name), number, from.version))
+            }
+
+            fn write(&self, to: &mut $crate::codec::Encoder) -> $crate::codec::Result {
+                to.writer().$number(self.number());
+                Ok(())
+            }
+        }
+    )+};
+}
+
+pub(crate) use {enumerations, fields, masked_record, records, unions};

@@ -1,0 +1,181 @@
+//! The layouts that the model's fields are declared with. The model's own page explains each.
+
+use std::marker::PhantomData;
+
+use super::{
+    CodecError, Decoder, Encoder, Form, Plain, Result, Rule, Ruled, Verdict, Wire, enforce, require,
+};
+use crate::Version;
+
+pub(crate) type In<const MIN: u32, const MAX: u32> = Ruled<Between<MIN, MAX>>;
+pub(crate) type NonZero = In<1, { u32::MAX }>;
+pub(crate) type Ascii<L, const MIN: usize, const MAX: usize> =
+    Ruled<BytesFrom<0, Utf8<L, MIN, MAX>>>;
+pub(crate) type AsciiNoNul<L, const MIN: usize, const MAX: usize> =
+    Ruled<BytesFrom<1, Utf8<L, MIN, MAX>>>;
+
+pub(crate) struct Between<const MIN: u32, const MAX: u32>;
+
+impl<T: Wire + Copy + Into<u32>, const MIN: u32, const MAX: u32> Rule<T> for Between<MIN, MAX> {
+    type Base = Plain;
+
+    #[inline]
+    fn check(value: &T, _: Version) -> Verdict {
+        match (*value).into() {
+            number if (MIN..=MAX).contains(&number) => Ok(()),
+            _ if MAX == u32::MAX => Err("must not be 0".into()),
+            number => Err(format!("must be from {MIN} to {MAX}, and is {number}")),
+        }
+    }
+}
+
+pub(crate) struct BytesFrom<const LOWEST: u8, F>(PhantomData<F>);
+
+impl<const LOWEST: u8, F: Form<String>> Rule<String> for BytesFrom<LOWEST, F> {
+    type Base = F;
+
+    fn check(text: &String, _: Version) -> Verdict {
+        require(text.is_ascii(), "must be ASCII")?;
+        require(text.bytes().all(|byte| byte >= LOWEST), "must have no NUL")
+    }
+}
+
+/// The number in front of a text or a list.
+pub(crate) trait Length: Wire + Into<u32> + TryFrom<usize> {
+    #[inline]
+    fn read_length(from: &mut Decoder<'_>, limits: [usize; 2]) -> Result<usize> {
+        let (start, length) = (from.offset(), Self::read(from)?.into() as usize);
+        enforce(start, fits(length, limits)).map(|()| length)
+    }
+
+    #[inline]
+    fn write_length(length: usize, to: &mut Encoder, limits: [usize; 2]) -> Result {
+        enforce(to.offset(), fits(length, limits))?;
+        Self::try_from(length).ok().expect("a declared limit fits its length's type").write(to)
+    }
+}
+
+impl<T: Wire + Into<u32> + TryFrom<usize>> Length for T {}
+
+#[inline]
+fn fits(length: usize, [least, most]: [usize; 2]) -> Verdict {
+    match (least..=most).contains(&length) {
+        true => Ok(()),
+        false => Err(format!("its length must be from {least} to {most}, and is {length}")),
+    }
+}
+
+pub(crate) struct Utf8<L, const MIN: usize, const MAX: usize>(PhantomData<L>);
+
+impl<L: Length, const MIN: usize, const MAX: usize> Form<String> for Utf8<L, MIN, MAX> {
+    #[inline]
+    fn read(from: &mut Decoder<'_>) -> Result<String> {
+        let (start, length) = (from.offset(), L::read_length(from, [MIN, MAX])?);
+        let text = str::from_utf8(from.reader.bytes(length)?);
+        text.map(str::to_owned).map_err(|_| CodecError::new(start, "must be UTF-8"))
+    }
+
+    #[inline]
+    fn write(text: &String, to: &mut Encoder) -> Result {
+        L::write_length(text.len(), to, [MIN, MAX])?;
+        to.writer().bytes(text.as_bytes());
+        Ok(())
+    }
+}
+
+pub(crate) struct List<L, const MIN: usize, const MAX: usize, F = Plain>(PhantomData<(L, F)>);
+
+impl<T, L: Length, const MIN: usize, const MAX: usize, F: Form<T>> Form<Vec<T>>
+    for List<L, MIN, MAX, F>
+{
+    fn read(from: &mut Decoder<'_>) -> Result<Vec<T>> {
+        let count = L::read_length(from, [MIN, MAX])?;
+        // Every item takes a byte at least, so a false count cannot reserve much.
+        read_items::<T, F>(from, count, count.min(from.reader.rest().len()))
+    }
+
+    fn write(items: &Vec<T>, to: &mut Encoder) -> Result {
+        L::write_length(items.len(), to, [MIN, MAX])?;
+        write_items::<T, F>(items, to)
+    }
+}
+
+/// A fixed number of items, with no count.
+pub(crate) struct Array;
+
+impl<T: Wire, const N: usize> Form<[T; N]> for Array {
+    fn read(from: &mut Decoder<'_>) -> Result<[T; N]> {
+        Ok(read_items::<T, Plain>(from, N, N)?.try_into().ok().expect("that many were read"))
+    }
+
+    fn write(items: &[T; N], to: &mut Encoder) -> Result {
+        write_items::<T, Plain>(items, to)
+    }
+}
+
+#[inline]
+fn read_items<T, F: Form<T>>(from: &mut Decoder<'_>, count: usize, room: usize) -> Result<Vec<T>> {
+    let mut items = Vec::with_capacity(room);
+    for index in 0..count {
+        items.push(F::read(from).map_err(|error| error.at_index(index))?);
+    }
+    Ok(items)
+}
+
+fn write_items<T, F: Form<T>>(items: &[T], to: &mut Encoder) -> Result {
+    let mut items = items.iter().enumerate();
+    items.try_for_each(|(index, item)| F::write(item, to).map_err(|error| error.at_index(index)))
+}
+
+pub(crate) struct Opt<F>(PhantomData<F>);
+
+impl<T, F: Form<T>> Form<Option<T>> for Opt<F> {
+    #[inline]
+    fn read(from: &mut Decoder<'_>) -> Result<Option<T>> {
+        bool::read(from)?.then(|| F::read(from)).transpose()
+    }
+
+    #[inline]
+    fn write(value: &Option<T>, to: &mut Encoder) -> Result {
+        value.is_some().write(to)?;
+        value.iter().try_for_each(|value| F::write(value, to))
+    }
+}
+
+/// An optional boolean in one byte.
+pub(crate) struct TriState;
+
+impl Form<Option<bool>> for TriState {
+    fn read(from: &mut Decoder<'_>) -> Result<Option<bool>> {
+        <In<0, 2> as Form<u8>>::read(from).map(|byte| byte.checked_sub(1).map(|it| it == 1))
+    }
+
+    fn write(value: &Option<bool>, to: &mut Encoder) -> Result {
+        value.map_or(0, |it| 1 + u8::from(it)).write(to)
+    }
+}
+
+pub(crate) struct Since<const MINOR: u8, F = Plain>(PhantomData<F>);
+
+impl<T: Default, const MINOR: u8, F: Form<T>> Form<T> for Since<MINOR, F> {
+    #[inline]
+    fn read(from: &mut Decoder<'_>) -> Result<T> {
+        if from.version.has(MINOR) { F::read(from) } else { Ok(T::default()) }
+    }
+
+    fn write(value: &T, to: &mut Encoder) -> Result {
+        if to.version.has(MINOR) { F::write(value, to) } else { Ok(()) }
+    }
+}
+
+pub(crate) struct Tail<F = Plain>(PhantomData<F>);
+
+impl<T: Default, F: Form<T>> Form<T> for Tail<F> {
+    fn read(from: &mut Decoder<'_>) -> Result<T> {
+        if from.reader.rest().is_empty() { Ok(T::default()) } else { F::read(from) }
+    }
+
+    fn write(value: &T, to: &mut Encoder) -> Result {
+        F::write(value, to)
+    }
+}

@@ -1,0 +1,96 @@
+//! Numbered frames over a stream of bytes.
+
+use std::io;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use padlink_core::{Clock, Stream};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+use crate::counter::tick_ms;
+use crate::limits::HEADER_BYTES;
+use crate::model::Message;
+use crate::{CodecError, Frame, Version};
+
+/// Why a request failed. Apart from [`SessionError::Unsendable`], each ends the connection.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SessionError {
+    /// The pipe could not be opened, or broke.
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    /// The other end hung up, which is also its only way to complain.
+    #[error("the other end hung up")]
+    Closed,
+    /// Nothing came for five seconds.
+    #[error("no answer came in 5 seconds")]
+    TimedOut,
+    /// What came is no frame.
+    #[error("a frame is malformed: {0}")]
+    Malformed(#[from] CodecError),
+    /// The message breaks a limit, so nothing was sent.
+    #[error("{0}")]
+    Unsendable(CodecError),
+    /// The two ends have no version in common.
+    #[error("it speaks daRPC {} to {}, which has no version in common with ours", .0.start(), .0.end())]
+    NoCommonVersion(RangeInclusive<Version>),
+    /// The endpoint is in another process than its pipe's name says.
+    #[error("it is process {0}, and not the one that was asked for")]
+    WrongProcess(u32),
+    /// A sound frame came that the protocol does not allow at this point.
+    #[error("the other end broke the protocol: {0}")]
+    Violation(&'static str),
+}
+
+pub(crate) struct Connection {
+    pub(crate) version: Version,
+    pub(crate) clock: Arc<dyn Clock>,
+    stream: Box<dyn Stream>,
+    next_sent: u16,
+    next_received: u16,
+    /// The frame being read. It grows only as bytes really arrive.
+    partial: Vec<u8>,
+}
+
+impl Connection {
+    pub(crate) fn new(stream: Box<dyn Stream>, clock: Arc<dyn Clock>) -> Self {
+        // The greeting is the same in every version.
+        Self {
+            version: Version::V1_9,
+            clock,
+            stream,
+            next_sent: 0,
+            next_received: 0,
+            partial: Vec::new(),
+        }
+    }
+
+    pub(crate) async fn send(&mut self, message: Message) -> Result<(), SessionError> {
+        let frame = Frame { sequence: self.next_sent, tick_ms: tick_ms(self.clock.now()), message };
+        let bytes = frame.encode(self.version).map_err(SessionError::Unsendable)?;
+        self.next_sent = self.next_sent.wrapping_add(1);
+        self.stream.write_all(&bytes).await?;
+        Ok(self.stream.flush().await?)
+    }
+
+    pub(crate) async fn receive(&mut self) -> Result<Message, SessionError> {
+        self.fill_to(HEADER_BYTES).await?;
+        self.fill_to(Frame::size(&self.partial)?).await?;
+        let frame = Frame::decode(&std::mem::take(&mut self.partial), self.version)?;
+        if frame.sequence != self.next_received {
+            return Err(SessionError::Violation("a frame's sequence is not the next one"));
+        }
+        self.next_received = self.next_received.wrapping_add(1);
+        Ok(frame.message)
+    }
+
+    async fn fill_to(&mut self, length: usize) -> Result<(), SessionError> {
+        while self.partial.len() < length {
+            let missing = (length - self.partial.len()) as u64;
+            if (&mut self.stream).take(missing).read_buf(&mut self.partial).await? == 0 {
+                return Err(SessionError::Closed);
+            }
+        }
+        Ok(())
+    }
+}

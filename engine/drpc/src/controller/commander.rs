@@ -1,0 +1,80 @@
+use tokio::sync::mpsc::error::TrySendError;
+use tokio::sync::{mpsc, oneshot};
+
+use crate::model::{CommandKind, CommandOperation, CommandResult};
+use crate::{Client, CodecError, SessionError};
+
+/// Sends commands through a [`Controller`](crate::Controller), between its polls.
+///
+/// While a reply is held for `wait_ms` (at most 1,000), no events arrive.
+#[derive(Clone)]
+pub struct Commander(pub(super) mpsc::Sender<Errand>);
+
+/// Why a command got no answer.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CommandError {
+    /// Sixteen are waiting to be sent already.
+    #[error("too many commands are waiting")]
+    Backlog,
+    /// It breaks a limit, or the agreed version does not have it.
+    #[error(transparent)]
+    Invalid(CodecError),
+    /// There was no connection, or it ended. The game may have got the command all the same.
+    #[error("there is no connection to the game")]
+    Disconnected,
+}
+
+pub(super) struct Errand {
+    operation: CommandOperation,
+    reply: oneshot::Sender<Result<CommandResult, CommandError>>,
+}
+
+impl Commander {
+    /// Has the game do something within `timeout_ms` (1 to 5,000), or not at all.
+    pub async fn submit(
+        &self,
+        kind: CommandKind,
+        timeout_ms: u16,
+        wait_ms: u16,
+    ) -> Result<CommandResult, CommandError> {
+        self.send(CommandOperation::Submit { kind, timeout_ms, wait_ms }).await
+    }
+
+    /// Asks where a command stands.
+    pub async fn query(
+        &self,
+        command_id: u32,
+        wait_ms: u16,
+    ) -> Result<CommandResult, CommandError> {
+        self.send(CommandOperation::Query { command_id, wait_ms }).await
+    }
+
+    /// Ends a command, unless it has ended.
+    pub async fn cancel(&self, command_id: u32) -> Result<CommandResult, CommandError> {
+        self.send(CommandOperation::Cancel { command_id }).await
+    }
+
+    async fn send(&self, operation: CommandOperation) -> Result<CommandResult, CommandError> {
+        let (reply, answer) = oneshot::channel();
+        self.0.try_send(Errand { operation, reply }).map_err(|error| match error {
+            TrySendError::Full(_) => CommandError::Backlog,
+            TrySendError::Closed(_) => CommandError::Disconnected,
+        })?;
+        answer.await.unwrap_or(Err(CommandError::Disconnected))
+    }
+}
+
+impl Errand {
+    pub(super) async fn run(self, client: &mut Client) -> Result<(), SessionError> {
+        if self.reply.is_closed() {
+            return Ok(());
+        }
+        let answer = match client.command(self.operation).await {
+            Err(SessionError::Unsendable(error)) => Err(CommandError::Invalid(error)),
+            result => Ok(result?),
+        };
+        self.reply.send(answer).ok();
+        Ok(())
+    }
+}

@@ -1,0 +1,70 @@
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+/// A revision of the protocol. It prints, parses and serializes as `1.9`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Version {
+    /// The high byte on the wire.
+    pub major: u8,
+    /// The low byte.
+    pub minor: u8,
+}
+
+impl Version {
+    /// No action sources or bulletins, and at most 512 objects.
+    pub const V1_7: Self = Self { major: 1, minor: 7 };
+    /// No bulletins.
+    pub const V1_8: Self = Self { major: 1, minor: 8 };
+    /// The whole [`model`](crate::model).
+    pub const V1_9: Self = Self { major: 1, minor: 9 };
+    /// All that this crate speaks.
+    pub const SPOKEN: RangeInclusive<Self> = Self::V1_7..=Self::V1_9;
+
+    /// The highest version that is in both ranges, and that we speak.
+    pub(crate) fn negotiate(
+        one: &RangeInclusive<Self>,
+        other: &RangeInclusive<Self>,
+    ) -> Option<Self> {
+        let highest = *one.end().min(other.end()).min(Self::SPOKEN.end());
+        [one, other, &Self::SPOKEN].iter().all(|range| range.contains(&highest)).then_some(highest)
+    }
+
+    pub(crate) fn has(self, minor: u8) -> bool {
+        self >= Self { major: 1, minor }
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}.{}", self.major, self.minor)
+    }
+}
+
+impl FromStr for Version {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let read = |(major, minor): (&str, &str)| {
+            Some(Self { major: major.parse().ok()?, minor: minor.parse().ok()? })
+        };
+        text.split_once('.').and_then(read).ok_or("a version looks like 1.9")
+    }
+}
+
+impl From<Version> for String {
+    fn from(version: Version) -> Self {
+        version.to_string()
+    }
+}
+
+impl TryFrom<String> for Version {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}

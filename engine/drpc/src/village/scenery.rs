@@ -1,0 +1,218 @@
+//! What the village has when it starts.
+
+use crate::model::*;
+
+pub(super) const MAP_ID: u32 = 1;
+pub(super) const SIDE: u8 = 20;
+pub(super) const HERO: &str = "Tamsin";
+pub(super) const MERCHANT: u32 = 2;
+pub(super) const RAT: u32 = 3;
+pub(super) const LAST_ID: u32 = 5;
+pub(super) const GOLD_SPRITE: u16 = 138;
+pub(super) const HEALING_SPELL: u8 = 1;
+pub(super) const POTION_SPRITE: u16 = 55;
+const NEIGHBOUR: &str = "Corvin";
+const ITEMS: [(u16, &str); 3] = [(POTION_SPRITE, "Red potion"), (40, "Apple"), (87, "Stick")];
+
+pub(super) fn opening_state() -> ClientSnapshot {
+    let creature = |id, (x, y), kind, name: &str| WorldObject::Creature {
+        id,
+        x,
+        y,
+        direction: Direction::South,
+        kind,
+        sprite: Some(30),
+        name: Some(name.into()),
+    };
+    let (name, direction) = (Some(NEIGHBOUR.into()), Direction::West);
+    let objects = vec![
+        creature(MERCHANT, (4, 3), CreatureKind::Npc, "Merchant"),
+        creature(RAT, (15, 6), CreatureKind::Monster, "Rat"),
+        WorldObject::Item { id: 5, x: 11, y: 10, sprite: 40, dye_color: 0, z_index: 0 },
+        WorldObject::Player { id: 4, x: 6, y: 14, direction, is_hidden: false, visual: None, name },
+    ];
+    let (members, invitations) = (Vec::new(), Vec::new());
+    ClientSnapshot {
+        lifecycle: ClientLifecycle::InGame,
+        character: Some(hero()),
+        objects: Some(objects),
+        group: Some(GroupState {
+            members,
+            invitations,
+            is_group_open: Some(true),
+            auto_accept: Some(false),
+        }),
+        legend: Some(legend()),
+        identity: Some(identity("Priest")),
+        ..ClientSnapshot::default()
+    }
+}
+
+fn hero() -> CharacterSnapshot {
+    let cooldown = CooldownStatus::default;
+    let spell = |slot: u8, name: &str, target_type| Spell {
+        slot,
+        icon: slot.into(),
+        name: Some(name.into()),
+        level: 1,
+        max_level: 100,
+        lines: 0,
+        target_type,
+        prompt: None,
+        cooldown: cooldown(),
+    };
+    let skill = |slot: u8, name: &str| Skill {
+        slot,
+        icon: slot.into(),
+        name: Some(name.into()),
+        level: 1,
+        max_level: 100,
+        cooldown: cooldown(),
+    };
+    let (side, position) = (SIDE.into(), Some(TilePosition { x: 10, y: 10 }));
+    CharacterSnapshot {
+        id: Some(1),
+        name: Some(HERO.into()),
+        appearance: None,
+        class: CharacterClass::Priest,
+        is_hidden: false,
+        is_action_restricted: false,
+        is_blinded: false,
+        is_casting: false,
+        movement_source: None,
+        gold: 500,
+        weight: 12,
+        max_weight: 60,
+        progression: CharacterProgression {
+            level: 11,
+            ability_level: 0,
+            experience: 9000,
+            detail: None,
+        },
+        stats: CharacterStats {
+            stat_points: 4,
+            strength: 5,
+            intelligence: 9,
+            wisdom: 14,
+            constitution: 6,
+            dexterity: 5,
+        },
+        vitals: CharacterVitals { health: 150, max_health: 200, mana: 100, max_mana: 100 },
+        modifiers: None,
+        location: Some(MapLocation {
+            id: MAP_ID,
+            name: Some("Village".into()),
+            position,
+            width: side,
+            height: side,
+        }),
+        inventory: Some(
+            (1..)
+                .zip(ITEMS)
+                .zip([20, 5, 1])
+                .map(|((slot, (sprite, _)), count)| item(slot, sprite, count))
+                .collect(),
+        ),
+        equipment: Some(Vec::new()),
+        spellbook: Some(vec![
+            spell(HEALING_SPELL, "Mend", SpellTargetType::None),
+            spell(2, "Spark", SpellTargetType::Target),
+        ]),
+        skillbook: Some(vec![skill(1, "Kick"), skill(2, "Shove")]),
+        effects: Some(Vec::new()),
+    }
+}
+
+pub(super) fn item(slot: u8, sprite: u16, quantity: u32) -> InventoryItem {
+    let name = ITEMS.iter().find(|(known, _)| *known == sprite).map(|(_, name)| (*name).into());
+    InventoryItem {
+        slot,
+        sprite,
+        dye_color: 0,
+        name,
+        quantity,
+        can_stack: true,
+        durability: 0,
+        max_durability: 0,
+    }
+}
+
+fn identity(class: &str) -> PlayerIdentity {
+    let (title, guild_rank, guild) = Default::default();
+    PlayerIdentity { nation: Nation::Mileth, title, guild_rank, display_class: class.into(), guild }
+}
+
+pub(super) fn legend() -> Vec<LegendMark> {
+    vec![LegendMark {
+        icon: LegendIcon::Aisling,
+        color: 1,
+        tag: "born".into(),
+        text: "Woke in the village".into(),
+    }]
+}
+
+pub(super) fn neighbours_profile() -> PlayerProfile {
+    PlayerProfile {
+        identity: identity("Warrior"),
+        user_state: UserState::Awake,
+        is_group_open: true,
+        equipment: vec![PlayerEquipmentItem {
+            slot: EquipmentSlot::Weapon,
+            sprite: 87,
+            dye_color: 0,
+        }],
+        legend: legend(),
+        inspected_tick_ms: 0,
+    }
+}
+
+pub(super) fn who() -> WhoList {
+    let players = [(HERO, CharacterClass::Priest), (NEIGHBOUR, CharacterClass::Warrior)].map(
+        |(name, class)| WhoPlayer {
+            name: name.into(),
+            title: String::new(),
+            class,
+            state: UserState::Awake,
+            color: 0,
+            is_master: false,
+            is_guildmate: false,
+        },
+    );
+    WhoList { world_count: 2, country_count: 2, players: players.into() }
+}
+
+pub(super) fn merchants_greeting(revision: u32) -> DialogState {
+    let rows = (0..)
+        .zip(["A potion, please", "Just looking"])
+        .map(|(index, text)| DialogChoice { index, text: text.into() });
+    let (name, sprite_type) = (Some("Merchant".into()), DialogSpriteType::Creature);
+    DialogState {
+        revision,
+        kind: DialogKind::Merchant,
+        target_id: MERCHANT,
+        speaker: DialogSpeaker { name, sprite: 30, sprite_type, color: 0, show_graphic: true },
+        content: Some("Potions, ten gold each.".into()),
+        response_pending: false,
+        navigation: DialogNavigation { previous: false, next: false, close: true },
+        interaction: DialogInteraction::Choices { rows: rows.collect() },
+    }
+}
+
+pub(super) fn notice_board(revision: u32) -> BulletinState {
+    let (kind, source) = (BulletinSectionKind::Board, BulletinSource::Global);
+    let view = BulletinView::Sections {
+        heading: "Boards".into(),
+        sections: vec![BulletinSection { id: 1, kind, source, name: "Notices".into() }],
+        selected_section_id: None,
+        viewport: BulletinViewport { position: 0, maximum: 0 },
+        truncated: false,
+    };
+    BulletinState {
+        revision,
+        pending: None,
+        last_operation_result: None,
+        can_go_back: false,
+        can_go_forward: false,
+        view,
+    }
+}
