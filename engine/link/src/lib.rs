@@ -27,7 +27,7 @@ pub mod wire;
 
 pub use devices::Placement;
 pub use discovery::{Destination, DestinationError, Nearby};
-pub use effects::Demand;
+pub use effects::{Demand, Playing};
 pub use event::{ConnectError, Event, Observer, Path, Problem, Prompt, UnlinkReason};
 pub use handshake::{HandshakeError, Sas};
 pub use limits::{DEFAULT_PORT, PAIRING_WINDOW};

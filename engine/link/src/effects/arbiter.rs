@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 
 use padlink_core::Instant;
 
+use super::Playing;
 use super::forces::{Forces, is_force, is_light};
 use crate::limits::{FORCE_LAPSE, LEASE, TONE_LAPSE};
 use crate::trust::Fingerprint;
@@ -101,6 +102,10 @@ impl Arbiter {
             Some(&Effect::PlayerIndex(number @ 1..)) => Some(number),
             _ => None,
         }
+    }
+
+    pub(crate) fn playing(&self) -> Playing {
+        Playing::of(&self.forces, self.applied.values())
     }
 
     pub(crate) fn deadline(&self) -> Instant {

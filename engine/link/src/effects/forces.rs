@@ -37,6 +37,10 @@ impl Forces {
         };
     }
 
+    pub(super) fn sony(&self) -> &SonyState {
+        &self.sony
+    }
+
     pub(super) fn sony_sum(&self) -> &[u8] {
         self.sony.report()
     }

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 
 use padlink_core::Instant;
 
+use super::Playing;
 use super::forces::Forces;
 use crate::limits::{
     EFFECT_REPEAT, EFFECT_REPEAT_FIRST, EFFECT_REPEAT_FOR, EFFECT_URGENT_FOR, FORCE_REFRESH,
@@ -52,6 +53,10 @@ impl EffectSender {
         for (_, repeater) in self.latest.values_mut() {
             *repeater = Repeater::start(now, EFFECT_REPEAT_FIRST);
         }
+    }
+
+    pub(crate) fn playing(&self) -> Playing {
+        Playing::of(&self.forces, self.latest.values().map(|(effect, _)| effect))
     }
 
     /// Whatever has not finished repeating.

@@ -103,6 +103,11 @@ impl SonyState {
         self.0.get(bytes.clone()).filter(|_| self.0[*at] & bit != 0)?.try_into().ok()
     }
 
+    /// Whether an adaptive trigger is on.
+    pub(super) fn resists(&self) -> bool {
+        self.stop().is_some_and(|stop| stop[0] != layout_of(&stop).motors.1)
+    }
+
     /// The report that ends whatever is spinning or resisting, if anything is.
     pub(super) fn stop(&self) -> Option<Vec<u8>> {
         let layout = layout_of(&self.0);

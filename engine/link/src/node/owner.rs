@@ -241,6 +241,7 @@ impl Owner {
             SharedDevice {
                 info: device.info.clone(),
                 input: device.stream.state().clone(),
+                playing: device.arbiter.playing(),
                 consumers,
             }
         };

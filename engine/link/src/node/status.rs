@@ -6,6 +6,7 @@ use super::Node;
 use super::core::Core;
 use crate::devices::Placement;
 use crate::discovery::Nearby;
+use crate::effects::Playing;
 use crate::event::Path;
 use crate::session::{Quality, Route};
 use crate::traversal::Code;
@@ -67,6 +68,8 @@ pub struct SharedDevice {
     pub info: DeviceInfo,
     /// Its state now.
     pub input: InputState,
+    /// What its motors and lights are doing.
+    pub playing: Playing,
     /// The peers that get it, each with the player number that it has given it, if any.
     pub consumers: Vec<(Fingerprint, Option<u8>)>,
 }
@@ -81,6 +84,8 @@ pub struct RemoteDevice {
     pub info: DeviceInfo,
     /// Its state now.
     pub input: InputState,
+    /// What its motors and lights have been asked to do.
+    pub playing: Playing,
     /// Where its input goes.
     pub placement: Placement,
 }

@@ -149,12 +149,14 @@ impl Consumer {
     }
 
     pub(super) fn status(&self) -> Vec<RemoteDevice> {
-        let status = |(peer, Remote { info, state, placement, .. }): (_, &Remote)| RemoteDevice {
-            peer,
-            info: info.clone(),
-            input: state.clone(),
-            placement: *placement,
-        };
+        let status =
+            |(peer, Remote { info, state, placement, effects, .. }): (_, &Remote)| RemoteDevice {
+                peer,
+                info: info.clone(),
+                input: state.clone(),
+                playing: effects.playing(),
+                placement: *placement,
+            };
         self.remotes().map(status).collect()
     }
 
