@@ -3,8 +3,8 @@
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -14,7 +14,6 @@ use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 use serde::Deserialize;
 
-use super::cues::Cues;
 use crate::present::Console;
 use crate::text::printable;
 
@@ -33,7 +32,7 @@ struct Line {
 }
 
 /// Fails for a path that could never be fed from. Opening it here would block on a FIFO.
-pub(super) fn check(path: &Path) -> anyhow::Result<()> {
+pub(crate) fn check(path: &Path) -> anyhow::Result<()> {
     let remedy = "Give --feed a JSON Lines file or a FIFO";
     let found = fs::metadata(path);
     let found =
@@ -42,31 +41,28 @@ pub(super) fn check(path: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Plays the feed on a thread of its own. A feed that never yields a device ends the program.
-pub(super) fn start(
-    path: PathBuf,
-    hub: Arc<dyn DeviceHub>,
-    console: Console,
-    cues: Arc<Cues>,
-) -> io::Result<()> {
-    let feed = Feed { path, hub, console, cues };
-    let play = move || {
-        if let Err(error) = feed.play_each_writer() {
-            feed.complain(&error);
-            feed.cues.fatal.notify_one();
-        }
-    };
-    std::thread::Builder::new().name("feed".into()).spawn(play).map(drop)
-}
-
-struct Feed {
-    path: PathBuf,
-    hub: Arc<dyn DeviceHub>,
-    console: Console,
-    cues: Arc<Cues>,
+/// A feed, and where it goes.
+pub(crate) struct Feed {
+    pub(crate) path: PathBuf,
+    pub(crate) hub: Arc<dyn DeviceHub>,
+    pub(crate) console: Console,
+    /// What `at_us` counts from. Timed lines wait for it to be set.
+    pub(crate) origin: Arc<OnceLock<Instant>>,
 }
 
 impl Feed {
+    /// Plays it on a thread of its own. If it never yields a device, that is explained and
+    /// `on_failure` is called.
+    pub(crate) fn start(self, on_failure: impl FnOnce() + Send + 'static) -> io::Result<()> {
+        let play = move || {
+            if let Err(error) = self.play_each_writer() {
+                self.complain(&error);
+                on_failure();
+            }
+        };
+        std::thread::Builder::new().name("feed".into()).spawn(play).map(drop)
+    }
+
     /// A file plays once. A FIFO is opened again, so that its next writer is a replug.
     fn play_each_writer(&self) -> anyhow::Result<()> {
         let mut has_worked = false;
@@ -123,7 +119,7 @@ impl Feed {
         let mut input = input.context("it has no `input`")?;
         input.sensor_us = sensor_us;
         if let Some(at_us) = at_us {
-            let played = self.cues.first_served.wait().elapsed();
+            let played = self.origin.wait().elapsed();
             std::thread::sleep(Duration::from_micros(at_us).saturating_sub(played));
         }
         self.hub.input(key, &input);

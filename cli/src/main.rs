@@ -4,18 +4,22 @@ mod control;
 mod decode;
 mod demo;
 mod doctor;
+mod drpc;
+mod feed;
 mod home;
 mod identity;
 mod import;
 mod internet;
 mod netcheck;
 mod outlet;
+mod pads;
 mod peer_words;
 mod present;
 mod remote;
 mod run;
 mod selector;
 mod text;
+mod toml_table;
 mod trial;
 mod typing;
 
@@ -56,6 +60,7 @@ enum Command {
     #[command(flatten)]
     Remote(remote::Command),
     Decode(decode::Args),
+    Drpc(drpc::Args),
 }
 
 fn main() -> ExitCode {
@@ -79,6 +84,12 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Netcheck(args) => block_on(netcheck::run(&home()?, args)),
         Command::Remote(command) => block_on(remote::run(&home()?, command)),
         Command::Decode(args) => decode::run(args),
+        Command::Drpc(args) => {
+            let console = present::Console::open(args.is_json())?;
+            let result = block_on(drpc::run(&home()?, args, &console));
+            console.flush();
+            result
+        }
     }
 }
 

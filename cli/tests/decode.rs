@@ -61,7 +61,7 @@ fn hex_is_read_as_people_paste_it() {
 
 #[test]
 fn every_bad_line_gets_its_cause_and_the_run_goes_on() {
-    let long = vec![b'0'; 3 << 20];
+    let long = vec![b'0'; 33 << 20];
     let lines: [&[u8]; 7] = [b"", b"zz", b"010", b"\xff", &long, b"020000", b"010000"];
     let answers = answers("input", lines.join(&b'\n'));
     let causes = ["cut off", "'z'", "Odd number", "not UTF-8", "longer than", "version"];
@@ -156,4 +156,20 @@ fn a_code_is_read_strictly_for_scripts_and_as_pasted_for_people() {
 
     let (status, output) = run(&["code"], format!("run `padlink use {code}`"));
     assert!(status == Some(0) && output.contains("203.0.113.10:27500"), "{output}");
+}
+
+#[test]
+fn a_darpc_frame_is_read_by_the_version_that_is_given() {
+    let header = |kind, length| format!("445250430100{kind}000100000002000000{length}000000");
+    let ping = header("03", "04") + "07000000";
+    let value = json!({"sequence": 1, "tick_ms": 2, "message": {"type": "ping", "request_id": 7}});
+    assert_eq!(answers("drpc", &ping), [json!({"ok": true, "value": value, "reencoded": ping})]);
+    assert!(run(&["drpc"], &ping).1.ends_with("frame 1, at 2 ms\n  type: ping\n  request id: 7\n"));
+
+    // Opening the bulletin board is new in 1.9.
+    let open = header("0d", "0f") + "07000000 00 21 00000000 01 e803 0000";
+    assert_eq!(run(&["drpc"], &open).0, Some(0));
+    let (status, refusal) = run(&["drpc", "--protocol", "1.8"], &open);
+    assert!(status == Some(1) && refusal.contains("25"), "{refusal}");
+    assert_eq!(run(&["drpc", "--protocol", "2.0"], &ping).0, Some(2));
 }

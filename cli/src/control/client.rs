@@ -55,3 +55,8 @@ impl Client {
         }
     }
 }
+
+/// The error for a response that does not fit its request.
+pub(crate) fn out_of_step<T>() -> anyhow::Result<T> {
+    Err(anyhow!("the running padlink answered another question. Restart it"))
+}

@@ -1,6 +1,6 @@
 //! The control socket, through which other `padlink` commands talk to the running node.
 //!
-//! A client sends one [`Request`] as a line of JSON, and reads lines of [`Response`].
+//! A client sends each [`Request`] as a line of JSON, and reads lines of [`Response`].
 
 mod actions;
 mod client;
@@ -12,7 +12,7 @@ mod server;
 #[cfg_attr(windows, path = "socket/windows.rs")]
 mod socket;
 
-pub(crate) use client::Client;
+pub(crate) use client::{Client, out_of_step};
 pub(crate) use lookup::find_peer;
 pub(crate) use protocol::{News, PeerChange, Permission, Request, Response};
 pub(crate) use report::{DeviceReport, PeerReport, Report};

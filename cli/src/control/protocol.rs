@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
 use super::Report;
+use crate::pads::Traffic;
 use crate::present::Invitation;
 
 /// Above the report of a node with every table full.
@@ -26,6 +27,9 @@ pub(crate) enum Request {
         #[serde(default)]
         internet: bool,
     },
+    /// Asks for the [`Traffic`] of every device, until the client hangs up.
+    Follow,
+    /// Answers the open prompt, if it has this code.
     Answer {
         sas: Sas,
         approve: bool,
@@ -108,6 +112,9 @@ pub(crate) enum Response {
         seconds: u64,
     },
     News(News),
+    Following,
+    Traffic(Traffic),
+    Answered,
     /// A peer was changed or revoked. `name` is what it is called now.
     Peer {
         peer: Fingerprint,

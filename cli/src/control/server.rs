@@ -6,7 +6,7 @@ use anyhow::Context;
 use padlink_hw::Claims;
 use padlink_link::{Destination, Node, PAIRING_WINDOW, Sas};
 use tokio::io::BufReader;
-use tokio::sync::broadcast::error::RecvError;
+use tokio::sync::broadcast::{Receiver, error::RecvError};
 
 use super::protocol::{receive, send};
 use super::socket::{ServerStream, Socket};
@@ -55,42 +55,91 @@ impl Server {
     }
 }
 
+/// One client.
+struct Caller {
+    stream: BufReader<ServerStream>,
+    line: Vec<u8>,
+}
+
+impl Caller {
+    async fn receive(&mut self) -> io::Result<Option<Request>> {
+        receive(&mut self.stream, &mut self.line).await
+    }
+
+    async fn send(&mut self, response: &Response) -> io::Result<()> {
+        send(&mut self.stream, response).await
+    }
+}
+
 impl Service {
     async fn converse(self: Arc<Self>, stream: ServerStream) -> io::Result<()> {
-        let (mut stream, mut line) = (BufReader::new(stream), Vec::new());
-        let mut news = self.cues.news.subscribe();
-        let request = match receive::<Request>(&mut stream, &mut line).await {
-            Ok(Some(request)) => Ok(request),
-            Ok(None) => return Ok(()),
-            Err(error) => Err(error).context("the running padlink does not know that request"),
-        };
-        let wants_code = matches!(request, Ok(Request::Pair { internet: true, .. }));
-        let response = async { self.respond(request?).await }.await;
-        let response =
-            response.unwrap_or_else(|error| Response::Error { message: format!("{error:#}") });
-        send(&mut stream, &response).await?;
-        if !matches!(response, Response::PairingOpen { .. }) {
-            return Ok(());
+        let mut caller = Caller { stream: BufReader::new(stream), line: Vec::new() };
+        loop {
+            let request = match caller.receive().await {
+                Ok(Some(request)) => request,
+                Ok(None) => return Ok(()),
+                Err(error) => {
+                    let message =
+                        format!("the running padlink does not know that request: {error}");
+                    return caller.send(&Response::Error { message }).await;
+                }
+            };
+            // Before pairing opens, so that no news is missed.
+            let news = self.cues.news.subscribe();
+            let wants_code = matches!(request, Request::Pair { internet: true, .. });
+            let response = self.respond(request).await;
+            let response =
+                response.unwrap_or_else(|error| Response::Error { message: format!("{error:#}") });
+            match response {
+                Response::PairingOpen { .. } => {
+                    caller.send(&response).await?;
+                    return self.tell_news(caller, news, wants_code).await;
+                }
+                Response::Following => return self.tell_traffic(caller).await,
+                _ => caller.send(&response).await?,
+            }
         }
+    }
 
+    async fn tell_news(
+        &self,
+        mut caller: Caller,
+        mut news: Receiver<News>,
+        wants_code: bool,
+    ) -> io::Result<()> {
         let invitation = self.cues.invitation.lock().clone();
         if let Some(invitation) = invitation.filter(|_| wants_code) {
-            send(&mut stream, &Response::News(News::Code(invitation))).await?;
+            caller.send(&Response::News(News::Code(invitation))).await?;
         }
         let mut next = self.cues.open_prompt().as_ref().map(News::confirm);
         loop {
             if let Some(item) = next.take() {
-                send(&mut stream, &Response::News(item)).await?;
+                caller.send(&Response::News(item)).await?;
             }
             tokio::select! {
                 item = news.recv() => match item {
                     Err(RecvError::Closed) => return Ok(()),
                     item => next = item.ok(),
                 },
-                request = receive(&mut stream, &mut line) => match request? {
-                    Some(Request::Answer { sas, approve }) => self.answer(&sas, approve),
+                request = caller.receive() => match request? {
+                    Some(Request::Answer { sas, approve }) => _ = self.answer(&sas, approve),
                     _ => return Ok(()),
                 },
+            }
+        }
+    }
+
+    async fn tell_traffic(&self, mut caller: Caller) -> io::Result<()> {
+        let tap = &self.cues.tap;
+        let (mut follower, mut unsent) = (tap.follow(), tap.recap(&self.node.status()));
+        caller.send(&Response::Following).await?;
+        loop {
+            for traffic in unsent.drain(..) {
+                caller.send(&Response::Traffic(traffic)).await?;
+            }
+            tokio::select! {
+                traffic = follower.next() => unsent.extend(traffic),
+                _ = caller.receive() => return Ok(()),
             }
         }
     }
@@ -120,7 +169,10 @@ impl Service {
                 }
                 Ok(Response::PairingOpen { seconds: PAIRING_WINDOW.as_secs() })
             }
-            Request::Answer { .. } => anyhow::bail!("an answer must follow a request to pair"),
+            Request::Follow => Ok(Response::Following),
+            Request::Answer { sas, approve } => {
+                self.answer(&sas, approve).map(|()| Response::Answered)
+            }
             Request::Revoke { peer } => actions::revoke(node, &peer).await,
             Request::ChangePeer { peer, change } => actions::change_peer(node, &peer, change).await,
             Request::Assignment { device, peer } => {
@@ -136,9 +188,10 @@ impl Service {
     }
 
     /// An answer names its code, so that it can never land on a later prompt.
-    fn answer(&self, sas: &Sas, approve: bool) {
-        if let Some(prompt) = self.cues.open_prompt().filter(|prompt| prompt.sas == *sas) {
-            self.cues.answer_elsewhere(&self.node, &prompt, approve);
-        }
+    fn answer(&self, sas: &Sas, approve: bool) -> anyhow::Result<()> {
+        let prompt = self.cues.open_prompt().filter(|prompt| prompt.sas == *sas);
+        let prompt = prompt.context("that code is no longer waiting for an answer")?;
+        self.cues.answer_elsewhere(&self.node, &prompt, approve);
+        Ok(())
     }
 }

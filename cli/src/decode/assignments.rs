@@ -1,10 +1,10 @@
 use padlink_link::wire::assignments::{Body, Message, Reply, Status};
 
 use super::report::Report;
-use super::{Frame, pasted_hex};
+use super::{Args, Frame, pasted_hex};
 
 impl Frame for Message {
-    fn from_line(line: &str) -> anyhow::Result<Self> {
+    fn from_line(line: &str, _: &Args) -> anyhow::Result<Self> {
         Ok(Self::decode(&pasted_hex::bytes(line)?)?)
     }
 

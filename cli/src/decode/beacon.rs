@@ -1,10 +1,10 @@
 use padlink_link::wire::beacon::Beacon;
 
 use super::report::Report;
-use super::{Frame, pasted_hex};
+use super::{Args, Frame, pasted_hex};
 
 impl Frame for Beacon {
-    fn from_line(line: &str) -> anyhow::Result<Self> {
+    fn from_line(line: &str, _: &Args) -> anyhow::Result<Self> {
         Ok(Self::decode(&pasted_hex::bytes(line)?)?)
     }
 

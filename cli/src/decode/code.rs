@@ -3,18 +3,17 @@ use std::time::SystemTime;
 use anyhow::Context;
 use padlink_link::internet::Code;
 
-use super::Frame;
 use super::report::Report;
+use super::{Args, Frame};
 use crate::present::{describe_nat, time_left};
 
 impl Frame for Code {
-    fn from_line(line: &str) -> anyhow::Result<Self> {
+    fn from_line(line: &str, args: &Args) -> anyhow::Result<Self> {
+        if !args.json {
+            return Ok(Self::find(line).unwrap_or_else(|| line.trim_matches('"').parse())?);
+        }
         let text: String = serde_json::from_str(line).context("the line is not a JSON string")?;
         Ok(text.parse()?)
-    }
-
-    fn from_pasted(line: &str) -> anyhow::Result<Self> {
-        Ok(Self::find(line).unwrap_or_else(|| line.trim_matches('"').parse())?)
     }
 
     fn to_line(&self) -> String {

@@ -1,12 +1,12 @@
 use padlink_link::wire::input::{InputState, Midi, axis, button, hat};
 
 use super::report::{Report, percent};
-use super::{Frame, pasted_hex};
+use super::{Args, Frame, pasted_hex};
 
 const CAP_SENSE_CHANNELS: [&str; 4] = ["left stick", "right stick", "left grip", "right grip"];
 
 impl Frame for InputState {
-    fn from_line(line: &str) -> anyhow::Result<Self> {
+    fn from_line(line: &str, _: &Args) -> anyhow::Result<Self> {
         Ok(Self::decode(&pasted_hex::bytes(line)?)?)
     }
 

@@ -4,6 +4,7 @@ mod assignments;
 mod beacon;
 mod code;
 mod device_list;
+mod drpc;
 mod input;
 mod output;
 mod pasted_hex;
@@ -15,6 +16,7 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use serde::Serialize;
 
+use padlink_drpc::Version;
 use padlink_link::internet::Code;
 use padlink_link::wire::assignments::Message;
 use padlink_link::wire::beacon::Beacon;
@@ -22,10 +24,11 @@ use padlink_link::wire::device_list::DeviceList;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 
+pub(crate) use drpc::spoken_version;
 use report::Report;
 
-/// Room for the largest datagram in the wordiest spelling of hex.
-const MAX_LINE_BYTES: usize = 1 << 20;
+/// Room for the largest daRPC frame in the wordiest spelling of hex.
+const MAX_LINE_BYTES: usize = 32 << 20;
 
 /// Explain captured frames, given on standard input as one line of hex each, or codes
 #[derive(Debug, clap::Args)]
@@ -35,6 +38,9 @@ pub(crate) struct Args {
     /// Answer each line with one JSON object
     #[arg(long)]
     json: bool,
+    /// The version of daRPC that the two ends had agreed on
+    #[arg(long, value_name = "VERSION", default_value = "1.9", value_parser = spoken_version)]
+    protocol: Version,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -51,16 +57,13 @@ enum Kind {
     Assignments,
     /// A code from --internet: as pasted, or with --json as a JSON string
     Code,
+    /// A daRPC frame, with its header
+    Drpc,
 }
 
 /// Something that `decode` can read from a line and explain.
 trait Frame: Serialize + Sized {
-    fn from_line(line: &str) -> anyhow::Result<Self>;
-
-    /// As `from_line`, for a line that a person has pasted.
-    fn from_pasted(line: &str) -> anyhow::Result<Self> {
-        Self::from_line(line)
-    }
+    fn from_line(line: &str, args: &Args) -> anyhow::Result<Self>;
 
     /// The frame as padlink would write it.
     fn to_line(&self) -> String;
@@ -83,6 +86,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<ExitCode> {
         Kind::Beacon => answer_lines::<Beacon>(args),
         Kind::Assignments => answer_lines::<Message>(args),
         Kind::Code => answer_lines::<Code>(args),
+        Kind::Drpc => answer_lines::<drpc::Versioned>(args),
     }?;
     Ok(if all_accepted || args.json { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
@@ -95,7 +99,7 @@ fn answer_lines<F: Frame>(args: &Args) -> anyhow::Result<bool> {
         let Some(line) = next_line(&mut stdin).context("cannot read standard input")? else {
             break;
         };
-        let frame = text_of(&line).and_then(if args.json { F::from_line } else { F::from_pasted });
+        let frame = text_of(&line).and_then(|text| F::from_line(text, args));
         all_accepted &= frame.is_ok();
         let answer = if args.json { for_scripts(&frame)? } else { for_people(number, &frame) };
         match writeln!(stdout, "{answer}").and_then(|()| stdout.flush()) {

@@ -1,10 +1,10 @@
 use padlink_link::wire::output::{Effect, FULL_SCALE, Vibration, Wheel, effect_type};
 
 use super::report::{Report, percent};
-use super::{Frame, pasted_hex};
+use super::{Args, Frame, pasted_hex};
 
 impl Frame for Effect {
-    fn from_line(line: &str) -> anyhow::Result<Self> {
+    fn from_line(line: &str, _: &Args) -> anyhow::Result<Self> {
         Ok(Self::decode(&pasted_hex::bytes(line)?)?)
     }
 

@@ -1,21 +1,19 @@
 //! `settings.toml`: the user's standing choices. padlink writes it once and then only reads it.
 
-use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::path::PathBuf;
 
 use anyhow::{Context, anyhow};
 use padlink_link::DEFAULT_PORT;
 use padlink_link::internet::{DEFAULT_DHT_ROUTERS, DEFAULT_RELAYS, DEFAULT_STUN_SERVERS};
-use serde::de::DeserializeOwned;
-use toml::{Spanned, Value};
+use toml::Value;
 
 use super::servers::host_and_port;
 use super::{Home, Lock, files};
 use crate::internet::check_relay_name;
+use crate::toml_table::{self, take};
 
 const FILE: &str = "settings.toml";
-const VERSION: i64 = 1;
 const TEMPLATE: &str = include_str!("settings.toml");
 const KEYS: &str = "name, bind, port, auto_reconnect, discovery, devices, stun_servers, relays, \
                     relay_ca, dht_routers, port_mapping and version";
@@ -59,10 +57,7 @@ impl Home {
     pub(crate) fn settings(&self) -> anyhow::Result<Settings> {
         let path = self.path().join(FILE);
         let Some(text) = files::read_text(&path)? else { return Ok(Settings::default()) };
-        Settings::parse(&text).map_err(|Mistake { offset, advice }| {
-            let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-            anyhow!("{}, line {line}: {advice}", path.display())
-        })
+        Settings::parse(&text).map_err(|error| anyhow!("{}, {error}", path.display()))
     }
 }
 
@@ -79,43 +74,17 @@ impl Lock {
     }
 }
 
-#[derive(Debug)]
-struct Mistake {
-    offset: usize,
-    advice: String,
-}
-
 impl Settings {
-    fn parse(text: &str) -> Result<Self, Mistake> {
-        let entries: BTreeMap<Spanned<String>, Value> =
-            toml::from_str(text).map_err(|error| Mistake {
-                offset: error.span().map_or(0, |span| span.start),
-                advice: format!(
-                    "{}. Settings look like `name = \"den\"` or `port = 27500`",
-                    error.message()
-                ),
-            })?;
-        // The version comes first, since it explains keys that only a later padlink knows.
-        let mut entries = Vec::from_iter(entries);
-        entries.sort_by_key(|(key, _)| (key.get_ref() != "version", key.span().start));
-
+    fn parse(text: &str) -> anyhow::Result<Self> {
         let mut settings = Self::default();
-        for (key, value) in entries {
-            settings.set(key.get_ref(), value).map_err(|error| Mistake {
-                offset: key.span().start,
-                advice: format!("`{}` {error}", key.get_ref()),
-            })?;
-        }
+        let example = "Settings look like `name = \"den\"` or `port = 27500`";
+        toml_table::read(text, example, |key, value| settings.set(key, value))?;
         Ok(settings)
     }
 
     fn set(&mut self, key: &str, value: Value) -> anyhow::Result<()> {
         const SWITCH: &str = "true or false, without quotes";
         match key {
-            "version" => anyhow::ensure!(
-                take::<i64>(value, "a whole number, without quotes")? == VERSION,
-                "must be {VERSION} for this padlink. For a later format, upgrade padlink"
-            ),
             "name" => self.name = Some(take(value, "text in quotes")?),
             "bind" => self.bind = Some(take(value, "an IP address in quotes, with no port")?),
             "port" => self.port = take(value, "a number from 0 to 65535, without quotes")?,
@@ -131,10 +100,6 @@ impl Settings {
         }
         Ok(())
     }
-}
-
-fn take<T: DeserializeOwned>(value: Value, allowed: &str) -> anyhow::Result<T> {
-    value.try_into().ok().with_context(|| format!("must be {allowed}"))
 }
 
 fn take_list(value: Value, example: &str) -> anyhow::Result<Vec<String>> {

@@ -1,8 +1,12 @@
 //! Turns a node's events into lines: JSON for scripts, sentences for people.
 
+mod format;
 mod invitation;
 mod json;
+pub(crate) mod outline;
 mod problems;
+mod progress;
+mod table;
 mod words;
 
 use std::io::{self, IsTerminal};
@@ -12,8 +16,11 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+pub(crate) use format::{Format, print};
 pub(crate) use invitation::{Invitation, time_left};
 pub(crate) use problems::no_discovery;
+pub(crate) use progress::while_waiting;
+pub(crate) use table::table;
 pub(crate) use words::{Narrator, describe_device, describe_nat, describe_path, question, waiting};
 
 use crate::outlet::{Outlet, Stream, Worth};
@@ -58,6 +65,15 @@ impl Console {
             true => json::code(invitation),
             false => invitation.words(io::stdout().is_terminal()),
         });
+    }
+
+    /// Reports an event as JSON, or in `words` that are already safe for a terminal.
+    pub(crate) fn event(&self, event: &impl serde::Serialize, words: &str) {
+        match self.json {
+            true => self.out.line(&json::text(event)),
+            false if words.is_empty() => {}
+            false => self.out.line(words),
+        }
     }
 
     pub(crate) fn is_json(&self) -> bool {

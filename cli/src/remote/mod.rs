@@ -5,14 +5,11 @@ mod peers;
 mod players;
 mod tables;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::bail;
-use serde::Serialize;
-
-use crate::control::{Client, Report, Request, Response};
+use crate::control::{Client, Report, Request, Response, out_of_step};
 use crate::home::Home;
+use crate::present::Format;
 use crate::trial;
 
 #[derive(Debug, clap::Subcommand)]
@@ -34,13 +31,6 @@ pub(crate) enum Command {
     Assign(players::AssignArgs),
     /// Buzz a gamepad, to tell which one it is
     Identify(players::IdentifyArgs),
-}
-
-#[derive(Clone, Copy, Debug, clap::Args)]
-pub(crate) struct Format {
-    /// Write JSON
-    #[arg(long, global = true)]
-    json: bool,
 }
 
 pub(crate) async fn run(home: &Home, command: &Command) -> anyhow::Result<ExitCode> {
@@ -68,20 +58,5 @@ async fn report(mut client: Client) -> anyhow::Result<Report> {
     match client.ask(&Request::Status).await? {
         Response::Status(report) => Ok(report),
         _ => out_of_step(),
-    }
-}
-
-fn out_of_step<T>() -> anyhow::Result<T> {
-    bail!("the running padlink answered another question. Restart it")
-}
-
-impl Format {
-    /// Prints one form or the other. `words` must already be safe for a terminal.
-    fn show(self, value: &impl Serialize, words: &str) -> anyhow::Result<()> {
-        let text = if self.json { &serde_json::to_string(value)? } else { words };
-        match writeln!(io::stdout(), "{text}") {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            written => Ok(written?),
-        }
     }
 }

@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use comfy_table::{Table, presets};
 use padlink_link::{Path, Placement};
 
 use crate::control::{DeviceReport, PeerReport, Report};
-use crate::present::{describe_path, time_left};
+use crate::present::{describe_path, table, time_left};
 use crate::text::printable;
 
 pub(super) fn status(report: &Report) -> String {
@@ -107,13 +106,4 @@ fn player(report: &Report, device: &DeviceReport) -> String {
             at.collect::<Vec<_>>().join(", ")
         }
     }
-}
-
-/// Aligned columns, or `if_empty` when there are no rows.
-fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>, if_empty: &str) -> String {
-    let mut table = Table::new();
-    table.load_preset(presets::NOTHING).set_header(header);
-    table.add_rows(rows.map(|row| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>()));
-    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
-    if table.is_empty() { if_empty.to_owned() } else { table.trim_fmt() }
 }

@@ -1,7 +1,7 @@
 //! What the node's observer tells the rest of the program.
 
 use std::net::SocketAddr;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use padlink_link::{Node, Prompt};
@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use tokio::sync::{Notify, broadcast, watch};
 
 use crate::control::News;
+use crate::pads::Tap;
 use crate::present::Invitation;
 
 /// News that a slow `padlink pair` may fall behind by.
@@ -22,10 +23,11 @@ const USE_POLL: Duration = Duration::from_secs(10);
 pub(crate) struct Cues {
     pub(super) question: watch::Sender<Question>,
     pub(crate) news: broadcast::Sender<News>,
+    pub(crate) tap: Tap,
     /// The latest code.
     pub(crate) invitation: Mutex<Option<Invitation>>,
     /// When a consumer first got our input, which is when a recording starts to play.
-    pub(super) first_served: OnceLock<Instant>,
+    pub(super) first_served: Arc<OnceLock<Instant>>,
     pub(super) ever_linked: OnceLock<()>,
     /// A consumer or one of our devices has come or gone.
     pub(super) consumers_changed: Notify,
@@ -55,6 +57,7 @@ impl Cues {
         Self {
             question,
             news,
+            tap: Tap::default(),
             invitation: Mutex::default(),
             first_served,
             ever_linked,

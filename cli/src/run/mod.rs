@@ -5,7 +5,6 @@ mod awake;
 mod commands;
 mod cues;
 mod dsu;
-mod feed;
 mod shelf;
 mod signals;
 mod sinks;
@@ -138,7 +137,7 @@ async fn serve(
     console.ready(port, node.fingerprint());
 
     let share = |hub| Sources::start(&args.sources, settings.devices, hub, console, &cues);
-    let (hub, chosen) = (Arc::new(node.clone()), args.sound.speaker.clone());
+    let (hub, chosen) = (Arc::new(cues.tap.before(node.clone())), args.sound.speaker.clone());
     let hub = Arc::new(WithSpeakers { hub, chosen, console: console.clone() });
     let sources = (role != Role::Consumer).then(|| share(hub)).transpose()?;
     sound.map(|sound| sound.start(node.clone(), console.clone())).transpose()?;

@@ -7,8 +7,8 @@ use padlink_hw::{Claims, GamepadOptions, Gamepads};
 use padlink_link::ports::DeviceHub;
 
 use super::cues::Cues;
-use super::feed;
 use super::shelf::Shelf;
+use crate::feed::{self, Feed};
 use crate::present::Console;
 use crate::selector::may_be_named;
 
@@ -78,7 +78,10 @@ impl Sources {
             shelf.explain_if_empty();
         }
         for path in &args.feed {
-            feed::start(path.clone(), shelf.clone(), console.clone(), cues.clone())?;
+            let (origin, cues) = (cues.first_served.clone(), cues.clone());
+            let feed =
+                Feed { path: path.clone(), hub: shelf.clone(), console: console.clone(), origin };
+            feed.start(move || cues.fatal.notify_one())?;
         }
         Ok(Self {
             gamepads,

@@ -144,6 +144,7 @@ impl Observer for Watcher {
             _ => {}
         }
         self.presenter.show(event);
+        self.cues.tap.observe(event);
         if let Some(news) = self.news(event) {
             self.cues.news.send(news).ok();
         }

@@ -76,6 +76,15 @@ impl Node {
         (Self { child, port, fingerprint, events: channel().1, messages }, stdout)
     }
 
+    /// Any other command that writes events, and so has no port or fingerprint.
+    pub fn spawn_other(command: &mut Command) -> Self {
+        command.arg("--json").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let events = lines_of(child.stdout.take().unwrap());
+        let messages = lines_of(child.stderr.take().unwrap());
+        Self { child, port: 0, fingerprint: String::new(), events, messages }
+    }
+
     pub fn address(&self) -> String {
         format!("127.0.0.1:{}", self.port)
     }

@@ -1,5 +1,5 @@
-//! padlink's ports on a real machine: the clock, the entropy source, tokio's sockets, and with
-//! the `internet` feature the relay, the DHT and the router.
+//! padlink's ports on a real machine: the clock, the entropy source, tokio's sockets and
+//! pipes, and with the `internet` feature the relay, the DHT and the router.
 
 mod beacons;
 mod clock;
@@ -7,6 +7,7 @@ mod clock;
 mod internet;
 #[cfg(feature = "link")]
 mod link;
+mod local;
 mod resolve;
 mod sockets;
 mod tcp;
@@ -18,4 +19,5 @@ pub use clock::{OsEntropy, SystemClock};
 pub use internet::{Authorities, RelayNameError, Servers, check_relay_name};
 #[cfg(feature = "link")]
 pub use link::run_node;
+pub use local::Pipe;
 pub use sockets::{BindError, Inbox, Sockets};

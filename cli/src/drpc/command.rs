@@ -1,0 +1,125 @@
+//! `padlink drpc command`.
+
+use anyhow::{bail, ensure};
+use clap::error::ErrorKind;
+use padlink_drpc::model::{CommandOperation, CommandResult, CommandState};
+
+use super::Place;
+use super::words::Words;
+use crate::present::{Format, outline, table, while_waiting};
+use crate::text::printable;
+
+/// The longest that an endpoint holds a reply.
+const WAIT_MS: u16 = 1000;
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Args {
+    #[command(subcommand)]
+    operation: Operation,
+    /// Drop the command unless the game has done it by then
+    #[arg(long, global = true, value_name = "MS", default_value_t = 3000)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=5000))]
+    timeout_ms: u16,
+    /// Return once the command is queued, with its id
+    #[arg(long, global = true)]
+    no_wait: bool,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Operation {
+    #[command(flatten)]
+    Submit(Words),
+    /// Show where an earlier command stands. The game keeps it for 30 seconds
+    Query { id: std::num::NonZeroU32 },
+    /// End an earlier command, unless it has ended
+    Cancel { id: std::num::NonZeroU32 },
+}
+
+pub(super) async fn run(args: &Args, place: &Place, format: Format) -> anyhow::Result<()> {
+    let wait_ms = if args.no_wait { 0 } else { WAIT_MS };
+    let mut operation = match &args.operation {
+        Operation::Submit(words) => {
+            let kind = words.clone().command().unwrap_or_else(|error| {
+                let message = printable(&format!("that is no command: {error:#}"));
+                clap::Error::raw(ErrorKind::ValueValidation, message + "\n").exit()
+            });
+            CommandOperation::Submit { kind, timeout_ms: args.timeout_ms, wait_ms }
+        }
+        Operation::Query { id } => CommandOperation::Query { command_id: id.get(), wait_ms },
+        Operation::Cancel { id } => CommandOperation::Cancel { command_id: id.get() },
+    };
+    let game = place.find()?;
+    let mut client = game.connect().await?;
+    let see_through = async {
+        loop {
+            let result = client.command(operation).await.map_err(|error| game.explain(&error))?;
+            match result.status().filter(|it| it.state == CommandState::Accepted && !args.no_wait) {
+                Some(it) => {
+                    operation = CommandOperation::Query { command_id: it.command_id, wait_ms }
+                }
+                None => return anyhow::Ok(result),
+            }
+        }
+    };
+    let result = while_waiting("Waiting for the game to do it", see_through).await?;
+    let Some(status) = result.status() else {
+        if format.json {
+            format.show(&result, "")?;
+        }
+        bail!("{}", verdict(&result));
+    };
+    format.show(
+        &result,
+        &format!("Command {}: {}.{}", status.command_id, verdict(&result), details(&result)),
+    )?;
+    let submitted = matches!(args.operation, Operation::Submit(_));
+    ensure!(!submitted || went_well(&result), "the game did not carry out the command");
+    Ok(())
+}
+
+pub(super) fn went_well(result: &CommandResult) -> bool {
+    let state = result.status().map(|status| status.state);
+    matches!(state, Some(CommandState::Executed | CommandState::Accepted))
+}
+
+/// What became of a command, in a few words.
+pub(super) fn verdict(result: &CommandResult) -> String {
+    let Some(status) = result.status() else {
+        return match result {
+            CommandResult::Busy => "the game's queue is full. Try again",
+            CommandResult::NotFound => "the game has no such command. It keeps each for 30 seconds",
+            _ => "the game's main loop is not hooked, so it takes no commands",
+        }
+        .into();
+    };
+    let cause = status.failure.map(|failure| format!(" ({})", outline::line(&failure)));
+    (outline::line(&status.state) + &cause.unwrap_or_default()).replace('_', " ")
+}
+
+/// The answer that came with it, on lines of its own.
+fn details(result: &CommandResult) -> String {
+    let lines = match result {
+        CommandResult::Who { list, .. } => {
+            let row = |it: &padlink_drpc::model::WhoPlayer| {
+                vec![
+                    it.name.clone(),
+                    it.title.clone(),
+                    outline::line(&it.class),
+                    outline::line(&it.state),
+                ]
+            };
+            vec![table(
+                &["NAME", "TITLE", "CLASS", "STATE"],
+                list.players.iter().map(row),
+                "Nobody.",
+            )]
+        }
+        CommandResult::Legend { marks, .. } => outline::lines(marks),
+        CommandResult::Player { player, profile, .. } => {
+            [outline::lines(player), outline::lines(profile)].concat()
+        }
+        CommandResult::ExactRouteInvalidState { refusal, .. } => outline::lines(refusal),
+        _ => Vec::new(),
+    };
+    lines.iter().flat_map(|line| ["\n", line]).collect()
+}

@@ -1,0 +1,98 @@
+//! Finding the game, and saying why it cannot be reached.
+
+use std::io::ErrorKind::{ConnectionRefused, NotFound, PermissionDenied};
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, bail};
+use padlink_core::LocalDialer;
+use padlink_drpc::{Client, ClientOptions, Controller, SessionError, Version};
+use padlink_net::{Pipe, SystemClock};
+
+use crate::present::while_waiting;
+
+/// For a pipe that another controller has.
+const DIAL_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// The flags that say where the game is.
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "The game")]
+pub(super) struct Place {
+    /// Its process id [default: the only game that is running]
+    #[arg(long, global = true, value_name = "N")]
+    pub(super) pid: Option<u32>,
+    /// Its Unix socket, or on Windows its pipe's name
+    #[arg(long, global = true, value_name = "PATH")]
+    pub(super) socket: Option<PathBuf>,
+    /// Speak only this version: 1.7, 1.8 or 1.9 [default: the highest that both ends speak]
+    #[arg(long, global = true, value_name = "VERSION", value_parser = crate::decode::spoken_version)]
+    protocol: Option<Version>,
+}
+
+/// A game that has been chosen.
+pub(super) struct Game {
+    pipe: Pipe,
+    options: ClientOptions,
+}
+
+impl Place {
+    pub(super) fn versions(&self) -> RangeInclusive<Version> {
+        self.protocol.map_or(Version::SPOKEN, |only| only..=only)
+    }
+
+    pub(super) fn find(&self) -> anyhow::Result<Game> {
+        let mut options = ClientOptions::default();
+        (options.versions, options.process_id) = (self.versions(), self.pid);
+        let pipe = match &self.socket {
+            Some(path) => Pipe::at(path),
+            None => Pipe::of_game(*options.process_id.insert(self.pid.map_or_else(only_game, Ok)?)),
+        };
+        Ok(Game { pipe, options })
+    }
+}
+
+fn only_game() -> anyhow::Result<u32> {
+    match &Pipe::games().context("cannot look for games. Name one with --pid")?[..] {
+        [only] => Ok(*only),
+        [] => bail!("no game with daRPC is running. {START}"),
+        several => bail!("several games are running. Choose one of {several:?} with --pid"),
+    }
+}
+
+const START: &str = "Start it with the daRPC DLL, or run `padlink drpc serve` for a simulated one";
+
+impl Game {
+    pub(super) async fn connect(&self) -> anyhow::Result<Client> {
+        let connect = async {
+            let dialled = tokio::time::timeout(DIAL_TIMEOUT, self.pipe.dial()).await;
+            let stream = dialled.map_err(|_| SessionError::TimedOut)??;
+            Client::connect(stream, Arc::new(SystemClock), &self.options).await
+        };
+        let connected = while_waiting("Waiting for the game to answer", connect).await;
+        connected.map_err(|error| self.explain(&error))
+    }
+
+    pub(super) fn controller(&self) -> Controller {
+        Controller::new(Box::new(self.pipe.clone()), Arc::new(SystemClock), self.options.clone())
+    }
+
+    pub(super) fn explain(&self, error: &SessionError) -> anyhow::Error {
+        let remedy = match error {
+            SessionError::Unsendable(error) => return anyhow!("that cannot be sent: {error}"),
+            SessionError::Io(error) => match error.kind() {
+                NotFound | ConnectionRefused => START,
+                PermissionDenied => "Run this as the user who started the game",
+                _ => "Check that it is still running",
+            },
+            SessionError::Closed => "Check that it is still running",
+            SessionError::TimedOut => "It serves one controller at a time, so stop any other",
+            SessionError::NoCommonVersion(_) => {
+                "Leave out --protocol, or use a DLL from 1.7 to 1.9"
+            }
+            _ => "Check --pid or --socket",
+        };
+        anyhow!("cannot talk to the game at {}: {error}. {remedy}", self.pipe)
+    }
+}

@@ -1,0 +1,82 @@
+//! Any value as text for a person: its JSON without the punctuation, and without what is absent.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::json;
+use crate::text::printable;
+
+/// A value that fits in this many columns stays on one line.
+const WIDTH: usize = 100;
+
+/// As `serde_json::Value`, but fields keep their order.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Tree {
+    Absent(()),
+    Switch(bool),
+    Number(serde_json::Number),
+    Text(String),
+    List(Vec<Tree>),
+    Record(IndexMap<String, Tree>),
+}
+
+/// The value on one line.
+pub(crate) fn line(value: &impl Serialize) -> String {
+    Tree::of(value).line()
+}
+
+/// The value on a line for each field, with large fields indented below their names.
+pub(crate) fn lines(value: &impl Serialize) -> Vec<String> {
+    let mut lines = Vec::new();
+    Tree::of(value).unfold("", &mut lines);
+    lines
+}
+
+impl Tree {
+    fn of(value: &impl Serialize) -> Self {
+        serde_json::from_str(&json::text(value)).expect("every JSON value is a tree")
+    }
+
+    /// Each part that is present, with its label.
+    fn parts(&self) -> Vec<(String, &Self)> {
+        match self {
+            Self::List(items) => items.iter().map(|item| (String::new(), item)).collect(),
+            Self::Record(fields) => {
+                let present = fields.iter().filter(|(_, value)| !matches!(value, Self::Absent(())));
+                present.map(|(name, value)| (name.replace('_', " "), value)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn line(&self) -> String {
+        let part = |(label, value): (String, &Self)| {
+            let nested =
+                if value.parts().len() > 1 { format!("({})", value.line()) } else { value.line() };
+            if matches!(label.as_str(), "" | "type") { nested } else { format!("{label} {nested}") }
+        };
+        match self {
+            Self::Switch(on) => if *on { "yes" } else { "no" }.into(),
+            Self::Number(number) => number.to_string(),
+            Self::Text(text) if text.is_empty() => "\"\"".into(),
+            Self::Text(text) => printable(text),
+            _ if self.parts().is_empty() => "none".into(),
+            _ => Vec::from_iter(self.parts().into_iter().map(part)).join(", "),
+        }
+    }
+
+    fn unfold(&self, indent: &str, lines: &mut Vec<String>) {
+        for (label, value) in self.parts() {
+            let lead =
+                if label.is_empty() { format!("{indent}-") } else { format!("{indent}{label}:") };
+            let whole = format!("{lead} {}", value.line());
+            if whole.len() <= WIDTH || value.parts().is_empty() {
+                lines.push(whole);
+            } else {
+                lines.push(lead);
+                value.unfold(&format!("{indent}  "), lines);
+            }
+        }
+    }
+}

@@ -1,0 +1,97 @@
+use serde_json::json;
+
+use crate::Computer;
+
+#[test]
+fn every_question_is_answered_by_the_only_game_that_runs() {
+    let computer = Computer::new();
+    computer.fails("ping", 1, "padlink drpc serve");
+    let game = computer.serve("");
+
+    let greeting = computer.json("hello");
+    assert_eq!(
+        (&greeting["version"], &greeting["hello"]["process_id"]),
+        (&json!("1.9"), &json!(game.child.id()))
+    );
+    assert!(computer.words("ping").starts_with("Pong in "));
+    assert_eq!(computer.words("echo 'a\x1b[2J' b"), "a\\u{1b}[2J b\n");
+    computer.fails(&format!("echo {}", "x".repeat(4097)), 1, "4096");
+    assert_eq!(computer.json("health")["installed"], true);
+    assert!(computer.words("diagnostics").starts_with("Timing is off"));
+    assert_eq!(computer.json("diagnostics enable")["mode"], "hook_timing");
+    assert_eq!(
+        computer.json("snapshot")["character"]["location"]["position"],
+        json!({"x": 10, "y": 10})
+    );
+    assert!(computer.words("snapshot").contains("\n  name: Tamsin\n"));
+
+    let _second = computer.serve("");
+    computer.fails("ping", 1, "with --pid");
+    computer.words(&format!("ping --pid {}", game.child.id()));
+}
+
+#[test]
+fn the_version_is_negotiated_and_no_overlap_is_explained() {
+    let computer = Computer::new();
+    let _game = computer.serve("--socket old --protocol 1.7");
+    assert_eq!(computer.json("hello --socket old")["version"], "1.7");
+    computer.fails("hello --socket old --protocol 1.9", 1, "speaks daRPC 1.7 to 1.7");
+    computer.fails("hello --socket old --pid 1", 1, "not the one that was asked for");
+}
+
+#[test]
+fn a_socket_is_taken_over_only_from_a_game_that_is_dead() {
+    let computer = Computer::new();
+    let mut game = computer.serve("--socket game");
+    computer.fails("serve --socket game", 1, "is taken");
+    game.kill();
+    computer.serve("--socket game").terminate();
+    assert!(!computer.0.path().join("game").exists());
+
+    std::fs::write(computer.0.path().join("notes"), "mine").unwrap();
+    computer.fails("serve --socket notes", 1, "is taken");
+    assert_eq!(std::fs::read(computer.0.path().join("notes")).unwrap(), b"mine");
+}
+
+#[test]
+fn commands_are_given_in_words_or_json_and_seen_through() {
+    let computer = Computer::new();
+    let _game = computer.serve("");
+    assert_eq!(computer.words("command turn West"), "Command 1: executed.\n");
+    assert_eq!(
+        computer.json("command query 1")["status"]["kind"],
+        json!({"type": "turn", "direction": "west"})
+    );
+    assert!(computer.words("command who").contains("Tamsin"));
+    assert_eq!(computer.json("command spell 1")["status"]["state"], "executed");
+
+    let swap =
+        json!({"type": "swap_slots", "swap": {"type": "skillbook", "source": 1, "destination": 9}});
+    assert_eq!(computer.json(&format!("command json '{swap}'"))["status"]["kind"], swap);
+    computer.fails("command skill 1", 1, "failed (invalid skill)");
+    computer.words("command skill 9");
+
+    computer.fails("command cancel 99", 1, "no such command");
+    computer.fails("command skill 91", 2, "slot");
+    computer.fails("command walk up", 2, "`north`");
+    computer.fails("command say grüß dich", 2, "ASCII");
+}
+
+#[test]
+fn watching_shows_events_takes_commands_and_outlives_the_game() {
+    let computer = Computer::new();
+    let mut game = computer.serve("--socket game");
+    let mut watch = computer.start("watch --commands --socket game");
+    let first = watch.next("connected")["hello"]["dll_instance_id"].take();
+    watch.write_line("dance");
+    watch.message("unrecognized subcommand 'dance'");
+    watch.write_line("say it's me");
+    while watch.next("update")["update"]["text"] != "it's me" {}
+
+    game.kill();
+    watch.next("disconnected");
+    let _game = computer.serve("--socket game");
+    assert_ne!(watch.next("connected")["hello"]["dll_instance_id"], first);
+    assert_eq!(watch.next("snapshot")["snapshot"]["character"]["name"], "Tamsin");
+    watch.terminate();
+}

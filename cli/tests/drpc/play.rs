@@ -1,0 +1,78 @@
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::Computer;
+use crate::support::{Fifo, Node};
+
+const VERSION_1: &str = include_str!("../fixtures/v1/bindings.toml");
+
+#[track_caller]
+fn next_command(play: &Node) -> Value {
+    let mut event = play.next("command");
+    assert_eq!(event["result"]["status"]["failure"], Value::Null, "{event}");
+    event["command"].take()
+}
+
+fn step(direction: &str) -> Value {
+    json!({"type": "walk", "target": {"type": "direction", "direction": direction}})
+}
+
+#[test]
+fn a_pad_on_another_computer_walks_while_held_and_uses_a_skill() {
+    let computer = Computer::new();
+    let (path, _game) = (|name| computer.0.path().join(name), computer.serve(""));
+    let fifo = Fifo::new(path("pad"));
+    let mut owner = Node::start(&path("den"), &["share", "--feed", fifo.arg()]);
+    let mut consumer = Node::start(&path("home"), &["use", &owner.address(), "--print"]);
+    owner.pair_with(&mut consumer);
+    let mut play = computer.start("play");
+    let mut pad = fifo.plug("pad");
+    play.message("Playing with Test pad");
+
+    pad.input(&json!({"buttons": [2]}));
+    assert_eq!(next_command(&play), json!({"type": "use_skill", "slot": 1}));
+    pad.input(&json!({"povs": {"0": 18000}}));
+    assert_eq!([(); 3].map(|()| next_command(&play)), [(); 3].map(|()| step("south")));
+    play.terminate();
+    let position = &computer.json("snapshot")["character"]["location"]["position"];
+    assert!(position["x"] == 10 && position["y"].as_i64() >= Some(13), "{position}");
+}
+
+#[test]
+fn version_1_bindings_work_however_they_were_saved() {
+    let computer = Computer::new();
+    let (path, _game) = (|name| computer.0.path().join(name), computer.serve(""));
+    let fifo = Fifo::new(path("pad"));
+    let from_notepad =
+        format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n").replace("south", "South"));
+    for text in [VERSION_1, &from_notepad] {
+        fs::write(path("keys.toml"), text).unwrap();
+        let play = computer.start("play --bindings keys.toml --feed pad");
+        let mut pad = fifo.plug("pad");
+        pad.input(&json!({"buttons": [0, 1], "axes": {"5": 65535}, "povs": {"0": 27000}}));
+        let say = json!({"type": "message", "command": {"type": "say", "content": "hello there"}});
+        let emote = json!({"type": "emote", "code": 3});
+        assert_eq!([(); 3].map(|()| next_command(&play)), [say, step("west"), emote]);
+    }
+}
+
+#[test]
+fn a_mistake_in_the_bindings_is_named_with_its_line() {
+    let computer = Computer::new();
+    computer.fails("play --bindings keys.toml", 1, "--print-bindings");
+    for (text, cause) in [
+        ("\na = \"assail\"", "line 2: `a` is not a control. The controls are dpad_up"),
+        ("south = \"skill 0\"", "line 1: `south` has no valid command"),
+        ("south = assail", "A binding looks like"),
+        ("south = \"assail\"\nSouth = \"who\"", "line 2: `South` is bound twice"),
+        ("south = 1\nversion = 2", "upgrade padlink"),
+        ("", "binds nothing"),
+    ] {
+        fs::write(computer.0.path().join("keys.toml"), text).unwrap();
+        computer.fails("play --bindings keys.toml", 1, cause);
+    }
+    fs::write(computer.0.path().join("keys.toml"), computer.words("play --print-bindings"))
+        .unwrap();
+    computer.fails("play --bindings keys.toml", 1, "no game with daRPC is running");
+}
