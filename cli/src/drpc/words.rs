@@ -114,7 +114,9 @@ pub(super) fn parse(line: &str) -> anyhow::Result<CommandKind> {
     if line.starts_with('{') {
         return Words::Json { command: line.into() }.command();
     }
-    let parsed = Line::try_parse_from(line.split_whitespace()).map_err(|error| {
+    let mut words = line.split_whitespace().map(str::to_owned);
+    let verb = words.next().map(|verb| verb.to_lowercase());
+    let parsed = Line::try_parse_from(verb.into_iter().chain(words)).map_err(|error| {
         let message = error.to_string();
         let cause = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
         let cause = Vec::from_iter(cause.split_whitespace()).join(" ");

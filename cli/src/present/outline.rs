@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::json;
 use crate::text::printable;
 
-/// A value that fits in this many columns stays on one line.
-const WIDTH: usize = 100;
+/// A field that fits in this many columns stays on one line.
+const FIELD_WIDTH: usize = 100;
+/// A list is easier to scan with an item to a line, even a long one.
+const ITEM_WIDTH: usize = 160;
 
 /// As `serde_json::Value`, but fields keep their order.
 #[derive(Deserialize)]
@@ -71,7 +73,8 @@ impl Tree {
             let lead =
                 if label.is_empty() { format!("{indent}-") } else { format!("{indent}{label}:") };
             let whole = format!("{lead} {}", value.line());
-            if whole.len() <= WIDTH || value.parts().is_empty() {
+            let width = if label.is_empty() { ITEM_WIDTH } else { FIELD_WIDTH };
+            if whole.len() <= width || value.parts().is_empty() {
                 lines.push(whole);
             } else {
                 lines.push(lead);
