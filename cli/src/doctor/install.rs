@@ -9,11 +9,10 @@ use anyhow::{Context, ensure};
 use padlink_hw::checks::SYSTEM_FILES;
 
 /// What makes the files take effect now. Each does no harm when it is repeated.
-const ACTIVATION: [&str; 4] = [
+const ACTIVATION: [&str; 3] = [
     "modprobe -a uinput uhid",
     "udevadm control --reload",
-    "udevadm trigger -s misc -s hid -s hidraw -s input -s leds",
-    "udevadm settle",
+    "udevadm trigger --settle -s misc -s hid -s hidraw -s input -s leds",
 ];
 
 pub(super) fn run() -> anyhow::Result<()> {

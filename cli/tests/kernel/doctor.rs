@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::dualsense::DualSense;
+use crate::user::{has_udev, settle};
 use crate::wait;
 
 const RULES: &str = "/etc/udev/rules.d/60-padlink.rules";
@@ -46,6 +47,7 @@ impl Doctor {
     /// The checks, by name, and under `ok` the outcome.
     fn examine(&self, before: &str, flags: &str) -> Value {
         let output = self.run(before, &format!("--json {flags}"));
+        eprint!("{}", String::from_utf8_lossy(&output.stderr));
         let report: Value =
             serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
         assert_eq!(output.status.code(), Some((report["ok"] == false).into()));
@@ -69,10 +71,6 @@ fn forget_installation() {
         shell("udevadm control --reload");
     }
     shell("chown root:root /dev/uinput /dev/uhid && chmod 600 /dev/uinput /dev/uhid");
-}
-
-fn has_udev() -> bool {
-    Path::new("/run/udev/control").exists()
 }
 
 fn shell(line: &str) {
@@ -133,6 +131,7 @@ fn a_missing_module_is_told_from_a_missing_node() {
 fn the_fix_opens_controllers_to_a_plain_user_and_keeps_keyboards_shut() {
     let (doctor, _pad, _keyboard) = (Doctor::new(), DualSense::plug(), plug_logitech_keyboard());
     let (pad, keyboard) = (hidraw_of("054C:0CE6"), hidraw_of("046D:C31C"));
+    settle();
     let report = doctor.examine(AS_STRANGER, "");
     assert_eq!(causes(&report), json!(["no_permission", "no_permission", "no_permission"]));
     assert_eq!(report["uinput"]["fix"], json!(["padlink doctor --fix"]));
