@@ -17,6 +17,8 @@ use serde::Deserialize;
 use crate::present::Console;
 use crate::text::printable;
 
+/// The format of a recording. A feed that names none has this one.
+pub(crate) const VERSION: u32 = 1;
 /// Far above the JSON of the largest device that a list can carry.
 const MAX_LINE_BYTES: usize = 1 << 20;
 const FIRST_LINE: &str = r#"The first line must be like {"device":{"id":"pad","name":"My pad"}}"#;
@@ -25,6 +27,8 @@ const LATER_LINES: &str = r#"It was skipped. A line must be like {"input":{"butt
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a JSON object")]
 struct Line {
+    #[serde(rename = "version")]
+    _version: Option<u32>,
     device: Option<DeviceInfo>,
     input: Option<InputState>,
     at_us: Option<u64>,
@@ -94,7 +98,10 @@ impl Feed {
             }
             let at_line = |error, remedy| anyhow!("line {number}: {error}. {remedy}");
             match *plugged {
-                None => *plugged = Some(self.plug(&bytes).map_err(|it| at_line(it, FIRST_LINE))?),
+                None => {
+                    check_version(&bytes)?;
+                    *plugged = Some(self.plug(&bytes).map_err(|it| at_line(it, FIRST_LINE))?);
+                }
                 Some(key) => {
                     if let Err(error) = self.apply(key, &bytes) {
                         self.complain(&at_line(error, LATER_LINES));
@@ -114,7 +121,7 @@ impl Feed {
     }
 
     fn apply(&self, key: DeviceKey, line: &[u8]) -> anyhow::Result<()> {
-        let Line { device, input, at_us, sensor_us } = parse(line)?;
+        let Line { device, input, at_us, sensor_us, .. } = parse(line)?;
         ensure!(device.is_none(), "a second device needs a --feed of its own");
         let mut input = input.context("it has no `input`")?;
         input.sensor_us = sensor_us;
@@ -139,6 +146,17 @@ fn read_line(text: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
         text.skip_until(b'\n')?;
     }
     Ok(!line.is_empty())
+}
+
+/// Comes before the rest of the first line is read, since it explains what we would not know there.
+fn check_version(line: &[u8]) -> anyhow::Result<()> {
+    let header = serde_json::from_slice::<serde_json::Value>(line).unwrap_or_default();
+    let found = header["version"].as_u64().unwrap_or(VERSION.into());
+    ensure!(
+        found == u64::from(VERSION),
+        "it has format version {found}, and this padlink reads version {VERSION}. Upgrade padlink"
+    );
+    Ok(())
 }
 
 fn parse(line: &[u8]) -> anyhow::Result<Line> {

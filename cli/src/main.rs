@@ -6,30 +6,36 @@ mod demo;
 mod doctor;
 mod drpc;
 mod feed;
+mod help;
 mod home;
 mod identity;
 mod import;
 mod internet;
+mod log;
 mod netcheck;
 mod outlet;
 mod pads;
 mod peer_words;
 mod present;
+mod record;
 mod remote;
 mod run;
 mod selector;
+mod service;
 mod text;
 mod toml_table;
 mod trial;
 mod typing;
+mod watch;
 
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{FromArgMatches, Parser, Subcommand};
 
 use home::Home;
+use outlet::Outlet;
 use run::Role;
 
 /// Plug a controller into one computer and play on another
@@ -39,6 +45,9 @@ struct Cli {
     /// Keep the identity and pairings in this directory
     #[arg(long, global = true, env = "PADLINK_HOME", value_name = "DIR")]
     home: Option<PathBuf>,
+    /// Log details to standard error
+    #[arg(short, long, global = true)]
+    verbose: bool,
     #[command(subcommand)]
     command: Command,
 }
@@ -53,18 +62,27 @@ enum Command {
     Use(run::Args),
     /// Both share and use
     Up(run::Args),
-    Identity(identity::Args),
-    Import(import::Args),
-    Doctor(doctor::Args),
-    Netcheck(netcheck::Args),
+    /// Show every link and device live, and answer pairing prompts
+    Watch,
     #[command(flatten)]
     Remote(remote::Command),
+    Record(record::Args),
+    Doctor(doctor::Args),
+    Netcheck(netcheck::Args),
+    Service(service::Args),
+    Identity(identity::Args),
+    Import(import::Args),
     Decode(decode::Args),
     Drpc(drpc::Args),
+    #[command(flatten)]
+    Help(help::Command),
 }
 
 fn main() -> ExitCode {
-    dispatch(Cli::parse()).unwrap_or_else(|error| {
+    let cli = Cli::from_arg_matches(&help::command().get_matches());
+    let result = dispatch(cli.unwrap_or_else(|error| error.exit()));
+    Outlet::flush_all();
+    result.unwrap_or_else(|error| {
         let message = text::printable_lines(&format!("{error:#}"));
         writeln!(std::io::stderr(), "padlink: {message}").ok();
         ExitCode::FAILURE
@@ -72,24 +90,24 @@ fn main() -> ExitCode {
 }
 
 fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
+    log::start(cli.verbose)?;
     let home = || Home::locate(cli.home.clone());
     match &cli.command {
         Command::Demo(args) => block_on(demo::run(args)),
         Command::Share(args) => block_on(run::run(&home()?, Role::Owner, args)),
         Command::Use(args) => block_on(run::run(&home()?, Role::Consumer, args)),
         Command::Up(args) => block_on(run::run(&home()?, Role::Both, args)),
-        Command::Identity(args) => identity::run(&home()?, args),
-        Command::Import(args) => import::run(&home()?, args),
+        Command::Watch => block_on(watch::run(&home()?)),
+        Command::Remote(command) => block_on(remote::run(&home()?, command)),
+        Command::Record(args) => block_on(record::run(&home()?, args)),
         Command::Doctor(args) => block_on(doctor::run(&home()?, args)),
         Command::Netcheck(args) => block_on(netcheck::run(&home()?, args)),
-        Command::Remote(command) => block_on(remote::run(&home()?, command)),
+        Command::Service(args) => block_on(service::run(&home()?, args)),
+        Command::Identity(args) => identity::run(&home()?, args),
+        Command::Import(args) => import::run(&home()?, args),
         Command::Decode(args) => decode::run(args),
-        Command::Drpc(args) => {
-            let console = present::Console::open(args.is_json())?;
-            let result = block_on(drpc::run(&home()?, args, &console));
-            console.flush();
-            result
-        }
+        Command::Drpc(args) => block_on(drpc::run(&home()?, args)),
+        Command::Help(command) => help::run(command),
     }
 }
 

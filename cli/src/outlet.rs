@@ -13,6 +13,8 @@ const MAX_QUEUED_BYTES: usize = 8 << 20;
 /// How long an exit waits for a reader that has stopped reading.
 const FLUSH_PATIENCE: Duration = Duration::from_secs(1);
 
+static OPEN: Mutex<[Option<Outlet>; 2]> = Mutex::new([None, None]);
+
 /// Writes at once if that cannot block, and otherwise queues for a thread of its own. If the
 /// reader falls far behind, the oldest text is dropped, and the reader is told how much.
 #[derive(Clone)]
@@ -51,13 +53,24 @@ struct Queue {
 }
 
 impl Outlet {
-    /// `gap_notice` gives the line that stands in for a number of dropped ones.
+    /// The process's one outlet for `stream`. The first call's `gap_notice` gives the line that
+    /// stands in for a number of dropped ones.
     pub(crate) fn open(stream: Stream, gap_notice: fn(usize) -> String) -> io::Result<Self> {
+        let slot = &mut OPEN.lock()[stream as usize];
+        if let Some(outlet) = slot {
+            return Ok(outlet.clone());
+        }
         let (queue, changed, closed) = Default::default();
         let outlet = Self(Arc::new(Shared { stream, gap_notice, queue, changed, closed }));
         let shared = outlet.0.clone();
         std::thread::Builder::new().name("output".into()).spawn(move || shared.drain())?;
-        Ok(outlet)
+        Ok(slot.insert(outlet).clone())
+    }
+
+    /// Waits for the queues to empty, for as long as their readers keep reading.
+    pub(crate) fn flush_all() {
+        let open = OPEN.lock().clone();
+        open.iter().flatten().for_each(Self::flush);
     }
 
     pub(crate) fn line(&self, text: &str) {
@@ -74,8 +87,7 @@ impl Outlet {
         }
     }
 
-    /// Waits for the queue to empty, for as long as the reader keeps reading.
-    pub(crate) fn flush(&self) {
+    fn flush(&self) {
         let mut queue = self.0.queue.lock();
         while queue.writing || !queue.pieces.is_empty() {
             if self.0.changed.wait_for(&mut queue, FLUSH_PATIENCE).timed_out() {
@@ -88,6 +100,10 @@ impl Outlet {
     pub(crate) async fn closed(&self) {
         self.0.closed.notified().await;
     }
+}
+
+pub(crate) fn gap_in_words(count: usize) -> String {
+    format!("({count} lines were dropped because they were not read)")
 }
 
 /// For the log, which writes each record in one call.

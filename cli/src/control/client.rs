@@ -6,6 +6,7 @@ use tokio::io::BufReader;
 use super::protocol::{receive, send};
 use super::{Request, Response, socket};
 use crate::home::Home;
+use crate::present::while_waiting;
 
 /// A connection to the running node.
 pub(crate) struct Client {
@@ -39,10 +40,11 @@ impl Client {
 
     pub(crate) async fn ask(&mut self, request: &Request) -> anyhow::Result<Response> {
         self.send(request).await?;
-        self.receive().await
+        while_waiting("Waiting for the running padlink", self.receive()).await
     }
 
     pub(crate) async fn send(&mut self, request: &Request) -> anyhow::Result<()> {
+        tracing::debug!(?request, "asking the running padlink");
         send(&mut self.stream, request).await.context("the running padlink has stopped")
     }
 

@@ -7,7 +7,9 @@ use std::time::Duration;
 use padlink_hw::{Claims, Exclusivity};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
-use padlink_link::{Fingerprint, LinkStatus, Node, Path, Peer, Placement, Sharing};
+use padlink_link::{
+    Fingerprint, LinkStatus, Node, Path, Peer, Placement, Playing, Prompt, Sas, Sharing,
+};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -16,11 +18,20 @@ pub(crate) struct Report {
     pub(crate) fingerprint: Fingerprint,
     pub(crate) port: u16,
     pub(crate) pairing_open: bool,
+    /// The pairing prompt that is waiting for an answer.
+    pub(crate) confirm: Option<PromptReport>,
     pub(crate) code: Option<String>,
     pub(crate) code_expiry_unix: Option<u64>,
     pub(crate) peers: Vec<PeerReport>,
     pub(crate) devices: Vec<DeviceReport>,
     pub(crate) nearby: Vec<NearbyReport>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct PromptReport {
+    pub(crate) sas: Sas,
+    pub(crate) peer: Fingerprint,
+    pub(crate) name: String,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -61,6 +72,8 @@ pub(crate) struct DeviceReport {
     pub(crate) device_type: u16,
     pub(crate) battery_percent: Option<u8>,
     pub(crate) charging: bool,
+    pub(crate) input: InputState,
+    pub(crate) playing: Playing,
     /// Its owner, unless that is this computer.
     pub(crate) peer: Option<Fingerprint>,
     /// For a peer's device.
@@ -94,7 +107,13 @@ pub(crate) struct NearbyReport {
 }
 
 impl Report {
-    pub(super) fn of(node: &Node, claims: &Claims, name: &str, port: u16) -> Self {
+    pub(super) fn of(
+        node: &Node,
+        claims: &Claims,
+        prompt: Option<Prompt>,
+        name: &str,
+        port: u16,
+    ) -> Self {
         let status = node.status();
         let shared = status.shared.iter().map(|it| {
             let consumers =
@@ -103,12 +122,12 @@ impl Report {
             DeviceReport {
                 consumers: consumers.collect(),
                 exclusive,
-                ..DeviceReport::of(&it.info, &it.input)
+                ..DeviceReport::of(&it.info, &it.input, it.playing)
             }
         });
         let remote = status.remote.iter().map(|it| {
             let (peer, placement) = (Some(it.peer), Some(it.placement));
-            DeviceReport { peer, placement, ..DeviceReport::of(&it.info, &it.input) }
+            DeviceReport { peer, placement, ..DeviceReport::of(&it.info, &it.input, it.playing) }
         });
         let nearby = status.nearby.iter().cloned();
         Self {
@@ -116,6 +135,7 @@ impl Report {
             fingerprint: node.fingerprint(),
             port,
             pairing_open: status.pairing_open,
+            confirm: prompt.map(|it| PromptReport { sas: it.sas, peer: it.peer, name: it.name }),
             code: status.code.as_ref().map(ToString::to_string),
             code_expiry_unix: status.code.as_ref().map(|code| code.expiry().as_secs()),
             peers: status
@@ -166,7 +186,7 @@ impl PeerReport {
 }
 
 impl DeviceReport {
-    fn of(info: &DeviceInfo, input: &InputState) -> Self {
+    fn of(info: &DeviceInfo, input: &InputState, playing: Playing) -> Self {
         Self {
             id: info.id.clone(),
             name: info.name.clone(),
@@ -175,6 +195,8 @@ impl DeviceReport {
             device_type: info.device_type,
             battery_percent: input.battery.percent,
             charging: input.battery.charging,
+            input: input.clone(),
+            playing,
             peer: None,
             placement: None,
             consumers: Vec::new(),

@@ -147,9 +147,13 @@ impl Service {
     async fn respond(&self, request: Request) -> anyhow::Result<Response> {
         let node = &self.node;
         match request {
-            Request::Status => {
-                Ok(Response::Status(Report::of(node, &self.claims, &self.name, self.port)))
-            }
+            Request::Status => Ok(Response::Status(Report::of(
+                node,
+                &self.claims,
+                self.cues.open_prompt(),
+                &self.name,
+                self.port,
+            ))),
             Request::Pair { dial, internet } => {
                 let destination = dial.map(|text| text.parse::<Destination>()).transpose()?;
                 if internet || destination.as_ref().is_some_and(|it| it.code().is_some()) {

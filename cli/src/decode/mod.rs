@@ -77,7 +77,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<ExitCode> {
     if io::stdin().is_terminal() && !args.json {
         let what =
             if matches!(args.kind, Kind::Code) { "code a line" } else { "frame a line, as hex" };
-        eprintln!("Paste one {what}. Press Ctrl-C to stop.");
+        writeln!(io::stderr(), "Paste one {what}. Press Ctrl-C to stop.")?;
     }
     let all_accepted = match args.kind {
         Kind::Input => answer_lines::<InputState>(args),

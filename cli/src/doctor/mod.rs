@@ -4,14 +4,14 @@
 mod install;
 mod ports;
 
-use std::io::{self, Write};
 use std::net::IpAddr;
 use std::process::ExitCode;
 
 use padlink_hw::checks::{self, Check, Verdict};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::home::{Home, Settings};
+use crate::present::Format;
 use crate::text::printable;
 
 /// Check drivers, permissions, ports and Wi-Fi, and say how to fix what is wrong
@@ -26,16 +26,15 @@ pub(crate) struct Args {
     /// The TCP and UDP port to check [default: 27500]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    format: Format,
 }
 
 pub(crate) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
     if args.fix {
         cfg_select! {
             target_os = "linux" => install::run()?,
-            _ => writeln!(io::stderr(), "--fix has nothing to install on this system.")?,
+            _ => tracing::warn!("--fix has nothing to install on this system"),
         }
     }
     let mut checks = checks::run();
@@ -46,14 +45,16 @@ pub(crate) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
     checks.push(ports::check(home, args.bind.or(settings.bind), args.port, settings.port).await);
 
     let ok = checks.iter().all(|check| check.verdict != Verdict::Failed);
-    let report = if args.json { as_json(&checks, ok) } else { as_text(&checks) };
-    writeln!(io::stdout(), "{report}")?;
+    args.format.show(&as_json(&checks, ok), &as_text(&checks))?;
     Ok(if ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn as_json(checks: &[Check], ok: bool) -> String {
-    let entry = |Check { name, verdict, cause, detail, fix, .. }: &Check| json!({ "name": name, "status": word(*verdict), "cause": cause, "detail": detail, "fix": fix });
-    json!({ "ok": ok, "checks": Vec::from_iter(checks.iter().map(entry)) }).to_string()
+fn as_json(checks: &[Check], ok: bool) -> Value {
+    let entry = |Check { name, verdict, cause, detail, fix, .. }: &Check| {
+        let status = word(*verdict);
+        json!({"name": name, "status": status, "cause": cause, "detail": detail, "fix": fix})
+    };
+    json!({"ok": ok, "checks": Vec::from_iter(checks.iter().map(entry))})
 }
 
 fn as_text(checks: &[Check]) -> String {

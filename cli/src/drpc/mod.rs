@@ -40,8 +40,8 @@ enum Action {
     Play(play::Args),
 }
 
-pub(crate) async fn run(home: &Home, args: &Args, console: &Console) -> anyhow::Result<ExitCode> {
-    let (place, format) = (&args.place, args.format);
+pub(crate) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
+    let (place, format, console) = (&args.place, args.format, &Console::open(args.format.json)?);
     match &args.action {
         Action::Query(query) => queries::run(query, place, format).await,
         Action::Command(args) => command::run(args, place, format).await,
@@ -50,12 +50,6 @@ pub(crate) async fn run(home: &Home, args: &Args, console: &Console) -> anyhow::
         Action::Play(args) => until_stopped(console, play::run(home, args, place, console)).await,
     }?;
     Ok(ExitCode::SUCCESS)
-}
-
-impl Args {
-    pub(crate) fn is_json(&self) -> bool {
-        self.format.json
-    }
 }
 
 async fn until_stopped(

@@ -49,6 +49,7 @@ impl Place {
             Some(path) => Pipe::at(path),
             None => Pipe::of_game(*options.process_id.insert(self.pid.map_or_else(only_game, Ok)?)),
         };
+        tracing::debug!(%pipe, ?options, "the game");
         Ok(Game { pipe, options })
     }
 }

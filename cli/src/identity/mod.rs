@@ -4,7 +4,6 @@ mod computer;
 mod password;
 mod protected;
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -16,6 +15,7 @@ pub(crate) use password::PasswordSource;
 pub(crate) use protected::{Protected, Protection, unlock_blob};
 
 use crate::home::Home;
+use crate::present::Format;
 
 /// Show this computer's fingerprint, or change how its key is protected
 #[derive(clap::Args)]
@@ -24,9 +24,8 @@ pub(crate) struct Args {
     change: Option<Change>,
     #[command(flatten)]
     password: PasswordSource,
-    /// Write the result as JSON
-    #[arg(long, global = true)]
-    json: bool,
+    #[command(flatten)]
+    format: Format,
 }
 
 #[derive(clap::Subcommand)]
@@ -43,7 +42,7 @@ enum Change {
 pub(crate) fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
     let mut stored = home.identity_or_new()?;
     if let Some(Change::Protect { protection, new_password_file }) = &args.change {
-        let identity = unlock(home, &stored, &args.password, args.json)?;
+        let identity = unlock(home, &stored, &args.password, args.format.json)?;
         let changed = match protection {
             Protection::Open => Protected::open(&identity),
             Protection::Computer => Protected::for_this_computer(&identity)?,
@@ -51,7 +50,7 @@ pub(crate) fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
                 // The usual source holds the old password, if there is one.
                 let usual = (stored.protection() != Protection::Password).then_some(&args.password);
                 let password =
-                    password::choose_new(new_password_file.as_deref(), usual, args.json)?;
+                    password::choose_new(new_password_file.as_deref(), usual, args.format.json)?;
                 Protected::with_password(&identity, &password)?
             }
         };
@@ -60,12 +59,8 @@ pub(crate) fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
     }
 
     let (fingerprint, protection) = (stored.fingerprint(), stored.protection());
-    let text = if args.json {
-        json!({"fingerprint": fingerprint, "protection": protection}).to_string()
-    } else {
-        format!("Fingerprint: {}\nProtection:  {protection}", fingerprint.grouped())
-    };
-    writeln!(io::stdout(), "{text}")?;
+    let words = format!("Fingerprint: {}\nProtection:  {protection}", fingerprint.grouped());
+    args.format.show(&json!({"fingerprint": fingerprint, "protection": protection}), &words)?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -3,7 +3,6 @@
 mod padforge;
 mod report;
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -15,6 +14,7 @@ use report::Report;
 
 use crate::home::{Home, read_text};
 use crate::identity::{self, PasswordSource, Protected};
+use crate::present::Format;
 
 /// Take over PadForge's identity and pairings, so that nobody has to pair again
 #[derive(clap::Args)]
@@ -26,9 +26,8 @@ pub(crate) struct Args {
     replace: bool,
     #[command(flatten)]
     password: PasswordSource,
-    /// Write the result as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    format: Format,
 }
 
 pub(crate) fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
@@ -44,8 +43,7 @@ pub(crate) fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
     let adoption = lock.adopt(identity, peers, args.replace)?;
 
     let report = Report { adoption, skipped, settings: theirs.differences_from(&ours) };
-    let text = if args.json { report.to_json().to_string() } else { report.to_text() };
-    writeln!(io::stdout(), "{text}")?;
+    args.format.show(&report.to_json(), &report.to_text())?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -53,7 +51,7 @@ pub(crate) fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
 fn unlock(theirs: &AppSettings, args: &Args) -> anyhow::Result<Protected> {
     let blob: IdentityBlob = theirs.identity().parse().map_err(explain)?;
     let password = if blob.has_password() {
-        args.password.read("Password for PadForge's identity", args.json)?
+        args.password.read("Password for PadForge's identity", args.format.json)?
     } else {
         None
     };

@@ -16,6 +16,7 @@ use findings::{Findings, Outlook};
 
 use crate::home::Home;
 use crate::internet;
+use crate::present::{Format, while_waiting};
 use crate::run::explain_bind;
 
 /// Try the STUN servers, relays, DHT and router, and say what to expect across the internet
@@ -24,9 +25,8 @@ pub(crate) struct Args {
     /// Check from this address [default: all addresses]
     #[arg(long, value_name = "ADDR")]
     bind: Option<IpAddr>,
-    /// Write JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    format: Format,
 }
 
 pub(crate) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
@@ -44,19 +44,15 @@ pub(crate) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
 
     writeln!(io::stderr(), "{}", words::progress(&settings)).ok();
     let check = async {
-        let reach = node.check_internet().await;
+        let reach = while_waiting("Waiting for their answers", node.check_internet()).await;
         node.stop();
         reach
     };
     let (ran, reach) = tokio::join!(run_node(&node, &inbox), check);
     ran?;
     let findings = Findings::from(reach.context("this build cannot use the internet")?);
-    let text = if args.json { serde_json::to_string(&findings)? } else { words::tell(&findings) };
-    match writeln!(io::stdout(), "{text}") {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ if findings.outlook == Outlook::Unreachable => Ok(ExitCode::FAILURE),
-        _ => Ok(ExitCode::SUCCESS),
-    }
+    args.format.show(&findings, &words::tell(&findings))?;
+    Ok(if findings.outlook == Outlook::Unreachable { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
 /// Pairing is never opened, so there is nothing to show or to keep.

@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use padlink_link::{Path, Placement};
-
 use crate::control::{DeviceReport, PeerReport, Report};
-use crate::present::{describe_path, table, time_left};
+use crate::present::cells::{battery, owner, path, player, trouble};
+use crate::present::{table, time_left};
 use crate::text::printable;
 
 pub(super) fn status(report: &Report) -> String {
@@ -17,18 +16,13 @@ pub(super) fn status(report: &Report) -> String {
     }
 
     let links = report.peers.iter().map(|peer| {
-        let mut row = vec![peer.name.clone()];
-        match &peer.link {
-            None => row.push("not linked".into()),
-            Some(link) if !link.heard && link.path == Path::Direct => {
-                row.push("direct, but no UDP arrives".into())
-            }
-            Some(link) => row.extend([
-                describe_path(link.path).into(),
+        let mut row = vec![peer.name.clone(), path(peer).into()];
+        if let Some(link) = peer.link.as_ref().filter(|_| trouble(peer).is_none()) {
+            row.extend([
                 format!("{:.1} ms", link.round_trip_ms),
                 format!("{:.1} ms", link.jitter_ms),
                 format!("{:.1}%", link.loss * 100.0),
-            ]),
+            ]);
         }
         row
     });
@@ -51,15 +45,11 @@ pub(super) fn status(report: &Report) -> String {
 
 pub(super) fn devices(report: &Report) -> String {
     let row = |device: &DeviceReport| {
-        let owner = device.peer.map_or("here".into(), |peer| report.name_of(peer));
-        let level = device.battery_percent.map(|percent| format!("{percent}%"));
-        let battery: Vec<_> =
-            level.into_iter().chain(device.charging.then(|| "charging".into())).collect();
         vec![
             device.name.clone(),
-            owner,
+            owner(report, device),
             player(report, device),
-            battery.join(", "),
+            battery(device),
             device.id.clone(),
         ]
     };
@@ -90,20 +80,3 @@ pub(super) fn peers(peers: &[PeerReport]) -> String {
 }
 
 const NO_PEERS: &str = "No paired computers.";
-
-fn player(report: &Report, device: &DeviceReport) -> String {
-    match device.placement {
-        Some(Placement::Seated(player)) => player.number().to_string(),
-        Some(Placement::Waiting) => "waiting".into(),
-        Some(Placement::Offline) => "offline".into(),
-        Some(_) => "none".into(),
-        None if device.consumers.is_empty() => "unused".into(),
-        None => {
-            let at = device.consumers.iter().map(|consumer| {
-                let number = consumer.player.map(|it| format!("{it} ")).unwrap_or_default();
-                format!("{number}at {}", report.name_of(consumer.peer))
-            });
-            at.collect::<Vec<_>>().join(", ")
-        }
-    }
-}

@@ -25,9 +25,9 @@ pub(crate) struct Args {
     pub(super) json: bool,
     #[command(flatten)]
     pub(super) password: crate::identity::PasswordSource,
-    /// Log details to standard error
-    #[arg(short, long)]
-    pub(super) verbose: bool,
+    /// Run as a service does: never open pairing unasked, and never give up on PEER
+    #[arg(long)]
+    pub(super) service: bool,
     #[command(flatten)]
     pub(super) sources: super::sources::Args,
     #[command(flatten)]
@@ -38,4 +38,17 @@ pub(crate) struct Args {
     pub(super) dsu: Option<u16>,
     #[command(flatten)]
     pub(super) sound: super::sound::Args,
+}
+
+impl Args {
+    /// Fails for flags that would be wrong at every later start.
+    pub(crate) fn check_for_service(&self) -> anyhow::Result<()> {
+        let has_code =
+            crate::peer_words::destination(&self.peer).is_some_and(|it| it.code().is_some());
+        anyhow::ensure!(
+            !(self.pair || has_code),
+            "a service takes neither --pair nor a code. Leave that out, and once it runs, use `padlink pair`"
+        );
+        Ok(())
+    }
 }

@@ -35,7 +35,7 @@ use watcher::{Purpose, Watcher};
 
 use crate::control::Server;
 use crate::home::Home;
-use crate::present::{Console, Narrator, Presenter, log_to, no_discovery};
+use crate::present::{Console, Narrator, Presenter, no_discovery};
 use crate::text::printable;
 use crate::{internet, peer_words};
 
@@ -71,11 +71,7 @@ pub(crate) async fn run(home: &Home, role: Role, args: &Args) -> anyhow::Result<
     if args.internet || peer.as_ref().is_some_and(|peer| peer.code().is_some()) {
         internet::require()?;
     }
-    let console = Console::open(args.json)?;
-    log_to(&console, args.verbose);
-    let result = serve(home, role, peer, args, &console).await;
-    console.flush();
-    result
+    serve(home, role, peer, args, &Console::open(args.json)?).await
 }
 
 async fn serve(
@@ -102,8 +98,9 @@ async fn serve(
     let internet = internet::open(home, &settings, &sockets)?;
     let control = Server::listen(home)?;
 
-    let attended = io::stdin().is_terminal();
-    let impatient_with = peer.as_ref().filter(|_| !attended).map(ToString::to_string);
+    let attended = io::stdin().is_terminal() && !args.service;
+    let impatient = !(attended || args.service);
+    let impatient_with = peer.as_ref().filter(|_| impatient).map(ToString::to_string);
     let cues = Arc::new(Cues::new());
     let presenter =
         Presenter::new(console.clone(), Narrator::new(impatient_with), args.sinks.print);
@@ -132,8 +129,9 @@ async fn serve(
     let mut config = Config::new(&name);
     config.consume = role != Role::Owner;
     config.auto_reconnect = settings.auto_reconnect;
-    let open_pairing = args.pair || attended || pairings.peers.is_empty();
+    let open_pairing = args.pair || attended || (pairings.peers.is_empty() && !args.service);
     let node = Node::new(identity, pairings, config, ports);
+    tracing::debug!(home = ?home.path(), ?bind, port, open_pairing, "listening");
     console.ready(port, node.fingerprint());
 
     let share = |hub| Sources::start(&args.sources, settings.devices, hub, console, &cues);
@@ -150,9 +148,10 @@ async fn serve(
     }
     match peer {
         Some(peer) => {
-            if peer.code().is_some() {
-                console.say("Calling the computer that made that code.");
-            }
+            console.say(&match peer.code() {
+                Some(_) => "Calling the computer that made that code.".to_owned(),
+                None => printable(&format!("Looking for {peer}.")),
+            });
             node.connect(peer);
         }
         None if args.internet => console.say("Making a code."),
@@ -169,7 +168,7 @@ async fn serve(
         tokio::select! {
             () = signalled => {}
             () = console.out.closed() => {}
-            () = cues.failure(&node, (!attended).then_some(SCRIPT_PATIENCE)) => status = ExitCode::FAILURE,
+            () = cues.failure(&node, impatient.then_some(SCRIPT_PATIENCE)) => status = ExitCode::FAILURE,
             () = control.serve(node.clone(), cues.clone(), claims, name.clone(), port) => {}
             () = cues.follow_use(&node, follow_use) => {}
             () = stdin::relay(&node, console, &cues) => {}

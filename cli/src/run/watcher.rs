@@ -119,6 +119,9 @@ impl Watcher {
 
 impl Observer for Watcher {
     fn event(&mut self, event: Event<'_>) {
+        if !matches!(event, Event::Input { .. } | Event::Audio { .. } | Event::Code(_)) {
+            tracing::debug!("{}", printable(&format!("{event:?}")));
+        }
         let question = &self.cues.question;
         match event {
             Event::Confirm(prompt) => question.send_modify(|it| it.open = Some(prompt.clone())),

@@ -4,7 +4,7 @@ mod bench;
 mod effects;
 mod findings;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
@@ -18,7 +18,8 @@ use tokio::time::{interval, sleep, timeout};
 use bench::Bench;
 use findings::Outcome;
 
-use crate::present::{Console, describe_device};
+use crate::outlet::Outlet;
+use crate::present::{Console, Format, describe_device};
 use crate::run::WithSpeakers;
 use crate::text::printable;
 use crate::typing;
@@ -42,9 +43,8 @@ pub(crate) struct Args {
     seconds: Option<u16>,
 }
 
-pub(crate) async fn run(args: &Args, json: bool) -> anyhow::Result<ExitCode> {
-    let console = Console::open(json)?;
-    crate::present::log_to(&console, false);
+pub(crate) async fn run(args: &Args, format: Format) -> anyhow::Result<ExitCode> {
+    let console = Console::open(format.json)?;
     let bench = Arc::new(Bench::new(args.device.clone()));
     let hub = WithSpeakers { hub: bench.clone(), chosen: None, console: console.clone() };
     let signalled = crate::run::termination()?;
@@ -60,12 +60,11 @@ pub(crate) async fn run(args: &Args, json: bool) -> anyhow::Result<ExitCode> {
     };
     // This stops whatever is still playing.
     drop(gamepads);
-    console.flush();
+    Outlet::flush_all();
     outcome?;
 
     let report = bench.report();
-    let text = if json { serde_json::to_string(&report)? } else { report.to_string() };
-    writeln!(io::stdout(), "{text}").ok();
+    format.show(&report, &report.to_string())?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -44,8 +44,10 @@ fn version_1_bindings_work_however_they_were_saved() {
     let computer = Computer::new();
     let (path, _game) = (|name| computer.0.path().join(name), computer.serve(""));
     let fifo = Fifo::new(path("pad"));
-    let from_notepad =
-        format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n").replace("south = \"say", "South = \"Say"));
+    let from_notepad = format!(
+        "\u{feff}{}",
+        VERSION_1.replace('\n', "\r\n").replace("south = \"say", "South = \"Say")
+    );
     for text in [VERSION_1, &from_notepad] {
         fs::write(path("keys.toml"), text).unwrap();
         let play = computer.start("play --bindings keys.toml --feed pad");

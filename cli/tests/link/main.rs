@@ -9,13 +9,18 @@ mod doctor;
 mod dsu;
 mod feedback;
 mod feeds;
+mod help;
 mod loss;
 mod mistakes;
 mod pairing;
 mod playing;
+mod record;
+#[cfg(target_os = "linux")]
+mod service;
 mod sound;
 #[path = "../support/mod.rs"]
 mod support;
+mod watch;
 
 use std::path::PathBuf;
 

@@ -41,6 +41,16 @@ pub fn failure(command: &mut Command) -> String {
     message
 }
 
+/// Waits for something that sends no event, by looking again and again.
+#[track_caller]
+pub fn eventually(mut holds: impl FnMut() -> bool) {
+    let began = std::time::Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < PATIENCE, "it never happened");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
 /// A running node. Dropping it kills it.
 pub struct Node {
     pub child: Child,
@@ -193,7 +203,7 @@ impl FedPad {
     }
 }
 
-fn lines_of(stream: impl Read + Send + 'static) -> Receiver<String> {
+pub fn lines_of(stream: impl Read + Send + 'static) -> Receiver<String> {
     let (sender, lines) = channel();
     std::thread::spawn(move || {
         BufReader::new(stream).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))

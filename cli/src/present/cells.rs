@@ -1,0 +1,42 @@
+//! A few words for each part of a [`Report`]. They hold a peer's text as it came.
+
+use padlink_link::{Path, Placement};
+
+use super::describe_path;
+use crate::control::{DeviceReport, PeerReport, Report};
+
+/// Why a peer has no delay or loss to show.
+pub(crate) fn trouble(peer: &PeerReport) -> Option<&'static str> {
+    let Some(link) = &peer.link else { return Some("not linked") };
+    (!link.heard && link.path == Path::Direct).then_some("direct, but no UDP arrives")
+}
+
+pub(crate) fn path(peer: &PeerReport) -> &'static str {
+    trouble(peer).or(peer.link.as_ref().map(|link| describe_path(link.path))).unwrap_or_default()
+}
+
+pub(crate) fn owner(report: &Report, device: &DeviceReport) -> String {
+    device.peer.map_or("here".into(), |peer| report.name_of(peer))
+}
+
+pub(crate) fn battery(device: &DeviceReport) -> String {
+    let level = device.battery_percent.map(|percent| format!("{percent}%"));
+    Vec::from_iter(level.into_iter().chain(device.charging.then(|| "charging".into()))).join(", ")
+}
+
+pub(crate) fn player(report: &Report, device: &DeviceReport) -> String {
+    match device.placement {
+        Some(Placement::Seated(player)) => player.number().to_string(),
+        Some(Placement::Waiting) => "waiting".into(),
+        Some(Placement::Offline) => "offline".into(),
+        Some(_) => "none".into(),
+        None if device.consumers.is_empty() => "unused".into(),
+        None => {
+            let at = device.consumers.iter().map(|consumer| {
+                let number = consumer.player.map(|it| format!("{it} ")).unwrap_or_default();
+                format!("{number}at {}", report.name_of(consumer.peer))
+            });
+            at.collect::<Vec<_>>().join(", ")
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The whole screen: the node, its peers, its devices, and the keys or the prompt.
+
+use padlink_link::Sas;
+use ratatui::Frame;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+use ratatui::style::Stylize;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, Paragraph, RenderDirection, Sparkline, Wrap};
+
+use super::device;
+use super::history::{History, Samples};
+use crate::control::{PeerReport, Report};
+use crate::present::cells::{path, trouble};
+use crate::present::question;
+use crate::text::printable;
+
+const NO_DEVICES: &str = "No devices yet. Plug a pad into a computer that runs `padlink share`.";
+
+#[derive(Default)]
+pub(super) struct View {
+    /// `None` while the node does not answer.
+    report: Option<Report>,
+    history: History,
+    /// How many peers and devices are above the top of the screen.
+    scrolled: usize,
+}
+
+impl View {
+    pub(super) fn update(&mut self, report: Option<Report>) {
+        report.iter().for_each(|report| self.history.note(report));
+        self.report = report;
+        self.scroll(0);
+    }
+
+    pub(super) fn scroll(&mut self, by: isize) {
+        let items = self.report.as_ref().map_or(0, |it| it.peers.len() + it.devices.len());
+        self.scrolled = self.scrolled.saturating_add_signed(by).min(items.saturating_sub(1));
+    }
+
+    /// The code that is on the screen. An answer names it, and so can never approve a later one.
+    pub(super) fn shown_code(&self) -> Option<Sas> {
+        Some(self.report.as_ref()?.confirm.as_ref()?.sas.clone())
+    }
+
+    pub(super) fn render(&self, frame: &mut Frame<'_>) {
+        let Some(report) = &self.report else {
+            let words = "padlink is not running, or not answering. Waiting for it; q quits.";
+            return frame.render_widget(Paragraph::new(words).wrap(Wrap::default()), frame.area());
+        };
+        let footer_height = if report.confirm.is_some() { 4 } else { 1 };
+        let [header, body, footer] =
+            Layout::vertical([Length(2), Fill(1), Length(footer_height)]).areas(frame.area());
+        frame.render_widget(heading(report), header);
+        let hidden = self.render_items(frame, report, body);
+        match &report.confirm {
+            Some(prompt) => {
+                // A long name must not push the code off the screen.
+                let name: String = printable(&prompt.name).chars().take(24).collect();
+                let words =
+                    Paragraph::new(question(&name, &prompt.sas).bold()).wrap(Wrap::default());
+                let block = Block::bordered().title(" Pair? Press y only if the codes match ");
+                frame.render_widget(words.block(block.yellow()), footer);
+            }
+            None => {
+                let more =
+                    if hidden > 0 { format!("   ↑↓ {hidden} more") } else { String::new() };
+                frame.render_widget(format!("q quit   p open pairing{more}").dim(), footer);
+            }
+        }
+    }
+
+    /// Returns how many did not fit.
+    fn render_items(&self, frame: &mut Frame<'_>, report: &Report, mut free: Rect) -> usize {
+        let mut claim = |height: u16| {
+            let area = Rect { height, ..free };
+            let fits = free.height >= height;
+            (free.y, free.height) =
+                (free.y + height.min(free.height), free.height.saturating_sub(height));
+            fits.then_some(area)
+        };
+        let mut peers: Vec<_> = report.peers.iter().collect();
+        peers.sort_by_key(|peer| !peer.linked);
+        let mut hidden = self.scrolled;
+        for peer in peers.iter().skip(self.scrolled) {
+            match claim(if trouble(peer).is_none() { 2 } else { 1 }) {
+                Some(area) => {
+                    render_peer(frame, peer, self.history.round_trips.get(&peer.peer), area)
+                }
+                None => hidden += 1,
+            }
+        }
+        for device in report.devices.iter().skip(self.scrolled.saturating_sub(peers.len())) {
+            match claim(device::HEIGHT) {
+                Some(area) => device::render(frame, report, device, area),
+                None => hidden += 1,
+            }
+        }
+        if let Some(area) = claim(2).filter(|_| report.devices.is_empty()) {
+            frame.render_widget(Paragraph::new(vec![Line::default(), NO_DEVICES.into()]), area);
+        }
+        hidden
+    }
+}
+
+fn heading(report: &Report) -> Paragraph<'_> {
+    let pairing = if report.pairing_open { "open".yellow() } else { "closed".into() };
+    let port = format!("  port {}  pairing ", report.port);
+    let node = Line::from(vec![
+        "padlink  ".cyan().bold(),
+        printable(&report.name).bold(),
+        port.into(),
+        pairing,
+    ]);
+    let note = match &report.code {
+        Some(code) => format!("code {code}"),
+        None if report.peers.is_empty() => "No paired computers.".into(),
+        None => String::new(),
+    };
+    Paragraph::new(vec![node, note.into()])
+}
+
+fn render_peer(frame: &mut Frame<'_>, peer: &PeerReport, samples: Option<&Samples>, area: Rect) {
+    let [names, rest] = Layout::horizontal([Length(14), Fill(1)]).spacing(1).areas(area);
+    frame.render_widget(printable(&peer.name).bold(), names);
+    let Some(link) = peer.link.as_ref().filter(|_| trouble(peer).is_none()) else {
+        return frame.render_widget(path(peer).red(), rest);
+    };
+    let [figures, graph] = Layout::horizontal([Length(27), Fill(1)]).spacing(1).areas(rest);
+    let shown = Vec::from_iter(samples.into_iter().flatten().copied().take(graph.width.into()));
+    let peak_us = shown.iter().flatten().copied().max().unwrap_or(0);
+
+    let loss = Span::from(format!("loss {:.1}%", link.loss * 100.0));
+    let lines = vec![
+        Line::from(vec![path(peer).green(), format!("  {:.1} ms  ", link.round_trip_ms).into()]),
+        Line::from(vec![
+            if link.loss > 0.0 { loss.yellow() } else { loss },
+            format!("  peak {:.1} ms", peak_us as f64 / 1e3).dim(),
+        ]),
+    ];
+    frame.render_widget(Paragraph::new(lines), figures);
+    let bars = Sparkline::default().data(shown).max(peak_us + peak_us / 4);
+    frame.render_widget(bars.direction(RenderDirection::RightToLeft).cyan(), graph);
+}

@@ -1,0 +1,56 @@
+use std::fs;
+use std::process::Command;
+
+use crate::Desk;
+use crate::support::padlink;
+
+#[test]
+fn bash_completes_commands_and_flags() {
+    let script = Desk::new().words("den", &["completions", "bash"]);
+    let complete = r#"
+        complete_line() {
+            COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+            _padlink padlink "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+            echo "${COMPREPLY[*]}"
+        }
+        complete_line padlink wa
+        complete_line padlink share --inte"#;
+    let desk = Desk::new();
+    fs::write(desk.path("script"), script + complete).unwrap();
+    let output = Command::new("bash").arg(desk.path("script")).output().unwrap();
+    assert_eq!(String::from_utf8(output.stdout).unwrap(), "watch\n--internet\n");
+}
+
+#[test]
+fn each_command_has_a_man_page_with_its_examples() {
+    let desk = Desk::new();
+    desk.words("den", &["man", desk.path("man1").to_str().unwrap()]);
+    for (page, example) in
+        [("padlink", "padlink use den"), ("padlink-peers-revoke", "padlink peers revoke den")]
+    {
+        assert!(
+            fs::read_to_string(desk.path(&format!("man1/{page}.1"))).unwrap().contains(example)
+        );
+    }
+}
+
+#[test]
+fn no_command_minds_a_closed_pipe() {
+    let desk = Desk::new();
+    let _node = desk.owner();
+    for line in [
+        "status",
+        "peers --json",
+        "identity",
+        "completions zsh",
+        "demo",
+        "drpc play --print-bindings",
+        "--help",
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output =
+            padlink(&desk.path("den")).args(line.split(' ')).stdout(writer).output().unwrap();
+        assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]), "{line}");
+    }
+}

@@ -1,0 +1,151 @@
+//! `padlink watch` in tmux. `ci/terminal` runs these.
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::Desk;
+use crate::support::{Node, eventually, failure, padlink};
+
+/// A shell in a terminal of 80 by 24, on a tmux server of its own.
+struct Terminal {
+    socket: PathBuf,
+    last_seen: RefCell<String>,
+}
+
+impl Terminal {
+    fn open(desk: &Desk, home: &str) -> Self {
+        let terminal = Self { socket: desk.path("tmux"), last_seen: RefCell::default() };
+        let home = format!("PADLINK_HOME={}", desk.path(home).display());
+        let binary = concat!("PADLINK=", env!("CARGO_BIN_EXE_padlink"));
+        let shell = ["env", "-u", "NO_COLOR", "HISTFILE=", &home, binary, "bash", "--norc"];
+        terminal.tmux(&[&["new-session", "-d", "-x", "80", "-y", "24"][..], &shell].concat());
+        terminal
+    }
+
+    fn tmux(&self, args: &[&str]) -> String {
+        let mut tmux = Command::new("tmux");
+        let output = tmux
+            .args(["-u", "-f", "/dev/null", "-S"])
+            .arg(&self.socket)
+            .args(args)
+            .output()
+            .unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn press(&self, keys: &[&str]) {
+        self.tmux(&[&["send-keys"], keys].concat());
+    }
+
+    #[track_caller]
+    fn shows(&self, text: &str) {
+        eventually(|| {
+            self.last_seen.replace(self.tmux(&["capture-pane", "-p"]));
+            self.last_seen.borrow().contains(text)
+        });
+    }
+
+    fn has_colour(&self) -> bool {
+        self.tmux(&["capture-pane", "-pe"]).contains("\x1b[38;5;")
+    }
+
+    /// The shell is back on the main screen, with its cursor and the modes that it had.
+    #[track_caller]
+    fn is_restored(&self) {
+        self.shows("restored");
+        assert_eq!(self.tmux(&["display", "-p", "#{alternate_on} #{cursor_flag}"]), "0 1\n");
+        self.press(&["clear; echo $((6 * 7))", "Enter"]);
+        self.shows("42\n");
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        eprintln!("Last seen:\n{}", self.last_seen.borrow());
+        self.tmux(&["kill-server"]);
+    }
+}
+
+#[test]
+fn it_needs_a_terminal() {
+    assert!(failure(padlink(&Desk::new().path("den")).arg("watch")).contains("status --json"));
+}
+
+#[test]
+#[ignore = "needs tmux: run ci/terminal"]
+fn it_pairs_in_place_and_shows_a_pad_at_any_size() {
+    let desk = Desk::new();
+    let mut owner = Node::start(
+        &desk.path("den"),
+        &["share", "--name", "den\x1b[2J", "--feed", desk.fifo.arg()],
+    );
+    let mut consumer = desk.consumer(&owner);
+    let terminal = Terminal::open(&desk, "office");
+    terminal.press(&["$PADLINK watch", "Enter"]);
+    let sas = owner.next("confirm")["sas"].as_str().unwrap().to_owned();
+    terminal.shows(&format!("show {} {}? [y/N]", &sas[..3], &sas[3..]));
+    terminal.press(&["y"]);
+    owner.write_line("y");
+
+    let mut pad = desk.fifo.plug("pad");
+    consumer.next("device_added");
+    pad.input(&json!({"buttons": [0, 5], "axes": {"5": 32767}, "povs": {"0": 0}, "battery": {"percent": 80}}));
+    consumer.write_line(json!({"id": "pad", "effect": {"kind": "vibration", "left": 65535}}));
+    for text in [
+        r"den\u{1b}[2J",
+        "direct",
+        "loss ",
+        "D-pad up, south, right shoulder",
+        "██████░░░░░░  50%",
+        "rumble   ████████████ 100%",
+        "battery 80%",
+    ] {
+        terminal.shows(text);
+    }
+    assert!(terminal.has_colour());
+
+    for (columns, rows) in [("1", "1"), ("20", "3"), ("40", "9"), ("120", "40")] {
+        terminal.tmux(&["resize-window", "-x", columns, "-y", rows]);
+        terminal.shows(&"padlink"[..columns.len().pow(2).min(7)]);
+    }
+    terminal.shows(&format!("{} battery 80% ╮", "─".repeat(90)));
+    owner.terminate();
+    terminal.shows("not linked");
+    consumer.terminate();
+    terminal.shows("padlink is not running");
+}
+
+#[test]
+#[ignore = "needs tmux: run ci/terminal"]
+fn every_way_out_restores_the_terminal() {
+    let desk = Desk::new();
+    let (_node, terminal) = (desk.owner(), Terminal::open(&desk, "den"));
+    let pid_file = desk.path("pid");
+    let watch = format!(
+        "was=$(stty -g); NO_COLOR=1 sh -c 'echo $$ >{}; exec $PADLINK watch'; [ $was = $(stty -g) ] && echo resto''red",
+        pid_file.display()
+    );
+    for way in ["q", "C-c", "-TERM", "-INT", "-HUP", "C-z"] {
+        terminal.press(&[&watch, "Enter"]);
+        terminal.shows("No devices yet");
+        assert!(!terminal.has_colour());
+        if way.starts_with('-') {
+            let pid = std::fs::read_to_string(&pid_file).unwrap();
+            assert!(
+                Command::new("sh")
+                    .args(["-c", &format!("kill {way} {pid}")])
+                    .status()
+                    .unwrap()
+                    .success()
+            );
+        } else {
+            terminal.press(&[way]);
+        }
+        terminal.is_restored();
+    }
+    terminal.press(&["fg", "Enter"]);
+    terminal.shows("No devices yet");
+}
