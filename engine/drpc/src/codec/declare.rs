@@ -1,7 +1,8 @@
 //! The macros that the model is written in.
 //!
 //! A field is `name: Type`, or `name: Type as Form`. After a declaration, `where rule` names a check
-//! across its fields, and `then tidy` something to do to each value that is read.
+//! across its fields, made after their own, and `then tidy` something to do to each value that is
+//! read.
 
 /// The parts that the other macros share.
 macro_rules! fields {
@@ -51,8 +52,9 @@ macro_rules! records {
             }
 
             fn write(&self, to: &mut $crate::codec::Encoder) -> $crate::codec::Result {
-                $($crate::codec::enforce(to.offset(), $rule(self))?;)?
+                let _start = to.offset();
                 $($crate::codec::fields!(write to, stringify!($field), &self.$field, $type $(as $form)?);)+
+                $($crate::codec::enforce(_start, $rule(self))?;)?
                 Ok(())
             }
         }
@@ -144,7 +146,6 @@ macro_rules! unions {
             }
 
             fn write_variant(&self, _start: usize, to: &mut $crate::codec::Encoder) -> $crate::codec::Result {
-                $($crate::codec::enforce(_start, $rule(self))?;)?
                 match self {$(
                     Self::$variant $(($record))? $({ $($field),+ })? => {
                         $(if !to.version.has($minor) {
@@ -156,6 +157,7 @@ macro_rules! unions {
                         );)+)?
                     }
                 )+}
+                $($crate::codec::enforce(_start, $rule(self))?;)?
                 Ok(())
             }
         }
