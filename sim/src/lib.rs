@@ -12,6 +12,7 @@
 
 mod checkers;
 mod coverage;
+pub mod drpc;
 mod host;
 mod matrix;
 mod nat_table;

@@ -1,6 +1,9 @@
 //! Runs seeds and named scenarios against the shipped node, and explains their failures.
 
+mod drpc_command;
+
 use std::error::Error;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
@@ -17,6 +20,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// How many lines of progress a sweep prints.
 const PROGRESS_LINES: u64 = 20;
+/// A sweep plays one daRPC seed for this many of its own.
+const SEEDS_PER_DRPC_SEED: u64 = 3;
 
 /// padlink on a simulated network, where one seed decides everything.
 #[derive(Parser)]
@@ -28,7 +33,8 @@ enum Command {
         #[command(flatten)]
         options: RunOptions,
     },
-    /// Play many seeds on all cores, and count the rare paths that they reach
+    /// Play many seeds on all cores, and count the rare paths that they reach. A third as many
+    /// daRPC seeds come first
     Sweep {
         /// How many seeds to play
         #[arg(long)]
@@ -48,6 +54,18 @@ enum Command {
         seed: u64,
         #[command(flatten)]
         options: RunOptions,
+    },
+    /// Play a daRPC controller against an endpoint, through the faults that a seed picks
+    Drpc {
+        /// The seed, or the first of several
+        #[arg(long, default_value_t = 0)]
+        seed: u64,
+        /// Play this many, and count the rare paths that they reach
+        #[arg(long)]
+        seeds: Option<u64>,
+        /// Print the result as one JSON object
+        #[arg(long)]
+        json: bool,
     },
     /// Measure what works with each PadForge generation, and print it as Markdown
     Matrix {
@@ -87,6 +105,10 @@ fn main() -> ExitCode {
         }
         Command::Sweep { seeds, from, failures } => sweep(from, seeds, failures.into()),
         Command::Scenario { name, seed, options } => scenario(name.as_deref(), seed, &options),
+        Command::Drpc { seed, seeds: None, json } => Ok(drpc_command::run(seed, json)),
+        Command::Drpc { seed, seeds: Some(count), json } => {
+            seeds_from(seed, count).map(|seeds| drpc_command::sweep(seeds, json))
+        }
         Command::Matrix { json } => matrix(json),
         Command::Nat => {
             let table = NatTable::measure();
@@ -147,9 +169,17 @@ fn scenario(name: Option<&str>, seed: u64, options: &RunOptions) -> Verdict {
     run(&format!("scenario {name} --seed {seed}"), scenario.plan(seed), options)
 }
 
+fn seeds_from(first: u64, count: u64) -> Result<Range<u64>, Box<dyn Error>> {
+    Ok(first..first.checked_add(count).ok_or("seeds end at 2^64")?)
+}
+
 fn sweep(from: u64, count: u64, most_failures: usize) -> Verdict {
-    let (started, end) = (Instant::now(), from.checked_add(count).ok_or("seeds end at 2^64")?);
-    let sweep = Sweep::run(from..end, most_failures, |Sweep { runs, failures, .. }| {
+    let seeds = seeds_from(from, count)?;
+    if !drpc_command::sweep(from..from + count / SEEDS_PER_DRPC_SEED, false) {
+        return Ok(false);
+    }
+    let started = Instant::now();
+    let sweep = Sweep::run(seeds, most_failures, |Sweep { runs, failures, .. }| {
         if runs % count.div_ceil(PROGRESS_LINES) == 0 {
             eprintln!("{runs} of {count}, {} failed, {:.0?}", failures.len(), started.elapsed());
         }

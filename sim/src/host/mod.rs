@@ -9,11 +9,12 @@ mod pads;
 mod person;
 
 use std::cell::{Cell, RefCell};
+use std::net::SocketAddr;
 use std::pin::pin;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use futures_util::future::select;
+use futures_util::future::{LocalBoxFuture, select};
 use padlink_core::{Clock, Entropy, Instant};
 use padlink_link::{Config, DEFAULT_PORT, Identity, Node, Ports, Prompt};
 use parking_lot::Mutex;
@@ -51,6 +52,9 @@ pub struct Setup {
     pub internet: bool,
 }
 
+/// Makes a process, at each start.
+pub(crate) type Program = Box<dyn Fn(&Host) -> LocalBoxFuture<'static, ()>>;
+
 pub(crate) struct Host {
     pub(crate) name: String,
     pub(crate) setup: RefCell<Setup>,
@@ -63,6 +67,8 @@ pub(crate) struct Host {
     pub(crate) recorder: Recorder,
     /// The PadForge that it runs in place of a node, if any.
     pub(crate) generation: Option<Generation>,
+    /// Or any other program, and whether it is running.
+    pub(crate) program: Option<(Program, Cell<bool>)>,
     activity: Activity,
     pub(crate) entropy: Arc<SeededEntropy>,
     network: SharedNetwork,
@@ -96,6 +102,7 @@ impl Host {
             node: RefCell::default(),
             padforge: RefCell::default(),
             generation: None,
+            program: None,
         }
     }
 
@@ -110,6 +117,10 @@ impl Host {
 
     pub(crate) fn bind(&self) -> Sockets {
         Sockets::bind(&self.network, self.recorder.clone())
+    }
+
+    pub(crate) fn address(&self) -> SocketAddr {
+        self.network.lock().address(self.recorder.host)
     }
 
     pub(crate) fn uplink(&self) -> Uplink {
@@ -164,6 +175,7 @@ impl Host {
     pub(crate) fn reap(&self) {
         self.node.take();
         self.padforge.take();
+        self.program.iter().for_each(|(_, running)| running.set(false));
         self.game_pads.destroy_all();
     }
 

@@ -1,4 +1,4 @@
-//! What works between padlink and each PadForge generation, found by trying it.
+//! What works between padlink and each PadForge generation or daRPC version, found by trying it.
 
 mod content;
 mod link;
@@ -6,6 +6,7 @@ mod outcome;
 mod page;
 mod rig;
 mod samples;
+mod versions;
 
 use serde::Serialize;
 
@@ -21,6 +22,7 @@ use crate::padforge::Generation;
 pub struct Matrix {
     ok: bool,
     cells: Vec<Cell>,
+    drpc: Vec<versions::Negotiation>,
 }
 
 /// One owner and one consumer.
@@ -67,8 +69,10 @@ impl Matrix {
         let pairs =
             owning.into_iter().chain(consuming).chain([(Software::Padlink, Software::Padlink)]);
         let cells: Vec<_> = pairs.map(|pair| Cell::measure(pair, &probes)).collect();
-        let mut findings = cells.iter().flat_map(|cell| &cell.findings);
-        Self { ok: findings.all(|it| it.outcome.verdict != Verdict::Fails), cells }
+        let drpc = versions::negotiations();
+        let findings = cells.iter().flat_map(|cell| &cell.findings).map(|it| &it.outcome);
+        let mut outcomes = findings.chain(drpc.iter().flat_map(|it| &it.outcomes));
+        Self { ok: outcomes.all(|it| it.verdict != Verdict::Fails), cells, drpc }
     }
 
     /// Whether everything that must work does.

@@ -1,7 +1,11 @@
 //! The matrix as a page of Markdown.
 
 use std::fmt::{self, Display, Formatter};
+use std::ops::RangeInclusive;
 
+use padlink_drpc::Version;
+
+use super::versions::CONTROLLERS;
 use super::{Cell, Matrix, Outcome, Software, Topic, Verdict};
 
 const TOPICS: [(Topic, &str); 4] = [
@@ -19,7 +23,20 @@ impl Display for Matrix {
         write_tables(page, &owners.map(|cell| (cell.owner, cell)).collect::<Vec<_>>())?;
         let consumers = self.cells.iter().filter(|cell| cell.owner == Software::Padlink);
         writeln!(page, "\n## padlink has the pad, and the peer runs the game")?;
-        write_tables(page, &consumers.map(|cell| (cell.consumer, cell)).collect::<Vec<_>>())
+        write_tables(page, &consumers.map(|cell| (cell.consumer, cell)).collect::<Vec<_>>())?;
+
+        writeln!(page, "\n{}", include_str!("versions.md"))?;
+        let controllers = CONTROLLERS.iter().map(|it| format!("Controller {}", span(it)));
+        write_row(page, "Endpoint offers", controllers)?;
+        writeln!(page, "|{}", "---|".repeat(CONTROLLERS.len() + 1))?;
+        self.drpc.iter().try_for_each(|it| write_row(page, &span(&it.endpoint), it.outcomes.iter()))
+    }
+}
+
+fn span(versions: &RangeInclusive<Version>) -> String {
+    match (versions.start(), versions.end()) {
+        (oldest, newest) if oldest == newest => oldest.to_string(),
+        (oldest, newest) => format!("{oldest} to {newest}"),
     }
 }
 

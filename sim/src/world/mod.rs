@@ -12,6 +12,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, SystemTime};
 
+use futures_util::future::LocalBoxFuture;
 use padlink_link::{Fingerprint, Node, Pairings};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -20,7 +21,6 @@ pub use play::PadId;
 
 use crate::host::{Host, HostId, Person, Setup};
 use crate::network::{End, Network, SharedNetwork};
-use crate::padforge::Generation;
 use crate::time::{TrueTime, seconds};
 use crate::trace::{Census, Happening, Recorder, Trace};
 
@@ -59,15 +59,24 @@ impl World {
 
     /// Adds a computer with a new identity, and starts its node with pairing closed.
     pub fn add_host(&mut self, name: &str) -> HostId {
-        self.add_computer(name, None)
+        self.add_computer(name, |_| ())
     }
 
-    fn add_computer(&mut self, name: &str, generation: Option<Generation>) -> HostId {
+    /// Adds a computer that runs `program` in place of a node.
+    pub(crate) fn add_program(
+        &mut self,
+        name: &str,
+        program: impl Fn(&Host) -> LocalBoxFuture<'static, ()> + 'static,
+    ) -> HostId {
+        self.add_computer(name, |host| host.program = Some((Box::new(program), false.into())))
+    }
+
+    fn add_computer(&mut self, name: &str, install: impl FnOnce(&mut Host)) -> HostId {
         let id = self.network.lock().attach(name);
         let recorder = Recorder { trace: self.trace.clone(), host: id };
         let rng = self.fork_rng();
         let mut host = Host::new(name, self.time.clone(), self.network.clone(), recorder, rng);
-        host.generation = generation;
+        install(&mut host);
         let host = Rc::new(host);
         self.hosts.push(host.clone());
         self.turmoil.host(name, move || host.clone().launch());

@@ -14,7 +14,7 @@ impl World {
     /// It takes every method that a padlink computer does, except [`World::node`], and heeds only
     /// [`Setup::internet`](crate::Setup). On a LAN it dials once when told to, and for a rekey.
     pub fn add_padforge(&mut self, name: &str, generation: Generation) -> HostId {
-        self.add_computer(name, Some(generation))
+        self.add_computer(name, |host| host.generation = Some(generation))
     }
 
     /// Which PadForge the host runs, or `None` for padlink.

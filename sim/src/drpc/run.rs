@@ -1,0 +1,192 @@
+//! One seed's faults, and the calm after them.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use futures_util::future::LocalBoxFuture;
+use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt, StreamExt};
+use padlink_core::Clock;
+use padlink_drpc::model::{CommandKind, CommandResult, CommandState};
+use padlink_drpc::{ClientOptions, CommandError, EndpointOptions, Update, Version};
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use rand_chacha::ChaCha8Rng;
+
+use super::audit::Finding;
+use super::play::draw_command;
+use super::{Mood, Reach, Rig};
+use crate::{Conditions, HostId, millis, seconds};
+
+const FAULTS_PER_RUN: usize = 6;
+/// A pause before retrying, a snapshot that times out, another pause, and room to spare.
+const RECOVERY: Duration = seconds(3);
+const TICKS_WRAP: Duration = millis(1 << 32);
+
+/// What became of one seed.
+#[derive(Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Run {
+    /// The first thing that was wrong.
+    pub violation: Option<String>,
+    /// What was done to it, in order.
+    pub faults: Vec<String>,
+    /// What that led to.
+    pub reached: BTreeSet<Reach>,
+    /// In hex. It covers the time at which each piece of each frame arrived.
+    pub trace_digest: String,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Fault {
+    SplitWrites,
+    Tear,
+    StallRequests,
+    StallReplies,
+    RestartGame,
+    RestartController,
+    Burst,
+    Moody(Mood),
+}
+
+type Answer = (CommandKind, Result<CommandResult, CommandError>);
+
+struct Stage {
+    rig: Rig,
+    controller: HostId,
+    rng: ChaCha8Rng,
+    in_flight: FuturesUnordered<LocalBoxFuture<'static, Answer>>,
+}
+
+impl Run {
+    /// Plays commands through the faults that `seed` picks, and then lets the controller catch up.
+    pub fn of(seed: u64) -> Self {
+        let (mut stage, mut faults) = (Stage::new(seed), Vec::new());
+        for _ in 0..FAULTS_PER_RUN {
+            let calm = millis(stage.rng.random_range(0..1500));
+            stage.play_for(calm);
+            let (fault, span) = stage.draw_fault();
+            faults.push(format!("{:.2?}: {fault:?} for {span:?}", stage.rig.world.now()));
+            stage.suffer(fault, span);
+        }
+        let violation = stage.recover().err();
+        let Rig { world, plumbing, log, .. } = &stage.rig;
+        let reached = &log.borrow().audit.reached | &plumbing.lock().reached;
+        Self { violation, faults, reached, trace_digest: hex::encode(world.trace().digest()) }
+    }
+}
+
+impl Stage {
+    fn new(seed: u64) -> Self {
+        let mut rng: ChaCha8Rng = rand::SeedableRng::seed_from_u64(!seed);
+        let mut options = EndpointOptions::new(0);
+        let newest = [Version::V1_7, Version::V1_8, Version::V1_9, Version::V1_9];
+        options.versions = Version::V1_7..=newest[rng.random_range(0..newest.len())];
+        if rng.random() {
+            options.queue_bytes = rng.random_range(200..2000);
+        }
+        if rng.random() {
+            options.counters = u32::MAX - rng.random_range(0..40);
+        }
+        let mut rig = Rig::new(seed, options);
+        let uptime = rig.world.host(rig.game).clock.now() - padlink_core::Instant::default();
+        let until_wrap = millis(rng.random_range(0..30_000));
+        rig.world.step_clock(rig.game, TICKS_WRAP - uptime - until_wrap);
+        rig.world.set_conditions(Conditions { jitter: millis(2), ..Conditions::WIRED });
+        let controller = rig.follow(ClientOptions::default());
+        Self { rig, controller, rng, in_flight: FuturesUnordered::new() }
+    }
+
+    fn draw_fault(&mut self) -> (Fault, Duration) {
+        let calm = Mood::default();
+        // With their longest spans. A controller waits 5 s, and a poll holds 192 events.
+        let faults = [
+            (Fault::SplitWrites, 3000),
+            (Fault::Tear, 200),
+            (Fault::StallRequests, 7000),
+            (Fault::StallReplies, 7000),
+            (Fault::RestartGame, 1500),
+            (Fault::RestartController, 1500),
+            (Fault::Burst, 500),
+            (Fault::Moody(Mood { chatter: 191, ..calm }), 600),
+            (Fault::Moody(Mood { chatter: 30, changing_map: true, ..calm }), 2500),
+            (Fault::Moody(Mood { unhooked: true, ..calm }), 1500),
+            (Fault::Moody(Mood { stuck: true, ..calm }), 1500),
+        ];
+        let &(fault, longest) = faults.choose(&mut self.rng).expect("there are some");
+        (fault, millis(self.rng.random_range(longest / 4..longest)))
+    }
+
+    fn suffer(&mut self, fault: Fault, span: Duration) {
+        let (game, controller) = (self.rig.game, self.controller);
+        match fault {
+            // It lasts until the end, so that it meets the other faults.
+            Fault::SplitWrites => self.rig.plumbing.lock().splitting = true,
+            Fault::Tear => self.rig.plumbing.lock().tearing = true,
+            Fault::StallRequests => self.rig.world.cut(controller, game),
+            Fault::StallReplies => self.rig.world.cut(game, controller),
+            Fault::RestartGame => self.rig.world.kill(game),
+            Fault::RestartController => self.rig.world.kill(controller),
+            Fault::Burst => (0..20).for_each(|_| self.submit()),
+            Fault::Moody(mood) => self.rig.set_mood(mood),
+        }
+        self.play_for(span);
+        match fault {
+            Fault::StallRequests | Fault::StallReplies => self.rig.world.heal(),
+            Fault::RestartGame => self.rig.world.start(game),
+            Fault::RestartController => self.rig.world.start(controller),
+            _ => self.rig.set_mood(Mood::default()),
+        }
+    }
+
+    fn play_for(&mut self, span: Duration) {
+        let end = self.rig.world.now() + span;
+        while self.rig.world.now() < end {
+            self.submit();
+            self.collect_answers();
+            self.rig.world.run_for(millis(self.rng.random_range(1..200)));
+        }
+    }
+
+    fn submit(&mut self) {
+        let kind = draw_command(&mut self.rng, self.rig.state().as_ref());
+        let timeout_ms = if self.rng.random_ratio(1, 8) { 3 } else { 1000 };
+        let (commander, wait_ms) = (self.rig.commander(), self.rng.random_range(0..40));
+        self.in_flight.push(Box::pin(async move {
+            (kind.clone(), commander.submit(kind, timeout_ms, wait_ms).await)
+        }));
+    }
+
+    fn collect_answers(&mut self) {
+        while let Some(Some((kind, answer))) = self.in_flight.next().now_or_never() {
+            let (log, lives) = (&mut *self.rig.log.borrow_mut(), &self.rig.testimony.lock().lives);
+            let finding = log.audit.check_answer(lives, &kind, &answer);
+            log.keep(finding);
+        }
+    }
+
+    /// With the faults over, the controller catches up, gets every answer, and then stays in step.
+    fn recover(&mut self) -> Finding {
+        self.rig.plumbing.lock().tearing = false;
+        self.collect_answers();
+        self.rig.converge(RECOVERY)?;
+        self.rig.world.run_for(RECOVERY);
+        self.collect_answers();
+        if !self.in_flight.is_empty() {
+            return Err(format!("{} commands were never answered", self.in_flight.len()));
+        }
+
+        let (calm_from, commander) = (self.rig.updates().len(), self.rig.commander());
+        let answer = self.rig.world.finish(commander.submit(CommandKind::Assail, 1000, 1000));
+        let state = answer.as_ref().ok().and_then(CommandResult::status).map(|it| it.state);
+        if state != Some(CommandState::Executed) {
+            return Err(format!("a command in the calm got {answer:?}"));
+        }
+        self.rig.converge(RECOVERY)?;
+        let is_upset = |it: &&Update| !matches!(it, Update::Events(_) | Update::Health(_));
+        if let Some(upset) = self.rig.updates()[calm_from..].iter().find(is_upset) {
+            return Err(format!("{upset:?} came with no fault"));
+        }
+        let audit = &mut self.rig.log.borrow_mut().audit;
+        self.rig.testimony.lock().lives.iter().try_for_each(|life| audit.check_order(life))
+    }
+}

@@ -1,0 +1,125 @@
+//! The village, with a record of all that it has been and done.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use padlink_core::Instant;
+use padlink_drpc::model::{
+    ClientSnapshot, CommandKind, MessageKind, SnapshotUnavailableReason, StateUpdate,
+};
+use padlink_drpc::{Game, Outcome, Reports, Village};
+use parking_lot::Mutex;
+
+/// How the game misbehaves.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mood {
+    /// Its main loop cannot be reached.
+    pub unhooked: bool,
+    /// It allows no snapshot.
+    pub changing_map: bool,
+    /// It starts commands, and never finishes them.
+    pub stuck: bool,
+    /// The lines of chat that come just before each command's own events.
+    pub chatter: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Testimony {
+    pub(super) mood: Mood,
+    /// One for each start of the game, whose process id is its place here.
+    pub(super) lives: Vec<Life>,
+}
+
+pub(super) struct Life {
+    pub(super) sequence: u32,
+    /// By sequence.
+    pub(super) moments: BTreeMap<u32, Moment>,
+    /// The commands that were started, with their ids.
+    pub(super) started: Vec<(u32, CommandKind)>,
+}
+
+pub(super) struct Moment {
+    /// How many came before it.
+    pub(super) age: usize,
+    pub(super) update: Option<StateUpdate>,
+    /// The state after the update. Inside a batch the game has none.
+    pub(super) state: Option<ClientSnapshot>,
+}
+
+pub(super) struct Witness {
+    village: Village,
+    replayed: ClientSnapshot,
+    testimony: Arc<Mutex<Testimony>>,
+}
+
+impl Witness {
+    /// Begins a life whose events count on from `sequence`.
+    pub(super) fn new(testimony: Arc<Mutex<Testimony>>, sequence: u32) -> Self {
+        let village = Village::default();
+        let replayed = village.snapshot().expect("the village always has a state");
+        let first = Moment { age: 0, update: None, state: Some(replayed.clone()) };
+        let moments = [(sequence, first)].into();
+        testimony.lock().lives.push(Life { sequence, moments, started: Vec::new() });
+        Self { village, replayed, testimony }
+    }
+
+    fn mood(&self) -> Mood {
+        self.testimony.lock().mood
+    }
+
+    fn record(&self, write: impl FnOnce(&mut Life)) {
+        write(self.testimony.lock().lives.last_mut().expect("this life has begun"));
+    }
+}
+
+impl Game for Witness {
+    fn tick(&mut self, now: Instant, reports: &mut Reports) {
+        self.village.tick(now, reports);
+        for update in reports.updates() {
+            self.replayed.apply(update).expect("the village has just applied it");
+            let state = (!leaves_batch_open(update)).then(|| self.replayed.clone());
+            self.record(|life| {
+                life.sequence = life.sequence.wrapping_add(1).max(1);
+                let moment =
+                    Moment { age: life.moments.len(), update: Some(update.clone()), state };
+                life.moments.insert(life.sequence, moment);
+            });
+        }
+        if !reports.updates().is_empty() {
+            assert_eq!(
+                self.village.snapshot().as_ref(),
+                Ok(&self.replayed),
+                "an unreported change"
+            );
+        }
+    }
+
+    fn execute(&mut self, id: u32, kind: &CommandKind, reports: &mut Reports) -> Option<Outcome> {
+        self.record(|life| life.started.push((id, kind.clone())));
+        for line in 0..self.mood().chatter {
+            let (kind, text) = (MessageKind::World, format!("Rumour {line}"));
+            reports.emit(StateUpdate::Message { kind, sender: None, recipient: None, text });
+        }
+        if self.mood().stuck { None } else { self.village.execute(id, kind, reports) }
+    }
+
+    fn snapshot(&self) -> Result<ClientSnapshot, SnapshotUnavailableReason> {
+        match self.mood().changing_map {
+            true => Err(SnapshotUnavailableReason::CaptureTimedOut),
+            false => self.village.snapshot(),
+        }
+    }
+
+    fn is_hooked(&self) -> bool {
+        !self.mood().unhooked
+    }
+}
+
+pub(super) fn leaves_batch_open(update: &StateUpdate) -> bool {
+    match update {
+        StateUpdate::Inventory(it) => it.batch_index + 1 < it.batch_count,
+        StateUpdate::Spellbook(it) => it.batch_index + 1 < it.batch_count,
+        StateUpdate::Skillbook(it) => it.batch_index + 1 < it.batch_count,
+        _ => false,
+    }
+}

@@ -1,0 +1,75 @@
+use padlink_drpc::model::{BulletinAction, CommandKind, CommandResult, TransferTarget};
+use padlink_drpc::{CommandError, EndpointOptions, Update, Version};
+use padlink_sim::drpc::{Mood, Rig};
+use padlink_sim::seconds;
+
+use crate::followed;
+
+fn submit(rig: &mut Rig, kind: CommandKind) -> Result<CommandResult, CommandError> {
+    let commander = rig.commander();
+    rig.world.finish(commander.submit(kind, 1000, 1000))
+}
+
+fn gold(rig: &mut Rig) -> Option<u32> {
+    assert_eq!(rig.converge(seconds(2)), Ok(()));
+    Some(rig.state()?.character?.gold)
+}
+
+/// The names of the updates that are not routine.
+fn story(rig: &Rig) -> Vec<String> {
+    let updates = rig.updates();
+    let notable = updates.iter().filter(|it| !matches!(it, Update::Events(_) | Update::Health(_)));
+    notable
+        .map(|it| format!("{it:?}").chars().take_while(char::is_ascii_alphabetic).collect())
+        .collect()
+}
+
+#[test]
+fn a_new_instance_replaces_the_state_and_knows_no_old_command() {
+    let mut rig = followed(EndpointOptions::new(0));
+    let gift = CommandKind::GiveGold { amount: 100, target: TransferTarget::Object { id: 2 } };
+    submit(&mut rig, gift).unwrap();
+    assert_eq!(gold(&mut rig), Some(400));
+
+    rig.world.kill(rig.game);
+    rig.world.run_for(seconds(3));
+    assert_eq!(rig.state(), None);
+    assert_eq!(submit(&mut rig, CommandKind::Assail), Err(CommandError::Disconnected));
+    rig.world.start(rig.game);
+    assert_eq!(gold(&mut rig), Some(500));
+
+    let commander = rig.commander();
+    assert_eq!(rig.world.finish(commander.query(1, 0)), Ok(CommandResult::NotFound));
+    assert_eq!(rig.started(), []);
+    let expected = ["Connected", "Synchronized", "Disconnected", "Connected", "Synchronized"];
+    assert_eq!(story(&rig), expected);
+    let ids = Vec::from_iter(rig.updates().iter().filter_map(|update| match update {
+        Update::Connected(hello, _) => Some(hello.dll_instance_id),
+        _ => None,
+    }));
+    assert_ne!(ids[0], ids[1]);
+}
+
+#[test]
+fn an_overflow_during_a_change_of_map_costs_a_snapshot_and_not_the_connection() {
+    let mut options = EndpointOptions::new(0);
+    options.queue_bytes = 100;
+    let mut rig = followed(options);
+    rig.set_mood(Mood { chatter: 10, changing_map: true, ..Mood::default() });
+    submit(&mut rig, CommandKind::Diagnostic).unwrap();
+    rig.world.run_for(seconds(5));
+    rig.set_mood(Mood::default());
+    assert_eq!(gold(&mut rig), Some(500));
+    assert_eq!(story(&rig)[2..], ["Resyncing", "Unavailable", "Synchronized"]);
+}
+
+#[test]
+fn a_command_that_the_version_lacks_is_refused_before_it_is_sent() {
+    let mut options = EndpointOptions::new(0);
+    options.versions = Version::V1_8..=Version::V1_8;
+    let mut rig = followed(options);
+    let open = CommandKind::Bulletin { revision: 0, action: BulletinAction::OpenServerList };
+    assert!(matches!(submit(&mut rig, open), Err(CommandError::Invalid(_))));
+    submit(&mut rig, CommandKind::Assail).unwrap();
+    assert_eq!((rig.started(), story(&rig).len()), (vec![CommandKind::Assail], 2));
+}
