@@ -2,6 +2,9 @@
 //!
 //! Each is a plain function of bytes that panics when a property fails, so tests can call it too.
 
+mod clock;
+mod drpc;
+mod executor;
 mod generate;
 mod golden;
 mod node;
@@ -61,6 +64,20 @@ pub const TARGETS: &[Target] = &[
             Check(round_trip::device_list, noise::seeds),
             Check(round_trip::assignments, noise::seeds),
             Check(sealed::round_trip, noise::seeds),
+        ],
+    },
+    Target {
+        name: "drpc",
+        checks: &[
+            Check(drpc::codec::frame, drpc::codec::frame_seeds),
+            Check(drpc::codec::json, drpc::codec::json_seeds),
+        ],
+    },
+    Target {
+        name: "drpc-session",
+        checks: &[
+            Check(drpc::endpoint::check, drpc::endpoint::seeds),
+            Check(drpc::controller::check, drpc::controller::seeds),
         ],
     },
 ];

@@ -1,72 +1,17 @@
-//! The world around the node, in memory: a clock that moves when told to, a network and a store.
+//! The world around the node, in memory: a network and a store.
 
 use std::future::pending;
 use std::io;
 use std::net::SocketAddr;
-use std::time::Duration;
 
 use async_trait::async_trait;
-use padlink_core::{Clock, DatagramSocket, Dialer, Instant, Listener, Stream};
+use padlink_core::{DatagramSocket, Dialer, Listener, Stream};
 use padlink_link::{Pairings, TrustStore};
-use parking_lot::Mutex;
 use tokio::io::{DuplexStream, duplex};
-use tokio::sync::{mpsc, oneshot};
-
-/// Sleeps in a row that may be over before they begin. Honest work needs two or three.
-const MAX_OVERDUE_SLEEPS: u32 = 32;
+use tokio::sync::mpsc;
 
 /// A datagram or a connection, with the address of the peer.
 pub(super) type Addressed<T> = (SocketAddr, T);
-
-#[derive(Default)]
-pub(super) struct ManualClock(Mutex<Time>);
-
-#[derive(Default)]
-struct Time {
-    now: Instant,
-    sleepers: Vec<(Instant, oneshot::Sender<()>)>,
-    overdue_sleeps: u32,
-}
-
-impl ManualClock {
-    pub(super) fn next_alarm(&self) -> Instant {
-        let sleepers = &mut self.0.lock().sleepers;
-        sleepers.retain(|(_, sleeper)| !sleeper.is_closed());
-        sleepers.iter().map(|&(alarm, _)| alarm).min().unwrap_or(Instant::NEVER)
-    }
-
-    pub(super) fn set(&self, now: Instant) {
-        let mut time = self.0.lock();
-        time.now = now;
-        time.sleepers.retain(|&(alarm, _)| alarm > now);
-    }
-}
-
-#[async_trait]
-impl Clock for ManualClock {
-    fn now(&self) -> Instant {
-        self.0.lock().now
-    }
-
-    fn unix_time(&self) -> Duration {
-        self.now() - Instant::default()
-    }
-
-    async fn sleep_until(&self, deadline: Instant) {
-        let (sleeper, woken) = oneshot::channel();
-        {
-            let mut time = self.0.lock();
-            if deadline <= time.now {
-                time.overdue_sleeps += 1;
-                return assert!(time.overdue_sleeps < MAX_OVERDUE_SLEEPS, "a timer spins");
-            }
-            time.overdue_sleeps = 0;
-            time.sleepers.push((deadline, sleeper));
-        }
-        // Dropping the sender is what wakes it.
-        woken.await.ok();
-    }
-}
 
 /// The far ends of the node's network ports.
 pub(super) struct Network {

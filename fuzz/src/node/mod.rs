@@ -4,7 +4,6 @@
 //! [`ledger`] what it shows. With `FUZZ_TRACE` set, each step is printed.
 
 mod connection;
-mod executor;
 mod ledger;
 mod machine;
 mod script;

@@ -9,7 +9,7 @@ use futures_util::{FutureExt, StreamExt};
 
 /// Polls tasks on this thread, and only when they ask, so that a lost wake-up shows.
 #[derive(Default)]
-pub(super) struct Executor {
+pub(crate) struct Executor {
     tasks: FuturesUnordered<LocalBoxFuture<'static, ()>>,
     woken: Arc<Flag>,
 }
@@ -24,17 +24,17 @@ impl Wake for Flag {
 }
 
 impl Executor {
-    pub(super) fn spawn<T: 'static>(&self, task: impl Future<Output = T> + 'static) {
+    pub(crate) fn spawn<T: 'static>(&self, task: impl Future<Output = T> + 'static) {
         self.tasks.push(task.map(drop).boxed_local());
     }
 
     /// Runs the tasks until none can go on.
-    pub(super) fn settle(&mut self) {
+    pub(crate) fn settle(&mut self) {
         self.run(std::future::pending::<()>());
     }
 
     /// Runs `work` beside the tasks. `None` if it cannot finish without time passing.
-    pub(super) fn run<T>(&mut self, work: impl Future<Output = T>) -> Option<T> {
+    pub(crate) fn run<T>(&mut self, work: impl Future<Output = T>) -> Option<T> {
         let waker = Waker::from(self.woken.clone());
         let (context, mut work) = (&mut Context::from_waker(&waker), pin!(work));
         loop {

@@ -1,0 +1,53 @@
+//! Frames, as bytes and as JSON.
+
+use padlink_drpc::model::Message;
+use padlink_drpc::{Frame, Version};
+
+use super::{HEADER_BYTES, frames_named, split_version};
+use crate::parsers::survives_json;
+
+/// What decodes encodes, and to the same bytes unless it is a snapshot, which may be tidied.
+pub(crate) fn frame(input: &[u8]) {
+    let Some((version, bytes)) = split_version(input) else { return };
+    round_trip(bytes, version);
+
+    // Few edits that change the length would get past the header otherwise.
+    let Some(length) = bytes.len().checked_sub(HEADER_BYTES) else { return };
+    let length = u32::try_from(length).expect("an input is small").to_le_bytes();
+    let mended = [&bytes[..HEADER_BYTES - 4], &length, &bytes[HEADER_BYTES..]].concat();
+    if mended != bytes {
+        round_trip(&mended, version);
+    }
+}
+
+fn round_trip(bytes: &[u8], version: Version) {
+    let frame = match Frame::decode(bytes, version) {
+        Ok(frame) => frame,
+        Err(error) => return assert!(error.offset() <= bytes.len(), "{error}"),
+    };
+    let encoded = frame.encode(version).expect("what decodes encodes");
+    assert!(encoded == bytes || matches!(frame.message, Message::SnapshotResponse { .. }));
+    survives_json(&frame);
+    assert_eq!(Frame::decode(&encoded, version), Ok(frame));
+}
+
+/// JSON can hold values that break any limit. None of those is written.
+pub(crate) fn json(input: &[u8]) {
+    let Some((version, text)) = split_version(input) else { return };
+    let Ok(frame) = serde_json::from_slice::<Frame>(text) else { return };
+    if let Ok(bytes) = frame.encode(version) {
+        Frame::decode(&bytes, version).expect("what encodes decodes");
+    }
+}
+
+pub(crate) fn frame_seeds() -> Vec<Vec<u8>> {
+    let tagged = |choice, prefix| frames_named(prefix).into_iter().map(move |it| [vec![choice], it].concat());
+    tagged(0, "").chain(tagged(2, "v1.7/")).collect()
+}
+
+pub(crate) fn json_seeds() -> Vec<Vec<u8>> {
+    let small = frames_named("").into_iter().filter(|bytes| bytes.len() < 1000);
+    let frames = small.filter_map(|bytes| Frame::decode(&bytes, Version::V1_9).ok());
+    let text = |frame| serde_json::to_vec(&frame).expect("a frame serializes");
+    frames.map(|frame| [vec![0], text(frame)].concat()).collect()
+}

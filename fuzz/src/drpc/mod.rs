@@ -1,0 +1,27 @@
+//! daRPC: its codec, and each end of a session against a peer that says anything.
+
+pub(crate) mod codec;
+pub(crate) mod controller;
+pub(crate) mod endpoint;
+mod peer;
+
+use padlink_drpc::Version;
+
+use crate::golden;
+
+const HEADER_BYTES: usize = 20;
+const TYPE_AT: usize = 6;
+const VERSIONS: [Version; 3] = [Version::V1_9, Version::V1_8, Version::V1_7];
+
+/// An input's first byte picks the version.
+fn split_version(input: &[u8]) -> Option<(Version, &[u8])> {
+    let (&choice, rest) = input.split_first()?;
+    Some((VERSIONS[usize::from(choice) % VERSIONS.len()], rest))
+}
+
+/// The golden frames whose names start so.
+fn frames_named(prefix: &str) -> Vec<Vec<u8>> {
+    let rows = golden::rows("drpc").into_iter();
+    let rows = rows.filter(|row| row["name"].as_str().is_some_and(|it| it.starts_with(prefix)));
+    rows.map(|row| golden::bytes(&row["hex"])).collect()
+}
