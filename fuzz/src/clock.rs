@@ -59,4 +59,3 @@ impl Clock for ManualClock {
         woken.await.ok();
     }
 }
-

@@ -41,7 +41,9 @@ pub(crate) fn json(input: &[u8]) {
 }
 
 pub(crate) fn frame_seeds() -> Vec<Vec<u8>> {
-    let tagged = |choice, prefix| frames_named(prefix).into_iter().map(move |it| [vec![choice], it].concat());
+    let tagged = |choice, prefix| {
+        frames_named(prefix).into_iter().map(move |it| [vec![choice], it].concat())
+    };
     tagged(0, "").chain(tagged(2, "v1.7/")).collect()
 }
 

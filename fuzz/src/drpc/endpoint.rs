@@ -31,7 +31,8 @@ pub(crate) fn check(input: &[u8]) {
     let Some((version, script)) = split_version(input) else { return };
     let (stage, mut options) = (Stage::default(), EndpointOptions::new(1));
     (options.counters, options.queue_bytes) = (u32::MAX - 3, 600);
-    let endpoint = Endpoint::new(Village::default(), stage.clock.clone(), &Noise::default(), &options);
+    let endpoint =
+        Endpoint::new(Village::default(), stage.clock.clone(), &Noise::default(), &options);
     let mut session = Session { stage, endpoint: endpoint.into(), version, state: None };
 
     let mut peer = session.connect();
@@ -88,9 +89,12 @@ impl Session {
     fn catch_up(&mut self, peer: &mut Peer) {
         let request_id = 1;
         peer.say(match self.state.as_ref().map(|state| state.event_sequence) {
-            Some(after_sequence) => {
-                Message::EventPollRequest { request_id, after_sequence, max_events: 192, wait_ms: 0 }
-            }
+            Some(after_sequence) => Message::EventPollRequest {
+                request_id,
+                after_sequence,
+                max_events: 192,
+                wait_ms: 0,
+            },
             None => Message::SnapshotRequest { request_id },
         });
         assert!(self.await_answer(peer).is_some());

@@ -15,10 +15,11 @@ use padlink_link::{
 };
 
 use super::connection::Connection;
-use super::executor::Executor;
 use super::ledger::{PeerRecord, SILENCE, SharedLedger};
-use super::machine::{ManualClock, Network, Store};
+use super::machine::{Network, Store};
 use super::script::{Id, Opening, Step, Who};
+use crate::clock::ManualClock;
+use crate::executor::Executor;
 use crate::noise::Noise;
 
 /// A script ends after this many alarms, so that long waits do not eat the fuzzer's time.
