@@ -34,7 +34,8 @@ fn a_second_node_on_one_home_is_refused() {
 fn an_unreachable_peer_is_explained_once() {
     let desk = Desk::new();
     let message = failure(&mut node_command(&desk.path("den"), &["use", "127.0.0.1:9", "--print"]));
-    assert_one_message(&message, &["127.0.0.1:9", "refused", "running there", "firewall"]);
+    let message = message.strip_prefix("Looking for 127.0.0.1:9.\n").unwrap();
+    assert_one_message(message, &["127.0.0.1:9", "refused", "running there", "firewall"]);
 }
 
 #[test]
