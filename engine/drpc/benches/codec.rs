@@ -1,5 +1,7 @@
 //! What the codec costs on three of the reference's frames, and on the largest that can be sent.
 
+#![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "it times the engine")]
+
 use std::hint::black_box;
 use std::time::Instant;
 

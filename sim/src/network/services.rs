@@ -14,6 +14,9 @@ use super::streams::RETRANSMIT_AFTER;
 use super::{Datagram, Network, Packet};
 use crate::host::HostId;
 
+/// A frame that came through a relay, and who sent it.
+type Relayed = (PublicKey, Vec<u8>);
+
 pub(crate) const STUN_SERVERS: [(&str, Ipv4Addr); 3] = [
     ("stun-a.example", Ipv4Addr::new(198, 51, 100, 1)),
     ("stun-b.example", Ipv4Addr::new(198, 51, 100, 2)),
@@ -59,7 +62,7 @@ struct Member {
     host: HostId,
     /// The connection dies when its computer's address is another.
     ip: IpAddr,
-    inbox: UnboundedSender<(PublicKey, Vec<u8>)>,
+    inbox: UnboundedSender<Relayed>,
     /// A stream keeps its order.
     last_arrival: Duration,
 }
@@ -104,7 +107,7 @@ impl Network {
         &mut self,
         host: HostId,
         seat: Seat,
-    ) -> Option<(u64, UnboundedReceiver<(PublicKey, Vec<u8>)>)> {
+    ) -> Option<(u64, UnboundedReceiver<Relayed>)> {
         (!self.services.down.contains(&Service::Relay(seat.0))).then_some(())?;
         self.services.joins += 1;
         let ((inbox, arrivals), join) = (unbounded_channel(), self.services.joins);

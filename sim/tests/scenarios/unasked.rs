@@ -16,7 +16,8 @@ fn bytes_sent_to_outsider(stage: &Stage, host: HostId) -> usize {
 
 /// Returns how many bytes that drew.
 fn forge(stage: &mut Stage, frames: &[Frame<'_>]) -> usize {
-    let to = stage.world.code(stage.den).unwrap().public_address().unwrap();
+    let code = stage.world.code(stage.den).expect("it has a code");
+    let to = code.public_address().expect("the code has an address");
     for frame in frames {
         stage.world.inject(Datagram {
             from: SocketAddr::new(World::OUTSIDER, 7),
