@@ -102,8 +102,8 @@ fn details(result: &CommandResult) -> String {
         CommandResult::Who { list, .. } => {
             let row = |it: &padlink_drpc::model::WhoPlayer| {
                 vec![
-                    it.name.clone(),
-                    it.title.clone(),
+                    it.name.to_string(),
+                    it.title.to_string(),
                     outline::line(&it.class),
                     outline::line(&it.state),
                 ]

@@ -139,7 +139,7 @@ impl Words {
                 let arguments = match (on, at.as_deref(), input) {
                     (Some(id), ..) => SpellArguments::ObjectTarget { id },
                     (_, Some(&[x, y]), _) => SpellArguments::TileTarget { x, y },
-                    (.., Some(input)) => SpellArguments::Input { input },
+                    (.., Some(input)) => SpellArguments::Input { input: input.into() },
                     _ => SpellArguments::None,
                 };
                 C::CastSpell { slot, arguments }
@@ -160,11 +160,12 @@ impl Words {
             Self::Inspect { id } => C::InspectPlayer { id },
             Self::Who => C::Who,
             Self::Legend => C::Legend,
-            Self::Say(it) => message(MessageCommand::Say { content: it.text.join(" ") }),
-            Self::Shout(it) => message(MessageCommand::Shout { content: it.text.join(" ") }),
-            Self::Whisper { recipient, text } => {
-                message(MessageCommand::Whisper { recipient, content: text.text.join(" ") })
-            }
+            Self::Say(it) => message(MessageCommand::Say { content: it.text.join(" ").into() }),
+            Self::Shout(it) => message(MessageCommand::Shout { content: it.text.join(" ").into() }),
+            Self::Whisper { recipient, text } => message(MessageCommand::Whisper {
+                recipient: recipient.into(),
+                content: text.text.join(" ").into(),
+            }),
             Self::Resync => C::Resync,
             Self::Diagnostic => C::Diagnostic,
             Self::Json { command } => serde_json::from_str(&command)?,

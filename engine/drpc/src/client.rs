@@ -93,8 +93,8 @@ impl Client {
 
     /// Has up to 4,096 bytes of text sent back.
     pub async fn echo(&mut self, text: &str) -> Result<String, SessionError> {
-        ask!(self, EchoRequest { text: text.to_owned() } => EchoResponse { text })
-            .map(|(text,)| text)
+        ask!(self, EchoRequest { text: text.into() } => EchoResponse { text })
+            .map(|(text,)| text.into())
     }
 
     /// Reads the game's count of ticks.

@@ -98,7 +98,12 @@ impl Game for Witness {
         self.record(|life| life.started.push((id, kind.clone())));
         for line in 0..self.mood().chatter {
             let (kind, text) = (MessageKind::World, format!("Rumour {line}"));
-            reports.emit(StateUpdate::Message { kind, sender: None, recipient: None, text });
+            reports.emit(StateUpdate::Message {
+                kind,
+                sender: None,
+                recipient: None,
+                text: text.into(),
+            });
         }
         if self.mood().stuck { None } else { self.village.execute(id, kind, reports) }
     }

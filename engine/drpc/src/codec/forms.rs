@@ -6,6 +6,7 @@ use super::{
     CodecError, Decoder, Encoder, Form, Plain, Result, Rule, Ruled, Verdict, Wire, enforce, require,
 };
 use crate::Version;
+use crate::model::Text;
 
 pub(crate) type In<const MIN: u32, const MAX: u32> = Ruled<Between<MIN, MAX>>;
 pub(crate) type NonZero = In<1, { u32::MAX }>;
@@ -31,10 +32,10 @@ impl<T: Wire + Copy + Into<u32>, const MIN: u32, const MAX: u32> Rule<T> for Bet
 
 pub(crate) struct BytesFrom<const LOWEST: u8, F>(PhantomData<F>);
 
-impl<const LOWEST: u8, F: Form<String>> Rule<String> for BytesFrom<LOWEST, F> {
+impl<const LOWEST: u8, F: Form<Text>> Rule<Text> for BytesFrom<LOWEST, F> {
     type Base = F;
 
-    fn check(text: &String, _: Version) -> Verdict {
+    fn check(text: &Text, _: Version) -> Verdict {
         require(text.is_ascii(), "must be ASCII")?;
         require(text.bytes().all(|byte| byte >= LOWEST), "must have no NUL")
     }
@@ -67,16 +68,17 @@ fn fits(length: usize, [least, most]: [usize; 2]) -> Verdict {
 
 pub(crate) struct Utf8<L, const MIN: usize, const MAX: usize>(PhantomData<L>);
 
-impl<L: Length, const MIN: usize, const MAX: usize> Form<String> for Utf8<L, MIN, MAX> {
-    #[inline]
-    fn read(from: &mut Decoder<'_>) -> Result<String> {
+impl<L: Length, const MIN: usize, const MAX: usize> Form<Text> for Utf8<L, MIN, MAX> {
+    // Left to itself, the compiler hands each text back through memory, which is a sixth slower.
+    #[inline(always)]
+    fn read(from: &mut Decoder<'_>) -> Result<Text> {
         let (start, length) = (from.offset(), L::read_length(from, [MIN, MAX])?);
         let text = str::from_utf8(from.reader.bytes(length)?);
-        text.map(str::to_owned).map_err(|_| CodecError::new(start, "must be UTF-8"))
+        text.map(Text::from).map_err(|_| CodecError::new(start, "must be UTF-8"))
     }
 
     #[inline]
-    fn write(text: &String, to: &mut Encoder) -> Result {
+    fn write(text: &Text, to: &mut Encoder) -> Result {
         L::write_length(text.len(), to, [MIN, MAX])?;
         to.writer().bytes(text.as_bytes());
         Ok(())
@@ -130,9 +132,9 @@ fn write_items<T, F: Form<T>>(items: &[T], to: &mut Encoder) -> Result {
 pub(crate) struct Opt<F>(PhantomData<F>);
 
 impl<T, F: Form<T>> Form<Option<T>> for Opt<F> {
-    #[inline]
+    #[inline(always)]
     fn read(from: &mut Decoder<'_>) -> Result<Option<T>> {
-        bool::read(from)?.then(|| F::read(from)).transpose()
+        Ok(if bool::read(from)? { Some(F::read(from)?) } else { None })
     }
 
     #[inline]

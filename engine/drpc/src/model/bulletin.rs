@@ -18,7 +18,7 @@ records! {
         id: u16,
         kind: BulletinSectionKind,
         source: BulletinSource,
-        name: String as Utf8<u16, 0, 255>,
+        name: Text as Utf8<u16, 0, 255>,
     };
 
     /// A line in a list of posts.
@@ -27,8 +27,8 @@ records! {
         flags: u8,
         month: u8,
         day: u8,
-        author: String as Utf8<u16, 0, 255>,
-        subject: String as Utf8<u16, 0, 255>,
+        author: Text as Utf8<u16, 0, 255>,
+        subject: Text as Utf8<u16, 0, 255>,
     };
 
     /// A whole post.
@@ -39,9 +39,9 @@ records! {
         day: u8,
         navigation_flags: u8,
         unknown_before_id: u8,
-        author: String as Utf8<u16, 0, 255>,
-        subject: String as Utf8<u16, 0, 255>,
-        body: String as Utf8<u16, 0, 32767>,
+        author: Text as Utf8<u16, 0, 255>,
+        subject: Text as Utf8<u16, 0, 255>,
+        body: Text as Utf8<u16, 0, 32767>,
     };
 
     /// How far the page is scrolled.
@@ -54,7 +54,7 @@ records! {
     struct BulletinOperationResult {
         operation: BulletinOperation,
         raw_status: u8,
-        message: Option<String> as Opt<Utf8<u16, 0, 255>>,
+        message: Option<Text> as Opt<Utf8<u16, 0, 255>>,
     };
 }
 
@@ -62,7 +62,7 @@ unions! {
     /// The page that is shown.
     enum BulletinView {
         1 => Sections {
-            heading: String as Utf8<u16, 0, 255>,
+            heading: Text as Utf8<u16, 0, 255>,
             sections: Vec<BulletinSection> as List<u8, 0, 64>,
             selected_section_id: Option<u16>,
             viewport: BulletinViewport,
@@ -79,16 +79,16 @@ unions! {
         3 => Entry { section: BulletinSection, entry: BulletinEntry, viewport: BulletinViewport },
         4 => BoardPost {
             section: BulletinSection,
-            author: String as Utf8<u16, 0, 255>,
-            subject: String as Utf8<u16, 0, 255>,
-            body: String as Utf8<u16, 0, 32767>,
+            author: Text as Utf8<u16, 0, 255>,
+            subject: Text as Utf8<u16, 0, 255>,
+            body: Text as Utf8<u16, 0, 32767>,
         },
         5 => PlayerMail {
             mailbox: BulletinSection,
-            recipient: String as Utf8<u16, 0, 255>,
+            recipient: Text as Utf8<u16, 0, 255>,
             recipient_editable: bool,
-            subject: String as Utf8<u16, 0, 255>,
-            body: String as Utf8<u16, 0, 32767>,
+            subject: Text as Utf8<u16, 0, 255>,
+            body: Text as Utf8<u16, 0, 32767>,
         },
     };
 
@@ -114,13 +114,13 @@ unions! {
         9 => Navigate { direction: BulletinNavigation },
         10 => BeginCompose { kind: BulletinComposeKind },
         11 => UpdateBoardPost {
-            subject: String as AsciiNoNul<u8, 0, 60>,
-            body: String as AsciiNoNul<u16, 0, 3000>,
+            subject: Text as AsciiNoNul<u8, 0, 60>,
+            body: Text as AsciiNoNul<u16, 0, 3000>,
         },
         12 => UpdatePlayerMail {
-            recipient: String as AsciiNoNul<u8, 0, 15>,
-            subject: String as AsciiNoNul<u8, 0, 60>,
-            body: String as AsciiNoNul<u16, 0, 3000>,
+            recipient: Text as AsciiNoNul<u8, 0, 15>,
+            subject: Text as AsciiNoNul<u8, 0, 60>,
+            body: Text as AsciiNoNul<u16, 0, 3000>,
         },
         13 => SubmitCompose,
         14 => DeleteEntry { entry_id: i16 },

@@ -6,7 +6,7 @@ records! {
     /// The player's own character. It has a `movement_source` exactly while it walks.
     struct CharacterSnapshot {
         id: Option<u32>,
-        name: Option<String> as Opt<Utf8<u16, 0, 15>>,
+        name: Option<Text> as Opt<Utf8<u16, 0, 15>>,
         appearance: Option<CharacterAppearance>,
         class: CharacterClass,
         is_hidden: bool,
@@ -84,7 +84,7 @@ records! {
     /// The map that it is on, and where.
     struct MapLocation {
         id: u32,
-        name: Option<String> as Opt<Utf8<u16, 0, 255>>,
+        name: Option<Text> as Opt<Utf8<u16, 0, 255>>,
         position: Option<TilePosition>,
         width: i32,
         height: i32,
@@ -102,7 +102,7 @@ records! {
         slot: u8 as In<1, 60>,
         sprite: u16,
         dye_color: u8,
-        name: Option<String> as Opt<Utf8<u16, 0, 127>>,
+        name: Option<Text> as Opt<Utf8<u16, 0, 127>>,
         quantity: u32,
         can_stack: bool,
         durability: u32,
@@ -114,7 +114,7 @@ records! {
         slot: EquipmentSlot,
         sprite: u16,
         dye_color: u8,
-        name: Option<String> as Opt<Utf8<u16, 0, 127>>,
+        name: Option<Text> as Opt<Utf8<u16, 0, 127>>,
         durability: u32,
         max_durability: u32,
     };
@@ -123,12 +123,12 @@ records! {
     struct Spell {
         slot: u8 as In<1, 90>,
         icon: u16,
-        name: Option<String> as Opt<Utf8<u16, 0, 127>>,
+        name: Option<Text> as Opt<Utf8<u16, 0, 127>>,
         level: u8,
         max_level: u8,
         lines: u8,
         target_type: SpellTargetType,
-        prompt: Option<String> as Opt<Utf8<u16, 0, 127>>,
+        prompt: Option<Text> as Opt<Utf8<u16, 0, 127>>,
         cooldown: CooldownStatus,
     };
 
@@ -136,7 +136,7 @@ records! {
     struct Skill {
         slot: u8 as In<1, 90>,
         icon: u16,
-        name: Option<String> as Opt<Utf8<u16, 0, 127>>,
+        name: Option<Text> as Opt<Utf8<u16, 0, 127>>,
         level: u8,
         max_level: u8,
         cooldown: CooldownStatus,

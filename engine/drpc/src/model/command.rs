@@ -35,7 +35,7 @@ unions! {
         16 => Group { command: GroupCommand },
         17 => Who,
         18 => Exchange { command: ExchangeCommand },
-        19 => Chant { text: String as Ascii<u8, 1, 255> },
+        19 => Chant { text: Text as Ascii<u8, 1, 255> },
         20 => Legend,
         21 => Raw {
             direction: RawDirection,
@@ -66,7 +66,7 @@ unions! {
         0 => None,
         1 => ObjectTarget { id: u32 as NonZero },
         2 => TileTarget { x: i32, y: i32 },
-        3 => Input { input: String as Ascii<u8, 1, 100> },
+        3 => Input { input: Text as Ascii<u8, 1, 100> },
     };
 
     /// Where something goes: a tile for a drop, an object for a gift.
@@ -84,11 +84,11 @@ unions! {
 
     /// A line of chat.
     enum MessageCommand {
-        0 => Say { content: String as Ascii<u8, 1, 100> },
-        1 => Shout { content: String as Ascii<u8, 1, 100> },
-        2 => Whisper { recipient: String as Recipient, content: String as Ascii<u8, 1, 100> },
-        3 => Guild { content: String as Ascii<u8, 1, 100> },
-        4 => Group { content: String as Ascii<u8, 1, 100> },
+        0 => Say { content: Text as Ascii<u8, 1, 100> },
+        1 => Shout { content: Text as Ascii<u8, 1, 100> },
+        2 => Whisper { recipient: Text as Recipient, content: Text as Ascii<u8, 1, 100> },
+        3 => Guild { content: Text as Ascii<u8, 1, 100> },
+        4 => Group { content: Text as Ascii<u8, 1, 100> },
     };
 
     /// Where to look.

@@ -9,7 +9,7 @@ records! {
         kind: DialogKind,
         target_id: u32,
         speaker: DialogSpeaker,
-        content: Option<String> as Opt<Utf8<u16, 0, 4096>>,
+        content: Option<Text> as Opt<Utf8<u16, 0, 4096>>,
         response_pending: bool,
         navigation: DialogNavigation,
         interaction: DialogInteraction,
@@ -17,7 +17,7 @@ records! {
 
     /// Who is talking.
     struct DialogSpeaker {
-        name: Option<String> as Opt<Utf8<u16, 0, 4096>>,
+        name: Option<Text> as Opt<Utf8<u16, 0, 4096>>,
         sprite: u16,
         sprite_type: DialogSpriteType,
         color: u8,
@@ -34,7 +34,7 @@ records! {
     /// One answer on offer.
     struct DialogChoice {
         index: u16,
-        text: String as Utf8<u16, 0, 4096>,
+        text: Text as Utf8<u16, 0, 4096>,
     };
 
     /// One item on offer.
@@ -42,8 +42,8 @@ records! {
         index: u16,
         sprite: u16,
         color: u8,
-        name: Option<String> as Opt<Utf8<u16, 0, 4096>>,
-        description: Option<String> as Opt<Utf8<u16, 0, 4096>>,
+        name: Option<Text> as Opt<Utf8<u16, 0, 4096>>,
+        description: Option<Text> as Opt<Utf8<u16, 0, 4096>>,
         value: Option<u32>,
         available_quantity: Option<u8>,
     };
@@ -53,7 +53,7 @@ records! {
         index: u16,
         slot: u8,
         value: Option<u32>,
-        name: Option<String> as Opt<Utf8<u16, 0, 4096>>,
+        name: Option<Text> as Opt<Utf8<u16, 0, 4096>>,
         sprite: Option<u16>,
         color: Option<u8>,
     };
@@ -68,7 +68,7 @@ records! {
     /// One of them.
     struct MessageDialog {
         id: u32,
-        text: Option<String> as Opt<Utf8<u16, 0, 4096>>,
+        text: Option<Text> as Opt<Utf8<u16, 0, 4096>>,
         truncated: bool,
     };
 }
@@ -79,9 +79,9 @@ unions! {
         0 => Message,
         1 => Choices { rows: Vec<DialogChoice> as List<u16, 0, 512> },
         2 => Input {
-            prolog: Option<String> as Opt<Utf8<u16, 0, 4096>>,
+            prolog: Option<Text> as Opt<Utf8<u16, 0, 4096>>,
             maximum_bytes: u8,
-            epilog: Option<String> as Opt<Utf8<u16, 0, 4096>>,
+            epilog: Option<Text> as Opt<Utf8<u16, 0, 4096>>,
         },
         3 => Items { rows: Vec<DialogItem> as List<u16, 0, 512> },
         4 => Inventory { rows: Vec<DialogSlot> as List<u16, 0, 512> },
@@ -102,7 +102,7 @@ unions! {
     /// What was answered.
     enum DialogSubmission {
         1 => Select { index: u16, quantity: u8 },
-        2 => Input { input: String as Utf8<u16, 0, 4096> },
+        2 => Input { input: Text as Utf8<u16, 0, 4096> },
         3 => Previous,
         4 => Next,
         5 => Close,
@@ -111,7 +111,7 @@ unions! {
     /// An answer to give.
     enum DialogAction {
         1 => Select { index: u16, quantity: u8 },
-        2 => Input { input: String as Ascii<u8, 1, 255> },
+        2 => Input { input: Text as Ascii<u8, 1, 255> },
         3 => Previous,
         4 => Next,
         5 => Close,

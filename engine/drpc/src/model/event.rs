@@ -39,7 +39,7 @@ records! {
     /// The map that has just been entered.
     struct MapChange {
         id: u32,
-        name: Option<String> as Opt<Utf8<u16, 0, 255>>,
+        name: Option<Text> as Opt<Utf8<u16, 0, 255>>,
         width: i32,
         height: i32,
     };
@@ -54,9 +54,9 @@ unions! {
         4 => Object { change: ObjectChange, object: WorldObject },
         5 => Message {
             kind: MessageKind,
-            sender: Option<String> as Opt<Utf8<u16, 0, 15>>,
-            recipient: Option<String> as Opt<Utf8<u16, 0, 15>>,
-            text: String as Utf8<u16, 0, 4096>,
+            sender: Option<Text> as Opt<Utf8<u16, 0, 15>>,
+            recipient: Option<Text> as Opt<Utf8<u16, 0, 15>>,
+            text: Text as Utf8<u16, 0, 4096>,
         },
         6 => Inventory(update: Box<SlotUpdate<InventoryItem>>),
         7 => Spellbook(update: Box<SlotUpdate<Spell>>),
@@ -72,8 +72,8 @@ unions! {
         17 => Lifecycle { previous: ClientLifecycle, current: ClientLifecycle },
         18 => Audio { update: AudioUpdate },
         19 => Command {
-            command: String as Utf8<u16, 0, 255>,
-            args: Vec<String> as List<u8, 0, 255, Utf8<u16, 0, 255>>,
+            command: Text as Utf8<u16, 0, 255>,
+            args: Vec<Text> as List<u8, 0, 255, Utf8<u16, 0, 255>>,
         },
         20 => Player {
             player: WorldObject as OnlyPlayer,
@@ -94,7 +94,7 @@ unions! {
             target: LookResultKind,
             x: u16,
             y: u16,
-            text: String as Utf8<u16, 0, 4096>,
+            text: Text as Utf8<u16, 0, 4096>,
         },
         28 => Bulletin { update: Box<BulletinUpdate> } since 9,
     };
@@ -144,7 +144,7 @@ unions! {
     enum SpellCastArguments {
         0 => None,
         1 => Target { id: Option<u32>, x: i32, y: i32 },
-        2 => Input { input: String as Utf8<u16, 0, 100> },
+        2 => Input { input: Text as Utf8<u16, 0, 100> },
         3 => Values { values: Vec<u16> as List<u8, 1, 4> },
         4 => Unknown,
     };

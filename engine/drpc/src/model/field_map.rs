@@ -6,7 +6,7 @@ records! {
     /// The open world map. Its indexes all name one of `destinations`.
     struct FieldMapState {
         revision: u32,
-        field_name: String as Utf8<u8, 0, 255>,
+        field_name: Text as Utf8<u8, 0, 255>,
         current_node_index: Option<u8>,
         destinations: Vec<FieldMapDestination> as List<u8, 0, 255>,
         selection: Option<u8>,
@@ -17,7 +17,7 @@ records! {
         index: u8,
         screen_x: u16,
         screen_y: u16,
-        name: String as Utf8<u8, 0, 255>,
+        name: Text as Utf8<u8, 0, 255>,
         checksum: u16,
         map_id: u16,
         map_x: u16,

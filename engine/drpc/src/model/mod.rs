@@ -27,6 +27,7 @@ mod outcome;
 pub(crate) mod rules;
 mod snapshot;
 mod social;
+mod text;
 mod views;
 
 pub use bulletin::*;
@@ -42,6 +43,7 @@ pub use outcome::*;
 use rules::{Objects, OnlyPlayer, Recipient, Unique};
 pub use snapshot::*;
 pub use social::*;
+pub use text::Text;
 pub(crate) use views::BatchPlace;
 
 use crate::Version;

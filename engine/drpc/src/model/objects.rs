@@ -12,7 +12,7 @@ unions! {
             direction: Direction,
             is_hidden: bool,
             visual: Option<PlayerVisual>,
-            name: Option<String> as Opt<Utf8<u16, 0, 63>>,
+            name: Option<Text> as Opt<Utf8<u16, 0, 63>>,
         },
         2 => Creature {
             id: u32,
@@ -21,7 +21,7 @@ unions! {
             direction: Direction,
             kind: CreatureKind,
             sprite: Option<u16>,
-            name: Option<String> as Opt<Utf8<u16, 0, 63>>,
+            name: Option<Text> as Opt<Utf8<u16, 0, 63>>,
         },
         3 => Item { id: u32, x: i32, y: i32, sprite: u16, dye_color: u8, z_index: u16 },
     };
@@ -62,10 +62,10 @@ records! {
     /// A player's nation, title and guild.
     struct PlayerIdentity {
         nation: Nation,
-        title: String as Utf8<u16, 0, 255>,
-        guild_rank: String as Utf8<u16, 0, 255>,
-        display_class: String as Utf8<u16, 0, 255>,
-        guild: String as Utf8<u16, 0, 255>,
+        title: Text as Utf8<u16, 0, 255>,
+        guild_rank: Text as Utf8<u16, 0, 255>,
+        display_class: Text as Utf8<u16, 0, 255>,
+        guild: Text as Utf8<u16, 0, 255>,
     };
 
     /// What inspecting a player shows.
@@ -89,8 +89,8 @@ records! {
     struct LegendMark {
         icon: LegendIcon,
         color: u8,
-        tag: String as Utf8<u16, 0, 255>,
-        text: String as Utf8<u16, 0, 255>,
+        tag: Text as Utf8<u16, 0, 255>,
+        text: Text as Utf8<u16, 0, 255>,
     };
 }
 

@@ -44,8 +44,8 @@ records! {
 
     /// One of them.
     struct WhoPlayer {
-        name: String as Utf8<u8, 0, 24>,
-        title: String as Utf8<u8, 0, 48>,
+        name: Text as Utf8<u8, 0, 24>,
+        title: Text as Utf8<u8, 0, 48>,
         class: CharacterClass,
         state: UserState,
         color: u8,

@@ -81,12 +81,12 @@ impl Rule<WorldObject> for IsPlayer {
 
 pub(super) struct IsName;
 
-impl Rule<String> for IsName {
+impl Rule<Text> for IsName {
     type Base = Ascii<u8, 1, 15>;
 
-    fn check(name: &String, _: Version) -> Verdict {
+    fn check(name: &Text, _: Version) -> Verdict {
         require(!name.bytes().any(|byte| byte.is_ascii_whitespace()), "must have no white space")?;
-        require(!NOT_RECIPIENTS.contains(&name.as_str()), "names a channel, and not a player")
+        require(!NOT_RECIPIENTS.contains(&&**name), "names a channel, and not a player")
     }
 }
 

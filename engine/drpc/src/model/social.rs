@@ -13,21 +13,21 @@ records! {
 
     /// One member.
     struct GroupMember {
-        name: String as Utf8<u8, 1, 64>,
+        name: Text as Utf8<u8, 1, 64>,
         is_leader: bool,
     };
 
     /// An invitation that awaits an answer.
     struct GroupInvitation {
         id: u32,
-        inviter: String as Utf8<u8, 1, 64>,
+        inviter: Text as Utf8<u8, 1, 64>,
         received_tick_ms: Option<u32>,
     };
 
     /// An open trade.
     struct ExchangeState {
         id: u32,
-        partner: String as Utf8<u16, 0, 255>,
+        partner: Text as Utf8<u16, 0, 255>,
         local: ExchangeOffer,
         other: ExchangeOffer,
     };
@@ -45,14 +45,14 @@ records! {
         sprite: u16,
         dye_color: u8,
         quantity: Option<u8>,
-        name: String as Utf8<u16, 0, 255>,
+        name: Text as Utf8<u16, 0, 255>,
     };
 }
 
 unions! {
     /// A change to the group.
     enum GroupUpdate {
-        1 => InvitationSent { target: String as Utf8<u8, 1, 64> },
+        1 => InvitationSent { target: Text as Utf8<u8, 1, 64> },
         2 => InvitationReceived { invitation: GroupInvitation, state: GroupState },
         3 => InvitationClosed {
             invitation: GroupInvitation,
@@ -68,7 +68,7 @@ unions! {
 
     /// Something to do about groups.
     enum GroupCommand {
-        1 => Invite { target: String as Ascii<u8, 1, 28> },
+        1 => Invite { target: Text as Ascii<u8, 1, 28> },
         2 => Accept { invitation_id: u32 },
         3 => Decline { invitation_id: u32 },
         4 => Toggle,
@@ -82,10 +82,10 @@ unions! {
         4 => Accepted {
             state: ExchangeState,
             party: ExchangeParty,
-            message: String as Utf8<u16, 0, 255>,
+            message: Text as Utf8<u16, 0, 255>,
         },
-        5 => Completed { state: ExchangeState, message: String as Utf8<u16, 0, 255> },
-        6 => Cancelled { state: ExchangeState, message: String as Utf8<u16, 0, 255> },
+        5 => Completed { state: ExchangeState, message: Text as Utf8<u16, 0, 255> },
+        6 => Cancelled { state: ExchangeState, message: Text as Utf8<u16, 0, 255> },
     };
 
     /// Something to do in the trade.

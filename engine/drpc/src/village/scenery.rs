@@ -170,7 +170,7 @@ pub(super) fn who() -> WhoList {
     let players = [(HERO, CharacterClass::Priest), (NEIGHBOUR, CharacterClass::Warrior)].map(
         |(name, class)| WhoPlayer {
             name: name.into(),
-            title: String::new(),
+            title: Text::default(),
             class,
             state: UserState::Awake,
             color: 0,

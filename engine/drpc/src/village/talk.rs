@@ -27,7 +27,7 @@ impl Village {
         }
     }
 
-    fn speak(&mut self, kind: MessageKind, recipient: Option<String>, text: &str) {
+    fn speak(&mut self, kind: MessageKind, recipient: Option<Text>, text: &str) {
         self.emit(StateUpdate::Message {
             kind,
             sender: Some(HERO.into()),
