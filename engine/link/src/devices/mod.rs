@@ -20,7 +20,7 @@ use activity::is_at_rest;
 pub(crate) use desktop::Desktop;
 pub(crate) use merge::merge_into;
 pub(crate) use offer::Offer;
-pub(crate) use players::Players;
+pub(crate) use players::{FeedbackFactory, Players};
 pub use remote::Placement;
 pub(crate) use remote::{Remote, Silence};
 pub(crate) use role::Role;

@@ -117,7 +117,7 @@ impl Node {
     pub(super) async fn hold(&self, Held { mut channel, peer, terms, closing }: Held) {
         let clock = &*self.0.clock;
         if !terms.approach.over_tcp {
-            return clock.sleep_until(clock.now() + CHANNEL_LINGER).await;
+            return self.sleep(CHANNEL_LINGER).await;
         }
         let closing = match closing {
             None => Some(Closing::Linger),

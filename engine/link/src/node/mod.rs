@@ -14,9 +14,11 @@ mod owner;
 mod requests;
 mod status;
 mod tasks;
+mod waiting;
+mod way_back;
 
 use std::net::SocketAddr;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use padlink_core::{Clock, DatagramSocket, Dialer, Entropy, Instant, Listener};
 use parking_lot::Mutex;
@@ -34,14 +36,13 @@ pub use tasks::{Check, Reach};
 
 use crate::devices::{Desktop, Players};
 use crate::discovery::Destination;
-use crate::event::{Problem, Prompt};
+use crate::event::Prompt;
 use crate::internet::Internet;
-use crate::ports::{Actuator, DeviceHub, DeviceKey, PadFeedback, Player, PlugError, RumbleCommand};
-use crate::session::Route;
+use crate::ports::{Actuator, DeviceHub, DeviceKey, PlugError};
+use crate::session::{Links, Route};
 use crate::trust::{Fingerprint, Identity, Pairings, TrustStore};
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
-use crate::wire::output::Effect;
 
 /// One computer's end of Remote Link. Clones are handles to the same node.
 ///
@@ -84,50 +85,34 @@ struct Signals {
 impl Node {
     /// A node that is ready to run, with pairing closed.
     pub fn new(identity: Identity, pairings: Pairings, config: Config, ports: Ports) -> Self {
-        let Ports {
-            clock,
-            entropy,
-            socket,
-            dialer,
-            listener,
-            store,
-            observer,
-            pads,
-            beacons,
-            desktop,
-            internet,
-        } = ports;
         let signals = Arc::<Signals>::default();
-        Self(Arc::new_cyclic(|node: &Weak<Shared>| {
-            let node = node.clone();
-            let feedback = Box::new(move |player, generation| -> Arc<dyn PadFeedback> {
-                Arc::new(WayBack { node: node.clone(), player, generation })
-            });
+        Self(Arc::new_cyclic(|node| {
             let context = context::Context {
-                now: clock.now(),
-                links: crate::session::Links::new(socket.clone()),
+                now: ports.clock.now(),
+                links: Links::new(ports.socket.clone()),
                 pairings,
-                observer,
+                observer: ports.observer,
                 signals: signals.clone(),
                 unsaved: false,
                 internet_allowed: false,
             };
-            let consumer = Consumer::new(Players::new(pads, feedback), Desktop::new(desktop));
-            let relays = internet.as_ref().map_or(&[][..], Internet::relay_names).to_vec();
-            let outreach = Outreach::new(identity.public_key(), relays, entropy.clone());
-            let core = Core::new(config, &*entropy, context, consumer, outreach);
+            let players = Players::new(ports.pads, way_back::to(node.clone()));
+            let consumer = Consumer::new(players, Desktop::new(ports.desktop));
+            let relays = ports.internet.as_ref().map_or(&[][..], Internet::relay_names).to_vec();
+            let outreach = Outreach::new(identity.public_key(), relays, ports.entropy.clone());
+            let core = Core::new(config, &*ports.entropy, context, consumer, outreach);
             Shared {
                 core: Mutex::new(core),
                 identity,
-                clock,
-                entropy,
-                socket,
-                beacons,
-                dialer,
-                listener,
-                internet,
+                clock: ports.clock,
+                entropy: ports.entropy,
+                socket: ports.socket,
+                beacons: ports.beacons,
+                dialer: ports.dialer,
+                listener: ports.listener,
+                internet: ports.internet,
                 lobby: Mutex::default(),
-                store: store.into(),
+                store: ports.store.into(),
                 prompt_turn: ().into(),
                 signals,
             }
@@ -254,36 +239,5 @@ struct Cleanup<'a, F: Fn(&mut Core)>(&'a Node, F);
 impl<F: Fn(&mut Core)> Drop for Cleanup<'_, F> {
     fn drop(&mut self) {
         self.0.update(&self.1);
-    }
-}
-
-/// The way back from one virtual pad.
-struct WayBack {
-    node: Weak<Shared>,
-    player: Player,
-    generation: u64,
-}
-
-impl WayBack {
-    fn with(&self, work: impl FnOnce(&mut Core)) {
-        if let Some(shared) = self.node.upgrade() {
-            Node(shared).with(work);
-        }
-    }
-}
-
-impl PadFeedback for WayBack {
-    fn rumble(&self, command: RumbleCommand) {
-        let pad = (self.player, self.generation);
-        self.with(|core| core.consumer.rumble(&mut core.context, pad, command));
-    }
-
-    fn effect(&self, effect: &Effect) {
-        let pad = (self.player, self.generation);
-        self.with(|core| core.consumer.take_effect(&mut core.context, pad, effect));
-    }
-
-    fn failed(&self, reason: &str) {
-        self.with(|core| core.context.report(Problem::PadFailed { player: self.player, reason }));
     }
 }

@@ -2,7 +2,8 @@
 
 use std::io;
 
-use super::{Feedback, Node};
+use super::core::Core;
+use super::{Cleanup, Feedback, Node};
 use crate::limits::{ASSIGN_ATTEMPTS, IDENTIFY_PULSE, IDENTIFY_PULSES};
 use crate::ports::Player;
 use crate::trust::{Fingerprint, Peer};
@@ -41,6 +42,8 @@ pub enum RequestError {
 
 impl Node {
     /// Changes a peer's name or what it is allowed, with effect at once. Its key cannot change.
+    ///
+    /// `edit` runs with the node's lock held, so it must not call the node.
     pub async fn edit_peer(
         &self,
         peer: Fingerprint,
@@ -92,13 +95,18 @@ impl Node {
     pub async fn identify(&self, owner: Fingerprint, id: &str) -> Result<(), RequestError> {
         let buzz = Effect::Vibration(Vibration::rumble(u16::MAX, u16::MAX));
         let ours = owner == self.fingerprint();
-        for effect in [Some(&buzz), None].repeat(IDENTIFY_PULSES) {
-            self.with(|core| match ours {
-                true => core.owner.play_own(&mut core.context, (owner, id), effect),
-                false => (core.consumer.buzz(&mut core.context, (owner, id), effect.is_some()))
-                    .ok_or(RequestError::NoSuchDevice),
-            })?;
-            self.0.clock.sleep_until(self.0.clock.now() + IDENTIFY_PULSE).await;
+        let set = |core: &mut Core, on: bool| match ours {
+            true => core.owner.play_own(&mut core.context, (owner, id), on.then_some(&buzz)),
+            false => (core.consumer.buzz(&mut core.context, (owner, id), on))
+                .ok_or(RequestError::NoSuchDevice),
+        };
+        for _ in 0..IDENTIFY_PULSES {
+            self.with(|core| set(core, true))?;
+            // A force is repeated until it is stopped, so the stop must outlive a cancelled call.
+            let stop = Cleanup(self, |core| drop(set(core, false)));
+            self.sleep(IDENTIFY_PULSE).await;
+            drop(stop);
+            self.sleep(IDENTIFY_PULSE).await;
         }
         Ok(())
     }

@@ -23,7 +23,7 @@ impl Sockets {
 /// Runs a node made with [`Sockets::into_ports`] until it is stopped. `inbox` is those sockets'.
 ///
 /// Datagrams and timers are handled on threads of their own, so that nothing else on the caller's
-/// runtime can delay input.
+/// runtime can delay input. If a port panics there, the node winds down and the panic resumes here.
 pub async fn run_node(node: &Node, inbox: &Inbox) -> io::Result<()> {
     let (running, threads) = data::start(node, inbox)?;
     node.run_control().await;
@@ -41,9 +41,14 @@ fn spawn(
     work: impl FnOnce(&Node) -> io::Result<()> + Send + 'static,
 ) -> io::Result<Worker> {
     let node = node.clone();
-    std::thread::Builder::new().name(name.into()).spawn(move || {
-        let result = work(&node);
-        node.stop();
-        result
-    })
+    std::thread::Builder::new().name(name.into()).spawn(move || work(&StopOnDrop(node).0))
+}
+
+/// Stops the node even if a port panics, as it would otherwise run on with its motors going.
+struct StopOnDrop(Node);
+
+impl Drop for StopOnDrop {
+    fn drop(&mut self) {
+        self.0.stop();
+    }
 }

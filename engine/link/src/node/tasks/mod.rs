@@ -5,6 +5,7 @@ mod inbound;
 mod internet;
 mod lobby;
 mod outbound;
+mod saving;
 
 use std::io;
 use std::pin::pin;
@@ -17,8 +18,8 @@ use padlink_core::before;
 
 use super::Node;
 use super::alarm::TaskAlarm;
-use crate::event::Problem;
-use crate::limits::{ACCEPT_PAUSE, FAREWELL_COPIES, FAREWELL_GAP, FAREWELL_TIMEOUT, SAVE_GAP};
+use super::waiting::first;
+use crate::limits::{ACCEPT_PAUSE, FAREWELL_COPIES, FAREWELL_GAP, FAREWELL_TIMEOUT};
 pub use internet::{Check, Reach};
 pub(super) use lobby::Lobby;
 
@@ -52,7 +53,7 @@ impl Node {
         };
         let mut deliver = |from, datagram: &[u8]| self.handle_datagram(from, datagram);
         // Timers come first, so that a flood of datagrams cannot starve them.
-        select(pin!(timers), self.0.socket.receive_each(&mut deliver)).await.factor_first().0
+        first(timers, self.0.socket.receive_each(&mut deliver)).await
     }
 
     /// Accepts, dials and saves until [`Node::stop`], and then winds the node down.
@@ -68,7 +69,7 @@ impl Node {
                     Ok((stream, address)) => return vec![self.answer_stream(stream, address)],
                     Err(error) => tracing::debug!(%error, "a connection was not accepted"),
                 }
-                self.0.clock.sleep_until(self.0.clock.now() + ACCEPT_PAUSE).await;
+                self.sleep(ACCEPT_PAUSE).await;
             }
         });
         let ordered = stream::repeat(()).then(|()| async {
@@ -97,7 +98,7 @@ impl Node {
         // Only a stop that arrives ends a PadForge owner's rumble, so the last ones are repeated.
         for _ in 0..FAREWELL_COPIES {
             if self.with(|core| core.consumer.stop_forces(&mut core.context, None)) {
-                clock.sleep_until(clock.now() + FAREWELL_GAP).await;
+                self.sleep(FAREWELL_GAP).await;
             }
         }
         drop(self.with(|core| {
@@ -105,34 +106,11 @@ impl Node {
             (core.consumer.players.shut_down(), core.consumer.desktop.shut_down())
         }));
         let last_save = async {
-            clock.sleep_until(clock.now() + FAREWELL_GAP).await;
+            self.sleep(FAREWELL_GAP).await;
             self.save_now().await.ok();
         };
         // The tasks run meanwhile, to send their goodbyes and finish any save under way.
         let deadline = clock.now() + FAREWELL_TIMEOUT;
         before(clock, deadline, select(tasks.count(), pin!(last_save))).await;
-    }
-
-    /// Stores changes that nobody waits for, and keeps trying if that fails.
-    async fn save_changes(&self) {
-        let mut failing = false;
-        loop {
-            self.0.signals.save.notified().await;
-            let result = self.save_now().await;
-            if let (Err(error), false) = (&result, failing) {
-                self.with(|core| core.context.report(Problem::SaveFailed { error }));
-            }
-            failing = result.is_err();
-            self.0.clock.sleep_until(self.0.clock.now() + SAVE_GAP).await;
-        }
-    }
-
-    pub(super) async fn save_now(&self) -> io::Result<()> {
-        let store = self.0.store.lock().await;
-        let changed = self.with(|core| {
-            std::mem::take(&mut core.context.unsaved).then(|| core.context.pairings.clone())
-        });
-        let Some(pairings) = changed else { return Ok(()) };
-        store.save(&pairings).await.inspect_err(|_| self.with(|core| core.context.save_soon()))
     }
 }

@@ -111,15 +111,6 @@ impl Node {
             }
         }
     }
-
-    pub(super) async fn within<T, E: From<io::Error>>(
-        &self,
-        limit: Duration,
-        work: impl Future<Output = Result<T, E>>,
-    ) -> Result<T, E> {
-        let result = before(&*self.0.clock, self.0.clock.now() + limit, work).await;
-        result.unwrap_or_else(|| Err(io::Error::new(io::ErrorKind::TimedOut, "no answer").into()))
-    }
 }
 
 fn weight(error: &ConnectError) -> u8 {

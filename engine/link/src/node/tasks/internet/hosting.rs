@@ -5,13 +5,13 @@ use std::net::{SocketAddr, SocketAddrV4};
 use padlink_core::before;
 
 use super::relay::Ring;
-use super::{beside, first};
 use crate::handshake::Role;
 use crate::internet::Internet;
 use crate::limits::{CALL_BACK_FOR, CALL_BACK_GAP, CALL_PUNCH, CODE_LIFE, DHT_POLL};
 use crate::node::Node;
 use crate::node::core::Core;
 use crate::node::outreach::Welcome;
+use crate::node::waiting::{beside, first};
 use crate::traversal::{Call, Code, Frame, Mailbox, Nonce, Prefix, new_code};
 
 impl Node {

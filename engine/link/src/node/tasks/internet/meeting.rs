@@ -7,14 +7,15 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use padlink_core::before;
 
+use super::DatagramChannel;
 use super::relay::Ring;
-use super::{DatagramChannel, beside, first};
 use crate::discovery::Target;
 use crate::event::ConnectError;
 use crate::handshake::Role;
 use crate::limits::{CODE_NOTICE, RELAY_HEAD_START};
 use crate::node::admission::Proven;
 use crate::node::core::Core;
+use crate::node::waiting::{beside, first};
 use crate::node::{Cleanup, Node};
 use crate::session::{Approach, Route};
 use crate::traversal::{ChannelId, Listener, Nonce, Prefix};

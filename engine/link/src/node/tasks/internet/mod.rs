@@ -13,7 +13,6 @@ use std::collections::BTreeMap;
 use std::future::pending;
 use std::pin::pin;
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::future::{AbortHandle, abortable, select};
@@ -80,25 +79,7 @@ impl Node {
             .await;
     }
 
-    async fn sleep(&self, span: Duration) {
-        self.0.clock.sleep_until(self.0.clock.now() + span).await;
-    }
-
     fn unix_s(&self) -> i64 {
         self.0.clock.unix_time().as_secs().cast_signed()
     }
-}
-
-/// The result of whichever ends first. A tie goes to `one`.
-async fn first<T>(one: impl Future<Output = T>, other: impl Future<Output = T>) -> T {
-    select(pin!(one), pin!(other)).await.factor_first().0
-}
-
-/// The result of `work`, with `aside` running for as long as that takes.
-async fn beside<T>(aside: impl Future<Output = ()>, work: impl Future<Output = T>) -> T {
-    let aside = async {
-        aside.await;
-        pending().await
-    };
-    first(aside, work).await
 }

@@ -1,9 +1,10 @@
 //! Staying connected to relays, and calling through them.
 
-use super::{DatagramChannel, beside};
+use super::DatagramChannel;
 use crate::handshake::Role;
 use crate::internet::Internet;
 use crate::limits::{HELLO_FIRST, HELLO_SLOW, REJOIN_FIRST, REJOIN_SLOW, RELAY_TIMEOUT};
+use crate::node::waiting::beside;
 use crate::node::{Cleanup, Node};
 use crate::session::{CarrierId, Route};
 use crate::traversal::Frame;

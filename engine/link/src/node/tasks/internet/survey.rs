@@ -5,13 +5,13 @@ use std::net::SocketAddr;
 use futures_util::future::join_all;
 use padlink_core::before;
 
-use super::beside;
 use crate::internet::Internet;
 use crate::limits::{
     ADDRESS_POLL, MAPPING_LEASE, MAPPING_TIMEOUT, RESOLVE_TIMEOUT, STUN_GAP, STUN_KEEPALIVE,
     STUN_TRIES,
 };
 use crate::node::core::Core;
+use crate::node::waiting::beside;
 use crate::node::{Cleanup, Node};
 use crate::session::{CarrierId, Route};
 use crate::traversal::{Nat, stun};
