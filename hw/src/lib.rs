@@ -16,7 +16,9 @@ mod linux;
 mod look;
 #[cfg(target_os = "linux")]
 mod permissions;
-mod sdl_lock;
+#[cfg(any(target_os = "linux", windows, test))]
+mod scale;
+mod sdl;
 #[cfg(target_os = "linux")]
 mod sysfs;
 #[cfg(any(windows, target_os = "macos"))]

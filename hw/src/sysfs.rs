@@ -99,7 +99,7 @@ pub(crate) fn children(directory: &Path) -> impl Iterator<Item = PathBuf> + use<
 }
 
 /// Looks in a bitmap that is written as hex words, the highest first.
-fn has_bit(bitmap: &str, bit: u16) -> bool {
+pub(crate) fn has_bit(bitmap: &str, bit: u16) -> bool {
     let word = bitmap.rsplit(' ').nth(usize::from(bit) / c_ulong::BITS as usize);
     let word = word.and_then(|word| c_ulong::from_str_radix(word, 16).ok());
     word.is_some_and(|word| word >> (u32::from(bit) % c_ulong::BITS) & 1 == 1)

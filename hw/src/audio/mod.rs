@@ -4,21 +4,18 @@
 mod stream;
 mod wav;
 
-use std::ffi::{CStr, c_char};
-
 use sdl3_sys::audio::{
     SDL_AUDIO_DEVICE_DEFAULT_PLAYBACK, SDL_AUDIO_DEVICE_DEFAULT_RECORDING, SDL_AUDIO_S16LE,
     SDL_AudioDeviceID, SDL_AudioSpec, SDL_GetAudioDeviceName, SDL_GetAudioPlaybackDevices,
     SDL_GetAudioRecordingDevices,
 };
-use sdl3_sys::hints::{SDL_HINT_APP_NAME, SDL_SetHint};
-use sdl3_sys::init::{SDL_INIT_AUDIO, SDL_InitSubSystem, SDL_QuitSubSystem};
+use sdl3_sys::init::SDL_INIT_AUDIO;
 use sdl3_sys::stdinc::SDL_free;
 
 pub use stream::{Recorder, Speaker};
 pub use wav::decode_wav;
 
-use crate::sdl_lock::SUBSYSTEMS;
+use crate::sdl::{copy_text, last_error, set_hint, start_subsystem, stop_subsystem};
 
 /// The length of one second of sound.
 pub const BYTES_PER_SECOND: u32 = 48_000 * 4;
@@ -33,8 +30,7 @@ pub struct Error(String);
 
 impl Error {
     fn last() -> Self {
-        // SAFETY: SDL's error text belongs to this thread, and is never null.
-        Self(unsafe { text(sdl3_sys::error::SDL_GetError()) })
+        Self(last_error())
     }
 }
 
@@ -58,15 +54,8 @@ impl SoundDevice {
 impl SoundSystem {
     /// Connects to it.
     pub fn start() -> Result<Self, Error> {
-        let _turn = SUBSYSTEMS.lock();
-        // SAFETY: the strings are static, and the lock keeps other starts and stops out.
-        let started = unsafe {
-            SDL_SetHint(SDL_HINT_APP_NAME, c"padlink".as_ptr());
-            // Otherwise SDL takes over SIGINT and SIGTERM.
-            SDL_SetHint(sdl3_sys::hints::SDL_HINT_NO_SIGNAL_HANDLERS, c"1".as_ptr());
-            SDL_InitSubSystem(SDL_INIT_AUDIO)
-        };
-        started.then(|| Self(())).ok_or_else(Error::last)
+        set_hint(c"SDL_APP_NAME", c"padlink");
+        start_subsystem(SDL_INIT_AUDIO).map(|()| Self(())).map_err(Error)
     }
 
     /// Everything that plays.
@@ -82,9 +71,8 @@ impl SoundSystem {
 
 impl Drop for SoundSystem {
     fn drop(&mut self) {
-        let _turn = SUBSYSTEMS.lock();
         // SAFETY: this matches the call in `start`, and every stream holds a `SoundSystem`.
-        unsafe { SDL_QuitSubSystem(SDL_INIT_AUDIO) };
+        unsafe { stop_subsystem(SDL_INIT_AUDIO) };
     }
 }
 
@@ -97,22 +85,12 @@ fn list(
     unsafe {
         let ids = query(&raw mut count);
         for id in (0..usize::try_from(count).unwrap_or(0)).map(|index| ids.add(index).read()) {
-            devices.push(SoundDevice { id, name: text(SDL_GetAudioDeviceName(id)) });
+            let name = copy_text(SDL_GetAudioDeviceName(id)).unwrap_or_default();
+            devices.push(SoundDevice { id, name });
         }
         SDL_free(ids.cast());
     }
     devices
-}
-
-/// # Safety
-///
-/// `pointer` is null, or points to a C string.
-unsafe fn text(pointer: *const c_char) -> String {
-    if pointer.is_null() {
-        return String::new();
-    }
-    // SAFETY: as the caller promised.
-    unsafe { CStr::from_ptr(pointer) }.to_string_lossy().into_owned()
 }
 
 #[cfg(test)]
@@ -125,7 +103,9 @@ mod tests {
     fn real_back_ends_are_compiled_in() {
         // SAFETY: these need no initialisation, and the index is in range.
         let drivers: Vec<_> = unsafe {
-            (0..SDL_GetNumAudioDrivers()).map(|index| text(SDL_GetAudioDriver(index))).collect()
+            (0..SDL_GetNumAudioDrivers())
+                .filter_map(|index| copy_text(SDL_GetAudioDriver(index)))
+                .collect()
         };
         let needed: &[&str] = match std::env::consts::OS {
             "windows" => &["wasapi"],

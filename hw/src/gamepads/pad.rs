@@ -43,7 +43,7 @@ impl Pad {
             tracing::debug!("{:?} will be polled: {error}", info.name);
         }
         driver.listen(&mut node, info.gyro || info.accel);
-        node.warn_if_hidraw_is_denied(&info.name);
+        node.warn_of_lost_features(&info.name);
         let output = Output::new(&info, &joystick, &driver, node.take_motors());
         let (context, reports) = (context.clone(), Reports::new(&info));
         let mut pad = Self { context, info, key, reports, mailbox, output, driver, node, joystick };

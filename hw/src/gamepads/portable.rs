@@ -79,7 +79,7 @@ impl Node {
         None
     }
 
-    pub(super) fn warn_if_hidraw_is_denied(&self, _name: &str) {}
+    pub(super) fn warn_of_lost_features(&self, _name: &str) {}
 }
 
 pub(super) enum Motors {}

@@ -109,8 +109,3 @@ fn open_driver(path: &str) -> Result<File, Refusal> {
         _ => Refusal::Other(error),
     })
 }
-
-/// Rounds, so that an axis which began as 8 bits comes back unchanged.
-fn to_8_bits(axis: u16) -> u8 {
-    u8::try_from((u32::from(axis) + 128) / 257).unwrap_or(u8::MAX)
-}

@@ -3,7 +3,8 @@
 use padlink_link::wire::input::{Battery, Finger, InputState, axis, button, hat};
 use padlink_link::wire::output::Effect;
 
-use super::{bits, narrow};
+use super::bits;
+use crate::scale::to_8_bits;
 
 /// Input report 1, without its id.
 pub(super) type Report = [u8; 63];
@@ -52,7 +53,7 @@ impl Encoder {
     pub(super) fn report(&mut self, state: &InputState, now_us: u64) -> Report {
         let mut report = [0; _];
         let mut put = |at: usize, bytes: &[u8]| report[at..][..bytes.len()].copy_from_slice(bytes);
-        let narrowed = |index: usize| narrow(state.axes[index]);
+        let narrowed = |index: usize| to_8_bits(state.axes[index]);
         let triggers = [axis::LEFT_TRIGGER, axis::RIGHT_TRIGGER].map(narrowed);
         let touchpad = state.touchpads.first();
         let clicked = touchpad.is_some_and(|touchpad| touchpad.clicked)

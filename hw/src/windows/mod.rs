@@ -16,11 +16,6 @@ pub use vigem::VirtualDevices;
 #[cfg(windows)]
 pub(crate) use {ancestry::is_virtual, vigem::connect};
 
-/// A 16-bit axis in 8 bits. Rounded, so that a value which began as 8 bits comes back unchanged.
-fn narrow(axis: u16) -> u8 {
-    u8::try_from((u32::from(axis) + 128) / 257).unwrap_or(u8::MAX)
-}
-
 /// A word whose bits, from the lowest, are `held`.
 fn bits(held: [bool; 16]) -> u16 {
     held.into_iter().rev().fold(0, |word, held| word << 1 | u16::from(held))

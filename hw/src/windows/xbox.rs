@@ -3,7 +3,8 @@
 use padlink_link::wire::input::{InputState, axis, button, hat};
 use padlink_link::wire::output::{Effect, Vibration};
 
-use super::{bits, narrow};
+use super::bits;
+use crate::scale::to_8_bits;
 
 /// XInput's `XINPUT_GAMEPAD`: the buttons, two triggers and four stick axes, little-endian.
 pub(super) type Report = [u8; 12];
@@ -36,7 +37,7 @@ pub(super) fn report(state: &InputState) -> Report {
     };
     let fields = [
         buttons.to_le_bytes(),
-        [axis::LEFT_TRIGGER, axis::RIGHT_TRIGGER].map(|index| narrow(state.axes[index])),
+        [axis::LEFT_TRIGGER, axis::RIGHT_TRIGGER].map(|index| to_8_bits(state.axes[index])),
         rightward(axis::LEFT_X).to_le_bytes(),
         upward(axis::LEFT_Y).to_le_bytes(),
         rightward(axis::RIGHT_X).to_le_bytes(),

@@ -1,6 +1,5 @@
 //! Whether this user can open the controllers that are plugged in. None is opened to find out.
 
-use std::ffi::c_ulong;
 use std::path::{Path, PathBuf};
 
 use rustix::fs::Access;
@@ -9,9 +8,10 @@ use rustix::io::Errno;
 use super::rules::{JOIN_GROUP, names_controller, permission_fix};
 use super::{attribute, children, file_name};
 use crate::checks::{Check, Verdict};
+use crate::sysfs::has_bit;
 
 /// The kernel's joystick and gamepad buttons, from `BTN_JOYSTICK` to `BTN_THUMBR`.
-const CONTROLLER_BUTTONS: std::ops::RangeInclusive<u32> = 0x120..=0x13e;
+const CONTROLLER_BUTTONS: std::ops::RangeInclusive<u16> = 0x120..=0x13e;
 
 /// One of the kernel's two ways to reach a controller.
 struct Interface {
@@ -106,11 +106,6 @@ impl Interface {
     }
 }
 
-/// Looks in a bitmap of keys that is written as hex words, the highest first.
 fn is_controller(keys: &str) -> bool {
-    CONTROLLER_BUTTONS.into_iter().any(|button| {
-        let word = keys.rsplit(' ').nth((button / c_ulong::BITS) as usize);
-        let word = word.and_then(|word| c_ulong::from_str_radix(word, 16).ok());
-        word.is_some_and(|word| word >> (button % c_ulong::BITS) & 1 == 1)
-    })
+    CONTROLLER_BUTTONS.into_iter().any(|button| has_bit(keys, button))
 }

@@ -18,8 +18,7 @@ pub(super) fn checks() -> Vec<Check> {
 
 /// The entries of a directory, in order. There are none if it cannot be read.
 fn children(directory: impl AsRef<Path>) -> Vec<PathBuf> {
-    let entries = fs::read_dir(directory).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
+    let mut paths: Vec<_> = crate::sysfs::children(directory.as_ref()).collect();
     paths.sort();
     paths
 }

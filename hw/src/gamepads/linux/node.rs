@@ -125,7 +125,7 @@ impl Node {
     }
 
     /// Names each feature that this user's permissions keep from being shared.
-    pub(crate) fn warn_if_hidraw_is_denied(&self, name: &str) {
+    pub(crate) fn warn_of_lost_features(&self, name: &str) {
         access::warn_of_lost_features(name, &self.path, self.hardware.as_ref());
     }
 }

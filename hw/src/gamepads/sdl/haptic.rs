@@ -7,8 +7,9 @@ use padlink_link::ports::{Condition, Waveform};
 use parking_lot::Mutex;
 use sdl3_sys::everything::*;
 
-use super::{Joystick, last_error, start_subsystem, stop_subsystem};
+use super::Joystick;
 use crate::gamepads::output::{Abilities, Direction, Force, ForceKind};
+use crate::sdl::{last_error, start_subsystem, stop_subsystem};
 
 /// Keeps the force feedback open. Drop it before its joystick.
 pub(crate) struct Haptic {

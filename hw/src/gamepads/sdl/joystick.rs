@@ -8,9 +8,10 @@ use std::rc::Rc;
 use padlink_link::wire::device_list::DeviceInfo;
 use sdl3_sys::everything::*;
 
-use super::{Running, copy_text, last_error, set_hint};
+use super::Running;
 use crate::gamepads::output::SonyModel;
 use crate::gamepads::report::{self, Change, Touch};
+use crate::sdl::{copy_text, last_error, set_hint};
 
 /// The longest rumble that SDL plays. Only a timed one is resent to pads that need that.
 const LONGEST_RUMBLE_MS: u32 = 0xffff;

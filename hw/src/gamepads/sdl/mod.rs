@@ -4,7 +4,7 @@ mod event;
 mod haptic;
 mod joystick;
 
-use std::ffi::{CStr, c_char};
+use std::ffi::CStr;
 use std::marker::PhantomData;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -17,10 +17,9 @@ pub(super) use haptic::{Effects, Haptic};
 pub(super) use joystick::Joystick;
 
 use crate::Error;
-use crate::sdl_lock::SUBSYSTEMS;
+use crate::sdl::{copy_text, set_hint, start_subsystem, stop_subsystem};
 
-const HINTS: [(&CStr, &CStr); 4] = [
-    (c"SDL_NO_SIGNAL_HANDLERS", c"1"),
+const HINTS: [(&CStr, &CStr); 3] = [
     (c"SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", c"1"),
     // Have SDL watch /dev itself. That works without udevd, and our own watch sees the same.
     (c"SDL_JOYSTICK_DISABLE_UDEV", c"1"),
@@ -123,40 +122,4 @@ fn device_type_of(joystick: SDL_JoystickType) -> u16 {
         Type::DANCE_PAD | Type::GUITAR | Type::DRUM_KIT => device_type::SUPPLEMENTAL,
         _ => device_type::JOYSTICK,
     }
-}
-
-fn start_subsystem(subsystem: SDL_InitFlags) -> Result<(), String> {
-    let _lock = SUBSYSTEMS.lock();
-    // SAFETY: the lock is held.
-    if unsafe { SDL_InitSubSystem(subsystem) } { Ok(()) } else { Err(last_error()) }
-}
-
-/// # Safety
-///
-/// The caller must have started `subsystem`, and have closed what it opened with it.
-unsafe fn stop_subsystem(subsystem: SDL_InitFlags) {
-    let _lock = SUBSYSTEMS.lock();
-    // SAFETY: the lock is held, and the caller vouches for the rest.
-    unsafe { SDL_QuitSubSystem(subsystem) }
-}
-
-fn set_hint(name: &CStr, value: &CStr) {
-    // SAFETY: the strings end in NUL.
-    unsafe { SDL_SetHint(name.as_ptr(), value.as_ptr()) };
-}
-
-fn last_error() -> String {
-    // SAFETY: SDL returns this thread's error string.
-    unsafe { copy_text(SDL_GetError()) }.unwrap_or_else(|| "SDL gave no reason".into())
-}
-
-/// Gives `None` for a null or empty string.
-///
-/// # Safety
-///
-/// `text` must be null, or point to a string that ends in NUL.
-unsafe fn copy_text(text: *const c_char) -> Option<String> {
-    // SAFETY: the caller vouches for a pointer that is not null.
-    let text = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) })?;
-    (!text.is_empty()).then(|| text.to_string_lossy().into_owned())
 }

@@ -2,7 +2,7 @@
 
 use padlink_link::wire::input::{Battery, Finger, InputState, axis, button, hat};
 
-use crate::linux::to_8_bits;
+use crate::scale::to_8_bits;
 
 pub(super) const INPUT_BYTES: usize = 64;
 pub(super) const COUNTS_PER_DEGREE_PER_S: i16 = 16;

@@ -11,6 +11,7 @@ use evdev::raw_stream::RawDevice;
 use padlink_link::ports::Player;
 
 use super::address::Address;
+use crate::sysfs::{children, is_evdev_node};
 
 /// How long the driver gets to make the node, and udev to set its permissions.
 const GRACE: Duration = Duration::from_secs(5);
@@ -77,13 +78,12 @@ impl Guard {
 }
 
 fn touchpad_node(hid_device: &Path) -> Option<PathBuf> {
-    let children = |path: &Path| fs::read_dir(path).into_iter().flatten().flatten();
-    let input = children(&hid_device.join("input")).map(|it| it.path()).find(|input| {
+    let input = children(&hid_device.join("input")).find(|input| {
         fs::read_to_string(input.join("name")).is_ok_and(|name| is_touchpad(name.trim_end()))
     })?;
-    let mut names = children(&input).map(|it| it.file_name());
-    let name = names.find(|name| name.as_encoded_bytes().starts_with(b"event"))?;
-    Some(Path::new("/dev/input").join(name))
+    let mut nodes =
+        children(&input).filter_map(|it| Some(Path::new("/dev/input").join(it.file_name()?)));
+    nodes.find(|node| is_evdev_node(node))
 }
 
 fn is_touchpad(name: &str) -> bool {

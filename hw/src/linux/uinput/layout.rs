@@ -5,7 +5,7 @@ use padlink_link::wire::input::{InputState, axis, hat};
 
 use super::force_feedback::Motors;
 use crate::linux::keys::WHEEL_NOTCH;
-use crate::linux::to_8_bits;
+use crate::scale::to_8_bits;
 
 /// Everything that the kernel is told about a device.
 pub(in crate::linux) struct Layout {
