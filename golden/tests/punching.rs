@@ -8,7 +8,8 @@ use padlink_golden::{array, bytes, get, rows, rows_of};
 use padlink_link::Secret;
 use padlink_link::internet::{Code, Nat};
 use padlink_link::testing::{
-    Arq, Frame, NatBytes, Nonce, Prefix, Probe, Role, Segment, first_round, predicted_ports, stun,
+    Arq, Frame, NatBytes, Nonce, Prefix, Probe, Role, Segment, classify_nat, first_round,
+    predicted_ports, stun,
 };
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -33,7 +34,7 @@ fn codes() {
 #[test]
 fn nat_classes() {
     for row in rows("nat") {
-        let nat = Nat::classify(&get::<Vec<u16>>(&row["ports"]));
+        let nat = classify_nat(&get::<Vec<u16>>(&row["ports"]));
         let step = if let Nat::Sequential { step } = nat { step } else { 0 };
         assert_eq!(
             json!([NatBytes::from(nat).kind, step]),

@@ -21,6 +21,7 @@ impl Frame for Message {
                 report.row("revision", revision);
             }
             Body::Reply(ref reply) => explain_reply(reply, report),
+            _ => report.heading("another operation"),
         }
         report.row("device", &self.device_id);
         report.row("request", hex::encode(self.request_id));
@@ -35,6 +36,7 @@ fn explain_reply(reply: &Reply, report: &mut Report) {
         Status::Stale => "reply: stale, the players have changed",
         Status::Invalid => "reply: invalid, the request id was used for something else",
         Status::Busy => "reply: busy, too many requests are open",
+        _ => "reply: another status",
     });
     report.row("revision", reply.revision);
     report.row_if(!reply.profile.is_empty(), "profile", &reply.profile);

@@ -104,7 +104,7 @@ impl From<&Pairings> for Stored {
             },
             rendezvous: peer.rendezvous,
         };
-        let seat = |Seat { peer, id, player }| StoredSeat { peer, id, player };
+        let seat = |Seat { peer, id, player, .. }| StoredSeat { peer, id, player };
         Self {
             peers: pairings.peers.values().cloned().map(peer).collect(),
             seats: pairings.seats.iter().cloned().map(seat).collect(),
@@ -129,7 +129,7 @@ impl From<Stored> for Pairings {
             peer.rendezvous = stored.rendezvous;
             pairings.insert(peer);
         }
-        let seat = |StoredSeat { peer, id, player }| Seat { peer, id, player };
+        let seat = |StoredSeat { peer, id, player }| Seat::new(peer, id, player);
         pairings.seats = stored.seats.into_iter().map(seat).collect();
         pairings
     }

@@ -37,8 +37,8 @@ pub use node::{
 };
 pub use session::Quality;
 pub use trust::{
-    BlobError, Fingerprint, Identity, IdentityBlob, Pairings, Peer, PublicKey, Seat, Secret,
-    Sharing, TrustStore,
+    BlobError, Fingerprint, FingerprintError, Identity, IdentityBlob, Pairings, Peer, PublicKey,
+    Seat, Secret, Sharing, TrustStore,
 };
 
 /// The layers under [`Node`], for golden frames, simulated peers and fuzzers.
@@ -54,6 +54,6 @@ pub mod testing {
     pub use crate::session::{Farewell, Kind, Message, Opened, Private, ReplayWindow, Session};
     pub use crate::traversal::{
         Arq, Call, Candidate, Frame, Listener, Mailbox, NatBytes, Nonce, Offer, PathOffer, Prefix,
-        Presence, Probe, Segment, first_round, new_code, predicted_ports, stun,
+        Presence, Probe, Segment, classify_nat, first_round, new_code, predicted_ports, stun,
     };
 }

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use arbitrary::{Result, Unstructured};
-use padlink_link::wire::device_list::{DeviceInfo, DeviceList, DeviceObject, Uuid, device_type};
+use padlink_link::wire::device_list::{DeviceInfo, DeviceList, DeviceObject, device_type};
 use padlink_link::wire::input::ANALOG_KEY_CODES;
 
 use super::{maybe, several, text};
@@ -50,7 +50,7 @@ fn described(source: &mut Unstructured) -> Result<DeviceInfo> {
 fn object(source: &mut Unstructured) -> Result<DeviceObject> {
     Ok(build!(source, DeviceObject::default() => index, offset, type_flags,
         name = text(source)?,
-        guid = Uuid::from_bytes(source.arbitrary()?),
+        guid = source.arbitrary()?,
     ))
 }
 

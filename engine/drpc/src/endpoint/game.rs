@@ -66,7 +66,8 @@ impl Reports {
         self.outcomes.push((command_id, outcome));
     }
 
-    /// What has been emitted in this tick so far.
+    /// What has been emitted in this tick so far. Unstable.
+    #[cfg(feature = "testing")]
     pub fn updates(&self) -> &[StateUpdate] {
         &self.updates
     }

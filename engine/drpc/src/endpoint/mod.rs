@@ -39,16 +39,25 @@ pub struct EndpointOptions {
     pub versions: RangeInclusive<Version>,
     /// The process to claim to be in.
     pub process_id: u32,
-    /// The room for events that have not been polled, up to the default of 1 MiB.
+    /// The room for events that have not been polled, up to the default of 1 MiB. Unstable.
+    #[cfg(feature = "testing")]
     pub queue_bytes: usize,
-    /// What sequences, revisions, command ids and ticks count on from. Default: 0.
+    /// What sequences, revisions, command ids and ticks count on from. Default: 0. Unstable.
+    #[cfg(feature = "testing")]
     pub counters: u32,
 }
 
 impl EndpointOptions {
     /// The defaults, for an endpoint in this process.
     pub fn new(process_id: u32) -> Self {
-        Self { versions: Version::SPOKEN, process_id, queue_bytes: EVENT_QUEUE_BYTES, counters: 0 }
+        Self {
+            versions: Version::SPOKEN,
+            process_id,
+            #[cfg(feature = "testing")]
+            queue_bytes: EVENT_QUEUE_BYTES,
+            #[cfg(feature = "testing")]
+            counters: 0,
+        }
     }
 }
 
@@ -92,12 +101,16 @@ impl<G: Game> Endpoint<G> {
             executable_fingerprint: hex::FromHex::from_hex(CLIENT_FINGERPRINT).expect("it is hex"),
             client_version: CLIENT_VERSION,
         };
+        let (counters, queue_bytes) = cfg_select! {
+            feature = "testing" => (options.counters, options.queue_bytes.min(EVENT_QUEUE_BYTES)),
+            _ => (0, EVENT_QUEUE_BYTES),
+        };
         let state = State {
             game,
-            events: Events::new(options.counters, options.queue_bytes.min(EVENT_QUEUE_BYTES)),
-            commands: Commands::new(options.counters),
+            events: Events::new(counters, queue_bytes),
+            commands: Commands::new(counters),
             diagnostics: Diagnostics::zeroed(DiagnosticsMode::Disabled),
-            tick_count: options.counters,
+            tick_count: counters,
         };
         Self { hello, clock, state: state.into(), ticked: Notify::new() }
     }

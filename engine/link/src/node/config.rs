@@ -17,7 +17,7 @@ pub struct Config {
     pub consume: bool,
     /// Whether to dial paired peers unasked. Default: yes.
     pub auto_reconnect: bool,
-    /// Where every link's counter starts, so that a test can reach its end.
+    /// Where every link's counter starts, so that a test can reach its end. Unstable.
     #[cfg(feature = "testing")]
     pub first_sequence: u32,
 }

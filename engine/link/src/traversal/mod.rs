@@ -24,7 +24,7 @@ pub use frame::{Frame, Probe, Segment};
 pub(crate) use keys::derive;
 pub use keys::{Listener, Nonce, Prefix};
 pub(crate) use knocks::Knocks;
-pub use nat::{Nat, NatBytes};
+pub use nat::{Nat, NatBytes, classify_nat};
 pub use offer::{Offer, PathOffer};
 pub(crate) use punches::Punches;
 pub use records::{Call, Mailbox, Presence};

@@ -24,20 +24,18 @@ pub enum Nat {
     Random,
 }
 
-impl Nat {
-    /// The class of a router that gave these ports to destinations in this order.
-    pub fn classify(ports: &[u16]) -> Self {
-        let steps = ports.array_windows().map(|[earlier, later]| later.checked_sub(*earlier));
-        let Some(mut steps) = steps.collect::<Option<Vec<_>>>() else { return Self::Random };
-        steps.sort_unstable();
-        match (steps.first(), steps.last()) {
-            (None, _) => Self::Unknown,
-            (_, Some(0)) => Self::Cone,
-            (Some(least @ 1..), Some(most @ ..=LARGEST_STEP)) if most - least <= STEP_SLACK => {
-                Self::Sequential { step: steps[steps.len() / 2] }
-            }
-            _ => Self::Random,
+/// The class of a router that gave these ports to destinations in this order.
+pub fn classify_nat(ports: &[u16]) -> Nat {
+    let steps = ports.array_windows().map(|[earlier, later]| later.checked_sub(*earlier));
+    let Some(mut steps) = steps.collect::<Option<Vec<_>>>() else { return Nat::Random };
+    steps.sort_unstable();
+    match (steps.first(), steps.last()) {
+        (None, _) => Nat::Unknown,
+        (_, Some(0)) => Nat::Cone,
+        (Some(least @ 1..), Some(most @ ..=LARGEST_STEP)) if most - least <= STEP_SLACK => {
+            Nat::Sequential { step: steps[steps.len() / 2] }
         }
+        _ => Nat::Random,
     }
 }
 

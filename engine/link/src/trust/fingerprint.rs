@@ -55,10 +55,16 @@ impl fmt::Debug for Fingerprint {
     }
 }
 
+/// Text that is not a [`Fingerprint`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a fingerprint is 64 hex digits")]
+#[non_exhaustive]
+pub struct FingerprintError;
+
 impl FromStr for Fingerprint {
-    type Err = hex::FromHexError;
+    type Err = FingerprintError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        hex::FromHex::from_hex(text).map(Self)
+        hex::FromHex::from_hex(text).map(Self).map_err(|_| FingerprintError)
     }
 }

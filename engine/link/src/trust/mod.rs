@@ -8,7 +8,7 @@ mod pairings;
 mod secret;
 
 pub use blob::{BlobError, IdentityBlob};
-pub use fingerprint::{Fingerprint, PublicKey};
+pub use fingerprint::{Fingerprint, FingerprintError, PublicKey};
 pub(crate) use gate::{PairingGate, Ticket};
 pub use identity::Identity;
 pub use pairings::{Pairings, Peer, Seat, Sharing, TrustStore};

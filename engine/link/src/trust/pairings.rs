@@ -127,6 +127,7 @@ impl Sharing {
 
 /// The player that one remote device is.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Seat {
     /// The device's owner.
     pub peer: Fingerprint,
@@ -134,6 +135,13 @@ pub struct Seat {
     pub id: String,
     /// `None` if the user took it off its player.
     pub player: Option<Player>,
+}
+
+impl Seat {
+    /// The seat of `peer`'s device `id`, as a store reads it back.
+    pub fn new(peer: Fingerprint, id: String, player: Option<Player>) -> Self {
+        Self { peer, id, player }
+    }
 }
 
 #[cfg(test)]

@@ -11,9 +11,10 @@ use std::time::Duration;
 use futures_util::future::join5;
 use futures_util::{StreamExt, stream};
 use padlink_core::{Clock, Entropy};
-use padlink_link::internet::{Code, Dht, Nat, RelayConnection, Surroundings};
+use padlink_link::internet::{Code, Dht, RelayConnection, Surroundings};
 use padlink_link::testing::{
-    Call, Listener, Mailbox, Nonce, Offer, Prefix, Presence, Probe, Role, new_code, stun,
+    Call, Listener, Mailbox, Nonce, Offer, Prefix, Presence, Probe, Role, classify_nat, new_code,
+    stun,
 };
 use padlink_link::{Fingerprint, Peer};
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -108,7 +109,7 @@ impl Connections {
         for server in 0..STUN_SERVERS.len() {
             seen.extend(self.ask_stun(server).await);
         }
-        let nat = Nat::classify(&seen.iter().map(SocketAddr::port).collect::<Vec<_>>());
+        let nat = classify_nat(&seen.iter().map(SocketAddr::port).collect::<Vec<_>>());
         let (public, private) =
             (seen.first().copied(), self.host.uplink().addresses().first().copied());
         let board = self.switchboard();

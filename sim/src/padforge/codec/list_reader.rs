@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use padlink_core::Reader;
-use padlink_link::wire::device_list::{DeviceInfo, DeviceList, DeviceObject, Uuid, device_type};
+use padlink_link::wire::device_list::{DeviceInfo, DeviceList, DeviceObject, device_type};
 
 use super::{Generation, KEY_CODES, Read, ones, read_flags, read_mask};
 
@@ -125,7 +125,7 @@ fn read_entry(
 fn read_object(from: &mut Reader<'_>) -> Read<DeviceObject> {
     let mut it = DeviceObject::default();
     (it.name, it.index, it.offset) = (read_text(from)?, from.u16()?, from.u16()?);
-    (it.type_flags, it.guid) = (from.u32()?, Uuid::from_bytes_le(from.array()?));
+    (it.type_flags, it.guid) = (from.u32()?, from.array()?);
     Ok(it)
 }
 

@@ -71,7 +71,7 @@ fn object_bytes(it: &DeviceObject) -> Vec<u8> {
     let mut bytes = Vec::new();
     let out = &mut Writer::new(&mut bytes);
     write_text(out, &it.name);
-    out.u16(it.index).u16(it.offset).u32(it.type_flags).bytes(&it.guid.to_bytes_le());
+    out.u16(it.index).u16(it.offset).u32(it.type_flags).bytes(&it.guid);
     bytes
 }
 

@@ -10,7 +10,7 @@ const REPLY: u8 = 3;
 const MAX_SLOTS: u8 = 16;
 
 impl Message {
-    /// The payload. Each text is cut to [`MAX_TEXT_BYTES`], between characters. Everything else is
+    /// The payload. Each text is cut to 128 bytes, between characters. Everything else is
     /// written as it is, so it decodes only if each field keeps to its documented range.
     pub fn encode(&self) -> Vec<u8> {
         let mut payload = Vec::new();

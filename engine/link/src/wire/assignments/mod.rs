@@ -5,7 +5,7 @@ mod codec;
 use serde::{Deserialize, Serialize};
 
 /// The most bytes in a device id, a profile name or a slot name.
-pub const MAX_TEXT_BYTES: usize = 128;
+pub(crate) const MAX_TEXT_BYTES: usize = 128;
 
 /// A request from a device's owner, or the consumer's reply to one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,9 +20,10 @@ pub struct Message {
     pub body: Body,
 }
 
-/// The operation of a [`Message`]. Version 1 of the message allows no others.
+/// The operation of a [`Message`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Body {
     /// Asks which slots the device feeds.
     Query,
@@ -67,9 +68,10 @@ pub struct Slot {
     pub can_assign: bool,
 }
 
-/// The outcome of a request. Version 1 of the message allows no others.
+/// The outcome of a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Status {
     /// It was carried out.
     Ok = 0,

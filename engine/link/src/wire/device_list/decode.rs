@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use padlink_core::{DecodeError, Reader};
 
 use super::layout::{Section, is_ds3_identity};
-use super::{DeviceInfo, DeviceList, DeviceObject, Uuid, device_type};
+use super::{DeviceInfo, DeviceList, DeviceObject, device_type};
 use crate::wire::bit_set::{members, unpack_byte};
 use crate::wire::input::ANALOG_KEY_CODES;
 
@@ -147,7 +147,7 @@ fn read_object(reader: &mut Reader) -> Result<DeviceObject, DecodeError> {
         index: reader.u16()?,
         offset: reader.u16()?,
         type_flags: reader.u32()?,
-        guid: Uuid::from_bytes_le(reader.array()?),
+        guid: reader.array()?,
     })
 }
 

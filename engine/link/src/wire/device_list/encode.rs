@@ -205,7 +205,7 @@ fn write_objects(writer: &mut Writer, objects: &[DeviceObject], pool: &mut usize
     for object in &objects[..count.into()] {
         write_text(writer, &object.name);
         writer.u16(object.index).u16(object.offset).u32(object.type_flags);
-        writer.bytes(&object.guid.to_bytes_le());
+        writer.bytes(&object.guid);
     }
 }
 

@@ -7,8 +7,6 @@ mod layout;
 
 use std::collections::BTreeSet;
 
-pub use uuid::Uuid;
-
 /// Every device that an owner shares.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -148,6 +146,6 @@ pub struct DeviceObject {
     pub offset: u16,
     /// 1 relative axis, 2 absolute axis, 4 push button, 8 toggle button, 16 hat.
     pub type_flags: u32,
-    /// DirectInput's GUID for its kind.
-    pub guid: Uuid,
+    /// DirectInput's GUID for its kind, as Windows lays one out in memory.
+    pub guid: [u8; 16],
 }

@@ -55,7 +55,8 @@ pub struct InputState {
     pub joycon2_mouse: [f32; 2],
     /// The second accelerometer: a pair's left Joy-Con, or a Nunchuk.
     pub accel_aux: Option<[f32; 3]>,
-    /// Mouse motion in counts per millisecond, right and down.
+    /// Mouse motion, right and down. At a node's ports it is the distance since the last state. In
+    /// PadForge's frames it is counts per millisecond.
     pub mouse_raw: [i32; 2],
     /// What is touched: 0 left stick, 1 right stick, 2 left grip, 3 right grip.
     pub cap_sense: BitSet<1>,

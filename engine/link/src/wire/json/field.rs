@@ -115,8 +115,10 @@ field!([] bool, |value, to| value.serialize(to), |from, _| Self::deserialize(fro
 
 field!([] String, |value, to| value.serialize(to), |from, _| Self::deserialize(from));
 
-field!([] Uuid, |value, to| to.collect_str(value), |from, _| {
-    String::deserialize(from)?.parse().map_err(D::Error::custom)
+// The only 16 bytes are a GUID, which is written as text.
+field!([] [u8; 16], |guid, to| to.collect_str(&Uuid::from_bytes_le(*guid)), |from, _| {
+    let guid = Uuid::parse_str(&String::deserialize(from)?).map_err(D::Error::custom)?;
+    Ok(guid.to_bytes_le())
 });
 
 field!([] f32, |value, to| value.serialize(to), |from, _| match Self::deserialize(from)? {

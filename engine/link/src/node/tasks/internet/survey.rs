@@ -14,7 +14,7 @@ use crate::node::core::Core;
 use crate::node::waiting::beside;
 use crate::node::{Cleanup, Node};
 use crate::session::{CarrierId, Route};
-use crate::traversal::{Nat, stun};
+use crate::traversal::{Nat, classify_nat, stun};
 
 impl Node {
     pub(super) async fn survey(&self, internet: &Internet) {
@@ -155,5 +155,5 @@ fn note_local(core: &mut Core, local: Vec<SocketAddr>) -> bool {
 pub(super) fn class_of(answers: &[(SocketAddr, SocketAddr)]) -> Nat {
     let is_first = |at: usize| answers[..at].iter().all(|(server, _)| *server != answers[at].0);
     let ports = (0..answers.len()).filter(|&at| is_first(at)).map(|at| answers[at].1.port());
-    Nat::classify(&ports.collect::<Vec<_>>())
+    classify_nat(&ports.collect::<Vec<_>>())
 }
