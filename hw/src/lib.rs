@@ -1,5 +1,11 @@
-//! padlink's device ports on a real machine: [`Gamepads`] reads real pads, and
-//! [`VirtualDevices`] makes virtual ones.
+//! padlink's device ports on a real machine, for a [`Node`](padlink_link::Node).
+//!
+//! - To share real pads, give the node to [`Gamepads::start`]. On Linux, `Desk` does the same for
+//!   keyboards and mice.
+//! - To show remote pads to games, give [`VirtualDevices`] or a [`DsuServer`] to
+//!   [`Ports::with_pads`](padlink_link::Ports::with_pads). On Linux, `VirtualDesk` makes keyboards
+//!   and mice.
+//! - [`checks`] finds missing drivers and permissions, and [`audio`] plays and records sound.
 //!
 //! This crate only translates. When an effect ends or a pad goes away is for the node to decide.
 

@@ -1,12 +1,27 @@
 //! daRPC: the binary protocol through which a *controller* reads and drives a running game client,
 //! by way of an *endpoint* inside it. Versions 1.7 to 1.9 are spoken.
 //!
-//! - [`Frame`] and the [`model`] are the wire, and convert to and from JSON.
+//! - A [`Controller`] keeps a copy of the game's state through gaps and reconnections, and its
+//!   [`Commander`] sends commands. Start here.
 //! - A [`Client`] is one connection, with a method for each request.
-//! - A [`Controller`] keeps a copy of the game's state through gaps and reconnections.
 //! - An [`Endpoint`] serves any [`Game`], such as the small [`Village`].
+//! - [`Frame`] and the [`model`] are the wire, and convert to and from JSON:
+//!
+//! ```
+//! use padlink_drpc::model::Message;
+//! use padlink_drpc::{Frame, Version};
+//!
+//! let ping = Frame { sequence: 0, tick_ms: 0, message: Message::Ping { request_id: 7 } };
+//! let bytes = ping.encode(Version::V1_9)?;
+//! assert!(bytes.starts_with(b"DRPC"));
+//! assert_eq!(Frame::decode(&bytes, Version::V1_9)?, ping);
+//! # Ok::<(), padlink_drpc::CodecError>(())
+//! ```
 //!
 //! There is no I/O here: clocks and pipes come in through the ports of `padlink-core`.
+//! `padlink-net` has real ones, and its `drpc` example walks a character to a tile.
+//!
+//! All that the `testing` feature adds is unstable, and may change in any release.
 
 mod client;
 mod codec;

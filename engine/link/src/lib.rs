@@ -1,10 +1,41 @@
 //! Remote Link: game controllers over a network, byte-compatible with PadForge.
 //!
-//! A [`Node`] is one computer's end of any number of links. It has no I/O of its own: it is given
-//! a clock, sockets, a store and devices as [`Ports`], and reports to an [`Observer`]. The *owner*
-//! of a pad plugs it in through [`ports::DeviceHub`]; the *consumer* shows it to a game through
-//! [`ports::VirtualPads`]. The payloads and their JSON forms are in [`wire`], and what a node
-//! needs to leave its own network is in [`internet`].
+//! A [`Node`] is one computer's end of any number of links. The *owner* has the pad, the *consumer*
+//! runs the game, and one node can be both. A node has no I/O of its own: `padlink-net` gives it
+//! real sockets and a clock, and `padlink-hw` real devices.
+//!
+//! # Running a node
+//!
+//! 1. Make an [`Identity`] once, and keep its seed.
+//! 2. Gather the [`Ports`], among them a [`TrustStore`] for the [`Pairings`] and an [`Observer`]
+//!    for each [`Event`]. A consumer adds its [`ports::VirtualPads`].
+//! 3. Call [`Node::new`], and keep polling [`Node::run`].
+//! 4. Call [`Node::open_pairing`] at one end and [`Node::connect`] at the other. Each gets an
+//!    [`Event::Confirm`] with six digits, and passes its user's reply to [`Node::answer`].
+//! 5. The owner plugs pads in and reports their states through [`ports::DeviceHub`], which the
+//!    node implements.
+//!
+//! The `link` example of `padlink-net` links two nodes. To leave the local network, see
+//! [`internet`].
+//!
+//! # Reading and writing payloads
+//!
+//! [`wire`] needs no node:
+//!
+//! ```
+//! use padlink_link::wire::input::{InputState, button};
+//!
+//! let (mut state, mut frame) = (InputState::default(), Vec::new());
+//! state.buttons.set(button::SOUTH, true);
+//! state.encode(&mut frame);
+//! assert_eq!(InputState::decode(&frame), Ok(state));
+//! ```
+//!
+//! # Stability
+//!
+//! Most structs are `#[non_exhaustive]`: start from `default()` or `new`, and set fields. The lists
+//! in a state or an effect are `SmallVec`s of smallvec 1, so that input never allocates. All that
+//! the `testing` feature adds is unstable, and may change in any release.
 
 mod assignments;
 mod devices;

@@ -1,5 +1,15 @@
-//! padlink's ports on a real machine: the clock, the entropy source, tokio's sockets and
-//! pipes, and with the `internet` feature the relay, the DHT and the router.
+//! padlink's ports on a real machine, on tokio.
+//!
+//! - Both protocols need the [`SystemClock`] and [`OsEntropy`].
+//! - For Remote Link, bind [`Sockets`], make a node's ports with `Sockets::into_ports`, and drive
+//!   the node with `run_node`. A [`beacon_socket`] lets nearby computers find it. See the `link`
+//!   example.
+//! - For daRPC, a [`Pipe`] dials a game or listens as one. See the `drpc` example.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `link` | `Sockets::into_ports` and `run_node` |
+//! | `internet` (default) | `link`, and `Sockets::internet`: relays, the DHT and port mapping |
 
 mod beacons;
 mod clock;
