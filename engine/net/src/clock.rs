@@ -27,13 +27,18 @@ impl Clock for SystemClock {
     }
 }
 
-#[cfg(target_os = "linux")]
+#[cfg(unix)]
 fn uptime() -> Duration {
     use rustix::time::{ClockId, clock_gettime};
-    clock_gettime(ClockId::Boottime).try_into().unwrap_or_default()
+    // Each counts the time asleep, which the standard library's choice does not.
+    let clock = cfg_select! {
+        target_os = "linux" => ClockId::Boottime,
+        _ => ClockId::Monotonic,
+    };
+    clock_gettime(clock).try_into().unwrap_or_default()
 }
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(not(unix))]
 fn uptime() -> Duration {
     static ORIGIN: std::sync::LazyLock<std::time::Instant> =
         std::sync::LazyLock::new(std::time::Instant::now);
