@@ -1,0 +1,123 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+    tags: ["v*"]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
+defaults:
+  run:
+    shell: bash
+
+env:
+  CARGO_INCREMENTAL: "0"
+  # The rust-version of Cargo.toml.
+  RUSTUP_TOOLCHAIN: "1.95.0"
+
+jobs:
+  lint:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: mamba-org/setup-micromamba@v2
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal -c clippy -c rustfmt
+      - run: ci/setup
+      - run: cargo fmt --all --check
+      - run: cargo clippy --workspace --all-targets --locked -- -D warnings
+      - run: ci/audit
+      - run: ci/install-check crates examples
+
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, windows-2025, macos-15]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    steps:
+      # Golden frames and fixtures are compared byte for byte.
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v5
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - if: runner.os == 'Linux'
+        run: ci/test
+      # The tests of the whole binary are written for Linux.
+      - if: runner.os != 'Linux'
+        run: cargo test --workspace --exclude padlink --locked
+
+  build-linux:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.os }}
+    # Debian 12, whose glibc is old enough.
+    container: rust:1.95.0-bookworm
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v5
+      - run: git config --global --add safe.directory "$PWD"
+      - run: ci/deb
+      - run: ci/install-check tarball deb
+      - uses: actions/upload-artifact@v4
+        with:
+          name: padlink-linux-${{ runner.arch }}
+          path: |
+            target/dist/*.tar.gz
+            target/dist/*.deb
+          if-no-files-found: error
+
+  build-others:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: windows-2025, name: windows-x86_64, target: x86_64-pc-windows-msvc, program: padlink.exe }
+          - { os: macos-15, name: macos-aarch64, target: aarch64-apple-darwin, program: padlink }
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    steps:
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v5
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: cargo build --release --locked -p padlink
+      - run: target/release/${{ matrix.program }} demo
+      - name: Pack
+        run: |
+          name=padlink-$(cargo pkgid -p padlink | sed 's/.*[#@]//')-${{ matrix.name }}
+          mkdir -p "target/dist/$name"
+          cp target/release/${{ matrix.program }} LICENSE-* "target/dist/$name"
+          ci/packaging/notices ${{ matrix.target }} >"target/dist/$name/THIRD-PARTY"
+          cd target/dist
+          7z a "$name.zip" "$name"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: padlink-${{ matrix.name }}
+          path: target/dist/*.zip
+          if-no-files-found: error
+
+  release:
+    if: github.ref_type == 'tag'
+    needs: [lint, test, build-linux, build-others]
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          merge-multiple: true
+      - run: sha256sum padlink* >SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes padlink* SHA256SUMS
+        env:
+          GH_REPO: ${{ github.repository }}
+          GH_TOKEN: ${{ github.token }}
