@@ -1,7 +1,7 @@
 //! `--feed`: a device described by JSON Lines, in place of a real one.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -14,6 +14,7 @@ use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 use serde::Deserialize;
 
+use crate::lines;
 use crate::present::Console;
 use crate::text::printable;
 
@@ -88,11 +89,8 @@ impl Feed {
 
     fn play(&self, file: File, plugged: &mut Option<DeviceKey>) -> anyhow::Result<()> {
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
-        let (mut text, mut bytes) = (BufReader::new(text), Vec::new());
-        for number in 1_u64.. {
-            if !read_line(&mut text, &mut bytes).context("cannot read it")? {
-                break;
-            }
+        for (number, bytes) in (1_u64..).zip(lines::bounded(BufReader::new(text), MAX_LINE_BYTES)) {
+            let bytes = bytes.context("cannot read it")?;
             if bytes.trim_ascii().is_empty() {
                 continue;
             }
@@ -136,16 +134,6 @@ impl Feed {
     fn complain(&self, error: &anyhow::Error) {
         self.console.warn(&printable(&format!("Feed {}: {error:#}", self.path.display())));
     }
-}
-
-/// Says whether there was a line. Of one that is too long, only the start is kept.
-fn read_line(text: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
-    line.clear();
-    text.take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', line)?;
-    if line.len() > MAX_LINE_BYTES && !line.ends_with(b"\n") {
-        text.skip_until(b'\n')?;
-    }
-    Ok(!line.is_empty())
 }
 
 /// Comes before the rest of the first line is read, since it explains what we would not know there.

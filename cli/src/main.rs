@@ -11,6 +11,7 @@ mod home;
 mod identity;
 mod import;
 mod internet;
+mod lines;
 mod log;
 mod netcheck;
 mod outlet;
@@ -22,6 +23,8 @@ mod remote;
 mod run;
 mod selector;
 mod service;
+mod signals;
+mod sony;
 mod text;
 mod toml_table;
 mod trial;
@@ -44,9 +47,10 @@ use run::Role;
 struct Cli {
     /// Keep the identity and pairings in this directory
     #[arg(long, global = true, env = "PADLINK_HOME", value_name = "DIR")]
+    #[arg(help_heading = "Every command")]
     home: Option<PathBuf>,
     /// Log details to standard error
-    #[arg(short, long, global = true)]
+    #[arg(short, long, global = true, help_heading = "Every command")]
     verbose: bool,
     #[command(subcommand)]
     command: Command,
@@ -109,6 +113,12 @@ fn dispatch(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Drpc(args) => block_on(drpc::run(&home()?, args)),
         Command::Help(command) => help::run(command),
     }
+}
+
+/// Ends the program as any mistake on its command line does.
+fn misuse(message: &str) -> ! {
+    let message = text::printable(message) + "\n";
+    clap::Error::raw(clap::error::ErrorKind::ValueValidation, message).exit()
 }
 
 fn block_on(work: impl Future<Output = anyhow::Result<ExitCode>>) -> anyhow::Result<ExitCode> {

@@ -15,7 +15,7 @@ use crate::feed::VERSION;
 use crate::home::Home;
 use crate::pads::{self, Pads, Source, Traffic};
 use crate::present::{Console, describe_device};
-use crate::run::termination;
+use crate::signals::termination;
 use crate::text::printable;
 
 /// Record a device's input in a file that --feed replays, such as for a bug report

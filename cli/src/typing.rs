@@ -1,27 +1,26 @@
 //! Lines from standard input, for async code.
 
-use std::io::{self, BufRead, Read};
+use std::io;
 
 use tokio::sync::mpsc;
 
-/// Room for several seconds of sound as hex. A longer line arrives in pieces, which mean nothing.
-const MAX_LINE_BYTES: u64 = 4 << 20;
+use crate::lines;
+
+/// Room for several seconds of sound as hex. A longer line is cut, and so means nothing.
+const MAX_LINE_BYTES: usize = 4 << 20;
 
 /// Starts reading. The receiver ends when standard input does.
 pub(crate) fn read_lines() -> mpsc::Receiver<String> {
-    let (sender, lines) = mpsc::channel(1);
+    let (sender, receiver) = mpsc::channel(1);
     std::thread::spawn(move || {
-        let (mut stdin, mut bytes) = (io::stdin().lock(), Vec::new());
-        while stdin.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes).is_ok_and(|n| n > 0)
-        {
+        for bytes in lines::bounded(io::stdin().lock(), MAX_LINE_BYTES).map_while(Result::ok) {
             let line = encoding_rs::UTF_8.decode_with_bom_removal(&bytes).0;
             if sender.blocking_send(line.trim().to_owned()).is_err() {
                 return;
             }
-            bytes.clear();
         }
     });
-    lines
+    receiver
 }
 
 pub(crate) fn is_yes(line: &str) -> bool {

@@ -13,7 +13,7 @@ pub enum Error {
     /// The kernel's uinput driver is not loaded.
     #[error(
         "cannot make virtual gamepads: /dev/uinput is missing, because the kernel's uinput module \
-         is not loaded. Load it, now and at every boot, with:\n  \
+         is not loaded. Run `padlink doctor --fix`, or load it by hand with:\n  \
          sudo modprobe uinput\n  \
          echo uinput | sudo tee /etc/modules-load.d/padlink.conf\n\
          A container also needs --device /dev/uinput. {WITHOUT_PADS}"

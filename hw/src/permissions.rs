@@ -10,7 +10,7 @@ pub(crate) const JOIN_INPUT_GROUP: &str = "sudo usermod -aG input $USER";
 /// Commands to paste, which need no file of ours.
 pub(crate) fn how_to_install(rule: &str) -> String {
     format!(
-        "Allow it with:\n  \
+        "Run `padlink doctor --fix`, or allow it by hand with:\n  \
          echo '{rule}' | sudo tee -a /etc/udev/rules.d/60-padlink.rules\n  \
          sudo udevadm control --reload && sudo udevadm trigger\n\
          Over SSH or as a service, also run `{JOIN_INPUT_GROUP}` and log in again."

@@ -39,12 +39,12 @@ impl Client {
     }
 
     pub(crate) async fn ask(&mut self, request: &Request) -> anyhow::Result<Response> {
+        tracing::debug!(?request, "asking the running padlink");
         self.send(request).await?;
         while_waiting("Waiting for the running padlink", self.receive()).await
     }
 
     pub(crate) async fn send(&mut self, request: &Request) -> anyhow::Result<()> {
-        tracing::debug!(?request, "asking the running padlink");
         send(&mut self.stream, request).await.context("the running padlink has stopped")
     }
 

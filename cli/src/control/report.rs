@@ -7,10 +7,10 @@ use std::time::Duration;
 use padlink_hw::{Claims, Exclusivity};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
-use padlink_link::{
-    Fingerprint, LinkStatus, Node, Path, Peer, Placement, Playing, Prompt, Sas, Sharing,
-};
+use padlink_link::{Fingerprint, LinkStatus, Node, Path, Peer, Placement, Playing, Sas, Sharing};
 use serde::{Deserialize, Serialize};
+
+use crate::run::Cues;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Report {
@@ -20,6 +20,8 @@ pub(crate) struct Report {
     pub(crate) pairing_open: bool,
     /// The pairing prompt that is waiting for an answer.
     pub(crate) confirm: Option<PromptReport>,
+    /// The latest trouble and what to do about it, or the code that a peer has yet to confirm.
+    pub(crate) notice: Option<String>,
     pub(crate) code: Option<String>,
     pub(crate) code_expiry_unix: Option<u64>,
     pub(crate) peers: Vec<PeerReport>,
@@ -107,14 +109,8 @@ pub(crate) struct NearbyReport {
 }
 
 impl Report {
-    pub(super) fn of(
-        node: &Node,
-        claims: &Claims,
-        prompt: Option<Prompt>,
-        name: &str,
-        port: u16,
-    ) -> Self {
-        let status = node.status();
+    pub(super) fn of(node: &Node, claims: &Claims, cues: &Cues, name: &str, port: u16) -> Self {
+        let (status, prompt) = (node.status(), cues.open_prompt());
         let shared = status.shared.iter().map(|it| {
             let consumers =
                 it.consumers.iter().map(|&(peer, player)| ConsumerReport { peer, player });
@@ -136,6 +132,7 @@ impl Report {
             port,
             pairing_open: status.pairing_open,
             confirm: prompt.map(|it| PromptReport { sas: it.sas, peer: it.peer, name: it.name }),
+            notice: cues.notice(&status),
             code: status.code.as_ref().map(ToString::to_string),
             code_expiry_unix: status.code.as_ref().map(|code| code.expiry().as_secs()),
             peers: status

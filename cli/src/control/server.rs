@@ -85,7 +85,7 @@ impl Service {
                 }
             };
             // Before pairing opens, so that no news is missed.
-            let news = self.cues.news.subscribe();
+            let news = self.cues.news.0.subscribe();
             let wants_code = matches!(request, Request::Pair { internet: true, .. });
             let response = self.respond(request).await;
             let response =
@@ -147,13 +147,10 @@ impl Service {
     async fn respond(&self, request: Request) -> anyhow::Result<Response> {
         let node = &self.node;
         match request {
-            Request::Status => Ok(Response::Status(Report::of(
-                node,
-                &self.claims,
-                self.cues.open_prompt(),
-                &self.name,
-                self.port,
-            ))),
+            Request::Status => {
+                let report = Report::of(node, &self.claims, &self.cues, &self.name, self.port);
+                Ok(Response::Status(report))
+            }
             Request::Pair { dial, internet } => {
                 let destination = dial.map(|text| text.parse::<Destination>()).transpose()?;
                 if internet || destination.as_ref().is_some_and(|it| it.code().is_some()) {

@@ -10,7 +10,7 @@ mod output;
 mod pasted_hex;
 mod report;
 
-use std::io::{self, BufRead, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
@@ -26,6 +26,8 @@ use padlink_link::wire::output::Effect;
 
 pub(crate) use drpc::spoken_version;
 use report::Report;
+
+use crate::lines;
 
 /// Room for the largest daRPC frame in the wordiest spelling of hex.
 const MAX_LINE_BYTES: usize = 32 << 20;
@@ -93,12 +95,10 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<ExitCode> {
 
 /// Returns whether every frame was accepted.
 fn answer_lines<F: Frame>(args: &Args) -> anyhow::Result<bool> {
-    let (mut stdin, mut stdout) = (io::stdin().lock(), io::stdout().lock());
+    let mut stdout = io::stdout().lock();
     let mut all_accepted = true;
-    for number in 1u64.. {
-        let Some(line) = next_line(&mut stdin).context("cannot read standard input")? else {
-            break;
-        };
+    for (number, line) in (1..).zip(lines::bounded(io::stdin().lock(), MAX_LINE_BYTES)) {
+        let line = line.context("cannot read standard input")?;
         let frame = text_of(&line).and_then(|text| F::from_line(text, args));
         all_accepted &= frame.is_ok();
         let answer = if args.json { for_scripts(&frame)? } else { for_people(number, &frame) };
@@ -108,16 +108,6 @@ fn answer_lines<F: Frame>(args: &Args) -> anyhow::Result<bool> {
         }
     }
     Ok(all_accepted)
-}
-
-/// The next line. One that is too long is cut just past the limit, and its rest is skipped.
-fn next_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
-    let mut line = Vec::new();
-    let length = input.take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)?;
-    if line.pop_if(|last| *last == b'\n').is_none() && length > MAX_LINE_BYTES {
-        input.skip_until(b'\n')?;
-    }
-    Ok((length > 0).then_some(line))
 }
 
 fn text_of(line: &[u8]) -> anyhow::Result<&str> {

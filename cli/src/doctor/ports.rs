@@ -9,6 +9,7 @@ use padlink_net::{BindError, Sockets};
 
 use crate::control::{Client, Request, Response};
 use crate::home::Home;
+use crate::present::bind_remedy;
 
 const NAME: &str = "ports";
 /// A node that has been suspended takes the connection and never answers.
@@ -42,24 +43,19 @@ async fn running_port(home: &Home) -> Option<u16> {
     }
 }
 
-fn explain(BindError { protocol, port, error, .. }: &BindError) -> Check {
-    let failed = |cause| Check::failed(NAME, cause, format!("{protocol} port {port}: {error}"));
-    match error.kind() {
+fn explain(failure @ BindError { protocol, port, error, .. }: &BindError) -> Check {
+    let remedy = bind_remedy(failure).to_owned();
+    let cause = match error.kind() {
         ErrorKind::AddrInUse => {
             let detail = format!("Another program has {protocol} port {port}");
-            Check::failed(NAME, "in_use", detail).with_fix([
-                format!("Find it with: {}", find_holder(protocol, *port)),
-                "Stop it, or choose another port with --port".into(),
-            ])
+            let search = format!("Find it with: {}", find_holder(protocol, *port));
+            return Check::failed(NAME, "in_use", detail).with_fix([search, remedy]);
         }
-        ErrorKind::AddrNotAvailable => {
-            failed("bad_address").with_fix(["Give --bind one of this computer's own addresses"])
-        }
-        ErrorKind::PermissionDenied => {
-            failed("no_permission").with_fix(["Choose a --port of 1024 or above"])
-        }
-        _ => failed("error"),
-    }
+        ErrorKind::AddrNotAvailable => "bad_address",
+        ErrorKind::PermissionDenied => "no_permission",
+        _ => "error",
+    };
+    Check::failed(NAME, cause, format!("{protocol} port {port}: {error}")).with_fix([remedy])
 }
 
 fn find_holder(protocol: &str, port: u16) -> String {

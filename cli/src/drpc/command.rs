@@ -1,13 +1,12 @@
 //! `padlink drpc command`.
 
 use anyhow::{bail, ensure};
-use clap::error::ErrorKind;
 use padlink_drpc::model::{CommandOperation, CommandResult, CommandState};
 
 use super::Place;
 use super::words::Words;
+use crate::misuse;
 use crate::present::{Format, outline, table, while_waiting};
-use crate::text::printable;
 
 /// The longest that an endpoint holds a reply.
 const WAIT_MS: u16 = 1000;
@@ -39,10 +38,8 @@ pub(super) async fn run(args: &Args, place: &Place, format: Format) -> anyhow::R
     let wait_ms = if args.no_wait { 0 } else { WAIT_MS };
     let mut operation = match &args.operation {
         Operation::Submit(words) => {
-            let kind = words.clone().command().unwrap_or_else(|error| {
-                let message = printable(&format!("that is no command: {error:#}"));
-                clap::Error::raw(ErrorKind::ValueValidation, message + "\n").exit()
-            });
+            let refuse = |error| misuse(&format!("that is no command: {error:#}"));
+            let kind = words.clone().command().unwrap_or_else(refuse);
             CommandOperation::Submit { kind, timeout_ms: args.timeout_ms, wait_ms }
         }
         Operation::Query { id } => CommandOperation::Query { command_id: id.get(), wait_ms },

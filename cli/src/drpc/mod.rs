@@ -58,7 +58,7 @@ async fn until_stopped(
 ) -> anyhow::Result<()> {
     tokio::select! {
         result = work => result,
-        () = crate::run::termination()? => Ok(()),
+        () = crate::signals::termination()? => Ok(()),
         () = console.out.closed() => Ok(()),
     }
 }

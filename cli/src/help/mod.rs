@@ -1,6 +1,7 @@
 //! The manual that the binary carries: examples in `--help`, completions and man pages.
 
-use std::fs;
+mod man;
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -18,9 +19,15 @@ const MAX_SHOWN: usize = 4;
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
     /// Print a shell's completion script
-    Completions { shell: Shell },
+    Completions {
+        /// Which shell it is for
+        shell: Shell,
+    },
     /// Write the man pages into a directory
-    Man { directory: PathBuf },
+    Man {
+        /// It is made if need be
+        directory: PathBuf,
+    },
 }
 
 pub(crate) fn run(wanted: &Command) -> anyhow::Result<ExitCode> {
@@ -31,8 +38,7 @@ pub(crate) fn run(wanted: &Command) -> anyhow::Result<ExitCode> {
             clap_complete::generate(*shell, &mut command(), "padlink", &mut script);
             print(&script)?;
         }
-        Command::Man { directory } => fs::create_dir_all(directory)
-            .and_then(|()| clap_mangen::generate_to(command(), directory))
+        Command::Man { directory } => man::write_pages(command(), directory)
             .with_context(|| format!("cannot write man pages in {}", directory.display()))?,
     }
     Ok(ExitCode::SUCCESS)
@@ -40,7 +46,16 @@ pub(crate) fn run(wanted: &Command) -> anyhow::Result<ExitCode> {
 
 /// The command line, with its examples.
 pub(crate) fn command() -> clap::Command {
-    with_examples(Cli::command(), "padlink")
+    with_examples(Cli::command(), "padlink").mut_subcommands(|command| match command.get_name() {
+        "share" => hide_section(command, "Using"),
+        "use" => hide_section(command, "Sharing"),
+        _ => command,
+    })
+}
+
+fn hide_section(command: clap::Command, heading: &str) -> clap::Command {
+    command
+        .mut_args(|arg| if arg.get_help_heading() == Some(heading) { arg.hide(true) } else { arg })
 }
 
 fn with_examples(command: clap::Command, path: &str) -> clap::Command {

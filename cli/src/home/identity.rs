@@ -44,7 +44,7 @@ impl Home {
             return Ok(made_meanwhile);
         }
         ensure!(
-            self.pairings_file().load()?.peers.is_empty(),
+            self.pairings()?.peers.is_empty(),
             "{} is missing, and the computers in pairings.json would not know a new one. Restore \
              it from a backup, or move pairings.json away to start afresh and pair again",
             path.display()

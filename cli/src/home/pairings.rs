@@ -26,15 +26,13 @@ impl Lock {
 }
 
 impl Home {
-    pub(super) fn pairings_file(&self) -> PairingsFile {
-        PairingsFile(self.path().join("pairings.json"))
-    }
-}
-
-impl Home {
     /// The stored pairings. Reading needs no lock, since the file is only ever replaced whole.
     pub(crate) fn pairings(&self) -> anyhow::Result<Pairings> {
-        PairingsFile(self.path().join("pairings.json")).load()
+        self.pairings_file().load()
+    }
+
+    fn pairings_file(&self) -> PairingsFile {
+        PairingsFile(self.path().join("pairings.json"))
     }
 }
 

@@ -23,6 +23,10 @@ pub(crate) struct PasswordSource {
 }
 
 impl PasswordSource {
+    pub(crate) fn file(&self) -> Option<&Path> {
+        self.password_file.as_deref()
+    }
+
     /// `None` if no password was given and there is nobody to ask.
     pub(crate) fn read(&self, prompt: &str, json: bool) -> anyhow::Result<Option<Password>> {
         match self.given()? {

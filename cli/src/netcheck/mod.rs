@@ -16,8 +16,7 @@ use findings::{Findings, Outlook};
 
 use crate::home::Home;
 use crate::internet;
-use crate::present::{Format, while_waiting};
-use crate::run::explain_bind;
+use crate::present::{Format, explain_bind, while_waiting};
 
 /// Try the STUN servers, relays, DHT and router, and say what to expect across the internet
 #[derive(Debug, clap::Args)]

@@ -5,6 +5,10 @@ use padlink_link::{Path, Placement};
 use super::describe_path;
 use crate::control::{DeviceReport, PeerReport, Report};
 
+pub(crate) const NO_PEERS: &str = "No paired computers.";
+pub(crate) const NO_DEVICES: &str =
+    "No devices yet. Plug a pad into a computer that runs `padlink share`.";
+
 /// Why a peer has no delay or loss to show.
 pub(crate) fn trouble(peer: &PeerReport) -> Option<&'static str> {
     let Some(link) = &peer.link else { return Some("not linked") };

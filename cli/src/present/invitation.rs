@@ -33,7 +33,8 @@ impl Invitation {
             false => "This computer's code",
         };
         let left = time_left(Duration::from_secs(self.expiry_unix));
-        let picture = on_terminal.then(|| picture(&self.code)).flatten().unwrap_or_default();
+        let picture = on_terminal.then(|| picture(&self.code, super::may_colour()));
+        let picture = picture.flatten().unwrap_or_default();
         format!(
             "{picture}{opening} {left}. On the other computer, anywhere, run:\n\n  {}\n",
             self.command
@@ -51,9 +52,16 @@ pub(crate) fn time_left(expiry: Duration) -> String {
     }
 }
 
-fn picture(code: &str) -> Option<String> {
-    let rows = QrCode::new(code).ok()?.render::<Dense1x2>().build();
-    Some(rows.lines().map(|row| format!("{BLACK_ON_WHITE}{row}{PLAIN}\n")).collect())
+fn picture(code: &str, coloured: bool) -> Option<String> {
+    let code = QrCode::new(code).ok()?;
+    let mut picture = code.render::<Dense1x2>();
+    if !coloured {
+        // Most terminals are dark, so the ink has to be the light part.
+        return Some(
+            picture.dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build() + "\n",
+        );
+    }
+    Some(picture.build().lines().map(|row| format!("{BLACK_ON_WHITE}{row}{PLAIN}\n")).collect())
 }
 
 #[cfg(test)]
@@ -68,6 +76,13 @@ mod tests {
         assert!(words(false, false).starts_with("This computer's code"));
         assert!(words(false, false).contains("  padlink use 04000-00000-"));
         assert!(words(true, false).contains("The new code"));
-        assert!(words(false, true).starts_with(BLACK_ON_WHITE) && words(false, true).contains('█'));
+        assert!(words(false, true).contains('█'));
+    }
+
+    #[test]
+    fn the_picture_s_border_is_light_with_or_without_colours() {
+        let [coloured, plain] = [true, false].map(|it| picture("04000", it).unwrap());
+        assert!(coloured.starts_with(&format!("{BLACK_ON_WHITE}    ")));
+        assert!(plain.starts_with("████") && !plain.contains('\x1b'));
     }
 }

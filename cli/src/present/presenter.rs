@@ -32,8 +32,8 @@ impl Presenter {
         }
         if self.console.is_json() && json::write(event, &mut self.line) {
             self.console.out.send(&self.line, worth);
-            // A script needs no commentary, but the narrator learns peers' names from this one.
-            if !matches!(event, Event::Linked { .. }) {
+            // A script needs no commentary, but the narrator learns peers' names from these.
+            if !matches!(event, Event::Linked { .. } | Event::Nearby(_)) {
                 return;
             }
         }

@@ -1,12 +1,17 @@
 //! Each problem as one message: what happened, and what to do about it.
 
 use std::io;
+use std::time::Duration;
 
 use padlink_link::internet::Code;
 use padlink_link::{ConnectError, HandshakeError, Problem};
+use padlink_net::BindError;
 
 use super::Narrator;
 use crate::text::{printable, printable_lines};
+
+/// Off a terminal nobody is there to give up, so an unpaired computer is tried only this long.
+pub(crate) const SCRIPT_PATIENCE: Duration = Duration::from_secs(5);
 
 pub(super) fn explain(narrator: &Narrator, problem: Problem<'_>) -> Option<String> {
     let message = match problem {
@@ -14,14 +19,21 @@ pub(super) fn explain(narrator: &Narrator, problem: Problem<'_>) -> Option<Strin
             let next = match (retrying, paired) {
                 (false, _) => "",
                 (true, false) if narrator.impatient_with.as_deref() == Some(name) => {
-                    " Trying for 5 more seconds."
+                    &format!(" Trying for {} more seconds.", SCRIPT_PATIENCE.as_secs())
                 }
                 (true, _) => " Still trying.",
             };
             match name.parse::<Code>() {
                 Ok(_) => format!("Cannot link by that code: {error}. {}{next}", code_remedy(error)),
-                Err(_) => format!("Cannot link with {name}: {error}. {}{next}", remedy(error)),
+                Err(_) => {
+                    let (remedy, nearby) = (remedy(error), suggest_nearby(narrator, error));
+                    format!("Cannot link with {name}: {error}. {remedy}{nearby}{next}")
+                }
             }
+        }
+        // It called us, so its own pairing was not closed.
+        Problem::PairingFailed { name, error: ConnectError::TurnedAway } => {
+            format!("Not paired with {name}: it refused the code, or hung up. {PAIR_AGAIN}")
         }
         Problem::PairingFailed { name, error } => {
             format!("Not paired with {name}: {error}. {}", remedy(error))
@@ -36,7 +48,8 @@ pub(super) fn explain(narrator: &Narrator, problem: Problem<'_>) -> Option<Strin
         ),
         Problem::NoDatagrams { name, .. } => format!(
             "{name} answered over TCP, but nothing arrives over UDP. Let UDP through the \
-             firewalls of both computers, on the same port as TCP."
+             firewalls of both computers, on the same port as TCP ({} here).",
+            narrator.port
         ),
         Problem::NobodyConsumes { peer } => format!(
             "{} is sharing too. On the computer with the game, run `padlink use` instead.",
@@ -66,6 +79,37 @@ pub(crate) fn no_discovery(error: &io::Error) -> String {
     format!("Computers nearby may not find this one by name: {error}. Give its IP address instead.")
 }
 
+pub(crate) fn no_pads(peer: &str) -> String {
+    printable(&format!(
+        "{peer} shares no pad with this computer yet. Check that it runs `padlink share`, and has \
+         one plugged in."
+    ))
+}
+
+pub(crate) fn explain_bind(error: BindError) -> anyhow::Error {
+    anyhow::anyhow!("{error}. {}", bind_remedy(&error))
+}
+
+pub(crate) fn bind_remedy(error: &BindError) -> &'static str {
+    match error.error.kind() {
+        io::ErrorKind::AddrInUse => "Stop the program that has it, or choose another with --port",
+        io::ErrorKind::AddrNotAvailable => "Give --bind one of this computer's own addresses",
+        io::ErrorKind::PermissionDenied => "Choose a --port of 1024 or above",
+        _ => "Check --bind and --port",
+    }
+}
+
+/// The name that was meant is likely among these.
+fn suggest_nearby(narrator: &Narrator, error: &ConnectError) -> String {
+    match error {
+        ConnectError::NotFound if !narrator.nearby.is_empty() => {
+            format!(" Nearby: {}.", Vec::from_iter(narrator.nearby.iter().cloned()).join(", "))
+        }
+        _ => String::new(),
+    }
+}
+
+const PAIR_AGAIN: &str = "To pair, try again and answer y on both computers if the codes match.";
 const DISK_REMEDY: &str = "Free some disk space, or check the directory's permissions.";
 
 fn code_remedy(error: &ConnectError) -> &'static str {
@@ -114,9 +158,7 @@ fn remedy(error: &ConnectError) -> &'static str {
             "Either the code was refused there or pairing is closed: run `padlink pair` there, \
              and try again."
         }
-        ConnectError::Declined | ConnectError::Unanswered => {
-            "To pair, try again and answer y on both computers if the codes match."
-        }
+        ConnectError::Declined | ConnectError::Unanswered => PAIR_AGAIN,
         ConnectError::PairingClosed => "Run `padlink pair` here, and try again.",
         ConnectError::NotSaved(_) => DISK_REMEDY,
         _ => "",

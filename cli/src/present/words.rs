@@ -1,6 +1,6 @@
 //! Events as sentences.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use padlink_link::internet::Nat;
 use padlink_link::wire::device_list::DeviceInfo;
@@ -10,17 +10,22 @@ use padlink_link::{Event, Fingerprint, Path, Placement, Sas, UnlinkReason};
 use super::{json, problems};
 use crate::text::printable;
 
+/// Anyone can forge beacons, and a message has room for only a few names.
+const MAX_NEARBY: usize = 5;
+
 /// Tells the story of one node. It remembers the peers' names, which most events leave out.
 #[derive(Default)]
 pub(crate) struct Narrator {
     names: BTreeMap<Fingerprint, String>,
+    pub(super) port: u16,
+    pub(super) nearby: BTreeSet<String>,
     /// A PEER that the program will give up on if it stays unreachable.
     pub(super) impatient_with: Option<String>,
 }
 
 impl Narrator {
-    pub(crate) fn new(impatient_with: Option<String>) -> Self {
-        Self { impatient_with, ..Self::default() }
+    pub(crate) fn new(port: u16, impatient_with: Option<String>) -> Self {
+        Self { port, impatient_with, ..Self::default() }
     }
 
     /// The sentence for an event, if it deserves one, made safe for a terminal.
@@ -63,6 +68,10 @@ impl Narrator {
             }
             Event::Effect { peer, device, effect: Effect::PlayerIndex(number @ 1..) } => {
                 format!("{}: {} is player {number}.", self.name(peer), device.name)
+            }
+            Event::Nearby(nearby) if self.nearby.len() < MAX_NEARBY => {
+                self.nearby.insert(nearby.name.clone());
+                return None;
             }
             Event::Problem(problem) => {
                 return problems::explain(self, problem);
@@ -133,7 +142,9 @@ fn ending(reason: UnlinkReason) -> Option<&'static str> {
         UnlinkReason::Closed => "the connection closed. Waiting for it to return.",
         UnlinkReason::Timeout => "nothing heard for 15 seconds. Waiting for it to return.",
         UnlinkReason::Revoked => "no longer paired.",
-        UnlinkReason::Unpaired => "it has unpaired this computer.",
+        UnlinkReason::Unpaired => {
+            "it has unpaired this computer. To pair again, run `padlink pair` there."
+        }
         _ => return None,
     })
 }

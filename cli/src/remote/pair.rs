@@ -1,6 +1,6 @@
 //! `padlink pair`: opens pairing, and stands in for the terminal of a node that has none.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use super::{Format, out_of_step};
 use crate::control::{Client, News, Request, Response};
 use crate::home::Home;
 use crate::peer_words;
-use crate::present::{question, waiting};
+use crate::present::{print, question, waiting, while_waiting};
 use crate::text::printable;
 use crate::typing::{discard_typing, is_yes, read_lines};
 
@@ -49,7 +49,7 @@ pub(super) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
 
 async fn show_code(mut client: Client, format: Format) -> anyhow::Result<()> {
     loop {
-        if let Response::News(news) = &client.receive().await?
+        if let Response::News(news) = &while_waiting("Making a code", client.receive()).await?
             && let News::Code(invitation) = news
         {
             return format.show(news, &invitation.words(io::stdout().is_terminal()));
@@ -83,12 +83,12 @@ async fn follow(mut client: Client, dial: Option<String>, args: &Args) -> anyhow
             }
             News::Confirm { sas, .. } if asked.as_ref() == Some(sas) => {}
             News::Confirm { sas, name, .. } => {
+                discard_typing();
                 asked = Some(sas.clone());
                 if format.json {
                     format.show(&news, "")?;
                 } else {
-                    write!(io::stdout(), "{}", printable(&question(name, sas)))?;
-                    io::stdout().flush()?;
+                    print(printable(&question(name, sas)).as_bytes())?;
                 }
             }
             News::ConfirmWithdrawn { .. } => {

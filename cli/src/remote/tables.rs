@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use crate::control::{DeviceReport, PeerReport, Report};
-use crate::present::cells::{battery, owner, path, player, trouble};
+use crate::present::cells::{NO_DEVICES, NO_PEERS, battery, owner, path, player, trouble};
 use crate::present::{table, time_left};
-use crate::text::printable;
+use crate::text::{printable, printable_lines};
 
 pub(super) fn status(report: &Report) -> String {
     let pairing = if report.pairing_open { "open" } else { "closed" };
@@ -34,13 +34,15 @@ pub(super) fn status(report: &Report) -> String {
         let reason = claim.reason.as_ref().map(|it| format!(": {it}")).unwrap_or_default();
         Some(vec![device.name.clone(), format!("{}{reason}", claim.hidden)])
     });
-    parts.extend(Some(table(&["DEVICE", "EXCLUSIVE"], claims, "")).filter(|it| !it.is_empty()));
+    parts.push(table(&["DEVICE", "EXCLUSIVE"], claims, ""));
 
     let strangers =
         report.nearby.iter().filter(|it| report.peers.iter().all(|p| p.peer != it.peer));
     let strangers = strangers.map(|it| vec![it.name.clone(), it.address.to_string()]);
     parts.push(table(&["NEARBY, NOT PAIRED", "ADDRESS"], strangers, ""));
-    parts.join("\n\n").trim_end().to_owned()
+    parts.extend(report.notice.as_deref().map(printable_lines));
+    parts.retain(|part| !part.is_empty());
+    parts.join("\n\n")
 }
 
 pub(super) fn devices(report: &Report) -> String {
@@ -54,7 +56,7 @@ pub(super) fn devices(report: &Report) -> String {
         ]
     };
     let header = ["DEVICE", "OWNER", "PLAYER", "BATTERY", "ID"];
-    table(&header, report.devices.iter().map(row), "No devices.")
+    table(&header, report.devices.iter().map(row), NO_DEVICES)
 }
 
 pub(super) fn peers(peers: &[PeerReport]) -> String {
@@ -78,5 +80,3 @@ pub(super) fn peers(peers: &[PeerReport]) -> String {
     let header = ["PEER", "FINGERPRINT", "LINKED", "ADDRESS", "ALLOWED", "GETS"];
     table(&header, peers.iter().map(row), NO_PEERS)
 }
-
-const NO_PEERS: &str = "No paired computers.";

@@ -1,5 +1,8 @@
 use std::net::IpAddr;
 
+use super::Role;
+use crate::misuse;
+
 /// The flags of `share`, `use` and `up`.
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -24,23 +27,34 @@ pub(crate) struct Args {
     #[arg(long)]
     pub(super) json: bool,
     #[command(flatten)]
-    pub(super) password: crate::identity::PasswordSource,
-    /// Run as a service does: never open pairing unasked, and never give up on PEER
+    pub(crate) password: crate::identity::PasswordSource,
+    /// Run as a service does: never open pairing unasked, and never exit over PEER
     #[arg(long)]
     pub(super) service: bool,
     #[command(flatten)]
     pub(super) sources: super::sources::Args,
     #[command(flatten)]
     pub(super) sinks: super::sinks::Args,
-    /// Serve players 1 to 4 to emulators by DSU (cemuhook), on this port of 127.0.0.1
-    #[arg(long, help_heading = "Using", value_name = "PORT", require_equals = true)]
-    #[arg(num_args = 0..=1, default_missing_value = "26760")]
-    pub(super) dsu: Option<u16>,
     #[command(flatten)]
     pub(super) sound: super::sound::Args,
 }
 
 impl Args {
+    /// Ends the program for flags that would do nothing in this role.
+    pub(crate) fn check_role(&self, role: Role) {
+        match role {
+            Role::Consumer if self.sources.are_given() || self.sound.speaker.is_some() => misuse(
+                "`padlink use` shares nothing. For --feed, --device, --exclusive or --speaker, \
+                 run `padlink up`",
+            ),
+            Role::Owner if self.sinks.make_devices() || self.sound.sends() => misuse(
+                "`padlink share` uses no pads. Give --as, --dsu, --sound-file or --sound-from to \
+                 `padlink use` on the other computer, or run `padlink up`",
+            ),
+            _ => {}
+        }
+    }
+
     /// Fails for flags that would be wrong at every later start.
     pub(crate) fn check_for_service(&self) -> anyhow::Result<()> {
         let has_code =

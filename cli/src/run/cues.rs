@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use padlink_link::{Node, Prompt};
+use padlink_link::{Fingerprint, Node, Prompt, Status};
 use parking_lot::Mutex;
 use tokio::sync::{Notify, broadcast, watch};
 
@@ -14,27 +14,29 @@ use crate::present::Invitation;
 
 /// News that a slow `padlink pair` may fall behind by.
 const NEWS_BACKLOG: usize = 64;
-/// How often a node that is about to give up looks whether a late pairing has ended.
-const ADMISSION_POLL: Duration = Duration::from_millis(100);
+/// As long as a peer has to confirm a code.
+const NOTICE_LIFE: Duration = Duration::from_secs(180);
 
-/// A change of permissions raises no event. This is far below any system's wait before it sleeps.
-const USE_POLL: Duration = Duration::from_secs(10);
-
+#[derive(Default)]
 pub(crate) struct Cues {
     pub(super) question: watch::Sender<Question>,
-    pub(crate) news: broadcast::Sender<News>,
+    pub(crate) news: Newsroom,
+    pub(super) notice: Mutex<Option<Notice>>,
     pub(crate) tap: Tap,
     /// The latest code.
     pub(crate) invitation: Mutex<Option<Invitation>>,
     /// When a consumer first got our input, which is when a recording starts to play.
     pub(super) first_served: Arc<OnceLock<Instant>>,
     pub(super) ever_linked: OnceLock<()>,
+    pub(super) linked: Notify,
     /// A consumer or one of our devices has come or gone.
     pub(super) consumers_changed: Notify,
     /// Something that the user asked for cannot be done, and has been explained.
     pub(super) fatal: Notify,
     /// The computer that the user named has turned us away.
     pub(super) refused: Notify,
+    /// The user has turned it away.
+    pub(super) declined: Notify,
     /// It is not answering, and we have never been paired with it.
     pub(super) unreachable: Notify,
 }
@@ -49,25 +51,25 @@ pub(super) struct Question {
     pub(super) menu: Vec<SocketAddr>,
 }
 
-impl Cues {
-    pub(super) fn new() -> Self {
-        let (question, first_served, ever_linked, fatal, refused, unreachable) = Default::default();
-        let news = broadcast::Sender::new(NEWS_BACKLOG);
-        let consumers_changed = Notify::new();
-        Self {
-            question,
-            news,
-            tap: Tap::default(),
-            invitation: Mutex::default(),
-            first_served,
-            ever_linked,
-            consumers_changed,
-            fatal,
-            refused,
-            unreachable,
-        }
-    }
+/// The latest trouble, or the code that a peer is being asked about.
+#[derive(Clone)]
+pub(super) struct Notice {
+    pub(super) words: String,
+    pub(super) at: Instant,
+    /// A datagram from this peer proves that the trouble is over.
+    pub(super) until_heard: Option<Fingerprint>,
+}
 
+/// News for each `padlink pair` that is listening.
+pub(crate) struct Newsroom(pub(crate) broadcast::Sender<News>);
+
+impl Default for Newsroom {
+    fn default() -> Self {
+        Self(broadcast::Sender::new(NEWS_BACKLOG))
+    }
+}
+
+impl Cues {
     pub(crate) fn open_prompt(&self) -> Option<Prompt> {
         self.question.borrow().open.clone()
     }
@@ -84,41 +86,11 @@ impl Cues {
         self.answer(node, prompt, approve);
     }
 
-    /// Keeps telling `follower` whether a linked consumer gets any of our devices. Never completes.
-    pub(super) async fn follow_use(&self, node: &Node, mut follower: impl FnMut(bool)) {
-        loop {
-            follower(node.status().shared.iter().any(|device| !device.consumers.is_empty()));
-            tokio::time::timeout(USE_POLL, self.consumers_changed.notified()).await.ok();
-        }
-    }
-
-    /// Completes when there is no point in running on. Without `patience`, an unreachable
-    /// computer is tried for ever.
-    pub(super) async fn failure(&self, node: &Node, patience: Option<Duration>) {
-        let gave_up = async {
-            self.unreachable.notified().await;
-            match patience {
-                Some(patience) => tokio::time::sleep(patience).await,
-                None => std::future::pending().await,
-            }
-        };
-        let in_vain = async {
-            tokio::select! {
-                () = self.refused.notified() => {}
-                () = gave_up => {}
-            }
-            while node.status().admitting {
-                tokio::time::sleep(ADMISSION_POLL).await;
-            }
-            if self.ever_linked.get().is_some()
-                || node.status().peers.iter().any(|it| it.link.is_some())
-            {
-                std::future::pending::<()>().await;
-            }
-        };
-        tokio::select! {
-            () = self.fatal.notified() => {}
-            () = in_vain => {}
-        }
+    /// What `status` and `watch` should tell a person who cannot see the node's own output.
+    pub(crate) fn notice(&self, status: &Status) -> Option<String> {
+        let notice = self.notice.lock().clone().filter(|it| it.at.elapsed() < NOTICE_LIFE)?;
+        let heard = status.peers.iter().filter(|it| it.link.as_ref().is_some_and(|it| it.heard));
+        let mut heard = heard.map(|it| it.peer.public_key.fingerprint());
+        (!heard.any(|peer| Some(peer) == notice.until_heard)).then_some(notice.words)
     }
 }

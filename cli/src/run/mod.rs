@@ -5,68 +5,41 @@ mod awake;
 mod commands;
 mod cues;
 mod dsu;
+mod role;
 mod shelf;
-mod signals;
 mod sinks;
 mod sound;
 mod sources;
 mod stdin;
+mod vigil;
 mod watcher;
 
 use std::io::{self, IsTerminal};
-use std::net::IpAddr;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::Duration;
 
-use anyhow::anyhow;
-use clap::error::ErrorKind;
 use padlink_link::wire::beacon;
-use padlink_link::{Config, DEFAULT_PORT, Destination, Node};
-use padlink_net::{BindError, Sockets, beacon_socket, run_node};
+use padlink_link::{Config, Destination, Node};
+use padlink_net::{Sockets, beacon_socket, run_node};
 
 pub(crate) use args::Args;
 pub(crate) use cues::Cues;
-pub(crate) use signals::termination;
+pub(crate) use role::Role;
 use sinks::Sinks;
 pub(crate) use sound::WithSpeakers;
 use sources::Sources;
+use vigil::Audience;
 use watcher::{Purpose, Watcher};
 
 use crate::control::Server;
 use crate::home::Home;
-use crate::present::{Console, Narrator, Presenter, no_discovery};
+use crate::present::{Console, Narrator, Presenter, explain_bind, no_discovery};
+use crate::signals::termination;
 use crate::text::printable;
 use crate::{internet, peer_words};
 
-/// Off a terminal nobody is there to give up, so an unpaired computer is tried only this long.
-const SCRIPT_PATIENCE: Duration = Duration::from_secs(5);
-
-/// Which way devices go.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Role {
-    Owner,
-    Consumer,
-    Both,
-}
-
-impl Role {
-    /// The command that suits the other computer.
-    fn counterpart(self) -> &'static str {
-        match self {
-            Self::Owner => "use",
-            Self::Consumer => "share",
-            Self::Both => "up",
-        }
-    }
-}
-
 pub(crate) async fn run(home: &Home, role: Role, args: &Args) -> anyhow::Result<ExitCode> {
-    if role == Role::Consumer && args.sources.are_given() {
-        let advice =
-            "`padlink use` shares nothing. For --feed, --device or --exclusive, run `padlink up`\n";
-        clap::Error::raw(ErrorKind::ArgumentConflict, advice).exit();
-    }
+    args.check_role(role);
     let peer = peer_words::destination(&args.peer);
     if args.internet || peer.as_ref().is_some_and(|peer| peer.code().is_some()) {
         internet::require()?;
@@ -90,7 +63,8 @@ async fn serve(
     // Only now, so that a signal still ends a password prompt.
     let signalled = termination()?;
     args.sources.check()?;
-    let sinks = if role == Role::Owner { Sinks::default() } else { open_sinks(args, console)? };
+    let sinks =
+        if role == Role::Owner { Sinks::default() } else { Sinks::open(&args.sinks, console)? };
     let sound = sound::Sender::open(&args.sound)?;
     let bind = args.bind.or(settings.bind);
     let sockets = Sockets::bind(bind, args.port.unwrap_or(settings.port)).map_err(explain_bind)?;
@@ -98,12 +72,17 @@ async fn serve(
     let internet = internet::open(home, &settings, &sockets)?;
     let control = Server::listen(home)?;
 
-    let attended = io::stdin().is_terminal() && !args.service;
-    let impatient = !(attended || args.service);
-    let impatient_with = peer.as_ref().filter(|_| impatient).map(ToString::to_string);
-    let cues = Arc::new(Cues::new());
+    let audience = match args.service {
+        true => Audience::Nobody,
+        false if io::stdin().is_terminal() => Audience::Person,
+        false => Audience::Script,
+    };
+    let attended = audience == Audience::Person;
+    let impatient_with =
+        peer.as_ref().filter(|_| audience == Audience::Script).map(ToString::to_string);
+    let cues = Arc::new(Cues::default());
     let presenter =
-        Presenter::new(console.clone(), Narrator::new(impatient_with), args.sinks.print);
+        Presenter::new(console.clone(), Narrator::new(port, impatient_with), args.sinks.print);
     let purpose = match &peer {
         Some(peer) => Purpose::Reach(peer.to_string()),
         None if role == Role::Owner || args.json || args.internet => Purpose::None,
@@ -125,7 +104,8 @@ async fn serve(
     if let Some(desktop) = sinks.desktop {
         ports = ports.with_desktop(desktop);
     }
-    let name = args.name.clone().or(settings.name).unwrap_or_else(host_name);
+    let name = args.name.clone().or(settings.name).filter(|name| !name.trim().is_empty());
+    let name = name.unwrap_or_else(host_name);
     let mut config = Config::new(&name);
     config.consume = role != Role::Owner;
     config.auto_reconnect = settings.auto_reconnect;
@@ -155,7 +135,7 @@ async fn serve(
             node.connect(peer);
         }
         None if args.internet => console.say("Making a code."),
-        None => console.say(&invitation(role, &name, bind, port)),
+        None => console.say(&role.invitation(&name, bind, port)),
     }
 
     let mut stay_awake = awake::switch();
@@ -168,9 +148,10 @@ async fn serve(
         tokio::select! {
             () = signalled => {}
             () = console.out.closed() => {}
-            () = cues.failure(&node, impatient.then_some(SCRIPT_PATIENCE)) => status = ExitCode::FAILURE,
+            () = vigil::failure(&node, &cues, audience) => status = ExitCode::FAILURE,
             () = control.serve(node.clone(), cues.clone(), claims, name.clone(), port) => {}
-            () = cues.follow_use(&node, follow_use) => {}
+            () = vigil::follow_use(&node, &cues, follow_use) => {}
+            () = vigil::explain_idle_links(&node, &cues, console), if role == Role::Consumer => {}
             () = stdin::relay(&node, console, &cues) => {}
         }
         node.stop();
@@ -185,39 +166,6 @@ async fn serve(
     Ok(status)
 }
 
-fn open_sinks(args: &Args, console: &Console) -> anyhow::Result<Sinks> {
-    let opened = Sinks::open(&args.sinks);
-    let Some(port) = args.dsu else { return Ok(opened?) };
-    let mut sinks = opened.unwrap_or_else(|_| {
-        console.warn("No virtual gamepads can be made, so only DSU serves. See `padlink doctor`.");
-        Sinks::default()
-    });
-    sinks.pads = Some(dsu::serve(port, sinks.pads, console)?);
-    Ok(sinks)
-}
-
 fn host_name() -> String {
     gethostname::gethostname().to_string_lossy().into_owned()
-}
-
-/// The command to run on the other computer.
-fn invitation(role: Role, name: &str, bind: Option<IpAddr>, port: u16) -> String {
-    let verb = role.counterpart();
-    let place = match bind.filter(|address| !address.is_unspecified()) {
-        Some(address) => Destination::from(std::net::SocketAddr::new(address, port)).to_string(),
-        None if port == DEFAULT_PORT => printable(name),
-        None => format!("{}:{port}", printable(name)),
-    };
-    let place = shlex::try_quote(&place).unwrap_or_default();
-    format!("On the other computer, run: padlink {verb} {place}")
-}
-
-pub(crate) fn explain_bind(error: BindError) -> anyhow::Error {
-    let remedy = match error.error.kind() {
-        io::ErrorKind::AddrInUse => "Stop the program that has it, or choose another with --port",
-        io::ErrorKind::AddrNotAvailable => "Give --bind one of this computer's own addresses",
-        io::ErrorKind::PermissionDenied => "Choose a --port of 1024 or above",
-        _ => "Check --bind and --port",
-    };
-    anyhow!("{error}. {remedy}")
 }

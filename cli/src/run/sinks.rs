@@ -3,6 +3,9 @@
 use padlink_hw::{Look, VirtualDevices};
 use padlink_link::ports::{VirtualDesktop, VirtualPads};
 
+use super::dsu;
+use crate::present::Console;
+
 /// The flags that choose it.
 #[derive(Debug, clap::Args)]
 #[group(id = "sinks")]
@@ -14,6 +17,10 @@ pub(super) struct Args {
     /// Show every gamepad to games as this [default: a DualSense as itself, any other as xbox]
     #[arg(long = "as", value_name = "PAD", conflicts_with = "print")]
     look: Option<Pad>,
+    /// Serve players 1 to 4 to emulators by DSU (cemuhook), on this port of 127.0.0.1
+    #[arg(long, value_name = "PORT", require_equals = true)]
+    #[arg(num_args = 0..=1, default_missing_value = "26760")]
+    dsu: Option<u16>,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -25,6 +32,10 @@ enum Pad {
 }
 
 impl Args {
+    pub(super) fn make_devices(&self) -> bool {
+        self.look.is_some() || self.dsu.is_some()
+    }
+
     fn look(&self) -> Look {
         match self.look {
             None => Look::Auto,
@@ -42,7 +53,19 @@ pub(super) struct Sinks {
 }
 
 impl Sinks {
-    pub(super) fn open(args: &Args) -> Result<Self, padlink_hw::Error> {
+    pub(super) fn open(args: &Args, console: &Console) -> anyhow::Result<Self> {
+        let opened = Self::virtual_devices(args);
+        let Some(port) = args.dsu else { return Ok(opened?) };
+        let mut sinks = opened.unwrap_or_else(|_| {
+            console
+                .warn("No virtual gamepads can be made, so only DSU serves. See `padlink doctor`.");
+            Self::default()
+        });
+        sinks.pads = Some(dsu::serve(port, sinks.pads, console)?);
+        Ok(sinks)
+    }
+
+    fn virtual_devices(args: &Args) -> Result<Self, padlink_hw::Error> {
         if args.print {
             return Ok(Self::default());
         }

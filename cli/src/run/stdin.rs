@@ -40,7 +40,9 @@ pub(super) async fn relay(node: &Node, console: &Console, cues: &Cues) {
                 continue;
             }
             if ended {
-                console.warn("Standard input is closed. To answer, run `padlink pair`.");
+                console.warn(
+                    "Standard input is closed. To answer, run `padlink pair` or `padlink watch`.",
+                );
             }
         }
         tokio::select! {

@@ -1,13 +1,14 @@
 //! The node's observer. It prints each event, and since it may not call the node, leaves cues.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Instant;
 
 use padlink_link::internet::Code;
-use padlink_link::{ConnectError, Event, Fingerprint, Nearby, Observer, Problem};
+use padlink_link::{ConnectError, Event, Fingerprint, Nearby, Observer, Problem, UnlinkReason};
 
 use super::Role;
-use super::cues::Cues;
+use super::cues::{Cues, Notice};
 use crate::control::News;
 use crate::present::{Console, Invitation, Presenter};
 use crate::text::printable;
@@ -23,6 +24,8 @@ pub(super) struct Watcher {
     role: Role,
     listed: Vec<Fingerprint>,
     just_paired: Option<Fingerprint>,
+    /// Peers whose UDP is blocked. Each is dialled again and again, but explained once.
+    unheard: BTreeSet<Fingerprint>,
 }
 
 /// What the user is waiting for, until the first link.
@@ -45,7 +48,8 @@ impl Watcher {
         purpose: Purpose,
         role: Role,
     ) -> Self {
-        Self { presenter, console, cues, purpose, role, listed: Vec::new(), just_paired: None }
+        let (listed, just_paired, unheard) = Default::default();
+        Self { presenter, console, cues, purpose, role, listed, just_paired, unheard }
     }
 
     fn list(&mut self, nearby: &Nearby) {
@@ -74,17 +78,29 @@ impl Watcher {
         let invitation = Invitation::new(code, self.role.counterpart(), latest.is_some());
         self.console.invite(&invitation);
         *latest = Some(invitation.clone());
-        self.cues.news.send(News::Code(invitation)).ok();
+        self.cues.news.0.send(News::Code(invitation)).ok();
     }
 
     fn dial_failed(&self, name: &str, retrying: bool, error: &ConnectError) {
         let asked_for = matches!(&self.purpose, Purpose::Reach(peer) if peer == name);
         match error {
             _ if !asked_for => {}
-            ConnectError::Declined => {}
+            ConnectError::Declined => self.cues.declined.notify_one(),
             _ if retrying => self.cues.unreachable.notify_one(),
             _ => self.cues.refused.notify_one(),
         }
+    }
+
+    fn post_notice(&mut self, event: Event<'_>) {
+        let until_heard = match event {
+            Event::Problem(Problem::NoDatagrams { peer, .. })
+            | Event::Unlinked { peer, reason: UnlinkReason::Unpaired } => Some(peer),
+            Event::Problem(_) | Event::AwaitingApproval(_) | Event::KeptOut { .. } => None,
+            Event::Confirm(_) | Event::Linked { .. } => return *self.cues.notice.lock() = None,
+            _ => return,
+        };
+        let notice = |words| Notice { words, at: Instant::now(), until_heard };
+        *self.cues.notice.lock() = self.presenter.sentence(event).map(notice);
     }
 
     /// What `padlink pair` should hear of an event.
@@ -130,9 +146,11 @@ impl Observer for Watcher {
                 question.withdrawn += 1;
             }),
             Event::Paired { peer, .. } => self.just_paired = Some(peer),
-            Event::Linked { .. } => {
+            Event::Linked { peer, .. } => {
+                self.unheard.remove(&peer);
                 self.purpose = Purpose::None;
                 self.cues.ever_linked.set(()).ok();
+                self.cues.linked.notify_one();
             }
             Event::Serving { .. } => {
                 self.cues.first_served.set(Instant::now()).ok();
@@ -146,10 +164,14 @@ impl Observer for Watcher {
             }
             _ => {}
         }
-        self.presenter.show(event);
+        match event {
+            Event::Problem(Problem::NoDatagrams { peer, .. }) if !self.unheard.insert(peer) => {}
+            _ => self.presenter.show(event),
+        }
         self.cues.tap.observe(event);
+        self.post_notice(event);
         if let Some(news) = self.news(event) {
-            self.cues.news.send(news).ok();
+            self.cues.news.0.send(news).ok();
         }
     }
 }

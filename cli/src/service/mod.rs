@@ -1,19 +1,20 @@
 //! `padlink service`: the node as a systemd user unit.
 
+mod plan;
 mod unit;
 
-use std::path::{self, Path};
+use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::time::Duration;
-use std::{env, fs, io};
+use std::{fs, io};
 
 use anyhow::{Context, bail, ensure};
-use clap::Parser;
+
+use plan::Plan;
 
 use crate::control::Client;
 use crate::home::{Home, read_text};
 use crate::present::{print, while_waiting};
-use crate::{Cli, Command as Padlink};
 
 const NAME: &str = "padlink.service";
 const START_PATIENCE: Duration = Duration::from_secs(15);
@@ -49,37 +50,15 @@ pub(crate) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
     let directories = directories::BaseDirs::new().context("this user has no home directory")?;
     let path = directories.config_dir().join("systemd/user").join(NAME);
     let words = match &args.action {
-        Action::Install { dry_run: true, command } => plan(home, command)?.1,
-        Action::Install { command, .. } => {
-            let (home, text) = plan(home, command)?;
-            install(&home, &path, &text).await?
-        }
+        Action::Install { dry_run: true, command } => Plan::new(home, command)?.unit,
+        Action::Install { command, .. } => install(&Plan::new(home, command)?, &path).await?,
         Action::Uninstall => uninstall(&path)?,
     };
     print(words.as_bytes()).map(|()| ExitCode::SUCCESS)
 }
 
-/// The home that the service will have, and its unit.
-fn plan(home: &Home, command: &[String]) -> anyhow::Result<(Home, String)> {
-    let cli = Cli::parse_from(["padlink"].into_iter().chain(command.iter().map(String::as_str)));
-    let (Padlink::Share(flags) | Padlink::Use(flags) | Padlink::Up(flags)) = &cli.command else {
-        bail!("a service runs `share`, `use` or `up`, as in `padlink service install share`");
-    };
-    flags.check_for_service()?;
-
-    let given = |flag: &str| command.iter().any(|word| word.split('=').next() == Some(flag));
-    let (mut args, mut home) = (command.to_vec(), home.clone());
-    if given("--home") {
-        home = Home::locate(cli.home)?;
-    } else {
-        // The service will not have this shell's environment.
-        args.extend(["--home".into(), unit::as_text(&path::absolute(home.path())?)?.into()]);
-    }
-    args.extend((!given("--service")).then(|| "--service".into()));
-    Ok((home, unit::text(&env::current_exe()?, &args, &env::current_dir()?)?))
-}
-
-async fn install(home: &Home, path: &Path, text: &str) -> anyhow::Result<String> {
+async fn install(plan @ Plan { home, unit, .. }: &Plan, path: &Path) -> anyhow::Result<String> {
+    plan.check_password()?;
     // This also finds out whether systemd is there, before anything is written.
     systemctl(&["daemon-reload"])?;
     if is_installed(path)? {
@@ -91,7 +70,7 @@ async fn install(home: &Home, path: &Path, text: &str) -> anyhow::Result<String>
         home.path().display()
     );
     let written =
-        path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text));
+        path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, unit));
     written.with_context(|| format!("cannot write {}", path.display()))?;
     systemctl(&["daemon-reload"])?;
     systemctl(&["enable", "--now", NAME])?;
@@ -106,7 +85,7 @@ async fn install(home: &Home, path: &Path, text: &str) -> anyhow::Result<String>
         "the service is installed, but has not started. For why, run `journalctl --user -u padlink`",
     )??;
     Ok("padlink is running, and will start whenever you log in.\n  \
-        padlink pair            lets a new computer pair\n  \
+        padlink pair [PEER]     pairs a new computer\n  \
         padlink watch           shows what it is doing\n  \
         loginctl enable-linger  starts it at boot, with nobody logged in\n"
         .into())

@@ -4,7 +4,8 @@ use padlink_link::ports::Actuator;
 use padlink_link::wire::device_list::{DeviceInfo, device_type};
 use padlink_link::wire::output::{ConditionAxis, Effect, Vibration, Wheel, effect_type};
 
-const SONY: u16 = 0x054c;
+use crate::sony;
+
 const STRONG: u16 = 0xc000;
 /// A fifth of full scale, since a direct-drive wheel can hurt.
 const GENTLE: i16 = 2000;
@@ -29,12 +30,12 @@ impl Demonstration {
 }
 
 pub(super) fn for_device(device: &DeviceInfo) -> Vec<Demonstration> {
-    let dualsense = matches!((device.vendor_id, device.product_id), (SONY, 0x0ce6 | 0x0df2));
-    let dualshock = matches!((device.vendor_id, device.product_id), (SONY, 0x05c4 | 0x09cc));
+    let (dualsense, dualshock) = (sony::is_dualsense(device), sony::is_dualshock(device));
     let is_wheel = device.haptic && device.device_type == device_type::DRIVING;
     let (is_stick, is_pad) = (device.haptic && !is_wheel, device.has_gamepad_layout());
     let tone = |amplitude| Effect::HapticTone { frequency_hz: 160.0, amplitude };
-    let triggers = |mode| sony(47, &[(0, &[0x0c]), (10, &[mode, 0, 200]), (21, &[mode, 0, 200])]);
+    let triggers =
+        |mode| sony::report(47, &[(0, &[0x0c]), (10, &[mode, 0, 200]), (21, &[mode, 0, 200])]);
 
     let all = [
         (device.rumble, "left motor", vibration(|it| it.left = STRONG)),
@@ -103,13 +104,7 @@ fn wheel_spring(it: &mut Wheel) {
 /// Green, then the blue that a pad starts with.
 fn lightbar(length: usize, (flags_at, flag): (usize, u8), colour_at: usize) -> [Effect; 2] {
     [[0, 255, 0], [0, 0, 64]]
-        .map(|colour| sony(length, &[(flags_at, &[flag]), (colour_at, &colour)]))
-}
-
-fn sony(length: usize, parts: &[(usize, &[u8])]) -> Effect {
-    let mut body = vec![0; length];
-    parts.iter().for_each(|(at, bytes)| body[*at..][..bytes.len()].copy_from_slice(bytes));
-    Effect::SonyEffect(body)
+        .map(|colour| sony::report(length, &[(flags_at, &[flag]), (colour_at, &colour)]))
 }
 
 /// A third of a second of a 500 Hz square wave.

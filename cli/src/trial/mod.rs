@@ -47,7 +47,7 @@ pub(crate) async fn run(args: &Args, format: Format) -> anyhow::Result<ExitCode>
     let console = Console::open(format.json)?;
     let bench = Arc::new(Bench::new(args.device.clone()));
     let hub = WithSpeakers { hub: bench.clone(), chosen: None, console: console.clone() };
-    let signalled = crate::run::termination()?;
+    let signalled = crate::signals::termination()?;
     let gamepads = Gamepads::start(Arc::new(hub))?;
     let mut trial = Trial {
         bench: &bench,

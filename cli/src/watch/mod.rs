@@ -18,7 +18,7 @@ use tokio::time::{MissedTickBehavior, interval, timeout};
 
 use crate::control::{Client, Request, Response};
 use crate::home::Home;
-use crate::run::termination;
+use crate::signals::termination;
 use terminal::Screen;
 use view::View;
 

@@ -7,6 +7,8 @@ use ratatui::style::Color;
 use ratatui::{DefaultTerminal, Frame};
 use tokio::sync::mpsc;
 
+use crate::present::may_colour;
+
 /// The alternate screen, in raw mode. A drop or a panic restores the terminal.
 pub(super) struct Screen {
     terminal: DefaultTerminal,
@@ -16,7 +18,7 @@ pub(super) struct Screen {
 impl Screen {
     pub(super) fn take() -> io::Result<Self> {
         let terminal = ratatui::try_init().inspect_err(|_| _ = ratatui::try_restore())?;
-        Ok(Self { terminal, coloured: std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty()) })
+        Ok(Self { terminal, coloured: may_colour() })
     }
 
     pub(super) fn draw(&mut self, render: impl FnOnce(&mut Frame<'_>)) -> io::Result<()> {

@@ -11,11 +11,12 @@ use ratatui::widgets::{Block, Paragraph, RenderDirection, Sparkline, Wrap};
 use super::device;
 use super::history::{History, Samples};
 use crate::control::{PeerReport, Report};
-use crate::present::cells::{path, trouble};
+use crate::present::cells::{NO_DEVICES, NO_PEERS, path, trouble};
 use crate::present::question;
-use crate::text::printable;
+use crate::text::{printable, printable_lines};
 
-const NO_DEVICES: &str = "No devices yet. Plug a pad into a computer that runs `padlink share`.";
+/// Room for the longest at 80 columns.
+const NOTICE_HEIGHT: u16 = 4;
 
 #[derive(Default)]
 pub(super) struct View {
@@ -49,8 +50,12 @@ impl View {
             return frame.render_widget(Paragraph::new(words).wrap(Wrap::default()), frame.area());
         };
         let footer_height = if report.confirm.is_some() { 4 } else { 1 };
-        let [header, body, footer] =
-            Layout::vertical([Length(2), Fill(1), Length(footer_height)]).areas(frame.area());
+        let words = report.notice.as_deref().filter(|_| report.confirm.is_none());
+        let notice_height = if words.is_some() { NOTICE_HEIGHT } else { 0 };
+        let rows = [Length(2), Fill(1), Length(notice_height), Length(footer_height)];
+        let [header, body, notice, footer] = Layout::vertical(rows).areas(frame.area());
+        let words = Paragraph::new(printable_lines(words.unwrap_or_default())).yellow();
+        frame.render_widget(words.wrap(Wrap::default()), notice);
         frame.render_widget(heading(report), header);
         let hidden = self.render_items(frame, report, body);
         match &report.confirm {
@@ -114,7 +119,7 @@ fn heading(report: &Report) -> Paragraph<'_> {
     ]);
     let note = match &report.code {
         Some(code) => format!("code {code}"),
-        None if report.peers.is_empty() => "No paired computers.".into(),
+        None if report.peers.is_empty() => NO_PEERS.into(),
         None => String::new(),
     };
     Paragraph::new(vec![node, note.into()])
@@ -129,13 +134,14 @@ fn render_peer(frame: &mut Frame<'_>, peer: &PeerReport, samples: Option<&Sample
     let [figures, graph] = Layout::horizontal([Length(27), Fill(1)]).spacing(1).areas(rest);
     let shown = Vec::from_iter(samples.into_iter().flatten().copied().take(graph.width.into()));
     let peak_us = shown.iter().flatten().copied().max().unwrap_or(0);
+    let peak = (peak_us > 0).then(|| format!("  peak {:.1} ms", peak_us as f64 / 1e3));
 
     let loss = Span::from(format!("loss {:.1}%", link.loss * 100.0));
     let lines = vec![
         Line::from(vec![path(peer).green(), format!("  {:.1} ms  ", link.round_trip_ms).into()]),
         Line::from(vec![
             if link.loss > 0.0 { loss.yellow() } else { loss },
-            format!("  peak {:.1} ms", peak_us as f64 / 1e3).dim(),
+            peak.unwrap_or_default().dim(),
         ]),
     ];
     frame.render_widget(Paragraph::new(lines), figures);

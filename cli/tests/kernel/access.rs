@@ -6,6 +6,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
+use crate::nodes::Nodes;
 use crate::support::{Node, failure, node_command};
 use crate::xbox::Xbox;
 
@@ -36,6 +37,7 @@ fn an_unusable_uinput_gets_one_message_with_its_fix() {
         let directory = TempDir::new().unwrap();
         let message = failure(&mut wrapped_node(wrapper, "use", directory.path()));
         assert_eq!(fixes.map(|fix| message.matches(fix).count()), expected, "{message}");
+        assert!(message.contains("Run `padlink doctor --fix`"), "{message}");
     }
 }
 
@@ -46,4 +48,14 @@ fn a_pad_that_may_not_be_opened_is_reported() {
     let node = Node::spawn(wrapped_node(AS_NOBODY, "share", directory.path()));
     let warning = node.message("X-Box 360 pad");
     assert!(warning.contains("usermod -aG input"), "{warning}");
+}
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn with_no_pad_both_ends_say_to_plug_one_in_and_that_is_enough() {
+    let nodes = Nodes::link(&["share"], &["use", "--print"]);
+    nodes.owner.message("No gamepad yet. Plug one in");
+    nodes.consumer.message("has one plugged in");
+    let _pad = Xbox::plug();
+    nodes.consumer.next("device_added");
 }

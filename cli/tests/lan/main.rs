@@ -10,6 +10,7 @@ mod discovery;
 #[cfg(feature = "internet")]
 mod internet;
 mod mesh;
+mod mistakes;
 mod namespace;
 mod play;
 mod recovery;

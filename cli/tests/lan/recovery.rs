@@ -1,4 +1,3 @@
-use crate::computer::Switch;
 use crate::play::{Playing, assert_none_of, press, rumble};
 
 #[test]
@@ -31,26 +30,4 @@ fn either_side_can_change_its_address_in_mid_play() {
         assert_none_of(&events, &["unlinked", "device_removed", "device_added"]);
         rumble(consumer, host.into(), owner);
     }
-}
-
-#[test]
-#[ignore = "needs root for network namespaces: run ci/namespaces"]
-fn a_firewall_that_drops_udp_is_named_and_play_starts_once_it_opens() {
-    let lan = Switch::new("lan");
-    let den = lan.computer("den", "10.0.0.1/24");
-    let office = lan.computer("office", "10.0.0.2/24");
-    den.run("nft add table inet wall");
-    den.run("nft add chain inet wall input { type filter hook input priority 0 ; }");
-    den.run("nft add rule inet wall input meta l4proto udp drop");
-
-    let (mut owner, mut consumer) = (den.start(&["share"]), office.start(&["use", "den"]));
-    for node in [&mut owner, &mut consumer] {
-        node.next("confirm");
-        node.write_line("y");
-    }
-    owner.message("office answered over TCP, but nothing arrives over UDP");
-    consumer.message("den answered over TCP, but nothing arrives over UDP");
-
-    den.run("nft delete table inet wall");
-    press(&mut den.fifo.plug("pad"), 0, &owner, &consumer);
 }

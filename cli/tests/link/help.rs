@@ -2,7 +2,7 @@ use std::fs;
 use std::process::Command;
 
 use crate::Desk;
-use crate::support::padlink;
+use crate::support::{Node, padlink};
 
 #[test]
 fn bash_completes_commands_and_flags() {
@@ -28,10 +28,20 @@ fn each_command_has_a_man_page_with_its_examples() {
     for (page, example) in
         [("padlink", "padlink use den"), ("padlink-peers-revoke", "padlink peers revoke den")]
     {
-        assert!(
-            fs::read_to_string(desk.path(&format!("man1/{page}.1"))).unwrap().contains(example)
-        );
+        let text = fs::read_to_string(desk.path(&format!("man1/{page}.1"))).unwrap();
+        assert!(text.split_once(".SH EXAMPLES\n.nf\n").unwrap().1.contains(example));
     }
+}
+
+#[test]
+fn the_log_has_details_only_when_asked_and_never_mixes_with_events() {
+    let desk = Desk::new();
+    let mut owner = desk.owner();
+    let args = ["use", &owner.address(), "--print", "-v"];
+    let mut consumer = Node::start(&desk.path("office"), &args);
+    owner.pair_with(&mut consumer);
+    consumer.message("s DEBUG Linked");
+    assert!(padlink(&desk.path("den")).arg("status").output().unwrap().stderr.is_empty());
 }
 
 #[test]
@@ -40,6 +50,7 @@ fn no_command_minds_a_closed_pipe() {
     let _node = desk.owner();
     for line in [
         "status",
+        "pair",
         "peers --json",
         "identity",
         "completions zsh",

@@ -17,6 +17,7 @@ mod playing;
 mod record;
 #[cfg(target_os = "linux")]
 mod service;
+mod signals;
 mod sound;
 #[path = "../support/mod.rs"]
 mod support;

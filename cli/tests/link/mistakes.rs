@@ -1,7 +1,7 @@
 use std::net::{TcpListener, UdpSocket};
 
 use crate::Desk;
-use crate::support::{failure, node_command};
+use crate::support::{Node, failure, node_command};
 
 #[track_caller]
 fn assert_one_message(message: &str, parts: &[&str]) {
@@ -41,8 +41,39 @@ fn an_unreachable_peer_is_explained_once() {
 #[test]
 fn misuse_exits_with_2() {
     let desk = Desk::new();
-    for args in [&["use", "den:http"][..], &["use", "--feed", "x"], &["share", "--port", "70000"]] {
+    for args in [
+        &["use", "den:http"][..],
+        &["use", "--feed", "x"],
+        &["share", "--dsu"],
+        &["share", "--port", "70000"],
+    ] {
         let output = node_command(&desk.path("den"), args).output().unwrap();
         assert_eq!(output.status.code(), Some(2), "{args:?}");
     }
+}
+
+#[test]
+fn two_that_both_use_or_both_share_are_told_what_the_other_should_run() {
+    for (verb, advice) in [("use", "runs `padlink share`"), ("share", "run `padlink use` instead")]
+    {
+        let desk = Desk::new();
+        let flags: &[&str] =
+            if verb == "use" { &["--print"] } else { &["--feed", desk.fifo.arg()] };
+        let mut first = Node::start(&desk.path("den"), &[&[verb], flags].concat());
+        let mut second =
+            Node::start(&desk.path("office"), &[&[verb, &first.address()], flags].concat());
+        first.pair_with(&mut second);
+        first.message(advice);
+        second.message(advice);
+    }
+}
+
+#[test]
+fn a_blank_name_is_the_host_s() {
+    let desk = Desk::new();
+    let _node = Node::start(&desk.path("den"), &["use", "--print", "--name", " "]);
+    assert_eq!(
+        desk.json("den", &["status"])["name"],
+        *gethostname::gethostname().to_string_lossy()
+    );
 }

@@ -35,6 +35,36 @@ fn a_refusal_saves_nothing_and_ends_the_caller_with_advice() {
 }
 
 #[test]
+fn a_caller_s_refusal_is_not_blamed_on_closed_pairing() {
+    let desk = Desk::new();
+    let owner = desk.owner();
+    let mut consumer = desk.consumer(&owner);
+    owner.next("confirm");
+    consumer.write_line("n");
+    consumer.message("the code was not confirmed here. To pair, try again");
+    owner.message("it refused the code, or hung up. To pair, try again");
+}
+
+#[test]
+fn a_refused_service_stays_up_and_its_status_says_what_to_do() {
+    let desk = Desk::new();
+    let mut owner = desk.owner();
+    let args = ["use", &owner.address(), "--print", "--service"];
+    let mut service = Node::start(&desk.path("office"), &args);
+    service.write_line("y");
+    service.next("awaiting_approval");
+    assert!(desk.words("office", &["status"]).contains("to confirm"));
+    owner.next("confirm");
+    owner.write_line("n");
+    service.message("did not accept");
+    assert!(desk.words("office", &["status"]).contains("run `padlink pair` there"));
+
+    desk.words("office", &["pair", &owner.address()]);
+    owner.pair_with(&mut service);
+    assert!(desk.json("office", &["status"])["notice"].is_null());
+}
+
+#[test]
 fn closed_pairing_raises_no_prompt_and_both_ends_suggest_opening_it() {
     let desk = Desk::new();
     drop(desk.playing());

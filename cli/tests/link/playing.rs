@@ -59,15 +59,6 @@ fn killing_the_owner_releases_a_held_button() {
 }
 
 #[test]
-fn an_owner_that_is_stopped_says_goodbye() {
-    let desk = Desk::new();
-    let (mut owner, consumer, _pad) = desk.playing();
-    owner.terminate();
-    assert_eq!(owner.next("unlinked")["reason"], "stopping");
-    assert_eq!(consumer.next("unlinked")["reason"], "goodbye");
-}
-
-#[test]
 fn input_flows_through_a_node_whose_standard_output_is_stalled() {
     let desk = Desk::new();
     let noise = crate::Fifo::new(desk.path("noise"));

@@ -80,3 +80,17 @@ fn a_service_that_could_not_work_is_never_written() {
         assert!(message.contains(remedy) && !desk.path(UNIT).exists(), "{message}");
     }
 }
+
+#[test]
+fn a_service_gets_its_password_from_a_file_or_is_refused() {
+    let desk = Desk::new();
+    fs::create_dir(desk.path("my 100% home")).unwrap();
+    let locked = include_str!("../fixtures/v1/identity-password.json");
+    fs::write(desk.path("my 100% home/identity.json"), locked).unwrap();
+    assert!(failure(&mut service(&desk, "true", "install share")).contains("--password-file FILE"));
+
+    let mut install = service(&desk, "true", "install --dry-run share -- den");
+    let unit = install.env("PADLINK_PASSWORD_FILE", "/secret").output().unwrap().stdout;
+    let unit = String::from_utf8(unit).unwrap();
+    assert!(unit.contains(r#""--password-file" "/secret" "--service" "--" "den""#), "{unit}");
+}

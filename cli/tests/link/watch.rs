@@ -88,6 +88,7 @@ fn it_pairs_in_place_and_shows_a_pad_at_any_size() {
     let sas = owner.next("confirm")["sas"].as_str().unwrap().to_owned();
     terminal.shows(&format!("show {} {}? [y/N]", &sas[..3], &sas[3..]));
     terminal.press(&["y"]);
+    terminal.shows(&format!("to confirm {} {}.", &sas[..3], &sas[3..]));
     owner.write_line("y");
 
     let mut pad = desk.fifo.plug("pad");
@@ -148,4 +149,16 @@ fn every_way_out_restores_the_terminal() {
     }
     terminal.press(&["fg", "Enter"]);
     terminal.shows("No devices yet");
+}
+
+#[test]
+#[ignore = "needs tmux: run ci/terminal"]
+fn a_caller_who_refuses_the_code_gets_the_shell_back() {
+    let desk = Desk::new();
+    let (owner, terminal) = (desk.owner(), Terminal::open(&desk, "office"));
+    let line = format!("$PADLINK use {} --print --bind 127.0.0.1 --port 0", owner.address());
+    terminal.press(&[&format!("{line}; echo status $?"), "Enter"]);
+    terminal.shows("[y/N]");
+    terminal.press(&["n", "Enter"]);
+    terminal.shows("status 1");
 }

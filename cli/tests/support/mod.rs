@@ -142,9 +142,14 @@ impl Node {
     /// Sends SIGTERM, and checks that the node exits cleanly.
     #[cfg(unix)]
     pub fn terminate(&mut self) {
-        use rustix::process::{Pid, Signal, kill_process};
-        kill_process(Pid::from_child(&self.child), Signal::TERM).unwrap();
+        self.signal(rustix::process::Signal::TERM);
         assert_eq!(self.exit_code(), Some(0));
+    }
+
+    #[cfg(unix)]
+    pub fn signal(&self, signal: rustix::process::Signal) {
+        rustix::process::kill_process(rustix::process::Pid::from_child(&self.child), signal)
+            .unwrap();
     }
 
     pub fn kill(&mut self) {

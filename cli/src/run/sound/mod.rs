@@ -15,7 +15,7 @@ pub(super) use sending::Sender;
 /// The flags about sound.
 #[derive(Debug, clap::Args)]
 #[group(id = "sound")]
-#[command(next_help_heading = "Speaker sound")]
+#[command(next_help_heading = "Using")]
 pub(super) struct Args {
     /// Send this WAV file to a remote pad's speaker, each time that the pad arrives
     #[arg(long, value_name = "FILE", conflicts_with = "sound_from")]
@@ -27,8 +27,14 @@ pub(super) struct Args {
     #[arg(long, value_name = "PLAYER", default_value = "1", value_parser = player)]
     sound_to: Player,
     /// Play the sound sent to our pads on this device [default: each pad's own]
-    #[arg(long, value_name = "DEVICE")]
+    #[arg(long, value_name = "DEVICE", help_heading = "Sharing")]
     pub(super) speaker: Option<String>,
+}
+
+impl Args {
+    pub(super) fn sends(&self) -> bool {
+        self.sound_file.is_some() || self.sound_from.is_some()
+    }
 }
 
 fn player(text: &str) -> Result<Player, &'static str> {

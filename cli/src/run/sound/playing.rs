@@ -11,6 +11,7 @@ use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 
 use crate::present::Console;
+use crate::sony;
 use crate::text::printable;
 
 /// Blocks that wait while the device opens: half a second of the usual ones.
@@ -32,16 +33,14 @@ pub(crate) struct WithSpeakers {
 
 impl DeviceHub for WithSpeakers {
     fn plug(&self, info: DeviceInfo, actuator: Box<dyn Actuator>) -> Result<DeviceKey, PlugError> {
-        let sony = info.vendor_id == 0x054c;
-        let own = if sony { "Wireless Controller" } else { &info.name };
-        let dualsense = sony && matches!(info.product_id, 0x0ce6 | 0x0df2);
-        let outlet = Outlet {
+        let own = if info.vendor_id == sony::VENDOR { "Wireless Controller" } else { &info.name };
+        let playback = Playback {
             pad: printable(&info.name),
             device: self.chosen.clone().unwrap_or_else(|| own.to_owned()),
             console: self.console.clone(),
         };
-        let routing = (dualsense && self.chosen.is_none()).then(route_to_speaker);
-        self.hub.plug(info, Box::new(Voiced { actuator, outlet, routing, blocks: None }))
+        let routing = (sony::is_dualsense(&info) && self.chosen.is_none()).then(route_to_speaker);
+        self.hub.plug(info, Box::new(Voiced { actuator, playback, routing, blocks: None }))
     }
 
     fn input(&self, device: DeviceKey, state: &InputState) {
@@ -55,15 +54,13 @@ impl DeviceHub for WithSpeakers {
 
 /// A DualSense plays through its headphone jack alone until it is told this.
 fn route_to_speaker() -> Effect {
-    let mut report = vec![0; 47];
     // Set the speaker's volume and the routing: to 100, and right channel to speaker.
-    (report[0], report[5], report[7]) = (0xa0, 100, 0x30);
-    Effect::SonyEffect(report)
+    sony::report(47, &[(0, &[0xa0]), (5, &[100]), (7, &[0x30])])
 }
 
 struct Voiced {
     actuator: Box<dyn Actuator>,
-    outlet: Outlet,
+    playback: Playback,
     routing: Option<Effect>,
     /// Most pads never get any sound, so the thread that plays it starts with the first.
     blocks: Option<SyncSender<Vec<u8>>>,
@@ -79,10 +76,10 @@ impl Actuator for Voiced {
             self.actuator.apply(&routing);
         }
         let blocks = self.blocks.get_or_insert_with(|| {
-            let ((sender, blocks), outlet) =
-                (sync_channel(MAX_WAITING_BLOCKS), self.outlet.clone());
+            let ((sender, blocks), playback) =
+                (sync_channel(MAX_WAITING_BLOCKS), self.playback.clone());
             let thread = std::thread::Builder::new().name("speaker".into());
-            if let Err(error) = thread.spawn(move || outlet.run(&blocks)) {
+            if let Err(error) = thread.spawn(move || playback.run(&blocks)) {
                 tracing::warn!("cannot play sound: {error}");
             }
             sender
@@ -92,13 +89,13 @@ impl Actuator for Voiced {
 }
 
 #[derive(Clone)]
-struct Outlet {
+struct Playback {
     pad: String,
     device: String,
     console: Console,
 }
 
-impl Outlet {
+impl Playback {
     fn run(&self, blocks: &Receiver<Vec<u8>>) {
         let mut warned = false;
         while let Ok(first) = blocks.recv() {
