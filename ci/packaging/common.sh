@@ -2,7 +2,7 @@
 # What the packaging scripts share. Source it from the top of the repository.
 
 # The newest glibc that a package may ask for. Debian 12's toolchain asks for no more.
-export GLIBC=2.34
+export GLIBC=2.35
 
 fail() {
     echo "$0: $*" >&2

@@ -40,7 +40,7 @@ impl Household {
         owner.pair_with(&mut consumer);
         let mut visitor = place.node("visitor", &["up", "--pair", "--feed", fifos[1].arg()]);
         for (name, stayer) in [("owner", &mut owner), ("consumer", &mut consumer)] {
-            let mut pair = place.padlink(name, &["pair", &visitor.address()]);
+            let mut pair = place.padlink(name, &["pair", "--wait", &visitor.address()]);
             let mut asking = Node::spawn_other(&mut pair);
             for node in [&mut asking, &mut visitor] {
                 node.next("confirm");

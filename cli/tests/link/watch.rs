@@ -108,9 +108,11 @@ fn it_pairs_in_place_and_shows_a_pad_at_any_size() {
     }
     assert!(terminal.has_colour());
 
-    for (columns, rows) in [("1", "1"), ("20", "3"), ("40", "9"), ("120", "40")] {
+    for (columns, rows, text) in
+        [("1", "1", "q"), ("20", "3", "padlink"), ("40", "9", "direct"), ("120", "40", "rumble")]
+    {
         terminal.tmux(&["resize-window", "-x", columns, "-y", rows]);
-        terminal.shows(&"padlink"[..columns.len().pow(2).min(7)]);
+        terminal.shows(text);
     }
     terminal.shows(&format!("{} battery 80% ╮", "─".repeat(90)));
     owner.terminate();
