@@ -9,7 +9,7 @@ use padlink_drpc::model::{
 use padlink_drpc::{CommandError, Frame, Resync, SessionError, Update, Version};
 
 use super::Reach;
-use super::witness::{Life, leaves_batch_open};
+use super::witness::{Life, Moment, leaves_batch_open};
 
 const FULL_POLL: usize = 192;
 
@@ -38,13 +38,7 @@ impl Audit {
             Update::Events(events) => {
                 self.check_events(lives, &before.ok_or("events came with no state")?, events)?;
             }
-            Update::Resyncing(Resync::Lost(sequence)) => {
-                // An older version loses whatever it cannot carry, too.
-                let lost =
-                    self.life(lives).moments.get(sequence).ok_or("no such event was lost")?;
-                let is_new = matches!(lost.update, Some(StateUpdate::Bulletin { .. }));
-                self.note(Reach::Overflow, !is_new);
-            }
+            Update::Resyncing(Resync::Lost(sequence)) => self.check_loss(lives, *sequence)?,
             Update::Resyncing(cause) => return Err(format!("sound events were refused: {cause}")),
             Update::Disconnected(SessionError::TimedOut) => self.note(Reach::TimedOut, true),
             Update::Disconnected(SessionError::Io(_) | SessionError::Closed) => {}
@@ -134,10 +128,32 @@ impl Audit {
             self.note(Reach::Obstructed, obstructed);
             (real == shown).then_some(()).ok_or_else(|| format!("{event:?} is not what came next"))
         })?;
+        let long = events
+            .array_windows()
+            .any(|pair: &[_; 2]| pair.iter().all(|it| leaves_batch_open(&it.update)));
+        self.note(Reach::LongBatch, long);
         let following = events.last().and_then(|last| moments.get(&last.sequence.wrapping_add(1)));
         let opens_batch =
             following.and_then(|it| it.update.as_ref()).is_some_and(leaves_batch_open);
         self.note(Reach::BatchHeldBack, opens_batch && events.len() == FULL_POLL - 1);
+        Ok(())
+    }
+
+    /// A needless snapshot hides a broken poll, so each loss must have a cause: an event that the
+    /// agreed version cannot carry, or more unread ones than the queue holds.
+    fn check_loss(&mut self, lives: &[Life], sequence: u32) -> Finding {
+        let life = self.life(lives);
+        let lost = life.moments.get(&sequence).ok_or("no such event was lost")?;
+        if self.on_wire(update_message(lost)).is_none() {
+            return Ok(());
+        }
+        let unread = life.moments.values().filter(|moment| moment.age > self.age);
+        let header_bytes = frame_bytes(events_message(Vec::new()));
+        let bytes: usize = unread.map(|it| frame_bytes(update_message(it)) - header_bytes).sum();
+        if bytes <= life.queue_bytes {
+            return Err(format!("event {sequence} was lost from a queue that had room"));
+        }
+        self.note(Reach::Overflow, true);
         Ok(())
     }
 
@@ -183,6 +199,16 @@ fn events_message(events: Vec<StateEvent>) -> Message {
     Message::EventPollResponse { request_id: 0, result: EventPollResult::Events { events } }
 }
 
+fn update_message(moment: &Moment) -> Message {
+    let event = |update| StateEvent { sequence: 1, revision: 1, tick_ms: 0, update };
+    events_message(moment.update.iter().cloned().map(event).collect())
+}
+
+fn frame_bytes(message: Message) -> usize {
+    let frame = Frame { sequence: 0, tick_ms: 0, message }.encode(Version::V1_9);
+    frame.expect("the village keeps to the limits").len()
+}
+
 fn snapshot_message(snapshot: ClientSnapshot) -> Message {
     let result = SnapshotResult::Ready { snapshot: snapshot.into() };
     Message::SnapshotResponse { request_id: 0, result }
@@ -214,5 +240,7 @@ mod tests {
         assert!(judge(Update::Synchronized, &early).unwrap_err().contains("went back"));
         let gone = Update::Disconnected(SessionError::Closed);
         assert!(judge(gone, &late).unwrap_err().contains("still shown"));
+        let lost = Update::Resyncing(Resync::Lost(late.event_sequence));
+        assert!(judge(lost, &late).unwrap_err().contains("had room"));
     }
 }

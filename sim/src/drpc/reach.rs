@@ -19,6 +19,8 @@ pub enum Reach {
     Unavailable,
     /// A poll left events behind, to keep a batch whole.
     BatchHeldBack,
+    /// A batch of more than two updates arrived.
+    LongBatch,
     /// A walk was obstructed.
     Obstructed,
     /// An event's sequence wrapped.
@@ -39,7 +41,7 @@ pub enum Reach {
 
 impl Reach {
     /// Every one.
-    pub const ALL: [Self; 16] = [
+    pub const ALL: [Self; 17] = [
         Self::SplitRead,
         Self::TornFrame,
         Self::TimedOut,
@@ -48,6 +50,7 @@ impl Reach {
         Self::Overflow,
         Self::Unavailable,
         Self::BatchHeldBack,
+        Self::LongBatch,
         Self::Obstructed,
         Self::SequenceWrap,
         Self::TickWrap,

@@ -57,7 +57,7 @@ impl Rig {
         let game = world.add_program("game", move |host| {
             let ((plumbing, testimony), mut options) = (shared.clone(), options.clone());
             options.process_id = testimony.lock().lives.len().try_into().expect("it has few lives");
-            let witness = Witness::new(testimony, options.counters);
+            let witness = Witness::new(testimony, &options);
             let endpoint = Endpoint::new(witness, host.clock.clone(), &*host.entropy, &options);
             let port = Port { sockets: host.bind(), game: host.address(), plumbing };
             async move { drop(endpoint.run(&port, drop).await) }.boxed_local()

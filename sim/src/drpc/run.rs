@@ -109,6 +109,7 @@ impl Stage {
             (Fault::Burst, 500),
             (Fault::Moody(Mood { chatter: 191, ..calm }), 600),
             (Fault::Moody(Mood { chatter: 30, changing_map: true, ..calm }), 2500),
+            (Fault::Moody(Mood { chatter: 60, restated_slots: 40, ..calm }), 600),
             (Fault::Moody(Mood { unhooked: true, ..calm }), 1500),
             (Fault::Moody(Mood { stuck: true, ..calm }), 1500),
         ];

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use padlink_core::Instant;
 use padlink_drpc::model::{
-    ClientSnapshot, CommandKind, MessageKind, SnapshotUnavailableReason, StateUpdate,
+    ClientSnapshot, CollectionChange, CommandKind, MessageKind, SlotEntries, SlotUpdate,
+    SnapshotUnavailableReason, StateUpdate,
 };
-use padlink_drpc::{Game, Outcome, Reports, Village};
+use padlink_drpc::{EndpointOptions, Game, Outcome, Reports, Village};
 use parking_lot::Mutex;
 
 /// How the game misbehaves.
@@ -21,6 +22,8 @@ pub struct Mood {
     pub stuck: bool,
     /// The lines of chat that come just before each command's own events.
     pub chatter: usize,
+    /// The length of a batch that follows the chat. The village's own have two updates at most.
+    pub restated_slots: u8,
 }
 
 #[derive(Default)]
@@ -32,6 +35,8 @@ pub(super) struct Testimony {
 
 pub(super) struct Life {
     pub(super) sequence: u32,
+    /// The size of its endpoint's queue.
+    pub(super) queue_bytes: usize,
     /// By sequence.
     pub(super) moments: BTreeMap<u32, Moment>,
     /// The commands that were started, with their ids.
@@ -53,18 +58,34 @@ pub(super) struct Witness {
 }
 
 impl Witness {
-    /// Begins a life whose events count on from `sequence`.
-    pub(super) fn new(testimony: Arc<Mutex<Testimony>>, sequence: u32) -> Self {
+    /// Begins a life behind an endpoint with these options.
+    pub(super) fn new(testimony: Arc<Mutex<Testimony>>, options: &EndpointOptions) -> Self {
+        let (sequence, queue_bytes) = (options.counters, options.queue_bytes);
         let village = Village::default();
         let replayed = village.snapshot().expect("the village always has a state");
         let first = Moment { age: 0, update: None, state: Some(replayed.clone()) };
         let moments = [(sequence, first)].into();
-        testimony.lock().lives.push(Life { sequence, moments, started: Vec::new() });
+        testimony.lock().lives.push(Life { sequence, queue_bytes, moments, started: Vec::new() });
         Self { village, replayed, testimony }
     }
 
     fn mood(&self) -> Mood {
         self.testimony.lock().mood
+    }
+
+    /// Reports one batch that leaves the skills as they are.
+    fn restate(&self, batch_count: u8, reports: &mut Reports) {
+        let state = self.village.snapshot().expect("the village always has a state");
+        let skills = state.character.and_then(|it| it.skillbook).unwrap_or_default();
+        for (batch_index, skill) in (0..batch_count).zip(skills.iter().cycle()) {
+            reports.emit(StateUpdate::Skillbook(Box::new(SlotUpdate {
+                batch_index,
+                batch_count,
+                change: CollectionChange::Changed,
+                slot: skill.slot,
+                entry: SlotEntries { before: Some(skill.clone()), after: Some(skill.clone()) },
+            })));
+        }
     }
 
     fn record(&self, write: impl FnOnce(&mut Life)) {
@@ -105,6 +126,7 @@ impl Game for Witness {
                 text: text.into(),
             });
         }
+        self.restate(self.mood().restated_slots, reports);
         if self.mood().stuck { None } else { self.village.execute(id, kind, reports) }
     }
 
