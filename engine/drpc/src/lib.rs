@@ -42,7 +42,6 @@ pub use connection::SessionError;
 pub use controller::{CommandError, Commander, Controller, Health, Resync, Update};
 pub use endpoint::{Endpoint, EndpointOptions, Game, Outcome, Reports};
 pub use frame::Frame;
-#[cfg(feature = "testing")]
 pub use limits::MAX_FRAME_BYTES;
 pub use reducer::ReduceError;
 pub use version::Version;

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 pub(crate) const HEADER_BYTES: usize = 20;
 pub(crate) const MAX_PAYLOAD_BYTES: usize = 4 << 20;
-/// The size of the largest frame, header included. Unstable.
-#[cfg(feature = "testing")]
+/// The size of the largest frame, header included.
 pub const MAX_FRAME_BYTES: usize = HEADER_BYTES + MAX_PAYLOAD_BYTES;
 
 // The controller.
