@@ -1,20 +1,21 @@
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
-
-use parking_lot::Mutex;
 
 /// The true time since the world began. No node sees it: each has a clock of its own.
 #[derive(Clone, Default)]
-pub(crate) struct TrueTime(Arc<Mutex<Duration>>);
+pub(crate) struct TrueTime {
+    nanos: Arc<AtomicU64>,
+}
 
 impl TrueTime {
     pub(crate) fn now(&self) -> Duration {
-        *self.0.lock()
+        Duration::from_nanos(self.nanos.load(Relaxed))
     }
 
     pub(crate) fn advance_to(&self, moment: Duration) {
-        let mut now = self.0.lock();
-        *now = moment.max(*now);
+        let nanos = moment.as_nanos().try_into().expect("no world lasts for centuries");
+        self.nanos.fetch_max(nanos, Relaxed);
     }
 }
 

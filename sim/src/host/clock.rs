@@ -3,8 +3,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use padlink_core::{Clock, Instant};
+use padlink_link::Alarm;
 use parking_lot::Mutex;
-use tokio::sync::oneshot;
+use tokio::sync::{Notify, oneshot};
 
 use crate::time::TrueTime;
 
@@ -16,6 +17,7 @@ const MILLION: u32 = 1_000_000;
 pub(crate) struct HostClock {
     time: TrueTime,
     state: Mutex<State>,
+    bell: Notify,
 }
 
 struct State {
@@ -25,6 +27,8 @@ struct State {
     /// By deadline, then by order of asking.
     sleepers: BTreeMap<(Instant, u64), oneshot::Sender<()>>,
     sleeps: u64,
+    /// When the bell rings.
+    alarm: Instant,
     calendar_lag: Duration,
 }
 
@@ -36,9 +40,10 @@ impl HostClock {
             micros_per_second: MILLION,
             sleepers: BTreeMap::new(),
             sleeps: 0,
+            alarm: Instant::NEVER,
             calendar_lag: Duration::ZERO,
         };
-        Self { time, state: state.into() }
+        Self { time, state: state.into(), bell: Notify::new() }
     }
 
     pub(crate) fn set_drift(&self, parts_per_million: i32) {
@@ -60,13 +65,20 @@ impl HostClock {
         self.state.lock().sleepers.values().filter(|sleeper| !sleeper.is_closed()).count()
     }
 
-    /// The true time at which a sleeper is next due.
+    /// Waits for the time that was last [set](Alarm::set).
+    pub(crate) async fn rung(&self) {
+        self.bell.notified().await;
+    }
+
+    /// The true time at which a sleeper or the bell is next due.
     pub(crate) fn next_alarm(&self) -> Option<Duration> {
         let mut state = self.state.lock();
         while let Some(cancelled) = state.sleepers.first_entry().filter(|it| it.get().is_closed()) {
             cancelled.remove();
         }
-        let (&(deadline, _), _) = state.sleepers.first_key_value()?;
+        let sleeper = state.sleepers.first_key_value().map(|(&(deadline, _), _)| deadline);
+        let deadline =
+            sleeper.into_iter().chain([state.alarm]).min().filter(|&at| at != Instant::NEVER)?;
         let (since, reading) = state.anchor;
         // The extra nanosecond makes up for the division rounding down.
         let rounding = Duration::from_nanos((state.micros_per_second != MILLION).into());
@@ -79,6 +91,24 @@ impl HostClock {
         while let Some(due) = state.sleepers.first_entry().filter(|first| first.key().0 <= now) {
             due.remove().send(()).ok();
         }
+        self.ring_if_due(&mut state, now);
+    }
+
+    fn ring_if_due(&self, state: &mut State, now: Instant) {
+        if state.alarm <= now {
+            state.alarm = Instant::NEVER;
+            self.bell.notify_one();
+        }
+    }
+}
+
+/// Like a timerfd: setting it wakes nobody before its time.
+impl Alarm for HostClock {
+    fn set(&self, deadline: Instant) {
+        let now = self.now();
+        let mut state = self.state.lock();
+        state.alarm = deadline;
+        self.ring_if_due(&mut state, now);
     }
 }
 

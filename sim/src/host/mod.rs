@@ -9,13 +9,15 @@ mod pads;
 mod person;
 
 use std::cell::{Cell, RefCell};
+use std::io;
 use std::net::SocketAddr;
 use std::pin::pin;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use futures_util::future::{LocalBoxFuture, select};
-use padlink_core::{Clock, Entropy, Instant};
+use futures_util::FutureExt;
+use futures_util::future::{Either, LocalBoxFuture, select};
+use padlink_core::{Clock, DatagramSocket, Entropy, Instant};
 use padlink_link::{Config, DEFAULT_PORT, Identity, Node, Ports, Prompt};
 use parking_lot::Mutex;
 use rand::{Rng, RngExt};
@@ -50,6 +52,8 @@ pub struct Setup {
     pub beacons: bool,
     /// Its user asks for the internet.
     pub internet: bool,
+    /// Its timers run as they do off Linux, in [`Node::run`], and not by an alarm of the system's.
+    pub portable_timers: bool,
 }
 
 /// Makes a process, at each start.
@@ -88,7 +92,13 @@ impl Host {
         let entropy = Arc::new(SeededEntropy(rng.into()));
         Self {
             name: name.to_owned(),
-            setup: Setup { config: Config::new(name), beacons: false, internet: false }.into(),
+            setup: Setup {
+                config: Config::new(name),
+                beacons: false,
+                internet: false,
+                portable_timers: false,
+            }
+            .into(),
             identity: Identity::generate(&*entropy),
             clock: Arc::new(HostClock::new(time, uptime)),
             disk: Disk::new(recorder.clone()),
@@ -134,11 +144,11 @@ impl Host {
         let Sockets { udp, beacons, dialer, listener } = self.bind();
         let setup = self.setup.borrow().clone();
         self.network.lock().interface(self.recorder.host).in_dns = !setup.beacons;
-        let (prompts, shown) = unbounded_channel();
+        let (udp, (prompts, shown)) = (Arc::new(udp), unbounded_channel());
         let ports = Ports::new(
             self.clock.clone(),
             self.entropy.clone(),
-            Arc::new(udp),
+            udp.clone(),
             Box::new(dialer),
             Box::new(listener),
             Box::new(self.disk.clone()),
@@ -163,7 +173,11 @@ impl Host {
         self.activity.set_runnable(true);
 
         async move {
-            let (run, attend) = (pin!(node.run()), pin!(self.attend(&node, shown)));
+            let run = pin!(match setup.portable_timers {
+                true => Either::Left(node.run()),
+                false => Either::Right(self.run_by_alarm(&node, &*udp)),
+            });
+            let attend = pin!(self.attend(&node, shown));
             self.activity.watch(select(run, attend)).await.factor_first().0?;
             self.recorder.record(Happening::Exited);
             self.reap();
@@ -179,12 +193,25 @@ impl Host {
         self.game_pads.destroy_all();
     }
 
+    /// The work of the Linux shell's threads, taken in turn.
+    async fn run_by_alarm(&self, node: &Node, udp: &dyn DatagramSocket) -> io::Result<()> {
+        node.use_alarm(self.clock.clone());
+        let timers = async {
+            loop {
+                self.clock.rung().await;
+                node.handle_alarm();
+            }
+        };
+        let mut deliver = |from, datagram: &[u8]| node.handle_datagram(from, datagram);
+        let datagrams = async { Err(udp.receive_each(&mut deliver).await) };
+        let control = node.run_control().map(Ok);
+        let (timers, datagrams, control) = (pin!(timers), pin!(datagrams), pin!(control));
+        let data = select(timers, datagrams).map(|ended| ended.factor_first().0);
+        select(data, control).await.factor_first().0
+    }
+
     /// The person's part: answers each prompt, as long as the node lives.
-    async fn attend(
-        &self,
-        node: &Node,
-        mut shown: UnboundedReceiver<Prompt>,
-    ) -> std::io::Result<()> {
+    async fn attend(&self, node: &Node, mut shown: UnboundedReceiver<Prompt>) -> io::Result<()> {
         while let Some(prompt) = shown.recv().await {
             if let Some((pause, approve)) = self.person.get().answer() {
                 self.clock.sleep_until(self.clock.now() + pause).await;

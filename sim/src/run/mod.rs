@@ -76,6 +76,7 @@ impl<'a> Run<'a> {
             };
             node.router.into_iter().for_each(|router| world.put_behind(host, router));
             world.restart_with(host, |setup| {
+                setup.portable_timers = plan.seed >> host.0 & 1 == 1;
                 setup.internet = node.router.is_some();
                 (setup.beacons, setup.config.consume) = (node.beacons, node.consumes);
             });
