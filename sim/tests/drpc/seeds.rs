@@ -5,7 +5,7 @@ use padlink_sim::drpc::{Reach, Run};
 #[test]
 fn the_first_seeds_pass_and_reach_every_rare_path() {
     let mut reached = BTreeSet::new();
-    for seed in 0..30 {
+    for seed in 0..40 {
         let run = Run::of(seed);
         assert_eq!(run.violation, None, "replay: padlink-sim drpc --seed {seed}");
         reached.extend(run.reached);
