@@ -69,6 +69,11 @@ impl Pad {
         (rest.axes, rest.sliders) = (neutral.axes, neutral.sliders);
         rest == neutral && (parked || *state == neutral)
     }
+
+    /// A source that fell silent is reported as neutral, which for a pedal is half pressed.
+    fn shows(&self, source: &InputState) -> bool {
+        self.state == *source || (*source == InputState::default() && self.is_at_rest())
+    }
 }
 
 impl SharedLedger {
@@ -98,7 +103,7 @@ impl Ledger {
             };
             pad.unfed_since = None;
             let mut others = sources.peekable();
-            assert!(others.peek().is_some() || pad.state == first.state, "{player} is out of date");
+            assert!(others.peek().is_some() || pad.shows(&first.state), "{player} is out of date");
             let mut buttons = first.state.buttons;
             others.for_each(|other| buttons |= other.state.buttons);
             assert_eq!(pad.state.buttons, buttons, "{player} shows other buttons than its sources");
