@@ -1,13 +1,16 @@
 //! Finding the game, and saying why it cannot be reached.
 
+use std::io;
 use std::io::ErrorKind::{ConnectionRefused, NotFound, PermissionDenied};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
-use padlink_core::LocalDialer;
+use async_trait::async_trait;
+use padlink_core::{LocalDialer, Stream};
 use padlink_drpc::{Client, ClientOptions, Controller, SessionError, Version};
 use padlink_net::{Pipe, SystemClock};
 
@@ -35,6 +38,21 @@ pub(super) struct Place {
 pub(super) struct Game {
     pipe: Pipe,
     options: ClientOptions,
+    /// Its process id, if no flag named it.
+    found: Option<u32>,
+}
+
+/// Dials a game that no flag named. A restart gives it a new process id, so each dial looks again.
+struct OnlyGame(AtomicU32);
+
+#[async_trait]
+impl LocalDialer for OnlyGame {
+    async fn dial(&self) -> io::Result<Box<dyn Stream>> {
+        if let [only] = Pipe::games()?[..] {
+            self.0.store(only, Relaxed);
+        }
+        Pipe::of_game(self.0.load(Relaxed)).dial().await
+    }
 }
 
 impl Place {
@@ -50,7 +68,8 @@ impl Place {
             None => Pipe::of_game(*options.process_id.insert(self.pid.map_or_else(only_game, Ok)?)),
         };
         tracing::debug!(%pipe, ?options, "the game");
-        Ok(Game { pipe, options })
+        let found = options.process_id.filter(|_| self.pid.is_none());
+        Ok(Game { pipe, options, found })
     }
 }
 
@@ -76,7 +95,15 @@ impl Game {
     }
 
     pub(super) fn controller(&self) -> Controller {
-        Controller::new(Box::new(self.pipe.clone()), Arc::new(SystemClock), self.options.clone())
+        let mut options = self.options.clone();
+        let dialer: Box<dyn LocalDialer> = match self.found {
+            Some(process_id) => {
+                options.process_id = None;
+                Box::new(OnlyGame(process_id.into()))
+            }
+            None => Box::new(self.pipe.clone()),
+        };
+        Controller::new(dialer, Arc::new(SystemClock), options)
     }
 
     pub(super) fn explain(&self, error: &SessionError) -> anyhow::Error {

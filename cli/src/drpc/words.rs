@@ -115,8 +115,8 @@ pub(super) fn parse(line: &str) -> anyhow::Result<CommandKind> {
         return Words::Json { command: line.into() }.command();
     }
     let mut words = line.split_whitespace().map(str::to_owned);
-    let verb = words.next().map(|verb| verb.to_lowercase());
-    let parsed = Line::try_parse_from(verb.into_iter().chain(words)).map_err(|error| {
+    let verb = words.next().context("it is empty")?.to_lowercase();
+    let parsed = Line::try_parse_from([verb].into_iter().chain(words)).map_err(|error| {
         let message = error.to_string();
         let cause = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
         let cause = Vec::from_iter(cause.split_whitespace()).join(" ");
@@ -178,6 +178,7 @@ impl Words {
 fn walk_target(words: &[String]) -> anyhow::Result<WalkTarget> {
     Ok(match words {
         [word] if word.eq_ignore_ascii_case("cancel") => WalkTarget::Cancel,
+        [x] if x.parse::<i32>().is_ok() => bail!("a tile is two numbers, as in `walk {x} 14`"),
         [word] => WalkTarget::Direction { direction: named(word)? },
         [x, y] => {
             let number = |text: &str| text.parse().with_context(|| format!("`{text}` is no tile"));

@@ -95,3 +95,23 @@ fn watching_shows_events_takes_commands_and_outlives_the_game() {
     assert_eq!(watch.next("snapshot")["snapshot"]["character"]["name"], "Tamsin");
     watch.terminate();
 }
+
+#[test]
+fn watching_finds_an_unnamed_game_again_under_its_new_process_id() {
+    let computer = Computer::new();
+    let mut game = computer.serve("");
+    let mut watch = computer.start("watch");
+    assert_eq!(watch.next("connected")["hello"]["process_id"], game.child.id());
+    watch.next("snapshot");
+
+    game.kill();
+    watch.next("disconnected");
+    let restarted = computer.serve("");
+    assert_eq!(watch.next("connected")["hello"]["process_id"], restarted.child.id());
+    watch.terminate();
+}
+
+#[test]
+fn half_a_tile_is_named_as_such() {
+    Computer::new().fails("command walk 12", 2, "a tile is two numbers");
+}

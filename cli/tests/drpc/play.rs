@@ -66,6 +66,7 @@ fn a_mistake_in_the_bindings_is_named_with_its_line() {
     for (text, cause) in [
         ("\na = \"assail\"", "line 2: `a` is not a control. The controls are dpad_up"),
         ("south = \"skill 0\"", "line 1: `south` has no valid command"),
+        ("south = \"\"", "has no valid command: it is empty"),
         ("south = assail", "A binding looks like"),
         ("south = \"assail\"\nSouth = \"who\"", "line 2: `South` is bound twice"),
         ("south = 1\nversion = 2", "upgrade padlink"),
