@@ -23,6 +23,7 @@ pub(crate) const VERSION: u32 = 1;
 /// Far above the JSON of the largest device that a list can carry.
 const MAX_LINE_BYTES: usize = 1 << 20;
 const FIRST_LINE: &str = r#"The first line must be like {"device":{"id":"pad","name":"My pad"}}"#;
+const OWN_ID: &str = "Each device needs an `id` of its own";
 const LATER_LINES: &str = r#"It was skipped. A line must be like {"input":{"buttons":[0]}}"#;
 
 #[derive(Deserialize)]
@@ -98,7 +99,8 @@ impl Feed {
             match *plugged {
                 None => {
                     check_version(&bytes)?;
-                    *plugged = Some(self.plug(&bytes).map_err(|it| at_line(it, FIRST_LINE))?);
+                    let device = described(&bytes).map_err(|it| at_line(it, FIRST_LINE))?;
+                    *plugged = Some(self.plug(device).map_err(|it| at_line(it, OWN_ID))?);
                 }
                 Some(key) => {
                     if let Err(error) = self.apply(key, &bytes) {
@@ -110,10 +112,7 @@ impl Feed {
         Ok(())
     }
 
-    fn plug(&self, line: &[u8]) -> anyhow::Result<DeviceKey> {
-        let Line { device, input, .. } = parse(line)?;
-        let device = device.context("it describes no device")?;
-        ensure!(input.is_none(), "`input` needs a line of its own");
+    fn plug(&self, device: DeviceInfo) -> anyhow::Result<DeviceKey> {
         let key = self.hub.plug(device, Box::new(Reported));
         key.map_err(|error| anyhow!("the device cannot be shared, as {error}"))
     }
@@ -134,6 +133,13 @@ impl Feed {
     fn complain(&self, error: &anyhow::Error) {
         self.console.warn(&printable(&format!("Feed {}: {error:#}", self.path.display())));
     }
+}
+
+fn described(line: &[u8]) -> anyhow::Result<DeviceInfo> {
+    let Line { device, input, .. } = parse(line)?;
+    let device = device.context("it describes no device")?;
+    ensure!(input.is_none(), "`input` needs a line of its own");
+    Ok(device)
 }
 
 /// Comes before the rest of the first line is read, since it explains what we would not know there.

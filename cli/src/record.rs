@@ -89,8 +89,9 @@ pub(crate) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
         .and(length)
         .with_context(|| format!("{shown} holds only the first {states} states"))?;
     let replay = shlex::try_quote(&shown)?;
+    let noun = if states == 1 { "state" } else { "states" };
     console.say(&format!(
-        "Recorded {states} states in {:.1} s. To replay them, run: padlink share --feed {replay}",
+        "Recorded {states} {noun} in {:.1} s. To replay them, run: padlink share --feed {replay}",
         length.as_secs_f64()
     ));
     Ok(ExitCode::SUCCESS)

@@ -17,10 +17,13 @@ pub(crate) struct Client {
 impl Client {
     /// `None` if no node is running from `home`.
     pub(crate) async fn find(home: &Home) -> anyhow::Result<Option<Self>> {
-        use io::ErrorKind::{ConnectionRefused, NotFound};
+        use io::ErrorKind::{ConnectionRefused, NotADirectory, NotFound};
         match socket::connect(home.path()).await {
             Ok(stream) => Ok(Some(Self { stream: BufReader::new(stream), line: Vec::new() })),
             Err(error) if matches!(error.kind(), NotFound | ConnectionRefused) => Ok(None),
+            Err(error) if error.kind() == NotADirectory => {
+                Err(anyhow!("{} is not a directory. Check --home", home.path().display()))
+            }
             Err(error) => Err(anyhow!(
                 "cannot reach the padlink in {}: {error}. Run this as the user who started it",
                 home.path().display()

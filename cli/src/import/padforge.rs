@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::UNIX_EPOCH;
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use padlink_link::{Peer, PublicKey, Secret};
 use quick_xml::DeError;
@@ -68,6 +68,11 @@ pub(super) struct Skipped {
 
 impl AppSettings {
     pub(super) fn parse(text: &str) -> anyhow::Result<Self> {
+        // The parser's complaint about plain text would quote all of it.
+        ensure!(
+            text.trim_start().starts_with('<'),
+            "it is not XML, so it is not PadForge's settings file"
+        );
         let mut reader = Deserializer::from_str(text);
         let document = Document::deserialize(&mut reader).map_err(|error| {
             let reader = reader.get_ref().get_ref();

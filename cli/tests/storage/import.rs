@@ -137,6 +137,7 @@ fn a_file_that_cannot_be_used_gives_the_cause_and_changes_nothing() {
         (fixture(XML).split("<Peer ").next().unwrap().to_owned(), "damaged"),
         ("<Profile><Name>Racing</Name></Profile>".to_owned(), "not PadForge's"),
         (String::new(), "not PadForge's"),
+        ("Dear diary".to_owned(), "it is not XML"),
     ];
     for (xml, cause) in cases {
         let scratch = Scratch::new();
