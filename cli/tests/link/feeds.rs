@@ -69,6 +69,6 @@ fn a_feed_that_yields_no_device_is_a_failure() {
         let message = share();
         assert!(message.contains(cause) && message.contains("The first line must be"), "{message}");
     }
-    std::fs::write(&path, r#"{"device":{"id":""}}"#).unwrap();
+    std::fs::write(&path, r#"{"device":{"id":"","name":"Pad"}}"#).unwrap();
     assert!(share().contains("needs an `id` of its own"));
 }
