@@ -10,12 +10,16 @@ mod versioned;
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, bail};
 
 pub(crate) use adopt::Adoption;
 pub(crate) use files::read_text;
 pub(crate) use settings::Settings;
+
+const LOCK_RETRIES: usize = 50;
+const LOCK_PAUSE: Duration = Duration::from_millis(10);
 
 /// Where everything is kept. It need not exist yet.
 #[derive(Clone, Debug)]
@@ -45,7 +49,7 @@ impl Home {
     /// Creates the directory if need be, and locks it.
     pub(crate) fn lock(&self) -> anyhow::Result<Lock> {
         let file = self.lock_file("lock")?;
-        match file.try_lock() {
+        match retry_while_held(|| file.try_lock()) {
             Ok(()) => Ok(Lock { home: self.clone(), _file: file }),
             Err(TryLockError::WouldBlock) => bail!(
                 "another padlink is already running from {}. Stop that one first (`padlink up` \
@@ -64,5 +68,30 @@ impl Home {
 
     fn unusable(&self) -> String {
         format!("cannot use {} to keep pairings (choose another with --home)", self.0.display())
+    }
+}
+
+/// A node that is killed as it starts a helper leaves its lock and ports with that child, until the
+/// helper's own program is loaded.
+fn retry_while_held(
+    mut lock: impl FnMut() -> Result<(), TryLockError>,
+) -> Result<(), TryLockError> {
+    for _ in 0..LOCK_RETRIES {
+        match lock() {
+            Err(TryLockError::WouldBlock) => std::thread::sleep(LOCK_PAUSE),
+            result => return result,
+        }
+    }
+    lock()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lock_that_is_about_to_be_freed_is_taken() {
+        let mut answers = [Err(TryLockError::WouldBlock), Ok(())].into_iter();
+        assert!(retry_while_held(|| answers.next().unwrap()).is_ok());
     }
 }
