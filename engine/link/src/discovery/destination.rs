@@ -63,6 +63,10 @@ impl FromStr for Destination {
         let text = text.trim();
         let portless = text.ends_with(']') || is_ipv6(text);
         let (host, port) = match text.rsplit_once(':').filter(|_| !portless) {
+            // Shown again without its zeros, the whole could have the length of a code.
+            Some((_, port)) if port.trim_start_matches('+').starts_with('0') => {
+                return Err(DestinationError::BadPort);
+            }
             Some((host, port)) => {
                 (host, Some(port.parse().map_err(|_| DestinationError::BadPort)?))
             }
@@ -141,7 +145,7 @@ mod tests {
     #[test]
     fn a_missing_host_or_a_bad_port_is_named() {
         assert_eq!(parts(":27500"), Err(DestinationError::NoHost));
-        for text in ["den:", "den:0", "den:65536", "den:http"] {
+        for text in ["den:", "den:0", "den:07", "den:65536", "den:http"] {
             assert_eq!(parts(text), Err(DestinationError::BadPort));
         }
     }

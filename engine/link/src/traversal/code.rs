@@ -99,7 +99,11 @@ impl Code {
         if symbols.len() == 2 * SYMBOLS && symbols[..SYMBOLS] == symbols[SYMBOLS..] {
             symbols.truncate(SYMBOLS);
         }
-        let code = symbols.parse();
+        // PadForge lets one stray symbol pass, but the keys that follow from it reach nobody.
+        let code = match symbols.len() {
+            SYMBOLS | SHORT_SYMBOLS => symbols.parse(),
+            count => Err(CodeError::Length(count)),
+        };
         // A long host name or IPv6 address can start as a code does.
         let alike = symbols.len() >= RECOGNISABLE_SYMBOLS && !text.contains(['.', ':']);
         (code.is_ok() || alike).then_some(code)
@@ -259,6 +263,8 @@ mod tests {
     #[test]
     fn a_damaged_code_is_named_and_a_host_is_left_alone() {
         assert_eq!(Code::find(&CODE[..47]), Some(Err(CodeError::Length(40))));
+        assert_eq!(Code::find(&CODE[..51]), Some(Err(CodeError::Length(43))));
+        assert_eq!(Code::find(&format!("{CODE}6")), Some(Err(CodeError::Length(46))));
         assert_eq!(Code::find(&CODE.replace('V', "U")), Some(Err(CodeError::Character('U'))));
         for host in ["den", "o4", "04-office-pc.lan.example.com", "0400:db8:1111:2222:3333:4444::9"]
         {
