@@ -9,10 +9,12 @@ use anyhow::{Context, ensure};
 use padlink_hw::checks::SYSTEM_FILES;
 
 /// What makes the files take effect now. Each does no harm when it is repeated.
-const ACTIVATION: [&str; 3] = [
+const ACTIVATION: [&str; 4] = [
     "modprobe -a uinput uhid",
     "udevadm control --reload",
-    "udevadm trigger --settle -s misc -s hid -s hidraw -s input -s leds",
+    // Apart, so that a controller that leaves during the scan cannot cost uinput its turn.
+    "udevadm trigger --settle -s misc",
+    "udevadm trigger --settle -s hid -s hidraw -s input -s leds",
 ];
 
 pub(super) fn run() -> anyhow::Result<()> {

@@ -61,7 +61,8 @@ impl InstalledRules {
         );
         let (home, fix) = (TempDir::new().unwrap(), "doctor --fix --bind 127.0.0.1 --port 0");
         let output = padlink(home.path()).args(fix.split(' ')).output().unwrap();
-        assert!(output.status.success(), "{output:?}");
+        let mode = fs::metadata("/dev/uinput").unwrap().permissions().mode();
+        assert!(output.status.success() && mode & 0o060 == 0o060, "{mode:o}: {output:?}");
         Self
     }
 }
