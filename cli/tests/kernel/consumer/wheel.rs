@@ -53,8 +53,12 @@ fn pedals_without_buttons_are_a_joystick() {
 fn a_games_forces_reach_the_wheel() {
     let g29 = json!({"id": "g29", "name": "G29", "device_type": 22, "vendor_id": 0x046d,
                      "product_id": 0xc24f, "axes": 4, "buttons": 25, "hats": 1, "haptic": true});
-    let rig = Rig::start(g29, &[]);
-    let mut wheel = Reader::named("G29").0;
+    let mut rig = Rig::start(g29, &[]);
+    let node = Reader::named("G29");
+    // uinput shows the node a moment before it takes uploads. A press proves that it is ready.
+    rig.pad.input(&json!({"buttons": [0]}));
+    wait::until("buttons held", 1, || node.held().len());
+    let mut wheel = node.0;
 
     let envelope = FFEnvelope { attack_length: 0, attack_level: 0, fade_length: 0, fade_level: 0 };
     let push = endless(FFEffectKind::Constant { level: -32767, envelope });
