@@ -116,7 +116,8 @@ fn main() -> ExitCode {
             Ok(table.is_ok())
         }
         Command::Speed => {
-            println!("{:.0} simulated seconds per second", speed());
+            println!("{:.0} simulated seconds per second, with nodes as on Linux", speed(false));
+            println!("{:.0} simulated seconds per second, with nodes as elsewhere", speed(true));
             Ok(true)
         }
     };

@@ -5,7 +5,7 @@ use async_trait::async_trait;
 use padlink_core::{Clock, Instant};
 use padlink_link::Alarm;
 use parking_lot::Mutex;
-use tokio::sync::{Notify, oneshot};
+use tokio::sync::oneshot;
 
 use crate::time::TrueTime;
 
@@ -17,7 +17,6 @@ const MILLION: u32 = 1_000_000;
 pub(crate) struct HostClock {
     time: TrueTime,
     state: Mutex<State>,
-    bell: Notify,
 }
 
 struct State {
@@ -29,6 +28,7 @@ struct State {
     sleeps: u64,
     /// When the bell rings.
     alarm: Instant,
+    rung: bool,
     calendar_lag: Duration,
 }
 
@@ -41,9 +41,10 @@ impl HostClock {
             sleepers: BTreeMap::new(),
             sleeps: 0,
             alarm: Instant::NEVER,
+            rung: false,
             calendar_lag: Duration::ZERO,
         };
-        Self { time, state: state.into(), bell: Notify::new() }
+        Self { time, state: state.into() }
     }
 
     pub(crate) fn set_drift(&self, parts_per_million: i32) {
@@ -65,9 +66,9 @@ impl HostClock {
         self.state.lock().sleepers.values().filter(|sleeper| !sleeper.is_closed()).count()
     }
 
-    /// Waits for the time that was last [set](Alarm::set).
-    pub(crate) async fn rung(&self) {
-        self.bell.notified().await;
+    /// Whether the time that was last [set](Alarm::set) has come since this was last asked.
+    pub(crate) fn take_ring(&self) -> bool {
+        std::mem::take(&mut self.state.lock().rung)
     }
 
     /// The true time at which a sleeper or the bell is next due.
@@ -91,13 +92,14 @@ impl HostClock {
         while let Some(due) = state.sleepers.first_entry().filter(|first| first.key().0 <= now) {
             due.remove().send(()).ok();
         }
-        self.ring_if_due(&mut state, now);
+        state.ring_if_due(now);
     }
+}
 
-    fn ring_if_due(&self, state: &mut State, now: Instant) {
-        if state.alarm <= now {
-            state.alarm = Instant::NEVER;
-            self.bell.notify_one();
+impl State {
+    fn ring_if_due(&mut self, now: Instant) {
+        if self.alarm <= now {
+            (self.alarm, self.rung) = (Instant::NEVER, true);
         }
     }
 }
@@ -108,7 +110,7 @@ impl Alarm for HostClock {
         let now = self.now();
         let mut state = self.state.lock();
         state.alarm = deadline;
-        self.ring_if_due(&mut state, now);
+        state.ring_if_due(now);
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod activity;
 mod clock;
+mod data_threads;
 mod desktop;
 mod disk;
 mod model;
@@ -17,7 +18,7 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 use futures_util::future::{Either, LocalBoxFuture, select};
-use padlink_core::{Clock, DatagramSocket, Entropy, Instant};
+use padlink_core::{Clock, Entropy, Instant};
 use padlink_link::{Config, DEFAULT_PORT, Identity, Node, Ports, Prompt};
 use parking_lot::Mutex;
 use rand::{Rng, RngExt};
@@ -26,6 +27,7 @@ use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use activity::Activity;
 use clock::HostClock;
+use data_threads::DataThreads;
 use desktop::Desktop;
 use disk::Disk;
 use pads::GamePads;
@@ -52,7 +54,7 @@ pub struct Setup {
     pub beacons: bool,
     /// Its user asks for the internet.
     pub internet: bool,
-    /// Its timers run as they do off Linux, in [`Node::run`], and not by an alarm of the system's.
+    /// Its timers and datagrams run as they do off Linux, in [`Node::run`], and not on threads.
     pub portable_timers: bool,
 }
 
@@ -77,6 +79,7 @@ pub(crate) struct Host {
     pub(crate) entropy: Arc<SeededEntropy>,
     network: SharedNetwork,
     node: RefCell<Option<Node>>,
+    data_threads: RefCell<Option<DataThreads>>,
     padforge: RefCell<Option<PadForge>>,
 }
 
@@ -110,6 +113,7 @@ impl Host {
             entropy,
             network,
             node: RefCell::default(),
+            data_threads: RefCell::default(),
             padforge: RefCell::default(),
             generation: None,
             program: None,
@@ -121,6 +125,12 @@ impl Host {
         self.node.borrow().clone()
     }
 
+    /// Runs the part of the process that is outside its async runtime.
+    pub(crate) fn run_threads(&self) {
+        self.data_threads.borrow().iter().for_each(DataThreads::catch_up);
+    }
+
+    /// Whether the process's async runtime has work to do.
     pub(crate) fn is_runnable(&self) -> bool {
         self.activity.is_runnable() && self.is_running()
     }
@@ -170,12 +180,14 @@ impl Host {
             pad.offer_to(&node, &self.recorder);
         }
         self.node.replace(Some(node.clone()));
+        let threads = || DataThreads::start(node.clone(), self.clock.clone(), udp);
+        self.data_threads.replace((!setup.portable_timers).then(threads));
         self.activity.set_runnable(true);
 
         async move {
             let run = pin!(match setup.portable_timers {
                 true => Either::Left(node.run()),
-                false => Either::Right(self.run_by_alarm(&node, &*udp)),
+                false => Either::Right(node.run_control().map(Ok)),
             });
             let attend = pin!(self.attend(&node, shown));
             self.activity.watch(select(run, attend)).await.factor_first().0?;
@@ -188,26 +200,10 @@ impl Host {
     /// Clears up after the process, as a kernel would.
     pub(crate) fn reap(&self) {
         self.node.take();
+        self.data_threads.take();
         self.padforge.take();
         self.program.iter().for_each(|(_, running)| running.set(false));
         self.game_pads.destroy_all();
-    }
-
-    /// The work of the Linux shell's threads, taken in turn.
-    async fn run_by_alarm(&self, node: &Node, udp: &dyn DatagramSocket) -> io::Result<()> {
-        node.use_alarm(self.clock.clone());
-        let timers = async {
-            loop {
-                self.clock.rung().await;
-                node.handle_alarm();
-            }
-        };
-        let mut deliver = |from, datagram: &[u8]| node.handle_datagram(from, datagram);
-        let datagrams = async { Err(udp.receive_each(&mut deliver).await) };
-        let control = node.run_control().map(Ok);
-        let (timers, datagrams, control) = (pin!(timers), pin!(datagrams), pin!(control));
-        let data = select(timers, datagrams).map(|ended| ended.factor_first().0);
-        select(data, control).await.factor_first().0
     }
 
     /// The person's part: answers each prompt, as long as the node lives.

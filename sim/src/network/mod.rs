@@ -26,7 +26,7 @@ use harm::Flight;
 pub use harm::Harm;
 use interface::{Inbox, Interface};
 use meddler::Meddler;
-pub(crate) use ports::Sockets;
+pub(crate) use ports::{Sockets, UdpSocket};
 pub use router::NatKind;
 pub(crate) use router::public_ip;
 pub use services::Service;

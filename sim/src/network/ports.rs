@@ -69,6 +69,11 @@ impl UdpSocket {
         }
         Self { network: network.clone(), recorder, port, arrivals: arrivals.into() }
     }
+
+    /// The next datagram that is waiting, for a reader that is not async.
+    pub(crate) fn try_receive(&self) -> Option<Datagram> {
+        self.arrivals.try_lock().expect("a socket has one reader").try_recv().ok()
+    }
 }
 
 #[async_trait]

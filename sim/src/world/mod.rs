@@ -259,7 +259,11 @@ impl World {
 
     /// Runs the processes until all are waiting for something.
     fn settle(&mut self) {
-        while self.hosts.iter().any(|host| host.is_runnable()) {
+        loop {
+            self.hosts.iter().for_each(|host| host.run_threads());
+            if !self.hosts.iter().any(|host| host.is_runnable()) {
+                return;
+            }
             if let Err(error) = self.turmoil.step() {
                 panic!("seed {}: a node failed at {:?}: {error}", self.seed, self.now());
             }
