@@ -8,7 +8,8 @@
 //!
 //! Each computer is a turmoil host, which runs, crashes and restarts its process. The clocks and
 //! the network are our own, because turmoil has no packet loss, and because a world that knows
-//! every deadline can jump from one to the next.
+//! every deadline can jump from one to the next. What a shell does on plain threads, the world
+//! does by calling the node directly.
 
 mod checkers;
 mod coverage;

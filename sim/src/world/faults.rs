@@ -103,7 +103,7 @@ impl World {
     }
 
     fn crash(&mut self, host: HostId) {
-        self.turmoil.crash(self.name(host));
+        self.runtimes[host.0].crash();
         self.hosts[host.0].reap();
     }
 

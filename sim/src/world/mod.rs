@@ -4,13 +4,14 @@ mod faults;
 mod internet;
 mod padforge;
 mod play;
+mod runtime;
 
 use std::net::SocketAddr;
 use std::pin::pin;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use futures_util::future::LocalBoxFuture;
 use padlink_link::{Fingerprint, Node, Pairings};
@@ -18,6 +19,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 pub use play::PadId;
+use runtime::Runtime;
 
 use crate::host::{Host, HostId, Person, Setup};
 use crate::network::{End, Network, SharedNetwork};
@@ -39,7 +41,8 @@ pub struct World {
     hosts: Vec<Rc<Host>>,
     /// Held so that these connections stay open.
     junk_calls: Vec<End>,
-    turmoil: turmoil::Sim<'static>,
+    /// One for each host.
+    runtimes: Vec<Runtime>,
 }
 
 impl World {
@@ -48,13 +51,9 @@ impl World {
         let (mut rng, time) = (ChaCha8Rng::seed_from_u64(seed), TrueTime::default());
         let trace = Trace::new(time.clone());
         let network = Network::new(time.clone(), trace.clone(), ChaCha8Rng::from_rng(&mut rng));
-        let turmoil = turmoil::Builder::new()
-            .rng_seed(seed)
-            .epoch(SystemTime::UNIX_EPOCH)
-            .simulation_duration(Duration::MAX)
-            .build();
         let network = Arc::new(network.into());
-        Self { seed, rng, time, trace, network, hosts: Vec::new(), junk_calls: Vec::new(), turmoil }
+        let (hosts, junk_calls, runtimes) = Default::default();
+        Self { seed, rng, time, trace, network, hosts, junk_calls, runtimes }
     }
 
     /// Adds a computer with a new identity, and starts its node with pairing closed.
@@ -79,7 +78,7 @@ impl World {
         install(&mut host);
         let host = Rc::new(host);
         self.hosts.push(host.clone());
-        self.turmoil.host(name, move || host.clone().launch());
+        self.runtimes.push(Runtime::launch(host, self.seed));
         id
     }
 
@@ -205,7 +204,7 @@ impl World {
     #[track_caller]
     pub fn start(&mut self, host: HostId) {
         assert!(!self.hosts[host.0].is_running(), "{} is running already", self.name(host));
-        self.turmoil.bounce(self.name(host));
+        self.runtimes[host.0].restart();
     }
 
     /// Kills the host's node, and starts it again with a changed set-up.
@@ -264,8 +263,17 @@ impl World {
             if !self.hosts.iter().any(|host| host.is_runnable()) {
                 return;
             }
-            if let Err(error) = self.turmoil.step() {
-                panic!("seed {}: a node failed at {:?}: {error}", self.seed, self.now());
+            for (host, runtime) in self.hosts.iter().zip(&mut self.runtimes) {
+                if host.is_runnable()
+                    && let Err(error) = runtime.step()
+                {
+                    panic!(
+                        "seed {}: {} failed at {:?}: {error}",
+                        self.seed,
+                        host.name,
+                        self.time.now()
+                    );
+                }
             }
         }
     }
