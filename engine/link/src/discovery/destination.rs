@@ -63,10 +63,6 @@ impl FromStr for Destination {
         let text = text.trim();
         let portless = text.ends_with(']') || is_ipv6(text);
         let (host, port) = match text.rsplit_once(':').filter(|_| !portless) {
-            // Shown again without its zeros, the whole could have the length of a code.
-            Some((_, port)) if port.trim_start_matches('+').starts_with('0') => {
-                return Err(DestinationError::BadPort);
-            }
             Some((host, port)) => {
                 (host, Some(port.parse().map_err(|_| DestinationError::BadPort)?))
             }
@@ -123,6 +119,7 @@ mod tests {
         let cases = [
             (" den ", "den", 0),
             ("10.0.0.9:27510", "10.0.0.9", 27510),
+            ("den:07", "den", 7),
             ("fd00::9", "fd00::9", 0),
             ("[fd00::9]", "fd00::9", 0),
             ("[fd00::9]:7", "fd00::9", 7),
@@ -136,6 +133,13 @@ mod tests {
     }
 
     #[test]
+    fn a_port_never_completes_a_code() {
+        let host = "041WC-CV4KY-1T1G0-008HJ-X1976-J0S46-970RM-88C85-0G0G";
+        assert_eq!(parts(&format!("{host}:8")), Ok((host.to_owned(), 8)));
+        assert_eq!(parts(&format!("{host}:08")), Ok((host.to_owned(), 8)));
+    }
+
+    #[test]
     fn a_mistyped_ipv6_address_is_not_taken_for_a_host() {
         for text in ["[200:]", "[fd00::9", "fd00:9:7", "[den]", "[ ]"] {
             assert_eq!(parts(text), Err(DestinationError::BadAddress), "{text}");
@@ -145,7 +149,7 @@ mod tests {
     #[test]
     fn a_missing_host_or_a_bad_port_is_named() {
         assert_eq!(parts(":27500"), Err(DestinationError::NoHost));
-        for text in ["den:", "den:0", "den:07", "den:65536", "den:http"] {
+        for text in ["den:", "den:0", "den:65536", "den:http"] {
             assert_eq!(parts(text), Err(DestinationError::BadPort));
         }
     }

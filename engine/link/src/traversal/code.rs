@@ -84,29 +84,17 @@ impl Code {
     /// Finds a code in whatever a chat program, a terminal or a person has made of it: quoted,
     /// labelled, wrapped, doubled, or with other dashes. `None` if `text` is nothing like one.
     pub fn find(text: &str) -> Option<Result<Self, CodeError>> {
-        let words: Vec<String> = text
-            .split(|it: char| !it.is_ascii_alphanumeric())
-            .map(|word| word.chars().map(unconfuse).collect())
-            .collect();
-        let start = (0..words.len()).find(|&at| words[at..].concat().starts_with(OPENING))?;
-        let mut symbols = String::new();
-        for word in &words[start..] {
-            if symbols.len() == SYMBOLS {
-                break;
-            }
-            symbols += word;
-        }
-        if symbols.len() == 2 * SYMBOLS && symbols[..SYMBOLS] == symbols[SYMBOLS..] {
-            symbols.truncate(SYMBOLS);
-        }
-        // PadForge lets one stray symbol pass, but the keys that follow from it reach nobody.
-        let code = match symbols.len() {
-            SYMBOLS | SHORT_SYMBOLS => symbols.parse(),
-            count => Err(CodeError::Length(count)),
-        };
-        // A long host name or IPv6 address can start as a code does.
-        let alike = symbols.len() >= RECOGNISABLE_SYMBOLS && !text.contains(['.', ':']);
-        (code.is_ok() || alike).then_some(code)
+        // A colon ends a label or a host, and is never inside a code.
+        text.split(':').filter_map(symbols_in).find_map(|symbols| {
+            // PadForge lets one stray symbol pass, but the keys that follow from it reach nobody.
+            let code = match symbols.len() {
+                SYMBOLS | SHORT_SYMBOLS => symbols.parse(),
+                count => Err(CodeError::Length(count)),
+            };
+            // A long host name or IPv6 address can start as a code does.
+            let alike = symbols.len() >= RECOGNISABLE_SYMBOLS && !text.contains(['.', ':']);
+            (code.is_ok() || alike).then_some(code)
+        })
     }
 
     /// When it stops being answered, as the time since 1970.
@@ -197,6 +185,26 @@ impl FromStr for Code {
     }
 }
 
+/// The words of `text` from the first that opens as a code does, joined until they are as long.
+fn symbols_in(text: &str) -> Option<String> {
+    let words: Vec<String> = text
+        .split(|it: char| !it.is_ascii_alphanumeric())
+        .map(|word| word.chars().map(unconfuse).collect())
+        .collect();
+    let start = (0..words.len()).find(|&at| words[at..].concat().starts_with(OPENING))?;
+    let mut symbols = String::new();
+    for word in &words[start..] {
+        if symbols.len() == SYMBOLS {
+            break;
+        }
+        symbols += word;
+    }
+    if symbols.len() == 2 * SYMBOLS && symbols[..SYMBOLS] == symbols[SYMBOLS..] {
+        symbols.truncate(SYMBOLS);
+    }
+    Some(symbols)
+}
+
 fn unconfuse(typed: char) -> char {
     match typed.to_ascii_uppercase() {
         'O' => '0',
@@ -248,6 +256,7 @@ mod tests {
         let pastes = [
             format!("\"{CODE}\"."),
             format!("code: {CODE} (good for 1 hour)"),
+            format!("[04:30] Zoë: {CODE}"),
             format!("On the other computer, run: padlink use {CODE}\r\n"),
             format!("\u{feff}`{}`", CODE.replace('-', "\u{2013}")),
             CODE.replacen('-', "-\n  ", 4).replace('0', "o").to_lowercase(),
