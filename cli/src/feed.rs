@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use padlink_link::ports::{Actuator, DeviceHub, DeviceKey};
+use padlink_link::ports::{Actuator, DeviceHub, DeviceKey, PlugError};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
@@ -23,7 +23,6 @@ pub(crate) const VERSION: u32 = 1;
 /// Far above the JSON of the largest device that a list can carry.
 const MAX_LINE_BYTES: usize = 1 << 20;
 const FIRST_LINE: &str = r#"The first line must be like {"device":{"id":"pad","name":"My pad"}}"#;
-const OWN_ID: &str = "Each device needs an `id` of its own";
 const LATER_LINES: &str = r#"It was skipped. A line must be like {"input":{"buttons":[0]}}"#;
 
 #[derive(Deserialize)]
@@ -100,7 +99,7 @@ impl Feed {
                 None => {
                     check_version(&bytes)?;
                     let device = described(&bytes).map_err(|it| at_line(it, FIRST_LINE))?;
-                    *plugged = Some(self.plug(device).map_err(|it| at_line(it, OWN_ID))?);
+                    *plugged = Some(self.plug(device).with_context(|| format!("line {number}"))?);
                 }
                 Some(key) => {
                     if let Err(error) = self.apply(key, &bytes) {
@@ -114,7 +113,15 @@ impl Feed {
 
     fn plug(&self, device: DeviceInfo) -> anyhow::Result<DeviceKey> {
         let key = self.hub.plug(device, Box::new(Reported));
-        key.map_err(|error| anyhow!("the device cannot be shared, as {error}"))
+        key.map_err(|error| {
+            let remedy = match error {
+                PlugError::EmptyId | PlugError::DuplicateId => {
+                    "Each device needs an `id` of its own"
+                }
+                _ => "Share fewer devices",
+            };
+            anyhow!("the device cannot be shared, as {error}. {remedy}")
+        })
     }
 
     fn apply(&self, key: DeviceKey, line: &[u8]) -> anyhow::Result<()> {

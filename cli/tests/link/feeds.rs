@@ -72,3 +72,20 @@ fn a_feed_that_yields_no_device_is_a_failure() {
     std::fs::write(&path, r#"{"device":{"id":"","name":"Pad"}}"#).unwrap();
     assert!(share().contains("needs an `id` of its own"));
 }
+
+#[test]
+fn one_feed_too_many_is_told_so() {
+    let desk = Desk::new();
+    let mut share = node_command(&desk.path("den"), &["share"]);
+    for number in 0..251 {
+        let path = desk.path(&format!("{number}.jsonl"));
+        let lines = [
+            json!({"device": {"id": number.to_string(), "name": "Pad"}}),
+            json!({"input": {}, "at_us": 0}),
+        ];
+        std::fs::write(&path, format!("{}\n{}", lines[0], lines[1])).unwrap();
+        share.arg("--feed").arg(path);
+    }
+    let message = failure(&mut share);
+    assert!(message.contains("250 devices are shared already. Share fewer devices"), "{message}");
+}
