@@ -10,7 +10,7 @@ use ratatui::widgets::{Block, Paragraph, RenderDirection, Sparkline, Wrap};
 
 use super::device;
 use super::history::{History, Samples};
-use crate::control::{PeerReport, Report};
+use crate::control::{DeviceReport, PeerReport, Report};
 use crate::present::cells::{NO_DEVICES, NO_PEERS, path, trouble};
 use crate::present::question;
 use crate::text::{printable, printable_lines};
@@ -31,12 +31,10 @@ impl View {
     pub(super) fn update(&mut self, report: Option<Report>) {
         report.iter().for_each(|report| self.history.note(report));
         self.report = report;
-        self.scroll(0);
     }
 
     pub(super) fn scroll(&mut self, by: isize) {
-        let items = self.report.as_ref().map_or(0, |it| it.peers.len() + it.devices.len());
-        self.scrolled = self.scrolled.saturating_add_signed(by).min(items.saturating_sub(1));
+        self.scrolled = self.scrolled.saturating_add_signed(by);
     }
 
     /// The code that is on the screen. An answer names it, and so can never approve a later one.
@@ -44,7 +42,7 @@ impl View {
         Some(self.report.as_ref()?.confirm.as_ref()?.sas.clone())
     }
 
-    pub(super) fn render(&self, frame: &mut Frame<'_>) {
+    pub(super) fn render(&mut self, frame: &mut Frame<'_>) {
         let Some(report) = &self.report else {
             let words = "padlink is not running, or not answering. Waiting for it; q quits.";
             return frame.render_widget(Paragraph::new(words).wrap(Wrap::default()), frame.area());
@@ -57,7 +55,10 @@ impl View {
         let words = Paragraph::new(printable_lines(words.unwrap_or_default())).yellow();
         frame.render_widget(words.wrap(Wrap::default()), notice);
         frame.render_widget(heading(report), header);
-        let hidden = self.render_items(frame, report, body);
+        let items = Item::all(report);
+        self.scrolled = self.scrolled.min(last_page(&items, body.height));
+        let shown = self.render_items(frame, report, &items[self.scrolled..], body);
+        let hidden = items.len() - shown;
         match &report.confirm {
             Some(prompt) => {
                 // A long name must not push the code off the screen.
@@ -75,8 +76,14 @@ impl View {
         }
     }
 
-    /// Returns how many did not fit.
-    fn render_items(&self, frame: &mut Frame<'_>, report: &Report, mut free: Rect) -> usize {
+    /// Returns how many fitted.
+    fn render_items(
+        &self,
+        frame: &mut Frame<'_>,
+        report: &Report,
+        items: &[Item<'_>],
+        mut free: Rect,
+    ) -> usize {
         let mut claim = |height: u16| {
             let area = Rect { height, ..free };
             let fits = free.height >= height;
@@ -84,28 +91,53 @@ impl View {
                 (free.y + height.min(free.height), free.height.saturating_sub(height));
             fits.then_some(area)
         };
-        let mut peers: Vec<_> = report.peers.iter().collect();
-        peers.sort_by_key(|peer| !peer.linked);
-        let mut hidden = self.scrolled;
-        for peer in peers.iter().skip(self.scrolled) {
-            match claim(if trouble(peer).is_none() { 2 } else { 1 }) {
-                Some(area) => {
+        let fitting: Vec<_> =
+            items.iter().map_while(|item| Some((item, claim(item.height())?))).collect();
+        for &(item, area) in &fitting {
+            match item {
+                Item::Peer(peer) => {
                     render_peer(frame, peer, self.history.round_trips.get(&peer.peer), area)
                 }
-                None => hidden += 1,
-            }
-        }
-        for device in report.devices.iter().skip(self.scrolled.saturating_sub(peers.len())) {
-            match claim(device::HEIGHT) {
-                Some(area) => device::render(frame, report, device, area),
-                None => hidden += 1,
+                Item::Device(device) => device::render(frame, report, device, area),
             }
         }
         if let Some(area) = claim(2).filter(|_| report.devices.is_empty()) {
             frame.render_widget(Paragraph::new(vec![Line::default(), NO_DEVICES.into()]), area);
         }
-        hidden
+        fitting.len()
     }
+}
+
+/// One step of scrolling.
+enum Item<'a> {
+    Peer(&'a PeerReport),
+    Device(&'a DeviceReport),
+}
+
+impl<'a> Item<'a> {
+    /// From the top: linked peers, other peers, devices.
+    fn all(report: &'a Report) -> Vec<Self> {
+        let mut peers: Vec<_> = report.peers.iter().collect();
+        peers.sort_by_key(|peer| !peer.linked);
+        peers.into_iter().map(Self::Peer).chain(report.devices.iter().map(Self::Device)).collect()
+    }
+
+    fn height(&self) -> u16 {
+        match self {
+            Self::Peer(peer) if trouble(peer).is_none() => 2,
+            Self::Peer(_) => 1,
+            Self::Device(_) => device::HEIGHT,
+        }
+    }
+}
+
+/// The first item that is shown when the list is scrolled to its end.
+fn last_page(items: &[Item<'_>], height: u16) -> usize {
+    let fitting = items.iter().rev().scan(height, |free, item| {
+        *free = free.checked_sub(item.height())?;
+        Some(())
+    });
+    items.len().saturating_sub(fitting.count().max(1))
 }
 
 fn heading(report: &Report) -> Paragraph<'_> {

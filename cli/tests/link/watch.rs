@@ -123,6 +123,22 @@ fn it_pairs_in_place_and_shows_a_pad_at_any_size() {
 
 #[test]
 #[ignore = "needs tmux: run ci/terminal"]
+fn scrolling_stops_at_the_last_full_screen() {
+    let desk = Desk::new();
+    let (_owner, _consumer, _pad) = desk.playing();
+    let terminal = Terminal::open(&desk, "office");
+    terminal.tmux(&["resize-window", "-x", "80", "-y", "10"]);
+    terminal.press(&["$PADLINK watch", "Enter"]);
+    terminal.shows("direct");
+    terminal.press(&["Down", "Down", "Down"]);
+    terminal.shows("rumble");
+    terminal.shows("1 more");
+    terminal.tmux(&["resize-window", "-x", "80", "-y", "24"]);
+    terminal.shows("direct");
+}
+
+#[test]
+#[ignore = "needs tmux: run ci/terminal"]
 fn every_way_out_restores_the_terminal() {
     let desk = Desk::new();
     let (_node, terminal) = (desk.owner(), Terminal::open(&desk, "den"));
