@@ -126,7 +126,9 @@ impl Game for Witness {
                 text: text.into(),
             });
         }
-        self.restate(self.mood().restated_slots, reports);
+        if let count @ 1.. = self.mood().restated_slots {
+            self.restate(count, reports);
+        }
         if self.mood().stuck { None } else { self.village.execute(id, kind, reports) }
     }
 
