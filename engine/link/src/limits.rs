@@ -117,6 +117,8 @@ pub(crate) const COLLISION_WINDOW: Duration = seconds(10);
 /// A superseded connection stays open this long, so that the peer does not see it close before
 /// it has finished with the one that won.
 pub(crate) const SUPERSEDED_LINGER: Duration = seconds(1);
+/// Connections of one peer that linger at once, however fast it reconnects. The oldest gives way.
+pub(crate) const MAX_LINGERING: usize = 8;
 /// A rekey starts with this many sequence numbers left: minutes, at any real rate.
 pub(crate) const REKEY_SEQUENCES_LEFT: u32 = 1 << 24;
 /// If our dial has not replaced a worn link by then, a padlink peer is asked to dial as well.

@@ -1,6 +1,7 @@
 //! From a connection to a link: the handshake, approval, the exchange of lists, and the save.
 
 use std::convert::Infallible;
+use std::future::pending;
 use std::pin::pin;
 use std::time::Duration;
 
@@ -115,9 +116,8 @@ impl Node {
 
     /// Watches a control connection until either side ends its link.
     pub(super) async fn hold(&self, Held { mut channel, peer, terms, closing }: Held) {
-        let clock = &*self.0.clock;
         if !terms.approach.over_tcp {
-            return self.sleep(CHANNEL_LINGER).await;
+            return self.linger(peer, CHANNEL_LINGER, pending::<()>()).await;
         }
         let closing = match closing {
             None => Some(Closing::Linger),
@@ -134,17 +134,22 @@ impl Node {
                 }
             }
         };
-        let deadline = clock.now() + SUPERSEDED_LINGER;
         match closing {
             Some(Closing::Say(goodbye)) => {
-                drop(before(clock, deadline, channel.send(&goodbye)).await)
+                self.linger(peer, SUPERSEDED_LINGER, channel.send(&goodbye)).await
             }
             Some(Closing::Linger) => {
                 let closed = async { while channel.receive().await.is_ok() {} };
-                before(clock, deadline, closed).await;
+                self.linger(peer, SUPERSEDED_LINGER, closed).await;
             }
             None => {}
         }
+    }
+
+    /// Waits for a connection's `last_work`, for `limit` at most, and while there is room.
+    async fn linger(&self, peer: Fingerprint, limit: Duration, last_work: impl Future) {
+        let (clock, evicted) = (&*self.0.clock, self.with(|core| core.doorway.let_linger(peer)));
+        before(clock, clock.now() + limit, select(pin!(last_work), evicted)).await;
     }
 
     async fn exchange_lists(

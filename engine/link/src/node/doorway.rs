@@ -1,4 +1,4 @@
-//! Who gets in: the connections being admitted, and the open prompt.
+//! Who gets in: the connections being admitted or seen out, and the open prompt.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,9 @@ use tokio::sync::oneshot;
 
 use super::context::Context;
 use crate::event::{ConnectError, Event, Problem, Prompt};
-use crate::limits::{ADMISSION_STALLED, MAX_STRANGERS, PROMPT_PAUSE, STRANGER_REPORT_GAP};
+use crate::limits::{
+    ADMISSION_STALLED, MAX_LINGERING, MAX_STRANGERS, PROMPT_PAUSE, STRANGER_REPORT_GAP,
+};
 use crate::pacing::Budget;
 use crate::session::{LinkId, Terms};
 use crate::trust::{Fingerprint, PairingGate, Ticket};
@@ -15,6 +17,8 @@ use crate::trust::{Fingerprint, PairingGate, Ticket};
 pub(super) struct Doorway {
     pub(super) gate: PairingGate,
     admitting: BTreeMap<Fingerprint, Place>,
+    /// Oldest first. Dropping a sender closes its connection.
+    lingering: Vec<(Fingerprint, oneshot::Sender<()>)>,
     prompt: Option<(Prompt, oneshot::Sender<bool>)>,
     pub(super) next_prompt_at: Instant,
     stranger_reports: Budget,
@@ -48,6 +52,7 @@ impl Doorway {
         Self {
             gate: PairingGate::closed(),
             admitting: BTreeMap::new(),
+            lingering: Vec::new(),
             prompt: None,
             next_prompt_at: Instant::default(),
             stranger_reports: Budget::new(1, STRANGER_REPORT_GAP),
@@ -109,6 +114,17 @@ impl Doorway {
 
     pub(super) fn vacate(&mut self, peer: Fingerprint, id: LinkId) {
         self.admitting.retain(|&holder, place| (holder, place.terms.id) != (peer, id));
+    }
+
+    /// Lets one of the peer's connections stay open after its use, until the result is ready.
+    pub(super) fn let_linger(&mut self, peer: Fingerprint) -> oneshot::Receiver<()> {
+        self.lingering.retain(|(_, evict)| !evict.is_closed());
+        if self.lingering.iter().filter(|(holder, _)| *holder == peer).count() >= MAX_LINGERING {
+            self.lingering.extract_if(.., |(holder, _)| *holder == peer).next();
+        }
+        let (evict, evicted) = oneshot::channel();
+        self.lingering.push((peer, evict));
+        evicted
     }
 
     pub(super) fn ask(
