@@ -4,13 +4,13 @@ use std::fmt;
 
 use padlink_link::{Path as Way, Placement, UnlinkReason};
 
-use crate::network::Harm;
+use crate::network::{Datagram, Harm, Header};
 use crate::trace::{Deed, Fault, Happening, Trace};
 use crate::trouble::Trouble;
 
 macro_rules! paths {
-    ($($name:literal: $pattern:pat,)+) => {
-        &[$(($name, |what| matches!(what, $pattern)),)+]
+    ($($name:literal: $pattern:pat $(if $guard:expr)?,)+) => {
+        &[$(($name, |what| matches!(what, $pattern $(if $guard)?)),)+]
     };
 }
 
@@ -41,6 +41,8 @@ const PATHS: &[Path] = paths! {
     "link replaced": Happening::Unlinked(_, UnlinkReason::Replaced),
     "peer said goodbye": Happening::Unlinked(_, UnlinkReason::Goodbye),
     "peer unpaired us": Happening::Unlinked(_, UnlinkReason::Unpaired),
+    "counter due for a rekey": Happening::Sent(datagram) if sequence(datagram) == Header::WORN,
+    "counter used up": Happening::Sent(datagram) if sequence(datagram) == Header::LAST,
     "rekey by hanging up": Happening::Unlinked(_, UnlinkReason::Rekey),
     "moved to a direct path": Happening::PathChanged(_, Way::Direct),
     "fell back to the relay": Happening::PathChanged(_, Way::Relay),
@@ -52,6 +54,10 @@ const PATHS: &[Path] = paths! {
     "keyboard let in": Happening::Placed { placement: Placement::Desktop, .. },
     "game rumbled": Happening::Deed(Deed::Rumbled(_, 1..)),
 };
+
+fn sequence(datagram: &Datagram) -> u32 {
+    Header::of(datagram).map_or(0, |header| header.sequence)
+}
 
 /// How many runs have reached each rare path.
 #[derive(Clone, Debug)]
@@ -65,8 +71,10 @@ impl Coverage {
 
     pub(crate) fn of(trace: &Trace) -> Self {
         let records = trace.records();
-        let commonplace =
-            |it: &&Happening| matches!(it, Happening::Sent(_) | Happening::Arrived { .. });
+        let commonplace = |it: &&Happening| match it {
+            Happening::Sent(datagram) => sequence(datagram) < Header::WORN,
+            other => matches!(other, Happening::Arrived { .. }),
+        };
         let rest: Vec<_> =
             records.iter().map(|it| &it.what).filter(|it| !commonplace(it)).collect();
         Self(std::array::from_fn(|path| rest.iter().copied().any(PATHS[path].1).into()))
@@ -76,17 +84,19 @@ impl Coverage {
         self.0.iter_mut().zip(other.0).for_each(|(runs, more)| *runs += more);
     }
 
+    /// Each path's name, and how many runs reached it.
+    pub fn runs_by_path(&self) -> impl Iterator<Item = (&'static str, u64)> {
+        PATHS.iter().map(|&(name, _)| name).zip(self.0)
+    }
+
     /// The paths that no run reached.
     pub fn missed(&self) -> Vec<&'static str> {
-        PATHS.iter().zip(self.0).filter(|&(_, runs)| runs == 0).map(|(path, _)| path.0).collect()
+        self.runs_by_path().filter(|&(_, runs)| runs == 0).map(|(name, _)| name).collect()
     }
 }
 
 impl fmt::Display for Coverage {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        PATHS
-            .iter()
-            .zip(self.0)
-            .try_for_each(|((name, _), runs)| writeln!(out, "{runs:>7}  {name}"))
+        self.runs_by_path().try_for_each(|(name, runs)| writeln!(out, "{runs:>7}  {name}"))
     }
 }

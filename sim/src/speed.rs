@@ -10,12 +10,12 @@ use crate::world::World;
 const FRAMES: u16 = 60_000;
 
 /// Streams a pad at 1 kHz between two nodes, and returns the simulated seconds per real second.
-/// The nodes run with [`Setup::portable_timers`](crate::Setup::portable_timers) as given.
-pub fn speed(portable_timers: bool) -> f64 {
+/// The nodes run with [`Setup::portable`](crate::Setup::portable) as given.
+pub fn speed(portable: bool) -> f64 {
     let mut world = World::new(0);
     let (den, office) = (world.add_host("den"), world.add_host("office"));
     for host in [den, office] {
-        world.restart_with(host, |setup| setup.portable_timers = portable_timers);
+        world.restart_with(host, |setup| setup.portable = portable);
     }
     let pad = world.plug(den, "pad");
     world.pair(office, den);

@@ -49,6 +49,12 @@ impl Sweep {
         sweep.failures.sort_by_key(|&(seed, _)| seed);
         sweep
     }
+
+    /// Whether every seed passed and, if they were enough, every rare path was reached.
+    pub fn is_ok(&self) -> bool {
+        let complete = self.runs < Coverage::COMPLETE_FROM || self.coverage.missed().is_empty();
+        self.failures.is_empty() && complete
+    }
 }
 
 /// Leaves faults out of a failing plan until every one that remains is needed to break `promise`.
@@ -84,8 +90,11 @@ mod tests {
 
     #[test]
     fn a_short_sweep_reports_the_paths_that_it_missed() {
-        let sweep = Sweep::run(0..1, 1, |_| ());
+        let mut sweep = Sweep::run(0..1, 1, |_| ());
         assert_eq!((sweep.runs, sweep.failures.len()), (1, 0));
         assert!((1..Coverage::NONE.missed().len()).contains(&sweep.coverage.missed().len()));
+        assert!(sweep.is_ok());
+        sweep.runs = Coverage::COMPLETE_FROM;
+        assert!(!sweep.is_ok());
     }
 }

@@ -172,6 +172,8 @@ pub struct Census {
 /// Something that a scenario does to the world.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fault {
+    /// The plan's fault with this number could not happen, as when its computer was off.
+    Skipped(usize),
     /// The whole network now behaves like this.
     Conditions(Conditions),
     /// Nothing from this host reaches that one.

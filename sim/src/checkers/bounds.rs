@@ -10,6 +10,8 @@ use crate::trace::{Census, Deed, Happening};
 const CONNECTIONS_PER_PEER: usize = 12;
 /// Those of the node itself: its core, saves, beacons, and the person at it.
 const STANDING_TIMERS: usize = 6;
+/// Those of STUN, the DHT, each relay, and the probes for a direct path.
+const INTERNET_TIMERS: usize = 12;
 const TIMERS_PER_CONNECTION: usize = 2;
 
 #[derive(Default)]
@@ -28,7 +30,9 @@ impl Checker for Bounds {
             | Happening::Deed(Deed::Answered(..)) => _ = self.prompting.remove(&host),
             Happening::Census(Census { seats, connections, timers, .. }) => {
                 let most_connections = (scene.plan.nodes.len() - 1) * CONNECTIONS_PER_PEER;
-                let most_timers = STANDING_TIMERS + most_connections * TIMERS_PER_CONNECTION;
+                let standing =
+                    STANDING_TIMERS + usize::from(scene.plan.is_abroad()) * INTERNET_TIMERS;
+                let most_timers = standing + most_connections * TIMERS_PER_CONNECTION;
                 require!(host, connections <= most_connections, "holds {connections} connections");
                 require!(host, timers <= most_timers, "waits for {timers} timers");
                 require!(host, seats <= scene.plan.devices.len(), "remembers {seats} seats");

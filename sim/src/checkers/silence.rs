@@ -1,10 +1,12 @@
-//! P4, for input: a silent device goes neutral within 500 ms, and offline at 3 s.
+//! P4, for input: a silent device goes neutral within 500 ms, and offline at 3 s. Only the drift
+//! of a padlink's resting stick may stay until then.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
 
 use padlink_link::Placement;
 use padlink_link::testing::Kind;
+use padlink_link::wire::input::{InputState, axis};
 
 use super::scene::is_neutral;
 use super::{Checker, Scene, Verdict, require};
@@ -16,6 +18,8 @@ use crate::trace::Happening;
 const NEUTRAL_WITHIN: Duration = millis(500);
 /// Three seconds on the slowest clock that a plan has.
 const OFFLINE_WITHIN: Duration = millis(3065);
+/// 6% of a stick's travel from its centre.
+const DRIFT: u16 = 2048;
 
 #[derive(Default)]
 pub(super) struct Silence {
@@ -46,7 +50,9 @@ impl Checker for Silence {
                 }
                 let (id, player) = (scene.id(device), remote.placement.player());
                 let pad = player.and_then(|player| process.pads.get(&player));
-                let released = is_neutral(&remote.state) && pad.is_none_or(is_neutral);
+                let may_drift = silence <= OFFLINE_WITHIN && scene.is_padlink(scene.owner(device));
+                let harmless = if may_drift { is_neutral_but_for_drift } else { is_neutral };
+                let released = harmless(&remote.state) && pad.is_none_or(harmless);
                 require!(host, released, "still holds {id} after {silence:?} of silence");
                 let late = silence > OFFLINE_WITHIN && self.has_spoken.contains(&(host, device));
                 let offline = remote.placement == Placement::Offline;
@@ -55,4 +61,14 @@ impl Checker for Silence {
         }
         Ok(())
     }
+}
+
+fn is_neutral_but_for_drift(state: &InputState) -> bool {
+    let mut steadied = state.clone();
+    for stick in [axis::LEFT_X, axis::LEFT_Y] {
+        if state.axes[stick].abs_diff(axis::CENTER) <= DRIFT {
+            steadied.axes[stick] = axis::CENTER;
+        }
+    }
+    is_neutral(&steadied)
 }

@@ -12,6 +12,8 @@ use crate::time::TrueTime;
 /// The calendar when every world begins: the start of 2026.
 const CALENDAR_ORIGIN: Duration = Duration::from_secs(1_767_225_600);
 const MILLION: u32 = 1_000_000;
+/// Time stands still while a process works, so one that reads the clock this often never sleeps.
+const MOST_READINGS_IN_AN_INSTANT: u32 = 200_000;
 
 /// One computer's clock, with an origin and a rate of its own.
 pub(crate) struct HostClock {
@@ -30,6 +32,8 @@ struct State {
     alarm: Instant,
     rung: bool,
     calendar_lag: Duration,
+    /// The true time of the last reading, and how many were taken then.
+    readings: (Duration, u32),
 }
 
 impl HostClock {
@@ -43,6 +47,7 @@ impl HostClock {
             alarm: Instant::NEVER,
             rung: false,
             calendar_lag: Duration::ZERO,
+            readings: (Duration::ZERO, 0),
         };
         Self { time, state: state.into() }
     }
@@ -97,6 +102,14 @@ impl HostClock {
 }
 
 impl State {
+    /// Turns a busy loop, which would hang the sweep, into a failure with a seed.
+    fn count_reading(&mut self, now: Duration) {
+        let (then, count) = self.readings;
+        self.readings = (now, if then == now { count + 1 } else { 1 });
+        // Only once, since destructors read the clock while that panic unwinds.
+        assert!(self.readings.1 != MOST_READINGS_IN_AN_INSTANT, "a process is in a busy loop");
+    }
+
     fn ring_if_due(&mut self, now: Instant) {
         if self.alarm <= now {
             (self.alarm, self.rung) = (Instant::NEVER, true);
@@ -117,9 +130,10 @@ impl Alarm for HostClock {
 #[async_trait]
 impl Clock for HostClock {
     fn now(&self) -> Instant {
-        let state = self.state.lock();
+        let (now, mut state) = (self.time.now(), self.state.lock());
+        state.count_reading(now);
         let (since, reading) = state.anchor;
-        reading + (self.time.now() - since) * state.micros_per_second / MILLION
+        reading + (now - since) * state.micros_per_second / MILLION
     }
 
     fn unix_time(&self) -> Duration {

@@ -55,7 +55,7 @@ pub struct Setup {
     /// Its user asks for the internet.
     pub internet: bool,
     /// Its timers and datagrams run as they do off Linux, in [`Node::run`], and not on threads.
-    pub portable_timers: bool,
+    pub portable: bool,
 }
 
 /// Makes a process, at each start.
@@ -99,7 +99,7 @@ impl Host {
                 config: Config::new(name),
                 beacons: false,
                 internet: false,
-                portable_timers: false,
+                portable: false,
             }
             .into(),
             identity: Identity::generate(&*entropy),
@@ -181,11 +181,11 @@ impl Host {
         }
         self.node.replace(Some(node.clone()));
         let threads = || DataThreads::start(node.clone(), self.clock.clone(), udp);
-        self.data_threads.replace((!setup.portable_timers).then(threads));
+        self.data_threads.replace((!setup.portable).then(threads));
         self.activity.set_runnable(true);
 
         async move {
-            let run = pin!(match setup.portable_timers {
+            let run = pin!(match setup.portable {
                 true => Either::Left(node.run()),
                 false => Either::Right(node.run_control().map(Ok)),
             });

@@ -81,6 +81,10 @@ pub(crate) struct Header {
 
 impl Header {
     pub(crate) const BYTES: usize = 14;
+    /// A padlink asks for new keys when its counter gets here.
+    pub(crate) const WORN: u32 = u32::MAX - (1 << 24);
+    /// The last sequence that is ever sent.
+    pub(crate) const LAST: u32 = u32::MAX - 1;
 
     /// `None` for a beacon, or anything else that is not sealed.
     pub(crate) fn of(datagram: &Datagram) -> Option<Self> {

@@ -45,6 +45,9 @@ impl Plan {
         {
             draft.go_abroad(storm_ms);
         }
+        if draft.plan.devices.len() < CROWD && draft.rng.random_ratio(1, 5) {
+            draft.hinder_a_rekey();
+        }
         draft.finish()
     }
 }
@@ -79,6 +82,7 @@ impl Draft {
             generation: None,
             beacons,
             consumes,
+            portable: self.plan.seed >> index & 1 == 1,
             router: None,
         });
         HostId(index)
@@ -87,7 +91,8 @@ impl Draft {
     pub(super) fn add_device(&mut self, owner: HostId, gamepad: bool) {
         let kind = if gamepad { "pad" } else { "keys" };
         let id = format!("{}-{kind}{}", NAMES[owner.0], self.plan.devices.len());
-        self.plan.devices.push(DevicePlan { id, owner, gamepad });
+        let drifts = gamepad && self.plan.seed % 3 == self.plan.devices.len() as u64 % 3;
+        self.plan.devices.push(DevicePlan { id, owner, gamepad, drifts });
     }
 
     pub(super) fn add_fault(&mut self, span_ms: Range<u64>, mishap: Mishap) {
@@ -181,6 +186,17 @@ impl Draft {
         }
     }
 
+    /// Has a link need new keys while none can be agreed, which chance alone hardly ever does.
+    fn hinder_a_rekey(&mut self) {
+        let ((host, peer), start) = (self.route(), self.rng.random_range(1000..2500));
+        let left = self.rng.random_range(1..30);
+        let (wear, cut_after_ms) =
+            self.pick(&[(Trial::DeviceChurn, 0), (Trial::SpentCounters(left), 20)]);
+        let end = start + self.rng.random_range(3000..5000);
+        self.add_fault(start + cut_after_ms..end, Mishap::At(peer, Trial::CutOffFrom(host)));
+        self.add_fault(start..end, Mishap::At(host, wear));
+    }
+
     /// A second or so of taps and steering, from faster than any hand to slow holds.
     fn bout(&mut self, device: DeviceId, mut at_ms: u64) {
         let longest_gap_ms = self.pick(&[3, 20, 20, 150]);
@@ -240,7 +256,7 @@ impl Draft {
                 );
             }
             13 => Trial::DiskFull,
-            14 => Trial::WornCounters(self.rng.random_range(100..400)),
+            14 => Trial::WornCounters(self.rng.random_range(8..40)),
             15 => Trial::Refusal,
             16 => Trial::NobodyAnswers,
             17 | 18 => Trial::CallUninvited(anyone),

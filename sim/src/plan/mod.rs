@@ -34,6 +34,8 @@ pub(crate) struct NodePlan {
     pub(crate) generation: Option<Generation>,
     pub(crate) beacons: bool,
     pub(crate) consumes: bool,
+    /// See [`Setup::portable`](crate::Setup::portable).
+    pub(crate) portable: bool,
     /// Either every node has one and its user asks for the internet, or none.
     pub(crate) router: Option<NatKind>,
 }
@@ -44,6 +46,8 @@ pub(crate) struct DevicePlan {
     pub(crate) owner: HostId,
     /// If not, it is a keyboard.
     pub(crate) gamepad: bool,
+    /// Its left stick comes to rest a little off centre, as real ones do.
+    pub(crate) drifts: bool,
 }
 
 /// A device, by its place in the plan.
@@ -125,8 +129,11 @@ pub(crate) enum Trial {
     /// Enough devices come and go to use up its links' slots.
     DeviceChurn,
     DiskFull,
-    /// From the beginning, each of its links needs new keys after this many datagrams a device.
+    /// Each of its links needs new keys after this many datagrams a device. Its node restarts as
+    /// this begins and ends.
     WornCounters(u32),
+    /// Likewise, but each link needs new keys at once, and can send only this many datagrams.
+    SpentCounters(u32),
     Refusal,
     NobodyAnswers,
     /// It calls that host, whose user has not opened pairing for it.
@@ -142,6 +149,25 @@ impl Plan {
     pub fn keeping(mut self, numbers: &[usize]) -> Self {
         self.faults.retain(|fault| numbers.contains(&fault.number));
         self
+    }
+
+    /// The plan in words, with a mark on the faults whose numbers are in `skipped`.
+    pub fn as_played(&self, skipped: &[usize]) -> String {
+        let name = |host: HostId| self.nodes[host.0].name;
+        let pairs = self.pairs.iter().map(|&(from, to)| format!("{} > {}", name(from), name(to)));
+        let (nodes, devices) = (self.nodes.len(), self.devices.len());
+        let heading =
+            format!("{nodes} nodes, {devices} devices: {}", Vec::from_iter(pairs).join(", "));
+        let nodes = self.nodes.iter().map(|node| format!("  {node}"));
+        let faults = self.faults.iter().map(|&Episode { number, start, end, mishap }| {
+            let [start, end] = [start, end].map(|time| time.as_secs_f64());
+            let remark = if skipped.contains(&number) { " (skipped)" } else { "" };
+            format!(
+                "  fault {number:>2}  {start:7.3} to {end:7.3} s  {}{remark}",
+                self.describe(mishap)
+            )
+        });
+        Vec::from_iter([heading].into_iter().chain(nodes).chain(faults)).join("\n")
     }
 
     pub(crate) fn is_padlink(&self, host: HostId) -> bool {
@@ -185,31 +211,12 @@ impl fmt::Display for NodePlan {
         }
         let beacons = if self.beacons { ", with beacons" } else { "" };
         let router = self.router.map(|router| format!(", behind {router}")).unwrap_or_default();
+        let system = if self.portable { ", as off Linux" } else { "" };
         write!(
             out,
-            "{}{beacons}{router}{}",
+            "{}{system}{beacons}{router}{}",
             self.name,
             if self.consumes { "" } else { ", only shares" }
         )
-    }
-}
-
-impl fmt::Display for Plan {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = |host: HostId| self.nodes[host.0].name;
-        let pairs = self.pairs.iter().map(|&(from, to)| format!("{} > {}", name(from), name(to)));
-        let (nodes, devices) = (self.nodes.len(), self.devices.len());
-        write!(out, "{nodes} nodes, {devices} devices: {}", pairs.collect::<Vec<_>>().join(", "))?;
-        for node in
-            self.nodes.iter().filter(|node| node.generation.is_some() || node.router.is_some())
-        {
-            write!(out, "; {node}")?;
-        }
-        for &Episode { number, start, end, mishap } in &self.faults {
-            let [start, end] = [start, end].map(|time| time.as_secs_f64());
-            write!(out, "\n  fault {number:>2}  {start:7.3} to {end:7.3} s  ")?;
-            out.write_str(&self.describe(mishap))?;
-        }
-        Ok(())
     }
 }

@@ -75,6 +75,14 @@ pub const SCENARIOS: &[Scenario] = &[
         ],
     },
     Scenario {
+        name: "spent-keys",
+        summary: "Every new link needs new keys at once, and then cannot get them",
+        faults: &[
+            (1000..7000, At(DEN, Trial::SpentCounters(20))),
+            (2500..6500, At(OFFICE, Trial::CutOffFrom(DEN))),
+        ],
+    },
+    Scenario {
         name: "man-in-the-middle",
         summary: "Capabilities are stripped, and then packets replayed and spliced",
         faults: &[

@@ -32,11 +32,12 @@ pub(super) fn of(plan: &Plan, outcome: &Outcome) -> Vec<Lane> {
     let lane = |title| Lane { title, rows: Vec::new() };
     let mut network = lane("network".to_owned());
     let mut nodes: Vec<_> = plan.nodes.iter().map(|node| lane(node.to_string())).collect();
+    let skipped = outcome.skipped();
     for &Episode { number, start, end, mishap } in &plan.faults {
         let lane = if let Mishap::At(host, _) = mishap { &mut nodes[host.0] } else { &mut network };
         let (note, end) = (plan.describe(mishap), end.min(outcome.length));
         let label = format!("{number}. {}", note.rsplit(": ").next().unwrap_or(&note));
-        if start <= end {
+        if start <= end && !skipped.contains(&number) {
             lane.row(label).push(Mark { class: "fault", start, end, note });
         }
     }

@@ -39,7 +39,8 @@ impl Display for Page<'_> {
         writeln!(out, "{}<main><div id=chart>", include_str!("legend.html"))?;
         self.axis(out)?;
         lanes::of(self.plan, self.outcome).iter().try_for_each(|lane| self.lane(out, lane))?;
-        writeln!(out, "</div></main><pre>{}</pre></html>", escape(&self.plan.to_string()))
+        let plan = escape(&self.plan.as_played(&self.outcome.skipped()));
+        writeln!(out, "</div></main><pre>{plan}</pre></html>")
     }
 }
 

@@ -11,6 +11,9 @@ use crate::host::HostId;
 use crate::plan::{Act, DeviceId};
 use crate::trace::{Deed, Happening};
 
+/// About 4% of a stick's travel.
+const DRIFT: u16 = 1300;
+
 impl Run<'_> {
     pub(super) fn act(&mut self, act: Act) {
         match act {
@@ -28,7 +31,13 @@ impl Run<'_> {
             Act::Steer { device, to } => self.handle(device, |state| {
                 [state.axes[axis::LEFT_X], state.axes[axis::LEFT_Y]] = to;
             }),
-            Act::Rest(device) => self.handle(device, |state| *state = InputState::default()),
+            Act::Rest(device) => {
+                let mut rest = InputState::default();
+                if self.plan.devices[device.0].drifts {
+                    rest.axes[axis::LEFT_X] += DRIFT;
+                }
+                self.handle(device, |state| *state = rest);
+            }
             Act::Rumble { host, player, strength } => self.rumble(host, player, strength),
             Act::AllowDesktop { host, peer } => {
                 self.note(host, Deed::AllowedDesktop(peer));

@@ -7,13 +7,11 @@ use padlink_link::wire::device_list::device_type;
 
 use super::Run;
 use crate::host::{HostId, Person, gamepad};
-use crate::network::{Conditions, Service};
+use crate::network::{Conditions, Header, Service};
 use crate::plan::{Episode, Mishap, Trial, Weather};
 use crate::time::millis;
-use crate::trace::Deed;
+use crate::trace::{Deed, Fault};
 
-/// A node asks for new keys when its counter gets here.
-const WORN_SEQUENCE: u32 = u32::MAX - (1 << 24);
 const SLOTS_PER_LINK: usize = 256;
 
 impl Run<'_> {
@@ -25,13 +23,15 @@ impl Run<'_> {
                 true
             }
             Mishap::At(host, Trial::Kill | Trial::PowerCut | Trial::Quit | Trial::Sleep)
+            | Mishap::At(host, Trial::Unplug(_) | Trial::DeviceChurn)
+            | Mishap::At(host, Trial::ClockDrift(_) | Trial::ClockStep(_))
             | Mishap::At(host, Trial::Refusal | Trial::NobodyAnswers | Trial::CallUninvited(_)) => {
                 self.is_up(host)
             }
             Mishap::At(host, _) => self.is_up(host) && self.plan.is_padlink(host),
         };
         if !possible || self.is_in_force(fault.mishap) {
-            return;
+            return self.world.note(None, Fault::Skipped(fault.number));
         }
         self.in_force.push(fault);
         if let Mishap::Network(Weather::RelayStall, tenths) = fault.mishap {
@@ -64,9 +64,9 @@ impl Run<'_> {
                 // With many devices, a fixed allowance would be gone before the link had settled.
                 let devices = self.plan.devices.iter().filter(|it| it.owner == host).count();
                 let devices = u32::try_from(devices.max(1)).expect("a plan has few devices");
-                let first_sequence = WORN_SEQUENCE - left * devices;
-                self.world.restart_with(host, |it| it.config.first_sequence = first_sequence);
+                self.start_counters_at(host, Header::WORN - left * devices);
             }
+            Trial::SpentCounters(left) => self.start_counters_at(host, u32::MAX - left),
             Trial::Refusal => self.world.set_person(host, Person::RefusesAfter(millis(700))),
             Trial::NobodyAnswers => self.world.set_person(host, Person::Away),
             Trial::CallUninvited(peer) => self.call(host, peer),
@@ -84,6 +84,12 @@ impl Run<'_> {
     }
 
     pub(super) fn end(&mut self, fault: Episode) {
+        if let Mishap::At(host, trial) = fault.mishap
+            && matches!(trial, Trial::Unplug(_) | Trial::WornCounters(_) | Trial::SpentCounters(_))
+            && self.is_asleep(host)
+        {
+            return self.ending_on_waking.push(fault);
+        }
         if self.in_force.extract_if(.., |it| it.number == fault.number).next().is_none() {
             return;
         }
@@ -91,7 +97,11 @@ impl Run<'_> {
         match trial {
             Trial::CutOffFrom(peer) => self.world.mend(host, peer),
             Trial::Kill | Trial::PowerCut | Trial::Quit => self.world.start(host),
-            Trial::Sleep => self.world.set_asleep(host, false),
+            Trial::Sleep => {
+                self.world.set_asleep(host, false);
+                std::mem::take(&mut self.ending_on_waking).into_iter().for_each(|it| self.end(it));
+            }
+            Trial::WornCounters(_) | Trial::SpentCounters(_) => self.start_counters_at(host, 0),
             Trial::ClockDrift(_) => self.world.set_clock_drift(host, 0),
             Trial::Unplug(device) => self.world.replug(self.pads[device.0]),
             Trial::DiskFull => self.world.set_disk_full(host, false),
@@ -117,6 +127,14 @@ impl Run<'_> {
 
     fn is_in_force(&self, mishap: Mishap) -> bool {
         self.in_force.iter().any(|fault| fault.mishap == mishap)
+    }
+
+    /// A counter cannot jump on a live link, whose peer would take that for a step back.
+    fn start_counters_at(&mut self, host: HostId, first_sequence: u32) {
+        self.world.host(host).setup.borrow_mut().config.first_sequence = first_sequence;
+        if self.is_up(host) {
+            self.world.restart_with(host, |_| ());
+        }
     }
 
     fn churn(&mut self, host: HostId, round: usize) {

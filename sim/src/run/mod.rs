@@ -13,7 +13,7 @@ use crate::checkers::{Jury, Violation};
 use crate::host::{HostId, gamepad};
 use crate::plan::{Act, DeviceId, Episode, Plan};
 use crate::time::{millis, seconds};
-use crate::trace::Trace;
+use crate::trace::{Fault, Happening, Record, Trace};
 use crate::world::{PadId, World};
 
 /// How often the nodes are counted and the checkers catch up.
@@ -40,23 +40,43 @@ pub struct Outcome {
 impl Outcome {
     /// Plays `plan`.
     pub fn of(plan: &Plan) -> Self {
-        let mut run = Run::new(plan);
-        let result = catch_unwind(AssertUnwindSafe(|| run.storm().and_then(|()| run.calm())));
-        let length = run.world.now();
+        let mut world = World::new(plan.seed);
+        let result = catch_unwind(AssertUnwindSafe(|| {
+            let mut run = Run::new(plan, &mut world);
+            run.storm().and_then(|()| run.calm())
+        }));
+        let length = world.now();
         let violation =
             result.map_or_else(|panic| Some(Violation::panic(length, &*panic)), Result::err);
-        let fingerprints = run.hosts().map(|host| run.world.fingerprint(host)).collect();
-        Self { trace: run.world.trace().clone(), violation, length, fingerprints }
+        Self { trace: world.trace().clone(), violation, length, fingerprints: world.fingerprints() }
+    }
+
+    /// The numbers of the faults that could not happen.
+    pub fn skipped(&self) -> Vec<usize> {
+        let number = |record: &Record| match record.what {
+            Happening::Fault(Fault::Skipped(number)) => Some(number),
+            _ => None,
+        };
+        self.trace.records().iter().filter_map(number).collect()
+    }
+
+    /// The trace as text, after a key to the numbers and fingerprints of `plan`'s nodes.
+    pub fn transcript(&self, plan: &Plan) -> String {
+        let nodes = plan.nodes.iter().zip(&self.fingerprints).enumerate();
+        let key = nodes.map(|(number, (node, key))| format!("# {number} {key:?} {node}\n"));
+        key.chain([self.trace.to_string()]).collect()
     }
 }
 
 struct Run<'a> {
     plan: &'a Plan,
-    world: World,
+    world: &'a mut World,
     jury: Jury<'a>,
     pads: Vec<PadId>,
     /// The faults that have begun and not ended.
     in_force: Vec<Episode>,
+    /// Those whose end would make a sleeping computer act.
+    ending_on_waking: Vec<Episode>,
     next_round: Duration,
 }
 
@@ -67,8 +87,7 @@ enum Cue {
 }
 
 impl<'a> Run<'a> {
-    fn new(plan: &'a Plan) -> Self {
-        let mut world = World::new(plan.seed);
+    fn new(plan: &'a Plan, world: &'a mut World) -> Self {
         for node in &plan.nodes {
             let host = match node.generation {
                 Some(generation) => world.add_padforge(node.name, generation),
@@ -76,7 +95,7 @@ impl<'a> Run<'a> {
             };
             node.router.into_iter().for_each(|router| world.put_behind(host, router));
             world.restart_with(host, |setup| {
-                setup.portable_timers = plan.seed >> host.0 & 1 == 1;
+                setup.portable = node.portable;
                 setup.internet = node.router.is_some();
                 (setup.beacons, setup.config.consume) = (node.beacons, node.consumes);
             });
@@ -89,8 +108,16 @@ impl<'a> Run<'a> {
             }
             pads.push(world.plug_device(device.owner, info));
         }
-        let jury = Jury::new(plan, &world);
-        Self { plan, world, jury, pads, in_force: Vec::new(), next_round: Duration::ZERO }
+        let jury = Jury::new(plan, world);
+        Self {
+            plan,
+            world,
+            jury,
+            pads,
+            in_force: Vec::new(),
+            ending_on_waking: Vec::new(),
+            next_round: Duration::ZERO,
+        }
     }
 
     fn storm(&mut self) -> Result<(), Violation> {

@@ -107,7 +107,7 @@ impl World {
         self.hosts[host.0].reap();
     }
 
-    pub(super) fn note(&self, host: Option<HostId>, fault: Fault) {
+    pub(crate) fn note(&self, host: Option<HostId>, fault: Fault) {
         self.trace.push(host, Happening::Fault(fault));
     }
 }

@@ -56,7 +56,8 @@ impl World {
         Self { seed, rng, time, trace, network, hosts, junk_calls, runtimes }
     }
 
-    /// Adds a computer with a new identity, and starts its node with pairing closed.
+    /// Adds a computer with a new identity, and starts its node with pairing closed. Every other
+    /// one is [portable](Setup::portable).
     pub fn add_host(&mut self, name: &str) -> HostId {
         self.add_computer(name, |_| ())
     }
@@ -75,6 +76,7 @@ impl World {
         let recorder = Recorder { trace: self.trace.clone(), host: id };
         let rng = self.fork_rng();
         let mut host = Host::new(name, self.time.clone(), self.network.clone(), recorder, rng);
+        host.setup.get_mut().portable = (self.seed ^ id.0 as u64) & 1 == 1;
         install(&mut host);
         let host = Rc::new(host);
         self.hosts.push(host.clone());
@@ -143,6 +145,10 @@ impl World {
     /// What peers know the host by.
     pub fn fingerprint(&self, host: HostId) -> Fingerprint {
         self.hosts[host.0].identity.fingerprint()
+    }
+
+    pub(crate) fn fingerprints(&self) -> Vec<Fingerprint> {
+        self.hosts.iter().map(|host| host.identity.fingerprint()).collect()
     }
 
     /// Where the host listens.

@@ -1,0 +1,42 @@
+//! What each subcommand does. None uses `println!`, which panics at a closed pipe.
+
+pub(crate) mod drpc;
+pub(crate) mod run;
+pub(crate) mod sweep;
+
+use std::error::Error;
+use std::io::{Write, stdout};
+use std::ops::Range;
+
+use padlink_sim::{Matrix, NatTable};
+
+/// Whether every promise was kept, or why that could not be found out.
+pub(crate) type Verdict = Result<bool, Box<dyn Error>>;
+
+pub(crate) fn seeds_from(first: u64, count: u64) -> Result<Range<u64>, Box<dyn Error>> {
+    Ok(first..first.checked_add(count).ok_or("seeds end at 2^64")?)
+}
+
+pub(crate) fn matrix(json: bool) -> Verdict {
+    let matrix = Matrix::measure();
+    if json {
+        writeln!(stdout(), "{}", serde_json::to_string(&matrix)?)?;
+    } else {
+        write!(stdout(), "{matrix}")?;
+    }
+    Ok(matrix.is_ok())
+}
+
+pub(crate) fn nat() -> Verdict {
+    let table = NatTable::measure();
+    write!(stdout(), "{table}")?;
+    Ok(table.is_ok())
+}
+
+pub(crate) fn speed() -> Verdict {
+    for (portable, place) in [(false, "on Linux"), (true, "elsewhere")] {
+        let speed = padlink_sim::speed(portable);
+        writeln!(stdout(), "{speed:.0} simulated seconds per second, with nodes as {place}")?;
+    }
+    Ok(true)
+}

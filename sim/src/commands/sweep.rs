@@ -1,0 +1,84 @@
+//! `sweep`: many seeds of both protocols.
+
+use std::io::{Write, stderr, stdout};
+use std::num::NonZero;
+use std::time::{Duration, Instant};
+
+use padlink_sim::{Plan, Sweep, shrink};
+use serde_json::{Value, json};
+
+use super::run::{explain, replay};
+use super::{Verdict, drpc, seeds_from};
+
+/// How many lines of progress a sweep prints.
+const PROGRESS_LINES: u64 = 20;
+/// A sweep plays one daRPC seed for this many of its own.
+const SEEDS_PER_DRPC_SEED: u64 = 3;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// How many seeds to play
+    #[arg(long)]
+    seeds: NonZero<u64>,
+    /// The first seed
+    #[arg(long, default_value_t = 0)]
+    from: u64,
+    /// Stop once this many seeds have failed
+    #[arg(long, default_value = "1")]
+    failures: NonZero<usize>,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(&Args { seeds, from, failures, json }: &Args) -> Verdict {
+    let (count, seeds) = (seeds.get(), seeds_from(from, seeds.get())?);
+    let drpc = drpc::Sweep::run(from..from + count / SEEDS_PER_DRPC_SEED);
+    if !json && !drpc.print(false)? {
+        return Ok(false);
+    }
+    let started = Instant::now();
+    let sweep = Sweep::run(seeds, failures.get(), |Sweep { runs, failures, .. }| {
+        if runs % count.div_ceil(PROGRESS_LINES) == 0 {
+            let (failed, elapsed) = (failures.len(), started.elapsed());
+            writeln!(stderr(), "{runs} of {count}, {failed} failed, {elapsed:.0?}").ok();
+        }
+    });
+    if json { for_scripts(&sweep, &drpc) } else { for_people(&sweep, started.elapsed()) }
+}
+
+fn for_people(sweep: &Sweep, elapsed: Duration) -> Verdict {
+    for (seed, violation) in &sweep.failures {
+        writeln!(stdout(), "\nSeed {seed}: {violation}")?;
+        explain(&format!("run --seed {seed}"), Plan::from_seed(*seed), violation.promise)?;
+    }
+    if !sweep.failures.is_empty() {
+        writeln!(stdout(), "\nOnce mended, keep each seed in sim/regressions.txt.")?;
+        return Ok(false);
+    }
+    let (runs, simulated) = (sweep.runs, sweep.simulated.as_secs());
+    writeln!(stdout(), "   Runs  Rare path\n{}", sweep.coverage)?;
+    writeln!(stdout(), "{runs} seeds passed: {simulated} s simulated in {elapsed:.1?}")?;
+    if !sweep.is_ok() {
+        writeln!(stdout(), "But no run reached: {}", sweep.coverage.missed().join(", "))?;
+    }
+    Ok(sweep.is_ok())
+}
+
+fn for_scripts(sweep: &Sweep, drpc: &drpc::Sweep) -> Verdict {
+    let failures = sweep.failures.iter().map(|(seed, violation)| {
+        let shrunk = shrink(Plan::from_seed(*seed), violation.promise);
+        let replay = replay(&format!("run --seed {seed}"), &shrunk);
+        json!({ "seed": seed, "violation": violation.to_string(), "replay": replay })
+    });
+    let ok = sweep.is_ok() && drpc.is_ok();
+    let result = json!({
+        "ok": ok,
+        "runs": sweep.runs,
+        "reached": Value::from_iter(sweep.coverage.runs_by_path()),
+        "failures": Value::from_iter(failures),
+        "drpc": drpc.to_json(),
+    });
+    writeln!(stdout(), "{result}")?;
+    Ok(ok)
+}
