@@ -24,18 +24,23 @@ struct Route {
     last: Option<u32>,
     /// Handshake messages read and not yet accounted for by a fresh counter.
     messages: u32,
+    /// The highest number of all was sent, and no handshake message has been read since.
+    used_up: bool,
 }
 
 impl Checker for Nonces {
     fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
         match what {
             Happening::Streamed { from } => {
-                self.routes.entry((host, *from)).or_default().messages += 1
+                let route = self.routes.entry((host, *from)).or_default();
+                (route.messages, route.used_up) = (route.messages + 1, false);
             }
             Happening::Sent(datagram) if let Some((peer, header)) = scene.addressee(datagram) => {
                 let (route, name) =
                     (self.routes.entry((host, peer)).or_default(), scene.name(peer));
                 let sequence = header.sequence;
+                require!(host, !route.used_up, "let its counter for {name} wrap");
+                route.used_up = sequence == u32::MAX;
                 if route.last.replace(sequence) >= Some(sequence) {
                     require!(host, route.messages > 0, "sent {name} number {sequence} again");
                     route.messages -= 1;
