@@ -10,14 +10,12 @@ mod pads;
 mod person;
 
 use std::cell::{Cell, RefCell};
-use std::io;
 use std::net::SocketAddr;
 use std::pin::pin;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use futures_util::FutureExt;
-use futures_util::future::{Either, LocalBoxFuture, select};
+use futures_util::future::{LocalBoxFuture, select};
 use padlink_core::{Clock, Entropy, Instant};
 use padlink_link::{Config, DEFAULT_PORT, Identity, Node, Ports, Prompt};
 use parking_lot::Mutex;
@@ -54,7 +52,7 @@ pub struct Setup {
     pub beacons: bool,
     /// Its user asks for the internet.
     pub internet: bool,
-    /// Its timers and datagrams run as they do off Linux, in [`Node::run`], and not on threads.
+    /// Its timers and datagrams run as they do off Linux, in [`Node::run_data`].
     pub portable: bool,
 }
 
@@ -127,7 +125,7 @@ impl Host {
 
     /// Runs the part of the process that is outside its async runtime.
     pub(crate) fn run_threads(&self) {
-        self.data_threads.borrow().iter().for_each(DataThreads::catch_up);
+        self.data_threads.borrow_mut().iter_mut().for_each(DataThreads::catch_up);
     }
 
     /// Whether the process's async runtime has work to do.
@@ -180,17 +178,15 @@ impl Host {
             pad.offer_to(&node, &self.recorder);
         }
         self.node.replace(Some(node.clone()));
-        let threads = || DataThreads::start(node.clone(), self.clock.clone(), udp);
-        self.data_threads.replace((!setup.portable).then(threads));
+        self.data_threads.replace(Some(match setup.portable {
+            true => DataThreads::portable(node.clone()),
+            false => DataThreads::linux(node.clone(), self.clock.clone(), udp),
+        }));
         self.activity.set_runnable(true);
 
         async move {
-            let run = pin!(match setup.portable {
-                true => Either::Left(node.run()),
-                false => Either::Right(node.run_control().map(Ok)),
-            });
-            let attend = pin!(self.attend(&node, shown));
-            self.activity.watch(select(run, attend)).await.factor_first().0?;
+            let (run, attend) = (pin!(node.run_control()), pin!(self.attend(&node, shown)));
+            self.activity.watch(select(run, attend)).await;
             self.recorder.record(Happening::Exited);
             self.reap();
             Ok(())
@@ -207,7 +203,7 @@ impl Host {
     }
 
     /// The person's part: answers each prompt, as long as the node lives.
-    async fn attend(&self, node: &Node, mut shown: UnboundedReceiver<Prompt>) -> io::Result<()> {
+    async fn attend(&self, node: &Node, mut shown: UnboundedReceiver<Prompt>) {
         while let Some(prompt) = shown.recv().await {
             if let Some((pause, approve)) = self.person.get().answer() {
                 self.clock.sleep_until(self.clock.now() + pause).await;
@@ -215,7 +211,6 @@ impl Host {
                 node.answer(&prompt, approve);
             }
         }
-        Ok(())
     }
 }
 
