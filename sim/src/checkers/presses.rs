@@ -48,6 +48,10 @@ fn switches(state: &InputState) -> Switches {
     (state.buttons, state.povs)
 }
 
+fn shown_on(scene: &Scene, host: HostId, device: DeviceId) -> Option<Switches> {
+    scene.process(host).remotes.get(&device).map(|remote| switches(&remote.state))
+}
+
 impl Checker for Presses {
     fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
         match what {
@@ -84,7 +88,9 @@ impl Checker for Presses {
 
     fn overdue(&self, scene: &Scene) -> Verdict {
         for (&(host, device), owed) in &self.owed {
-            if let Some(Change { at, .. }) = owed.iter().find(|change| change.carried) {
+            // A release has nothing to show if its press was dropped as too old.
+            let is_news = |change: &Change| Some(change.to) != shown_on(scene, host, device);
+            if let Some(Change { at, .. }) = owed.iter().find(|it| it.carried && is_news(it)) {
                 let id = scene.id(device);
                 require!(host, scene.now - *at < SHOWN_WITHIN, "lost what {id} did at {at:?}");
             }
@@ -101,12 +107,11 @@ impl Presses {
         let alone = scene.plan.devices.iter().filter(|it| it.owner == owner).count() == 1;
         let was_still = is_calm(self.last_played.insert(device, scene.now).as_ref());
         if alone && was_still && scene.is_padlink(owner) && is_calm(self.disturbed.get(&owner)) {
-            for (host, process) in scene.awake() {
-                let shown = process.remotes.get(&device).map(|remote| switches(&remote.state));
-                if shown == Some(switches(&scene.real[device.0]))
+            for (host, _) in scene.awake() {
+                if shown_on(scene, host, device) == Some(switches(&scene.real[device.0]))
                     && is_calm(self.disturbed.get(&host))
                 {
-                    self.owed.entry((host, device)).or_default().retain(|change| change.carried);
+                    self.owed.insert((host, device), VecDeque::new());
                 }
             }
         }
@@ -123,7 +128,7 @@ impl Presses {
 
     fn tick_off(&mut self, scene: &Scene, key: (HostId, DeviceId), shown: Switches) -> Verdict {
         let (host, device) = key;
-        let before = scene.process(host).remotes.get(&device).map(|remote| switches(&remote.state));
+        let before = shown_on(scene, host, device);
         let Some(owed) = self.owed.get_mut(&key).filter(|_| before != Some(shown)) else {
             return Ok(());
         };

@@ -127,6 +127,16 @@ fn a_backlog_older_than_250_ms_is_dropped() {
 }
 
 #[test]
+fn a_recent_release_does_not_bring_back_a_press_that_is_too_old() {
+    for (outage_end_ms, expected) in [(260, vec![(260, vec![0]), (280, vec![])]), (261, vec![])] {
+        let mut bench = Bench::new();
+        [10, 100].into_iter().for_each(|ms| bench.lose(ms, toggle(0)));
+        bench.deliver(outage_end_ms);
+        assert_eq!(bench.presses(), expected);
+    }
+}
+
+#[test]
 fn fast_play_after_an_outage_is_never_250_ms_behind_and_catches_up() {
     let mut bench = Bench::new();
     (1..=20).for_each(|step| bench.lose(step * 5, toggle(0)));
