@@ -6,10 +6,10 @@ use std::time::Duration;
 use padlink_link::Feedback;
 use padlink_link::wire::input::{InputState, hat};
 use padlink_link::wire::output::Effect;
-use padlink_sim::{Conditions, Happening, millis, seconds};
+use padlink_sim::{Conditions, Happening, NatKind, millis, seconds};
 use rand::RngExt;
 
-use crate::stage::{BAD_WIFI, Stage, assert_millis, press, untimed};
+use crate::stage::{BAD_WIFI, Stage, assert_millis, keyboard, press, untimed};
 
 const TAPS_PER_WORLD: usize = 500;
 const OUTAGE: Duration = millis(100);
@@ -115,6 +115,44 @@ fn a_peer_is_not_told_of_taps_from_before_it_got_the_device() {
     stage.edit_peer(den, office, |peer| peer.sharing = padlink_link::Sharing::All);
     stage.world.run_for(seconds(1));
     assert_eq!((stage.seats(office).len(), inputs(&stage).len()), (1, 0));
+}
+
+#[test]
+fn keys_struck_while_a_keyboard_was_kept_out_are_not_typed_once_it_is_let_in() {
+    let mut stage = Stage::linked(1);
+    let keys = stage.world.plug_device(stage.den, keyboard("keys"));
+    stage.world.play(keys, press);
+    stage.world.play(keys, |state| *state = InputState::default());
+    stage.settle();
+    stage.edit_peer(stage.office, stage.den, |peer| peer.gamepad_only = false);
+    stage.world.run_for(seconds(1));
+    assert_eq!((stage.seats(stage.office).len(), inputs(&stage).len()), (2, 0));
+}
+
+#[test]
+fn a_link_that_ends_for_the_consumer_alone_neither_doubles_nor_loses_a_tap() {
+    // A relay carries no word of a link's end, so to the den the next link is the same one.
+    let mut stage = Stage::linked_abroad([NatKind::UdpBlocked; 2]);
+    stage.world.set_conditions(Conditions::WIRED);
+    stage.world.run_for(seconds(1));
+    let tap = |stage: &mut Stage, button| {
+        stage.world.play(stage.pad, |state| state.buttons.set(button, true));
+        stage.world.play(stage.pad, |state| state.buttons.set(button, false));
+    };
+    tap(&mut stage, 0);
+    stage.world.run_for(millis(30));
+    stage.world.step_clock(stage.office, seconds(30));
+    stage.settle();
+    tap(&mut stage, 1);
+    // Past the pause before it dials again.
+    stage.world.step_clock(stage.office, seconds(10));
+    stage.wait_until_linked(millis(200));
+    stage.world.run_for(seconds(1));
+
+    let links = [stage.den, stage.office].map(|host| stage.links_made_and_ended(host));
+    assert_eq!(links, [(1, 0), (2, 1)]);
+    let held: Vec<_> = inputs(&stage).iter().map(|(_, state)| switches(state).0).collect();
+    assert_eq!(held, [vec![0], vec![], vec![1], vec![]]);
 }
 
 #[test]

@@ -22,7 +22,7 @@ pub(crate) use merge::merge_into;
 pub(crate) use offer::Offer;
 pub(crate) use players::{FeedbackFactory, Players};
 pub use remote::Placement;
-pub(crate) use remote::{Remote, Silence};
+pub(crate) use remote::{Bookmark, Remote, Silence};
 pub(crate) use role::Role;
 pub(crate) use seating::Seating;
 pub(crate) use stream::Stream;

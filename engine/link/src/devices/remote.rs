@@ -58,7 +58,7 @@ pub(crate) struct Remote {
     peripheral: Option<Peripheral>,
     /// Its state is a stand-in: it has sent nothing yet, or has been released since.
     pub(crate) unheard: bool,
-    padlink: bool,
+    owner: Capabilities,
     intake: Intake,
     /// Frames up to this sequence predate the list that brought it or took it offline.
     announced: Option<u32>,
@@ -66,6 +66,17 @@ pub(crate) struct Remote {
     last_timestamp_us: u64,
     /// A device that has sent nothing yet is not silent.
     last_heard: Instant,
+}
+
+/// How far a device had been played when its link ended.
+///
+/// An owner that missed the end takes the next link for the same one, and its trailers still hold
+/// presses that have been shown.
+pub(crate) struct Bookmark {
+    id: String,
+    /// The run of the owner whose clock `seen_us` is on.
+    process: u32,
+    seen_us: u64,
 }
 
 /// The frames that have been taken and not yet shown.
@@ -79,7 +90,7 @@ impl Remote {
     /// `announced` is the sequence of the list that brought it, unless that was the handshake's.
     pub(crate) fn new(info: DeviceInfo, announced: Option<u32>, owner: Capabilities) -> Self {
         Self {
-            padlink: owner.is_padlink(),
+            owner,
             intake: if owner.recovery {
                 Intake::Recovering(Recovery::default())
             } else {
@@ -97,6 +108,33 @@ impl Remote {
             last_sequence: None,
             last_timestamp_us: 0,
             last_heard: Instant::NEVER,
+        }
+    }
+
+    /// Only a device whose frames have trailers needs one.
+    pub(crate) fn bookmark(&self) -> Option<Bookmark> {
+        let Intake::Recovering(recovery) = &self.intake else { return None };
+        let process = self.owner.incarnation?.process;
+        Some(Bookmark { id: self.info.id.clone(), process, seen_us: recovery.seen_us() })
+    }
+
+    /// Carries on from its own bookmark, if that is among these.
+    pub(crate) fn resume(&mut self, bookmarks: &[Bookmark]) {
+        let process = self.owner.incarnation.map(|it| it.process);
+        let is_own = |it: &&Bookmark| it.id == self.info.id && Some(it.process) == process;
+        if let Some(bookmark) = bookmarks.iter().find(is_own) {
+            self.skip_to(bookmark.seen_us);
+        }
+    }
+
+    /// Starts from the state in its next frame, and plays back nothing that led up to it.
+    pub(crate) fn skip_backlog(&mut self) {
+        self.skip_to(u64::MAX);
+    }
+
+    fn skip_to(&mut self, seen_us: u64) {
+        if let Intake::Recovering(recovery) = &mut self.intake {
+            recovery.skip_to(seen_us);
         }
     }
 
@@ -216,7 +254,7 @@ impl Remote {
     /// A padlink's pad at rest speaks so seldom that one loss is a silence, and has nothing that
     /// could stick.
     fn release_at(&self) -> Instant {
-        let harmless = if self.padlink {
+        let harmless = if self.owner.is_padlink() {
             is_at_rest(&self.state)
         } else {
             self.state == InputState::default()

@@ -86,6 +86,16 @@ impl Recovery {
         changed
     }
 
+    /// The owner's time up to which a trailer tells nothing new.
+    pub(crate) fn seen_us(&self) -> u64 {
+        self.playback.seen_us
+    }
+
+    /// Has the next frame's transitions up to this time of the owner's count as seen.
+    pub(crate) fn skip_to(&mut self, seen_us: u64) {
+        self.playback.seen_us = seen_us;
+    }
+
     /// Drops whatever has not been shown, because the device is being released.
     pub(crate) fn abandon(&mut self) {
         self.playback.abandon();

@@ -14,7 +14,7 @@ use crate::limits::{BACKLOG, LATE, MAX_QUEUED_STEPS, STALL, TAP_DWELL};
 #[derive(Debug, Default)]
 pub(super) struct Playback {
     /// The timestamp of the last frame taken: anything later in a trailer was missed.
-    seen_us: u64,
+    pub(super) seen_us: u64,
     queue: VecDeque<Step>,
     dwelling: Vec<Dwell>,
 }

@@ -13,7 +13,7 @@ pub use feedback::Feedback;
 use super::RemoteDevice;
 use super::context::Context;
 use crate::assignments::Answered;
-use crate::devices::{Desktop, Players, Remote, Role, Silence, decode_list};
+use crate::devices::{Bookmark, Desktop, Players, Remote, Role, Silence, decode_list};
 use crate::event::Event;
 use crate::limits::SILENCE_NEUTRAL;
 use crate::session::Opened;
@@ -23,6 +23,8 @@ use crate::wire::input::InputState;
 
 pub(super) struct Consumer {
     inventories: BTreeMap<Fingerprint, Inventory>,
+    /// Those from the last link of each peer that may return.
+    bookmarks: BTreeMap<Fingerprint, Vec<Bookmark>>,
     pub(super) players: Players,
     pub(super) desktop: Desktop,
     /// Changes whenever a device changes place, so that a peer cannot assign on old knowledge.
@@ -44,7 +46,8 @@ struct Inventory {
 
 impl Consumer {
     pub(super) fn new(players: Players, desktop: Desktop) -> Self {
-        Self { inventories: BTreeMap::new(), players, desktop, revision: 1 }
+        let (inventories, bookmarks) = Default::default();
+        Self { inventories, bookmarks, players, desktop, revision: 1 }
     }
 
     /// Takes the list from a new link. Devices known from the link before carry on.
@@ -63,10 +66,13 @@ impl Consumer {
     /// Removes a peer's devices. Their pads wait for them to return, unless it left `for_good`.
     pub(super) fn detach(&mut self, context: &mut Context, peer: Fingerprint, for_good: bool) {
         if let Some(inventory) = self.inventories.remove(&peer) {
+            let bookmarks = inventory.devices.iter().filter_map(Remote::bookmark);
+            self.bookmarks.insert(peer, bookmarks.collect());
             inventory.devices.into_iter().for_each(|device| remove(context, peer, device));
             self.settle(context);
         }
         if for_good {
+            self.bookmarks.remove(&peer);
             let seats = context.pairings.seats.iter().filter(|seat| seat.peer == peer);
             seats.filter_map(|seat| seat.player).for_each(|player| self.players.dismiss(player));
         }
@@ -175,14 +181,21 @@ impl Consumer {
         for device in kept_out.iter().filter(|info| !inventory.kept_out.contains(&info.id)) {
             context.emit(Event::KeptOut { peer, device });
         }
-        inventory.kept_out = kept_out.iter().map(|info| info.id.clone()).collect();
+        let kept_out = kept_out.iter().map(|info| info.id.clone()).collect();
+        let was_kept_out = std::mem::replace(&mut inventory.kept_out, kept_out);
 
         let unlisted = |device: &mut Remote| admitted.iter().all(|info| info.id != device.info.id);
         inventory.devices.extract_if(.., unlisted).for_each(|device| remove(context, peer, device));
         for info in admitted {
             let Some(device) = inventory.devices.iter_mut().find(|it| it.info.id == info.id) else {
                 let owner = context.capabilities(peer);
-                inventory.devices.push(Remote::new(info.clone(), inventory.sequence, owner));
+                let mut device = Remote::new(info.clone(), inventory.sequence, owner);
+                if was_kept_out.contains(&info.id) {
+                    device.skip_backlog();
+                } else if let Some(bookmarks) = self.bookmarks.get(&peer) {
+                    device.resume(bookmarks);
+                }
+                inventory.devices.push(device);
                 context.emit(Event::DeviceAdded { peer, device: info });
                 continue;
             };
