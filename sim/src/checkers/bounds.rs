@@ -6,8 +6,8 @@ use super::{Checker, Scene, Verdict, require};
 use crate::host::HostId;
 use crate::trace::{Census, Deed, Happening};
 
-/// A link, a dial to each of a few addresses, as many calls, and what lingers of them.
-const CONNECTIONS_PER_PEER: usize = 12;
+/// A link, a dial to each of four addresses, as many calls, and eight that linger.
+const CONNECTIONS_PER_PEER: usize = 1 + 4 + 4 + 8;
 /// Those of the node itself: its core, saves, beacons, and the person at it.
 const STANDING_TIMERS: usize = 6;
 /// Those of STUN, the DHT, each relay, and the probes for a direct path.

@@ -16,6 +16,8 @@ use crate::trace::{Deed, Fault, Happening};
 const LAPSE_WITHIN: Duration = millis(500);
 const STOP_COPIES: u32 = 3;
 const STOP_COPIES_WITHIN: Duration = millis(200);
+/// After this one a link can send nothing, so it is left to the owner to end its forces.
+const LAST_SEQUENCE: u32 = u32::MAX - 1;
 
 #[derive(Default)]
 pub(super) struct Forces {
@@ -43,6 +45,12 @@ impl Checker for Forces {
             Happening::Deed(Deed::Rumbled(player, 0)) if self.playing.remove(&(host, *player)) => {
                 let owner = scene.source(host, *player).map(|device| scene.owner(device));
                 self.stops.extend(owner.map(|owner| ((host, owner), (scene.now, 0))));
+            }
+            Happening::Sent(datagram)
+                if let Some((owner, header)) = scene.addressee(datagram)
+                    && header.sequence == LAST_SEQUENCE =>
+            {
+                self.stops.remove(&(host, owner));
             }
             Happening::Sent(datagram)
                 if let Some((owner, header)) = scene.addressee(datagram)

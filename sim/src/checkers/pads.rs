@@ -27,6 +27,8 @@ pub(super) struct Pads {
     /// Consumers and owners between which a user has ended the sharing.
     parted: BTreeSet<(HostId, HostId)>,
     cannot_save: BTreeSet<HostId>,
+    /// Those told to exit. They play on while their stops are repeated.
+    quitting: BTreeSet<HostId>,
 }
 
 /// The latest source of a pad.
@@ -41,6 +43,7 @@ impl Checker for Pads {
     fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
         match what {
             _ if ends_process(what) => {
+                self.quitting.remove(&host);
                 self.tenants.retain(|&(consumer, _), _| consumer != host);
                 let unsaved =
                     |since| self.cannot_save.contains(&host) || scene.now < since + SAVED_WITHIN;
@@ -52,7 +55,7 @@ impl Checker for Pads {
                 here.for_each(|(_, tenant)| tenant.skipped += *jump);
             }
             Happening::Deed(Deed::Quit) => {
-                self.tenants.retain(|&(consumer, _), _| consumer != host);
+                self.quitting.insert(host);
                 self.parted.extend((0..scene.plan.nodes.len()).map(|it| (HostId(it), host)));
             }
             Happening::Deed(Deed::Withdrew(peer)) => _ = self.parted.insert((*peer, host)),
@@ -73,8 +76,9 @@ impl Checker for Pads {
                 if let Some(it) = self.tenants.remove(&(host, *player)) =>
             {
                 let absence = it.left.map_or(Duration::ZERO, |left| scene.now - left + it.skipped);
-                let parted = self.parted.contains(&(host, scene.owner(it.device)));
-                require!(host, parted || absence >= OUTLIVES, "removed {player} after {absence:?}");
+                let asked = self.quitting.contains(&host)
+                    || self.parted.contains(&(host, scene.owner(it.device)));
+                require!(host, asked || absence >= OUTLIVES, "removed {player} after {absence:?}");
             }
             Happening::Unlinked(peer, UnlinkReason::Goodbye) => {
                 let mut here = self.tenants.iter().filter(|((consumer, _), _)| *consumer == host);

@@ -27,6 +27,8 @@ use crate::trace::Happening;
 
 const CAPABILITIES: [u8; 2] = [1, 0];
 const HANDSHAKE_DEADLINE: Duration = seconds(180);
+/// Windows gives up on an address that does not answer after about this long.
+const CONNECT_DEADLINE: Duration = seconds(21);
 const DIALOG_DEADLINE: Duration = seconds(120);
 const MAX_UNFINISHED: usize = 8;
 const REKEY_DIAL: Duration = seconds(3);
@@ -124,7 +126,8 @@ impl Connections {
     }
 
     async fn call(&self, dial: &Dial) -> Option<()> {
-        let mut control = Box::new(Framed::new(self.dialer.dial(dial.address).await.ok()?));
+        let stream = self.within(CONNECT_DEADLINE, self.dialer.dial(dial.address)).await?.ok()?;
+        let mut control = Box::new(Framed::new(stream));
         let proof = self.shake_hands(&mut *control, Role::Initiator).await?;
         if dial.rekey_with.is_some_and(|peer| peer != proof.peer_key().fingerprint()) {
             return None;
