@@ -34,6 +34,19 @@ fn lists_heard(stage: &Stage, raw: &mut RawPeer) -> Vec<DeviceList> {
 }
 
 #[test]
+fn a_change_of_settings_lets_no_overtaken_frame_in() {
+    let (mut stage, mut raw) = raw_owner();
+    let payload = &frame(&InputState::default());
+    let overtaken = raw.seal(&Message { kind: Kind::INPUT, slot: 0, timestamp_us: 0, payload });
+    raw.send(Kind::INPUT, 0, &frame(&pressed()));
+    stage.settle();
+    stage.edit_peer(stage.office, raw.host, |peer| peer.gamepad_only = false);
+    raw.send_sealed(&overtaken);
+    stage.settle();
+    assert_eq!(stage.shown(), [pressed()]);
+}
+
+#[test]
 fn a_device_that_is_renamed_and_changes_slot_carries_on_in_place() {
     let (mut stage, mut raw) = raw_owner();
     let mut list = list_of(&[(1, "b"), (7, "a")]);

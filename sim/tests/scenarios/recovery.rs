@@ -6,7 +6,7 @@ use std::time::Duration;
 use padlink_link::Feedback;
 use padlink_link::wire::input::{InputState, hat};
 use padlink_link::wire::output::Effect;
-use padlink_sim::{Conditions, Happening, NatKind, millis, seconds};
+use padlink_sim::{Conditions, Happening, NatKind, PadId, millis, seconds};
 use rand::RngExt;
 
 use crate::stage::{BAD_WIFI, Stage, assert_millis, keyboard, press, untimed};
@@ -26,6 +26,16 @@ fn inputs(stage: &Stage) -> Vec<(Duration, InputState)> {
         Happening::Input { state, .. } => Some((**state).clone()),
         _ => None,
     })
+}
+
+fn buttons_held(stage: &Stage) -> Vec<Vec<usize>> {
+    inputs(stage).iter().map(|(_, state)| switches(state).0).collect()
+}
+
+fn tap(stage: &mut Stage, device: PadId, button: usize) {
+    for down in [true, false] {
+        stage.world.play(device, |state| state.buttons.set(button, down));
+    }
 }
 
 /// Taps four buttons and the D-pad, overlapping, for 1 to 80 ms each, with pauses. A fifth of the
@@ -118,15 +128,18 @@ fn a_peer_is_not_told_of_taps_from_before_it_got_the_device() {
 }
 
 #[test]
-fn keys_struck_while_a_keyboard_was_kept_out_are_not_typed_once_it_is_let_in() {
+fn only_keys_struck_after_a_keyboard_was_let_in_are_made_up_for() {
     let mut stage = Stage::linked(1);
     let keys = stage.world.plug_device(stage.den, keyboard("keys"));
-    stage.world.play(keys, press);
-    stage.world.play(keys, |state| *state = InputState::default());
+    tap(&mut stage, keys, 0);
     stage.settle();
+    stage.world.cut(stage.den, stage.office);
     stage.edit_peer(stage.office, stage.den, |peer| peer.gamepad_only = false);
+    tap(&mut stage, keys, 1);
+    stage.settle();
+    stage.world.heal();
     stage.world.run_for(seconds(1));
-    assert_eq!((stage.seats(stage.office).len(), inputs(&stage).len()), (2, 0));
+    assert_eq!(buttons_held(&stage), [vec![1], vec![]]);
 }
 
 #[test]
@@ -135,15 +148,12 @@ fn a_link_that_ends_for_the_consumer_alone_neither_doubles_nor_loses_a_tap() {
     let mut stage = Stage::linked_abroad([NatKind::UdpBlocked; 2]);
     stage.world.set_conditions(Conditions::WIRED);
     stage.world.run_for(seconds(1));
-    let tap = |stage: &mut Stage, button| {
-        stage.world.play(stage.pad, |state| state.buttons.set(button, true));
-        stage.world.play(stage.pad, |state| state.buttons.set(button, false));
-    };
-    tap(&mut stage, 0);
+    let pad = stage.pad;
+    tap(&mut stage, pad, 0);
     stage.world.run_for(millis(30));
     stage.world.step_clock(stage.office, seconds(30));
     stage.settle();
-    tap(&mut stage, 1);
+    tap(&mut stage, pad, 1);
     // Past the pause before it dials again.
     stage.world.step_clock(stage.office, seconds(10));
     stage.wait_until_linked(millis(200));
@@ -151,8 +161,7 @@ fn a_link_that_ends_for_the_consumer_alone_neither_doubles_nor_loses_a_tap() {
 
     let links = [stage.den, stage.office].map(|host| stage.links_made_and_ended(host));
     assert_eq!(links, [(1, 0), (2, 1)]);
-    let held: Vec<_> = inputs(&stage).iter().map(|(_, state)| switches(state).0).collect();
-    assert_eq!(held, [vec![0], vec![], vec![1], vec![]]);
+    assert_eq!(buttons_held(&stage), [vec![0], vec![], vec![1], vec![]]);
 }
 
 #[test]

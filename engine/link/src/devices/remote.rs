@@ -60,6 +60,8 @@ pub(crate) struct Remote {
     pub(crate) unheard: bool,
     owner: Capabilities,
     intake: Intake,
+    /// When it stopped being kept out, until its first frame tells the owner's time.
+    let_in_at: Option<Instant>,
     /// Frames up to this sequence predate the list that brought it or took it offline.
     announced: Option<u32>,
     last_sequence: Option<u32>,
@@ -104,6 +106,7 @@ impl Remote {
             demands: DemandSender::default(),
             peripheral: None,
             unheard: true,
+            let_in_at: None,
             announced,
             last_sequence: None,
             last_timestamp_us: 0,
@@ -122,29 +125,28 @@ impl Remote {
     pub(crate) fn resume(&mut self, bookmarks: &[Bookmark]) {
         let process = self.owner.incarnation.map(|it| it.process);
         let is_own = |it: &&Bookmark| it.id == self.info.id && Some(it.process) == process;
-        if let Some(bookmark) = bookmarks.iter().find(is_own) {
-            self.skip_to(bookmark.seen_us);
+        if let Some(bookmark) = bookmarks.iter().find(is_own)
+            && let Intake::Recovering(recovery) = &mut self.intake
+        {
+            recovery.skip_to(bookmark.seen_us);
         }
     }
 
-    /// Starts from the state in its next frame, and plays back nothing that led up to it.
-    pub(crate) fn skip_backlog(&mut self) {
-        self.skip_to(u64::MAX);
+    /// Plays back nothing from before `now`, until when it was kept out.
+    pub(crate) fn let_in(&mut self, now: Instant) {
+        self.let_in_at = Some(now);
     }
 
-    fn skip_to(&mut self, seen_us: u64) {
-        if let Intake::Recovering(recovery) = &mut self.intake {
-            recovery.skip_to(seen_us);
-        }
+    /// Takes frames from a new link, whose sequences and timestamps may start over.
+    pub(crate) fn relink(&mut self, now: Instant) {
+        (self.announced, self.last_sequence, self.last_timestamp_us) = (None, None, 0);
+        self.effects.restart(now);
     }
 
     /// Takes a later description of the same device, in place.
     pub(crate) fn relist(&mut self, info: DeviceInfo, sequence: Option<u32>) {
-        if sequence.is_none() {
-            (self.last_sequence, self.last_timestamp_us) = (None, 0);
-        }
         let unplugged = self.info.online && !info.online;
-        if sequence.is_none() || unplugged || info.slot != self.info.slot {
+        if unplugged || info.slot != self.info.slot {
             self.announced = sequence;
         }
         if info.online != self.info.online {
@@ -181,6 +183,10 @@ impl Remote {
                 }
             }
             Intake::Recovering(recovery) => {
+                if let Some(let_in_at) = self.let_in_at.take() {
+                    let allowed_us = now.as_micros() - let_in_at.as_micros();
+                    recovery.skip_to(timestamp_us.saturating_sub(allowed_us));
+                }
                 let (payload, trailer) = Trailer::split(payload).ok()?;
                 recovery.take(now, timestamp_us, InputState::decode(payload).ok()?, &trailer)?;
             }

@@ -59,7 +59,7 @@ impl Consumer {
     ) {
         let inventory = self.inventories.entry(peer).or_default();
         (inventory.listed, inventory.sequence) = (listed, None);
-        inventory.devices.iter_mut().for_each(|device| device.effects.restart(context.now));
+        inventory.devices.iter_mut().for_each(|device| device.relink(context.now));
         self.reconcile(context, peer);
     }
 
@@ -191,7 +191,7 @@ impl Consumer {
                 let owner = context.capabilities(peer);
                 let mut device = Remote::new(info.clone(), inventory.sequence, owner);
                 if was_kept_out.contains(&info.id) {
-                    device.skip_backlog();
+                    device.let_in(context.now);
                 } else if let Some(bookmarks) = self.bookmarks.get(&peer) {
                     device.resume(bookmarks);
                 }
