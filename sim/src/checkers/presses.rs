@@ -3,7 +3,7 @@
 //!
 //! A datagram does not say which device it is for, so this follows owners that have only one.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
 use padlink_link::testing::Kind;
@@ -34,6 +34,8 @@ pub(super) struct Presses {
     owed: BTreeMap<(HostId, DeviceId), VecDeque<Change>>,
     /// When anything last happened to a host that ends or renews its links or devices.
     disturbed: BTreeMap<HostId, Duration>,
+    /// Those cut off during a handshake, which can leave the two ends with different keys.
+    stalled: BTreeSet<HostId>,
     last_played: BTreeMap<DeviceId, Duration>,
 }
 
@@ -41,6 +43,8 @@ struct Change {
     to: Switches,
     at: Duration,
     transitions: usize,
+    /// Some frame that knows of it has arrived, however late.
+    reached: bool,
     carried: bool,
 }
 
@@ -52,6 +56,10 @@ fn shown_on(scene: &Scene, host: HostId, device: DeviceId) -> Option<Switches> {
     scene.process(host).remotes.get(&device).map(|remote| switches(&remote.state))
 }
 
+fn is_long_ago(scene: &Scene, moment: Option<&Duration>) -> bool {
+    moment.is_none_or(|at| scene.now - *at > SHOWN_WITHIN)
+}
+
 impl Checker for Presses {
     fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
         match what {
@@ -61,20 +69,25 @@ impl Checker for Presses {
             {
                 self.expect(scene, device, switches(state));
             }
-            Happening::Arrived { from, kind: Kind::INPUT, sent }
-                if scene.now - *sent <= IN_GOOD_TIME =>
-            {
+            Happening::Arrived { from, kind: Kind::INPUT, sent } => {
+                let timely = scene.now - *sent <= IN_GOOD_TIME;
                 let theirs = self
                     .owed
                     .iter_mut()
                     .filter(|(key, _)| key.0 == host && scene.owner(key.1) == *from);
                 for change in theirs.flat_map(|(_, owed)| owed) {
-                    change.carried |= change.at < *sent && *sent <= change.at + CARRIED_FOR;
+                    change.reached |= change.at <= *sent;
+                    change.carried |=
+                        timely && change.at < *sent && *sent <= change.at + CARRIED_FOR;
                 }
             }
             Happening::Input { id, state, .. } if let Some(device) = scene.device(id) => {
                 return self.tick_off(scene, (host, device), switches(state));
             }
+            Happening::Fault(Fault::CutOffFrom(_)) if !self.is_calm(scene, host) => {
+                self.stalled.insert(host);
+            }
+            Happening::Fault(Fault::Healed) => _ = self.stalled.remove(&host),
             _ if disturbs(what) => {
                 self.disturbed.insert(host, scene.now);
                 self.owed.retain(|&(consumer, device), _| {
@@ -100,16 +113,18 @@ impl Checker for Presses {
 }
 
 impl Presses {
+    fn is_calm(&self, scene: &Scene, host: HostId) -> bool {
+        is_long_ago(scene, self.disturbed.get(&host)) && !self.stalled.contains(&host)
+    }
+
     fn expect(&mut self, scene: &Scene, device: DeviceId, to: Switches) {
         let owner = scene.owner(device);
-        let is_calm =
-            |since: Option<&Duration>| since.is_none_or(|at| scene.now - *at > SHOWN_WITHIN);
         let alone = scene.plan.devices.iter().filter(|it| it.owner == owner).count() == 1;
-        let was_still = is_calm(self.last_played.insert(device, scene.now).as_ref());
-        if alone && was_still && scene.is_padlink(owner) && is_calm(self.disturbed.get(&owner)) {
+        let was_still = is_long_ago(scene, self.last_played.insert(device, scene.now).as_ref());
+        if alone && was_still && scene.is_padlink(owner) && self.is_calm(scene, owner) {
             for (host, _) in scene.awake() {
                 if shown_on(scene, host, device) == Some(switches(&scene.real[device.0]))
-                    && is_calm(self.disturbed.get(&host))
+                    && self.is_calm(scene, host)
                 {
                     self.owed.insert((host, device), VecDeque::new());
                 }
@@ -120,7 +135,8 @@ impl Presses {
         let transitions = (from.0 ^ to.0).iter().count() + turned;
         self.owed.retain(|key, owed| {
             if key.1 == device {
-                owed.push_back(Change { to, at: scene.now, transitions, carried: false });
+                let at = scene.now;
+                owed.push_back(Change { to, at, transitions, reached: false, carried: false });
             }
             owed.iter().map(|change| change.transitions).sum::<usize>() <= MAX_TRANSITIONS
         });
@@ -135,7 +151,7 @@ impl Presses {
         let next = owed.pop_front();
         let sure =
             next.as_ref().is_none_or(|next| next.carried || scene.now - next.at < CARRIED_FOR);
-        if sure && next.is_some_and(|next| next.to == shown) {
+        if sure && next.is_some_and(|next| next.reached && next.to == shown) {
             return Ok(());
         }
         // After an outage or a release, where the consumer stands is unknown until all is still.
