@@ -38,3 +38,27 @@ fn trace(part: &impl Debug) {
         eprintln!("{part:?}");
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::script::{Few, Oddity, Opening, Payload, Sending, Who};
+    use super::*;
+
+    #[test]
+    fn an_effect_down_the_control_connection_is_not_played() {
+        let mut opening: Opening = Unstructured::new(&[]).arbitrary().unwrap();
+        opening.hello.capabilities.recovery = true;
+        let mut stage = Stage::open(opening);
+        let forces = [Some(Oddity::OverControl), None].map(|oddity| {
+            let payload = Payload::SonySum(vec![3; 47]);
+            stage.perform(Step::Send(Sending {
+                connection: Few(0),
+                slot: Few(0),
+                oddity,
+                payload,
+            }));
+            stage.ledger.lock().peer(Who(false).fingerprint()).forces.len()
+        });
+        assert_eq!(forces, [0, 1]);
+    }
+}

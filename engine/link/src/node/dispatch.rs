@@ -28,8 +28,10 @@ impl Core {
         let mut plaintext = Vec::new();
         let opened =
             self.context.links.receive_control(self.context.now, peer, sealed, &mut plaintext);
-        if let Some(opened) = opened.filter(|opened| opened.message.kind == Kind::PRIVATE) {
-            self.handle_private(peer, None, &opened);
+        if let Some(opened) = opened.filter(|opened| opened.message.kind == Kind::PRIVATE)
+            && let Ok(Private::Goodbye(farewell)) = Private::decode(opened.message.payload)
+        {
+            self.handle_goodbye(peer, farewell);
         }
     }
 
@@ -62,7 +64,7 @@ impl Core {
             Kind::PATH_OFFER => {
                 self.outreach.take_path_offer(&self.context, peer, opened.message.payload)
             }
-            Kind::PRIVATE => self.handle_private(peer, Some(from), opened),
+            Kind::PRIVATE => self.handle_private(peer, from, opened),
             _ => {}
         }
         self.deadline()
@@ -88,21 +90,26 @@ impl Core {
         }
     }
 
-    fn handle_private(&mut self, peer: Fingerprint, from: Option<Route>, opened: &Opened<'_>) {
+    fn handle_goodbye(&mut self, peer: Fingerprint, farewell: Farewell) {
+        if !self.context.capabilities(peer).goodbye {
+            return;
+        }
+        let reason = match farewell {
+            Farewell::Stopping => UnlinkReason::Goodbye,
+            Farewell::Unpaired => UnlinkReason::Unpaired,
+            Farewell::Rekeying => UnlinkReason::Rekey,
+        };
+        if reason == UnlinkReason::Unpaired {
+            // If the two pair again, the peer will store a new secret, and so must we.
+            self.context.edit_peer(peer, |record| record.rendezvous = None);
+        }
+        self.unlink(peer, reason);
+    }
+
+    fn handle_private(&mut self, peer: Fingerprint, from: Route, opened: &Opened<'_>) {
         let (theirs, now) = (self.context.capabilities(peer), self.context.now);
         match Private::decode(opened.message.payload) {
-            Ok(Private::Goodbye(farewell)) if theirs.goodbye => {
-                let reason = match farewell {
-                    Farewell::Stopping => UnlinkReason::Goodbye,
-                    Farewell::Unpaired => UnlinkReason::Unpaired,
-                    Farewell::Rekeying => UnlinkReason::Rekey,
-                };
-                if reason == UnlinkReason::Unpaired {
-                    // If the two pair again, the peer will store a new secret, and so must we.
-                    self.context.edit_peer(peer, |record| record.rendezvous = None);
-                }
-                self.unlink(peer, reason);
-            }
+            Ok(Private::Goodbye(farewell)) => self.handle_goodbye(peer, farewell),
             Ok(Private::Withdrawn(id)) if theirs.goodbye => {
                 self.consumer.handle_withdrawal(&mut self.context, peer, id);
             }
@@ -113,10 +120,10 @@ impl Core {
             Ok(Private::Offer(digest, offer)) if theirs.traversal => {
                 self.outreach.take_offer(&mut self.context, peer, digest, offer);
             }
-            Ok(Private::Ping(token)) if let (true, Some(from)) = (theirs.echo, from) => {
+            Ok(Private::Ping(token)) if theirs.echo => {
                 self.context.links.send_pong(now, peer, from, token);
             }
-            Ok(Private::Pong(token)) if let (true, Some(from)) = (theirs.echo, from) => {
+            Ok(Private::Pong(token)) if theirs.echo => {
                 if let Some(link) = self.context.links.get_mut(peer) {
                     link.take_pong(from, now - Instant::from_micros(token));
                 }
