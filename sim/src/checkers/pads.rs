@@ -27,7 +27,6 @@ pub(super) struct Pads {
     /// Consumers and owners between which a user has ended the sharing.
     parted: BTreeSet<(HostId, HostId)>,
     cannot_save: BTreeSet<HostId>,
-    fell_asleep: BTreeMap<HostId, Duration>,
     /// Those told to exit. They play on while their stops are repeated.
     quitting: BTreeSet<HostId>,
 }
@@ -51,13 +50,11 @@ impl Checker for Pads {
                 self.numbers.retain(|&(it, _), &mut (_, since)| it != host || !unsaved(since));
             }
             Happening::Fault(Fault::DiskFull(true)) => _ = self.cannot_save.insert(host),
-            Happening::Fault(Fault::Asleep(true)) => _ = self.fell_asleep.insert(host, scene.now),
             // Nothing is saved during a sleep.
-            Happening::Fault(Fault::Asleep(false))
-                if let Some(at) = self.fell_asleep.remove(&host) =>
-            {
+            Happening::Fault(Fault::Asleep(false)) if scene.host(host).asleep => {
+                let slept = scene.now - scene.process(host).alert_since;
                 let here = self.numbers.iter_mut().filter(|((consumer, _), _)| *consumer == host);
-                here.for_each(|(_, (_, since))| *since += scene.now - at);
+                here.for_each(|(_, (_, since))| *since += slept);
             }
             Happening::Fault(Fault::ClockStep(jump)) => {
                 let here = self.tenants.iter_mut().filter(|((consumer, _), _)| *consumer == host);

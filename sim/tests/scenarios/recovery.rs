@@ -118,10 +118,9 @@ fn a_tap_inside_an_outage_lasts_a_frame_and_one_long_before_its_end_is_dropped()
 #[test]
 fn a_peer_is_not_told_of_taps_from_before_it_got_the_device() {
     let mut stage = Stage::linked(1);
-    let (den, office) = (stage.den, stage.office);
+    let (den, office, pad) = (stage.den, stage.office, stage.pad);
     stage.edit_peer(den, office, |peer| peer.sharing = padlink_link::Sharing::Only([].into()));
-    stage.world.play(stage.pad, press);
-    stage.world.play(stage.pad, |state| *state = InputState::default());
+    tap(&mut stage, pad, 0);
     stage.edit_peer(den, office, |peer| peer.sharing = padlink_link::Sharing::All);
     stage.world.run_for(seconds(1));
     assert_eq!((stage.seats(office).len(), inputs(&stage).len()), (1, 0));
