@@ -1,5 +1,6 @@
 //! One gentle example of each effect that a device may be able to play.
 
+use padlink_link::models::Fact;
 use padlink_link::ports::Actuator;
 use padlink_link::wire::device_list::{DeviceInfo, device_type};
 use padlink_link::wire::output::{ConditionAxis, Effect, Vibration, Wheel, effect_type};
@@ -30,7 +31,7 @@ impl Demonstration {
 }
 
 pub(super) fn for_device(device: &DeviceInfo) -> Vec<Demonstration> {
-    let (dualsense, dualshock) = (sony::is_dualsense(device), sony::is_dualshock(device));
+    let (dualsense, dualshock) = (device.is(Fact::DualSense), device.is(Fact::DualShock4));
     let is_wheel = device.haptic && device.device_type == device_type::DRIVING;
     let (is_stick, is_pad) = (device.haptic && !is_wheel, device.has_gamepad_layout());
     let tone = |amplitude| Effect::HapticTone { frequency_hz: 160.0, amplitude };

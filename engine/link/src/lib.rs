@@ -45,6 +45,7 @@ mod event;
 mod handshake;
 pub mod internet;
 mod limits;
+pub mod models;
 mod node;
 mod pacing;
 pub mod ports;

@@ -12,6 +12,7 @@ use std::io;
 use std::os::unix::fs::OpenOptionsExt;
 use std::sync::Arc;
 
+use padlink_link::models::Fact;
 use padlink_link::ports::{PadFeedback, Player, VirtualPads};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
@@ -80,7 +81,7 @@ fn make_pad(look: Look, player: Player, source: &DeviceInfo) -> Result<Arc<dyn D
     if !source.has_gamepad_layout() {
         return Ok(Arc::new(Uinput::create(Layout::joystick(source), &phys)?));
     }
-    if look == Look::DualSense || look == Look::Auto && dualsense::is_one(source) {
+    if look == Look::DualSense || look == Look::Auto && source.is(Fact::DualSense) {
         match DualSense::create(player, &phys) {
             Ok(pad) => return Ok(Arc::new(pad)),
             Err(error) if look == Look::DualSense => return Err(error),

@@ -1,12 +1,11 @@
 //! The two pads that ViGEmBus can be.
 
+use padlink_link::models::Fact;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 
 use super::{dualshock, xbox};
 use crate::Look;
-
-const SONY: u16 = 0x054c;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Model {
@@ -19,7 +18,7 @@ impl Model {
         match look {
             _ if !source.has_gamepad_layout() => Self::Xbox360,
             Look::DualSense => Self::DualShock4,
-            Look::Auto if source.vendor_id == SONY => Self::DualShock4,
+            Look::Auto if source.is(Fact::Sony) => Self::DualShock4,
             Look::Auto | Look::Xbox => Self::Xbox360,
         }
     }
@@ -70,6 +69,8 @@ impl Report {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    const SONY: u16 = 0x054c;
 
     #[test]
     fn sony_pads_are_dualshocks_unless_the_user_chooses() {

@@ -5,6 +5,7 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::Duration;
 
 use padlink_hw::audio::{BYTES_PER_SECOND, SoundSystem, Speaker};
+use padlink_link::models::Fact;
 use padlink_link::ports::{Actuator, DeviceHub, DeviceKey, PlugError};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
@@ -33,13 +34,13 @@ pub(crate) struct WithSpeakers {
 
 impl DeviceHub for WithSpeakers {
     fn plug(&self, info: DeviceInfo, actuator: Box<dyn Actuator>) -> Result<DeviceKey, PlugError> {
-        let own = if info.vendor_id == sony::VENDOR { "Wireless Controller" } else { &info.name };
+        let own = if info.is(Fact::Sony) { "Wireless Controller" } else { &info.name };
         let playback = Playback {
             pad: printable(&info.name),
             device: self.chosen.clone().unwrap_or_else(|| own.to_owned()),
             console: self.console.clone(),
         };
-        let routing = (sony::is_dualsense(&info) && self.chosen.is_none()).then(route_to_speaker);
+        let routing = (info.is(Fact::DualSense) && self.chosen.is_none()).then(route_to_speaker);
         self.hub.plug(info, Box::new(Voiced { actuator, playback, routing, blocks: None }))
     }
 

@@ -5,15 +5,11 @@ use std::f32::consts::TAU;
 use super::force::Condition;
 use super::mix::{Mix, nearest};
 use super::sony::{DUALSENSE, DUALSHOCK_4, Layout, SonyState};
+use crate::models::Fact;
 use crate::wire::device_list::{DeviceInfo, device_type};
 use crate::wire::output::{
     Centering, ConditionAxis, Effect, FULL_SCALE, Vibration, Wheel, effect_type,
 };
-
-const SONY: u16 = 0x054c;
-const LOGITECH: u16 = 0x046d;
-const FANATEC: u16 = 0x0eb7;
-const THRUSTMASTER: u16 = 0x044f;
 
 /// SDL sets a DualShock 4's lightbar with every report, so one without a colour would darken it.
 const DUALSHOCK_4_BLUE: [u8; 3] = [0, 0, 0x40];
@@ -39,20 +35,17 @@ enum Family {
 
 impl Dialect {
     pub(crate) fn of(device: &DeviceInfo, padlink: bool) -> Self {
-        let family = match (device.vendor_id, device.product_id) {
-            (SONY, 0x0ce6 | 0x0df2) => Family::Sony(&DUALSENSE),
-            (SONY, 0x05c4 | 0x09cc | 0x0ba0) => Family::Sony(&DUALSHOCK_4),
-            // The Driving Force series, MOMO, G25, G27, G29, G920, G923 and PRO.
-            (LOGITECH, 0xc24f | 0xc260..=0xc262 | 0xc266..=0xc268 | 0xc26d | 0xc26e | 0xc272)
-            | (LOGITECH, 0xc294 | 0xc295 | 0xc298..=0xc29b | 0xca03) => {
-                Family::Wheel { plays_waves: padlink }
-            }
-            (vendor @ (FANATEC | THRUSTMASTER), _)
-                if device.device_type == device_type::DRIVING =>
-            {
-                Family::Wheel { plays_waves: padlink || vendor == THRUSTMASTER }
-            }
-            _ => Family::Other,
+        let is_wheel = device.device_type == device_type::DRIVING;
+        let takes_wheel_frames =
+            device.is(Fact::TakesWheelFrames) || (is_wheel && device.is(Fact::MayTakeWheelFrames));
+        let family = if device.is(Fact::DualSense) {
+            Family::Sony(&DUALSENSE)
+        } else if device.is(Fact::DualShock4) {
+            Family::Sony(&DUALSHOCK_4)
+        } else if takes_wheel_frames {
+            Family::Wheel { plays_waves: padlink || device.is(Fact::PlaysWaves) }
+        } else {
+            Family::Other
         };
         Self { family, layers: padlink }
     }

@@ -12,7 +12,6 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::time::{Duration, Instant};
 
 use padlink_link::ports::{PadFeedback, Player};
-use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 use parking_lot::Mutex;
@@ -30,7 +29,6 @@ use uhid::{Request, Uhid};
 const NAME: &str = "Sony Interactive Entertainment DualSense Wireless Controller";
 const SONY: u16 = 0x054c;
 const DUALSENSE: u16 = 0x0ce6;
-const DUALSENSE_EDGE: u16 = 0x0df2;
 
 /// A real pad never stops reporting. A reader learns the state no other way, and SDL takes a pad
 /// that is silent for 16 ms after opening for one on Bluetooth. This is twice a real pad's
@@ -54,10 +52,6 @@ struct Stream {
     pointer_allowed: bool,
     /// Touches cannot reach the desktop.
     touchpad_guarded: bool,
-}
-
-pub(super) fn is_one(device: &DeviceInfo) -> bool {
-    device.vendor_id == SONY && [DUALSENSE, DUALSENSE_EDGE].contains(&device.product_id)
 }
 
 impl DualSense {

@@ -4,6 +4,7 @@ use super::{Consumer, remotes_mut};
 use crate::devices::{Placement, Players, Remote};
 use crate::effects::{Demand, Dialect, Wishes, is_force};
 use crate::limits::AUDIO_BLOCK_BYTES;
+use crate::models::Fact;
 use crate::node::context::Context;
 use crate::ports::{Player, RumbleCommand};
 use crate::session::{Kind, Private};
@@ -165,8 +166,7 @@ pub(super) fn send_repeats(context: &mut Context, peer: Fingerprint, device: &mu
 /// A padlink owner tells its user the player number. PadForge expects one only for Nintendo pads,
 /// the DualShock 3 and the Move.
 fn shows_player(context: &Context, peer: Fingerprint, device: &DeviceInfo) -> bool {
-    context.capabilities(peer).is_padlink()
-        || matches!((device.vendor_id, device.product_id), (0x057e, _) | (0x054c, 0x0268 | 0x03d5))
+    context.capabilities(peer).is_padlink() || device.is(Fact::ShowsPlayerNumber)
 }
 
 /// Sends what a game wants, or with no game a stop. A device that never moved gets no stop, which

@@ -1,0 +1,173 @@
+//! What is known of a device from its USB ids alone, in one table.
+//!
+//! Nothing here decides whether a device is shared. One that is not listed crosses all the same,
+//! as its own description says.
+
+use std::ops::RangeInclusive;
+
+use crate::wire::device_list::DeviceInfo;
+
+/// Something that is true of some models.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fact {
+    /// Sony made it.
+    Sony,
+    /// A DualSense or a DualSense Edge.
+    DualSense,
+    /// A DualShock 4, or its wireless adapter.
+    DualShock4,
+    /// Nintendo made it.
+    Nintendo,
+    /// A left Joy-Con.
+    JoyConLeft,
+    /// A right Joy-Con.
+    JoyConRight,
+    /// The charging grip, which has one interface for each Joy-Con.
+    JoyConGrip,
+    /// Two Joy-Cons that SDL has joined. No real device has these ids.
+    JoyConPair,
+    /// It has a Switch pad's linear actuators, which play tones.
+    HdRumble,
+    /// Valve made it.
+    Valve,
+    /// The Steam Deck's own controls.
+    SteamDeck,
+    /// The pad that Steam Input makes in place of a real one.
+    SteamVirtualPad,
+    /// An Xbox pad over Bluetooth. Linux gives it the axes of an Android pad.
+    XboxBluetooth,
+    /// PadForge sends it a player number.
+    ShowsPlayerNumber,
+    /// PadForge sends it wheel frames, whatever type it claims.
+    TakesWheelFrames,
+    /// PadForge sends it wheel frames if it says that it is a wheel.
+    MayTakeWheelFrames,
+    /// PadForge has it play waves by itself, and does not sample them.
+    PlaysWaves,
+    /// It takes Logitech's report that sets the rotation range.
+    LogitechRange,
+    /// It takes Logitech's report that sets the rev lights.
+    LogitechRevLights,
+    /// A wheel whose pedals give their highest value when they are up.
+    PedalsRestHigh,
+    /// Wine reads it only through hidraw, and discards any other device with these ids.
+    WineNeedsHidraw,
+    /// As [`Fact::WineNeedsHidraw`], if it has this many buttons.
+    WineNeedsHidrawWithButtons(u8),
+}
+
+impl Fact {
+    /// Whether it is true of the model with these USB ids.
+    pub fn holds_for(self, vendor_id: u16, product_id: u16) -> bool {
+        MODELS.iter().any(|(vendor, products, facts)| {
+            *vendor == vendor_id
+                && facts.contains(&self)
+                && products.iter().any(|range| range.contains(&product_id))
+        })
+    }
+}
+
+impl DeviceInfo {
+    /// Whether `fact` is true of its model.
+    pub fn is(&self, fact: Fact) -> bool {
+        fact.holds_for(self.vendor_id, self.product_id)
+    }
+}
+
+const ATMEL: u16 = 0x03eb;
+const FANATEC: u16 = 0x0eb7;
+const LOGITECH: u16 = 0x046d;
+const MICROSOFT: u16 = 0x045e;
+const NINTENDO: u16 = 0x057e;
+const SIMUCUBE: u16 = 0x16d0;
+const SONY: u16 = 0x054c;
+const THRUSTMASTER: u16 = 0x044f;
+const VALVE: u16 = 0x28de;
+const VIRPIL: u16 = 0x3344;
+const VKB: u16 = 0x231d;
+
+type Products = &'static [RangeInclusive<u16>];
+
+const EVERY_PRODUCT: Products = &[0..=u16::MAX];
+
+/// Lists products, each one id or a range of them.
+macro_rules! products {
+    ($($first:literal $(..= $last:literal)?),*) => { &[$(products!(@range $first $($last)?)),*] };
+    (@range $only:literal) => { $only..=$only };
+    (@range $first:literal $last:literal) => { $first..=$last };
+}
+
+/// A vendor, some of its products, and what is true of those. A model can be in several rows.
+#[rustfmt::skip]
+const MODELS: &[(u16, Products, &[Fact])] = &[
+    (SONY, EVERY_PRODUCT, &[Fact::Sony]),
+    (SONY, products![0x0ce6, 0x0df2], &[Fact::DualSense]),
+    (SONY, products![0x05c4, 0x09cc, 0x0ba0], &[Fact::DualShock4]),
+    // The DualShock 3 and the Move.
+    (SONY, products![0x0268, 0x03d5], &[Fact::ShowsPlayerNumber]),
+
+    (NINTENDO, EVERY_PRODUCT, &[Fact::Nintendo, Fact::ShowsPlayerNumber]),
+    (NINTENDO, products![0x2006], &[Fact::JoyConLeft, Fact::HdRumble]),
+    (NINTENDO, products![0x2007], &[Fact::JoyConRight, Fact::HdRumble]),
+    (NINTENDO, products![0x2008], &[Fact::JoyConPair, Fact::HdRumble]),
+    (NINTENDO, products![0x200e], &[Fact::JoyConGrip, Fact::HdRumble]),
+    // The Pro Controller.
+    (NINTENDO, products![0x2009], &[Fact::HdRumble]),
+
+    (VALVE, EVERY_PRODUCT, &[Fact::Valve]),
+    (VALVE, products![0x1205], &[Fact::SteamDeck]),
+    (VALVE, products![0x11ff], &[Fact::SteamVirtualPad]),
+
+    (MICROSOFT, products![0x02e0, 0x02fd, 0x0b05, 0x0b0c, 0x0b13, 0x0b20..=0x0b22], &[Fact::XboxBluetooth]),
+
+    // The G29, G920, G923 and PRO.
+    (LOGITECH, products![0xc24f, 0xc260..=0xc262, 0xc266..=0xc268, 0xc26d, 0xc26e, 0xc272], &[Fact::TakesWheelFrames]),
+    // The Driving Force series, MOMO, G25 and G27.
+    (LOGITECH, products![0xc294, 0xc295, 0xc298..=0xc29b, 0xca03], &[Fact::TakesWheelFrames]),
+    // The G29, the G923 for PlayStation and the G27.
+    (LOGITECH, products![0xc24f, 0xc266, 0xc29b], &[Fact::LogitechRange, Fact::LogitechRevLights]),
+    // The G25 and the Driving Force GT.
+    (LOGITECH, products![0xc299, 0xc29a], &[Fact::LogitechRange]),
+    // The G29, G920, both G923s, G25, Driving Force GT and G27.
+    (LOGITECH, products![0xc24f, 0xc262, 0xc266, 0xc26e, 0xc299..=0xc29b], &[Fact::PedalsRestHigh]),
+
+    (THRUSTMASTER, EVERY_PRODUCT, &[Fact::MayTakeWheelFrames, Fact::PlaysWaves]),
+    // The T.16000M, the rudder and the TWCS throttle.
+    (THRUSTMASTER, products![0xb10a, 0xb679, 0xb687], &[Fact::WineNeedsHidraw]),
+
+    (FANATEC, EVERY_PRODUCT, &[Fact::MayTakeWheelFrames]),
+    // ClubSport pedals.
+    (FANATEC, products![0x1839, 0x183b], &[Fact::WineNeedsHidraw]),
+
+    (SIMUCUBE, products![0x0d5a, 0x0d5f..=0x0d61], &[Fact::WineNeedsHidraw]),
+    (VIRPIL, EVERY_PRODUCT, &[Fact::WineNeedsHidraw]),
+    (VKB, products![0x0126, 0x0127, 0x0200, 0x0201], &[Fact::WineNeedsHidraw]),
+    (VKB, EVERY_PRODUCT, &[Fact::WineNeedsHidrawWithButtons(128)]),
+    // Virpil's older firmware keeps the ids of its chip's maker.
+    (ATMEL, products![0x2055], &[Fact::WineNeedsHidraw]),
+    (ATMEL, EVERY_PRODUCT, &[
+        Fact::WineNeedsHidrawWithButtons(32),
+        Fact::WineNeedsHidrawWithButtons(50),
+        Fact::WineNeedsHidrawWithButtons(64),
+    ]),
+];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_model_has_the_facts_of_every_row_that_it_is_in_and_no_others() {
+        let facts = [Fact::Nintendo, Fact::JoyConLeft, Fact::HdRumble, Fact::JoyConRight];
+        assert_eq!(facts.map(|fact| fact.holds_for(NINTENDO, 0x2006)), [true, true, true, false]);
+        assert!(!Fact::DualSense.holds_for(NINTENDO, 0x0ce6));
+    }
+
+    #[test]
+    fn a_range_includes_both_its_ends() {
+        let products = [0x0d5e, 0x0d5f, 0x0d61, 0x0d62];
+        let listed = products.map(|product| Fact::WineNeedsHidraw.holds_for(SIMUCUBE, product));
+        assert_eq!(listed, [false, true, true, false]);
+    }
+}
