@@ -1,23 +1,21 @@
 //! A DSU (cemuhook) server, from which emulators read pads and their motion with no driver.
 
 mod packet;
+mod slot;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
-use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::thread;
+use std::time::Instant;
 
 use padlink_link::ports::{PadFeedback, Player, VirtualPads};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 
 use packet::{Pad, Request, SLOTS};
-
-/// A client gets data for this long after it last asked, as the protocol has it.
-const SUBSCRIPTION: Duration = Duration::from_secs(5);
-/// Clients of one slot. Beyond this many, the longest silent gives way.
-const MAX_SUBSCRIPTIONS: usize = 16;
+use slot::{Asked, Slot};
 
 /// Serves players 1 to 4 on loopback, until it is dropped.
 pub struct DsuServer {
@@ -28,15 +26,14 @@ pub struct DsuServer {
 struct Shared {
     socket: UdpSocket,
     started: Instant,
-    slots: Mutex<[Slot; SLOTS]>,
+    state: Mutex<State>,
+    /// A client has subscribed, or the server has closed. Input never rings it.
+    keep_alive_bell: Condvar,
 }
 
-#[derive(Default)]
-struct Slot {
-    pad: Option<Pad>,
-    packets: u32,
-    /// With when each last asked, oldest first.
-    clients: Vec<(SocketAddr, Instant)>,
+struct State {
+    slots: [Slot; SLOTS],
+    closed: bool,
 }
 
 impl DsuServer {
@@ -44,10 +41,19 @@ impl DsuServer {
     pub fn bind(port: u16) -> io::Result<Self> {
         let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, port))?;
         let (address, inbox) = (socket.local_addr()?, socket.try_clone()?);
-        let shared = Arc::new(Shared { socket, started: Instant::now(), slots: Mutex::default() });
-        let server = Arc::downgrade(&shared);
-        std::thread::Builder::new().name("dsu".into()).spawn(move || listen(&inbox, &server))?;
-        Ok(Self { shared, address })
+        let state = State { slots: [0, 1, 2, 3].map(Slot::new), closed: false };
+        let shared = Arc::new(Shared {
+            socket,
+            started: Instant::now(),
+            state: state.into(),
+            keep_alive_bell: Condvar::new(),
+        });
+        let (listener, keeper) = (shared.clone(), shared.clone());
+        // Made first, so that if one thread cannot start, dropping it ends the other.
+        let server = Self { shared, address };
+        thread::Builder::new().name("dsu".into()).spawn(move || listener.listen(&inbox))?;
+        thread::Builder::new().name("dsu keep-alive".into()).spawn(move || keeper.keep_alive())?;
+        Ok(server)
     }
 
     /// Where it listens.
@@ -55,85 +61,104 @@ impl DsuServer {
         self.address
     }
 
-    fn edit(&self, player: Player, edit: impl FnOnce(&mut Option<Pad>)) {
-        if let Some(slot) = self.shared.slots.lock().get_mut(player.index()) {
-            edit(&mut slot.pad);
-            slot.publish(player.number() - 1, &self.shared.socket);
+    fn set_pad(&self, player: Player, pad: Option<Pad>) {
+        if let Some(slot) = self.shared.state.lock().slots.get_mut(player.index()) {
+            slot.set_pad(Instant::now(), pad, &mut self.shared.sender());
         }
     }
 }
 
 impl VirtualPads for DsuServer {
     fn create(&mut self, player: Player, device: &DeviceInfo, _: Arc<dyn PadFeedback>) {
-        let new = Pad { has_gyro: device.gyro, state: InputState::default(), timestamp_us: 0 };
-        self.edit(player, |pad| *pad = device.has_gamepad_layout().then_some(new));
+        let pad = Pad { has_gyro: device.gyro, ..Pad::default() };
+        self.set_pad(player, device.has_gamepad_layout().then_some(pad));
     }
 
     fn update(&mut self, player: Player, state: &InputState) {
-        let now_us = self.shared.started.elapsed().as_micros().try_into().unwrap_or(u64::MAX);
-        self.edit(player, |pad| {
-            let Some(pad) = pad else { return };
+        let now = Instant::now();
+        let now_us = (now - self.shared.started).as_micros().try_into().unwrap_or(u64::MAX);
+        let show = |pad: &mut Pad| {
             // A release has no sample. Another clock's time would read as a long turn.
             let unsampled = if state.gyro.is_some() { now_us } else { pad.timestamp_us };
             pad.timestamp_us = state.sensor_us.unwrap_or(unsampled);
             pad.state.clone_from(state);
-        });
+        };
+        if let Some(slot) = self.shared.state.lock().slots.get_mut(player.index()) {
+            slot.change_pad(now, show, &mut self.shared.sender());
+        }
     }
 
     fn destroy(&mut self, player: Player) {
-        self.edit(player, |pad| *pad = None);
+        self.set_pad(player, None);
     }
 }
 
 impl Drop for DsuServer {
     fn drop(&mut self) {
-        // The listener ends on an empty datagram from the server itself.
+        self.shared.state.lock().closed = true;
+        self.shared.keep_alive_bell.notify_one();
+        // Only a datagram wakes the listener.
         self.shared.socket.send_to(&[], self.address).ok();
     }
 }
 
-fn listen(inbox: &UdpSocket, server: &Weak<Shared>) {
-    let mut buffer = [0; 128];
-    loop {
-        // Windows reports here that an earlier datagram found its client gone.
-        let Ok((length, client)) = inbox.recv_from(&mut buffer) else { continue };
-        let ours = inbox.local_addr().is_ok_and(|address| address == client);
-        let Some(server) = server.upgrade().filter(|_| !ours) else { return };
-        if let Some(request) = Request::decode(&buffer[..length]) {
-            server.answer(client, &request);
-        }
-    }
-}
-
 impl Shared {
-    fn answer(&self, client: SocketAddr, request: &Request) {
-        let (Request::Info(wanted) | Request::Data(wanted)) = request else {
-            return drop(self.socket.send_to(&packet::version(), client));
-        };
-        let mut slots = self.slots.lock();
-        for ((index, slot), _) in (0..).zip(&mut *slots).zip(wanted).filter(|(_, wanted)| **wanted)
-        {
-            if matches!(request, Request::Info(_)) {
-                self.socket.send_to(&packet::info(index, slot.pad.as_ref()), client).ok();
-                continue;
+    fn listen(&self, inbox: &UdpSocket) {
+        let mut buffer = [0; 128];
+        while !self.state.lock().closed {
+            // Windows reports here that an earlier datagram found its client gone.
+            let Ok((length, client)) = inbox.recv_from(&mut buffer) else { continue };
+            if let Some(request) = Request::decode(&buffer[..length]) {
+                self.answer(client, &request);
             }
-            slot.clients.retain(|(other, _)| *other != client);
-            slot.clients.drain(..slot.clients.len().saturating_sub(MAX_SUBSCRIPTIONS - 1));
-            slot.clients.push((client, Instant::now()));
-            // A pad that lies still sends nothing, and the client must not think it gone.
-            slot.publish(index, &self.socket);
         }
+    }
+
+    fn answer(&self, client: SocketAddr, request: &Request) {
+        let mut send = self.sender();
+        match *request {
+            Request::Version => send(client, &packet::version()),
+            Request::Info(wanted) => {
+                let mut state = self.state.lock();
+                state.slots_in(wanted).for_each(|slot| send(client, &slot.info()));
+            }
+            Request::Data(wanted) => self.subscribe(client, wanted, Asked::ForThisSlot),
+            Request::AllData => self.subscribe(client, [true; SLOTS], Asked::ForAllPads),
+        }
+    }
+
+    fn subscribe(&self, client: SocketAddr, wanted: [bool; SLOTS], asked: Asked) {
+        let mut state = self.state.lock();
+        for slot in state.slots_in(wanted) {
+            if !slot.has_clients() {
+                self.keep_alive_bell.notify_one();
+            }
+            slot.subscribe(Instant::now(), client, asked, &mut self.sender());
+        }
+    }
+
+    /// Sleeps for good while there are no clients.
+    fn keep_alive(&self) {
+        let mut state = self.state.lock();
+        while !state.closed {
+            for slot in &mut state.slots {
+                slot.handle_timeout(Instant::now(), &mut self.sender());
+            }
+            match state.slots.iter().filter_map(Slot::deadline).min() {
+                Some(deadline) => _ = self.keep_alive_bell.wait_until(&mut state, deadline),
+                None => self.keep_alive_bell.wait(&mut state),
+            }
+        }
+    }
+
+    /// A packet that cannot be sent is lost like any other.
+    fn sender(&self) -> impl FnMut(SocketAddr, &[u8]) {
+        |client, packet| _ = self.socket.send_to(packet, client)
     }
 }
 
-impl Slot {
-    fn publish(&mut self, index: u8, socket: &UdpSocket) {
-        self.clients.retain(|(_, asked)| asked.elapsed() < SUBSCRIPTION);
-        let Some(pad) = self.pad.as_ref().filter(|_| !self.clients.is_empty()) else { return };
-        self.packets = self.packets.wrapping_add(1);
-        let packet = packet::data(index, pad, self.packets);
-        for (client, _) in &self.clients {
-            socket.send_to(&packet, client).ok();
-        }
+impl State {
+    fn slots_in(&mut self, wanted: [bool; SLOTS]) -> impl Iterator<Item = &mut Slot> {
+        self.slots.iter_mut().zip(wanted).filter_map(|(slot, wanted)| wanted.then_some(slot))
     }
 }

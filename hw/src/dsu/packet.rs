@@ -23,9 +23,12 @@ pub(super) enum Request {
     Version,
     Info([bool; SLOTS]),
     Data([bool; SLOTS]),
+    /// Data from whatever pads there are.
+    AllData,
 }
 
 /// What is in one slot.
+#[derive(Default)]
 pub(super) struct Pad {
     pub(super) has_gyro: bool,
     pub(super) state: InputState,
@@ -48,10 +51,9 @@ impl Request {
                 let asked = asked.get(..usize::from(*count))?;
                 Some(Self::Info(slots(&|slot| asked.contains(&slot))))
             }
+            (ASK_DATA, [0, _, ..]) => Some(Self::AllData),
             (ASK_DATA, [by, asked, address @ ..]) => Some(Self::Data(slots(&|slot| {
-                *by == 0
-                    || (by & 1 != 0 && *asked == slot)
-                    || (by & 2 != 0 && address.starts_with(&mac(slot)))
+                (by & 1 != 0 && *asked == slot) || (by & 2 != 0 && address.starts_with(&mac(slot)))
             }))),
             _ => None,
         }
@@ -69,8 +71,12 @@ pub(super) fn info(slot: u8, pad: Option<&Pad>) -> Packet {
     })
 }
 
-pub(super) fn data(slot: u8, pad: &Pad, number: u32) -> Packet {
-    let state = &pad.state;
+/// An empty slot has a neutral state, for clients that do not look whether it is connected.
+pub(super) fn data(slot: u8, pad: Option<&Pad>, number: u32) -> Packet {
+    let Pad { state, timestamp_us, .. } = match pad {
+        Some(pad) => pad,
+        None => &Pad::default(),
+    };
     let held = |index| state.buttons.contains(index);
     let [up, right, down, left] = hat::to_dpad(state.povs[0]);
     let [left_x, left_y, l2, right_x, right_y, r2] =
@@ -84,8 +90,8 @@ pub(super) fn data(slot: u8, pad: &Pad, number: u32) -> Packet {
         |high_first: [bool; 8]| high_first.iter().fold(0, |byte, &on| byte << 1 | u8::from(on));
 
     seal(ASK_DATA, |body| {
-        describe(body, slot, Some(pad));
-        body.push(1);
+        describe(body, slot, pad);
+        body.push(pad.is_some().into());
         body.extend(number.to_le_bytes());
         body.push(bits([left, down, right, up, options, r3, l3, share]));
         body.push(bits([west, south, east, north, r1, l1, r2 > 0, l2 > 0]));
@@ -98,7 +104,7 @@ pub(super) fn data(slot: u8, pad: &Pad, number: u32) -> Packet {
             let finger = state.touchpads.first().and_then(|pad| pad.fingers.get(index));
             touch(body, finger.copied().unwrap_or_default());
         }
-        body.extend(pad.timestamp_us.to_le_bytes());
+        body.extend(timestamp_us.to_le_bytes());
         // DSU's axes point left, down and away, and its yaw and roll turn clockwise.
         let accel = state.accel.unwrap_or_default().map(|m_s2| -m_s2 / GRAVITY_M_S2);
         let [pitch, yaw, roll] = state.gyro.unwrap_or_default().map(f32::to_degrees);
@@ -170,7 +176,7 @@ mod tests {
     #[test]
     fn data_is_asked_for_by_slot_by_address_or_all_at_once() {
         let slots = |body: &[u8]| Request::decode(&request(ASK_DATA, body));
-        assert_eq!(slots(&[0; 8]), Some(Request::Data([true; 4])));
+        assert_eq!(slots(&[0; 8]), Some(Request::AllData));
         assert_eq!(
             slots(&[1, 2, 0, 0, 0, 0, 0, 0]),
             Some(Request::Data([false, false, true, false]))
