@@ -87,14 +87,24 @@ pub(crate) async fn receive_each(
     loop {
         match socket.recv_from(&mut buffer).await {
             Ok((length, from)) => deliver(canonical(from), &buffer[..length]),
-            // Windows reports here that an earlier datagram found nobody listening.
-            Err(error) if error.kind() == io::ErrorKind::ConnectionReset => {}
+            Err(error) if is_about_an_earlier_send(&error) => {}
             Err(error) => return error,
         }
     }
 }
 
+/// Windows makes a receive fail to report that an earlier datagram found nobody listening, or ran
+/// out of hops. The socket itself is still good.
+fn is_about_an_earlier_send(error: &io::Error) -> bool {
+    /// `WSAENETRESET`, for which Rust has no kind. No other system uses the number.
+    const TTL_EXPIRED: i32 = 10052;
+    error.kind() == io::ErrorKind::ConnectionReset || error.raw_os_error() == Some(TTL_EXPIRED)
+}
+
 /// The mark is only a hint, so a system that refuses it is no reason not to play.
+///
+/// Windows takes the mark and ignores it. Its own way, a qWAVE flow, works for an IPv4 peer of a
+/// dual-stack socket only while the socket is connected, which would shut out every other peer.
 #[cfg_attr(not(unix), expect(unused_variables))]
 fn mark_interactive(socket: &Socket, address: SocketAddr) {
     // An IPv6 socket needs this one too, for its IPv4 peers.
@@ -134,6 +144,14 @@ mod tests {
             Some(ControlMessageOwned::Ipv6TClass(byte)) => byte >> 2,
             other => panic!("no traffic class came with the datagram: {other:?}"),
         }
+    }
+
+    #[test]
+    fn news_of_a_lost_datagram_is_told_from_a_broken_socket() {
+        let (ttl_expired, not_a_socket) = (10052, 10038);
+        assert!(is_about_an_earlier_send(&io::Error::from_raw_os_error(ttl_expired)));
+        assert!(is_about_an_earlier_send(&io::ErrorKind::ConnectionReset.into()));
+        assert!(!is_about_an_earlier_send(&io::Error::from_raw_os_error(not_a_socket)));
     }
 
     #[test]
