@@ -12,6 +12,7 @@ use crate::wait;
 const KEY: u16 = 1;
 const REL: u16 = 2;
 const CHORD: [Key; 3] = [Key::KEY_LEFTCTRL, Key::KEY_RIGHTCTRL, Key::KEY_ESC];
+const MOUSE_CHORD: [Key; 3] = [Key::BTN_LEFT, Key::BTN_RIGHT, Key::BTN_MIDDLE];
 
 struct Real {
     device: VirtualDevice,
@@ -21,13 +22,13 @@ struct Real {
 
 impl Real {
     fn keyboard(name: &str) -> Self {
-        let keys: AttributeSet<_> = (1..=127).map(Key).collect();
+        let keys: AttributeSet<_> = (1..=138).map(Key).collect();
         let device = VirtualDevice::builder().unwrap().name(name).with_keys(&keys).unwrap();
         Self { device: device.build().unwrap(), local: Reader::named(name) }
     }
 
     fn mouse(name: &str) -> Self {
-        let keys: AttributeSet<_> = [Key::BTN_LEFT, Key::BTN_RIGHT].into_iter().collect();
+        let keys: AttributeSet<_> = MOUSE_CHORD.into_iter().collect();
         let axes: AttributeSet<_> = [Rel::REL_X, Rel::REL_Y, Rel::REL_WHEEL].into_iter().collect();
         let device = VirtualDevice::builder().unwrap().name(name).with_keys(&keys).unwrap();
         let device = device.with_relative_axes(&axes).unwrap().build().unwrap();
@@ -36,9 +37,12 @@ impl Real {
 
     /// Each event is a report of its own.
     fn emit(&mut self, events: &[(u16, u16, i32)]) {
-        for &(kind, code, value) in events {
-            self.device.emit(&[InputEvent::new(kind, code, value)]).unwrap();
-        }
+        events.iter().for_each(|event| self.emit_together(&[*event]));
+    }
+
+    fn emit_together(&mut self, events: &[(u16, u16, i32)]) {
+        let events = events.iter().map(|&(kind, code, value)| InputEvent::new(kind, code, value));
+        self.device.emit(&events.collect::<Vec<_>>()).unwrap();
     }
 
     fn chord(&mut self) {
@@ -62,6 +66,50 @@ fn expect(reader: &mut Reader, expected: &[(u16, u16, i32)]) {
         seen.extend(reader.drain());
         seen.clone()
     });
+}
+
+/// Two nodes, with `keyboard` and every other device that has "lent" in its name at the consumer.
+fn lend(keyboard: &mut Real) -> ([Node; 2], [TempDir; 2]) {
+    let homes = [TempDir::new().unwrap(), TempDir::new().unwrap()];
+    let mut owner = Node::start(homes[0].path(), &["share", "--device", "lent"]);
+    let mut consumer = Node::start(homes[1].path(), &["use", &owner.address()]);
+    owner.pair_with(&mut consumer);
+    set_keyboard(&homes[1], "allow", &owner);
+    keyboard.wait_until_away(true);
+    ([owner, consumer], homes)
+}
+
+#[test]
+#[ignore = "needs a guest kernel"]
+fn japanese_and_editing_keys_arrive_as_themselves() {
+    let mut keyboard = Real::keyboard("Lent keys");
+    let _link = lend(&mut keyboard);
+    let mut keys = Reader::named("padlink keyboard");
+    for code in [85, 89, 90, 91, 92, 93, 94, 95, 124].into_iter().chain(129..=138) {
+        let stroke = [(KEY, code, 1), (KEY, code, 0)];
+        keyboard.emit(&stroke);
+        expect(&mut keys, &stroke);
+    }
+}
+
+#[test]
+#[ignore = "needs a guest kernel"]
+fn mouse_buttons_are_a_chord_only_if_one_report_has_all_three_down() {
+    let (mut keyboard, mut mouse) = (Real::keyboard("Lent keys"), Real::mouse("Lent pointer"));
+    let _link = lend(&mut keyboard);
+    let mut pointer = Reader::named("padlink mouse");
+    let [left, right, middle] = MOUSE_CHORD.map(|button| button.0);
+    mouse.emit(&[(KEY, middle, 1)]);
+    expect(&mut pointer, &[(KEY, middle, 1)]);
+
+    // The kernel gives a HID mouse's buttons in this order.
+    mouse.emit_together(&[(KEY, left, 1), (KEY, right, 1), (KEY, middle, 0)]);
+    wait::until("held buttons", vec![Key::BTN_LEFT, Key::BTN_RIGHT], || pointer.held());
+    keyboard.wait_until_away(true);
+
+    mouse.emit(&[(KEY, middle, 1)]);
+    keyboard.wait_until_away(false);
+    wait::until("held buttons", vec![], || pointer.held());
 }
 
 #[test]

@@ -14,6 +14,9 @@ pub(super) const WHEEL_NOTCH: i32 = 120;
 
 /// Runs of keys with consecutive virtual-key codes, and the first code of each. Power and sleep
 /// keys are left out on purpose.
+///
+/// A key that has no usable code gets one that Windows leaves unassigned. PadForge never sends
+/// those, and a padlink that does not know one ignores it. A code must never change its key.
 #[rustfmt::skip]
 const RUNS: &[(usize, &[Key])] = &[
     (0x08, &[Key::KEY_BACKSPACE, Key::KEY_TAB]),
@@ -23,9 +26,13 @@ const RUNS: &[(usize, &[Key])] = &[
     (0x1B, &[Key::KEY_ESC, Key::KEY_HENKAN, Key::KEY_MUHENKAN]),
     (0x20, &[Key::KEY_SPACE, Key::KEY_PAGEUP, Key::KEY_PAGEDOWN, Key::KEY_END, Key::KEY_HOME,
              Key::KEY_LEFT, Key::KEY_UP, Key::KEY_RIGHT, Key::KEY_DOWN]),
-    (0x2C, &[Key::KEY_SYSRQ, Key::KEY_INSERT, Key::KEY_DELETE]),
+    (0x2C, &[Key::KEY_SYSRQ, Key::KEY_INSERT, Key::KEY_DELETE, Key::KEY_HELP]),
     (0x30, &[Key::KEY_0, Key::KEY_1, Key::KEY_2, Key::KEY_3, Key::KEY_4, Key::KEY_5, Key::KEY_6,
              Key::KEY_7, Key::KEY_8, Key::KEY_9]),
+    // Unassigned. Windows gives Yen the code of backslash. It reports no release for the keys that
+    // switch scripts, so with their own codes they would stick when they came from PadForge.
+    (0x3A, &[Key::KEY_ZENKAKUHANKAKU, Key::KEY_KATAKANA, Key::KEY_HIRAGANA,
+             Key::KEY_KATAKANAHIRAGANA, Key::KEY_KPJPCOMMA, Key::KEY_YEN]),
     (0x41, &[Key::KEY_A, Key::KEY_B, Key::KEY_C, Key::KEY_D, Key::KEY_E, Key::KEY_F, Key::KEY_G,
              Key::KEY_H, Key::KEY_I, Key::KEY_J, Key::KEY_K, Key::KEY_L, Key::KEY_M, Key::KEY_N,
              Key::KEY_O, Key::KEY_P, Key::KEY_Q, Key::KEY_R, Key::KEY_S, Key::KEY_T, Key::KEY_U,
@@ -41,6 +48,9 @@ const RUNS: &[(usize, &[Key])] = &[
     // PadForge's own choice. Windows gives both Enter keys one code.
     (0x88, &[Key::KEY_KPENTER]),
     (0x90, &[Key::KEY_NUMLOCK, Key::KEY_SCROLLLOCK, Key::KEY_KPEQUAL]),
+    // Unassigned. Windows has no codes for the editing keys of Sun's and programmable keyboards.
+    (0x97, &[Key::KEY_AGAIN, Key::KEY_PROPS, Key::KEY_UNDO, Key::KEY_FRONT, Key::KEY_COPY,
+             Key::KEY_OPEN, Key::KEY_PASTE, Key::KEY_FIND, Key::KEY_CUT]),
     (0xA0, &[Key::KEY_LEFTSHIFT, Key::KEY_RIGHTSHIFT, Key::KEY_LEFTCTRL, Key::KEY_RIGHTCTRL,
              Key::KEY_LEFTALT, Key::KEY_RIGHTALT, Key::KEY_BACK, Key::KEY_FORWARD, Key::KEY_REFRESH,
              Key::KEY_STOP, Key::KEY_SEARCH, Key::KEY_BOOKMARKS, Key::KEY_HOMEPAGE, Key::KEY_MUTE,
@@ -64,15 +74,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_last_key_of_each_long_run_has_its_windows_code() {
+    fn the_last_key_of_each_long_run_has_its_code() {
         let codes: BTreeMap<_, _> = keyboard().collect();
         let expected = [
             (Key::KEY_DOWN, 0x28),
+            (Key::KEY_HELP, 0x2F),
             (Key::KEY_9, 0x39),
+            (Key::KEY_YEN, 0x3F),
             (Key::KEY_Z, 0x5A),
             (Key::KEY_COMPOSE, 0x5D),
             (Key::KEY_KPSLASH, 0x6F),
             (Key::KEY_F24, 0x87),
+            (Key::KEY_CUT, 0x9F),
             (Key::KEY_RIGHTALT, 0xA5),
             (Key::KEY_PLAYPAUSE, 0xB3),
             (Key::KEY_GRAVE, 0xC0),

@@ -27,6 +27,7 @@ pub(super) enum Step {
     Nothing,
     /// A report that differs from the last one, or moves.
     Report,
+    /// A report that completes the chord.
     Escape,
 }
 
@@ -34,11 +35,13 @@ pub(super) struct Typing {
     kind: Kind,
     state: InputState,
     changed: bool,
+    /// The last report had the whole chord down.
+    chord_held: bool,
 }
 
 impl Typing {
     pub(super) fn new(kind: Kind) -> Self {
-        Self { kind, state: InputState::default(), changed: false }
+        Self { kind, state: InputState::default(), changed: false, chord_held: false }
     }
 
     pub(super) fn state(&self) -> &InputState {
@@ -51,31 +54,35 @@ impl Typing {
         }
         match event.destructure() {
             // 2 is the kernel's own key repeat.
-            EventSummary::Key(_, key, value @ (0 | 1)) => return self.press(key, value == 1),
+            EventSummary::Key(_, key, value @ (0 | 1)) => self.press(key, value == 1),
             EventSummary::RelativeAxis(_, axis, distance) => self.travel(axis, distance),
             EventSummary::Synchronization(_, SynchronizationCode::SYN_REPORT, _)
                 if self.changed =>
             {
-                self.changed = false;
-                return Step::Report;
+                return self.end_report();
             }
             _ => {}
         }
         Step::Nothing
     }
 
-    fn press(&mut self, key: KeyCode, down: bool) -> Step {
-        let (button, chord) = match self.kind {
-            Kind::Keyboard => {
-                (keys::keyboard().find(|it| it.0 == key).map(|it| it.1), KEYBOARD_CHORD)
-            }
-            Kind::Mouse { .. } => (MOUSE_BUTTONS.iter().position(|it| *it == key), MOUSE_CHORD),
+    /// The events of one report happen at once, so the chord is judged only when all have come.
+    fn end_report(&mut self) -> Step {
+        let chord = if self.kind == Kind::Keyboard { KEYBOARD_CHORD } else { MOUSE_CHORD };
+        let was_held = self.chord_held;
+        self.chord_held = chord.iter().all(|button| self.state.buttons.contains(*button));
+        self.changed = false;
+        if self.chord_held && !was_held { Step::Escape } else { Step::Report }
+    }
+
+    fn press(&mut self, key: KeyCode, down: bool) {
+        let button = match self.kind {
+            Kind::Keyboard => keys::keyboard().find(|it| it.0 == key).map(|it| it.1),
+            Kind::Mouse { .. } => MOUSE_BUTTONS.iter().position(|it| *it == key),
         };
-        let Some(button) = button else { return Step::Nothing };
+        let Some(button) = button else { return };
         self.state.buttons.set(button, down);
         self.changed = true;
-        let complete = chord.iter().all(|it| self.state.buttons.contains(*it));
-        if complete && chord.contains(&button) { Step::Escape } else { Step::Nothing }
     }
 
     fn travel(&mut self, axis: Rel, distance: i32) {
@@ -129,8 +136,9 @@ mod tests {
     #[test]
     fn the_chord_works_in_any_order_and_only_once_while_it_is_held() {
         let mut keyboard = Typing::new(Kind::Keyboard);
-        assert_eq!(last_step(&mut keyboard, &[(1, 1, 1), (1, 97, 1)]), Step::Nothing);
-        assert_eq!(last_step(&mut keyboard, &[(1, 29, 1)]), Step::Escape);
-        assert_eq!(last_step(&mut keyboard, &[(1, 30, 1)]), Step::Nothing);
+        assert_eq!(last_step(&mut keyboard, &[(1, 1, 1), (1, 97, 1), SYN]), Step::Report);
+        assert_eq!(last_step(&mut keyboard, &[(1, 29, 1), SYN]), Step::Escape);
+        assert_eq!(last_step(&mut keyboard, &[(1, 30, 1), SYN]), Step::Report);
+        assert_eq!(last_step(&mut keyboard, &[(1, 1, 0), SYN, (1, 1, 1), SYN]), Step::Escape);
     }
 }
