@@ -27,12 +27,26 @@ mod at {
 }
 
 const GRAVITY_M_PER_S2: f32 = 9.806_65;
-const COUNTS_PER_RAD_PER_S: f32 = 16.0 * 180.0 / std::f32::consts::PI;
-const COUNTS_PER_M_PER_S2: f32 = 8192.0 / GRAVITY_M_PER_S2;
 const LYING_FLAT: [f32; 3] = [0.0, GRAVITY_M_PER_S2, 0.0];
 const TOUCHPAD_LAST_POINT: [u32; 2] = [1919, 941];
 const FINGER_UP: u8 = 0x80;
 const DPAD_CENTRED: u16 = 8;
+
+/// ViGEmBus gives games the calibration of one real pad, and they correct every reading by it. So
+/// our readings must have that pad's errors.
+struct Calibration {
+    counts_per_unit: [f32; 3],
+    counts_at_zero: [f32; 3],
+}
+
+/// Its unit is a degree a second.
+const GYRO: Calibration =
+    Calibration { counts_per_unit: [16.367, 16.455, 16.469], counts_at_zero: [1.0, 0.0, 0.0] };
+/// Its unit is 1 g.
+const ACCEL: Calibration = Calibration {
+    counts_per_unit: [8104.5, 8074.0, 7994.0],
+    counts_at_zero: [-297.0, -42.0, -512.0],
+};
 
 /// The counters that run from one report to the next.
 #[derive(Default)]
@@ -61,17 +75,16 @@ impl Encoder {
         let guide = state.buttons.contains(button::GUIDE);
         // The clock ticks every 16/3 µs, and wraps.
         let ticks = state.sensor_us.unwrap_or(now_us).wrapping_mul(3) / 16;
+        let degrees_per_s = state.gyro.unwrap_or_default().map(f32::to_degrees);
+        let accel_g = state.accel.unwrap_or(LYING_FLAT).map(|m_per_s2| m_per_s2 / GRAVITY_M_PER_S2);
 
         put(at::STICKS, &[axis::LEFT_X, axis::LEFT_Y, axis::RIGHT_X, axis::RIGHT_Y].map(narrowed));
         put(at::BUTTONS, &buttons(state, triggers).to_le_bytes());
         put(at::SPECIAL, &[self.reports << 2 | u8::from(clicked) << 1 | u8::from(guide)]);
         put(at::TRIGGERS, &triggers);
         put(at::SENSOR_TIME, &ticks.to_le_bytes()[..2]);
-        put(at::GYRO, counts(state.gyro.unwrap_or_default(), COUNTS_PER_RAD_PER_S).as_flattened());
-        put(
-            at::ACCEL,
-            counts(state.accel.unwrap_or(LYING_FLAT), COUNTS_PER_M_PER_S2).as_flattened(),
-        );
+        put(at::GYRO, GYRO.counts(degrees_per_s).as_flattened());
+        put(at::ACCEL, ACCEL.counts(accel_g).as_flattened());
         put(at::BATTERY, &[battery(state.battery)]);
         put(at::TOUCH_SAMPLES, &[1, self.reports]);
         for (index, at) in at::FINGERS.into_iter().enumerate() {
@@ -129,9 +142,14 @@ fn buttons(state: &InputState, triggers: [u8; 2]) -> u16 {
     ])
 }
 
-#[expect(clippy::cast_possible_truncation, reason = "it saturates, as a real sensor does")]
-fn counts(reading: [f32; 3], counts_per_unit: f32) -> [[u8; 2]; 3] {
-    reading.map(|value| ((value * counts_per_unit).round() as i16).to_le_bytes())
+impl Calibration {
+    #[expect(clippy::cast_possible_truncation, reason = "it saturates, as a real sensor does")]
+    fn counts(&self, reading: [f32; 3]) -> [[u8; 2]; 3] {
+        std::array::from_fn(|axis| {
+            let counts = reading[axis] * self.counts_per_unit[axis] + self.counts_at_zero[axis];
+            (counts.round() as i16).to_le_bytes()
+        })
+    }
 }
 
 /// The charge in tenths, under a flag for the cable.
@@ -188,7 +206,7 @@ mod tests {
 
     #[test]
     fn neutral_is_a_charged_pad_that_lies_flat_and_untouched() {
-        let expected = "80808080 080000 0000 0000 00 000000000000 000000200000 0000000000 1b 0000 \
+        let expected = "80808080 080000 0000 0000 00 010000000000 d7fe601f00fe 0000000000 1b 0000 \
                         01 008000000080000000 008000000080000000 008000000080000000 000000";
         assert_eq!(hex::encode(first_report(|_| {})), expected.replace(' ', ""));
     }
@@ -217,7 +235,33 @@ mod tests {
             state.accel = Some([-GRAVITY_M_PER_S2, f32::NAN, GRAVITY_M_PER_S2 / 2.0]);
         });
         let word = |at: usize| i16::from_le_bytes([report[at], report[at + 1]]);
-        assert_eq!([9, 12, 14, 16, 18, 20, 22].map(word), [750, 16, -1600, 32767, -8192, 0, 4096]);
+        assert_eq!([9, 12, 14, 16, 18, 20, 22].map(word), [750, 17, -1646, 32767, -8402, 0, 3485]);
+    }
+
+    #[test]
+    fn a_game_that_applies_the_drivers_calibration_reads_the_true_motion() {
+        // The driver's feature report 2. The pairs are each axis's counts at either end of a test.
+        let gyro_bias = [1.0, 0.0, 0.0];
+        let gyro_ends = [(8839.0, -8837.0), (8882.0, -8889.0), (8893.0, -8893.0)];
+        let gyro_test_degrees_per_s = 540.0;
+        let accel_ends = [(7807.0, -8402.0), (8032.0, -8116.0), (7482.0, -8506.0)];
+
+        let (degrees_per_s, accel_g) = ([300.0, -700.0, 1500.0_f32], [0.0, 1.0, -2.0]);
+        let report = first_report(|state| {
+            state.gyro = Some(degrees_per_s.map(f32::to_radians));
+            state.accel = Some(accel_g.map(|g| g * GRAVITY_M_PER_S2));
+        });
+        let word = |at: usize| f32::from(i16::from_le_bytes([report[at], report[at + 1]]));
+        for axis in 0..3 {
+            let (plus, minus) = gyro_ends[axis];
+            let counts = word(at::GYRO + 2 * axis) - gyro_bias[axis];
+            let turn = counts * 2.0 * gyro_test_degrees_per_s / (plus - minus);
+            assert!((turn - degrees_per_s[axis]).abs() < 0.1, "{turn} degrees a second");
+
+            let (plus, minus) = accel_ends[axis];
+            let g = (word(at::ACCEL + 2 * axis) - (plus + minus) / 2.0) * 2.0 / (plus - minus);
+            assert!((g - accel_g[axis]).abs() < 0.001, "{g} g");
+        }
     }
 
     #[test]
