@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use padlink_link::ports::{PadFeedback, Player};
 use padlink_link::wire::input::InputState;
+use padlink_link::wire::output::{Effect, Vibration};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::model::{Encoder, Model, Report};
@@ -16,18 +17,25 @@ use super::model::{Encoder, Model, Report};
 /// Presses and releases that can wait for a busy driver. Beyond that, the oldest are dropped.
 const MAX_WAITING_REPORTS: usize = 32;
 const RETRY_INTERVAL: Duration = Duration::from_millis(1);
+/// ViGEmBus gives Windows only a second to start a pad. The first on a computer can take longer,
+/// because Windows has to install it.
+const PLUG_ATTEMPTS: u32 = 5;
+/// A pad that has taken this many reports did work, so earlier failures no longer count.
+const REPORTS_OF_A_GOOD_PAD: u32 = 100;
 
 /// The driver. An error gives the cause, for the user.
 pub(super) trait Bus: Send + Sync + 'static {
     /// Dropping it unplugs it.
     type Pad;
 
+    /// The wait before a pad that has failed is plugged in again.
+    const REPLUG_WAIT: Duration = Duration::from_secs(1);
+
     fn plug(&self, model: Model, feedback: Arc<dyn PadFeedback>) -> Result<Self::Pad, String>;
 
     fn submit(&self, pad: &Self::Pad, report: &Report) -> Result<Submitted, String>;
 }
 
-#[derive(PartialEq)]
 pub(super) enum Submitted {
     Taken,
     /// Windows has not yet read the report before.
@@ -121,8 +129,7 @@ impl Shared {
             drop(mailbox);
             match order {
                 Some(Order::Plug(model, feedback)) => {
-                    let pad = bus.plug(model, Arc::clone(&feedback));
-                    if let Err(reason) = pad.and_then(|pad| self.feed(bus, &pad)) {
+                    if let Err(reason) = self.keep_plugged(bus, model, &feedback) {
                         feedback.failed(&reason);
                     }
                 }
@@ -132,8 +139,39 @@ impl Shared {
         }
     }
 
-    /// Passes reports to a new pad until there is another order.
-    fn feed<B: Bus>(&self, bus: &B, pad: &B::Pad) -> Result<(), String> {
+    /// Keeps a pad plugged in until there is another order, or it has failed too often.
+    fn keep_plugged<B: Bus>(
+        &self,
+        bus: &B,
+        model: Model,
+        feedback: &Arc<dyn PadFeedback>,
+    ) -> Result<(), String> {
+        let mut failures = 0;
+        loop {
+            let mut taken = 0;
+            let pad = bus.plug(model, Arc::clone(feedback));
+            let Err(reason) = pad.and_then(|pad| self.feed(bus, &pad, &mut taken)) else {
+                return Ok(());
+            };
+            if taken > 0 {
+                // The game has lost the pad through which it would stop the motors.
+                feedback.effect(&Effect::Vibration(Vibration::default()));
+            }
+            failures = if taken < REPORTS_OF_A_GOOD_PAD { failures + 1 } else { 1 };
+            if failures == PLUG_ATTEMPTS {
+                return Err(reason);
+            }
+            tracing::debug!("plugging a virtual gamepad in again: {reason}");
+            let mut mailbox = self.mailbox.lock();
+            self.posted.wait_while_for(&mut mailbox, |it| it.order.is_none(), B::REPLUG_WAIT);
+            if mailbox.order.is_some() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Passes reports to a new pad until there is another order, and counts those that are `taken`.
+    fn feed<B: Bus>(&self, bus: &B, pad: &B::Pad, taken: &mut u32) -> Result<(), String> {
         let mut mailbox = self.mailbox.lock();
         // What was pressed while the pad was being plugged in is too old to play.
         let stale = mailbox.reports.len().saturating_sub(1);
@@ -143,10 +181,21 @@ impl Shared {
                 self.posted.wait(&mut mailbox);
                 continue;
             };
-            while mailbox.order.is_none()
-                && MutexGuard::unlocked(&mut mailbox, || bus.submit(pad, &report))?
-                    == Submitted::TryAgain
-            {
+            while mailbox.order.is_none() {
+                match MutexGuard::unlocked(&mut mailbox, || bus.submit(pad, &report)) {
+                    Ok(Submitted::Taken) => {
+                        *taken = taken.saturating_add(1);
+                        break;
+                    }
+                    Ok(Submitted::TryAgain) => {}
+                    Err(reason) => {
+                        // The next attempt must show what is held, even if that never changes.
+                        if mailbox.order.is_none() && mailbox.reports.is_empty() {
+                            mailbox.reports.push_back(report);
+                        }
+                        return Err(reason);
+                    }
+                }
                 self.posted.wait_for(&mut mailbox, RETRY_INTERVAL);
                 let newer = mailbox.reports.pop_front_if(|next| next.has_same_switches(&report));
                 report = newer.unwrap_or(report);
@@ -162,7 +211,6 @@ mod tests {
 
     use padlink_link::ports::RumbleCommand;
     use padlink_link::wire::input::{axis, button};
-    use padlink_link::wire::output::Effect;
 
     use super::*;
 
@@ -170,6 +218,8 @@ mod tests {
     struct Driver {
         calls: Sender<String>,
         answers: Mutex<Receiver<Result<Submitted, String>>>,
+        /// How many more times plugging in will fail.
+        slow_starts: Mutex<u32>,
     }
 
     struct Pad(Sender<String>);
@@ -177,8 +227,15 @@ mod tests {
     impl Bus for Driver {
         type Pad = Pad;
 
+        const REPLUG_WAIT: Duration = Duration::from_millis(1);
+
         fn plug(&self, model: Model, _: Arc<dyn PadFeedback>) -> Result<Pad, String> {
             self.calls.send(format!("plug {model:?}")).unwrap();
+            let mut slow_starts = self.slow_starts.lock();
+            if *slow_starts > 0 {
+                *slow_starts -= 1;
+                return Err("too slow".into());
+            }
             Ok(Pad(self.calls.clone()))
         }
 
@@ -195,7 +252,10 @@ mod tests {
     impl PadFeedback for Driver {
         fn rumble(&self, _: RumbleCommand) {}
 
-        fn effect(&self, _: &Effect) {}
+        fn effect(&self, effect: &Effect) {
+            assert_eq!(*effect, Effect::Vibration(Vibration::default()));
+            self.calls.send("stop motors".into()).unwrap();
+        }
 
         fn failed(&self, reason: &str) {
             self.calls.send(format!("failed: {reason}")).unwrap();
@@ -219,13 +279,18 @@ mod tests {
     impl Rig {
         /// An Xbox pad whose driver is busy with the first report.
         fn stalled() -> Self {
-            let ((call, calls), (answers, answer)) = (channel(), channel());
-            let driver = Arc::new(Driver { calls: call, answers: answer.into() });
-            let mut slot = Slot::start(Player::from_number(1).unwrap(), driver.clone()).unwrap();
-            slot.plug(Model::Xbox360, driver.clone());
-            let rig = Self { answers, calls, driver, slot };
+            let rig = Self::with_slow_starts(0);
             rig.expect(&["plug Xbox360", "000000000000"]);
             rig
+        }
+
+        fn with_slow_starts(count: u32) -> Self {
+            let ((call, calls), (answers, answer)) = (channel(), channel());
+            let driver =
+                Arc::new(Driver { calls: call, answers: answer.into(), slow_starts: count.into() });
+            let mut slot = Slot::start(Player::from_number(1).unwrap(), driver.clone()).unwrap();
+            slot.plug(Model::Xbox360, driver.clone());
+            Self { answers, calls, driver, slot }
         }
 
         fn show(&mut self, pressed: bool, rightward: u16) {
@@ -279,7 +344,47 @@ mod tests {
     }
 
     #[test]
-    fn a_pad_that_breaks_is_removed_and_reported() {
-        Rig::stalled().answer(Err("it is gone".into()), &["unplug", "failed: it is gone"]);
+    fn a_pad_that_windows_is_slow_to_start_gets_five_tries() {
+        for (slow_starts, outcome) in [(4, "000000000000"), (5, "failed: too slow")] {
+            let rig = Rig::with_slow_starts(slow_starts);
+            rig.expect(&["plug Xbox360"; 5]);
+            rig.expect(&[outcome]);
+        }
+    }
+
+    #[test]
+    fn a_pad_that_breaks_comes_back_with_its_buttons_held_and_its_motors_stopped() {
+        let mut rig = Rig::stalled();
+        rig.show(true, 0);
+        rig.answer(Ok(Submitted::Taken), &["001000000000"]);
+        rig.answer(Err("gone".into()), &["unplug", "stop motors", "plug Xbox360", "001000000000"]);
+    }
+
+    #[test]
+    fn a_pad_that_keeps_breaking_is_removed_and_reported() {
+        let rig = Rig::stalled();
+        for _ in 1..PLUG_ATTEMPTS {
+            rig.answer(Err("gone".into()), &["unplug", "plug Xbox360", "000000000000"]);
+        }
+        rig.answer(Err("gone".into()), &["unplug", "failed: gone"]);
+    }
+
+    #[test]
+    fn failures_are_forgotten_once_a_pad_has_worked() {
+        let mut rig = Rig::with_slow_starts(4);
+        rig.expect(&["plug Xbox360"; 5]);
+        rig.expect(&["000000000000"]);
+        for _ in 0..REPORTS_OF_A_GOOD_PAD {
+            rig.show(false, 0);
+            rig.answer(Ok(Submitted::Taken), &["000000000000"]);
+        }
+        rig.answer(Err("gone".into()), &["unplug", "stop motors", "plug Xbox360"]);
+    }
+
+    #[test]
+    fn a_new_order_ends_the_retries() {
+        let mut rig = Rig::stalled();
+        rig.slot.plug(Model::DualShock4, rig.driver.clone());
+        rig.answer(Err("gone".into()), &["unplug", "plug DualShock4", "808080800800"]);
     }
 }
