@@ -7,6 +7,10 @@ pub(crate) const SONY_RULE: &str =
 
 pub(crate) const JOIN_INPUT_GROUP: &str = "sudo usermod -aG input $USER";
 
+/// Said in place of advice on permissions, which would not help.
+pub(crate) const NO_SWITCH_2_DRIVER: &str = "padlink has no driver for Switch 2 pads, so it gets only what the kernel reads from one, which \
+     may be nothing";
+
 /// Commands to paste, which need no file of ours.
 pub(crate) fn how_to_install(rule: &str) -> String {
     format!(

@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::dualsense::DualSense;
-use crate::user::{has_udev, settle};
+use crate::uhid::Uhid;
+use crate::user::{has_udev, settle, shell};
 use crate::wait;
 
 const RULES: &str = "/etc/udev/rules.d/60-padlink.rules";
@@ -71,10 +72,6 @@ fn forget_installation() {
         shell("udevadm control --reload");
     }
     shell("chown root:root /dev/uinput /dev/uhid && chmod 600 /dev/uinput /dev/uhid");
-}
-
-fn shell(line: &str) {
-    assert!(Command::new("sh").args(["-c", line]).status().unwrap().success(), "{line}");
 }
 
 fn causes(report: &Value) -> Value {
@@ -180,4 +177,52 @@ fn a_wifi_adapter_that_saves_power_is_named() {
     shell("modprobe -r mac80211_hwsim");
     assert_eq!(on["fix"][0], "sudo iw dev wlan0 set power_save off", "{on}");
     assert_eq!(off["status"], "ok", "{off}");
+}
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn the_fix_opens_8bitdo_pads_and_the_new_steam_controller() {
+    let doctor = Doctor::new();
+    let _pads = [("Ultimate 2", [0x2dc8, 0x6012]), ("Steam Controller", [0x28de, 0x1303])]
+        .map(|(name, ids)| Uhid::plain_gamepad(name, ids));
+    let nodes = ["2DC8:6012", "28DE:1303"].map(hidraw_of);
+    settle();
+    let check = doctor.examine(AS_STRANGER, "")["hidraw"].take();
+    assert_eq!(check["fix"], json!(["padlink doctor --fix"]), "{check}");
+    for node in nodes {
+        assert!(check["detail"].as_str().unwrap().contains(node.to_str().unwrap()), "{check}");
+    }
+    if has_udev() {
+        doctor.run(AS_ROOT, "--fix");
+        let check = doctor.examine(AS_MEMBER, "")["hidraw"].take();
+        assert_eq!(check["status"], "ok", "{check}");
+    }
+}
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn a_node_that_xpadneo_has_shut_is_not_a_problem() {
+    let (doctor, _pad) = (Doctor::new(), Uhid::plain_gamepad("Xbox pad", [0x045e, 0x0b13]));
+    let node = hidraw_of("045E:0B13");
+    settle();
+    assert_eq!(doctor.examine(AS_STRANGER, "")["hidraw"]["cause"], "no_permission");
+
+    // The guest has no xpadneo, so the doctor is shown the uevent that the pad would have with it.
+    let uevent = format!("/sys/class/hidraw/{}/device/uevent", node.file_name().unwrap().display());
+    let disguise = format!(
+        "sed 's/^DRIVER=.*/DRIVER=xpadneo/' {uevent} >uevent; mount --bind uevent {uevent};"
+    );
+    let check = doctor.examine(&format!("{disguise} {AS_STRANGER}"), "")["hidraw"].take();
+    assert_eq!(check["status"], "ok", "{check}");
+}
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn a_switch_2_pad_is_called_unsupported_and_no_fix_is_offered() {
+    let (doctor, _pad) = (Doctor::new(), Uhid::plain_gamepad("Pro 2", [0x057e, 0x2069]));
+    hidraw_of("057E:2069");
+    let report = doctor.examine(AS_STRANGER, "");
+    let check = &report["controllers"];
+    assert_eq!((&check["cause"], &check["fix"]), (&json!("unsupported"), &json!([])), "{report}");
+    assert_eq!(report["hidraw"]["status"], "ok");
 }

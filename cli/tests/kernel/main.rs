@@ -9,6 +9,7 @@ mod nodes;
 #[path = "../support/mod.rs"]
 mod support;
 mod uhid;
+mod usb_xbox;
 mod user;
 mod wait;
 mod wheel;

@@ -22,6 +22,10 @@ pub fn has_udev() -> bool {
     Path::new("/run/udev/control").exists()
 }
 
+pub fn shell(line: &str) {
+    assert!(Command::new("sh").args(["-c", line]).status().unwrap().success(), "{line}");
+}
+
 /// Waits until udevd, if it runs, has set the permissions of every node.
 pub fn settle() {
     assert!(!has_udev() || Command::new("udevadm").arg("settle").status().unwrap().success());

@@ -55,6 +55,10 @@ pub enum Fact {
     WineNeedsHidraw,
     /// As [`Fact::WineNeedsHidraw`], if it has this many buttons.
     WineNeedsHidrawWithButtons(u8),
+    /// An 8BitDo pad that SDL has a driver for. On Linux, that driver needs hidraw.
+    EightBitDoProtocol,
+    /// A Switch 2 pad. SDL's driver for those needs libusb, which padlink is built without.
+    Switch2,
 }
 
 impl Fact {
@@ -76,6 +80,7 @@ impl DeviceInfo {
 }
 
 const ATMEL: u16 = 0x03eb;
+const EIGHTBITDO: u16 = 0x2dc8;
 const FANATEC: u16 = 0x0eb7;
 const LOGITECH: u16 = 0x046d;
 const MICROSOFT: u16 = 0x045e;
@@ -151,6 +156,13 @@ const MODELS: &[(u16, Products, &[Fact])] = &[
         Fact::WineNeedsHidrawWithButtons(50),
         Fact::WineNeedsHidrawWithButtons(64),
     ]),
+
+    // The SF30 Pro and SN30 Pro, by USB and by Bluetooth.
+    (EIGHTBITDO, products![0x6000, 0x6001, 0x6100, 0x6101], &[Fact::EightBitDoProtocol]),
+    // The Pro 2, Pro 3, Ultimate 2 Wireless and Ultimate 3.
+    (EIGHTBITDO, products![0x6003, 0x6006, 0x6009, 0x6012, 0x202f], &[Fact::EightBitDoProtocol]),
+    // Both Joy-Con 2s, the Pro Controller 2 and the GameCube controller.
+    (NINTENDO, products![0x2066, 0x2067, 0x2069, 0x2073], &[Fact::Switch2]),
 ];
 
 #[cfg(test)]

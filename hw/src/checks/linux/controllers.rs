@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use padlink_link::models::Fact;
 use rustix::fs::Access;
 use rustix::io::Errno;
 
 use super::rules::{JOIN_GROUP, names_controller, permission_fix};
 use super::{attribute, children, file_name};
 use crate::checks::{Check, Verdict};
-use crate::sysfs::has_bit;
+use crate::permissions::NO_SWITCH_2_DRIVER;
+use crate::sysfs::{Entry, has_bit};
 
 /// The kernel's joystick and gamepad buttons, from `BTN_JOYSTICK` to `BTN_THUMBR`.
 const CONTROLLER_BUTTONS: std::ops::RangeInclusive<u16> = 0x120..=0x13e;
@@ -47,23 +49,40 @@ pub(super) fn evdev() -> Check {
 }
 
 pub(super) fn hidraw() -> Check {
-    let controller = |entry: &PathBuf| {
-        let device = entry.join("device").canonicalize().ok()?;
-        let properties = attribute(&device, "uevent");
-        let name = properties.lines().find_map(|line| line.strip_prefix("HID_NAME="))?;
-        let node = Path::new("/dev").join(file_name(entry));
-        names_controller(&file_name(&device)).then(|| (name.to_owned(), node))
+    let controller = |node: PathBuf| {
+        let entry = Entry::of(&node);
+        // xpadneo shuts the node on purpose, and gives everything through evdev.
+        let is_shut = entry.hid_property("DRIVER").is_some_and(|driver| driver == "xpadneo");
+        let is_named = names_controller(&file_name(entry.hardware()?.path()));
+        (is_named && !is_shut).then_some((entry.hid_property("HID_NAME")?, node))
     };
     let interface = Interface {
         name: "hidraw",
         module: "hid",
         is_loaded: Path::new("/sys/class/hidraw").exists(),
-        controllers: children("/sys/class/hidraw").iter().filter_map(controller).collect(),
+        controllers: hidraw_nodes().filter_map(controller).collect(),
         needed_for: "motion sensors, touchpads, lights and trigger effects",
         without_it: Verdict::Warning,
         permission_fix: permission_fix(),
     };
     interface.check()
+}
+
+/// Gives a check only if a controller is plugged in that no setting can make work.
+pub(super) fn unsupported() -> Option<Check> {
+    let is_switch_2 = |entry: &Entry| {
+        let ids = entry.hardware().and_then(|hardware| hardware.usb_ids());
+        ids.is_some_and(|(vendor_id, product_id)| Fact::Switch2.holds_for(vendor_id, product_id))
+    };
+    let entry = hidraw_nodes().map(|node| Entry::of(&node)).find(is_switch_2)?;
+    let name = entry.hid_property("HID_NAME").unwrap_or_else(|| "A controller".into());
+    let detail = format!("{name} is not supported. {NO_SWITCH_2_DRIVER}");
+    Some(Check::warning("controllers", "unsupported", detail))
+}
+
+/// Where the kernel's hidraw devices should be. In a container, they may not be there.
+fn hidraw_nodes() -> impl Iterator<Item = PathBuf> {
+    children("/sys/class/hidraw").into_iter().map(|entry| Path::new("/dev").join(file_name(&entry)))
 }
 
 impl Interface {

@@ -13,6 +13,7 @@ use super::Check;
 pub(super) fn checks() -> Vec<Check> {
     let mut checks = vec![makers::UINPUT.check(), makers::UHID.check()];
     checks.extend([controllers::evdev(), controllers::hidraw(), rules::check(), wifi::check()]);
+    checks.extend(controllers::unsupported());
     checks
 }
 

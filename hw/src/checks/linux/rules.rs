@@ -71,7 +71,26 @@ fn matches_glob(pattern: &str, text: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use padlink_link::models::Fact;
+
     use super::*;
+
+    #[test]
+    fn the_rules_agree_with_the_table_of_models() {
+        for (vendor_id, fact, is_named) in [
+            (0x2dc8, Fact::EightBitDoProtocol, true),
+            (0x046d, Fact::LogitechRange, true),
+            (0x057e, Fact::Switch2, false),
+        ] {
+            let products: Vec<_> =
+                (0..=u16::MAX).filter(|it| fact.holds_for(vendor_id, *it)).collect();
+            assert!(!products.is_empty(), "{fact:?}");
+            for product_id in products {
+                let id = format!("0003:{vendor_id:04X}:{product_id:04X}.0001");
+                assert_eq!(names_controller(&id), is_named, "{id}");
+            }
+        }
+    }
 
     #[test]
     fn the_rules_name_controllers_and_not_their_makers_keyboards_and_mice() {
@@ -80,6 +99,8 @@ mod tests {
             "054C:0CE6",
             "057E:2009",
             "28DE:1205",
+            "28DE:1302",
+            "28DE:1305",
             "045E:0B13",
             "046D:C24F",
             "044F:B66E",
@@ -87,7 +108,8 @@ mod tests {
         ] {
             assert!(named(controller), "{controller}");
         }
-        // Logitech's receivers, G15 and G710 keyboards and G502 mouse, and Microsoft's and Sony's.
+        // Logitech's receivers, G15 and G710 keyboards and G502 mouse, and those of Microsoft,
+        // Sony and 8BitDo.
         for other in [
             "046D:C52B",
             "046D:C548",
@@ -96,6 +118,7 @@ mod tests {
             "046D:C08B",
             "045E:07A5",
             "054C:03A0",
+            "2DC8:5200",
         ] {
             assert!(!named(other), "{other}");
         }

@@ -4,20 +4,16 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use padlink_link::models::Fact;
 use rustix::fs::Access;
 use rustix::io::Errno;
 
 use super::controls::Control;
 use super::{Controls, Node};
-use crate::gamepads::hid::NINTENDO;
-use crate::gamepads::output::takes_wheel_reports;
 use crate::identity::is_padlink_address;
 use crate::linux::PHYS_PREFIX;
-use crate::permissions::{JOIN_INPUT_GROUP, SONY_RULE, how_to_install};
+use crate::permissions::{JOIN_INPUT_GROUP, NO_SWITCH_2_DRIVER, SONY_RULE, how_to_install};
 use crate::sysfs::{Entry, Hardware, children, is_evdev_node};
-
-const SONY: u16 = 0x054c;
-const VALVE: u16 = 0x28de;
 
 const INSTALL_RULES: &str = "Run `padlink doctor --fix`, and plug it in again.";
 
@@ -76,22 +72,27 @@ pub(super) fn warn_of_lost_features(name: &str, node: &Path, hardware: Option<&H
     }
 
     let (vendor_id, product_id) = hardware.usb_ids().unwrap_or_default();
+    let is = |fact: Fact| fact.holds_for(vendor_id, product_id);
+    if is(Fact::Switch2) {
+        return tracing::warn!("{name:?} is not supported. {NO_SWITCH_2_DRIVER}.");
+    }
     let hidraw = hardware.hidraw_nodes().next();
     let controls = Controls::of(hardware, false);
     let mut files: Vec<_> = controls.iter().flat_map(Controls::files).collect();
     let has_range =
         files.iter().any(|file| file.0 == Control::Range && !is_denied(file.1, Access::WRITE_OK));
-    let is_known_wheel = takes_wheel_reports(vendor_id, product_id);
-    let needs_hidraw = match vendor_id {
-        SONY => {
-            Some(("touchpad, battery level, lights and trigger effects", how_to_install(SONY_RULE)))
-        }
-        NINTENDO => Some(("haptic tones, battery level and lights", INSTALL_RULES.into())),
-        VALVE => Some(("touchpads and motion sensors", INSTALL_RULES.into())),
-        _ if is_known_wheel && !has_range => {
-            Some(("rotation range and rev lights", INSTALL_RULES.into()))
-        }
-        _ => None,
+    let needs_hidraw = if is(Fact::Sony) {
+        Some(("touchpad, battery level, lights and trigger effects", how_to_install(SONY_RULE)))
+    } else if is(Fact::Nintendo) {
+        Some(("haptic tones, battery level and lights", INSTALL_RULES.into()))
+    } else if is(Fact::Valve) {
+        Some(("touchpads and motion sensors", INSTALL_RULES.into()))
+    } else if is(Fact::EightBitDoProtocol) {
+        Some(("motion sensors, rumble and any paddles", INSTALL_RULES.into()))
+    } else if is(Fact::LogitechRange) && !has_range {
+        Some(("rotation range and rev lights", INSTALL_RULES.into()))
+    } else {
+        None
     };
     if let Some(((features, fix), path)) = needs_hidraw.zip(hidraw) {
         // With hidraw, the driver's own controls are not needed.

@@ -15,8 +15,6 @@ use padlink_link::wire::output::{Effect, Vibration};
 
 pub(super) use mailbox::Mailbox;
 pub(super) use panel::Setting;
-#[cfg(target_os = "linux")]
-pub(super) use panel::takes_wheel_reports;
 pub(super) use scene::{Abilities, Direction, Force, ForceKind};
 pub(super) use sony::SonyModel;
 
