@@ -84,7 +84,12 @@ enum Command {
 
 fn main() -> ExitCode {
     let cli = Cli::from_arg_matches(&help::command().get_matches());
-    let result = dispatch(cli.unwrap_or_else(|error| error.exit()));
+    let cli = cli.unwrap_or_else(|error| error.exit());
+    let result = cfg_select! {
+        target_os = "macos" => padlink_hw::system::with_run_loop(|| dispatch(cli))
+            .unwrap_or_else(|error| Err(error.into())),
+        _ => dispatch(cli),
+    };
     Outlet::flush_all();
     result.unwrap_or_else(|error| {
         let message = text::printable_lines(&format!("{error:#}"));
@@ -122,6 +127,8 @@ fn misuse(message: &str) -> ! {
 }
 
 fn block_on(work: impl Future<Output = anyhow::Result<ExitCode>>) -> anyhow::Result<ExitCode> {
+    #[cfg(windows)]
+    padlink_hw::system::use_precise_timers();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(work);
     // A name lookup that is still waiting must not hold up the exit.

@@ -1,7 +1,7 @@
 //! padlink's device ports on a real machine, for a [`Node`](padlink_link::Node).
 //!
 //! - To share real pads, give the node to [`Gamepads::start`]. On Linux, `Desk` does the same for
-//!   keyboards and mice.
+//!   keyboards and mice. On macOS, do it inside `system::with_run_loop`.
 //! - To show remote pads to games, give [`VirtualDevices`] or a [`DsuServer`] to
 //!   [`Ports::with_pads`](padlink_link::Ports::with_pads). On Linux, `VirtualDesk` makes keyboards
 //!   and mice.

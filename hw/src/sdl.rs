@@ -16,7 +16,14 @@ pub(crate) fn start_subsystem(subsystem: SDL_InitFlags) -> Result<(), String> {
     // Otherwise SDL takes over SIGINT and SIGTERM.
     set_hint(c"SDL_NO_SIGNAL_HANDLERS", c"1");
     // SAFETY: the lock is held.
-    if unsafe { SDL_InitSubSystem(subsystem) } { Ok(()) } else { Err(last_error()) }
+    if !unsafe { SDL_InitSubSystem(subsystem) } {
+        return Err(last_error());
+    }
+    #[cfg(target_os = "macos")]
+    if subsystem == sdl3_sys::init::SDL_INIT_GAMEPAD {
+        crate::system::wait_for_gamepads();
+    }
+    Ok(())
 }
 
 /// # Safety

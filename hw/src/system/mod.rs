@@ -4,6 +4,10 @@
 mod macos;
 #[cfg(windows)]
 mod pipe;
+#[cfg(target_os = "macos")]
+mod run_loop;
+#[cfg(windows)]
+mod timers;
 #[cfg(windows)]
 mod windows;
 
@@ -11,5 +15,11 @@ mod windows;
 pub use macos::hardware_id;
 #[cfg(windows)]
 pub use pipe::private_pipe;
+#[cfg(target_os = "macos")]
+pub(crate) use run_loop::wait_for_gamepads;
+#[cfg(target_os = "macos")]
+pub use run_loop::with_run_loop;
+#[cfg(windows)]
+pub use timers::use_precise_timers;
 #[cfg(windows)]
 pub use windows::{StayAwake, discard_console_input};
