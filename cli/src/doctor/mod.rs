@@ -42,7 +42,7 @@ pub(crate) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
         checks.push(Check::failed("settings", "unreadable", format!("{error:#}")));
         Settings::default()
     });
-    checks.push(ports::check(home, args.bind.or(settings.bind), args.port, settings.port).await);
+    checks.extend(ports::check(home, args.bind.or(settings.bind), args.port, settings.port).await);
 
     let ok = checks.iter().all(|check| check.verdict != Verdict::Failed);
     args.format.show(&as_json(&checks, ok), &as_text(&checks))?;

@@ -16,14 +16,24 @@ const NAME: &str = "ports";
 const NODE_PATIENCE: Duration = Duration::from_secs(3);
 
 /// Checks the port that was `asked` for, or else the running node's, or else the `usual` one.
+/// On Windows, a second check says whether the firewall lets it in.
 pub(super) async fn check(
     home: &Home,
     bind: Option<IpAddr>,
     asked: Option<u16>,
     usual: u16,
-) -> Check {
+) -> Vec<Check> {
     let ours = tokio::time::timeout(NODE_PATIENCE, running_port(home)).await.ok().flatten();
     let port = asked.or(ours).unwrap_or(usual);
+    vec![
+        try_to_bind(bind, port, ours),
+        #[cfg(windows)]
+        padlink_hw::checks::firewall(port),
+    ]
+}
+
+/// `ours` is the port of the running node, if there is one.
+fn try_to_bind(bind: Option<IpAddr>, port: u16, ours: Option<u16>) -> Check {
     match Sockets::bind(bind, port) {
         Ok(Sockets { port, .. }) if ours != Some(port) => Check::ok(
             NAME,

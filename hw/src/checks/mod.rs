@@ -1,5 +1,7 @@
 //! Finds out what this computer lacks for reading and making devices, and how to mend it.
 
+#[cfg(any(windows, test))]
+mod firewall;
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 #[cfg_attr(not(any(target_os = "linux", windows)), path = "other.rs")]
@@ -11,6 +13,12 @@ pub use os::SYSTEM_FILES;
 /// Looks at the drivers, permissions and Wi-Fi settings. It changes nothing.
 pub fn run() -> Vec<Check> {
     os::checks()
+}
+
+/// Whether Windows Firewall lets other computers reach this program on `port`, by TCP and UDP.
+#[cfg(windows)]
+pub fn firewall(port: u16) -> Check {
+    firewall::check(port)
 }
 
 /// What was found about one thing.
