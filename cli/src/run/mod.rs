@@ -115,7 +115,9 @@ async fn serve(
     console.ready(port, node.fingerprint());
 
     let share = |hub| Sources::start(&args.sources, settings.devices, hub, console, &cues);
-    let (hub, chosen) = (Arc::new(cues.tap.before(node.clone())), args.sound.speaker.clone());
+    let activity = awake::Activity::default();
+    let hub = Arc::new(activity.before(cues.tap.before(node.clone())));
+    let chosen = args.sound.speaker.clone();
     let hub = Arc::new(WithSpeakers { hub, chosen, console: console.clone() });
     let sources = (role != Role::Consumer).then(|| share(hub)).transpose()?;
     sound.map(|sound| sound.start(node.clone(), console.clone())).transpose()?;
@@ -138,7 +140,7 @@ async fn serve(
         None => console.say(&role.invitation(&name, bind, port)),
     }
 
-    let mut stay_awake = awake::switch();
+    let mut stay_awake = awake::follow(activity);
     let follow_use = |in_use| {
         stay_awake(in_use);
         sources.iter().for_each(|sources| sources.set_in_use(in_use));

@@ -12,7 +12,8 @@ use crate::present::{Console, SCRIPT_PATIENCE, no_pads};
 
 /// How often a node that is about to give up looks whether a late pairing has ended.
 const ADMISSION_POLL: Duration = Duration::from_millis(100);
-/// A change of permissions raises no event. This is far below any system's wait before it sleeps.
+/// Neither play nor a change of permissions raises an event. This is far below any system's wait
+/// before it sleeps.
 const USE_POLL: Duration = Duration::from_secs(10);
 /// A peer that has only just started may link before it has opened its pads.
 const PAD_PATIENCE: Duration = Duration::from_secs(1);

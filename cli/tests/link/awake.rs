@@ -3,47 +3,74 @@
 #![cfg(target_os = "linux")]
 
 use std::fs::{self, File, Permissions};
-use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
-use std::sync::mpsc::channel;
+use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use crate::Desk;
-use crate::support::{Fifo, Node, node_command};
+use crate::support::{Fifo, Node, lines_of, node_command};
 
 /// Stands in for `systemd-inhibit --what WHAT --who WHO --why WHY COMMAND`.
 const INHIBIT: &str = r#"#!/bin/sh
-[ "$2" = sleep ] || exit 1
-echo "held by $4" >"$LOG"
+echo "$4 holds $2" >"$LOG"
 "$7"
-echo released >"$LOG"
+echo "$2 released" >"$LOG"
 "#;
 
-#[test]
-fn sleep_is_held_off_until_the_consumer_leaves_or_the_owner_dies() {
-    let desk = Desk::new();
+/// What the stand-in has said.
+struct Log(Receiver<String>);
+
+impl Log {
+    /// Each inhibitor is a process of its own, so their lines come in any order.
+    #[track_caller]
+    fn expect(&self, sorted: &[&str]) {
+        let next = |_| self.0.recv_timeout(Duration::from_secs(60)).unwrap();
+        let mut lines: Vec<_> = sorted.iter().map(next).collect();
+        lines.sort();
+        assert_eq!(lines, sorted);
+    }
+}
+
+fn start_owner(desk: &Desk, desktop: &str) -> (Node, Log) {
     let (tool, log) = (desk.path("systemd-inhibit"), Fifo::new(desk.path("log")));
     fs::write(&tool, INHIBIT).unwrap();
     fs::set_permissions(&tool, Permissions::from_mode(0o755)).unwrap();
-    let reader = BufReader::new(File::options().read(true).write(true).open(log.arg()).unwrap());
-    let (sender, lines) = channel();
-    std::thread::spawn(move || reader.lines().try_for_each(|line| sender.send(line.unwrap())));
-    let next = || lines.recv_timeout(Duration::from_secs(60)).unwrap();
+    let lines = lines_of(File::options().read(true).write(true).open(log.arg()).unwrap());
 
     let mut command = node_command(&desk.path("den"), &["share", "--feed", desk.fifo.arg()]);
     let path = format!("{}:/usr/bin:/bin", desk.directory.path().display());
-    command.env("PATH", path).env("LOG", log.arg());
-    let mut owner = Node::spawn(command);
+    command.env("PATH", path).env("LOG", log.arg()).env("XDG_CURRENT_DESKTOP", desktop);
+    (Node::spawn(command), Log(lines))
+}
+
+#[test]
+fn sleep_is_held_off_until_the_consumer_leaves_or_the_owner_dies() {
+    let (held, released) =
+        (["padlink holds idle", "padlink holds sleep"], ["idle released", "sleep released"]);
+    let desk = Desk::new();
+    let (mut owner, log) = start_owner(&desk, "GNOME");
     let _pad = desk.fifo.plug("pad");
     let mut consumer = desk.consumer(&owner);
-    assert!(lines.try_recv().is_err(), "nobody is playing yet");
+    assert!(log.0.try_recv().is_err(), "nobody is playing yet");
     owner.pair_with(&mut consumer);
-    assert_eq!(next(), "held by padlink");
+    log.expect(&held);
     consumer.terminate();
-    assert_eq!(next(), "released");
+    log.expect(&released);
 
     let _consumer = desk.consumer(&owner);
-    assert_eq!(next(), "held by padlink");
+    log.expect(&held);
     owner.kill();
-    assert_eq!(next(), "released");
+    log.expect(&released);
+}
+
+#[test]
+fn game_mode_is_kept_from_idling_and_never_refused_sleep() {
+    let desk = Desk::new();
+    let (mut owner, log) = start_owner(&desk, "gamescope");
+    let _pad = desk.fifo.plug("pad");
+    let mut consumer = desk.consumer(&owner);
+    owner.pair_with(&mut consumer);
+    log.expect(&["padlink holds idle"]);
+    consumer.terminate();
+    log.expect(&["idle released"]);
 }
