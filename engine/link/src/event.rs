@@ -4,6 +4,7 @@ use std::io;
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use crate::controller::DescriptionError;
 use crate::devices::Placement;
 use crate::discovery::{Destination, Nearby};
 use crate::effects::Demand;
@@ -146,6 +147,9 @@ pub enum Problem<'a> {
     BeaconFailed { error: &'a io::Error },
     /// A virtual pad could not be made.
     PadFailed { player: Player, reason: &'a str },
+    /// What a peer says of one device's codes or rest cannot be taken. The device goes on without
+    /// that, as if it were a PadForge's.
+    DescriptionRefused { peer: Fingerprint, device: &'a DeviceInfo, error: &'a DescriptionError },
 }
 
 /// Why a connection did not become a link.

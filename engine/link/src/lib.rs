@@ -38,6 +38,7 @@
 //! the `testing` feature adds is unstable, and may change in any release.
 
 mod assignments;
+pub mod controller;
 mod devices;
 mod discovery;
 mod effects;
@@ -78,6 +79,10 @@ pub use trust::{
 /// Unstable: anything here may change in any release.
 #[cfg(feature = "testing")]
 pub mod testing {
+    /// The bytes that describe controllers, after a device list.
+    pub mod descriptions {
+        pub use crate::controller::codec::{append, apply, split};
+    }
     pub use crate::handshake::{
         Authenticated, Capabilities, Commitment, Contribution, Framed, Incarnation, Role, initiate,
         rendezvous_secret, respond,

@@ -313,10 +313,37 @@ pub(crate) const PAD_LINGER: Duration = seconds(63);
 pub(crate) const MOUSE_SPREAD: Duration = millis(4);
 /// PadForge's mouse rate is taken to have held for at most this long: six of its frames.
 pub(crate) const MOUSE_RATE_HOLD: Duration = millis(48);
-/// Of 65535: a joystick's axis that is first seen this near an end, as a pedal is, rests there.
-pub(crate) const PEDAL_SLACK: u16 = 4096;
 /// Absent sources whose player number is remembered.
 pub(crate) const MAX_REMEMBERED_SEATS: usize = 64;
+
+// Controllers, and where they rest. Distances along an axis are out of 65535.
+
+/// One device's description and rest. The largest that can be allowed takes 1.6 kB.
+pub(crate) const MAX_DESCRIPTION_BYTES: usize = 2048;
+/// The longest name that Linux gives a HID device.
+pub(crate) const MAX_DESCRIBED_NAME_BYTES: usize = 127;
+/// An axis that is found this near the middle rests there. A worn stick is off by a tenth.
+pub(crate) const CENTRE_SLACK: u16 = 9830;
+/// An axis that is found this near an end is a pedal that is up, or a lever against its stop.
+pub(crate) const PEDAL_SLACK: u16 = 4096;
+/// A pedal that is found this near an end is said to rest at that very end.
+pub(crate) const END_SLACK: u16 = 1310;
+/// An axis that has moved no further than this is only jittering.
+pub(crate) const STILL_SLACK: u16 = 655;
+/// A device that reports at all without being touched does so this soon after it is opened.
+pub(crate) const FIRST_REPORT_WITHIN: Duration = millis(500);
+/// An axis that is left in mid-travel for this long, with nothing else moving, is a lever.
+pub(crate) const LEVER_LEFT_FOR: Duration = seconds(5);
+/// The least time for which a device must be left in a new pose for that to become its rest.
+pub(crate) const NEW_REST_AFTER: Duration = seconds(20);
+/// The same, if a foot seemed to be on one of its pedals at first.
+pub(crate) const DOUBTFUL_REST_AFTER: Duration = seconds(1);
+/// A button that is released this soon was tapped, and so is no switch.
+pub(crate) const TAP_WITHIN: Duration = millis(400);
+/// A selector takes at most this long from one position to the next.
+pub(crate) const SELECTOR_GAP: Duration = millis(100);
+/// A change of rest is announced after this long, together with any that follow it.
+pub(crate) const REST_NOTICE: Duration = millis(20);
 
 // Recovery.
 

@@ -51,10 +51,14 @@ pub enum Fact {
     LogitechRevLights,
     /// A wheel whose pedals give their highest value when they are up.
     PedalsRestHigh,
+    /// A wheel whose pedals come in the order clutch, throttle, brake.
+    ClutchFirst,
     /// Wine reads it only through hidraw, and discards any other device with these ids.
     WineNeedsHidraw,
     /// As [`Fact::WineNeedsHidraw`], if it has this many buttons.
     WineNeedsHidrawWithButtons(u8),
+    /// A DualSense Edge, which has paddles.
+    DualSenseEdge,
     /// An 8BitDo pad that SDL has a driver for. On Linux, that driver needs hidraw.
     EightBitDoProtocol,
     /// A Switch 2 pad. SDL's driver for those needs libusb, which padlink is built without.
@@ -77,6 +81,12 @@ impl DeviceInfo {
     pub fn is(&self, fact: Fact) -> bool {
         fact.holds_for(self.vendor_id, self.product_id)
     }
+}
+
+/// The dim colour that a PlayStation gives the lightbar of player `number`. 0 gets the first's.
+pub fn dualshock_4_colour(number: u8) -> [u8; 3] {
+    const COLOURS: [[u8; 3]; 4] = [[0, 0, 0x40], [0x40, 0, 0], [0, 0x40, 0], [0x20, 0, 0x20]];
+    COLOURS[usize::from(number.saturating_sub(1)) % COLOURS.len()]
 }
 
 const ATMEL: u16 = 0x03eb;
@@ -136,11 +146,14 @@ const MODELS: &[(u16, Products, &[Fact])] = &[
     (LOGITECH, products![0xc299, 0xc29a], &[Fact::LogitechRange]),
     // The G29, G920, both G923s, G25, Driving Force GT and G27.
     (LOGITECH, products![0xc24f, 0xc262, 0xc266, 0xc26e, 0xc299..=0xc29b], &[Fact::PedalsRestHigh]),
+    // The G29, the G923 for PlayStation, the G25 and the G27.
+    (LOGITECH, products![0xc24f, 0xc266, 0xc299, 0xc29b], &[Fact::ClutchFirst]),
 
     (THRUSTMASTER, EVERY_PRODUCT, &[Fact::MayTakeWheelFrames, Fact::PlaysWaves]),
     // The T.16000M, the rudder and the TWCS throttle.
     (THRUSTMASTER, products![0xb10a, 0xb679, 0xb687], &[Fact::WineNeedsHidraw]),
 
+    (SONY, products![0x0df2], &[Fact::DualSenseEdge]),
     (FANATEC, EVERY_PRODUCT, &[Fact::MayTakeWheelFrames]),
     // ClubSport pedals.
     (FANATEC, products![0x1839, 0x183b], &[Fact::WineNeedsHidraw]),

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::controller::Rest;
 pub use crate::effects::{Condition, Envelope, Force, Shape, Waveform};
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
@@ -16,7 +17,7 @@ use crate::wire::output::Effect;
 
 /// Where real devices are plugged in. Any thread may call it.
 pub trait DeviceHub: Send + Sync {
-    /// Starts sharing a device, at neutral. `info.slot` and `info.online` are ignored.
+    /// Starts sharing a device, at rest. `info.slot` and `info.online` are ignored.
     fn plug(&self, info: DeviceInfo, actuator: Box<dyn Actuator>) -> Result<DeviceKey, PlugError>;
 
     /// Reports the device's state. A change has been sent by the time this returns.
@@ -121,6 +122,10 @@ pub trait VirtualPads: Send {
 
     /// Removes the player's pad.
     fn destroy(&mut self, player: Player);
+
+    /// Says where the controls of the pad's source rest, whenever that is found to differ from
+    /// what was last said. A new pad's source is taken to rest as a gamepad does.
+    fn set_rest(&mut self, _player: Player, _rest: &Rest) {}
 
     /// Says whether the pad's touchpad may move the desktop's pointer. A new pad's may not.
     fn allow_pointer(&mut self, _player: Player, _allowed: bool) {}

@@ -1,16 +1,15 @@
-use crate::wire::input::{InputState, axis, hat};
+use crate::controller::Rest;
+use crate::wire::input::{InputState, hat};
 
 /// Folds a further source of one player into `merged`: buttons add up, and the larger deflection
 /// wins. Whatever has no such rule, such as motion, stays the first source's.
-pub(crate) fn merge_into(merged: &mut InputState, other: &InputState) {
+pub(crate) fn merge_into(merged: &mut InputState, other: &InputState, rest: &Rest) {
     merged.buttons |= other.buttons;
-    for ((value, other), rest) in merged.axes.iter_mut().zip(other.axes).zip(axis::NEUTRAL) {
-        if other.abs_diff(rest) > value.abs_diff(rest) {
-            *value = other;
+    let pairs = merged.all_axes().into_iter().zip(other.all_axes());
+    for (index, ((ours, theirs), rest)) in pairs.zip(rest.axes).enumerate() {
+        if theirs.abs_diff(rest.untouched()) > ours.abs_diff(rest.untouched()) {
+            merged.set_axis(index, theirs);
         }
-    }
-    for (value, other) in merged.sliders.iter_mut().zip(other.sliders) {
-        *value = other.max(*value);
     }
     for (value, other) in merged.povs.iter_mut().zip(other.povs) {
         let (ours, theirs) = (hat::to_dpad(*value), hat::to_dpad(other));
@@ -31,7 +30,7 @@ mod tests {
         second.axes[..3].copy_from_slice(&[1_000, 50_000, 900]);
         (first.povs[0], second.povs[0]) = (Some(hat::UP), Some(hat::LEFT));
 
-        merge_into(&mut first, &second);
+        merge_into(&mut first, &second, &Rest::default());
         assert_eq!(first.buttons.iter().collect::<Vec<_>>(), [0, 3]);
         assert_eq!(first.axes[..3], [1_000, 0, 900]);
         assert_eq!(first.povs[0], Some(hat::UP_LEFT));

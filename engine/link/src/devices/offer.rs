@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 
 use padlink_core::Instant;
 
+use crate::controller::codec;
 use crate::limits::{
     LIST_REPEAT, LIST_REPEAT_FIRST, MAX_FRAME_BYTES, MAX_SHARED_DEVICES, WITHDRAWAL_COPIES,
 };
@@ -18,6 +19,8 @@ pub(crate) struct Offer {
     machine_name: String,
     /// An old PadForge reads only the records, into a small buffer.
     full_lists: bool,
+    /// The peer offered descriptions, so they follow every list.
+    described: bool,
     reserved: BTreeMap<String, u8>,
     announced: BTreeMap<DeviceKey, u8>,
     /// The sequence of the last effect taken, by slot and kind.
@@ -42,10 +45,15 @@ type Devices<'a> = [(DeviceKey, &'a DeviceInfo)];
 
 impl Offer {
     /// A new offer, and the list that ends its handshake.
-    pub(crate) fn open(machine_name: &str, devices: &Devices<'_>) -> (Self, Vec<u8>) {
+    pub(crate) fn open(
+        machine_name: &str,
+        devices: &Devices<'_>,
+        described: bool,
+    ) -> (Self, Vec<u8>) {
         let mut offer = Self {
             machine_name: machine_name.to_owned(),
             full_lists: true,
+            described,
             reserved: BTreeMap::new(),
             announced: BTreeMap::new(),
             last_effects: BTreeMap::new(),
@@ -142,7 +150,10 @@ impl Offer {
             announced.insert(key, slot);
             list.devices.push(DeviceInfo { slot, online: true, ..info.clone() });
         }
-        let payload = list.encode(budget);
+        let mut payload = list.encode(budget);
+        if self.described {
+            codec::append(&list.devices, &mut payload);
+        }
         let room = if self.full_lists { ListBudget::Update } else { ListBudget::Handshake };
         if payload.len() > room.bytes() {
             return None;
@@ -163,7 +174,7 @@ mod tests {
 
     #[test]
     fn an_id_keeps_its_slot_until_the_slots_run_out() {
-        let (mut offer, _) = Offer::open("den", &[]);
+        let (mut offer, _) = Offer::open("den", &[], false);
         for number in 0..256 {
             assert!(!offer.publish(&[(DeviceKey(number), &pad(number))]).out_of_slots);
             assert_eq!(offer.slot_of(DeviceKey(number)).map(u64::from), Some(number));
@@ -176,7 +187,7 @@ mod tests {
 
     #[test]
     fn a_list_too_large_for_an_old_peer_is_reported_once_and_reserves_nothing() {
-        let (mut offer, _) = Offer::open("den", &[]);
+        let (mut offer, _) = Offer::open("den", &[], false);
         offer.set_full_lists(false);
         let (small, large) = (pad("small"), DeviceInfo { name: "n".repeat(4000), ..pad("large") });
         assert_eq!(offer.publish(&[(DeviceKey(1), &large)]).too_large, Some(true));

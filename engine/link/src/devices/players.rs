@@ -2,8 +2,9 @@ use std::sync::Arc;
 
 use padlink_core::Instant;
 
-use super::rest::Rest;
+use crate::controller::{Description, Rest};
 use crate::effects::{Dialect, Wishes};
+use crate::handshake::Capabilities;
 use crate::limits::PAD_LINGER;
 use crate::ports::{PadFeedback, Player, VirtualPads};
 use crate::wire::device_list::DeviceInfo;
@@ -28,27 +29,41 @@ struct Pad {
     /// The source that it was made in the likeness of.
     model: Model,
     moves_pointer: bool,
+    /// Its source's, as the port was last told.
     rest: Rest,
+    /// What it shows while no source is heard.
+    resting: InputState,
     wishes: Wishes,
 }
 
-/// Whether a device has the gamepad layout, its USB ids, and its axes, buttons and hats.
-type Model = (bool, [u16; 2], [u8; 3]);
+/// What a device must share with another to use the same virtual pad.
+#[derive(PartialEq)]
+pub(super) struct Model {
+    is_gamepad: bool,
+    usb_ids: [u16; 2],
+    /// Its axes, buttons and hats, unless it is a gamepad.
+    counts: [u8; 3],
+    description: Option<Description>,
+}
 
-fn model_of(it: &DeviceInfo) -> Model {
-    let controls = if it.has_gamepad_layout() {
-        [0; 3]
-    } else {
-        [it.axis_count(), it.button_count(), it.hats]
-    };
-    (it.has_gamepad_layout(), [it.vendor_id, it.product_id], controls)
+impl Model {
+    pub(super) fn of(device: &DeviceInfo) -> Self {
+        let is_gamepad = device.has_gamepad_layout();
+        let counts = [device.axis_count(), device.button_count(), device.hats];
+        Self {
+            is_gamepad,
+            usb_ids: [device.vendor_id, device.product_id],
+            counts: if is_gamepad { [0; 3] } else { counts },
+            description: device.description.clone(),
+        }
+    }
 }
 
 impl Pad {
     /// A game that is using a gamepad keeps it, whichever other gamepad takes over.
     fn suits(&self, device: &DeviceInfo) -> bool {
-        let model = model_of(device);
-        model == self.model || (self.sources > 0 && model.0 && self.model.0)
+        let model = Model::of(device);
+        model == self.model || (self.sources > 0 && model.is_gamepad && self.model.is_gamepad)
     }
 }
 
@@ -74,16 +89,17 @@ impl Players {
                 generation: self.generations,
                 sources: 0,
                 remove_at: Instant::NEVER,
-                model: model_of(device),
+                model: Model::of(device),
                 moves_pointer: false,
-                rest: Rest::of(device),
+                rest: Rest::default(),
+                resting: device.rest.as_ref().map(Rest::untouched).unwrap_or_default(),
                 wishes: Wishes::default(),
             });
         }
         if let Some(pad) = pad {
             pad.sources = sources.len();
             pad.wishes.mixer.shudders =
-                sources.iter().any(|it| Dialect::of(it, false).is_for_wheel());
+                sources.iter().any(|it| Dialect::of(it, Capabilities::default()).is_for_wheel());
             let linger_until = pad.remove_at.min(now + PAD_LINGER);
             pad.remove_at = if sources.is_empty() { linger_until } else { Instant::NEVER };
         }
@@ -107,8 +123,7 @@ impl Players {
     }
 
     pub(crate) fn show(&mut self, player: Player, state: &InputState) {
-        if let (Some(port), Some(pad)) = (&mut self.port, &mut self.pads[player.index()]) {
-            pad.rest.learn(state);
+        if let (Some(port), Some(_)) = (&mut self.port, &self.pads[player.index()]) {
             port.update(player, state);
         }
     }
@@ -116,7 +131,28 @@ impl Players {
     /// Shows the player's pad with nobody touching it.
     pub(crate) fn show_at_rest(&mut self, player: Player) {
         if let (Some(port), Some(pad)) = (&mut self.port, &self.pads[player.index()]) {
-            port.update(player, &pad.rest.state());
+            port.update(player, &pad.resting);
+        }
+    }
+
+    /// Passes on where the pad's source rests, if that is news.
+    pub(crate) fn set_rest(&mut self, player: Player, rest: &Rest) {
+        if let (Some(port), Some(pad)) = (&mut self.port, &mut self.pads[player.index()])
+            && pad.rest != *rest
+        {
+            pad.rest.clone_from(rest);
+            port.set_rest(player, rest);
+        }
+    }
+
+    pub(crate) fn rest(&self, player: Player) -> Option<&Rest> {
+        self.pads[player.index()].as_ref().map(|pad| &pad.rest)
+    }
+
+    /// Keeps the state in which a source was let go, for the pad to show until one is heard.
+    pub(crate) fn set_resting(&mut self, player: Player, state: &InputState) {
+        if let Some(pad) = &mut self.pads[player.index()] {
+            pad.resting.clone_from(state);
         }
     }
 

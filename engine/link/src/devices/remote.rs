@@ -2,6 +2,9 @@ use padlink_core::Instant;
 
 use super::desktop::{Desktop, Peripheral};
 use super::is_at_rest;
+use super::players::Model;
+use super::resting::has_own_rest;
+use crate::controller::{Basis, Rest, RestTracker};
 use crate::effects::{DemandSender, EffectSender};
 use crate::handshake::Capabilities;
 use crate::limits::{SILENCE_NEUTRAL, SILENCE_OFFLINE};
@@ -56,6 +59,8 @@ pub(crate) struct Remote {
     pub(crate) effects: EffectSender,
     pub(crate) demands: DemandSender,
     peripheral: Option<Peripheral>,
+    /// Guesses where a controller rests, for as long as its owner does not say.
+    guess: Option<Box<RestTracker>>,
     /// Its state is a stand-in: it has sent nothing yet, or has been released since.
     pub(crate) unheard: bool,
     owner: Capabilities,
@@ -70,15 +75,16 @@ pub(crate) struct Remote {
     last_heard: Instant,
 }
 
-/// How far a device had been played when its link ended.
-///
-/// An owner that missed the end takes the next link for the same one, and its trailers still hold
-/// presses that have been shown.
+/// What is kept of a device when its link ends.
 pub(crate) struct Bookmark {
     id: String,
-    /// The run of the owner whose clock `seen_us` is on.
-    process: u32,
-    seen_us: u64,
+    /// Which run of the owner it was, and how far on that one's clock the device had been played.
+    ///
+    /// An owner that missed the end takes the next link for the same one, and its trailers still
+    /// hold presses that have been shown.
+    played: Option<(u32, u64)>,
+    /// The next link may begin in mid-race, which is a bad time to guess afresh.
+    guess: Option<Box<RestTracker>>,
 }
 
 /// The frames that have been taken and not yet shown.
@@ -99,8 +105,9 @@ impl Remote {
                 Intake::Plain(None, Transit::default())
             },
             online: info.online,
-            info,
             state: InputState::default(),
+            guess: new_guess(&info),
+            info,
             placement: Placement::Offline,
             effects: EffectSender::default(),
             demands: DemandSender::default(),
@@ -114,22 +121,31 @@ impl Remote {
         }
     }
 
-    /// Only a device whose frames have trailers needs one.
-    pub(crate) fn bookmark(&self) -> Option<Bookmark> {
-        let Intake::Recovering(recovery) = &self.intake else { return None };
-        let process = self.owner.incarnation?.process;
-        Some(Bookmark { id: self.info.id.clone(), process, seen_us: recovery.seen_us() })
+    pub(crate) fn take_bookmark(&mut self) -> Bookmark {
+        let played = match (&self.intake, self.owner.incarnation) {
+            (Intake::Recovering(recovery), Some(run)) => Some((run.process, recovery.seen_us())),
+            _ => None,
+        };
+        Bookmark { id: self.info.id.clone(), played, guess: self.guess.take() }
     }
 
     /// Carries on from its own bookmark, if that is among these.
-    pub(crate) fn resume(&mut self, bookmarks: &[Bookmark]) {
-        let process = self.owner.incarnation.map(|it| it.process);
-        let is_own = |it: &&Bookmark| it.id == self.info.id && Some(it.process) == process;
-        if let Some(bookmark) = bookmarks.iter().find(is_own)
+    pub(crate) fn resume(&mut self, bookmarks: &mut [Bookmark]) {
+        let Some(bookmark) = bookmarks.iter_mut().find(|it| it.id == self.info.id) else { return };
+        if let Some((process, seen_us)) = bookmark.played
+            && self.owner.incarnation.is_some_and(|run| run.process == process)
             && let Intake::Recovering(recovery) = &mut self.intake
         {
-            recovery.skip_to(bookmark.seen_us);
+            recovery.skip_to(seen_us);
         }
+        if self.guess.is_some() && bookmark.guess.is_some() {
+            self.guess = bookmark.guess.take();
+        }
+    }
+
+    /// Where its controls rest, unless that is a gamepad's neutral or is not known yet.
+    pub(crate) fn rest(&self) -> Option<&Rest> {
+        self.info.rest.as_ref().or_else(|| self.guess.as_ref()?.rest())
     }
 
     /// Plays back nothing from before `now`, until when it was kept out.
@@ -154,6 +170,9 @@ impl Remote {
         }
         if info.device_type != self.info.device_type {
             self.peripheral = None;
+        }
+        if Model::of(&info) != Model::of(&self.info) {
+            self.guess = new_guess(&info);
         }
         self.info = info;
     }
@@ -199,6 +218,14 @@ impl Remote {
 
     /// Moves the state on by one change that is due, and says whether there was one.
     pub(crate) fn advance(&mut self, now: Instant) -> bool {
+        let changed = self.take_next_change(now);
+        if let Some(guess) = self.guess.as_mut().filter(|_| changed && self.info.rest.is_none()) {
+            guess.observe(now, &self.state);
+        }
+        changed
+    }
+
+    fn take_next_change(&mut self, now: Instant) -> bool {
         match &mut self.intake {
             Intake::Recovering(recovery) => {
                 let changed = recovery.advance(now, &mut self.state);
@@ -231,14 +258,24 @@ impl Remote {
         }
     }
 
-    /// Goes neutral. Says whether that changed anything.
-    pub(crate) fn release(&mut self) -> bool {
+    /// Lets go of every control. Says whether that changed anything.
+    pub(crate) fn release(&mut self, now: Instant) -> bool {
         if let Intake::Recovering(recovery) = &mut self.intake {
             recovery.abandon();
         }
-        self.unheard = true;
         self.peripheral.iter().for_each(|peripheral| peripheral.show(&InputState::default()));
-        std::mem::take(&mut self.state) != InputState::default()
+        if std::mem::replace(&mut self.unheard, true) {
+            return false;
+        }
+        // Only the time for which it was heard counts toward a guess.
+        self.guess.iter_mut().for_each(|guess| guess.tick(now.min(self.last_heard)));
+        let resting = self.resting();
+        std::mem::replace(&mut self.state, resting) != self.state
+    }
+
+    /// What its state becomes when it is let go.
+    fn resting(&self) -> InputState {
+        self.rest().map_or_else(InputState::default, |rest| rest.let_go(&self.state))
     }
 
     pub(crate) fn poll_silence(&mut self, now: Instant) -> Option<Silence> {
@@ -260,7 +297,9 @@ impl Remote {
     /// A padlink's pad at rest speaks so seldom that one loss is a silence, and has nothing that
     /// could stick.
     fn release_at(&self) -> Instant {
-        let harmless = if self.owner.is_padlink() {
+        let harmless = if self.rest().is_some() {
+            self.unheard
+        } else if self.owner.is_padlink() {
             is_at_rest(&self.state)
         } else {
             self.state == InputState::default()
@@ -271,6 +310,11 @@ impl Remote {
     fn offline_at(&self) -> Instant {
         self.last_heard + SILENCE_OFFLINE
     }
+}
+
+fn new_guess(device: &DeviceInfo) -> Option<Box<RestTracker>> {
+    let is_needed = has_own_rest(device) && !device.has_gamepad_layout();
+    is_needed.then(|| Box::new(RestTracker::new(device, Basis::Peer)))
 }
 
 #[cfg(test)]
@@ -328,7 +372,7 @@ mod tests {
 
         assert_eq!(remote.poll_silence(at_ms(449)), None);
         assert_eq!(remote.poll_silence(at_ms(450)), Some(Silence::Released));
-        assert!(remote.release());
+        assert!(remote.release(at_ms(450)));
         assert_eq!(remote.poll_silence(at_ms(2999)), None);
         assert_eq!(remote.poll_silence(at_ms(3000)), Some(Silence::Offline));
     }

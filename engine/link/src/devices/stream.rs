@@ -4,6 +4,8 @@ use padlink_core::Instant;
 
 use super::is_at_rest;
 use super::mouse::Spreader;
+use super::resting::has_own_rest;
+use crate::controller::Rest;
 use crate::limits::{
     INPUT_REPEAT_FIRST, INPUT_REPEAT_HELD, INPUT_REPEAT_REST, PRESS_REPEAT, PRESS_REPEAT_FIRST,
 };
@@ -11,6 +13,7 @@ use crate::pacing::Repeater;
 use crate::recovery::Journal;
 use crate::session::{Kind, Message};
 use crate::trust::Fingerprint;
+use crate::wire::device_list::{DeviceInfo, device_type};
 use crate::wire::input::InputState;
 
 /// One of our devices' frames: each change at once, and then repeats.
@@ -25,6 +28,8 @@ pub(crate) struct Stream {
     subscribers: BTreeMap<Fingerprint, Subscriber>,
     /// For a mouse, the rate that peers without trailers get, and room to encode it.
     mouse: Option<(Spreader, Vec<u8>)>,
+    /// For a wheel, a gamepad's neutral is half its pedals down, and so no reason to slow down.
+    rests_at_neutral: bool,
 }
 
 #[derive(Debug)]
@@ -35,13 +40,24 @@ struct Subscriber {
 }
 
 impl Stream {
-    /// A device at neutral. `epoch` tells it from an earlier one with its id.
-    pub(crate) fn new(epoch: u8, is_mouse: bool) -> Self {
-        let (state, mut frame) = (InputState::default(), Vec::new());
+    /// A device that nobody has touched. `epoch` tells it from an earlier one with its id.
+    pub(crate) fn new(epoch: u8, device: &DeviceInfo) -> Self {
+        let state = device.rest.as_ref().map(Rest::untouched).unwrap_or_default();
+        let (is_mouse, mut frame) = (device.device_type == device_type::MOUSE, Vec::new());
         state.encode(&mut frame);
         let (journal, subscribers) = (Journal::new(epoch), BTreeMap::new());
         let (repeater, mouse) = (Repeater::STOPPED, is_mouse.then(Default::default));
-        Self { state, frame, timestamp_us: 0, journal, repeater, subscribers, mouse }
+        let rests_at_neutral = !has_own_rest(device);
+        Self {
+            state,
+            frame,
+            timestamp_us: 0,
+            journal,
+            repeater,
+            subscribers,
+            mouse,
+            rests_at_neutral,
+        }
     }
 
     pub(crate) fn state(&self) -> &InputState {
@@ -100,7 +116,7 @@ impl Stream {
         self.stamp(now);
         let gap = match () {
             () if self.journal.has_news(self.timestamp_us) => PRESS_REPEAT,
-            () if is_at_rest(&self.state) => INPUT_REPEAT_REST,
+            () if self.rests_at_neutral && is_at_rest(&self.state) => INPUT_REPEAT_REST,
             () => INPUT_REPEAT_HELD,
         };
         self.repeater.fire(now, gap);

@@ -5,16 +5,18 @@ use std::f32::consts::TAU;
 use super::force::Condition;
 use super::mix::{Mix, nearest};
 use super::sony::{DUALSENSE, DUALSHOCK_4, Layout, SonyState};
-use crate::models::Fact;
+use crate::handshake::Capabilities;
+use crate::models::{Fact, dualshock_4_colour};
+use crate::ports::Player;
 use crate::wire::device_list::{DeviceInfo, device_type};
 use crate::wire::output::{
     Centering, ConditionAxis, Effect, FULL_SCALE, Vibration, Wheel, effect_type,
 };
 
-/// SDL sets a DualShock 4's lightbar with every report, so one without a colour would darken it.
-const DUALSHOCK_4_BLUE: [u8; 3] = [0, 0, 0x40];
 /// How much of a wheel's strength full rumble takes.
 const SHUDDER_SHARE: f32 = 0.25;
+/// Linux and DirectInput play full rumble on a wheel at full torque.
+const GENTLE_RUMBLE_DIVISOR: u16 = 4;
 /// The range that a wheel's frame states while telling the owner to keep its own.
 const USUAL_RANGE_DEGREES: u16 = 900;
 
@@ -24,6 +26,10 @@ pub(crate) struct Dialect {
     family: Family,
     /// Its owner is a padlink, which plays a condition and a push together.
     layers: bool,
+    /// Its owner tames rumble for a wheel, and puts it in the mode that a DualSense's firmware has.
+    owner_fits_rumble: bool,
+    can_push: bool,
+    player: Option<Player>,
 }
 
 #[derive(Clone, Copy)]
@@ -34,7 +40,8 @@ enum Family {
 }
 
 impl Dialect {
-    pub(crate) fn of(device: &DeviceInfo, padlink: bool) -> Self {
+    pub(crate) fn of(device: &DeviceInfo, owner: Capabilities) -> Self {
+        let padlink = owner.is_padlink();
         let is_wheel = device.device_type == device_type::DRIVING;
         let takes_wheel_frames =
             device.is(Fact::TakesWheelFrames) || (is_wheel && device.is(Fact::MayTakeWheelFrames));
@@ -47,7 +54,14 @@ impl Dialect {
         } else {
             Family::Other
         };
-        Self { family, layers: padlink }
+        let can_push = device.haptic && (is_wheel || !device.has_gamepad_layout());
+        let owner_fits_rumble = owner.descriptions;
+        Self { family, layers: padlink, owner_fits_rumble, can_push, player: None }
+    }
+
+    /// The same, for a device that is `player`.
+    pub(crate) fn seated(self, player: Option<Player>) -> Self {
+        Self { player, ..self }
     }
 
     pub(crate) fn is_for_wheel(self) -> bool {
@@ -67,8 +81,7 @@ impl Dialect {
                 if layout.fits(sony.report()) && sony.motors() == motors {
                     return (Effect::SonyEffect(sony.report().to_vec()), true);
                 }
-                let fallback = (*layout == DUALSHOCK_4).then_some(DUALSHOCK_4_BLUE);
-                let report = layout.report(motors, sony.lightbar().or(fallback));
+                let report = self.sony_report(layout, motors, sony.lightbar());
                 (Effect::SonyEffect(report), sony.lightbar().is_some())
             }
             Family::Wheel { plays_waves } => (Effect::Wheel(self.wheel(mix, plays_waves)), false),
@@ -85,8 +98,23 @@ impl Dialect {
         Self { family, ..self }.render(&mix, sony).0
     }
 
+    fn sony_report(self, layout: &Layout, motors: [u16; 2], colour: Option<[u8; 3]>) -> Vec<u8> {
+        if *layout == DUALSHOCK_4 {
+            // SDL sets the lightbar with every report, so one without a colour would darken it.
+            let player_colour = dualshock_4_colour(self.player.map_or(0, Player::number));
+            layout.report(motors, colour.or(Some(player_colour)))
+        } else if self.owner_fits_rumble {
+            layout.newer_report(motors, colour)
+        } else {
+            // Every firmware has the older mode, and SDL halves the levels for it in the same way.
+            layout.report(motors.map(|level| level.div_ceil(2)), colour)
+        }
+    }
+
     fn vibration(self, mix: &Mix) -> Vibration {
-        let [left, right, left_trigger, right_trigger] = mix.motors;
+        let may_hurt = self.can_push && !self.owner_fits_rumble;
+        let divisor = if may_hurt { GENTLE_RUMBLE_DIVISOR } else { 1 };
+        let [left, right, left_trigger, right_trigger] = mix.motors.map(|level| level / divisor);
         let mut it = Vibration { left_trigger, right_trigger, ..Vibration::rumble(left, right) };
         let centring = (mix.auto_center > 0).then(|| centring_spring(mix.auto_center));
         let condition = mix.conditions.first().copied().or(centring);

@@ -55,6 +55,7 @@ pub(super) const DUALSENSE: Layout = Layout {
 
 /// Newer DualSense firmware takes this in place of the first motor flag.
 const NEWER_RUMBLE: (usize, u8) = (38, 0x04);
+const OLDER_RUMBLE: u8 = 0x01;
 const TRIGGER_OFF: u8 = 0x05;
 
 impl SonyState {
@@ -128,6 +129,15 @@ impl SonyState {
 impl Layout {
     pub(super) fn fits(&self, body: &[u8]) -> bool {
         !body.is_empty() && layout_of(body) == self
+    }
+
+    /// As [`Layout::report`], for a DualSense, in the mode that its firmware has had since 2022.
+    /// That one is as strong as an Xbox pad at the same levels, and the older mode twice as strong.
+    pub(super) fn newer_report(&self, motors: [u16; 2], colour: Option<[u8; 3]>) -> Vec<u8> {
+        let mut body = self.report(motors, colour);
+        body[0] &= !OLDER_RUMBLE;
+        body[NEWER_RUMBLE.0] |= NEWER_RUMBLE.1;
+        body
     }
 
     /// A report that sets the left and right motors, and the lightbar if there is a colour.

@@ -12,6 +12,7 @@ const INCARNATION: u8 = 4;
 const OWNER_ONLY: u8 = 5;
 const RECOVERY: u8 = 6;
 const TRAVERSAL: u8 = 7;
+const DESCRIPTIONS: u8 = 8;
 
 /// The extensions that one side offers in its hello. The default, none, is PadForge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,6 +32,9 @@ pub struct Capabilities {
     pub recovery: bool,
     /// Its offers carry its NAT class, and it answers a ping along the route that brought it.
     pub traversal: bool,
+    /// Its device lists end in descriptions and rests. As an owner it also fits rumble to the real
+    /// device: to a quarter of a wheel's torque, and to the mode that a DualSense's firmware has.
+    pub descriptions: bool,
 }
 
 /// Which run of a node this is, and how often it has asked for new keys.
@@ -54,6 +58,7 @@ impl Capabilities {
             owner_only,
             recovery: true,
             traversal: true,
+            descriptions: true,
         }
     }
 
@@ -74,6 +79,7 @@ impl Capabilities {
             (OWNER_ONLY, flag(self.owner_only)),
             (RECOVERY, flag(self.recovery)),
             (TRAVERSAL, flag(self.traversal)),
+            (DESCRIPTIONS, flag(self.descriptions)),
         ];
         let mut bytes = PREFIX.to_vec();
         for (id, value) in records {
@@ -108,6 +114,7 @@ impl Capabilities {
                 (OWNER_ONLY, []) => offered.owner_only = true,
                 (RECOVERY, []) => offered.recovery = true,
                 (TRAVERSAL, []) => offered.traversal = true,
+                (DESCRIPTIONS, []) => offered.descriptions = true,
                 _ => {}
             }
         }
@@ -126,7 +133,7 @@ mod tests {
         let bytes = ours.encode();
         assert_eq!(
             hex::encode(&bytes),
-            "0100504c4e4b0100000200000300000400080102030405060708050000060000070000"
+            "0100504c4e4b0100000200000300000400080102030405060708050000060000070000080000"
         );
         assert_eq!(Capabilities::decode(&bytes), ours);
     }

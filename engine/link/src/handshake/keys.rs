@@ -9,7 +9,6 @@ use super::{HandshakeError, Role, fields};
 use crate::session::{Kind, Message, Session};
 use crate::traversal::Nonce;
 use crate::trust::{Fingerprint, PublicKey, Secret};
-use crate::wire::device_list::DeviceList;
 
 /// The slot in the header of the list that ends a handshake.
 const LIST_SLOT: u8 = 1;
@@ -95,11 +94,17 @@ impl Authenticated {
     }
 
     /// Reads the message that tells us that the peer accepts us.
-    pub fn open_list(&self, sealed: &[u8]) -> Result<DeviceList, HandshakeError> {
-        Ok(crate::devices::decode_list(&self.open_list_payload(sealed)?)?)
+    ///
+    /// Any descriptions after the list are left unread.
+    #[cfg(feature = "testing")]
+    pub fn open_list(
+        &self,
+        sealed: &[u8],
+    ) -> Result<crate::wire::device_list::DeviceList, HandshakeError> {
+        Ok(crate::devices::decode_list(&self.open_list_payload(sealed)?, false)?)
     }
 
-    /// As [`Authenticated::open_list`], without decoding the list.
+    /// The bytes of the list in the message that tells us that the peer accepts us.
     pub fn open_list_payload(&self, sealed: &[u8]) -> Result<Vec<u8>, HandshakeError> {
         let mut plaintext = Vec::new();
         let opened = Session::new(&self.control_key, self.role)

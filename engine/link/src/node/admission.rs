@@ -11,7 +11,7 @@ use tokio::sync::oneshot;
 
 use super::core::{Admitted, Core, host_name};
 use super::{Cleanup, Node};
-use crate::devices::Offer;
+use crate::devices::{Offer, decode_list};
 use crate::event::{ConnectError, Event, Prompt};
 use crate::handshake::{
     Authenticated, Capabilities, Commitment, Contribution, HandshakeError, Role, initiate, respond,
@@ -164,7 +164,7 @@ impl Node {
         if stranger {
             // Keep reading while our user thinks, so that a peer that gives up ends the prompt.
             let watch = async {
-                theirs = Some(receive_list(channel, proof).await?);
+                theirs = Some(receive_list(channel, proof, terms).await?);
                 channel.receive().await.map_err(|_| ConnectError::TurnedAway)?;
                 Err::<Infallible, ConnectError>(
                     HandshakeError::Forged("it spoke out of turn").into(),
@@ -187,7 +187,7 @@ impl Node {
             channel.send(&proof.seal_list(&ours)).await.map_err(|_| ConnectError::TurnedAway)?;
             match theirs {
                 Some(list) => Ok(list),
-                None => receive_list(channel, proof).await,
+                None => receive_list(channel, proof, terms).await,
             }
         });
         let mut list = before(clock, started + APPROVAL_NOTICE, &mut rest).await;
@@ -243,7 +243,9 @@ impl Node {
 async fn receive_list(
     channel: &mut dyn ControlChannel,
     proof: &Authenticated,
+    terms: Terms,
 ) -> Result<DeviceList, ConnectError> {
     let sealed = channel.receive().await.map_err(|_| ConnectError::TurnedAway)?;
-    Ok(proof.open_list(&sealed)?)
+    let list = decode_list(&proof.open_list_payload(&sealed)?, terms.theirs.descriptions);
+    Ok(list.map_err(HandshakeError::from)?)
 }

@@ -175,6 +175,9 @@ impl Core {
                 }
             }
         }
+        if self.owner.poll_rests(self.context.now) {
+            self.publish_to_all();
+        }
         self.owner.tick(&mut self.context);
         self.consumer.tick(&mut self.context);
         self.dialling.tick(&mut self.context);

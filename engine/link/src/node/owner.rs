@@ -6,7 +6,7 @@ use padlink_core::Instant;
 
 use super::context::Context;
 use super::{RequestError, SharedDevice};
-use crate::devices::{Offer, Stream};
+use crate::devices::{Offer, RestAnnouncer, Stream};
 use crate::effects::{Arbiter, Demand, DemandLatch};
 use crate::event::{Event, Problem};
 use crate::handshake::Capabilities;
@@ -14,7 +14,7 @@ use crate::limits::{AUDIO_FRAME_BYTES, MAX_SHARED_DEVICES};
 use crate::ports::{Actuator, DeviceKey, PlugError};
 use crate::session::{Kind, Message, Opened, Private};
 use crate::trust::{Fingerprint, Sharing};
-use crate::wire::device_list::{DeviceInfo, device_type};
+use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
 use crate::wire::output::{Effect, kind};
 
@@ -28,6 +28,7 @@ pub(super) struct Owner {
 struct Local {
     info: DeviceInfo,
     stream: Stream,
+    rest: Option<RestAnnouncer>,
     arbiter: Arbiter,
     demands: DemandLatch,
     actuator: Box<dyn Actuator>,
@@ -50,9 +51,9 @@ impl Owner {
         }
         self.plugged += 1;
         let [epoch, ..] = self.plugged.to_le_bytes();
-        let stream = Stream::new(epoch, info.device_type == device_type::MOUSE);
+        let (stream, rest) = (Stream::new(epoch, &info), RestAnnouncer::new(&info));
         let (arbiter, demands) = (Arbiter::default(), DemandLatch::default());
-        let device = Local { info, stream, arbiter, demands, actuator };
+        let device = Local { info, stream, rest, arbiter, demands, actuator };
         self.devices.insert(DeviceKey(self.plugged), device);
         Ok(DeviceKey(self.plugged))
     }
@@ -76,7 +77,9 @@ impl Owner {
     ) -> Instant {
         let Some(device) = self.devices.get_mut(&key) else { return Instant::NEVER };
         device.stream.change(context.now, state, |peer, frame| context.links.send(peer, frame));
-        device.stream.deadline()
+        let Some(rest) = &mut device.rest else { return device.stream.deadline() };
+        rest.observe(context.now, &device.info, state);
+        device.stream.deadline().min(rest.deadline())
     }
 
     /// The offer for a peer that is about to be linked, and the list that ends its handshake.
@@ -86,7 +89,7 @@ impl Owner {
         sharing: &Sharing,
         theirs: Capabilities,
     ) -> (Offer, Vec<u8>) {
-        Offer::open(name, &offered(&self.devices, sharing, theirs))
+        Offer::open(name, &offered(&self.devices, sharing, theirs), theirs.descriptions)
     }
 
     /// Takes up the offer made for a new link. It still has to be published.
@@ -216,6 +219,17 @@ impl Owner {
         Ok(())
     }
 
+    /// Brings each device's listed rest up to date, and says whether any has changed.
+    pub(super) fn poll_rests(&mut self, now: Instant) -> bool {
+        let mut changed = false;
+        for device in self.devices.values_mut() {
+            if let Some(rest) = &mut device.rest {
+                changed |= rest.tick(now, &mut device.info);
+            }
+        }
+        changed
+    }
+
     pub(super) fn tick(&mut self, context: &mut Context) {
         let now = context.now;
         for (&peer, offer) in &mut self.offers {
@@ -256,7 +270,8 @@ impl Owner {
 
 impl Local {
     fn deadline(&self) -> Instant {
-        self.stream.deadline().min(self.arbiter.deadline()).min(self.demands.deadline())
+        let rest = self.rest.as_ref().map_or(Instant::NEVER, RestAnnouncer::deadline);
+        self.stream.deadline().min(self.arbiter.deadline()).min(self.demands.deadline()).min(rest)
     }
 
     fn release(&mut self, context: &mut Context, peer: Fingerprint) {

@@ -23,7 +23,7 @@ proptest! {
         full_lists: bool,
         rounds in vec(btree_set(1..=IDS, 0..80), 1..30),
     ) {
-        let (mut offer, _) = Offer::open("den", &[]);
+        let (mut offer, _) = Offer::open("den", &[], false);
         offer.set_full_lists(full_lists);
         offer.publish(&[]);
         let mut slots = BTreeMap::new();
@@ -33,7 +33,7 @@ proptest! {
             let infos: Vec<_> = ids.iter().copied().map(device).collect();
             let devices: Vec<_> = keys.by_ref().zip(&infos).collect();
             let publication = offer.publish(&devices);
-            let listed = decode_list(offer.next_list().0).unwrap().devices;
+            let listed = decode_list(offer.next_list().0, false).unwrap().devices;
             for DeviceInfo { id, slot, .. } in &listed {
                 prop_assert_eq!(*slots.entry(id.clone()).or_insert(*slot), *slot);
             }

@@ -183,7 +183,7 @@ fn grant(context: &mut Context, peer: Fingerprint, device: &mut Remote, wishes: 
 }
 
 fn dialect_of(context: &Context, peer: Fingerprint, device: &Remote) -> Dialect {
-    Dialect::of(&device.info, context.capabilities(peer).is_padlink())
+    Dialect::of(&device.info, context.capabilities(peer)).seated(device.placement.player())
 }
 
 fn send_effect(context: &mut Context, peer: Fingerprint, device: &mut Remote, effect: &Effect) {

@@ -14,12 +14,11 @@ use super::RemoteDevice;
 use super::context::Context;
 use crate::assignments::Answered;
 use crate::devices::{Bookmark, Desktop, Players, Remote, Role, Silence, decode_list};
-use crate::event::Event;
+use crate::event::{Event, Problem};
 use crate::limits::SILENCE_NEUTRAL;
 use crate::session::Opened;
 use crate::trust::Fingerprint;
 use crate::wire::device_list::DeviceInfo;
-use crate::wire::input::InputState;
 
 pub(super) struct Consumer {
     inventories: BTreeMap<Fingerprint, Inventory>,
@@ -66,9 +65,9 @@ impl Consumer {
     /// Removes a peer's devices. Their pads wait for them to return, unless it left `for_good`.
     pub(super) fn detach(&mut self, context: &mut Context, peer: Fingerprint, for_good: bool) {
         if let Some(inventory) = self.inventories.remove(&peer) {
-            let bookmarks = inventory.devices.iter().filter_map(Remote::bookmark);
+            let devices = inventory.devices.into_iter();
+            let bookmarks = devices.map(|device| remove(context, &mut self.players, peer, device));
             self.bookmarks.insert(peer, bookmarks.collect());
-            inventory.devices.into_iter().for_each(|device| remove(context, peer, device));
             self.settle(context);
         }
         if for_good {
@@ -79,9 +78,10 @@ impl Consumer {
     }
 
     pub(super) fn handle_list(&mut self, context: &mut Context, peer: Fingerprint, frame: &Opened) {
+        let is_described = context.capabilities(peer).descriptions;
         if let Some(inventory) = self.inventories.get_mut(&peer)
             && Some(frame.sequence) > inventory.sequence
-            && let Ok(list) = decode_list(frame.message.payload)
+            && let Ok(list) = decode_list(frame.message.payload, is_described)
         {
             inventory.sequence = Some(frame.sequence);
             if inventory.listed != list.devices {
@@ -141,7 +141,7 @@ impl Consumer {
         for (peer, device) in remotes_mut(&mut self.inventories) {
             while let Some(silence) = device.poll_silence(context.now) {
                 device.online &= silence != Silence::Offline;
-                release(context, peer, device);
+                release(context, &mut self.players, peer, device);
                 silenced = true;
             }
             feedback::send_repeats(context, peer, device);
@@ -185,26 +185,36 @@ impl Consumer {
         let was_kept_out = std::mem::replace(&mut inventory.kept_out, kept_out);
 
         let unlisted = |device: &mut Remote| admitted.iter().all(|info| info.id != device.info.id);
-        inventory.devices.extract_if(.., unlisted).for_each(|device| remove(context, peer, device));
+        for device in inventory.devices.extract_if(.., unlisted) {
+            remove(context, &mut self.players, peer, device);
+        }
         for info in admitted {
-            let Some(device) = inventory.devices.iter_mut().find(|it| it.info.id == info.id) else {
+            let known = inventory.devices.iter_mut().find(|it| it.info.id == info.id);
+            if let Some(error) = &info.refusal
+                && known.as_ref().is_none_or(|known| known.info.refusal != info.refusal)
+            {
+                context.report(Problem::DescriptionRefused { peer, device: info, error });
+            }
+            let Some(device) = known else {
                 let owner = context.capabilities(peer);
                 let mut device = Remote::new(info.clone(), inventory.sequence, owner);
                 if was_kept_out.contains(&info.id) {
                     device.let_in(context.now);
-                } else if let Some(bookmarks) = self.bookmarks.get(&peer) {
+                } else if let Some(bookmarks) = self.bookmarks.get_mut(&peer) {
                     device.resume(bookmarks);
                 }
                 inventory.devices.push(device);
                 context.emit(Event::DeviceAdded { peer, device: info });
                 continue;
             };
-            if *info != (DeviceInfo { slot: info.slot, ..device.info.clone() }) {
+            // A new slot or rest is nothing that an observer could show.
+            let (slot, rest) = (info.slot, info.rest.clone());
+            if *info != (DeviceInfo { slot, rest, ..device.info.clone() }) {
                 context.emit(Event::DeviceChanged { peer, device: info });
             }
             device.relist(info.clone(), inventory.sequence);
             if !device.online {
-                release(context, peer, device);
+                release(context, &mut self.players, peer, device);
             }
         }
         if inventory.devices.is_empty()
@@ -248,19 +258,30 @@ fn show_next(
         return false;
     }
     if let Some(player) = device.placement.player().filter(|&player| !players.is_shared(player)) {
+        device.rest().inspect(|rest| players.set_rest(player, rest));
         players.show(player, &device.state);
     }
     context.emit(Event::Input { peer, device: &device.info, input: &device.state });
     true
 }
 
-fn release(context: &mut Context, peer: Fingerprint, device: &mut Remote) {
-    if device.release() {
-        context.emit(Event::Input { peer, device: &device.info, input: &InputState::default() });
+fn release(context: &mut Context, players: &mut Players, peer: Fingerprint, device: &mut Remote) {
+    let was_heard = !device.unheard;
+    if device.release(context.now) {
+        context.emit(Event::Input { peer, device: &device.info, input: &device.state });
+    }
+    if let Some(player) = device.placement.player().filter(|_| was_heard) {
+        players.set_resting(player, &device.state);
     }
 }
 
-fn remove(context: &mut Context, peer: Fingerprint, mut device: Remote) {
-    release(context, peer, &mut device);
+fn remove(
+    context: &mut Context,
+    players: &mut Players,
+    peer: Fingerprint,
+    mut device: Remote,
+) -> Bookmark {
+    release(context, players, peer, &mut device);
     context.emit(Event::DeviceRemoved { peer, device: &device.info });
+    device.take_bookmark()
 }

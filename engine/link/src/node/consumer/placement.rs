@@ -96,12 +96,16 @@ impl Consumer {
 
     /// Shows on a player's pad the sum of all its sources, or rest if none is being heard.
     pub(super) fn refresh(&mut self, player: Player) {
+        if let Some(rest) = sources(&self.inventories, player).find_map(|(_, it)| it.rest()) {
+            self.players.set_rest(player, rest);
+        }
         let heard = sources(&self.inventories, player).filter(|(_, device)| !device.unheard);
         let mut states = heard.map(|(_, device)| &device.state);
         let Some(mut merged) = states.next().cloned() else {
             return self.players.show_at_rest(player);
         };
-        states.for_each(|state| merge_into(&mut merged, state));
+        let Some(rest) = self.players.rest(player) else { return };
+        states.for_each(|state| merge_into(&mut merged, state, rest));
         self.players.show(player, &merged);
     }
 }

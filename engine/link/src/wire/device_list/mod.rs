@@ -7,6 +7,8 @@ mod layout;
 
 use std::collections::BTreeSet;
 
+use crate::controller::{Description, DescriptionError, Rest};
+
 /// Every device that an owner shares.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -115,6 +117,13 @@ pub struct DeviceInfo {
     pub cap_sense_mask: u8,
     /// It reports spoken phrases.
     pub voice_phrases: bool,
+    /// Its own codes and ranges, if it is not a gamepad and Linux read it. Like `rest`, it is no
+    /// part of the list's payload or of its JSON, and crosses the link only between padlinks.
+    pub description: Option<Description>,
+    /// Where its controls rest, if its owner has said.
+    pub rest: Option<Rest>,
+    /// Why the description and rest that its owner sent were not taken.
+    pub(crate) refusal: Option<DescriptionError>,
 }
 
 impl DeviceInfo {

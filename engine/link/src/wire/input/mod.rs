@@ -13,6 +13,9 @@ use smallvec::SmallVec;
 
 use super::BitSet;
 
+/// How many axes a frame holds: its 24 axes, and then its 8 sliders.
+pub const MAX_AXES: usize = 32;
+
 /// The most analog keys that one frame can hold.
 pub const MAX_ANALOG_KEYS: usize = 64;
 
@@ -78,6 +81,22 @@ pub struct InputState {
 }
 
 impl InputState {
+    /// A joystick's axes by their own numbers: the sliders follow on from the axes.
+    pub fn all_axes(&self) -> [u16; MAX_AXES] {
+        let mut all = [0; MAX_AXES];
+        let (axes, sliders) = all.split_at_mut(self.axes.len());
+        axes.copy_from_slice(&self.axes);
+        sliders.copy_from_slice(&self.sliders);
+        all
+    }
+
+    /// Sets one of [`InputState::all_axes`]. An index out of range is ignored.
+    pub fn set_axis(&mut self, index: usize, value: u16) {
+        if let Some(axis) = self.axes.iter_mut().chain(&mut self.sliders).nth(index) {
+            *axis = value;
+        }
+    }
+
     pub(crate) fn moves_mouse(&self) -> bool {
         self.mouse_travel() != [0; 4]
     }
