@@ -7,8 +7,11 @@ pub enum Look {
     /// A DualSense as a DualSense where the system allows it, and any other pad as an Xbox pad.
     #[default]
     Auto,
-    /// Every pad as a DualSense, which gives games its motion sensors and touchpad.
+    /// Every pad as a wired DualSense, which gives games its motion sensors and touchpad.
     DualSense,
     /// Every pad as an Xbox 360 pad, which every game knows.
     Xbox,
+    /// As [`Look::DualSense`], but on Bluetooth. Programs that use SDL2 get the lightbar, adaptive
+    /// triggers and touchpad only from this one. Some games give them only to a wired pad.
+    DualSenseBluetooth,
 }

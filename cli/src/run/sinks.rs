@@ -25,8 +25,10 @@ pub(super) struct Args {
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 enum Pad {
-    /// With motion, touchpad, adaptive triggers and lightbar
+    /// With motion, touchpad, adaptive triggers and lightbar. Wired, as most games expect
     Dualsense,
+    /// The same on Bluetooth, for Linux games and emulators that use SDL2
+    DualsenseBluetooth,
     /// An Xbox 360 pad, which every game knows
     Xbox,
 }
@@ -40,6 +42,7 @@ impl Args {
         match self.look {
             None => Look::Auto,
             Some(Pad::Dualsense) => Look::DualSense,
+            Some(Pad::DualsenseBluetooth) => Look::DualSenseBluetooth,
             Some(Pad::Xbox) => Look::Xbox,
         }
     }

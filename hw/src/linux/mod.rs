@@ -21,7 +21,7 @@ pub use desk::{Desk, ESCAPE_CHORDS};
 pub use desktop::VirtualDesk;
 
 use crate::{Error, Look};
-use dualsense::DualSense;
+use dualsense::{Bus, DualSense};
 use slot::{Device, Order, Slot};
 use uinput::{Layout, Uinput};
 
@@ -41,7 +41,7 @@ impl VirtualDevices {
     /// Checks that this user can make pads, and starts a sleeping thread for each player.
     pub fn open(look: Look) -> Result<Self, Error> {
         uinput::open()?;
-        if look == Look::DualSense {
+        if matches!(look, Look::DualSense | Look::DualSenseBluetooth) {
             dualsense::open_uhid()?;
         }
         let slots = Player::all().map(|player| Slot::start(player.to_string()));
@@ -81,10 +81,16 @@ fn make_pad(look: Look, player: Player, source: &DeviceInfo) -> Result<Arc<dyn D
     if !source.has_gamepad_layout() {
         return Ok(Arc::new(Uinput::create(Layout::joystick(source), &phys)?));
     }
-    if look == Look::DualSense || look == Look::Auto && source.is(Fact::DualSense) {
-        match DualSense::create(player, &phys) {
+    let dualsense_bus = match look {
+        Look::Auto => source.is(Fact::DualSense).then_some(Bus::Usb),
+        Look::DualSense => Some(Bus::Usb),
+        Look::DualSenseBluetooth => Some(Bus::Bluetooth),
+        Look::Xbox => None,
+    };
+    if let Some(bus) = dualsense_bus {
+        match DualSense::create(player, &phys, source, bus) {
             Ok(pad) => return Ok(Arc::new(pad)),
-            Err(error) if look == Look::DualSense => return Err(error),
+            Err(error) if look != Look::Auto => return Err(error),
             Err(error) => tracing::warn!(
                 "{player} is an Xbox 360 pad, without the gyro, touchpad, battery level, adaptive \
                  triggers and lightbar, as padlink {error}"

@@ -17,7 +17,7 @@ impl Model {
     pub(super) fn choose(look: Look, source: &DeviceInfo) -> Self {
         match look {
             _ if !source.has_gamepad_layout() => Self::Xbox360,
-            Look::DualSense => Self::DualShock4,
+            Look::DualSense | Look::DualSenseBluetooth => Self::DualShock4,
             Look::Auto if source.is(Fact::Sony) => Self::DualShock4,
             Look::Auto | Look::Xbox => Self::Xbox360,
         }
@@ -82,5 +82,12 @@ mod tests {
         assert_eq!(models(SONY, true), [Model::DualShock4, Model::DualShock4, Model::Xbox360]);
         assert_eq!(models(0x057e, true), [Model::Xbox360, Model::DualShock4, Model::Xbox360]);
         assert_eq!(models(SONY, false), [Model::Xbox360; 3]);
+    }
+
+    #[test]
+    fn a_dualsense_on_bluetooth_is_a_dualshock_too() {
+        let mut source = DeviceInfo::default();
+        source.gamepad_layout = Some(true);
+        assert_eq!(Model::choose(Look::DualSenseBluetooth, &source), Model::DualShock4);
     }
 }

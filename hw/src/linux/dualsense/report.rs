@@ -1,20 +1,22 @@
-//! A wired DualSense's input and output reports.
+//! A DualSense's input and output reports, in their wired form. Bluetooth wraps the same bodies.
 
 use padlink_link::wire::input::{Battery, Finger, InputState, axis, button, hat};
 
+use super::bluetooth;
+use super::model::{Bus, Model};
 use crate::scale::to_8_bits;
 
 pub(super) const INPUT_BYTES: usize = 64;
+pub(super) const OUTPUT_BODY_BYTES: usize = 47;
 pub(super) const COUNTS_PER_DEGREE_PER_S: i16 = 16;
 pub(super) const COUNTS_PER_G: i16 = 8192;
 
 const INPUT_ID: u8 = 0x01;
 const OUTPUT_ID: u8 = 0x02;
-const OUTPUT_BODY_BYTES: usize = 47;
 
 // Offsets in the input report.
 const AXES: usize = 1;
-const COUNTER: usize = 7;
+pub(super) const COUNTER: usize = 7;
 const BUTTONS: usize = 8;
 const SEQUENCE: usize = 12;
 const GYRO: usize = 16;
@@ -33,27 +35,16 @@ const AXIS_ORDER: [usize; 6] = [
     axis::RIGHT_TRIGGER,
 ];
 
-/// Bits of the word at [`BUTTONS`], whose lowest four are the D-pad.
-const BUTTON_BITS: [(usize, u32); 12] = [
-    (button::WEST, 4),
-    (button::SOUTH, 5),
-    (button::EAST, 6),
-    (button::NORTH, 7),
-    (button::LEFT_SHOULDER, 8),
-    (button::RIGHT_SHOULDER, 9),
-    (button::BACK, 12),
-    (button::START, 13),
-    (button::LEFT_STICK, 14),
-    (button::RIGHT_STICK, 15),
-    (button::GUIDE, 16),
-    (button::MISC1, 18),
-];
+// Bits of the word at `BUTTONS`. The model has the rest.
 const TRIGGER_BITS: [(usize, u32); 2] = [(axis::LEFT_TRIGGER, 10), (axis::RIGHT_TRIGGER, 11)];
 const CLICK_BIT: u32 = 17;
 const DPAD_CENTERED: u16 = 8;
 
 const GRAVITY: f32 = 9.80665;
 const TICKS_PER_US: u64 = 3;
+/// A real pad plays a light show as it connects by Bluetooth, and SDL holds back a game's colours
+/// until the pad's clock has passed this. Ours has no show, so its clock starts here.
+const LIGHT_SHOW_US: u64 = 3_400_000;
 
 /// What SDL divides positions by.
 const TOUCHPAD_SIZE: [u32; 2] = [1920, 1070];
@@ -67,23 +58,28 @@ const ON_USB: u8 = 0x08;
 pub(super) struct Report {
     bytes: [u8; INPUT_BYTES],
     sequence: u32,
-}
-
-impl Default for Report {
-    fn default() -> Self {
-        let mut report = Self { bytes: [0; _], sequence: 0 };
-        report.bytes[0] = INPUT_ID;
-        (report.bytes[BATTERY], report.bytes[CONNECTION]) = (CHARGED, ON_USB);
-        report.set(&InputState::default());
-        report
-    }
+    model: Model,
+    clock_start_us: u64,
 }
 
 impl Report {
+    /// A pad at rest.
+    pub(super) fn new(model: Model, bus: Bus) -> Self {
+        let (connection, clock_start_us) = match bus {
+            Bus::Usb => (ON_USB, 0),
+            Bus::Bluetooth => (0, LIGHT_SHOW_US),
+        };
+        let mut report = Self { bytes: [0; _], sequence: 0, model, clock_start_us };
+        report.bytes[0] = INPUT_ID;
+        (report.bytes[BATTERY], report.bytes[CONNECTION]) = (CHARGED, connection);
+        report.set(&InputState::default());
+        report
+    }
+
     pub(super) fn set(&mut self, state: &InputState) {
         let bytes = &mut self.bytes;
         put(bytes, AXES, &AXIS_ORDER.map(|index| to_8_bits(state.axes[index])));
-        put(bytes, BUTTONS, &buttons(state).to_le_bytes());
+        put(bytes, BUTTONS, &buttons(self.model, state).to_le_bytes());
 
         let gyro = state.gyro.unwrap_or_default().map(f32::to_degrees);
         put(bytes, GYRO, counts(gyro, COUNTS_PER_DEGREE_PER_S).as_flattened());
@@ -104,7 +100,8 @@ impl Report {
         let (mut bytes, sequence) = (self.bytes, self.sequence.to_le_bytes());
         bytes[COUNTER] = sequence[0];
         put(&mut bytes, SEQUENCE, &sequence);
-        put(&mut bytes, SENSOR_TIME, &time_us.wrapping_mul(TICKS_PER_US).to_le_bytes()[..4]);
+        let ticks = time_us.wrapping_add(self.clock_start_us).wrapping_mul(TICKS_PER_US);
+        put(&mut bytes, SENSOR_TIME, &ticks.to_le_bytes()[..4]);
         if !with_touch {
             put(&mut bytes, FINGERS, [contact(None, 0); 2].as_flattened());
             bytes[BUTTONS + CLICK_BIT as usize / 8] &= !(1 << (CLICK_BIT % 8));
@@ -114,8 +111,12 @@ impl Report {
 }
 
 /// The body of an output report, if it is one for the real pad. The kernel's are padded.
-pub(super) fn effect_body(report: &[u8]) -> Option<Vec<u8>> {
-    let mut body = report.strip_prefix(&[OUTPUT_ID]).filter(|body| !body.is_empty())?.to_vec();
+pub(super) fn effect_body(bus: Bus, report: &[u8]) -> Option<Vec<u8>> {
+    let body = match bus {
+        Bus::Usb => report.strip_prefix(&[OUTPUT_ID]).filter(|body| !body.is_empty()),
+        Bus::Bluetooth => bluetooth::output_body(report),
+    };
+    let mut body = body?.to_vec();
     body.resize(OUTPUT_BODY_BYTES, 0);
     // The driver greets a pad by fading its lightbar out, as the owner's driver has already done.
     let is_greeting = [body[0], body[1], body[38]] == [0, 0, 0x02];
@@ -126,14 +127,14 @@ fn put(bytes: &mut [u8], at: usize, field: &[u8]) {
     bytes[at..][..field.len()].copy_from_slice(field);
 }
 
-fn buttons(state: &InputState) -> u32 {
+fn buttons(model: Model, state: &InputState) -> u32 {
     let direction = hat::from_dpad(hat::to_dpad(state.povs[0]));
     let dpad = direction.map_or(DPAD_CENTERED, |angle| angle / hat::UP_RIGHT);
     let clicked = state.touchpads.first().is_some_and(|pad| pad.clicked)
         || state.buttons.contains(button::TOUCHPAD) && !state.own_button_16;
-    let held = BUTTON_BITS.map(|(index, bit)| (state.buttons.contains(index), bit));
+    let held = model.button_bits().map(|(index, bit)| (state.buttons.contains(index), bit));
     let pulled = TRIGGER_BITS.map(|(index, bit)| (to_8_bits(state.axes[index]) > 0, bit));
-    let bits = held.into_iter().chain(pulled).chain([(clicked, CLICK_BIT)]);
+    let bits = held.chain(pulled).chain([(clicked, CLICK_BIT)]);
     bits.fold(dpad.into(), |word, (is_set, bit)| word | u32::from(is_set) << bit)
 }
 
@@ -167,8 +168,12 @@ mod tests {
 
     use super::*;
 
+    fn wired() -> Report {
+        Report::new(Model::Standard, Bus::Usb)
+    }
+
     fn report_of(edit: impl FnOnce(&mut InputState)) -> Report {
-        let (mut report, mut state) = (Report::default(), InputState::default());
+        let (mut report, mut state) = (wired(), InputState::default());
         edit(&mut state);
         report.set(&state);
         report
@@ -180,7 +185,7 @@ mod tests {
 
     #[test]
     fn a_neutral_pad_lies_flat_and_counts_its_reports() {
-        let mut report = Report::default();
+        let mut report = wired();
         report.next(0, true);
         let expected = "01 80808080 0000 02 08000000 02000000 000000000000 000000200000 b80b0000 00 \
                         80000000 80000000 000000000000000000000000 2a 08 000000000000000000";
@@ -194,6 +199,25 @@ mod tests {
             let bytes = bytes_of(|state| state.buttons.set(index, true));
             assert_eq!(bytes[8..12], (8_u32 | 1 << bit).to_le_bytes(), "button {index}");
         }
+    }
+
+    #[test]
+    fn only_an_edge_has_bits_for_paddles() {
+        for (paddle, bit) in [(12, 0x80), (13, 0x40), (14, 0x20), (15, 0x10)] {
+            let mut state = InputState::default();
+            state.buttons.set(paddle, true);
+            for (model, byte) in [(Model::Edge, bit), (Model::Standard, 0)] {
+                let mut report = Report::new(model, Bus::Usb);
+                report.set(&state);
+                assert_eq!(report.next(0, true)[10], byte, "{model:?}, button {paddle}");
+            }
+        }
+    }
+
+    #[test]
+    fn on_bluetooth_it_has_no_cable_and_is_past_its_light_show() {
+        let bytes = Report::new(Model::Standard, Bus::Bluetooth).next(0, true);
+        assert_eq!((&bytes[28..32], bytes[54]), (&10_200_000_u32.to_le_bytes()[..], 0));
     }
 
     #[test]
@@ -225,7 +249,7 @@ mod tests {
         });
         let bytes = report.next(0, true);
         assert_eq!((bytes[10], hex::encode(&bytes[33..41])), (0x02, "057f772181000000".into()));
-        assert_eq!(report.next(0, false)[16..], Report::default().next(0, true)[16..]);
+        assert_eq!(report.next(0, false)[16..], wired().next(0, true)[16..]);
         assert_eq!(report.next(0, false)[10], 0);
     }
 
@@ -242,6 +266,7 @@ mod tests {
 
     #[test]
     fn an_output_report_of_any_length_becomes_47_bytes() {
+        let effect_body = |report: &[u8]| effect_body(Bus::Usb, report);
         let mut report = [7; 63];
         report[0] = 2;
         assert_eq!(effect_body(&report), Some(vec![7; 47]));

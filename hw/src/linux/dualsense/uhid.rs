@@ -6,7 +6,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 
 use evdev::BusType;
 
-use super::report::INPUT_BYTES;
+use super::{Bus, bluetooth};
 use crate::Error;
 use crate::linux::{Refusal, open_driver};
 
@@ -25,14 +25,17 @@ const OUTPUT_REPORT: u8 = 1;
 
 const EVENT_BYTES: usize = 4380;
 const DATA_BYTES: usize = 4096;
+const INPUT_HEADER_BYTES: usize = 6;
+const LONGEST_INPUT_BYTES: usize = bluetooth::REPORT_BYTES;
 
-/// An open `/dev/uhid`, with one USB device behind it.
+/// An open `/dev/uhid`, with one device behind it.
 pub(super) struct Uhid(File);
 
 pub(super) struct Description<'a> {
     pub(super) name: &'a str,
     pub(super) phys: &'a str,
     pub(super) uniq: &'a str,
+    pub(super) bus: Bus,
     pub(super) vendor_id: u16,
     pub(super) product_id: u16,
     pub(super) descriptor: &'a [u8],
@@ -70,9 +73,14 @@ impl Uhid {
         for (text, room) in [(device.name, 128), (device.phys, 64), (device.uniq, 64)] {
             texts.extend(text.bytes().chain(std::iter::repeat(0)).take(room));
         }
-        let (version, country) = (0x0111, 0);
+        // The versions are a real pad's. SDL's mappings for the evdev node depend on them.
+        let (bus, version) = match device.bus {
+            Bus::Usb => (BusType::BUS_USB, 0x0111),
+            Bus::Bluetooth => (BusType::BUS_BLUETOOTH, 0x0100),
+        };
+        let country = 0;
         let ids = [device.vendor_id.into(), device.product_id.into(), version, country];
-        let (ids, bus) = (ids.map(u32::to_ne_bytes), BusType::BUS_USB.0.to_ne_bytes());
+        let (ids, bus) = (ids.map(u32::to_ne_bytes), bus.0.to_ne_bytes());
         let size = size_field(device.descriptor);
 
         let uhid = Self(open()?);
@@ -82,12 +90,13 @@ impl Uhid {
     }
 
     /// Neither allocates nor blocks.
-    pub(super) fn input(&self, report: &[u8; INPUT_BYTES]) -> io::Result<()> {
-        let mut event = [0; 6 + INPUT_BYTES];
+    pub(super) fn input(&self, report: &[u8]) -> io::Result<()> {
+        let mut room = [0; INPUT_HEADER_BYTES + LONGEST_INPUT_BYTES];
+        let event = &mut room[..INPUT_HEADER_BYTES + report.len()];
         event[..4].copy_from_slice(&INPUT2.to_ne_bytes());
-        event[4..6].copy_from_slice(&size_field(report));
-        event[6..].copy_from_slice(report);
-        (&self.0).write_all(&event)
+        event[4..INPUT_HEADER_BYTES].copy_from_slice(&size_field(report));
+        event[INPUT_HEADER_BYTES..].copy_from_slice(report);
+        (&self.0).write_all(event)
     }
 
     pub(super) fn read(&self) -> io::Result<Option<Request>> {
