@@ -102,6 +102,9 @@ impl Pad {
             // SDL sends no event for an axis's first value, which is where a pedal rests.
             self.joystick.raw_axes(self.info.raw_axes).for_each(|axis| self.reports.amend(axis));
         }
+        if let Some(battery) = self.node.battery_change() {
+            self.reports.set_battery(battery);
+        }
         self.reports.flush(|state| self.context.hub.input(self.key, state));
     }
 

@@ -3,6 +3,7 @@
 use std::io;
 use std::time::Duration;
 
+use padlink_link::wire::input::Battery;
 use parking_lot::{Condvar, Mutex};
 
 const PUMP_INTERVAL: Duration = Duration::from_millis(1);
@@ -61,6 +62,10 @@ impl Node {
 
     pub(super) fn listen(&mut self) -> io::Result<()> {
         Ok(())
+    }
+
+    pub(super) fn battery_change(&self) -> Option<Battery> {
+        None
     }
 
     pub(super) fn port(&self) -> &str {

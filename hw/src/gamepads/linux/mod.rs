@@ -2,6 +2,7 @@
 //! grabs, and the drivers' own controls.
 
 mod access;
+mod battery;
 mod controls;
 mod driver;
 mod grab;

@@ -6,7 +6,9 @@ use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::path::{Path, PathBuf};
 
 use evdev::raw_stream::RawDevice;
+use padlink_link::wire::input::Battery;
 
+use super::battery::BatteryWatch;
 use super::{Motors, access, grab};
 use crate::linux::PHYS_PREFIX;
 use crate::sysfs::{Entry, Hardware};
@@ -25,6 +27,7 @@ pub(crate) struct Node {
     /// Some of its input rings no doorbell.
     pub(super) needs_polling: bool,
     pub(super) saw_hotplug: Cell<bool>,
+    battery: Option<BatteryWatch>,
 }
 
 /// Is readable when SDL has something to read. It serves only to end the reader's sleep.
@@ -66,12 +69,15 @@ impl Node {
             doorbells: Vec::new(),
             needs_polling: true,
             saw_hotplug: Cell::new(false),
+            battery: None,
         }))
     }
 
     /// Call this after SDL has opened the pad. The kernel serves readers in the order that they
     /// came, so SDL then has each report before the doorbell rings.
     pub(crate) fn listen(&mut self) -> io::Result<()> {
+        // SDL knows the battery only of a pad that it reads through hidraw.
+        self.battery = self.hardware.as_ref().filter(|_| !self.is_hidraw).map(BatteryWatch::start);
         if self.is_hidraw || self.evdev.is_some() {
             self.add_doorbell(&self.path.clone())?;
         }
@@ -100,6 +106,10 @@ impl Node {
             }
         }
         Some(doorbell.descriptor.try_clone())
+    }
+
+    pub(crate) fn battery_change(&self) -> Option<Battery> {
+        self.battery.as_ref()?.take_change()
     }
 
     /// Where the pad is plugged in. It may be empty.
