@@ -33,6 +33,7 @@ jobs:
       - run: ci/setup
       - run: cargo fmt --all --check
       - run: cargo clippy --workspace --all-targets --locked -- -D warnings
+      - run: ci/python --check
       - run: ci/audit
       - run: ci/install-check crates examples
 

@@ -55,6 +55,12 @@ impl DualSense {
         self.effects().last().map_or([0; 2], |body| [body[3], body[2]])
     }
 
+    /// The colour that was last set.
+    pub fn lightbar(&self) -> Option<[u8; 3]> {
+        let body = self.effects().into_iter().rfind(|body| body[1] & 0x04 != 0)?;
+        Some([body[44], body[45], body[46]])
+    }
+
     /// The body of every output report so far.
     pub fn effects(&self) -> Vec<Vec<u8>> {
         self.0.outputs().into_iter().map(|report| report[1..].to_vec()).collect()

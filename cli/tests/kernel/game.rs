@@ -87,17 +87,22 @@ impl Game {
     }
 
     fn read(&self) -> BTreeMap<String, i16> {
-        // SAFETY: the pad is open, and every button and axis below the count has a name.
-        unsafe {
-            SDL_PumpEvents();
-            let buttons = (0..SDL_GamepadButton::COUNT.0).map(SDL_GamepadButton).map(|it| {
-                (text(SDL_GetGamepadStringForButton(it)), SDL_GetGamepadButton(self.pad, it).into())
-            });
-            let axes = (0..SDL_GamepadAxis::COUNT.0).map(SDL_GamepadAxis).map(|it| {
-                (text(SDL_GetGamepadStringForAxis(it)), SDL_GetGamepadAxis(self.pad, it))
-            });
-            buttons.chain(axes).filter(|&(_, value)| value != 0).collect()
-        }
+        named_controls(self.pad)
+    }
+}
+
+/// The buttons and axes of an open pad that are not 0, by SDL's names. A held button is 1.
+pub fn named_controls(pad: *mut SDL_Gamepad) -> BTreeMap<String, i16> {
+    // SAFETY: the pad is open, and every button and axis below the count has a name.
+    unsafe {
+        SDL_PumpEvents();
+        let buttons = (0..SDL_GamepadButton::COUNT.0).map(SDL_GamepadButton).map(|it| {
+            (text(SDL_GetGamepadStringForButton(it)), SDL_GetGamepadButton(pad, it).into())
+        });
+        let axes = (0..SDL_GamepadAxis::COUNT.0)
+            .map(SDL_GamepadAxis)
+            .map(|it| (text(SDL_GetGamepadStringForAxis(it)), SDL_GetGamepadAxis(pad, it)));
+        buttons.chain(axes).filter(|&(_, value)| value != 0).collect()
     }
 }
 

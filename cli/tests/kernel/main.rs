@@ -6,6 +6,7 @@
 mod dualsense;
 mod game;
 mod nodes;
+mod python;
 #[path = "../support/mod.rs"]
 mod support;
 mod uhid;
@@ -20,6 +21,7 @@ mod consumer;
 mod desk;
 mod doctor;
 mod feedback;
+mod hid_tools;
 mod input;
 mod lifetime;
 mod owner;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use evdev::{AbsoluteAxisCode as Abs, KeyCode};
+use evdev::{AbsoluteAxisCode as Abs, BusType, KeyCode};
 use sdl3_sys::everything::{SDL_HAT_RIGHT, SDL_PowerState, SDL_SensorType};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -11,10 +11,12 @@ use super::events::{Reader, nodes};
 use super::rig::{Rig, under};
 use super::sdl::{Controls, Game};
 use crate::support::{failure, node_command};
+use crate::uhid::hidraw_node;
 use crate::wait;
 
 const PAD: &str = "DualSense Wireless Controller";
-const FIRST_ADDRESS: &str = "72:70:6c:00:00:01";
+pub const FIRST_ADDRESS: &str = "72:70:6c:00:00:01";
+const ON_BLUETOOTH: &[&str] = &["--as", "dualsense-bluetooth"];
 
 /// A `/dev` that has these nodes and no others.
 fn with_only(nodes: &str) -> [String; 6] {
@@ -42,7 +44,17 @@ fn sony_effect(rig: &Rig, is_wanted: impl Fn(&[u8]) -> bool) -> Vec<u8> {
 #[test]
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn the_driver_and_sdl_read_it_and_write_back() {
-    let mut rig = Rig::start(dualsense(), &[]);
+    read_and_write_back(&[], BusType::BUS_USB);
+}
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn on_bluetooth_the_driver_and_sdl_read_it_and_write_back() {
+    read_and_write_back(ON_BLUETOOTH, BusType::BUS_BLUETOOTH);
+}
+
+fn read_and_write_back(flags: &[&str], bus: BusType) {
+    let mut rig = Rig::start(dualsense(), flags);
     rig.pad.input(&json!({
         "axes": {"0": 0, "5": 65535}, "povs": {"0": 9000}, "buttons": [0, 16],
         "gyro": [1.0, -2.0, 0.5], "accel": [0.0, 9.80665, -2.0],
@@ -51,6 +63,7 @@ fn the_driver_and_sdl_read_it_and_write_back() {
 
     let (pad, motion) = (Reader::named(PAD), Reader::named("Motion Sensors"));
     assert_eq!(pad.0.unique_name(), Some(FIRST_ADDRESS));
+    assert_eq!(pad.0.input_id().bus_type(), bus);
     wait::until("held", vec![KeyCode::BTN_SOUTH, KeyCode::BTN_TR2], || pad.held());
     // The driver has 1024 counts to a degree a second, and 8192 to a g.
     assert_eq!([motion.axis(Abs::ABS_RX) / 1024, motion.axis(Abs::ABS_Y)], [57, 8192]);
@@ -90,7 +103,17 @@ fn the_driver_and_sdl_read_it_and_write_back() {
 #[test]
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn its_touchpad_is_a_pointer_only_while_the_peer_is_allowed_one() {
-    let mut rig = Rig::start(dualsense(), &[]);
+    allow_and_deny_the_pointer(&[]);
+}
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn on_bluetooth_its_touchpad_is_a_pointer_only_while_the_peer_is_allowed_one() {
+    allow_and_deny_the_pointer(ON_BLUETOOTH);
+}
+
+fn allow_and_deny_the_pointer(flags: &[&str]) {
+    let mut rig = Rig::start(dualsense(), flags);
     rig.pad.input(&json!({"touchpads": touch(0)}));
     let mut desktop = Reader::named("Touchpad");
     // Each move is in the driver before this returns, and says whether the desktop got any event.
@@ -144,6 +167,35 @@ fn without_uhid_it_is_an_xbox_pad_unless_the_user_insists() {
     Reader::named("X-Box 360 pad");
 
     let home = TempDir::new().unwrap();
-    let node = node_command(home.path(), &["use", "--as", "dualsense"]);
-    assert!(failure(&mut under(&wrapper, &node)).contains("/dev/uhid is missing"));
+    for look in ["dualsense", "dualsense-bluetooth"] {
+        let node = node_command(home.path(), &["use", "--as", look]);
+        assert!(failure(&mut under(&wrapper, &node)).contains("/dev/uhid is missing"));
+    }
+}
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn a_pad_that_lists_paddles_is_an_edge_on_bluetooth() {
+    let elite = json!({"id": "elite", "name": "Elite", "axes": 6, "buttons": 22,
+                       "supported_buttons": [0, 1, 2, 3, 12, 13, 14, 15]});
+    press_each_paddle(Rig::start(elite, ON_BLUETOOTH));
+}
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn an_edge_is_a_wired_edge_by_default() {
+    let mut edge = dualsense();
+    edge["product_id"] = json!(0x0df2);
+    press_each_paddle(Rig::start(edge, &[]));
+}
+
+fn press_each_paddle(mut rig: Rig) {
+    // The kernel's driver has taken it if it has a node for its sensors.
+    Reader::named("DualSense Edge Wireless Controller Motion Sensors");
+    let game = Game::start_at(&hidraw_node(FIRST_ADDRESS));
+    // SDL's names for the right and left upper paddles, and then the lower ones.
+    for (button, name) in [(12, "paddle1"), (13, "paddle2"), (14, "paddle3"), (15, "paddle4")] {
+        rig.pad.input(&json!({"buttons": [button]}));
+        wait::until("what is held", [(name.to_owned(), 1)].into(), || game.named());
+    }
 }

@@ -1,6 +1,7 @@
 //! What games and the desktop get from the virtual devices.
 
-mod dualsense;
+mod bluetooth;
+pub mod dualsense;
 pub mod events;
 pub mod rig;
 pub mod sdl;

@@ -2,12 +2,14 @@
 
 #![allow(unsafe_code, reason = "the test asks SDL itself, not padlink's reading of it")]
 
+use std::collections::BTreeMap;
 use std::ffi::CStr;
 use std::path::Path;
 use std::ptr;
 
 use sdl3_sys::everything::*;
 
+use crate::game::named_controls;
 use crate::wait;
 
 pub struct Game {
@@ -57,6 +59,10 @@ impl Game {
         }
     }
 
+    pub fn named(&self) -> BTreeMap<String, i16> {
+        named_controls(self.pad)
+    }
+
     pub fn is_a_dualsense(&self) -> bool {
         // SAFETY: SDL checks its handles.
         unsafe { SDL_GetGamepadType(self.pad) == SDL_GamepadType::PS5 }
@@ -84,12 +90,16 @@ impl Game {
 
     /// Where the first finger touches, to two decimal places.
     pub fn touch(&self) -> Option<[f32; 2]> {
+        self.finger(0)
+    }
+
+    pub fn finger(&self, slot: i32) -> Option<[f32; 2]> {
         let (mut down, mut x, mut y) = (false, 0.0, 0.0);
         // SAFETY: each pointer is valid or null.
         unsafe {
             SDL_PumpEvents();
             let (down, x, y) = (&raw mut down, &raw mut x, &raw mut y);
-            assert!(SDL_GetGamepadTouchpadFinger(self.pad, 0, 0, down, x, y, ptr::null_mut()));
+            assert!(SDL_GetGamepadTouchpadFinger(self.pad, 0, slot, down, x, y, ptr::null_mut()));
         }
         down.then(|| [x, y].map(rounded))
     }
@@ -97,7 +107,20 @@ impl Game {
     pub fn battery(&self) -> (SDL_PowerState, i32) {
         let mut percent = 0;
         // SAFETY: the pointer is valid.
-        (unsafe { SDL_GetGamepadPowerInfo(self.pad, &raw mut percent) }, percent)
+        unsafe {
+            SDL_PumpEvents();
+            (SDL_GetGamepadPowerInfo(self.pad, &raw mut percent), percent)
+        }
+    }
+
+    pub fn rumble(&self, [low, high]: [u16; 2]) {
+        // SAFETY: SDL checks its handles.
+        assert!(unsafe { SDL_RumbleJoystick(self.joystick, low, high, 0) });
+    }
+
+    pub fn set_lightbar(&self, [red, green, blue]: [u8; 3]) {
+        // SAFETY: SDL checks its handles.
+        assert!(unsafe { SDL_SetJoystickLED(self.joystick, red, green, blue) });
     }
 
     pub fn send_effect(&self, body: &[u8; 47]) {
