@@ -10,6 +10,7 @@ use tempfile::TempDir;
 use super::events::{Reader, nodes};
 use super::rig::{Rig, under};
 use super::sdl::{Controls, Game};
+use crate::python::Program;
 use crate::support::{failure, node_command};
 use crate::uhid::hidraw_node;
 use crate::wait;
@@ -187,6 +188,19 @@ fn an_edge_is_a_wired_edge_by_default() {
     let mut edge = dualsense();
     edge["product_id"] = json!(0x0df2);
     press_each_paddle(Rig::start(edge, &[]));
+}
+
+/// SDL2 passes over a wired pad's hidraw node, because no USB device is behind it.
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn sdl2_reads_the_wired_one_through_evdev() {
+    let mut rig = Rig::start(dualsense(), &[]);
+    rig.pad.input(&json!({"buttons": [3]}));
+    Reader::named(PAD);
+    let evdev = nodes("name", PAD).remove(0);
+    let mut game = Program::sdl2_game(&[&hidraw_node(FIRST_ADDRESS), &evdev]);
+    game.expect("node", evdev.to_str());
+    game.expect("buttons", [0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]);
 }
 
 fn press_each_paddle(mut rig: Rig) {
