@@ -12,6 +12,8 @@
 #![allow(unsafe_code, reason = "SDL and the systems' own calls are C interfaces")]
 
 pub mod audio;
+#[cfg(target_os = "linux")]
+mod capabilities;
 pub mod checks;
 mod dsu;
 mod error;
@@ -20,11 +22,19 @@ mod identity;
 #[cfg(target_os = "linux")]
 mod linux;
 mod look;
+mod mapping;
+#[cfg(any(target_os = "linux", windows))]
+mod notices;
 #[cfg(target_os = "linux")]
 mod permissions;
 #[cfg(any(target_os = "linux", windows, test))]
 mod scale;
 mod sdl;
+#[cfg(target_os = "linux")]
+mod snapshot;
+mod spares;
+#[cfg(any(target_os = "linux", windows))]
+mod stand_in;
 #[cfg(target_os = "linux")]
 mod sysfs;
 #[cfg(any(windows, target_os = "macos"))]
@@ -38,10 +48,14 @@ mod windows;
 
 pub use dsu::DsuServer;
 pub use error::Error;
-pub use gamepads::{Claims, DeviceFilter, Exclusivity, GamepadOptions, Gamepads};
+pub use gamepads::{
+    Claims, Class, ClassChoice, DeviceFilter, Exclusivity, GamepadOptions, Gamepads,
+};
 #[cfg(target_os = "linux")]
 pub use linux::{Desk, ESCAPE_CHORDS, VirtualDesk, VirtualDevices};
 pub use look::Look;
+#[cfg(target_os = "linux")]
+pub use snapshot::{AxisSnapshot, InputNode, Snapshot};
 #[cfg(not(any(target_os = "linux", windows)))]
 pub use unsupported::VirtualDevices;
 #[cfg(windows)]

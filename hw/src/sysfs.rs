@@ -1,10 +1,11 @@
 //! What sysfs says about an evdev or hidraw node, which needs no permission to open it.
 
+use std::collections::BTreeSet;
 use std::ffi::c_ulong;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use evdev::{KeyCode, PropType};
+use evdev::PropType;
 
 /// The directory of the input or HID device behind a node.
 pub(crate) struct Entry {
@@ -31,20 +32,33 @@ impl Entry {
 
     /// The text of the file at `path` under the directory, unless it is blank.
     pub(crate) fn attribute(&self, path: &str) -> Option<String> {
-        let text = fs::read_to_string(self.directory.join(path)).ok()?;
-        Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+        // A device's name need not be UTF-8, and is part of several files.
+        let bytes = fs::read(self.directory.join(path)).ok()?;
+        Some(String::from_utf8_lossy(&bytes).trim().to_owned()).filter(|text| !text.is_empty())
+    }
+
+    /// An input device's name, byte for byte.
+    pub(crate) fn name(&self) -> Vec<u8> {
+        let line = fs::read(self.directory.join("name")).unwrap_or_default();
+        line.strip_suffix(b"\n").unwrap_or(&line).into()
+    }
+
+    /// The number in an input device's own name, such as `input12`.
+    pub(crate) fn number(&self) -> Option<u32> {
+        let directory = self.directory.canonicalize().ok()?;
+        directory.file_name()?.to_str()?.strip_prefix("input")?.parse().ok()
+    }
+
+    /// The codes in one of its bitmaps.
+    pub(crate) fn bits(&self, bitmap: &str) -> BTreeSet<u16> {
+        let bitmap = self.attribute(bitmap).unwrap_or_default();
+        (0..=libc::KEY_MAX).filter(|&bit| has_bit(&bitmap, bit)).collect()
     }
 
     pub(crate) fn hid_property(&self, key: &str) -> Option<String> {
         let properties = self.attribute("uevent")?;
         let value = properties.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='));
         value.filter(|value| !value.is_empty()).map(str::to_owned)
-    }
-
-    /// Whether it has the first button of a gamepad, a joystick or a wheel.
-    pub(crate) fn is_controller(&self) -> bool {
-        let buttons = [KeyCode::BTN_SOUTH, KeyCode::BTN_TRIGGER, KeyCode::BTN_GEAR_DOWN];
-        buttons.iter().any(|button| self.has("capabilities/key", button.0))
     }
 
     pub(crate) fn is_motion_sensor(&self) -> bool {
@@ -83,6 +97,10 @@ impl Hardware {
         nodes.filter(|path| is_evdev_node(path))
     }
 
+    pub(crate) fn motion_node(&self) -> Option<PathBuf> {
+        self.evdev_nodes().find(|path| Entry::of(path).is_motion_sensor())
+    }
+
     /// xpad hangs its lamps on the USB device, above the interface.
     pub(crate) fn leds(&self) -> impl Iterator<Item = PathBuf> + use<> {
         children(&self.0.join("leds")).chain(children(&self.0.join("../leds")))
@@ -99,7 +117,7 @@ pub(crate) fn children(directory: &Path) -> impl Iterator<Item = PathBuf> + use<
 }
 
 /// Looks in a bitmap that is written as hex words, the highest first.
-pub(crate) fn has_bit(bitmap: &str, bit: u16) -> bool {
+fn has_bit(bitmap: &str, bit: u16) -> bool {
     let word = bitmap.rsplit(' ').nth(usize::from(bit) / c_ulong::BITS as usize);
     let word = word.and_then(|word| c_ulong::from_str_radix(word, 16).ok());
     word.is_some_and(|word| word >> (u32::from(bit) % c_ulong::BITS) & 1 == 1)
@@ -107,6 +125,8 @@ pub(crate) fn has_bit(bitmap: &str, bit: u16) -> bool {
 
 #[cfg(all(test, target_pointer_width = "64"))]
 mod tests {
+    use evdev::KeyCode;
+
     use super::*;
 
     #[test]

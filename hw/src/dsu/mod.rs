@@ -14,6 +14,7 @@ use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 use parking_lot::{Condvar, Mutex};
 
+use crate::mapping::Mapping;
 use packet::{Pad, Request, SLOTS};
 use slot::{Asked, Slot};
 
@@ -70,8 +71,10 @@ impl DsuServer {
 
 impl VirtualPads for DsuServer {
     fn create(&mut self, player: Player, device: &DeviceInfo, _: Arc<dyn PadFeedback>) {
-        let pad = Pad { has_gyro: device.gyro, ..Pad::default() };
-        self.set_pad(player, device.has_gamepad_layout().then_some(pad));
+        let mapping = Mapping::of_unlisted_gamepad(device);
+        let is_gamepad = device.has_gamepad_layout() || mapping.is_some();
+        let pad = Pad { has_gyro: device.gyro, mapping, ..Pad::default() };
+        self.set_pad(player, is_gamepad.then_some(pad));
     }
 
     fn update(&mut self, player: Player, state: &InputState) {
@@ -81,7 +84,10 @@ impl VirtualPads for DsuServer {
             // A release has no sample. Another clock's time would read as a long turn.
             let unsampled = if state.gyro.is_some() { now_us } else { pad.timestamp_us };
             pad.timestamp_us = state.sensor_us.unwrap_or(unsampled);
-            pad.state.clone_from(state);
+            match &pad.mapping {
+                Some(mapping) => pad.state = mapping.apply(state),
+                None => pad.state.clone_from(state),
+            }
         };
         if let Some(slot) = self.shared.state.lock().slots.get_mut(player.index()) {
             slot.change_pad(now, show, &mut self.shared.sender());

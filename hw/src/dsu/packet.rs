@@ -3,6 +3,8 @@
 use padlink_link::wire::input::{Battery, Finger, InputState, axis, button, hat};
 use smallvec::SmallVec;
 
+use crate::mapping::Mapping;
+
 pub(super) const SLOTS: usize = 4;
 
 const VERSION: u16 = 1001;
@@ -31,6 +33,8 @@ pub(super) enum Request {
 #[derive(Default)]
 pub(super) struct Pad {
     pub(super) has_gyro: bool,
+    /// Present if its source has a gamepad's controls, but crosses as itself.
+    pub(super) mapping: Option<Mapping>,
     pub(super) state: InputState,
     pub(super) timestamp_us: u64,
 }

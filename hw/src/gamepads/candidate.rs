@@ -1,68 +1,120 @@
-//! A device that SDL offers, before it is shared.
+//! A device that has been found, before it is shared.
 
-use std::io;
-
+use padlink_link::models::Fact;
 use padlink_link::wire::device_list::DeviceInfo;
 use sdl3_sys::joystick::SDL_JoystickID;
 
-use super::os::Node;
-use super::sdl::{Joystick, Sdl};
+use super::os::{self, Node};
+use super::sdl::Sdl;
+use super::source::Opened;
+use super::{Class, GamepadOptions, joy_cons};
 use crate::identity::is_padlink_address;
 
-/// The USB ids of the pads that Steam Input makes.
-const STEAM_COPY: (u16, u16) = (0x28de, 0x11ff);
+/// Names a device for as long as it stays plugged in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Handle {
+    Sdl(u32),
+    /// The number of the kernel's input device, which is never used again.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux has evdev"))]
+    Evdev(u32),
+}
 
 pub(super) struct Candidate {
-    pub(super) sdl_id: SDL_JoystickID,
-    pub(super) path: String,
+    pub(super) handle: Handle,
+    /// Its device node, or the two of a pair of Joy-Cons.
+    pub(super) paths: Vec<String>,
     pub(super) node: Node,
     /// An outline, until the device is opened.
     pub(super) info: DeviceInfo,
+    pub(super) class: Class,
+    /// Present if opening it changes nothing, and so has been done already.
+    pub(super) opened: Option<Opened>,
 }
 
 impl Candidate {
-    /// Those of `ids` that no padlink made. They come in order of port, so that identical pads get
-    /// the same ids after a restart.
-    pub(super) fn all(sdl: &Sdl, ids: &[SDL_JoystickID]) -> Vec<Self> {
-        let inspect = |&id| {
-            Self::inspect(sdl, id).unwrap_or_else(|error| {
-                tracing::warn!("cannot open {:?}: {error}", sdl.outline(id).name);
-                None
-            })
-        };
-        let mut candidates: Vec<_> = ids.iter().filter_map(inspect).collect();
-        candidates.sort_by(|a, b| a.rank().cmp(&b.rank()));
+    /// Those of `ids` that are for SDL to read, and that no padlink made. `taken` holds the paths
+    /// of the devices that are in use.
+    pub(super) fn all_of_sdl(
+        sdl: &Sdl,
+        ids: &[SDL_JoystickID],
+        options: &GamepadOptions,
+        mut taken: Vec<String>,
+    ) -> Vec<Self> {
+        taken.extend(sdl.joysticks().into_iter().map(|id| sdl.path(id)));
+        let mut candidates = Vec::new();
+        for &id in ids.iter().filter(|&&id| !os::is_read_without_sdl(sdl, id, options)) {
+            if let Some(candidate) = Self::inspect(sdl, id, options, &taken) {
+                taken.extend_from_slice(&candidate.paths);
+                candidates.push(candidate);
+            }
+        }
+        Self::sort(&mut candidates);
         candidates
     }
 
-    fn inspect(sdl: &Sdl, sdl_id: SDL_JoystickID) -> io::Result<Option<Self>> {
-        let path = sdl.path(sdl_id);
-        let Some(node) = Node::inspect(&path)? else { return Ok(None) };
-        let mut info = sdl.outline(sdl_id);
+    /// Puts them in order of port, so that identical pads get the same ids after a restart.
+    pub(super) fn sort(candidates: &mut [Self]) {
+        candidates.sort_by(|a, b| a.rank().cmp(&b.rank()));
+    }
+
+    fn inspect(
+        sdl: &Sdl,
+        id: SDL_JoystickID,
+        options: &GamepadOptions,
+        taken: &[String],
+    ) -> Option<Self> {
+        let (mut paths, mut info) = (vec![sdl.path(id)], sdl.outline(id));
+        let node = Node::inspect(&paths[0])?;
         info.serial = node.serial().unwrap_or_default();
-        Ok((!is_padlink_address(&info.serial)).then_some(Self { sdl_id, path, node, info }))
+        if info.is(Fact::JoyConPair)
+            && let Some(halves) = joy_cons::next_pair(&sdl.hid_devices(info.vendor_id), taken)
+        {
+            info.serial = format!("{},{}", halves[0].serial, halves[1].serial);
+            paths = halves.map(|half| half.path).into();
+        }
+        let usual = if info.has_gamepad_layout() { Class::Gamepad } else { Class::Controller };
+        let class = options.chosen_class(&info).unwrap_or(usual);
+        let is_wanted = class != Class::None && !is_padlink_address(&info.serial);
+        is_wanted.then_some(Self {
+            handle: Handle::Sdl(id.0),
+            paths,
+            node,
+            info,
+            class,
+            opened: None,
+        })
     }
 
-    fn rank(&self) -> (bool, &str) {
-        (is_steam_copy(&self.info), self.node.port())
+    fn rank(&self) -> (bool, &str, Handle) {
+        (self.info.is(Fact::SteamVirtualPad), self.node.port(), self.handle)
     }
 
-    /// Whether the outline has the serial that the open device will give: a Bluetooth address.
+    /// Whether the outline has the serial that the open device will give, as a Bluetooth address is.
     pub(super) fn knows_its_serial(&self) -> bool {
-        self.info.serial.split(':').count() == 6
+        self.opened.is_some() || self.info.serial.split(':').count() == 6
+    }
+
+    /// Whether opening it would set its lights, as SDL does for a pad whose protocol it speaks.
+    pub(super) fn is_changed_by_opening(&self, sdl: &Sdl) -> bool {
+        matches!(self.handle, Handle::Sdl(id) if sdl.drives_directly(SDL_JoystickID(id)))
     }
 
     /// Opens the device, and completes `info`. Gives `None` if a padlink turns out to have made it.
-    pub(super) fn open(&mut self, sdl: &Sdl) -> Option<Joystick> {
-        let opened = sdl.open(self.sdl_id);
-        let joystick = opened
+    pub(super) fn open(&mut self, sdl: &Sdl) -> Option<Opened> {
+        let Handle::Sdl(id) = self.handle else { return self.opened.take() };
+        let joystick = sdl
+            .open(SDL_JoystickID(id), self.class)
             .inspect_err(|why| tracing::warn!("cannot open {:?}: {why}", self.info.name))
             .ok()?;
-        joystick.describe(&mut self.info);
         if let Some(serial) = joystick.serial() {
             self.info.serial = serial;
         }
-        (!is_padlink_address(&self.info.serial)).then_some(joystick)
+        let opened = Opened::of_sdl(joystick, (&mut self.info, self.class), &self.paths[0]);
+        (!is_padlink_address(&self.info.serial)).then_some(opened)
+    }
+
+    pub(super) fn way(&self) -> Way<'_> {
+        Way(&self.node, &self.info)
     }
 }
 
@@ -71,21 +123,20 @@ impl Candidate {
 pub(super) struct Way<'a>(pub(super) &'a Node, pub(super) &'a DeviceInfo);
 
 impl Way<'_> {
+    /// Whether `other` is the same device, as the kernel's driver presents it.
+    pub(super) fn supersedes(self, other: Self) -> bool {
+        let is_half = [Fact::JoyConLeft, Fact::JoyConRight, Fact::JoyConGrip];
+        let is_half = other.0.is_evdev() && is_half.into_iter().any(|fact| other.1.is(fact));
+        self.0.supersedes(other.0) || (self.1.is(Fact::JoyConPair) && is_half)
+    }
+
     /// Whether `other` is a lesser way to the same pad.
     ///
-    /// SDL offers a pad twice if it could open the lesser of its two nodes first. And nothing says
-    /// which pad a copy by Steam stands for, so any real gamepad displaces it, unless Steam has
-    /// hidden the pads that it copies.
+    /// Nothing says which pad a copy by Steam stands for, so any real gamepad displaces it, unless
+    /// Steam has hidden the pads that it copies.
     pub(super) fn displaces(self, other: Self) -> bool {
-        let steam_hides_originals = || {
-            std::env::var_os("SDL_GAMECONTROLLER_IGNORE_DEVICES").is_some_and(|it| !it.is_empty())
-        };
-        let is_original = self.1.has_gamepad_layout() && !is_steam_copy(self.1);
-        self.0.supersedes(other.0)
-            || (is_original && is_steam_copy(other.1) && !steam_hides_originals())
+        let is_original = self.1.has_gamepad_layout() && !self.1.is(Fact::SteamVirtualPad);
+        let is_copy = other.1.is(Fact::SteamVirtualPad);
+        self.supersedes(other) || (is_original && is_copy && !Sdl::hides_steam_s_originals())
     }
-}
-
-fn is_steam_copy(info: &DeviceInfo) -> bool {
-    (info.vendor_id, info.product_id) == STEAM_COPY
 }

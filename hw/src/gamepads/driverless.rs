@@ -25,13 +25,9 @@ impl Driver {
         false
     }
 
-    pub(super) fn listen(&self, _node: &mut Node, _with_motion: bool) {}
+    pub(super) fn listen(&self, _node: &mut Node) {}
 
-    pub(super) fn may_have_changed(&self, _node: &Node) -> bool {
-        false
-    }
-
-    pub(super) fn claim(&mut self, _node: &mut Node) -> Exclusivity {
+    pub(super) fn claim(&mut self, _node: &Node) -> Exclusivity {
         Exclusivity::Failed("only Linux lets a program hide a device from the others".into())
     }
 }

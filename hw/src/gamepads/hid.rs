@@ -3,14 +3,6 @@
 use std::ffi::CString;
 
 use hidapi::{HidApi, HidDevice};
-use padlink_link::wire::device_list::DeviceInfo;
-
-use crate::identity::bare_serial;
-
-pub(super) const NINTENDO: u16 = 0x057e;
-
-/// The product that SDL makes up for two Joy-Cons that it has joined.
-pub(super) const JOY_CON_PAIR: u16 = 0x2008;
 
 /// Writes to every part of one device. A write can block.
 pub(super) struct Writer(Vec<HidDevice>);
@@ -32,22 +24,13 @@ impl Writer {
             tracing::debug!("cannot write a report: {error}");
         }
     }
-}
 
-/// The paths of the two halves, if `info` is a pair of Joy-Cons. SDL's path for it leads nowhere,
-/// but its serial holds both addresses.
-pub(super) fn joy_con_halves(info: &DeviceInfo) -> Vec<String> {
-    let is_pair = (info.vendor_id, info.product_id) == (NINTENDO, JOY_CON_PAIR);
-    let Some(api) = is_pair.then(api).flatten() else { return Vec::new() };
-    let addresses: Vec<_> = info.serial.split(',').map(bare_serial).collect();
-    let halves = api.device_list().filter(|device| {
-        let address = device.serial_number().filter(|serial| !serial.is_empty()).map(bare_serial);
-        device.vendor_id() == NINTENDO && address.is_some_and(|it| addresses.contains(&it))
-    });
-    let mut paths: Vec<_> = halves.map(|it| it.path().to_string_lossy().into_owned()).collect();
-    // A device is listed once for each of its usages.
-    paths.dedup();
-    paths
+    /// As [`Writer::write`], for a feature report.
+    pub(super) fn send_feature(&self, report: &[u8]) {
+        for error in self.0.iter().filter_map(|device| device.send_feature_report(report).err()) {
+            tracing::debug!("cannot send a feature report: {error}");
+        }
+    }
 }
 
 fn api() -> Option<HidApi> {

@@ -2,23 +2,24 @@
 
 use padlink_link::wire::device_list::DeviceInfo;
 
-use super::candidate::{Candidate, Way};
-use super::sdl::{Event, Sdl};
+use super::GamepadOptions;
+use super::candidate::Candidate;
+use super::os::Scanner;
+use super::sdl::Sdl;
 use crate::Error;
 use crate::identity::Identities;
 
 pub(super) fn list() -> Result<Vec<DeviceInfo>, Error> {
-    let sdl = Sdl::start()?;
+    let (sdl, options) = (Sdl::start()?, GamepadOptions::default());
     sdl.update();
-    let events = std::iter::from_fn(|| sdl.next_event());
-    let ids: Vec<_> = events.filter(|it| matches!(it.1, Event::Added)).map(|it| it.0).collect();
-    let candidates = Candidate::all(&sdl, &ids);
-    let ways = || candidates.iter().map(|it| Way(&it.node, &it.info));
+    let mut candidates = Candidate::all_of_sdl(&sdl, &sdl.joysticks(), &options, Vec::new());
+    candidates.extend(Scanner::default().scan(&sdl, &options));
+    let ways = || candidates.iter().map(Candidate::way);
     let displaced: Vec<_> = ways().map(|way| ways().any(|other| other.displaces(way))).collect();
 
     let (mut identities, mut devices) = (Identities::default(), Vec::<DeviceInfo>::new());
     for (mut candidate, displaced) in candidates.into_iter().zip(displaced) {
-        let stays_closed = sdl.drives_directly(candidate.sdl_id);
+        let stays_closed = candidate.is_changed_by_opening(&sdl);
         if displaced || (!stays_closed && candidate.open(&sdl).is_none()) {
             continue;
         }

@@ -1,9 +1,12 @@
-//! Real gamepads, joysticks and wheels, through SDL.
+//! Real gamepads, joysticks and wheels: through SDL, or on Linux straight from the kernel.
 
 mod candidate;
+mod class;
+mod deck;
 #[cfg(not(target_os = "linux"))]
 mod driverless;
 mod hid;
+mod joy_cons;
 mod list;
 mod options;
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
@@ -14,6 +17,7 @@ mod pad;
 mod reader;
 mod report;
 mod sdl;
+mod source;
 mod worker;
 
 use std::io;
@@ -25,7 +29,8 @@ use std::time::Duration;
 use padlink_link::ports::DeviceHub;
 use padlink_link::wire::device_list::DeviceInfo;
 
-pub use options::{Claims, DeviceFilter, Exclusivity, GamepadOptions};
+pub use class::Class;
+pub use options::{Claims, ClassChoice, DeviceFilter, Exclusivity, GamepadOptions};
 
 use crate::Error;
 #[cfg(not(target_os = "linux"))]

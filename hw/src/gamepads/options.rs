@@ -6,6 +6,8 @@ use std::sync::Arc;
 use padlink_link::wire::device_list::DeviceInfo;
 use parking_lot::Mutex;
 
+use super::Class;
+
 /// How [`Gamepads`](super::Gamepads) treats the devices that it finds.
 #[derive(Clone, Default)]
 #[non_exhaustive]
@@ -14,7 +16,20 @@ pub struct GamepadOptions {
     pub exclusive: bool,
     /// Devices that this turns down are left unopened. `None` opens them all.
     pub filter: Option<DeviceFilter>,
+    /// Overrules what devices are taken for. `None` leaves each as it is found.
+    pub class: Option<ClassChoice>,
 }
+
+impl GamepadOptions {
+    pub(super) fn chosen_class(&self, outline: &DeviceInfo) -> Option<Class> {
+        self.class.as_ref().and_then(|choose| choose(outline))
+    }
+}
+
+/// Gives the class for a device, by its name, type and USB ids, or `None` to leave it as found.
+///
+/// A node that can type has the type of a keyboard. A class for it shares its other controls.
+pub type ClassChoice = Arc<dyn Fn(&DeviceInfo) -> Option<Class> + Send + Sync>;
 
 /// Judges a device by its outline: its name, type and USB ids, and its id if that is known. The id
 /// is empty where it depends on a serial that only the open device tells.

@@ -1,57 +1,79 @@
 //! One real device, while it is shared.
 
+use std::io;
 use std::sync::Arc;
 
-use padlink_link::ports::{DeviceKey, PlugError};
+use padlink_link::controller::Rest;
+use padlink_link::ports::{DeviceHub, DeviceKey, PlugError};
 use padlink_link::wire::device_list::DeviceInfo;
-use sdl3_sys::joystick::SDL_JoystickID;
+use padlink_link::wire::input::InputState;
 
-use super::candidate::{Candidate, Way};
+use super::candidate::{Candidate, Handle, Way};
 use super::os::Node;
 use super::output::{Mailbox, Output};
-use super::report::{Change, Reports};
-use super::sdl::Joystick;
-use super::{Context, Driver, hid};
+use super::report::Change;
+use super::source::{Opened, Source};
+use super::{Context, Driver};
+use crate::mapping::Mapping;
 
 /// A device that is shared until this is dropped.
 pub(super) struct Pad {
     context: Context,
+    handle: Handle,
+    paths: Vec<String>,
     info: DeviceInfo,
-    key: DeviceKey,
-    reports: Reports,
+    outlet: Outlet,
     mailbox: Mailbox,
     output: Output,
     driver: Driver,
     node: Node,
-    joystick: Joystick,
+    source: Box<dyn Source>,
+}
+
+/// Where a device's states go.
+struct Outlet {
+    hub: Arc<dyn DeviceHub>,
+    key: DeviceKey,
+    mapping: Option<Mapping>,
+}
+
+impl Outlet {
+    fn send(&self, state: &InputState) {
+        match &self.mapping {
+            Some(mapping) => self.hub.input(self.key, &mapping.apply(state)),
+            None => self.hub.input(self.key, state),
+        }
+    }
 }
 
 impl Pad {
     pub(super) fn plug(
         candidate: Candidate,
-        joystick: Joystick,
+        opened: Opened,
         context: &Context,
     ) -> Result<Self, PlugError> {
-        let Candidate { path, mut node, info, .. } = candidate;
+        let Candidate { handle, paths, mut node, mut info, .. } = candidate;
+        let Opened { mut source, mapping, rumble, force_feedback, joystick, left_out } = opened;
+        if !info.has_gamepad_layout() || info.extra_axes {
+            let mapped = mapping.as_ref().map(|mapping| mapping.apply(source.state()));
+            info.rest = Some(Rest::of_device(&info, mapped.as_ref().unwrap_or(source.state())));
+        }
         let mailbox = Mailbox::new(Arc::clone(&context.control));
         let key = context.hub.plug(info.clone(), Box::new(mailbox.clone()))?;
 
-        let halves = hid::joy_con_halves(&info);
-        let driver = Driver::of(&if halves.is_empty() { vec![path] } else { halves });
-        joystick.enable_sensors();
-        if let Err(error) = node.listen() {
-            tracing::debug!("{:?} will be polled: {error}", info.name);
-        }
-        driver.listen(&mut node, info.gyro || info.accel);
+        source.start();
+        let driver = Driver::of(&paths);
+        driver.listen(&mut node);
         node.warn_of_lost_features(&info.name);
-        let output = Output::new(&info, &joystick, &driver, node.take_motors());
-        let (context, reports) = (context.clone(), Reports::new(&info));
-        let mut pad = Self { context, info, key, reports, mailbox, output, driver, node, joystick };
+        if !left_out.is_empty() {
+            tracing::warn!("{:?} is shared without {}", info.name, left_out.join(", or "));
+        }
+        let output = Output::new(&info, &driver, (rumble, force_feedback), joystick);
+        let outlet = Outlet { hub: context.hub.clone(), key, mapping };
+        let context = context.clone();
+        let mut pad =
+            Self { context, handle, paths, info, outlet, mailbox, output, driver, node, source };
         pad.claim();
-
-        // SDL sends no events for the state that a pad has when it is opened.
-        pad.joystick.state(&pad.info).into_iter().for_each(|change| pad.reports.amend(change));
-        pad.end_of_pump();
         Ok(pad)
     }
 
@@ -59,8 +81,12 @@ impl Pad {
         &self.info.id
     }
 
-    pub(super) fn sdl_id(&self) -> SDL_JoystickID {
-        self.joystick.id()
+    pub(super) fn handle(&self) -> Handle {
+        self.handle
+    }
+
+    pub(super) fn paths(&self) -> &[String] {
+        &self.paths
     }
 
     pub(super) fn node(&self) -> &Node {
@@ -72,57 +98,43 @@ impl Pad {
     }
 
     /// A device's nodes appear, and are given to the user, one after another. This claims any that
-    /// are new, and says whether the pad has gained sensors, which SDL finds only as it opens one.
+    /// are new, and says whether the pad has gained sensors, which are found only as it is opened.
     pub(super) fn notice_new_nodes(&mut self) -> bool {
-        if !self.driver.may_have_changed(&self.node) {
-            return false;
-        }
         self.claim();
-        !(self.info.gyro || self.info.accel) && self.driver.has_motion_node()
+        let has_sensors = self.info.gyro || self.info.accel;
+        self.info.has_gamepad_layout() && !has_sensors && self.driver.has_motion_node()
     }
 
     fn claim(&mut self) {
         if self.context.options.exclusive {
-            self.context.claims.record(&self.info, self.driver.claim(&mut self.node));
+            self.context.claims.record(&self.info, self.driver.claim(&self.node));
         }
     }
 
-    pub(super) fn change(&mut self, timestamp_ns: u64, change: Change) {
-        self.reports.add(timestamp_ns, change, |state| self.context.hub.input(self.key, state));
+    pub(super) fn take_change(&mut self, timestamp_ns: u64, change: Change) {
+        self.source.take_change(timestamp_ns, change, &mut |state| self.outlet.send(state));
     }
 
-    /// Sends the last report. A pad that SDL has removed never gets here, which discards the
-    /// return to "centre" that SDL makes up for it.
-    pub(super) fn end_of_pump(&mut self) {
-        // A consumer takes a joystick's first frame to show where its pedals rest.
-        if !self.info.has_gamepad_layout() && !self.joystick.has_reported() {
-            return;
-        }
-        if !self.info.has_gamepad_layout() || self.info.extra_axes {
-            // SDL sends no event for an axis's first value, which is where a pedal rests.
-            self.joystick.raw_axes(self.info.raw_axes).for_each(|axis| self.reports.amend(axis));
-        }
-        if let Some(battery) = self.node.battery_change() {
-            self.reports.set_battery(battery);
-        }
-        self.reports.flush(|state| self.context.hub.input(self.key, state));
+    /// Sends whatever is new. An error means that the device has gone.
+    pub(super) fn read(&mut self) -> io::Result<()> {
+        self.source.read(&mut |state| self.outlet.send(state))
     }
 
     pub(super) fn play_effects(&mut self) {
         for effect in self.mailbox.take() {
-            self.output.play(&self.joystick, &effect);
+            self.output.play(&effect);
         }
-        self.output.sustain(&self.joystick);
+        self.output.sustain();
     }
 
     pub(super) fn stop_motors(&mut self) {
-        self.output.stop(&self.joystick);
+        self.output.stop();
     }
 }
 
 impl Drop for Pad {
     fn drop(&mut self) {
-        self.context.hub.unplug(self.key);
+        self.context.hub.unplug(self.outlet.key);
         self.context.claims.forget(&self.info.id);
         self.stop_motors();
     }

@@ -3,8 +3,12 @@
 use std::io;
 use std::time::Duration;
 
-use padlink_link::wire::input::Battery;
 use parking_lot::{Condvar, Mutex};
+use sdl3_sys::joystick::SDL_JoystickID;
+
+use super::GamepadOptions;
+use super::candidate::{Candidate, Handle};
+use super::sdl::Sdl;
 
 const PUMP_INTERVAL: Duration = Duration::from_millis(1);
 
@@ -36,9 +40,10 @@ impl Waiter {
         &mut self,
         wakeup: &Wakeup,
         _nodes: impl Iterator<Item = &'a Node>,
-    ) -> io::Result<()> {
+        _is_waiting: bool,
+    ) -> io::Result<bool> {
         wakeup.rung.wait_for(&mut wakeup.lock.lock(), PUMP_INTERVAL);
-        Ok(())
+        Ok(false)
     }
 
     pub(super) fn sdl_needs_restart(&self) -> bool {
@@ -52,20 +57,16 @@ pub(super) struct Node {
 }
 
 impl Node {
-    pub(super) fn inspect(path: &str) -> io::Result<Option<Self>> {
+    pub(super) fn inspect(path: &str) -> Option<Self> {
         #[cfg(windows)]
         if crate::windows::is_virtual(path) {
-            return Ok(None);
+            return None;
         }
-        Ok(Some(Self { path: path.to_owned() }))
+        Some(Self { path: path.to_owned() })
     }
 
-    pub(super) fn listen(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-
-    pub(super) fn battery_change(&self) -> Option<Battery> {
-        None
+    pub(super) fn is_evdev(&self) -> bool {
+        false
     }
 
     pub(super) fn port(&self) -> &str {
@@ -80,11 +81,35 @@ impl Node {
         false
     }
 
-    pub(super) fn take_motors(&mut self) -> Option<Motors> {
-        None
+    pub(super) fn warn_of_lost_features(&self, _name: &str) {}
+}
+
+pub(super) fn is_read_without_sdl(_: &Sdl, _: SDL_JoystickID, _: &GamepadOptions) -> bool {
+    false
+}
+
+/// Finds nothing, since SDL reads every device.
+#[derive(Default)]
+pub(super) struct Scanner(());
+
+impl Scanner {
+    pub(super) fn scan(&mut self, _: &Sdl, _: &GamepadOptions) -> Vec<Candidate> {
+        Vec::new()
     }
 
-    pub(super) fn warn_of_lost_features(&self, _name: &str) {}
+    pub(super) fn forget(&mut self, _: Handle) {}
+
+    pub(super) fn has_lost(&self, _: Handle) -> bool {
+        false
+    }
+
+    pub(super) fn is_waiting(&self) -> bool {
+        false
+    }
+
+    pub(super) fn is_due(&self) -> bool {
+        false
+    }
 }
 
 pub(super) enum Motors {}

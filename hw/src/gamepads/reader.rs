@@ -1,4 +1,4 @@
-//! The thread that owns SDL: sleep until something happens, pump, and pass on what changed.
+//! The thread that reads every device: sleep until something happens, and pass on what changed.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
@@ -8,8 +8,8 @@ use padlink_link::wire::device_list::DeviceInfo;
 use sdl3_sys::joystick::SDL_JoystickID;
 
 use super::Context;
-use super::candidate::{Candidate, Way};
-use super::os::Waiter;
+use super::candidate::{Candidate, Handle};
+use super::os::{Scanner, Waiter};
 use super::pad::Pad;
 use super::sdl::{Event, Sdl};
 use crate::Error;
@@ -18,105 +18,142 @@ use crate::identity::Identities;
 pub(super) struct Reader {
     context: Context,
     identities: Identities,
-    /// The ids of devices that are present but not shared, which their twins must not take.
-    declined: BTreeMap<SDL_JoystickID, String>,
+    /// The devices that are present but not shared.
+    declined: BTreeMap<Handle, Declined>,
     /// The devices that have been opened a second time for their sensors.
-    reopened: Vec<SDL_JoystickID>,
+    reopened: Vec<Handle>,
+    scanner: Scanner,
     waiter: Waiter,
     pads: Vec<Pad>,
     sdl: Sdl,
 }
 
+/// What a device that is not shared keeps from its twins.
+struct Declined {
+    id: String,
+    paths: Vec<String>,
+}
+
+/// What SDL has said of devices coming and going.
+#[derive(Default)]
+struct Hotplug {
+    arrivals: Vec<SDL_JoystickID>,
+    is_news: bool,
+}
+
 impl Reader {
-    /// Starts SDL, and plugs the pads that are present.
+    /// Starts SDL, and plugs the devices that are present.
     pub(super) fn start(context: Context) -> Result<Self, Error> {
-        // Watch first, so that no pad arrives between SDL's scan and the watch.
+        // Watch first, so that no device arrives between the scan and the watch.
         let waiter = Waiter::new().map_err(Error::Watch)?;
         let sdl = Sdl::start()?;
-        let (identities, declined, reopened, pads) = Default::default();
-        let mut reader = Self { context, identities, declined, reopened, waiter, pads, sdl };
-        reader.pump();
+        let (identities, declined, reopened, scanner, pads) = Default::default();
+        let mut reader =
+            Self { context, identities, declined, reopened, scanner, waiter, pads, sdl };
+        reader.pump(true);
         Ok(reader)
     }
 
     pub(super) fn run(mut self) -> Result<(), Error> {
         while !self.context.control.stopping.load(Ordering::Acquire) {
-            let nodes = self.pads.iter().map(Pad::node);
-            self.waiter.wait(&self.context.control.wakeup, nodes).map_err(Error::Watch)?;
+            let (nodes, is_waiting) = (self.pads.iter().map(Pad::node), self.scanner.is_waiting());
+            let woken = self.waiter.wait(&self.context.control.wakeup, nodes, is_waiting);
+            let nodes_changed = woken.map_err(Error::Watch)?;
             if self.waiter.sdl_needs_restart() {
                 let context = self.context.clone();
                 drop(self);
                 self = Self::start(context)?;
             }
-            self.pump();
+            self.pump(nodes_changed);
         }
         Ok(())
     }
 
-    fn pump(&mut self) {
-        let mut arrivals = self.close_pads_with_new_sensors();
-        self.read_input(&mut arrivals);
-        // A new pad may have sent reports before it had a doorbell, so read again after one.
-        while !arrivals.is_empty() {
-            for candidate in Candidate::all(&self.sdl, &std::mem::take(&mut arrivals)) {
-                self.plug(candidate);
-            }
-            self.read_input(&mut arrivals);
+    fn pump(&mut self, nodes_changed: bool) {
+        let mut hotplug = self.read_input();
+        hotplug.is_news |= nodes_changed || self.scanner.is_due();
+        // A new device may have sent reports before it had a doorbell, so read again after one.
+        while hotplug.is_news {
+            self.plug_new(&hotplug.arrivals);
+            hotplug = self.read_input();
         }
         self.pads.iter_mut().for_each(Pad::play_effects);
     }
 
-    /// This comes before SDL's update, so that SDL knows every node that it saw.
-    fn close_pads_with_new_sensors(&mut self) -> Vec<SDL_JoystickID> {
-        let is_due =
-            |pad: &mut Pad| pad.notice_new_nodes() && !self.reopened.contains(&pad.sdl_id());
-        let closed: Vec<_> = self.pads.extract_if(.., is_due).map(|pad| pad.sdl_id()).collect();
-        self.reopened.extend(&closed);
-        closed
-    }
+    fn read_input(&mut self) -> Hotplug {
+        // These come first, as they need not wait for SDL.
+        let has_gone =
+            |pad: &mut Pad| !matches!(pad.handle(), Handle::Sdl(_)) && pad.read().is_err();
+        self.pads.extract_if(.., has_gone).for_each(|pad| self.scanner.forget(pad.handle()));
 
-    fn read_input(&mut self, arrivals: &mut Vec<SDL_JoystickID>) {
+        let mut hotplug = Hotplug::default();
         self.sdl.update();
         while let Some((id, event)) = self.sdl.next_event() {
+            let handle = Handle::Sdl(id.0);
+            hotplug.is_news |= matches!(event, Event::Added | Event::Removed);
             match event {
-                Event::Added => arrivals.push(id),
+                Event::Added => hotplug.arrivals.push(id),
                 Event::Removed => {
-                    arrivals.retain(|&arrival| arrival != id);
-                    self.pads.retain(|pad| pad.sdl_id() != id);
-                    self.reopened.retain(|&reopened| reopened != id);
-                    self.declined.remove(&id);
+                    hotplug.arrivals.retain(|&arrival| arrival != id);
+                    self.pads.retain(|pad| pad.handle() != handle);
+                    self.declined.remove(&handle);
                 }
                 Event::Changed { timestamp_ns, change } => {
-                    if let Some(pad) = self.pads.iter_mut().find(|pad| pad.sdl_id() == id) {
-                        pad.change(timestamp_ns, change);
+                    if let Some(pad) = self.pads.iter_mut().find(|pad| pad.handle() == handle) {
+                        pad.take_change(timestamp_ns, change);
                     }
                 }
             }
         }
-        self.pads.iter_mut().for_each(Pad::end_of_pump);
+        self.pads.retain_mut(|pad| !matches!(pad.handle(), Handle::Sdl(_)) || pad.read().is_ok());
+        hotplug
+    }
+
+    /// SDL's come first, as each is the better way to a device that the scan may find too.
+    fn plug_new(&mut self, arrivals: &[SDL_JoystickID]) {
+        self.close_pads_with_new_sensors();
+        let declined = self.declined.values().flat_map(|declined| &declined.paths);
+        let taken = self.pads.iter().flat_map(Pad::paths).chain(declined).cloned().collect();
+        for candidate in Candidate::all_of_sdl(&self.sdl, arrivals, &self.context.options, taken) {
+            self.plug(candidate);
+        }
+        let found = self.scanner.scan(&self.sdl, &self.context.options);
+        self.declined.retain(|&handle, _| !self.scanner.has_lost(handle));
+        self.reopened.retain(|&handle| !self.scanner.has_lost(handle));
+        found.into_iter().for_each(|candidate| self.plug(candidate));
+    }
+
+    /// The next scan opens them again.
+    fn close_pads_with_new_sensors(&mut self) {
+        let is_due =
+            |pad: &mut Pad| pad.notice_new_nodes() && !self.reopened.contains(&pad.handle());
+        let closed: Vec<_> = self.pads.extract_if(.., is_due).map(|pad| pad.handle()).collect();
+        closed.iter().for_each(|&handle| self.scanner.forget(handle));
+        self.reopened.extend(closed);
     }
 
     fn plug(&mut self, mut candidate: Candidate) {
-        let way = Way(&candidate.node, &candidate.info);
-        if self.pads.iter().any(|pad| pad.way().displaces(way)) {
+        if self.pads.iter().any(|pad| pad.way().displaces(candidate.way())) {
             return;
         }
         // The better way to a pad takes over its id.
-        self.pads.retain(|pad| !candidate.node.supersedes(pad.node()));
+        self.pads.retain(|pad| !candidate.way().supersedes(pad.way()));
+        let (handle, paths) = (candidate.handle, candidate.paths.clone());
         if !self.passes_filter(&mut candidate) {
+            self.declined.insert(handle, Declined { id: candidate.info.id, paths });
             return;
         }
-        let Some(joystick) = candidate.open(&self.sdl) else { return };
+        let Some(opened) = candidate.open(&self.sdl) else { return };
         candidate.info.id = self.assign_id(&candidate.info, candidate.node.port());
 
-        let (sdl_id, info) = (candidate.sdl_id, candidate.info.clone());
-        match Pad::plug(candidate, joystick, &self.context) {
+        let (id, name) = (candidate.info.id.clone(), candidate.info.name.clone());
+        match Pad::plug(candidate, opened, &self.context) {
             Ok(new) => {
                 self.pads.retain(|pad| !new.way().displaces(pad.way()));
                 self.pads.push(new);
             }
-            Err(PlugError::NotSelected) => _ = self.declined.insert(sdl_id, info.id),
-            Err(error) => tracing::warn!("{:?} is not shared: {error}", info.name),
+            Err(PlugError::NotSelected) => _ = self.declined.insert(handle, Declined { id, paths }),
+            Err(error) => tracing::warn!("{name:?} is not shared: {error}"),
         }
     }
 
@@ -129,8 +166,8 @@ impl Reader {
     }
 
     fn assign_id(&mut self, model: &DeviceInfo, port: &str) -> String {
-        let taken =
-            || self.pads.iter().map(Pad::id).chain(self.declined.values().map(String::as_str));
+        let declined = || self.declined.values().map(|declined| declined.id.as_str());
+        let taken = || self.pads.iter().map(Pad::id).chain(declined());
         self.identities.assign(model, port, |id| taken().any(|taken| taken == id))
     }
 }

@@ -1,5 +1,6 @@
 //! Virtual devices on Linux, and its real keyboards and mice.
 
+mod choice;
 mod desk;
 mod desktop;
 mod dualsense;
@@ -12,7 +13,7 @@ use std::io;
 use std::os::unix::fs::OpenOptionsExt;
 use std::sync::Arc;
 
-use padlink_link::models::Fact;
+use padlink_link::controller::Rest;
 use padlink_link::ports::{PadFeedback, Player, VirtualPads};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
@@ -20,8 +21,11 @@ use padlink_link::wire::input::InputState;
 pub use desk::{Desk, ESCAPE_CHORDS};
 pub use desktop::VirtualDesk;
 
+use crate::notices::Notices;
+use crate::stand_in::StandIns;
 use crate::{Error, Look};
-use dualsense::{Bus, DualSense};
+use choice::Choice;
+use dualsense::DualSense;
 use slot::{Device, Order, Slot};
 use uinput::{Layout, Uinput};
 
@@ -35,6 +39,8 @@ pub(crate) const PHYS_PREFIX: &str = "padlink/";
 pub struct VirtualDevices {
     look: Look,
     slots: Vec<Slot>,
+    stand_ins: StandIns,
+    notices: Notices,
 }
 
 impl VirtualDevices {
@@ -45,19 +51,28 @@ impl VirtualDevices {
             dualsense::open_uhid()?;
         }
         let slots = Player::all().map(|player| Slot::start(player.to_string()));
-        Ok(Self { look, slots: slots.collect::<Result<_, _>>().map_err(Error::Uinput)? })
+        let slots = slots.collect::<Result<_, _>>().map_err(Error::Uinput)?;
+        Ok(Self { look, slots, stand_ins: StandIns::default(), notices: Notices::default() })
     }
 }
 
 impl VirtualPads for VirtualDevices {
     fn create(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
-        let (look, source) = (self.look, device.clone());
-        let make = Box::new(move || make_pad(look, player, &source));
+        let stand_in = choice::stand_in(self.look, device);
+        let choice = Choice::of(self.look, device, stand_in.as_ref());
+        choice.explain(device, stand_in.as_ref(), &mut self.notices);
+        self.stand_ins.set(player, stand_in);
+        let (may_fall_back, source) = (self.look == Look::Auto, device.clone());
+        let make = Box::new(move || make_pad(choice, may_fall_back, player, &source));
         self.slots[player.index()].replace(Some(Order { make, feedback }));
     }
 
     fn update(&mut self, player: Player, state: &InputState) {
-        self.slots[player.index()].show(state);
+        self.slots[player.index()].show(&self.stand_ins.state_to_show(player, state));
+    }
+
+    fn set_rest(&mut self, player: Player, rest: &Rest) {
+        self.stand_ins.set_rest(player, rest);
     }
 
     fn destroy(&mut self, player: Player) {
@@ -76,28 +91,31 @@ impl Drop for VirtualDevices {
     }
 }
 
-fn make_pad(look: Look, player: Player, source: &DeviceInfo) -> Result<Arc<dyn Device>, Error> {
+/// With `may_fall_back`, an Xbox pad takes the place of a DualSense that cannot be made.
+fn make_pad(
+    choice: Choice,
+    may_fall_back: bool,
+    player: Player,
+    source: &DeviceInfo,
+) -> Result<Arc<dyn Device>, Error> {
     let phys = format!("{PHYS_PREFIX}player{}", player.number());
-    if !source.has_gamepad_layout() {
-        return Ok(Arc::new(Uinput::create(Layout::joystick(source), &phys)?));
-    }
-    let dualsense_bus = match look {
-        Look::Auto => source.is(Fact::DualSense).then_some(Bus::Usb),
-        Look::DualSense => Some(Bus::Usb),
-        Look::DualSenseBluetooth => Some(Bus::Bluetooth),
-        Look::Xbox => None,
-    };
-    if let Some(bus) = dualsense_bus {
-        match DualSense::create(player, &phys, source, bus) {
+    let layout = match choice {
+        Choice::Itself => Layout::joystick(source),
+        Choice::PlainXbox => Layout::xpad(),
+        Choice::XboxWithSpares => Layout::xpad_with_spares(source),
+        Choice::DualSense(bus) => match DualSense::create(player, &phys, source, bus) {
             Ok(pad) => return Ok(Arc::new(pad)),
-            Err(error) if look != Look::Auto => return Err(error),
-            Err(error) => tracing::warn!(
-                "{player} is an Xbox 360 pad, without the gyro, touchpad, battery level, adaptive \
-                 triggers and lightbar, as padlink {error}"
-            ),
-        }
-    }
-    Ok(Arc::new(Uinput::create(Layout::xpad(), &phys)?))
+            Err(error) if !may_fall_back => return Err(error),
+            Err(error) => {
+                tracing::warn!(
+                    "{player} is an Xbox pad, without the gyro, battery level, adaptive triggers \
+                     and lightbar, as padlink {error}"
+                );
+                Layout::xpad_with_spares(source)
+            }
+        },
+    };
+    Ok(Arc::new(Uinput::create(layout, &phys)?))
 }
 
 /// Why a driver's node did not open.

@@ -54,7 +54,7 @@ struct State {
     /// This generation's device, once it exists.
     device: Option<Arc<dyn Device>>,
     /// The last state that came before the device existed.
-    early: InputState,
+    early: Option<InputState>,
     pointer_allowed: bool,
     closed: bool,
 }
@@ -82,7 +82,7 @@ impl Slot {
         let mut state = self.shared.state.lock();
         match &state.device {
             Some(device) => device.show(input),
-            None => state.early.clone_from(input),
+            None => state.early = Some(input.clone()),
         }
     }
 
@@ -155,7 +155,7 @@ impl Shared {
         }
         if let Some(device) = &device {
             device.allow_pointer(state.pointer_allowed);
-            device.show(&state.early);
+            state.early.iter().for_each(|early| device.show(early));
         }
         state.device = device;
     }

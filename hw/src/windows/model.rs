@@ -2,10 +2,11 @@
 
 use padlink_link::models::Fact;
 use padlink_link::wire::device_list::DeviceInfo;
-use padlink_link::wire::input::InputState;
+use padlink_link::wire::input::{InputState, button};
 
 use super::{dualshock, xbox};
 use crate::Look;
+use crate::spares::Spares;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Model {
@@ -21,6 +22,25 @@ impl Model {
             Look::Auto if source.is(Fact::Sony) => Self::DualShock4,
             Look::Auto | Look::Xbox => Self::Xbox360,
         }
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Xbox360 => "an Xbox 360 pad",
+            Self::DualShock4 => "a DualShock 4",
+        }
+    }
+
+    /// The parts of `gamepad` that it has no room for, in words.
+    pub(super) fn missing(self, gamepad: &DeviceInfo) -> Vec<String> {
+        let spares = Spares::of(gamepad);
+        let mut missing = match self {
+            Self::Xbox360 => spares.words(),
+            Self::DualShock4 => spares.beyond_a_sony_pad(|it| it == button::TOUCHPAD).words(),
+        };
+        missing.extend(gamepad.is(Fact::DualSense).then(|| "adaptive triggers".into()));
+        missing.extend(gamepad.trigger_rumble.then(|| "trigger rumble".into()));
+        missing
     }
 }
 
@@ -89,5 +109,18 @@ mod tests {
         let mut source = DeviceInfo::default();
         source.gamepad_layout = Some(true);
         assert_eq!(Model::choose(Look::DualSenseBluetooth, &source), Model::DualShock4);
+    }
+
+    #[test]
+    fn each_model_names_what_it_lacks_of_a_dualsense() {
+        let mut source = DeviceInfo::default();
+        (source.vendor_id, source.product_id) = (SONY, 0x0ce6);
+        (source.gyro, source.touchpad) = (true, true);
+        source.supported_buttons = Some((0..11).chain([16]).collect());
+        let lacks =
+            |model: Model| format!("{}: {}", model.name(), model.missing(&source).join(", "));
+        assert_eq!(lacks(Model::DualShock4), "a DualShock 4: adaptive triggers");
+        let all = "an Xbox 360 pad: 1 touchpad, the motion sensors, adaptive triggers";
+        assert_eq!(lacks(Model::Xbox360), all);
     }
 }

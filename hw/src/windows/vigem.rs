@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
+use padlink_link::controller::Rest;
 use padlink_link::ports::{PadFeedback, Player, VirtualPads};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
@@ -14,7 +15,11 @@ use vigem_rust::{Ds4ReportEx, DualShock4, X360Button, X360Report, Xbox360};
 use super::model::{Model, Report};
 use super::slot::{Bus, Slot, Submitted};
 use super::{dualshock, xbox};
+use crate::notices::Notices;
+use crate::stand_in::{StandIn, StandIns};
 use crate::{Error, Look};
+
+const NO_OTHER_MODEL: &str = "On Windows, padlink can make only Xbox 360 and DualShock 4 pads.";
 
 /// The Xbox pads of this process. It stays locked while one is plugged in, so that nobody can see
 /// a pad before it is listed.
@@ -27,6 +32,8 @@ static XBOX_PADS: Mutex<Vec<TargetHandle<Xbox360, Ready>>> = Mutex::new(Vec::new
 pub struct VirtualDevices {
     look: Look,
     slots: Vec<Slot>,
+    stand_ins: StandIns,
+    notices: Notices,
 }
 
 impl VirtualDevices {
@@ -36,17 +43,26 @@ impl VirtualDevices {
         let client = Arc::new(connect()?);
         let slots = Player::all().map(|player| Slot::start(player, Arc::clone(&client)));
         let slots = slots.collect::<Result<_, _>>();
-        Ok(Self { look, slots: slots.map_err(|error| Error::Vigem(error.to_string()))? })
+        let slots = slots.map_err(|error| Error::Vigem(error.to_string()))?;
+        Ok(Self { look, slots, stand_ins: StandIns::default(), notices: Notices::default() })
     }
 }
 
 impl VirtualPads for VirtualDevices {
     fn create(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
-        self.slots[player.index()].plug(Model::choose(self.look, device), feedback);
+        let (model, stand_in) = (Model::choose(self.look, device), StandIn::of(device));
+        let missing = stand_in.as_ref().map_or_else(|| model.missing(device), StandIn::missing);
+        self.notices.name_missing(device, model.name(), &missing, NO_OTHER_MODEL);
+        self.stand_ins.set(player, stand_in);
+        self.slots[player.index()].plug(model, feedback);
     }
 
     fn update(&mut self, player: Player, state: &InputState) {
-        self.slots[player.index()].show(state);
+        self.slots[player.index()].show(&self.stand_ins.state_to_show(player, state));
+    }
+
+    fn set_rest(&mut self, player: Player, rest: &Rest) {
+        self.stand_ins.set_rest(player, rest);
     }
 
     fn destroy(&mut self, player: Player) {

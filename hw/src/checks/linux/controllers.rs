@@ -8,12 +8,10 @@ use rustix::io::Errno;
 
 use super::rules::{JOIN_GROUP, names_controller, permission_fix};
 use super::{attribute, children, file_name};
+use crate::capabilities::Capabilities;
 use crate::checks::{Check, Verdict};
 use crate::permissions::NO_SWITCH_2_DRIVER;
-use crate::sysfs::{Entry, has_bit};
-
-/// The kernel's joystick and gamepad buttons, from `BTN_JOYSTICK` to `BTN_THUMBR`.
-const CONTROLLER_BUTTONS: std::ops::RangeInclusive<u16> = 0x120..=0x13e;
+use crate::sysfs::Entry;
 
 /// One of the kernel's two ways to reach a controller.
 struct Interface {
@@ -31,7 +29,7 @@ pub(super) fn evdev() -> Check {
     let controller = |entry: &PathBuf| {
         let (node, device) = (file_name(entry), entry.join("device"));
         let found =
-            node.starts_with("event") && is_controller(&attribute(&device, "capabilities/key"));
+            node.starts_with("event") && Capabilities::of(&Entry::of(entry)).is_controller();
         found.then(|| (attribute(&device, "name"), Path::new("/dev/input").join(node)))
     };
     let handlers = attribute(Path::new("/proc/bus/input"), "handlers");
@@ -123,8 +121,4 @@ impl Interface {
         let refused = refused.map(|(name, node)| format!("{name} ({})", node.display()));
         refused.reduce(|list, next| format!("{list}, {next}"))
     }
-}
-
-fn is_controller(keys: &str) -> bool {
-    CONTROLLER_BUTTONS.into_iter().any(|button| has_bit(keys, button))
 }

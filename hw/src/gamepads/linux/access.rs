@@ -1,5 +1,4 @@
-//! Finds the pads, and the parts of pads, that this user may not open. SDL passes over them in
-//! silence.
+//! Finds the pads, and the parts of pads, that this user may not open.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -10,6 +9,7 @@ use rustix::io::Errno;
 
 use super::controls::Control;
 use super::{Controls, Node};
+use crate::capabilities::Capabilities;
 use crate::identity::is_padlink_address;
 use crate::linux::PHYS_PREFIX;
 use crate::permissions::{JOIN_INPUT_GROUP, NO_SWITCH_2_DRIVER, SONY_RULE, how_to_install};
@@ -27,8 +27,10 @@ impl DeniedPads {
         let mut denied = BTreeSet::new();
         for path in children(Path::new("/dev/input")) {
             let entry = Entry::of(&path);
-            if !is_evdev_node(&path) || !is_denied(&path, Access::READ_OK) || !entry.is_controller()
-            {
+            if !is_evdev_node(&path) || !is_denied(&path, Access::READ_OK) {
+                continue;
+            }
+            if !Capabilities::of(&entry).is_controller() {
                 continue;
             }
             let is_ours = entry.attribute("phys").is_some_and(|phys| phys.starts_with(PHYS_PREFIX))
@@ -37,9 +39,15 @@ impl DeniedPads {
                 continue;
             }
             if !self.0.contains(&path) {
+                // The system's own rules open only what has buttons.
+                let remedy = if entry.bits("capabilities/key").is_empty() {
+                    INSTALL_RULES.into()
+                } else {
+                    format!("Run `{JOIN_INPUT_GROUP}` and log in again.")
+                };
                 tracing::warn!(
                     "{:?} is not shared: this user has no permission to open {}. \
-                     Run `{JOIN_INPUT_GROUP}` and log in again.",
+                     {remedy}",
                     entry.attribute("name").unwrap_or_default(),
                     path.display(),
                 );
@@ -50,7 +58,7 @@ impl DeniedPads {
     }
 }
 
-/// Warns of what the pad that SDL reads at `node` is shared without.
+/// Warns of what the pad that is read at `node` is shared without.
 pub(super) fn warn_of_lost_features(name: &str, node: &Path, hardware: Option<&Hardware>) {
     let warn = |features: &str, path: &Path, fix: &str| {
         let path = path.display();
@@ -66,8 +74,7 @@ pub(super) fn warn_of_lost_features(name: &str, node: &Path, hardware: Option<&H
         warn("rumble and forces", node, &join_group);
     }
     let Some(hardware) = hardware.filter(|_| !entry.is_hidraw) else { return };
-    let mut motion = hardware.evdev_nodes().filter(|path| Entry::of(path).is_motion_sensor());
-    if let Some(path) = motion.find(|path| is_denied(path, Access::READ_OK)) {
+    if let Some(path) = hardware.motion_node().filter(|path| is_denied(path, Access::READ_OK)) {
         warn("motion sensors", &path, &join_group);
     }
 

@@ -1,4 +1,4 @@
-//! What the kernel's driver offers for a device beside the node that SDL reads.
+//! What the kernel's driver offers for a device beside the node that is read.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -11,7 +11,7 @@ use crate::gamepads::Exclusivity;
 use crate::sysfs::{Entry, Hardware};
 
 pub(crate) struct Driver {
-    /// The nodes that SDL reads: one, or two for a pair of Joy-Cons.
+    /// The nodes that are read: one, or two for a pair of Joy-Cons.
     paths: Vec<PathBuf>,
     hardware: Vec<Hardware>,
     grabbed: BTreeMap<PathBuf, OwnedFd>,
@@ -33,26 +33,20 @@ impl Driver {
         Controls::of(self.hardware.first()?, self.is_read_through_hidraw())
     }
 
-    /// Whether the device's motion sensors have a node of their own, which SDL could read.
+    /// Whether the device's motion sensors have a node of their own, which could be read.
     pub(crate) fn has_motion_node(&self) -> bool {
-        self.motion_node().is_some_and(|path| grab::open(&path).is_ok())
+        let hardware = self.hardware.first().filter(|_| !self.is_read_through_hidraw());
+        hardware.and_then(Hardware::motion_node).is_some_and(|path| grab::open(&path).is_ok())
     }
 
-    /// Gives `node` a doorbell for each further node that SDL reads.
-    pub(crate) fn listen(&self, node: &mut Node, with_motion: bool) {
-        let motion = self.motion_node().filter(|_| with_motion);
-        let added = self.paths.iter().chain(&motion).try_for_each(|path| node.add_doorbell(path));
-        let is_deaf_to_motion = with_motion && motion.is_none() && !self.is_read_through_hidraw();
-        node.needs_polling = added.is_err() || self.paths.is_empty() || is_deaf_to_motion;
-    }
-
-    /// Whether any node has come, gone or changed hands since the last call.
-    pub(crate) fn may_have_changed(&self, node: &Node) -> bool {
-        node.saw_hotplug.take()
+    /// Gives `node` a doorbell for each node that SDL reads.
+    pub(crate) fn listen(&self, node: &mut Node) {
+        let added = self.paths.iter().try_for_each(|path| node.add_doorbell(path));
+        node.needs_polling = added.is_err() || self.paths.is_empty();
     }
 
     /// Grabs each evdev node that is not grabbed yet. The grabs last as long as `self` and `node`.
-    pub(crate) fn claim(&mut self, node: &mut Node) -> Exclusivity {
+    pub(crate) fn claim(&mut self, node: &Node) -> Exclusivity {
         if self.paths.is_empty() {
             return Exclusivity::Failed("its device nodes are not known".into());
         }
@@ -81,9 +75,10 @@ impl Driver {
         }
     }
 
-    fn grab(&mut self, path: &Path, node: &mut Node) -> io::Result<()> {
+    fn grab(&mut self, path: &Path, node: &Node) -> io::Result<()> {
         if !self.grabbed.contains_key(path) {
-            let descriptor = node.sdl_descriptor(path).unwrap_or_else(|| grab::open(path))?;
+            let descriptor =
+                node.reader_of(path).map_or_else(|| grab::open(path), OwnedFd::try_clone)?;
             grab::grab(&descriptor)?;
             self.grabbed.insert(path.to_owned(), descriptor);
         }
@@ -104,10 +99,5 @@ impl Driver {
 
     fn hidraw_nodes(&self) -> impl Iterator<Item = PathBuf> {
         self.hardware.iter().flat_map(Hardware::hidraw_nodes)
-    }
-
-    fn motion_node(&self) -> Option<PathBuf> {
-        let hardware = self.hardware.first().filter(|_| !self.is_read_through_hidraw())?;
-        hardware.evdev_nodes().find(|path| Entry::of(path).is_motion_sensor())
     }
 }

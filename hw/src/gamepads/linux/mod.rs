@@ -1,10 +1,10 @@
-//! What Linux adds to SDL: sleeping on the pads' own descriptors, rumble outside SDL's lock,
-//! grabs, and the drivers' own controls.
+//! What Linux adds to SDL: reading evdev nodes without it, sleeping on the devices' own
+//! descriptors, grabs, and the drivers' own controls.
 
 mod access;
-mod battery;
 mod controls;
 mod driver;
+mod evdev;
 mod grab;
 mod motors;
 mod node;
@@ -13,6 +13,7 @@ mod waiter;
 pub(super) use crate::wakeup::Wakeup;
 pub(super) use controls::Controls;
 pub(super) use driver::Driver;
+pub(super) use evdev::{Scanner, is_read_without_sdl};
 pub(super) use motors::Motors;
 pub(super) use node::Node;
 pub(super) use waiter::Waiter;

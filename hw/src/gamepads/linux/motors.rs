@@ -1,7 +1,6 @@
 //! Rumble for an evdev pad, on a thread of its own.
 //!
-//! An upload blocks for as long as the driver likes. SDL would hold its one joystick lock
-//! meanwhile, and no pad could be read.
+//! An upload blocks for as long as the driver likes, and no pad could be read meanwhile.
 
 use std::io;
 
@@ -17,7 +16,7 @@ pub(crate) struct Motors(Worker<[u16; 2]>);
 
 impl Motors {
     pub(super) fn start(device: RawDevice) -> Self {
-        let mut writer = Writer { device, effect: None, playing: STOPPED };
+        let mut writer = Writer { device, effect: None };
         Self(Worker::start("motors", move |&levels| {
             writer.set(levels);
             None
@@ -25,6 +24,7 @@ impl Motors {
     }
 
     /// Sets the low- and high-frequency motors. It never waits, and the latest call wins.
+    /// The same levels again renew them, for a pad that stops by itself.
     pub(crate) fn set(&self, levels: [u16; 2]) {
         self.0.order(levels);
     }
@@ -33,21 +33,14 @@ impl Motors {
 struct Writer {
     device: RawDevice,
     effect: Option<FFEffect>,
-    playing: [u16; 2],
 }
 
 impl Writer {
     fn set(&mut self, levels: [u16; 2]) {
-        if levels == self.playing {
-            return;
-        }
-        match self.write(levels) {
-            Ok(()) => self.playing = levels,
-            Err(error) => {
-                tracing::debug!("cannot rumble {:?}: {error}", self.device.name());
-                // Erasing the effect stops it, and the next request starts afresh.
-                (self.effect, self.playing) = (None, STOPPED);
-            }
+        if let Err(error) = self.write(levels) {
+            tracing::debug!("cannot rumble {:?}: {error}", self.device.name());
+            // Erasing the effect stops it, and the next request starts afresh.
+            self.effect = None;
         }
     }
 

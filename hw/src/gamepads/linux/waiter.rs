@@ -1,4 +1,4 @@
-//! Sleeps until SDL has something to do. SDL's own wait would poll every millisecond.
+//! Sleeps until there is something to read. SDL's own wait would poll every millisecond.
 
 use std::io;
 use std::mem::MaybeUninit;
@@ -53,17 +53,20 @@ impl Waiter {
         })
     }
 
+    /// Says whether any node has come, gone or changed hands. If `is_waiting`, the sleep is short.
     pub(crate) fn wait<'a>(
         &mut self,
         wakeup: &Wakeup,
         nodes: impl Iterator<Item = &'a Node> + Clone,
-    ) -> io::Result<()> {
+        is_waiting: bool,
+    ) -> io::Result<bool> {
         let now = Instant::now();
         if self.check_permissions_at.take_if(|at| *at <= now).is_some() {
             self.denied.warn_of_new(nodes.clone());
         }
-        let busy =
-            now < self.last_event + FOLLOW_UP_FOR || nodes.clone().any(|it| it.needs_polling);
+        let busy = is_waiting
+            || now < self.last_event + FOLLOW_UP_FOR
+            || nodes.clone().any(|it| it.needs_polling);
 
         let mut fds = SmallVec::<[PollFd<'_>; 32]>::new();
         fds.extend([PollFd::new(wakeup, PollFlags::IN), PollFd::new(&self.hotplug, PollFlags::IN)]);
@@ -72,15 +75,15 @@ impl Waiter {
         wait_for_any(&mut fds, Some(if busy { FOLLOW_UP_INTERVAL } else { IDLE_INTERVAL }))?;
 
         let is_ready = |fd: &PollFd<'_>| !fd.revents().is_empty();
-        if fds.iter().any(is_ready) {
+        let copies = || fds[2..].iter().zip(doorbells.clone()).filter(|(_, it)| it.is_copy);
+        let rung = || copies().map(|(fd, _)| fd).filter(|fd| is_ready(fd));
+        if fds[..2].iter().any(is_ready) || rung().next().is_some() {
             self.last_event = Instant::now();
         }
         if is_ready(&fds[0]) {
             wakeup.clear();
         }
-        for (fd, _) in
-            fds[2..].iter().zip(doorbells).filter(|(fd, it)| is_ready(fd) && !it.is_sdl_s)
-        {
+        for fd in rung() {
             // What is left, or a pad that has gone, rings again after SDL has had its turn.
             let _ = rustix::io::read(fd, &mut [MaybeUninit::uninit(); 4096]);
         }
@@ -88,9 +91,8 @@ impl Waiter {
         drop(fds);
         if plugged {
             self.read_hotplug();
-            nodes.for_each(|node| node.saw_hotplug.set(true));
         }
-        Ok(())
+        Ok(plugged)
     }
 
     /// `/dev/input` exists only while there is an input device, and SDL does not watch a new one.

@@ -3,36 +3,46 @@
 use std::mem;
 use std::time::{Duration, Instant};
 
-use sdl3_sys::haptic::SDL_HapticEffectID;
-
 use super::scene::{Abilities, Force, Scene};
-use crate::gamepads::sdl::{Effects, Haptic, Joystick};
 use crate::gamepads::worker::Worker;
 
 /// Five samples for each period of the fastest rumble.
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(4);
 
-/// Dropping it ends every force. Drop it before its joystick.
+/// A device's store of effects. Each call can block.
+pub(crate) trait Effects: Send {
+    fn abilities(&self) -> Abilities;
+
+    /// Starts a force that plays until it is ended, and gives its number.
+    fn start(&mut self, force: &Force) -> Option<i32>;
+
+    /// Changes a force for another of its kind, and says whether that worked.
+    fn change(&mut self, id: i32, force: &Force) -> bool;
+
+    fn end(&mut self, id: i32);
+
+    /// 65535 is full strength.
+    fn set_auto_center(&mut self, strength: u16);
+}
+
+/// Dropping it ends every force.
 pub(super) struct Forces {
     worker: Worker<Scene>,
-    _haptic: Haptic,
 }
 
 impl Forces {
     /// Gives `None` for a device that turns out to have only motors.
-    pub(super) fn open(joystick: &Joystick) -> Result<Option<Self>, String> {
-        let haptic = Haptic::open(joystick)?;
-        let (effects, started) = (haptic.effects(), Instant::now());
-        let abilities = effects.abilities();
+    pub(super) fn start(effects: Box<dyn Effects>) -> Option<Self> {
+        let (abilities, started) = (effects.abilities(), Instant::now());
         if !abilities.has_forces() {
-            return Ok(None);
+            return None;
         }
         let mut player = Player { effects, abilities, playing: Vec::new(), auto_center: 0 };
         let worker = Worker::start("forces", move |scene: &Scene| {
             player.play(scene.fit(&player.abilities, started.elapsed()));
             scene.needs_sampling(&player.abilities).then_some(SAMPLE_INTERVAL)
         });
-        Ok(Some(Self { worker, _haptic: haptic }))
+        Some(Self { worker })
     }
 
     /// It never waits, and the latest call wins.
@@ -42,9 +52,9 @@ impl Forces {
 }
 
 struct Player {
-    effects: Effects,
+    effects: Box<dyn Effects>,
     abilities: Abilities,
-    playing: Vec<(Force, SDL_HapticEffectID)>,
+    playing: Vec<(Force, i32)>,
     auto_center: u16,
 }
 

@@ -2,14 +2,12 @@
 
 use std::time::Duration;
 
+use padlink_link::models::Fact;
 use padlink_link::wire::device_list::DeviceInfo;
 
-use crate::gamepads::hid::{self, Writer};
+use crate::gamepads::hid::Writer;
 use crate::gamepads::report::from_fraction;
 use crate::gamepads::worker::Worker;
-
-/// The left and right Joy-Cons, a pair, the Pro Controller and the charging grip.
-const HD_RUMBLE_PRODUCTS: [u16; 5] = [0x2006, 0x2007, hid::JOY_CON_PAIR, 0x2009, 0x200e];
 
 /// A Switch pad falls silent unless it is told again, and drops its link if told too often.
 const HD_RUMBLE_INTERVAL: Duration = Duration::from_millis(30);
@@ -82,7 +80,7 @@ pub(super) struct HdRumble(Worker<Tone>);
 impl HdRumble {
     /// Gives `None` for any other pad, and for one that cannot be written to.
     pub(super) fn open(info: &DeviceInfo, hid_paths: &[String]) -> Option<Self> {
-        if info.vendor_id != hid::NINTENDO || !HD_RUMBLE_PRODUCTS.contains(&info.product_id) {
+        if !info.is(Fact::HdRumble) {
             return None;
         }
         let (writer, mut sequence) = (Writer::open(hid_paths)?, 0_u8);

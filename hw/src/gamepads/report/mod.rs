@@ -8,7 +8,7 @@ use std::mem;
 
 use padlink_link::wire::BitSet;
 use padlink_link::wire::device_list::DeviceInfo;
-use padlink_link::wire::input::{Battery, Finger, InputState, Touchpad, button, hat};
+use padlink_link::wire::input::{Finger, InputState, Touchpad, button, hat};
 use sdl3_sys::gamepad::{SDL_GamepadAxis as Axis, SDL_GamepadButton as Button};
 use sdl3_sys::power::SDL_PowerState as Power;
 use sdl3_sys::sensor::SDL_SensorType as Sensor;
@@ -101,6 +101,10 @@ impl Reports {
         }
     }
 
+    pub(super) fn state(&self) -> &InputState {
+        &self.state
+    }
+
     /// Adds `change`. If it belongs to a new report, the one before goes to `send` first.
     pub(super) fn add(
         &mut self,
@@ -154,12 +158,6 @@ impl Reports {
                 self.state.battery.charging = matches!(power, Power::CHARGING | Power::CHARGED);
             }
         }
-        self.unsent = true;
-    }
-
-    /// Makes a battery that SDL does not know of part of the current report.
-    pub(super) fn set_battery(&mut self, battery: Battery) {
-        self.state.battery = battery;
         self.unsent = true;
     }
 

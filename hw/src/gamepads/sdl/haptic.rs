@@ -1,6 +1,7 @@
 //! A joystick's force feedback.
 
 use std::ptr::NonNull;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use padlink_link::ports::{Condition, Waveform};
@@ -8,19 +9,20 @@ use parking_lot::Mutex;
 use sdl3_sys::everything::*;
 
 use super::Joystick;
-use crate::gamepads::output::{Abilities, Direction, Force, ForceKind};
+use crate::gamepads::output::{Abilities, Direction, Effects, Force, ForceKind};
 use crate::sdl::{last_error, start_subsystem, stop_subsystem};
 
-/// Keeps the force feedback open. Drop it before its joystick.
+/// Keeps the force feedback open.
 pub(crate) struct Haptic {
     raw: NonNull<SDL_Haptic>,
-    effects: Effects,
+    effects: SharedHaptic,
+    _joystick: Rc<Joystick>,
 }
 
 /// Plays forces, from any thread: these calls can block, but take none of SDL's locks. They do
 /// nothing once the [`Haptic`] is dropped.
 #[derive(Clone)]
-pub(crate) struct Effects(Arc<Mutex<Option<Handle>>>);
+struct SharedHaptic(Arc<Mutex<Option<Handle>>>);
 
 struct Handle(NonNull<SDL_Haptic>);
 
@@ -29,7 +31,7 @@ unsafe impl Send for Handle {}
 
 impl Haptic {
     /// SDL sets the device's gain to full, and turns its own centring off.
-    pub(crate) fn open(joystick: &Joystick) -> Result<Self, String> {
+    pub(crate) fn open(joystick: Rc<Joystick>) -> Result<Self, String> {
         start_subsystem(SDL_INIT_HAPTIC)?;
         // SAFETY: the subsystem is running, and the joystick is open.
         let Some(raw) = NonNull::new(unsafe { SDL_OpenHapticFromJoystick(joystick.raw()) }) else {
@@ -38,11 +40,12 @@ impl Haptic {
             unsafe { stop_subsystem(SDL_INIT_HAPTIC) };
             return Err(reason);
         };
-        Ok(Self { raw, effects: Effects(Arc::new(Mutex::new(Some(Handle(raw))))) })
+        let effects = SharedHaptic(Arc::new(Mutex::new(Some(Handle(raw)))));
+        Ok(Self { raw, effects, _joystick: joystick })
     }
 
-    pub(crate) fn effects(&self) -> Effects {
-        self.effects.clone()
+    pub(crate) fn effects(&self) -> Box<dyn Effects> {
+        Box::new(self.effects.clone())
     }
 }
 
@@ -57,20 +60,19 @@ impl Drop for Haptic {
     }
 }
 
-impl Effects {
-    pub(crate) fn abilities(&self) -> Abilities {
+impl Effects for SharedHaptic {
+    fn abilities(&self) -> Abilities {
         // SAFETY: `with` gives an open device.
         let features = self.with(|raw| unsafe { SDL_GetHapticFeatures(raw) }).unwrap_or(0);
         Abilities::those(|kind| features & u32::from(effect_type(kind).0) != 0)
     }
 
-    /// Starts a force that plays until it is ended.
-    pub(crate) fn start(&self, force: &Force) -> Option<SDL_HapticEffectID> {
+    fn start(&mut self, force: &Force) -> Option<i32> {
         // SAFETY: `with` gives an open device, and SDL copies the effect.
         let start = |raw| unsafe {
             let id = SDL_CreateHapticEffect(raw, &effect(force));
             if id.0 >= 0 && SDL_RunHapticEffect(raw, id, 1) {
-                return Some(id);
+                return Some(id.0);
             }
             tracing::debug!("cannot play {force:?}: {}", last_error());
             SDL_DestroyHapticEffect(raw, id);
@@ -79,27 +81,28 @@ impl Effects {
         self.with(start).flatten()
     }
 
-    /// Changes a force for another of its kind, and says whether that worked.
-    pub(crate) fn change(&self, id: SDL_HapticEffectID, force: &Force) -> bool {
+    fn change(&mut self, id: i32, force: &Force) -> bool {
+        let id = SDL_HapticEffectID(id);
         // SAFETY: `with` gives an open device, and SDL checks the id and copies the effect.
         self.with(|raw| unsafe { SDL_UpdateHapticEffect(raw, id, &effect(force)) }) == Some(true)
     }
 
-    pub(crate) fn end(&self, id: SDL_HapticEffectID) {
+    fn end(&mut self, id: i32) {
         // SAFETY: `with` gives an open device, and SDL checks the id.
         self.with(|raw| unsafe {
-            SDL_StopHapticEffect(raw, id);
-            SDL_DestroyHapticEffect(raw, id);
+            SDL_StopHapticEffect(raw, SDL_HapticEffectID(id));
+            SDL_DestroyHapticEffect(raw, SDL_HapticEffectID(id));
         });
     }
 
-    /// 65535 is full strength.
-    pub(crate) fn set_auto_center(&self, strength: u16) {
+    fn set_auto_center(&mut self, strength: u16) {
         let percent = (i32::from(strength) * 100 + 32767) / 65535;
         // SAFETY: `with` gives an open device.
         self.with(|raw| unsafe { SDL_SetHapticAutocenter(raw, percent) });
     }
+}
 
+impl SharedHaptic {
     fn with<T>(&self, call: impl FnOnce(*mut SDL_Haptic) -> T) -> Option<T> {
         self.0.lock().as_ref().map(|handle| call(handle.0.as_ptr()))
     }

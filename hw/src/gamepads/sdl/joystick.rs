@@ -5,10 +5,13 @@ use std::ffi::{CString, c_char, c_int};
 use std::ptr::{self, NonNull};
 use std::rc::Rc;
 
+use padlink_link::models::Fact;
 use padlink_link::wire::device_list::DeviceInfo;
+use padlink_link::wire::input::MAX_AXES;
 use sdl3_sys::everything::*;
 
 use super::Running;
+use crate::gamepads::Class;
 use crate::gamepads::output::SonyModel;
 use crate::gamepads::report::{self, Change, Touch};
 use crate::sdl::{copy_text, last_error, set_hint};
@@ -27,12 +30,16 @@ pub(crate) struct Joystick {
 }
 
 impl Joystick {
-    pub(super) fn open(id: SDL_JoystickID, running: Rc<Running>) -> Result<Self, String> {
+    pub(super) fn open(
+        id: SDL_JoystickID,
+        class: Class,
+        running: Rc<Running>,
+    ) -> Result<Self, String> {
         // SAFETY: SDL is running, and checks the id.
         unsafe {
             let raw = NonNull::new(SDL_OpenJoystick(id)).ok_or_else(last_error)?;
             let mut joystick = Self { raw, gamepad: ptr::null_mut(), id, _running: running };
-            if SDL_IsGamepad(id) {
+            if class == Class::Gamepad && SDL_IsGamepad(id) {
                 joystick.gamepad =
                     NonNull::new(SDL_OpenGamepad(id)).ok_or_else(last_error)?.as_ptr();
             }
@@ -40,8 +47,36 @@ impl Joystick {
         }
     }
 
-    pub(crate) fn id(&self) -> SDL_JoystickID {
-        self.id
+    /// Whether it was opened with one of SDL's mappings.
+    pub(crate) fn is_gamepad(&self) -> bool {
+        !self.gamepad.is_null()
+    }
+
+    /// Gives 0 if the device does not say.
+    pub(crate) fn firmware(&self) -> u16 {
+        // SAFETY: it is open.
+        unsafe { SDL_GetJoystickFirmwareVersion(self.raw()) }
+    }
+
+    /// The controls for which a frame has no place, in words.
+    pub(crate) fn left_out(&self, info: &DeviceInfo) -> Vec<String> {
+        let mut left_out = Vec::new();
+        if usize::from(info.raw_axes) > MAX_AXES {
+            left_out.push(format!("its axes past the first {MAX_AXES}"));
+        }
+        // SDL's own drivers map every button that exists, and count some that do not.
+        if self.is_gamepad() && !super::drives_directly(self.id) {
+            let (mapped, named) = (self.mapped_raw_buttons(), info.raw_buttons.min(info.buttons));
+            let unmapped = (0..named.into()).filter(|button| !mapped.contains(button)).count();
+            if unmapped > 0 {
+                left_out.push(format!(
+                    "{unmapped} buttons that its mapping has no name for. To share it as itself, \
+                     add --class {:04x}:{:04x}=controller",
+                    info.vendor_id, info.product_id
+                ));
+            }
+        }
+        left_out
     }
 
     pub(crate) fn serial(&self) -> Option<String> {
@@ -190,7 +225,6 @@ impl Joystick {
     /// Dims the Guide button. SDL has one setting for all the open pads of a family.
     pub(crate) fn set_guide_light(&self, percent: u8) {
         use SDL_GamepadType as Type;
-        const VALVE: u16 = 0x28de;
         let hint = match self.gamepad_type() {
             Type::XBOXONE => c"SDL_JOYSTICK_HIDAPI_XBOX_ONE_HOME_LED",
             Type::NINTENDO_SWITCH_PRO => c"SDL_JOYSTICK_HIDAPI_SWITCH_HOME_LED",
@@ -198,7 +232,7 @@ impl Joystick {
                 c"SDL_JOYSTICK_HIDAPI_JOYCON_HOME_LED"
             }
             // SAFETY: it is open.
-            _ if unsafe { SDL_GetJoystickVendor(self.raw()) } == VALVE => {
+            _ if Fact::Valve.holds_for(unsafe { SDL_GetJoystickVendor(self.raw()) }, 0) => {
                 c"SDL_JOYSTICK_HIDAPI_STEAM_HOME_LED"
             }
             _ => return,

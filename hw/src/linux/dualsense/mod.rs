@@ -58,7 +58,6 @@ struct Stream {
 }
 
 /// Whether the virtual DualSense for `source` has room for this wire button.
-#[cfg_attr(not(test), expect(dead_code, reason = "only its test calls it"))]
 pub(super) fn shows_button(source: &DeviceInfo, button: usize) -> bool {
     let mut buttons = Model::for_source(source).button_bits();
     button == button::TOUCHPAD || buttons.any(|(shown, _)| shown == button)

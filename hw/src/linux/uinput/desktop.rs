@@ -2,6 +2,7 @@
 //! quirks that udev and libinput keep for real models.
 
 use evdev::{BusType, RelativeAxisCode as Rel};
+use padlink_link::wire::input::InputState;
 
 use super::force_feedback::Motors;
 use super::layout::{Layout, Source};
@@ -34,7 +35,13 @@ impl Layout {
     fn plain(name: &str, controls: Vec<(u16, Source)>) -> Self {
         let id =
             libc::input_id { bustype: BusType::BUS_VIRTUAL.0, vendor: 0, product: 0, version: 1 };
-        Self { name: name.into(), id, controls, motors: Motors::None }
+        Self {
+            name: name.into(),
+            id,
+            controls,
+            motors: Motors::None,
+            untouched: InputState::default(),
+        }
     }
 }
 

@@ -1,7 +1,8 @@
 //! What a device has, and how a state becomes its events.
 
 use evdev::{EventType, InputEvent, SynchronizationCode};
-use padlink_link::wire::input::{InputState, axis, hat};
+use padlink_link::controller::Axis;
+use padlink_link::wire::input::{Finger, InputState, axis, hat};
 
 use super::force_feedback::Motors;
 use crate::linux::keys::WHEEL_NOTCH;
@@ -9,11 +10,25 @@ use crate::scale::to_8_bits;
 
 /// Everything that the kernel is told about a device.
 pub(in crate::linux) struct Layout {
-    pub(super) name: String,
+    /// It need not be UTF-8.
+    pub(super) name: Vec<u8>,
     pub(super) id: libc::input_id,
     /// Each event code, and where its value comes from. Changes are reported in this order.
     pub(super) controls: Vec<(u16, Source)>,
     pub(super) motors: Motors,
+    /// What it shows from the moment that it exists.
+    pub(super) untouched: InputState,
+}
+
+impl Layout {
+    pub(super) fn codes(&self, kind: EventType) -> Vec<u16> {
+        let controls = self.controls.iter().filter(|(_, source)| source.event_type() == kind);
+        controls.map(|&(code, _)| code).collect()
+    }
+
+    pub(in crate::linux) fn button_count(&self) -> usize {
+        self.codes(EventType::KEY).len()
+    }
 }
 
 /// A part of an [`InputState`].
@@ -26,6 +41,14 @@ pub(super) enum Source {
     Trigger(usize),
     /// An axis as it is. The sliders follow on from the axes.
     Axis(usize),
+    /// An axis in the units of the real device.
+    Scaled(usize, Axis),
+    /// Where the first finger is across a touchpad, or the middle if it is not touched.
+    TouchX(usize),
+    TouchY(usize),
+    /// These two are there only so that the device is taken for a joystick.
+    IdleButton,
+    IdleAxis,
     HatX(usize),
     HatY(usize),
     /// How far a mouse has moved.
@@ -39,38 +62,56 @@ pub(super) enum Source {
 impl Source {
     pub(super) fn event_type(self) -> EventType {
         match self {
-            Self::Button(_) => EventType::KEY,
+            Self::Button(_) | Self::IdleButton => EventType::KEY,
             Self::Move(_) | Self::Scroll(_) | Self::Notches(_) => EventType::RELATIVE,
             _ => EventType::ABSOLUTE,
         }
     }
 
-    /// The range and resting value of an absolute axis.
-    pub(super) fn absinfo(self) -> Option<libc::input_absinfo> {
+    /// The range of an absolute axis, and its value in `state`.
+    pub(super) fn absinfo(self, state: &InputState) -> Option<libc::input_absinfo> {
         let (minimum, maximum, flat) = match self {
             // The dead zone is the one that xpad suggests to readers.
             Self::Stick(_) => (-32768, 32767, 128),
             Self::Trigger(_) => (0, 255, 0),
-            Self::Axis(_) => (0, 65535, 0),
+            Self::Axis(_) | Self::TouchX(_) | Self::TouchY(_) | Self::IdleAxis => (0, 65535, 0),
+            Self::Scaled(_, axis) => (axis.minimum, axis.maximum, axis.flat),
             Self::HatX(_) | Self::HatY(_) => (-1, 1, 0),
             _ => return None,
         };
-        let value = self.value(&InputState::default());
+        let resolution = if let Self::Scaled(_, axis) = self { axis.resolution } else { 0 };
         // With fuzz the kernel would smooth small moves, and the game would not end up with the
         // value that the owner has.
-        Some(libc::input_absinfo { value, minimum, maximum, fuzz: 0, flat, resolution: 0 })
+        Some(libc::input_absinfo {
+            value: self.value(state),
+            minimum,
+            maximum,
+            fuzz: 0,
+            flat,
+            resolution,
+        })
     }
 
     fn value(self, state: &InputState) -> i32 {
         let dpad = |index: usize| hat::to_dpad(state.povs[index]).map(i32::from);
+        let touch = |index: usize, along: fn(&Finger) -> u16| {
+            let finger = state.touchpads.get(index).and_then(|pad| pad.fingers.first());
+            finger.filter(|finger| finger.down).map_or(axis::CENTER, along).into()
+        };
+        let any_axis = |index: usize| match index.checked_sub(state.axes.len()) {
+            Some(slider) => state.sliders[slider],
+            None => state.axes[index],
+        };
         match self {
             Self::Button(index) => state.buttons.contains(index).into(),
             Self::Stick(index) => i32::from(state.axes[index]) - i32::from(axis::CENTER),
             Self::Trigger(index) => to_8_bits(state.axes[index]).into(),
-            Self::Axis(index) => match index.checked_sub(state.axes.len()) {
-                Some(slider) => state.sliders[slider].into(),
-                None => state.axes[index].into(),
-            },
+            Self::Axis(index) => any_axis(index).into(),
+            Self::Scaled(index, axis) => axis.from_wire(any_axis(index)),
+            Self::TouchX(index) => touch(index, |finger| finger.x),
+            Self::TouchY(index) => touch(index, |finger| finger.y),
+            Self::IdleButton => 0,
+            Self::IdleAxis => axis::CENTER.into(),
             Self::HatX(index) => {
                 let [_, right, _, left] = dpad(index);
                 right - left
@@ -109,8 +150,8 @@ pub(super) struct Reporter {
 impl Reporter {
     pub(super) fn new(layout: Layout) -> Self {
         let events = Vec::with_capacity(layout.controls.len() + 1);
-        let neutral = InputState::default();
-        let at_rest = |(code, source): (u16, Source)| (code, source, source.value(&neutral));
+        let at_rest =
+            |(code, source): (u16, Source)| (code, source, source.value(&layout.untouched));
         Self { controls: layout.controls.into_iter().map(at_rest).collect(), events }
     }
 

@@ -9,7 +9,7 @@ use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::{mem, ptr, slice};
 
 use evdev::{EventType, InputEvent, UInputCode};
-use libc::{_IO, _IOW, _IOWR, Ioctl, c_char, c_int, c_ulong};
+use libc::{_IO, _IOW, _IOWR, Ioctl, UINPUT_MAX_NAME_SIZE, c_char, c_int, c_ulong};
 use libc::{uinput_abs_setup, uinput_ff_erase, uinput_ff_upload, uinput_setup};
 use padlink_link::ports::RumbleCommand;
 
@@ -124,7 +124,7 @@ impl Node {
                 _ => UI_SET_ABSBIT,
             };
             self.set_bit(request, code)?;
-            if let Some(absinfo) = source.absinfo() {
+            if let Some(absinfo) = source.absinfo(&layout.untouched) {
                 // SAFETY: the request takes this struct.
                 unsafe { self.ioctl(UI_ABS_SETUP, &mut uinput_abs_setup { code, absinfo }) }?;
             }
@@ -141,7 +141,8 @@ impl Node {
         let effects = if layout.motors == Motors::None { 0 } else { RumbleCommand::MAX_EFFECTS };
         let mut setup =
             uinput_setup { id: layout.id, name: [0; _], ff_effects_max: effects.into() };
-        for (letter, byte) in setup.name.iter_mut().zip(layout.name.bytes()) {
+        // The last byte stays 0, to end the name.
+        for (letter, &byte) in setup.name[..UINPUT_MAX_NAME_SIZE - 1].iter_mut().zip(&layout.name) {
             *letter = c_char::from_ne_bytes([byte]);
         }
         // SAFETY: the requests take a string that they only read, this struct, and nothing.

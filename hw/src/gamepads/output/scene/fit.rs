@@ -33,12 +33,12 @@ impl Abilities {
 }
 
 impl Scene {
-    /// Rumble for a device that has forces but no motors.
+    /// Rumble for a device that has forces.
     pub(crate) fn of_rumble(levels: [u16; 2]) -> Self {
         let running = levels.into_iter().zip(MOTOR_PERIODS_MS).filter(|&(level, _)| level != 0);
-        // A wheel is far stronger than a pad's motor, so each gets a quarter of its strength.
+        // A direct-drive wheel can hurt, so the two together get a quarter of its strength.
         let wave = |(level, period_ms): (u16, u16)| {
-            let magnitude = (level / 8).cast_signed();
+            let magnitude = (level / 16).cast_signed();
             Force::wave(Waveform::Sine, magnitude, period_ms.into(), Direction::Steering)
         };
         Self { forces: running.map(wave).collect(), auto_center: 0 }

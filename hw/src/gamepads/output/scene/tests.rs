@@ -83,8 +83,17 @@ fn centring_plays_on_top_of_the_game_s_force() {
 }
 
 #[test]
+fn full_rumble_on_both_motors_takes_a_quarter_of_a_wheel_s_torque() {
+    let magnitude = |force: &Force| match *force {
+        Force::Wave { magnitude, .. } => magnitude,
+        _ => panic!("{force:?}"),
+    };
+    assert_eq!(Scene::of_rumble([u16::MAX; 2]).forces.iter().map(magnitude).sum::<i16>(), 8190);
+}
+
+#[test]
 fn a_wheel_with_only_a_constant_force_gets_sampled_waves_and_its_own_spring() {
-    let scene = wheel(spring).with(&Scene::of_rumble([8000, 0])).with(&wheel(|it| it.force = 5));
+    let scene = wheel(spring).with(&Scene::of_rumble([16_000, 0])).with(&wheel(|it| it.force = 5));
     let (basic, full) =
         (Abilities::those(|it| it == ForceKind::Constant), Abilities::those(|_| true));
     for (time_us, level) in [(0, 5), (12_500, 1005), (87_500, -995)] {

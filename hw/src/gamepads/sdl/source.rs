@@ -1,0 +1,104 @@
+//! A device that SDL reads.
+
+use std::io;
+use std::rc::Rc;
+
+use padlink_link::controller::Rest;
+use padlink_link::models::Fact;
+use padlink_link::wire::device_list::{DeviceInfo, device_type};
+use padlink_link::wire::input::InputState;
+
+use super::Joystick;
+use crate::gamepads::Class;
+use crate::gamepads::deck::SensorWaker;
+use crate::gamepads::output::{ForceFeedback, Rumble};
+use crate::gamepads::report::{Change, Reports};
+use crate::gamepads::source::{Opened, Source};
+use crate::mapping::Mapping;
+
+struct SdlSource {
+    joystick: Rc<Joystick>,
+    reports: Reports,
+    is_gamepad: bool,
+    /// How many axes are read by number, and not by a gamepad's names.
+    raw_axes: u8,
+    deck: Option<SensorWaker>,
+}
+
+impl Opened {
+    /// Completes `info`, which is the outline of `joystick`, for a device of this class.
+    pub(in crate::gamepads) fn of_sdl(
+        joystick: Joystick,
+        (info, class): (&mut DeviceInfo, Class),
+        path: &str,
+    ) -> Self {
+        let (joystick, is_gamepad) = (Rc::new(joystick), class == Class::Gamepad);
+        let is_mapped = joystick.is_gamepad();
+        if is_mapped { Class::Gamepad } else { Class::Controller }.mark(info);
+        joystick.describe(info);
+        let mut reports = Reports::new(info);
+        // SDL sends no events for the state that a device has when it is opened.
+        joystick.state(info).into_iter().for_each(|change| reports.amend(change));
+        let raw_axes = if is_mapped && !info.extra_axes { 0 } else { info.raw_axes };
+
+        let may_push = !is_mapped || info.device_type == device_type::DRIVING;
+        let mapping = (is_gamepad && !is_mapped).then(|| {
+            let mapping = Mapping::by_rest(info, &Rest::of_device(info, reports.state()));
+            mapping.with_spares(info, |_| false)
+        });
+        let deck = info.is(Fact::SteamDeck).then(|| SensorWaker::new(path));
+        let source = SdlSource {
+            joystick: joystick.clone(),
+            reports,
+            is_gamepad: is_mapped,
+            raw_axes,
+            deck,
+        };
+        Self {
+            source: Box::new(source),
+            mapping,
+            rumble: Rumble::of_sdl(joystick.clone()),
+            force_feedback: match info.haptic {
+                true => ForceFeedback::of_sdl(joystick.clone(), may_push),
+                false => ForceFeedback::none(),
+            },
+            left_out: joystick.left_out(info),
+            joystick: Some(joystick),
+        }
+    }
+}
+
+impl Source for SdlSource {
+    fn state(&self) -> &InputState {
+        self.reports.state()
+    }
+
+    /// Sends the last report. A pad that SDL has removed never gets here, which discards the
+    /// return to "centre" that SDL makes up for it.
+    fn read(&mut self, send: &mut dyn FnMut(&InputState)) -> io::Result<()> {
+        // The node takes a controller's first state to show where its pedals rest.
+        if !self.is_gamepad && !self.joystick.has_reported() {
+            return Ok(());
+        }
+        // SDL sends no event for an axis's first value.
+        self.joystick.raw_axes(self.raw_axes).for_each(|axis| self.reports.amend(axis));
+        self.reports.flush(send);
+        if let Some(deck) = &mut self.deck {
+            deck.watch(self.reports.state());
+        }
+        Ok(())
+    }
+
+    fn take_change(
+        &mut self,
+        timestamp_ns: u64,
+        change: Change,
+        send: &mut dyn FnMut(&InputState),
+    ) {
+        self.reports.add(timestamp_ns, change, send);
+    }
+
+    fn start(&mut self) {
+        self.joystick.enable_sensors();
+    }
+}

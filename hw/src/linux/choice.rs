@@ -1,0 +1,100 @@
+//! Which virtual device stands for a real one, and what the user should know of that.
+
+use padlink_link::controller::Gear;
+use padlink_link::models::Fact;
+use padlink_link::wire::device_list::DeviceInfo;
+use padlink_link::wire::input::MAX_AXES;
+
+use super::dualsense::{self, Bus};
+use super::uinput::Layout;
+use crate::Look;
+use crate::mapping::Mapping;
+use crate::notices::Notices;
+use crate::spares::{Spares, counted};
+use crate::stand_in::StandIn;
+
+const FOR_MOTION: &str = "`--as dualsense` and `--dsu` carry motion.";
+const FOR_SPARES: &str = "Without `--as`, it keeps its spare controls.";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Choice {
+    /// Any controller that is not a standard gamepad.
+    Itself,
+    PlainXbox,
+    XboxWithSpares,
+    DualSense(Bus),
+}
+
+/// A gamepad with no known mapping crosses as itself. If the user has chosen what gamepads are to
+/// look like, it gets a guessed mapping instead.
+pub(super) fn stand_in(look: Look, source: &DeviceInfo) -> Option<StandIn> {
+    let is_like_a_gamepad =
+        Gear::of(source).is_none() && Mapping::of_unlisted_gamepad(source).is_some();
+    StandIn::of(source).filter(|_| look != Look::Auto && is_like_a_gamepad)
+}
+
+impl Choice {
+    pub(super) fn of(look: Look, source: &DeviceInfo, stand_in: Option<&StandIn>) -> Self {
+        match look {
+            _ if !source.has_gamepad_layout() && stand_in.is_none() => Self::Itself,
+            Look::Auto if source.is(Fact::DualSense) => Self::DualSense(Bus::Usb),
+            Look::Auto => Self::XboxWithSpares,
+            Look::Xbox => Self::PlainXbox,
+            Look::DualSense => Self::DualSense(Bus::Usb),
+            Look::DualSenseBluetooth => Self::DualSense(Bus::Bluetooth),
+        }
+    }
+
+    pub(super) fn explain(
+        self,
+        source: &DeviceInfo,
+        stand_in: Option<&StandIn>,
+        notices: &mut Notices,
+    ) {
+        let spares = Spares::of(source);
+        let (model, missing) = match self {
+            Self::Itself => return explain_joystick(source, notices),
+            Self::PlainXbox => ("an Xbox 360 pad", spares),
+            Self::XboxWithSpares => ("an Xbox pad", Layout::spares_beyond_xbox(spares)),
+            Self::DualSense(_) => {
+                let shows = |button| dualsense::shows_button(source, button);
+                ("a DualSense", spares.beyond_a_sony_pad(shows))
+            }
+        };
+        let is_motion_alone = missing == Spares { has_motion_sensors: true, ..Spares::default() };
+        let advice = match self {
+            _ if is_motion_alone => FOR_MOTION,
+            Self::PlainXbox => FOR_SPARES,
+            Self::DualSense(_) if !source.is(Fact::DualSense) => FOR_SPARES,
+            _ => "",
+        };
+        let missing = stand_in.map_or_else(|| missing.words(), StandIn::missing);
+        notices.name_missing(source, model, &missing, advice);
+    }
+}
+
+fn explain_joystick(source: &DeviceInfo, notices: &mut Notices) {
+    let shown_buttons = Layout::joystick(source).button_count();
+    let missing = [
+        counted(
+            usize::from(source.button_count()).saturating_sub(shown_buttons),
+            "button",
+            "buttons",
+        ),
+        counted(usize::from(source.axis_count()).saturating_sub(MAX_AXES), "axis", "axes"),
+        (source.gyro || source.accel).then(|| "the motion sensors".into()),
+    ];
+    let missing: Vec<_> = missing.into_iter().flatten().collect();
+    notices.name_missing(source, "a joystick", &missing, "");
+
+    // Other ids would get it past Wine, but games and saved bindings know it by these.
+    let facts = [Fact::WineNeedsHidraw, Fact::WineNeedsHidrawWithButtons(source.button_count())];
+    if facts.into_iter().any(|fact| source.is(fact)) {
+        notices.say(format!(
+            "Wine and Proton hide {:?} from games until you run this once in the game's prefix: \
+             wine reg add 'HKLM\\System\\CurrentControlSet\\Services\\WineBus\\Devices\\\
+             {:04x}/{:04x}' /v Hidraw /t REG_DWORD /d 0",
+            source.name, source.vendor_id, source.product_id
+        ));
+    }
+}

@@ -1,0 +1,65 @@
+//! Gives a place on the gamepad to every control that a mapping leaves out, so that none is lost.
+
+use std::collections::BTreeSet;
+
+use padlink_link::wire::device_list::{DeviceInfo, device_type};
+use padlink_link::wire::input::MAX_AXES;
+
+use super::{Control, Mapping};
+use crate::spares::{FIRST_UNNAMED_BUTTON, SPARE_AXES};
+
+impl Mapping {
+    /// Binds what is left of `device`, except for buttons that are mere duplicates of something
+    /// bound, and from then on describes it as the gamepad that results.
+    pub(crate) fn with_spares(
+        mut self,
+        device: &mut DeviceInfo,
+        is_duplicate: impl Fn(usize) -> bool,
+    ) -> Self {
+        let (buttons, axes) = self.unbound(device);
+        let buttons = buttons
+            .into_iter()
+            .filter(|it| !matches!(*it, Control::Button(it) if is_duplicate(it)));
+        self.bindings.extend(buttons.zip((FIRST_UNNAMED_BUTTON..255).map(Control::Button)));
+        let spare_axes = SPARE_AXES.map(Control::whole_axis);
+        self.bindings.extend(axes.into_iter().zip(spare_axes));
+        self.describe(device);
+        self
+    }
+
+    /// The controls of `device` that nothing is bound to: buttons and the ways of hats, and axes.
+    pub(crate) fn unbound(&self, device: &DeviceInfo) -> (Vec<Control>, Vec<Control>) {
+        let is_unbound = |control: &Control| {
+            self.bindings.iter().all(|&(source, _)| match (source, *control) {
+                (Control::Axis { index, .. }, Control::Axis { index: other, .. }) => index != other,
+                _ => source != *control,
+            })
+        };
+        let buttons = (0..device.button_count().into()).map(Control::Button);
+        let hats = (0..device.hats.min(4).into())
+            .flat_map(|index| (0..4).map(move |way| Control::Hat { index, way }));
+        let axes = (0..usize::from(device.axis_count()).min(MAX_AXES)).map(Control::whole_axis);
+        (buttons.chain(hats).filter(is_unbound).collect(), axes.filter(is_unbound).collect())
+    }
+
+    fn describe(&self, device: &mut DeviceInfo) {
+        let (mut buttons, mut axes) = (BTreeSet::new(), BTreeSet::new());
+        for &(_, target) in &self.bindings {
+            match target {
+                Control::Button(index) => buttons.extend(u16::try_from(index)),
+                Control::Axis { index, .. } => axes.extend(u16::try_from(index)),
+                Control::Hat { .. } => {}
+            }
+        }
+        let count = |used: &BTreeSet<u16>| used.last().map_or(0, |last| last.to_le_bytes()[0] + 1);
+        (device.raw_axes, device.raw_buttons) = (count(&axes), count(&buttons));
+        (device.axes, device.buttons, device.hats) = (6, 22, 1);
+        device.extra_axes = device.raw_axes > device.axes;
+        (device.supported_axes, device.supported_buttons) = (Some(axes), Some(buttons));
+        device.description = None;
+        if device.device_type == device_type::JOYSTICK {
+            device.device_type = device_type::GAMEPAD;
+        }
+        device.gamepad_layout = (device.device_type != device_type::GAMEPAD).then_some(true);
+    }
+}

@@ -1,0 +1,108 @@
+//! What a gamepad has beyond an Xbox 360 pad's controls, which not every virtual pad has room for.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use padlink_link::wire::device_list::DeviceInfo;
+use padlink_link::wire::input::{axis, button};
+
+/// A frame's buttons from this one on have no names.
+pub(crate) const FIRST_UNNAMED_BUTTON: usize = button::MISC6 + 1;
+pub(crate) const SPARE_AXES: Range<usize> = axis::RIGHT_TRIGGER + 1..axis::NEUTRAL.len();
+pub(crate) const PADDLES: Range<usize> = button::RIGHT_PADDLE1..button::LEFT_PADDLE2 + 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Spares {
+    /// By their indexes in a frame, as are the axes.
+    pub(crate) buttons: Vec<usize>,
+    pub(crate) axes: Vec<usize>,
+    pub(crate) touchpads: usize,
+    pub(crate) has_motion_sensors: bool,
+}
+
+impl Spares {
+    /// An old owner does not say which controls exist. Its pad is taken to have no spare buttons
+    /// or axes.
+    pub(crate) fn of(gamepad: &DeviceInfo) -> Self {
+        let among = |existing: &Option<BTreeSet<u16>>, spare: Range<usize>| {
+            let existing = existing.iter().flatten().map(|&index| usize::from(index));
+            existing.filter(|index| spare.contains(index)).collect()
+        };
+        Self {
+            buttons: among(&gamepad.supported_buttons, button::MISC1..256),
+            axes: among(&gamepad.supported_axes, SPARE_AXES),
+            touchpads: gamepad.touchpad_fingers.len().max(gamepad.touchpad.into()),
+            has_motion_sensors: gamepad.gyro || gamepad.accel,
+        }
+    }
+
+    /// Those that a DualSense or DualShock 4 lacks, if `has_button` tells its buttons.
+    pub(crate) fn beyond_a_sony_pad(mut self, has_button: impl Fn(usize) -> bool) -> Self {
+        self.buttons.retain(|&index| !has_button(index));
+        Self { touchpads: self.touchpads.saturating_sub(1), has_motion_sensors: false, ..self }
+    }
+
+    /// Each kind, in a user's words.
+    pub(crate) fn words(&self) -> Vec<String> {
+        let mut buttons = self.buttons.clone();
+        let paddles = buttons.extract_if(.., |index| PADDLES.contains(index)).count();
+        let has_share = buttons.extract_if(.., |index| *index == button::MISC1).count() > 0;
+        // A touchpad's click goes without saying.
+        buttons.retain(|&index| index != button::TOUCHPAD || self.touchpads == 0);
+        let kinds = [
+            counted(paddles, "paddle", "paddles"),
+            has_share.then(|| "the Share, Capture or microphone button".into()),
+            counted(buttons.len(), "spare button", "spare buttons"),
+            counted(self.axes.len(), "spare axis", "spare axes"),
+            counted(self.touchpads, "touchpad", "touchpads"),
+            self.has_motion_sensors.then(|| "the motion sensors".into()),
+        ];
+        kinds.into_iter().flatten().collect()
+    }
+}
+
+/// Nothing, for a count of 0.
+pub(crate) fn counted(count: usize, one: &str, many: &str) -> Option<String> {
+    (count > 0).then(|| format!("{count} {}", if count == 1 { one } else { many }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn deck() -> DeviceInfo {
+        let mut deck = DeviceInfo::default();
+        (deck.supported_buttons, deck.touchpad_fingers) = (Some((0..18).collect()), vec![1, 1]);
+        (deck.supported_axes, deck.gyro) = (Some((0..7).collect()), true);
+        deck
+    }
+
+    #[test]
+    fn each_kind_is_named() {
+        let words = [
+            "4 paddles",
+            "the Share, Capture or microphone button",
+            "1 spare button",
+            "1 spare axis",
+            "2 touchpads",
+            "the motion sensors",
+        ];
+        assert_eq!(Spares::of(&deck()).words(), words);
+    }
+
+    #[test]
+    fn a_sony_pad_takes_the_sensors_and_one_touchpad() {
+        let left = Spares::of(&deck()).beyond_a_sony_pad(|index| index <= button::TOUCHPAD);
+        assert_eq!(left.words(), ["1 spare button", "1 spare axis", "1 touchpad"]);
+    }
+
+    #[test]
+    fn a_plain_pad_has_none_and_nor_has_one_of_which_nothing_is_said() {
+        let mut pad = DeviceInfo::default();
+        (pad.buttons, pad.axes) = (22, 6);
+        assert_eq!(Spares::of(&pad), Spares::default());
+        (pad.supported_buttons, pad.supported_axes) =
+            (Some((0..11).collect()), Some([0, 5].into()));
+        assert_eq!(Spares::of(&pad), Spares::default());
+    }
+}
