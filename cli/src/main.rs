@@ -1,5 +1,6 @@
 //! The `padlink` command: wiring, files and presentation around the engine.
 
+mod classes;
 mod control;
 mod decode;
 mod demo;

@@ -10,6 +10,7 @@ use padlink_link::wire::input::InputState;
 use padlink_link::{Fingerprint, LinkStatus, Node, Path, Peer, Placement, Playing, Sas, Sharing};
 use serde::{Deserialize, Serialize};
 
+use crate::classes::class_name;
 use crate::run::Cues;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -72,6 +73,9 @@ pub(crate) struct DeviceReport {
     pub(crate) vendor_id: u16,
     pub(crate) product_id: u16,
     pub(crate) device_type: u16,
+    /// Empty from a node that is too old to say.
+    #[serde(default)]
+    pub(crate) class: String,
     pub(crate) battery_percent: Option<u8>,
     pub(crate) charging: bool,
     pub(crate) input: InputState,
@@ -190,6 +194,7 @@ impl DeviceReport {
             vendor_id: info.vendor_id,
             product_id: info.product_id,
             device_type: info.device_type,
+            class: class_name(info).into(),
             battery_percent: input.battery.percent,
             charging: input.battery.charging,
             input: input.clone(),

@@ -10,13 +10,14 @@ use toml::Value;
 
 use super::servers::host_and_port;
 use super::{Home, Lock, files};
+use crate::classes::ClassRule;
 use crate::internet::check_relay_name;
 use crate::toml_table::{self, take};
 
 const FILE: &str = "settings.toml";
 const TEMPLATE: &str = include_str!("settings.toml");
-const KEYS: &str = "name, bind, port, auto_reconnect, discovery, devices, stun_servers, relays, \
-                    relay_ca, dht_routers, port_mapping and version";
+const KEYS: &str = "name, bind, port, auto_reconnect, discovery, devices, classes, stun_servers, \
+                    relays, relay_ca, dht_routers, port_mapping and version";
 
 /// What the file says, with defaults for what it leaves out.
 #[derive(Debug, PartialEq)]
@@ -27,6 +28,7 @@ pub(crate) struct Settings {
     pub(crate) auto_reconnect: bool,
     pub(crate) discovery: bool,
     pub(crate) devices: Vec<String>,
+    pub(crate) classes: Vec<ClassRule>,
     pub(crate) stun_servers: Vec<(String, u16)>,
     pub(crate) relays: Vec<String>,
     /// Relative to the home.
@@ -44,6 +46,7 @@ impl Default for Settings {
             auto_reconnect: true,
             discovery: true,
             devices: vec![],
+            classes: vec![],
             stun_servers: DEFAULT_STUN_SERVERS.into_iter().filter_map(host_and_port).collect(),
             relays: DEFAULT_RELAYS.map(String::from).into(),
             relay_ca: None,
@@ -91,6 +94,7 @@ impl Settings {
             "auto_reconnect" => self.auto_reconnect = take(value, SWITCH)?,
             "discovery" => self.discovery = take(value, SWITCH)?,
             "devices" => self.devices = take(value, "a list such as [\"DualSense\"]")?,
+            "classes" => self.classes = take_classes(value)?,
             "stun_servers" => self.stun_servers = take_servers(value, "stun.example.org:3478")?,
             "relays" => self.relays = take_relays(value)?,
             "relay_ca" => self.relay_ca = Some(take(value, "the path of a PEM file, in quotes")?),
@@ -104,6 +108,11 @@ impl Settings {
 
 fn take_list(value: Value, example: &str) -> anyhow::Result<Vec<String>> {
     take(value, &format!("a list such as [\"{example}\"], or [] for none"))
+}
+
+fn take_classes(value: Value) -> anyhow::Result<Vec<ClassRule>> {
+    let rule = |text: &String| text.parse().with_context(|| format!("has a mistake in {text:?}"));
+    take_list(value, "8BitDo=gamepad")?.iter().map(rule).collect()
 }
 
 fn take_servers(value: Value, example: &str) -> anyhow::Result<Vec<(String, u16)>> {

@@ -19,6 +19,7 @@ use parking_lot::Mutex;
 use tap::Follower;
 pub(crate) use tap::{Source, Tap, Traffic};
 
+use crate::classes::ClassRules;
 use crate::control::{Client, Request, Response, out_of_step};
 use crate::feed::{self, Feed};
 use crate::home::Home;
@@ -62,7 +63,7 @@ impl Pads {
                 Response::Following => Origin::Node(client),
                 _ => return out_of_step(),
             },
-            None => Origin::here(args.feed.clone(), console)?,
+            None => Origin::here(home, args.feed.clone(), console)?,
         };
         Ok(Self { origin, wanted: args.device.clone(), admitted: BTreeSet::new() })
     }
@@ -96,11 +97,13 @@ impl Pads {
 }
 
 impl Origin {
-    fn here(feed: Option<PathBuf>, console: &Console) -> anyhow::Result<Self> {
+    fn here(home: &Home, feed: Option<PathBuf>, console: &Console) -> anyhow::Result<Self> {
         let tap = Tap::default();
         let (traffic, hub) = (tap.follow(), Arc::new(tap.before(Rack::default())));
         let Some(path) = feed else {
-            return Ok(Self::Gamepads { traffic, _reader: Gamepads::start(hub)? });
+            let options =
+                ClassRules::new(&home.settings()?.classes, &[], &[]).into_options(console);
+            return Ok(Self::Gamepads { traffic, _reader: Gamepads::start_with(hub, options)? });
         };
         feed::check(&path)?;
         let (origin, failed) = (Arc::new(Instant::now().into()), Arc::<OnceLock<()>>::default());

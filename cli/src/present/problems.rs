@@ -63,6 +63,12 @@ pub(super) fn explain(narrator: &Narrator, problem: Problem<'_>) -> Option<Strin
         Problem::ListFits { peer } => {
             format!("The device list fits {} again.", narrator.name(peer))
         }
+        Problem::DescriptionRefused { peer, device, error } => format!(
+            "{}'s description of {} is refused: {error}. It is used without one, so its codes and \
+             rest may differ from the real one's. Update padlink on both computers.",
+            narrator.name(peer),
+            device.name
+        ),
         Problem::SaveFailed { error } => format!(
             "A change to the pairings is not saved yet: {error}. {DISK_REMEDY} Still trying."
         ),

@@ -41,7 +41,7 @@ pub(crate) async fn run(home: &Home, command: &Command) -> anyhow::Result<ExitCo
             format.show(&report, &tables::status(&report))
         }
         Command::Devices { format, trial } if trial.test => {
-            return trial::run(trial, *format).await;
+            return trial::run(home, trial, *format).await;
         }
         Command::Devices { format, .. } => {
             let report = report(Client::connect(home).await?).await?;

@@ -53,9 +53,10 @@ pub(super) fn devices(report: &Report) -> String {
             player(report, device),
             battery(device),
             device.id.clone(),
+            device.class.clone(),
         ]
     };
-    let header = ["DEVICE", "OWNER", "PLAYER", "BATTERY", "ID"];
+    let header = ["DEVICE", "OWNER", "PLAYER", "BATTERY", "ID", "CLASS"];
     table(&header, report.devices.iter().map(row), NO_DEVICES)
 }
 

@@ -44,8 +44,8 @@ impl Args {
     pub(crate) fn check_role(&self, role: Role) {
         match role {
             Role::Consumer if self.sources.are_given() || self.sound.speaker.is_some() => misuse(
-                "`padlink use` shares nothing. For --feed, --device, --exclusive or --speaker, \
-                 run `padlink up`",
+                "`padlink use` shares nothing. For --feed, --device, --class, --exclusive or \
+                 --speaker, run `padlink up`",
             ),
             Role::Owner if self.sinks.make_devices() || self.sound.sends() => misuse(
                 "`padlink share` uses no pads. Give --as, --dsu, --sound-file or --sound-from to \

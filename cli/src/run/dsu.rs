@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use padlink_hw::DsuServer;
+use padlink_link::controller::Rest;
 use padlink_link::ports::{PadFeedback, Player, VirtualPads};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
@@ -35,6 +36,10 @@ impl VirtualPads for Each {
 
     fn destroy(&mut self, player: Player) {
         self.0.iter_mut().for_each(|pads| pads.destroy(player));
+    }
+
+    fn set_rest(&mut self, player: Player, rest: &Rest) {
+        self.0.iter_mut().for_each(|pads| pads.set_rest(player, rest));
     }
 
     fn allow_pointer(&mut self, player: Player, allowed: bool) {

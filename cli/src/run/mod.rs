@@ -104,7 +104,7 @@ async fn serve(
     if let Some(desktop) = sinks.desktop {
         ports = ports.with_desktop(desktop);
     }
-    let name = args.name.clone().or(settings.name).filter(|name| !name.trim().is_empty());
+    let name = args.name.clone().or(settings.name.clone()).filter(|name| !name.trim().is_empty());
     let name = name.unwrap_or_else(host_name);
     let mut config = Config::new(&name);
     config.consume = role != Role::Owner;
@@ -114,7 +114,7 @@ async fn serve(
     tracing::debug!(home = ?home.path(), ?bind, port, open_pairing, "listening");
     console.ready(port, node.fingerprint());
 
-    let share = |hub| Sources::start(&args.sources, settings.devices, hub, console, &cues);
+    let share = |hub| Sources::start(&args.sources, &settings, hub, console, &cues);
     let activity = awake::Activity::default();
     let hub = Arc::new(activity.before(cues.tap.before(node.clone())));
     let chosen = args.sound.speaker.clone();

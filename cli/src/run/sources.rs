@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use padlink_hw::{Claims, GamepadOptions, Gamepads};
+use padlink_hw::{Claims, Gamepads};
 use padlink_link::ports::DeviceHub;
 
 use super::cues::Cues;
 use super::shelf::Shelf;
+use crate::classes::{ClassRule, ClassRules};
 use crate::feed::{self, Feed};
+use crate::home::Settings;
 use crate::present::Console;
 use crate::selector::may_be_named;
 
@@ -20,6 +22,9 @@ pub(super) struct Args {
     /// Share only this device: part of its name, its id, or VID:PID. Repeatable. A keyboard or mouse is shared only if this names it
     #[arg(long, conflicts_with = "feed")]
     device: Vec<String>,
+    /// Overrule what a device is taken for, as in "8BitDo=gamepad". DEVICE is part of its name or VID:PID. CLASS is gamepad, controller (it crosses as itself) or none. Repeatable
+    #[arg(long, value_name = "DEVICE=CLASS", conflicts_with = "feed")]
+    class: Vec<ClassRule>,
     /// Share the device that this JSON Lines file or FIFO describes, and no real ones. Repeatable
     #[arg(long, value_name = "FILE")]
     feed: Vec<PathBuf>,
@@ -30,7 +35,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn are_given(&self) -> bool {
-        self.exclusive || self.choose_devices()
+        self.exclusive || !self.class.is_empty() || self.choose_devices()
     }
 
     fn choose_devices(&self) -> bool {
@@ -50,18 +55,19 @@ pub(super) struct Sources {
 }
 
 impl Sources {
-    /// `configured` is the choice of devices in the settings, which the flags replace.
+    /// The flags replace the choice of devices in `settings`, and add to its classes.
     pub(super) fn start(
         args: &Args,
-        configured: Vec<String>,
+        settings: &Settings,
         hub: Arc<dyn DeviceHub>,
         console: &Console,
         cues: &Arc<Cues>,
     ) -> anyhow::Result<Self> {
-        let wanted = if args.choose_devices() { args.device.clone() } else { configured };
+        let wanted = if args.choose_devices() { &args.device } else { &settings.devices }.clone();
+        let classes = ClassRules::new(&settings.classes, &args.class, &wanted);
         let shelf = Arc::new(Shelf::new(hub, wanted.clone(), console.clone(), cues.clone()));
         let real = args.feed.is_empty();
-        let mut options = GamepadOptions::default();
+        let mut options = classes.clone().into_options(console);
         options.exclusive = args.exclusive;
         options.filter = Some(Arc::new({
             let shelf = shelf.clone();
@@ -70,9 +76,11 @@ impl Sources {
         let gamepads = real.then(|| Gamepads::start_with(shelf.clone(), options)).transpose()?;
         #[cfg(target_os = "linux")]
         let desk = (real && !wanted.is_empty()).then(|| {
-            let named =
-                move |device: &_| wanted.iter().any(|text| crate::selector::is_named(device, text));
-            padlink_hw::Desk::start(shelf.clone(), Arc::new(named))
+            let is_wanted = move |device: &_| {
+                let is_named = wanted.iter().any(|text| crate::selector::is_named(device, text));
+                is_named && classes.class_of(device).is_none()
+            };
+            padlink_hw::Desk::start(shelf.clone(), Arc::new(is_wanted))
         });
         if real {
             shelf.explain_if_empty();

@@ -55,7 +55,7 @@ pub(super) fn for_device(device: &DeviceInfo) -> Vec<Demonstration> {
         (is_wheel, "steady push to the left", wheel(|it| it.force = GENTLE * 3)),
         (is_wheel, "slow wave", wheel(wheel_wave)),
         (is_wheel, "spring", wheel(wheel_spring)),
-        (is_wheel, "auto-centring", wheel(|it| it.auto_center = 0x4000)),
+        (is_wheel, "auto-centring", wheel(|it| it.auto_center = 0x3000)),
         (is_wheel, "rev lights", wheel(|it| (it.leds_valid, it.led_mask) = (true, u16::MAX))),
     ];
     let played = all.into_iter().filter(|(can, ..)| *can);
@@ -78,7 +78,7 @@ fn push(it: &mut Vibration, kind: u32) {
 fn stick_spring(it: &mut Vibration) {
     let mut axis = ConditionAxis::default();
     (axis.positive_coefficient, axis.negative_coefficient) = (GENTLE * 2, GENTLE * 2);
-    (axis.positive_saturation, axis.negative_saturation) = (4000, 4000);
+    (axis.positive_saturation, axis.negative_saturation) = (2000, 2000);
     (it.condition, it.effect_type, it.condition_axes) =
         (true, effect_type::SPRING, [axis; 2].into());
 }

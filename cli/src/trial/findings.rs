@@ -7,6 +7,7 @@ use padlink_link::wire::device_list::{DeviceInfo, device_type};
 use padlink_link::wire::input::InputState;
 use serde::Serialize;
 
+use crate::classes::class_name;
 use crate::present::describe_device;
 
 #[derive(Serialize)]
@@ -20,6 +21,7 @@ pub(super) struct Report {
 #[derive(Clone, Default, Serialize)]
 pub(super) struct Findings {
     pub(super) device: DeviceInfo,
+    class: &'static str,
     reports: u64,
     buttons: BTreeSet<usize>,
     /// The least and greatest value of each axis. Sliders count on from 24.
@@ -51,7 +53,7 @@ impl Report {
 
 impl Findings {
     pub(super) fn new(device: DeviceInfo) -> Self {
-        Self { device, ..Self::default() }
+        Self { class: class_name(&device), device, ..Self::default() }
     }
 
     pub(super) fn observe(&mut self, state: &InputState) {
@@ -92,6 +94,7 @@ impl fmt::Display for Findings {
         writeln!(out, "{}", describe_device(device))?;
         let (vendor, product) = (device.vendor_id, device.product_id);
         writeln!(out, "  {kind} {vendor:04x}:{product:04x}, SDL GUID {}", device.sdl_guid)?;
+        writeln!(out, "  class: {}", self.class)?;
         write!(out, "  reports: {}", self.reports)?;
         let moved = self.axes.iter().filter(|(_, (least, greatest))| least != greatest);
         row(out, "axes moved", moved.map(|(axis, (from, to))| format!("{axis} ({from} to {to})")))?;

@@ -1,10 +1,13 @@
 //! `padlink devices --test`: tries this computer's own devices, with no node and no network.
 
 mod bench;
+#[cfg(target_os = "linux")]
+mod device_file;
 mod effects;
 mod findings;
 
 use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
@@ -18,6 +21,8 @@ use tokio::time::{interval, sleep, timeout};
 use bench::Bench;
 use findings::Outcome;
 
+use crate::classes::{ClassRule, ClassRules};
+use crate::home::Home;
 use crate::outlet::Outlet;
 use crate::present::{Console, Format, describe_device};
 use crate::run::WithSpeakers;
@@ -38,17 +43,27 @@ pub(crate) struct Args {
     /// Try only this device: part of its name, its id, or VID:PID. Repeatable
     #[arg(long, requires = "test")]
     device: Vec<String>,
+    /// Overrule what a device is taken for, as `padlink share --class` does. Repeatable
+    #[arg(long, requires = "test", value_name = "DEVICE=CLASS")]
+    class: Vec<ClassRule>,
+    /// Also save each device's description, without its serial, to send with a bug report. Linux only
+    #[arg(long, requires = "test", value_name = "FILE")]
+    save: Option<PathBuf>,
     /// How long to show input [default: until Enter on a terminal, else 5]
     #[arg(long, requires = "test", value_name = "N")]
     seconds: Option<u16>,
 }
 
-pub(crate) async fn run(args: &Args, format: Format) -> anyhow::Result<ExitCode> {
+pub(crate) async fn run(home: &Home, args: &Args, format: Format) -> anyhow::Result<ExitCode> {
     let console = Console::open(format.json)?;
     let bench = Arc::new(Bench::new(args.device.clone()));
     let hub = WithSpeakers { hub: bench.clone(), chosen: None, console: console.clone() };
     let signalled = crate::signals::termination()?;
-    let gamepads = Gamepads::start(Arc::new(hub))?;
+    let classes = ClassRules::new(&home.settings()?.classes, &args.class, &args.device);
+    let gamepads = Gamepads::start_with(Arc::new(hub), classes.into_options(&console))?;
+    if let Some(path) = &args.save {
+        save(path, &bench, &args.device, &console)?;
+    }
     let mut trial = Trial {
         bench: &bench,
         console: &console,
@@ -66,6 +81,17 @@ pub(crate) async fn run(args: &Args, format: Format) -> anyhow::Result<ExitCode>
     let report = bench.report();
     format.show(&report, &report.to_string())?;
     Ok(ExitCode::SUCCESS)
+}
+
+#[cfg(target_os = "linux")]
+fn save(path: &Path, bench: &Bench, wanted: &[String], console: &Console) -> anyhow::Result<()> {
+    let tried: Vec<_> = bench.present().into_iter().map(|(_, device)| device).collect();
+    device_file::save(path, &tried, wanted, console)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn save(_: &Path, _: &Bench, _: &[String], _: &Console) -> anyhow::Result<()> {
+    anyhow::bail!("--save needs Linux. Without it, --test reports all that this system tells")
 }
 
 struct Trial<'a> {
