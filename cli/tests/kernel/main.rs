@@ -18,6 +18,7 @@ mod xbox;
 
 mod access;
 mod consumer;
+mod controllers;
 mod desk;
 mod doctor;
 mod feedback;

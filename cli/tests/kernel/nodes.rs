@@ -41,6 +41,11 @@ impl Nodes {
         Self { owner, consumer, homes }
     }
 
+    /// The binary, ready to talk to the consumer.
+    pub fn consumer_command(&self) -> Command {
+        padlink(self.homes[1].path())
+    }
+
     /// The devices in the owner's `padlink status`.
     pub fn owner_devices(&self) -> Vec<Value> {
         let output = padlink(self.homes[0].path()).args(["status", "--json"]).output().unwrap();

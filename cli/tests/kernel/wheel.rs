@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 
 use evdev::uinput::VirtualDevice;
 use evdev::{AbsInfo, AbsoluteAxisCode as Abs, AttributeSet, BusType, EventSummary, EventType};
-use evdev::{FFEffectCode as Code, FFEffectData, InputEvent, InputId, KeyCode};
+use evdev::{FFEffectCode as Code, FFEffectData, FFEffectKind, InputEvent, InputId, KeyCode};
 use evdev::{UInputCode, UinputAbsSetup};
 use parking_lot::Mutex;
 
@@ -26,17 +26,35 @@ struct State {
     device: VirtualDevice,
     uploaded: BTreeMap<u16, FFEffectData>,
     playing: BTreeSet<u16>,
+    peak_torque: u32,
     auto_center: i32,
     unplugged: bool,
 }
 
 impl Wheel {
     pub fn plug() -> Self {
-        let device = build().expect("the guest has uinput");
+        let forces = [Code::FF_CONSTANT, Code::FF_SPRING, Code::FF_AUTOCENTER, Code::FF_GAIN];
+        Self::serve(build("Logitech G29 Driving Force Racing Wheel", [0x046d, 0xc24f], &forces))
+    }
+
+    /// A base that padlink has never heard of. For its waves, the kernel says that it can rumble.
+    pub fn plug_direct_drive() -> Self {
+        let forces = [Code::FF_CONSTANT, Code::FF_PERIODIC, Code::FF_SINE];
+        Self::serve(build("Workshop Base", [0x1d50, 0x0dd0], &forces))
+    }
+
+    fn serve(device: std::io::Result<VirtualDevice>) -> Self {
+        let device = device.expect("the guest has uinput");
         let fd = device.as_fd().try_clone_to_owned().unwrap();
-        let (uploaded, playing, auto_center, unplugged) = Default::default();
-        let state =
-            Arc::new(Mutex::new(State { device, uploaded, playing, auto_center, unplugged }));
+        let (uploaded, playing, peak_torque, auto_center, unplugged) = Default::default();
+        let state = Arc::new(Mutex::new(State {
+            device,
+            uploaded,
+            playing,
+            peak_torque,
+            auto_center,
+            unplugged,
+        }));
         let shared = Arc::clone(&state);
         let driver = thread::spawn(move || {
             while !shared.lock().unplugged {
@@ -63,6 +81,15 @@ impl Wheel {
         state.playing.iter().filter_map(|id| state.uploaded.get(id).copied()).collect()
     }
 
+    /// The sum of the magnitudes that are playing, where 32767 is full torque.
+    pub fn torque(&self) -> u32 {
+        self.state.lock().torque()
+    }
+
+    pub fn peak_torque(&self) -> u32 {
+        self.state.lock().peak_torque
+    }
+
     pub fn auto_center(&self) -> i32 {
         self.state.lock().auto_center
     }
@@ -76,6 +103,15 @@ impl Drop for Wheel {
 }
 
 impl State {
+    fn torque(&self) -> u32 {
+        let magnitude = |effect: &FFEffectData| match effect.kind {
+            FFEffectKind::Constant { level, .. } => level.unsigned_abs().into(),
+            FFEffectKind::Periodic { magnitude, .. } => magnitude.unsigned_abs().into(),
+            _ => 0_u32,
+        };
+        self.playing.iter().filter_map(|id| self.uploaded.get(id)).map(magnitude).sum()
+    }
+
     fn serve(&mut self) {
         let events: Vec<_> = self.device.fetch_events().unwrap().collect();
         for event in events {
@@ -94,18 +130,22 @@ impl State {
                 EventSummary::ForceFeedback(_, Code(id), _) => _ = self.playing.insert(id),
                 _ => {}
             }
+            self.peak_torque = self.peak_torque.max(self.torque());
         }
     }
 }
 
-fn build() -> std::io::Result<VirtualDevice> {
+fn build(
+    name: &str,
+    [vendor, product]: [u16; 2],
+    forces: &[Code],
+) -> std::io::Result<VirtualDevice> {
     let buttons = (KeyCode::BTN_TRIGGER.0..=KeyCode::BTN_BASE6.0).map(KeyCode);
-    let forces = [Code::FF_CONSTANT, Code::FF_SPRING, Code::FF_AUTOCENTER, Code::FF_GAIN];
     let mut builder = VirtualDevice::builder()?
-        .name("Logitech G29 Driving Force Racing Wheel")
-        .input_id(InputId::new(BusType::BUS_USB, 0x046d, 0xc24f, 0x0111))
+        .name(name)
+        .input_id(InputId::new(BusType::BUS_USB, vendor, product, 0x0111))
         .with_keys(&buttons.collect::<AttributeSet<_>>())?
-        .with_ff(&AttributeSet::from_iter(forces))?
+        .with_ff(&AttributeSet::from_iter(forces.iter().copied()))?
         .with_ff_effects_max(4);
     for axis in AXES {
         let range = AbsInfo::new(0, 0, 65535, 0, 0, 0);

@@ -1,0 +1,55 @@
+//! A gamepad's paddles and Share button.
+
+use serde_json::json;
+
+use super::evdev_node::EvdevNode;
+use super::rebuilt::DeviceFile;
+use crate::game::Game;
+use crate::nodes::Nodes;
+use crate::python::Program;
+use crate::user::has_udev;
+use crate::xbox;
+
+/// xpad's codes, with the names that SDL gives them.
+const SPARES: [(u16, &str); 5] = [
+    (0x2c4, "paddle1"),
+    (0x2c6, "paddle2"),
+    (0x2c5, "paddle3"),
+    (0x2c7, "paddle4"),
+    (167, "misc1"),
+];
+
+fn pad_with_spares() -> DeviceFile {
+    let pad = DeviceFile::usb("Microsoft X-Box One Elite pad", [0x045e, 0x02e3]);
+    let pad = pad.keys(xbox::BUTTONS.map(|(key, _)| key.0)).keys(SPARES.map(|(code, _)| code));
+    pad.axes(&[0, 1, 3, 4], [-32768, 32767, 0])
+        .axes(&[2, 5], [0, 1023, 0])
+        .axes(&[16, 17], [-1, 1, 0])
+}
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn sdl_knows_each_spare_button_by_name_and_the_desktop_gets_none() {
+    let mut pad = pad_with_spares().plug();
+    let _nodes = Nodes::share_and_use();
+    let game = Game::start(1);
+    for (code, name) in SPARES {
+        pad.keys(&[code], true);
+        game.expect(&[(name, 1)]);
+        pad.keys(&[code], false);
+    }
+    assert!(!(has_udev() && EvdevNode::of_player(1).is_taken_by_libinput()));
+
+    pad.keys(&[0x2c5], true);
+    Program::sdl2_game(&[&game.node]).expect("controls", json!({"paddle3": 1}));
+}
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn as_xbox_gives_the_plain_pad_and_names_what_it_lacks() {
+    let _pad = pad_with_spares().plug();
+    let nodes = Nodes::link(&["share"], &["use", "--as", "xbox"]);
+    let notice = nodes.consumer.message("as an Xbox 360 pad, without");
+    assert!(notice.contains("4 paddles; the Share"), "{notice}");
+    assert_eq!(EvdevNode::of_player(1).keys(), xbox::BUTTONS.map(|(key, _)| key.0).into());
+}
