@@ -63,6 +63,21 @@ impl ClassRules {
         (device.device_type != device_type::KEYBOARD || is_wanted).then_some(rule.class)
     }
 
+    /// Whether a keyboard or mouse is still one. A rule makes a controller only of one that has a
+    /// controller's controls.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn leave_to_the_desk(&self, device: &DeviceInfo) -> bool {
+        let is_controller = |node: &padlink_hw::InputNode| {
+            let name = node.outline().name;
+            node.has_game_controls() && name.split_whitespace().eq(device.name.split_whitespace())
+        };
+        match self.class_of(device) {
+            None => true,
+            Some(Class::None) => false,
+            Some(_) => !padlink_hw::InputNode::all().iter().any(is_controller),
+        }
+    }
+
     /// Options that follow these rules. Each device that the rules leave out is named once.
     pub(crate) fn into_options(self, console: &Console) -> GamepadOptions {
         let (console, left_out) = (console.clone(), Mutex::new(BTreeSet::new()));

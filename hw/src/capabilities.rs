@@ -49,7 +49,7 @@ pub(crate) enum Nature {
     Controller,
     /// It can type, whatever else it can do.
     Keyboard,
-    /// A mouse, a tablet, a touchpad or a sensor, which no choice of the user's makes a controller.
+    /// A mouse, a tablet, a touchpad or a sensor.
     Pointer,
     /// Power keys, media keys, or something with no sign of being a controller.
     Other,
@@ -105,9 +105,13 @@ impl Capabilities {
 
     /// Whether SDL takes it for a joystick with no help from udev.
     pub(crate) fn is_plain_joystick(&self) -> bool {
-        let has_first_button = self.has_key(Key::BTN_TRIGGER) || self.has_key(Key::BTN_SOUTH);
         let has_mouse_buttons = self.keys.range(Key::BTN_LEFT.0..Key::BTN_TRIGGER.0).count() > 0;
-        self.has_stick() && has_first_button && !has_mouse_buttons
+        self.has_stick() && self.has_first_button() && !has_mouse_buttons
+    }
+
+    /// That of a joystick, or of a gamepad.
+    pub(crate) fn has_first_button(&self) -> bool {
+        self.has_key(Key::BTN_TRIGGER) || self.has_key(Key::BTN_SOUTH)
     }
 
     pub(crate) fn has_stick(&self) -> bool {
@@ -127,7 +131,11 @@ impl Capabilities {
         let moves = [Rel::REL_X, Rel::REL_Y].iter().all(|it| self.relative_axes.contains(&it.0));
         let has_pen_or_touch = self.keys.range(DIGITISER_BUTTONS).count() > 0;
         // With enough buttons, a mouse's run on into a joystick's, and a gamepad's into a pen's.
-        let is_mouse = self.has_key(Key::BTN_LEFT) && (moves || !has_controller_buttons);
+        let runs_on = self.keys.contains(&(Key::BTN_TRIGGER.0 - 1));
+        // Some throttles and gamepads have a little mouse in the same node.
+        let is_controller_too = has_controller_buttons && self.has_stick() && !runs_on;
+        let is_mouse =
+            self.has_key(Key::BTN_LEFT) && (moves || !has_controller_buttons) && !is_controller_too;
         let has_every_gamepad_button = (0x130..=0x13f).all(|key| self.keys.contains(&key));
         let is_plain_panel = !moves && (0x100..=0x10f).all(|key| self.keys.contains(&key));
         let name = self.readable_name().to_lowercase();
@@ -174,6 +182,8 @@ mod tests {
             usb(0x100..0x128, &[0, 1]),
             // A gamepad with Android's back and home keys.
             usb([158, 172, 0x130, 0x131], &[0, 1]),
+            // A throttle with a mouse nub.
+            Capabilities { relative_axes: [0, 1].into(), ..usb([0x110, 0x120, 0x121], &[0, 1]) },
             // A gamepad with 20 buttons, as older kernels numbered them.
             usb(0x130..0x144, &[0, 1]),
         ];

@@ -83,6 +83,11 @@ impl InputNode {
         self.capabilities.is_controller()
     }
 
+    /// Whether the user can have it shared as a controller.
+    pub fn has_game_controls(&self) -> bool {
+        self.capabilities.has_game_controls()
+    }
+
     /// Opens it only if it has axes or is a controller, and reads no event.
     pub fn snapshot(&self) -> io::Result<Snapshot> {
         let (entry, node) = (Entry::of(&self.path), self.capabilities.clone());

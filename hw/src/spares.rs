@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use padlink_link::models::Fact;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::{axis, button};
 
@@ -21,16 +22,21 @@ pub(crate) struct Spares {
 }
 
 impl Spares {
-    /// An old owner does not say which controls exist. Its pad is taken to have no spare buttons
-    /// or axes.
     pub(crate) fn of(gamepad: &DeviceInfo) -> Self {
-        let among = |existing: &Option<BTreeSet<u16>>, spare: Range<usize>| {
-            let existing = existing.iter().flatten().map(|&index| usize::from(index));
-            existing.filter(|index| spare.contains(index)).collect()
+        // A list that is left out means "all of them". But an owner that gives no GUID is a feed
+        // or an old PadForge, and leaves both out for any pad.
+        let is_detailed = !gamepad.sdl_guid.is_empty();
+        let among = |listed: &Option<BTreeSet<u16>>, count: u8, spare: Range<usize>| {
+            let exists = |index: &usize| match listed {
+                Some(listed) => u16::try_from(*index).is_ok_and(|index| listed.contains(&index)),
+                None => is_detailed && *index < count.into(),
+            };
+            spare.filter(exists).collect()
         };
+        let axis_count = if gamepad.extra_axes { gamepad.axis_count() } else { 0 };
         Self {
-            buttons: among(&gamepad.supported_buttons, button::MISC1..256),
-            axes: among(&gamepad.supported_axes, SPARE_AXES),
+            buttons: among(&gamepad.supported_buttons, gamepad.button_count(), button::MISC1..256),
+            axes: among(&gamepad.supported_axes, axis_count, SPARE_AXES),
             touchpads: gamepad.touchpad_fingers.len().max(gamepad.touchpad.into()),
             has_motion_sensors: gamepad.gyro || gamepad.accel,
         }
@@ -59,6 +65,15 @@ impl Spares {
         ];
         kinds.into_iter().flatten().collect()
     }
+}
+
+/// The effects of `gamepad` that a game cannot ask of any virtual pad, or of any but a DualSense.
+pub(crate) fn missing_effects(gamepad: &DeviceInfo, is_shown_as_dualsense: bool) -> Vec<String> {
+    let effects = [
+        (gamepad.is(Fact::DualSense) && !is_shown_as_dualsense, "adaptive triggers"),
+        (gamepad.trigger_rumble, "trigger rumble"),
+    ];
+    effects.into_iter().filter(|(is_missing, _)| *is_missing).map(|(_, it)| it.into()).collect()
 }
 
 /// Nothing, for a count of 0.
@@ -94,6 +109,15 @@ mod tests {
     fn a_sony_pad_takes_the_sensors_and_one_touchpad() {
         let left = Spares::of(&deck()).beyond_a_sony_pad(|index| index <= button::TOUCHPAD);
         assert_eq!(left.words(), ["1 spare button", "1 spare axis", "1 touchpad"]);
+    }
+
+    #[test]
+    fn a_list_that_is_left_out_because_it_is_full_still_gives_spares() {
+        let mut pad = DeviceInfo::default();
+        (pad.buttons, pad.raw_axes, pad.extra_axes) = (22, 8, true);
+        pad.sdl_guid = "03".repeat(16);
+        let spares = Spares::of(&pad);
+        assert_eq!((spares.buttons, spares.axes), (Vec::from_iter(11..22), vec![6, 7]));
     }
 
     #[test]

@@ -78,7 +78,7 @@ impl Sources {
         let desk = (real && !wanted.is_empty()).then(|| {
             let is_wanted = move |device: &_| {
                 let is_named = wanted.iter().any(|text| crate::selector::is_named(device, text));
-                is_named && classes.class_of(device).is_none()
+                is_named && classes.leave_to_the_desk(device)
             };
             padlink_hw::Desk::start(shelf.clone(), Arc::new(is_wanted))
         });

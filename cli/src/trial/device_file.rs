@@ -66,9 +66,9 @@ pub(super) fn save(
             || wanted.iter().any(|text| is_named(&outline, text))
     });
     // A controller's other nodes are its sensors, its touchpad and the like.
-    if nodes.iter().any(InputNode::is_controller) {
-        nodes.retain(InputNode::is_controller);
-    }
+    let controllers = nodes.iter().filter(|node| node.is_controller());
+    let controllers: Vec<_> = controllers.map(|node| usb_ids(&node.outline())).collect();
+    nodes.retain(|node| node.is_controller() || !controllers.contains(&usb_ids(&node.outline())));
     ensure!(
         !nodes.is_empty(),
         "there is no device to save. If padlink does not take yours for a controller, name it with \

@@ -61,16 +61,13 @@ pub(crate) async fn run(home: &Home, args: &Args, format: Format) -> anyhow::Res
     let signalled = crate::signals::termination()?;
     let classes = ClassRules::new(&home.settings()?.classes, &args.class, &args.device);
     let gamepads = Gamepads::start_with(Arc::new(hub), classes.into_options(&console))?;
-    if let Some(path) = &args.save {
-        save(path, &bench, &args.device, &console)?;
-    }
     let mut trial = Trial {
         bench: &bench,
         console: &console,
         person: io::stdin().is_terminal().then(typing::read_lines),
     };
     let outcome = tokio::select! {
-        outcome = trial.conduct(args.seconds) => outcome,
+        outcome = trial.conduct(args) => outcome,
         () = signalled => Ok(()),
     };
     // This stops whatever is still playing.
@@ -102,16 +99,23 @@ struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    async fn conduct(&mut self, seconds: Option<u16>) -> anyhow::Result<()> {
-        ensure!(
-            !self.bench.present().is_empty(),
-            "no gamepad, joystick or wheel was found{}. Plug it in, or run `padlink doctor`",
-            if self.bench.is_choosy() { " that --device names" } else { "" }
-        );
+    async fn conduct(&mut self, args: &Args) -> anyhow::Result<()> {
+        let has_devices = !self.bench.present().is_empty();
         for (_, device) in self.bench.present() {
             self.console.say(&format!("Found {}.", describe_device(&device)));
         }
-        self.show_input(seconds).await;
+        if has_devices {
+            self.show_input(args.seconds).await;
+        }
+        // Only now, since many devices do not say where their axes rest until they are touched.
+        if let Some(path) = &args.save {
+            save(path, self.bench, &args.device, self.console)?;
+        }
+        ensure!(
+            has_devices,
+            "no gamepad, joystick or wheel was found{}. Plug it in, or run `padlink doctor`",
+            if self.bench.is_choosy() { " that --device names" } else { "" }
+        );
         for (key, device) in self.bench.present() {
             self.console.say(&format!("Effects on {}:", printable(&device.name)));
             if device.haptic && self.person.is_some() {

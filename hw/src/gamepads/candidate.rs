@@ -1,5 +1,6 @@
 //! A device that has been found, before it is shared.
 
+use padlink_link::controller::Gear;
 use padlink_link::models::Fact;
 use padlink_link::wire::device_list::DeviceInfo;
 use sdl3_sys::joystick::SDL_JoystickID;
@@ -72,7 +73,8 @@ impl Candidate {
             info.serial = format!("{},{}", halves[0].serial, halves[1].serial);
             paths = halves.map(|half| half.path).into();
         }
-        let usual = if info.has_gamepad_layout() { Class::Gamepad } else { Class::Controller };
+        let is_gamepad = info.has_gamepad_layout() && Gear::of(&info).is_none();
+        let usual = if is_gamepad { Class::Gamepad } else { Class::Controller };
         let class = options.chosen_class(&info).unwrap_or(usual);
         let is_wanted = class != Class::None && !is_padlink_address(&info.serial);
         is_wanted.then_some(Self {

@@ -10,7 +10,7 @@ use super::uinput::Layout;
 use crate::Look;
 use crate::mapping::Mapping;
 use crate::notices::Notices;
-use crate::spares::{Spares, counted};
+use crate::spares::{Spares, counted, missing_effects};
 use crate::stand_in::StandIn;
 
 const FOR_MOTION: &str = "`--as dualsense` and `--dsu` carry motion.";
@@ -68,7 +68,11 @@ impl Choice {
             Self::DualSense(_) if !source.is(Fact::DualSense) => FOR_SPARES,
             _ => "",
         };
-        let missing = stand_in.map_or_else(|| missing.words(), StandIn::missing);
+        let mut missing = stand_in.map_or_else(|| missing.words(), StandIn::missing);
+        if self == Self::XboxWithSpares && source.touchpad_fingers.iter().any(|&count| count > 1) {
+            missing.push("a second finger on the touchpad".into());
+        }
+        missing.extend(missing_effects(source, matches!(self, Self::DualSense(_))));
         notices.name_missing(source, model, &missing, advice);
     }
 }

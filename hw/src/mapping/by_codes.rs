@@ -12,6 +12,7 @@ const KEY_RECORD: u16 = 167;
 const KEY_HOMEPAGE: u16 = 172;
 const BTN_SOUTH: u16 = 0x130;
 const BTN_EAST: u16 = 0x131;
+const BTN_C: u16 = 0x132;
 const BTN_NORTH: u16 = 0x133;
 const BTN_WEST: u16 = 0x134;
 const BTN_Z: u16 = 0x135;
@@ -99,7 +100,6 @@ impl Codes {
     ///
     /// The generic driver counts buttons off in order, and so gives the third one `BTN_C`.
     pub(crate) fn follow_the_specification(&self, device: &DeviceInfo) -> bool {
-        const BTN_C: u16 = 0x132;
         let has_button = |code| self.buttons.contains(&code);
         if device.is(Fact::XboxBluetooth) && self.has_axes(&[ABS_GAS, ABS_BRAKE]) {
             return true;
@@ -122,7 +122,8 @@ impl Codes {
         const XPAD_DPAD_BUTTONS: [u16; 4] = [0x2c0, 0x2c1, 0x2c2, 0x2c3];
         let code = self.buttons[index];
         let repeats_the_hat = self.buttons.ends_with(&XPAD_DPAD_BUTTONS)
-            && self.has_axes(&[ABS_RX, ABS_RY])
+            && self.hats.contains(&ABS_HAT0X)
+            && !self.buttons.contains(&BTN_C)
             && XPAD_DPAD_BUTTONS.contains(&code);
         repeats_the_hat || (has_analog_triggers && TRIGGER_BUTTONS.contains(&code))
     }
@@ -187,6 +188,6 @@ impl Mapping {
 }
 
 /// Whether its driver names the face buttons by where they are, as the specification asks.
-fn goes_by_position(device: &DeviceInfo) -> bool {
+pub(crate) fn goes_by_position(device: &DeviceInfo) -> bool {
     device.is(Fact::Sony) || device.is(Fact::Nintendo)
 }

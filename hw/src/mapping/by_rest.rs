@@ -5,7 +5,7 @@
 use padlink_link::controller::{AxisRest, Gear, Rest};
 use padlink_link::models::Fact;
 use padlink_link::wire::device_list::DeviceInfo;
-use padlink_link::wire::input::{axis, button};
+use padlink_link::wire::input::{InputState, axis, button};
 
 use super::{Control, Mapping};
 
@@ -20,6 +20,17 @@ const PEDALS: [Control; 3] = [
 ];
 
 impl Mapping {
+    /// For a device that the user calls a gamepad, and that was `found` in this state.
+    pub(crate) fn by_first_state(device: &DeviceInfo, found: &InputState) -> Self {
+        let mut rest = Rest::of_device(device, found);
+        // Many pads say nothing until they are touched, and until then every axis reads 0.
+        let count = usize::from(device.axis_count()).min(STICKS.len());
+        if Gear::of(device).is_none() && found.axes[..count].iter().all(|&value| value == 0) {
+            rest.axes[..count].fill(AxisRest::Returns(axis::CENTER));
+        }
+        Self::by_rest(device, &rest)
+    }
+
     pub(crate) fn by_rest(device: &DeviceInfo, rest: &Rest) -> Self {
         let mut mapping = Self::default();
         let (mut sprung, mut pedals) = (Vec::new(), Vec::new());

@@ -13,6 +13,8 @@ use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::{InputState, axis, hat};
 
 pub(crate) use by_codes::Codes;
+#[cfg(target_os = "linux")]
+pub(crate) use by_codes::goes_by_position;
 
 /// Where each control of a device goes on a gamepad.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use padlink_link::wire::input::{InputState, button};
 
 use super::{dualshock, xbox};
 use crate::Look;
-use crate::spares::Spares;
+use crate::spares::{Spares, missing_effects};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Model {
@@ -38,8 +38,7 @@ impl Model {
             Self::Xbox360 => spares.words(),
             Self::DualShock4 => spares.beyond_a_sony_pad(|it| it == button::TOUCHPAD).words(),
         };
-        missing.extend(gamepad.is(Fact::DualSense).then(|| "adaptive triggers".into()));
-        missing.extend(gamepad.trigger_rumble.then(|| "trigger rumble".into()));
+        missing.extend(missing_effects(gamepad, false));
         missing
     }
 }

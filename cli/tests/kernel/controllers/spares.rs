@@ -46,6 +46,20 @@ fn sdl_knows_each_spare_button_by_name_and_the_desktop_gets_none() {
 
 #[test]
 #[ignore = "needs a guest kernel: run ci/kernel"]
+fn a_deck_s_trackpads_are_axes_after_the_usual_ones() {
+    let keys = [289, 290, 294, 304, 305, 307, 308].into_iter().chain(310..319);
+    let deck =
+        DeviceFile::usb("Steam Deck", [0x28de, 0x1205]).keys(keys.chain(544..548).chain(704..708));
+    let deck = deck.axes(&[0, 1, 3, 4, 16, 17, 18, 19], [-32767, 32767, 0]);
+    let mut deck = deck.axes(&[20, 21], [0, 32767, 0]).plug();
+    let _nodes = Nodes::share_and_use();
+    let copy = EvdevNode::of_player(1);
+    deck.axes(&[(16, -32767), (19, 32767)]);
+    copy.expect(&[], &[(0x28, 0), (0x29, 32768), (0x2a, 32768), (0x2b, 65535)]);
+}
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
 fn as_xbox_gives_the_plain_pad_and_names_what_it_lacks() {
     let _pad = pad_with_spares().plug();
     let nodes = Nodes::link(&["share"], &["use", "--as", "xbox"]);

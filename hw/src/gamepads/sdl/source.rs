@@ -3,9 +3,9 @@
 use std::io;
 use std::rc::Rc;
 
-use padlink_link::controller::Rest;
+use padlink_link::controller::Gear;
 use padlink_link::models::Fact;
-use padlink_link::wire::device_list::{DeviceInfo, device_type};
+use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 
 use super::Joystick;
@@ -41,9 +41,9 @@ impl Opened {
         joystick.state(info).into_iter().for_each(|change| reports.amend(change));
         let raw_axes = if is_mapped && !info.extra_axes { 0 } else { info.raw_axes };
 
-        let may_push = !is_mapped || info.device_type == device_type::DRIVING;
+        let may_push = !is_mapped || Gear::of(info).is_some();
         let mapping = (is_gamepad && !is_mapped).then(|| {
-            let mapping = Mapping::by_rest(info, &Rest::of_device(info, reports.state()));
+            let mapping = Mapping::by_first_state(info, reports.state());
             mapping.with_spares(info, |_| false)
         });
         let deck = info.is(Fact::SteamDeck).then(|| SensorWaker::new(path));

@@ -3,11 +3,11 @@
 //! It is one only if its mapping is known, and holds all that it can do. Any other crosses as
 //! itself, so a game on Linux can make of the copy whatever it would make of the original.
 
-use padlink_link::controller::{Gear, Rest};
+use padlink_link::controller::Gear;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::{InputState, axis};
 
-use crate::mapping::{Codes, Control, Mapping};
+use crate::mapping::{Codes, Control, Mapping, goes_by_position};
 
 /// The mapping of a standard gamepad. `listed` is its line in SDL's database, if it has one.
 pub(super) fn known_mapping(
@@ -19,6 +19,8 @@ pub(super) fn known_mapping(
         return Err("its name or type is not a gamepad's");
     }
     let specified = codes.follow_the_specification(device);
+    // SDL would settle for a line that was written for the same pad under the generic driver.
+    let listed = listed.filter(|_| !(specified && goes_by_position(device)));
     let mapping = listed_mapping(device, listed)
         .or_else(|| specified.then(|| Mapping::by_codes(codes, device)))
         .ok_or("no mapping is known for it")?;
@@ -46,7 +48,7 @@ pub(super) fn any_mapping(
 ) -> Mapping {
     listed_mapping(device, listed).unwrap_or_else(|| match codes.is_like_a_gamepad() {
         true => Mapping::by_codes(codes, device),
-        false => Mapping::by_rest(device, &Rest::of_device(device, found)),
+        false => Mapping::by_first_state(device, found),
     })
 }
 

@@ -135,7 +135,9 @@ fn judge(
     let mut info = outline(&capabilities, sdl, sdl_id);
     info.serial = node.serial().unwrap_or_default();
     let can_type = nature == Nature::Keyboard;
-    let mut as_asked = info.clone();
+    // The user knows a pad by one name, which is SDL's if SDL can read it.
+    let twin = sdl.driven_directly(info.vendor_id, info.product_id).first().copied();
+    let mut as_asked = twin.map_or_else(|| info.clone(), |id| sdl.outline(id));
     if can_type {
         as_asked.device_type = device_type::KEYBOARD;
     }
@@ -143,7 +145,10 @@ fn judge(
     let is_hidden = sdl_id.is_none() && is_hidden_by_sdl(&capabilities, sdl, options);
     match (nature, class) {
         (_, Some(Class::None)) => return Err(Refusal::Final("the user says that it is none")),
-        (Nature::Pointer, _) => return Err(Refusal::Final("it is a pointer or a sensor")),
+        // A class that is meant for a pad must not take in its touchpad or its sensors.
+        (Nature::Pointer, _) if class.is_none() || !capabilities.has_first_button() => {
+            return Err(Refusal::Final("it is a pointer or a sensor"));
+        }
         _ if !capabilities.has_game_controls() && nature != Nature::Controller => {
             return Err(Refusal::Final("it has no controller's controls"));
         }
