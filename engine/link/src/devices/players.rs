@@ -150,8 +150,10 @@ impl Players {
     }
 
     /// Keeps the state in which a source was let go, for the pad to show until one is heard.
-    pub(crate) fn set_resting(&mut self, player: Player, state: &InputState) {
-        if let Some(pad) = &mut self.pads[player.index()] {
+    ///
+    /// That of another model is no use: a gamepad's would press a wheel's pedals.
+    pub(crate) fn set_resting(&mut self, player: Player, source: &DeviceInfo, state: &InputState) {
+        if let Some(pad) = self.pads[player.index()].as_mut().filter(|pad| pad.suits(source)) {
             pad.resting.clone_from(state);
         }
     }

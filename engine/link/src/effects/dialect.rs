@@ -54,7 +54,8 @@ impl Dialect {
         } else {
             Family::Other
         };
-        let can_push = device.haptic && (is_wheel || !device.has_gamepad_layout());
+        let can_push =
+            takes_wheel_frames || (device.haptic && (is_wheel || !device.has_gamepad_layout()));
         let owner_fits_rumble = owner.descriptions;
         Self { family, layers: padlink, owner_fits_rumble, can_push, player: None }
     }

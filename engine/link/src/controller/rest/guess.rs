@@ -78,13 +78,10 @@ impl Guesser {
     /// The rest of the device, if nobody was touching it in `state`.
     pub(super) fn guess(&self, state: &InputState) -> Rest {
         let values = state.all_axes();
-        let mut rest = Rest::default();
-        let first = if self.is_gamepad { GAMEPAD_AXES } else { 0 };
-        for index in first..MAX_AXES {
-            rest.axes[index] = self.guess_axis(index, &values);
-        }
+        let mut rest = self.guess_each_axis(&values);
         if self.basis == Basis::Peer {
-            for (index, value) in self.doubtful_pedals(&rest) {
+            let half_down = self.half_down_pedals(&rest, &values);
+            for (index, value) in self.doubtful_pedals(&rest).into_iter().chain(half_down) {
                 rest.axes[index] = AxisRest::Returns(value);
             }
         }
@@ -100,8 +97,32 @@ impl Guesser {
     /// The pedals of one set nearly always rest at the same end, so a foot may be on the odd one.
     /// Of two that disagree either may be down, and only the middle is sure not to be.
     pub(super) fn doubtful_pedals(&self, rest: &Rest) -> Vec<(usize, u16)> {
+        let (pedals, usual) = self.pedal_set(rest);
+        let odd = pedals.iter().filter(|&&(index, end)| end != usual && self.told(index).is_none());
+        odd.map(|&(index, _)| (index, usual)).collect()
+    }
+
+    /// Whether a foot seems to be on one of the pedals in `state`.
+    pub(super) fn shows_a_foot(&self, state: &InputState) -> bool {
+        !self.doubtful_pedals(&self.guess_each_axis(&state.all_axes())).is_empty()
+    }
+
+    /// A wheel's pedals that are part of the way down, each with where the rest of its set is.
+    fn half_down_pedals(&self, rest: &Rest, values: &[u16; MAX_AXES]) -> Vec<(usize, u16)> {
+        let (_, usual) = self.pedal_set(rest);
+        let is_half_down = |&index: &usize| {
+            let is_unplaced = rest.axes[index] == AxisRest::Returns(CENTER);
+            is_unplaced && !is_centred(values[index]) && self.told(index).is_none()
+        };
+        let pedals = (0..self.axis_count).filter(|_| self.gear == Some(Gear::Wheel));
+        pedals.filter(is_half_down).map(|index| (index, usual)).collect()
+    }
+
+    /// The pedals that rest at an end, each with that end, and the end that most of them have. With
+    /// no majority, that is the middle.
+    fn pedal_set(&self, rest: &Rest) -> (Vec<(usize, u16)>, u16) {
         if self.is_gamepad || !matches!(self.gear, None | Some(Gear::Wheel | Gear::Pedals)) {
-            return Vec::new();
+            return (Vec::new(), CENTER);
         }
         let at_an_end = (0..self.axis_count).filter_map(|index| match rest.axes[index] {
             AxisRest::Returns(value) => Some((index, nearby_end(value, PEDAL_SLACK)?)),
@@ -114,8 +135,7 @@ impl Guesser {
             std::cmp::Ordering::Equal => CENTER,
             std::cmp::Ordering::Greater => u16::MAX,
         };
-        let odd = pedals.iter().filter(|&&(index, end)| end != usual && self.told(index).is_none());
-        odd.map(|&(index, _)| (index, usual)).collect()
+        (pedals, usual)
     }
 
     /// Whether a button that is found held, and left so, is a switch.
@@ -161,6 +181,15 @@ impl Guesser {
         } else {
             None
         }
+    }
+
+    fn guess_each_axis(&self, values: &[u16; MAX_AXES]) -> Rest {
+        let mut rest = Rest::default();
+        let first = if self.is_gamepad { GAMEPAD_AXES } else { 0 };
+        for index in first..MAX_AXES {
+            rest.axes[index] = self.guess_axis(index, values);
+        }
+        rest
     }
 
     fn guess_axis(&self, index: usize, values: &[u16; MAX_AXES]) -> AxisRest {

@@ -1,7 +1,7 @@
 //! Improves the first guess at a device's rest, by watching what it does.
 //!
 //! A foot may be on a pedal when a device is first seen, but not for long. So the state in which
-//! the whole device has been left alone for longest is its rest.
+//! the whole device has been left alone for longest is its rest, unless one pedal of a set is down.
 
 use std::time::Duration;
 
@@ -104,7 +104,12 @@ impl RestTracker {
     pub(crate) fn tick(&mut self, now: Instant) {
         let (shows_levers, is_rest) = (now >= self.levers_show_at(), now >= self.rest_shows_at());
         let Some(rest) = self.rest.as_mut().filter(|_| shows_levers || is_rest) else { return };
-        let guess = self.guesser.guess(&self.pose.state());
+        let pose = self.pose.state();
+        let guess = self.guesser.guess(&pose);
+        // However long a straight is, pedals that agreed do not come to rest at different ends.
+        let is_flat_out = is_rest
+            && self.guesser.shows_a_foot(&pose)
+            && self.guesser.doubtful_pedals(rest).is_empty();
         for (index, (axis, guessed)) in rest.axes.iter_mut().zip(guess.axes).enumerate() {
             let is_stick = *axis == AxisRest::Returns(CENTER) && self.guesser.may_be_a_stick(index);
             let is_better = match (*axis, guessed) {
@@ -112,7 +117,7 @@ impl RestTracker {
                 (AxisRest::Stays(_), _) => false,
                 // A hand can hold a sprung axis quite still, but only against its end.
                 (_, AxisRest::Stays(value)) => nearby_end(value, PEDAL_SLACK).is_none(),
-                (_, AxisRest::Returns(_)) => is_rest,
+                (_, AxisRest::Returns(_)) => is_rest && !is_flat_out,
             };
             if is_better {
                 *axis = guessed;

@@ -271,7 +271,7 @@ fn release(context: &mut Context, players: &mut Players, peer: Fingerprint, devi
         context.emit(Event::Input { peer, device: &device.info, input: &device.state });
     }
     if let Some(player) = device.placement.player().filter(|_| was_heard) {
-        players.set_resting(player, &device.state);
+        players.set_resting(player, &device.info, &device.state);
     }
 }
 
