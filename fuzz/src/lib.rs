@@ -12,6 +12,7 @@ mod noise;
 mod parsers;
 pub mod round_trip;
 
+pub use parsers::descriptions;
 use parsers::{handshake, internet, payloads, sealed, text};
 
 /// Every target.
@@ -33,6 +34,15 @@ pub const TARGETS: &[Target] = &[
     Target {
         name: "device-list",
         checks: &[Check(payloads::device_list, || golden::frames("device-list"))],
+    },
+    Target {
+        name: "descriptions",
+        checks: &[
+            Check(descriptions::payload, descriptions::payload_seeds),
+            Check(descriptions::entry, descriptions::entry_seeds),
+            Check(descriptions::codes, noise::seeds),
+            Check(descriptions::round_trip, noise::seeds),
+        ],
     },
     Target { name: "handshake", checks: &[Check(handshake::check, handshake::seeds)] },
     Target {

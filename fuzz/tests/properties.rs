@@ -1,6 +1,6 @@
 //! The fuzz targets' properties without libFuzzer: on the seeds, and on choices made by proptest.
 
-use padlink_fuzz::{TARGETS, round_trip};
+use padlink_fuzz::{TARGETS, descriptions, round_trip};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -10,6 +10,11 @@ fn every_target_passes_its_seeds() {
         let count = target.seeds().inspect(|seed| target.run(seed)).count();
         assert!(count > 0, "{} has no seeds", target.name);
     }
+}
+
+#[test]
+fn no_code_of_a_keyboard_or_pointer_gets_into_a_description() {
+    (0..=0x400).chain([u16::MAX]).for_each(descriptions::one_code);
 }
 
 fn choices() -> impl Strategy<Value = Vec<u8>> {
@@ -36,6 +41,16 @@ proptest! {
     #[test]
     fn a_device_list_arrives_as_it_was_sent(choices in choices()) {
         round_trip::device_list(&choices);
+    }
+
+    #[test]
+    fn a_description_arrives_as_it_was_sent(choices in choices()) {
+        descriptions::round_trip(&choices);
+    }
+
+    #[test]
+    fn a_description_of_any_codes_is_harmless_or_refused_alone(choices in choices()) {
+        descriptions::codes(&choices);
     }
 
     #[test]

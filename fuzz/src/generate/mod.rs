@@ -11,6 +11,7 @@ macro_rules! build {
     (@value $source:ident $value:expr) => { $value };
 }
 
+mod descriptions;
 mod devices;
 mod input;
 mod output;
@@ -19,6 +20,7 @@ use arbitrary::{Result, Unstructured};
 use padlink_link::testing::{Capabilities, Incarnation};
 use padlink_link::wire::assignments::{Body, Message, Reply, Slot, Status};
 
+pub(crate) use descriptions::{Parts, controller, parts};
 pub(crate) use devices::device_list;
 pub(crate) use input::input;
 pub(crate) use output::effect;
@@ -63,6 +65,7 @@ pub(crate) fn capabilities(source: &mut Unstructured) -> Result<Capabilities> {
     let (process, rekeys) = source.arbitrary::<(bool, bool)>()?;
     let incarnation = Incarnation { process: process.into(), rekeys: rekeys.into() };
     Ok(build!(source, Capabilities::default() => force_refresh, goodbye, echo, recovery,
+        descriptions,
         incarnation = source.arbitrary::<bool>()?.then_some(incarnation),
         owner_only = source.int_in_range(0..=7_u8)? == 7,
     ))

@@ -7,9 +7,10 @@ use padlink_core::{ControlChannel, Entropy};
 use padlink_link::Identity;
 use padlink_link::testing::{
     Capabilities, Contribution, Framed, Kind, Message, Opened, Private, Role, Session, Trailer,
+    descriptions,
 };
 use padlink_link::wire::assignments::{self, Body};
-use padlink_link::wire::device_list::DeviceList;
+use padlink_link::wire::device_list::{DeviceList, ListBudget};
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 use tokio::io::DuplexStream;
@@ -24,7 +25,7 @@ pub(super) struct Connection {
     pub(super) question: Option<assignments::Message>,
     control: Option<Framed<DuplexStream>>,
     session: Session,
-    offered: Capabilities,
+    pub(super) offered: Capabilities,
     sequence: u32,
     last_received: Option<u32>,
     /// The device in each slot that the node has announced.
@@ -42,8 +43,9 @@ impl Connection {
         let mut control = Framed::new(stream);
         let ours = Contribution::new(entropy, identity.public_key(), offered.encode());
         let node = shake_hands(&mut control, role, identity, ours).await.ok()?;
-        control.send(&node.seal_list(&pads.encode())).await.ok()?;
-        let list = node.open_list(&control.receive().await.ok()?).expect("the node's list opens");
+        control.send(&node.seal_list(&pads.encode(offered.descriptions))).await.ok()?;
+        let list = control.receive().await.ok()?;
+        let list = node.open_list_payload(&list).expect("the node's list opens");
         let mut connection = Self {
             peer,
             question: None,
@@ -54,7 +56,7 @@ impl Connection {
             last_received: None,
             slots: BTreeMap::new(),
         };
-        connection.judge_list(list);
+        connection.judge_list(&list);
         Some(connection)
     }
 
@@ -113,7 +115,7 @@ impl Connection {
                 );
             }
             Kind::OUTPUT => drop(Effect::decode(payload).expect("the node's effect decodes")),
-            Kind::DEVICE_LIST => self.judge_list(DeviceList::decode(payload).expect("a list")),
+            Kind::DEVICE_LIST => self.judge_list(payload),
             Kind::ASSIGNMENTS => {
                 let message = assignments::Message::decode(payload).expect("assignments");
                 if !matches!(message.body, Body::Reply(_)) {
@@ -134,7 +136,17 @@ impl Connection {
         true
     }
 
-    fn judge_list(&mut self, list: DeviceList) {
+    fn judge_list(&mut self, payload: &[u8]) {
+        let records = match self.offered.descriptions {
+            true => descriptions::split(payload).expect("descriptions follow the node's list").0,
+            false => payload,
+        };
+        let list = DeviceList::decode(records).expect("the node's list decodes");
+        assert_eq!(
+            list.encode(ListBudget::Update).len(),
+            records.len(),
+            "descriptions went to a peer that did not offer to read them"
+        );
         assert!(list.devices.is_empty() || !self.offered.owner_only, "devices for a mere owner");
         for device in list.devices {
             let holder = self.slots.entry(device.slot).or_insert_with(|| device.id.clone());

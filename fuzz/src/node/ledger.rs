@@ -5,8 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use padlink_core::Instant;
+use padlink_link::controller::{AxisRest, Rest};
 use padlink_link::ports::{PadFeedback, Player, VirtualPads};
-use padlink_link::wire::device_list::{DeviceInfo, device_type};
+use padlink_link::testing::descriptions;
+use padlink_link::wire::device_list::{DeviceInfo, DeviceList, device_type};
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 use padlink_link::{Event, Fingerprint, Observer};
@@ -41,6 +43,8 @@ pub(super) struct PeerRecord {
     pub(super) revoked: bool,
     pub(super) linked: bool,
     pub(super) devices: BTreeMap<String, Device>,
+    /// Every rest that it has listed, with the id of the device. A change of rest is no event.
+    rests: Vec<(String, Rest)>,
     /// What it has set moving, by our device's id and the kind of effect.
     pub(super) forces: BTreeMap<(String, u8), Effect>,
 }
@@ -50,6 +54,8 @@ pub(super) struct Device {
     pub(super) state: InputState,
     pub(super) player: Option<Player>,
     is_keyboard: bool,
+    /// It has been listed as something other than a gamepad, a keyboard or a mouse.
+    has_been_controller: bool,
 }
 
 pub(super) struct Pad {
@@ -59,21 +65,38 @@ pub(super) struct Pad {
     is_gamepad: bool,
 }
 
-impl Pad {
-    /// A wheel's or joystick's axes may rest at either end, as pedals do.
-    fn is_at_rest(&self) -> bool {
-        let (neutral, state) = (InputState::default(), &self.state);
-        let mut analog = state.axes.iter().chain(&state.sliders);
-        let parked = !self.is_gamepad && analog.all(|it| [0, 32768, u16::MAX].contains(it));
-        let mut rest = state.clone();
-        (rest.axes, rest.sliders) = (neutral.axes, neutral.sliders);
-        rest == neutral && (parked || *state == neutral)
+impl Device {
+    /// Whether nothing of it is held. `told` is every rest that its owner has listed.
+    fn is_let_go(&self, id: &str, told: &[(String, Rest)]) -> bool {
+        let rests = told.iter().filter(|(it, _)| it == id).map(|(_, rest)| rest);
+        is_at_rest(&self.state, self.has_been_controller, rests)
     }
+}
 
-    /// A source that fell silent is reported as neutral, which for a pedal is half pressed.
-    fn shows(&self, source: &InputState) -> bool {
-        self.state == *source || (*source == InputState::default() && self.is_at_rest())
-    }
+/// Whether `state` is neutral, or as one of `rests` has it. Where no rest is told, the axes of a
+/// wheel or joystick may be guessed to rest at either end, as pedals do, but no button stays.
+fn is_at_rest<'a>(
+    state: &InputState,
+    may_be_guessed: bool,
+    mut rests: impl Iterator<Item = &'a Rest>,
+) -> bool {
+    let mut analog_only = InputState::default();
+    (analog_only.axes, analog_only.sliders) = (state.axes, state.sliders);
+    let axes = state.all_axes();
+    let is_parked =
+        axes.iter().all(|it| [0, 32768, u16::MAX].contains(it)) && *state == analog_only;
+    analog_only.buttons = state.buttons;
+    let fits = |rest: &Rest| {
+        let is_home = |(rest, value): (&AxisRest, u16)| match *rest {
+            AxisRest::Returns(home) => value == home,
+            _ => true,
+        };
+        rest.axes.iter().zip(axes).all(is_home)
+            && state.buttons.iter().all(|button| rest.latched.contains(button))
+    };
+    *state == InputState::default()
+        || (may_be_guessed && is_parked)
+        || (*state == analog_only && rests.any(fits))
 }
 
 impl SharedLedger {
@@ -94,19 +117,43 @@ impl Ledger {
         let mut players = devices().filter_map(|device| device.player);
         assert!(players.all(|player| self.pads.contains_key(&player)), "a player has no pad");
 
+        let rests = || self.peers.values().flat_map(|peer| &peer.rests).map(|(_, rest)| rest);
+
         for (&player, pad) in &mut self.pads {
-            let mut sources = devices().filter(|device| device.player == Some(player));
-            let Some(first) = sources.next() else {
-                assert!(pad.is_at_rest(), "{player} has no source, and shows {:?}", pad.state);
+            let is_resting = is_at_rest(&pad.state, !pad.is_gamepad, rests());
+            // Each source's state, and whether that may only stand in for one that is not heard.
+            let mut sources = Vec::new();
+            for peer in self.peers.values() {
+                let seated = peer.devices.iter().filter(|(_, it)| it.player == Some(player));
+                sources.extend(seated.map(|(id, it)| (&it.state, it.is_let_go(id, &peer.rests))));
+            }
+            if sources.is_empty() {
+                assert!(is_resting, "{player} has no source, and shows {:?}", pad.state);
                 assert!(now - *pad.unfed_since.get_or_insert(now) < PAD_LINGER, "a ghost pad");
                 continue;
-            };
+            }
             pad.unfed_since = None;
-            let mut others = sources.peekable();
-            assert!(others.peek().is_some() || pad.shows(&first.state), "{player} is out of date");
-            let mut buttons = first.state.buttons;
-            others.for_each(|other| buttons |= other.state.buttons);
-            assert_eq!(pad.state.buttons, buttons, "{player} shows other buttons than its sources");
+            if is_resting && sources.iter().all(|&(_, is_let_go)| is_let_go) {
+                continue;
+            }
+            if let [(only, _)] = sources[..] {
+                assert_eq!(pad.state, *only, "{player} is out of date");
+            }
+            // The switches of a source that has been let go give way to one that is heard.
+            let (mut least, mut most) =
+                (InputState::default().buttons, InputState::default().buttons);
+            for (state, is_let_go) in sources {
+                most |= state.buttons;
+                if !is_let_go {
+                    least |= state.buttons;
+                }
+            }
+            let shown = pad.state.buttons;
+            assert!(
+                least.iter().all(|it| shown.contains(it))
+                    && shown.iter().all(|it| most.contains(it)),
+                "{player} shows other buttons than its sources"
+            );
         }
     }
 
@@ -125,17 +172,26 @@ impl Ledger {
 }
 
 impl PeerRecord {
+    /// Takes a list with descriptions that the peer is about to send.
+    pub(super) fn note_rests(&mut self, payload: &[u8]) {
+        let Ok((records, entries)) = descriptions::split(payload) else { return };
+        let Ok(mut list) = DeviceList::decode(records) else { return };
+        descriptions::apply(entries, &mut list.devices);
+        self.rests.extend(list.devices.into_iter().filter_map(|it| Some((it.id, it.rest?))));
+    }
+
     fn audit(&self, now: Instant) {
         if !self.linked {
             return assert!(self.devices.is_empty() && self.forces.is_empty(), "left by a link");
         }
         assert!(!self.revoked, "a revoked peer is linked");
         assert!(now - self.last_message <= LINK_IDLE, "a silent peer is still linked");
-        for Device { state, is_keyboard, .. } in self.devices.values() {
+        for (id, device @ Device { state, is_keyboard, .. }) in &self.devices {
             assert!(self.may_type || !is_keyboard, "a gamepad-only peer has a keyboard");
             let silence = now - self.last_input;
-            assert!(silence < SILENCE || !holds_something(state), "{state:?} sticks");
-            assert!(silence < OFFLINE || *state == InputState::default(), "{state:?} stays");
+            let is_let_go = device.is_let_go(id, &self.rests);
+            assert!(silence < SILENCE || is_let_go || !holds_something(state), "{state:?} sticks");
+            assert!(silence < OFFLINE || is_let_go, "{state:?} stays");
         }
         for force in self.forces.values() {
             let may_hold = self.may_hold_forces && !matches!(force, Effect::HapticTone { .. });
@@ -181,12 +237,18 @@ impl Observer for SharedLedger {
                 let devices = &mut ledger.peer(peer).devices;
                 let added = matches!(event, Event::DeviceAdded { .. });
                 assert_ne!(devices.contains_key(&device.id), added, "{event:?}");
-                devices.entry(device.id.clone()).or_default().is_keyboard =
-                    device.device_type == device_type::KEYBOARD;
+                let known = devices.entry(device.id.clone()).or_default();
+                known.is_keyboard = device.device_type == device_type::KEYBOARD;
+                let is_desktop = known.is_keyboard || device.device_type == device_type::MOUSE;
+                known.has_been_controller |= !is_desktop && !device.has_gamepad_layout();
             }
             Event::DeviceRemoved { peer, device } => {
-                let removed = ledger.peer(peer).devices.remove(&device.id);
-                assert_eq!(removed.map(|it| it.state), Some(InputState::default()), "{event:?}");
+                let peer = ledger.peer(peer);
+                let removed = peer.devices.remove(&device.id);
+                assert!(
+                    removed.is_some_and(|it| it.is_let_go(&device.id, &peer.rests)),
+                    "{event:?}"
+                );
             }
             Event::Placed { peer, device, placement } => {
                 ledger.device(peer, device).player = placement.player();

@@ -4,8 +4,11 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use arbitrary::{Arbitrary, Result, Unstructured};
+use padlink_link::controller::{AxisRest, Rest};
 use padlink_link::ports::RumbleCommand;
-use padlink_link::testing::{Capabilities, Farewell, Flip, Kind, Private, Trailer, Turn};
+use padlink_link::testing::{
+    Capabilities, Farewell, Flip, Kind, Private, Trailer, Turn, descriptions,
+};
 use padlink_link::wire::assignments::{self, Body};
 use padlink_link::wire::device_list::{DeviceInfo, DeviceList, ListBudget, device_type};
 use padlink_link::wire::input::InputState;
@@ -124,7 +127,12 @@ static GOLDEN: LazyLock<Vec<(Kind, Vec<u8>)>> = LazyLock::new(|| {
 
 impl Payload {
     /// A reply answers `question`, the node's latest, if there is one.
-    pub(super) fn encode(self, question: Option<&assignments::Message>) -> (Kind, Vec<u8>) {
+    /// A list `is_described` if its connection offered descriptions.
+    pub(super) fn encode(
+        self,
+        question: Option<&assignments::Message>,
+        is_described: bool,
+    ) -> (Kind, Vec<u8>) {
         match self {
             Self::Input(state, recollection) => {
                 let mut frame = input_frame(&state);
@@ -133,8 +141,8 @@ impl Payload {
             }
             Self::SonySum(body) => (Kind::PRIVATE, Private::SonySum(&body).encode()),
             Self::Effect(effect) => (Kind::OUTPUT, effect_frame(&effect)),
-            Self::Pads(pads) => (Kind::DEVICE_LIST, pads.encode()),
-            Self::List(list) => (Kind::DEVICE_LIST, list.encode(ListBudget::Update)),
+            Self::Pads(pads) => (Kind::DEVICE_LIST, pads.encode(is_described)),
+            Self::List(list) => (Kind::DEVICE_LIST, list_payload(&list, is_described)),
             Self::Assignments(Few(number), id, body) => {
                 let (request_id, device_id) = match (&body, question) {
                     (Body::Reply(_), Some(it)) => (it.request_id, it.device_id.clone()),
@@ -193,16 +201,21 @@ pub(super) struct Pads {
     odd_is_keyboard: bool,
     odd_is_offline: bool,
     records_only: bool,
+    /// It is a wheel, and whether its owner tells its rest.
+    odd_is_wheel: Option<bool>,
 }
 
 impl Pads {
-    pub(super) fn encode(&self) -> Vec<u8> {
+    pub(super) fn encode(&self, is_described: bool) -> Vec<u8> {
         let device = |slot| {
             let mut device = Id(self.first_id.0 + slot).gamepad();
             let odd = slot == self.odd.0;
             (device.slot, device.online) = (slot, !(odd && self.odd_is_offline));
             if odd && self.odd_is_keyboard {
                 device.device_type = device_type::KEYBOARD;
+            } else if let Some(tells_rest) = self.odd_is_wheel.filter(|_| odd) {
+                (device.device_type, device.axes, device.buttons) = (device_type::DRIVING, 4, 8);
+                device.rest = tells_rest.then(wheel_rest);
             }
             device
         };
@@ -210,8 +223,24 @@ impl Pads {
         let count = if self.count < 224 { (self.count + 1) % 4 } else { self.count % 20 };
         let mut list = DeviceList::default();
         (list.extended, list.devices) = (!self.records_only, (0..count).map(device).collect());
-        list.encode(ListBudget::Update)
+        list_payload(&list, is_described)
     }
+}
+
+/// A pedal that rests high, a lever, and a switch.
+fn wheel_rest() -> Rest {
+    let mut rest = Rest::default();
+    (rest.axes[1], rest.axes[2]) = (AxisRest::Returns(u16::MAX), AxisRest::Stays(9000));
+    rest.latched.set(3, true);
+    rest
+}
+
+fn list_payload(list: &DeviceList, is_described: bool) -> Vec<u8> {
+    let mut payload = list.encode(ListBudget::Update);
+    if is_described {
+        descriptions::append(&list.devices, &mut payload);
+    }
+    payload
 }
 
 #[derive(Arbitrary, Clone, Copy, Debug)]

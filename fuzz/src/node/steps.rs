@@ -63,6 +63,9 @@ impl Stage {
             let record = ledger.peer(peer.fingerprint());
             record.last_message = self.clock.now();
             record.may_hold_forces |= !hello.capabilities.force_refresh;
+            if hello.capabilities.descriptions {
+                record.note_rests(&hello.pads.encode(true));
+            }
         }
         let opening = Connection::open((peer, peer.identity()), end, hello, &*self.entropy);
         self.connections.extend(self.executor.run(opening).flatten());
@@ -70,8 +73,13 @@ impl Stage {
 
     fn send(&mut self, Sending { connection, slot, oddity, payload }: Sending) {
         let timestamp_us = self.clock.now().as_micros() + self.sealed.len() as u64;
+        let ledger = self.ledger.clone();
         let connection = self.connection(connection);
-        let (kind, payload) = payload.encode(connection.question.as_ref());
+        let is_described = connection.offered.descriptions;
+        let (kind, payload) = payload.encode(connection.question.as_ref(), is_described);
+        if kind == Kind::DEVICE_LIST && is_described {
+            ledger.lock().peer(connection.peer.fingerprint()).note_rests(&payload);
+        }
         let mut message = Message { kind, slot: slot.0, timestamp_us, payload: &payload };
         match oddity {
             Some(Oddity::Slot(slot)) => message.slot = slot,

@@ -1,5 +1,6 @@
 //! Each parser, on any bytes at all.
 
+pub mod descriptions;
 pub(crate) mod handshake;
 pub(crate) mod internet;
 pub(crate) mod payloads;
