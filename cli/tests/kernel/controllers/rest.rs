@@ -1,6 +1,7 @@
 //! What a game sees while the owner is not heard.
 
 use rustix::process::Signal;
+use tempfile::TempDir;
 
 use super::classes::pedals;
 use super::evdev_node::EvdevNode;
@@ -28,11 +29,15 @@ fn a_stick_centres_and_its_trigger_lets_go_but_its_throttle_and_switches_stay() 
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn a_pedal_that_is_down_when_the_link_comes_up_is_let_up_in_a_dropout() {
     let mut pedals = pedals().plug();
+    let homes = [TempDir::new().unwrap(), TempDir::new().unwrap()];
+    let mut owner = Node::start(homes[0].path(), &["share"]);
+    owner.message("Sharing Workshop Pedals");
     pedals.axes(&[(1, 4095)]);
-    let nodes = Nodes::share_and_use();
+    let mut consumer = Node::start(homes[1].path(), &["use", &owner.address()]);
+    owner.pair_with(&mut consumer);
     let copy = EvdevNode::of_player(1);
     copy.expect(&[], &[(0, 0), (1, 4095), (2, 0)]);
-    in_a_dropout(&nodes.owner, || copy.expect(&[], &[(0, 0), (1, 0), (2, 0)]));
+    in_a_dropout(&owner, || copy.expect(&[], &[(0, 0), (1, 0), (2, 0)]));
 }
 
 fn in_a_dropout(owner: &Node, check: impl FnOnce()) {

@@ -1,6 +1,8 @@
 //! `padlink devices --test --save`.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -10,9 +12,11 @@ use crate::dualsense::{ADDRESS, DualSense};
 use crate::support::{failure, padlink};
 use crate::uhid::hidraw_node;
 
-fn saving(home: &TempDir) -> std::process::Command {
+fn saving(home: &TempDir) -> Command {
     let mut command = padlink(home.path());
-    command.args(["devices", "--test", "--seconds=0", "--save"]).arg(home.path().join("pad.json"));
+    command
+        .args(["devices", "--test", "--seconds=0", "--json", "--save"])
+        .arg(home.path().join("pad.json"));
     command
 }
 
@@ -41,9 +45,11 @@ fn the_file_has_the_hid_descriptor_and_no_serial() {
     let (home, _pad) = (TempDir::new().unwrap(), DualSense::plug());
     hidraw_node(ADDRESS);
     // It is saved before the effects are played, and those take a while.
-    let mut trial = crate::support::Node::spawn_other(&mut saving(&home));
-    trial.message("Saved the description");
-    trial.terminate();
+    let mut trial = saving(&home).stderr(Stdio::piped()).spawn().unwrap();
+    let mut messages = BufReader::new(trial.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(messages.any(|line| line.starts_with("Saved the description")));
+    trial.kill().unwrap();
+    trial.wait().unwrap();
     let text = saved(&home);
     assert!(text.contains("\"hid_descriptor\": \"0501") && text.contains("0ce6"), "{text}");
     assert!(!text.contains(ADDRESS) && !text.contains("uniq"), "{text}");

@@ -15,7 +15,7 @@ fn identify_and_full_rumble_use_at_most_a_quarter_of_a_wheel_s_torque() {
     let wheel = Wheel::plug_direct_drive();
     let nodes = Nodes::share_and_use();
     let mut copy = EvdevNode::of_player(1);
-    assert!(nodes.consumer_command().args(["identify", "1"]).output().unwrap().status.success());
+    assert!(nodes.consumer_command().arg("identify").output().unwrap().status.success());
     wait::until("identify is felt", true, || wheel.peak_torque() > 0);
     assert!(wheel.peak_torque() <= A_QUARTER, "identify gave {}", wheel.peak_torque());
 

@@ -21,7 +21,9 @@ pub enum Gear {
 }
 
 /// The first row with a word in the name decides, so "Flight Rudder Pedals" are pedals.
-const WORDS: [(Gear, &[&str]); 6] = [
+const WORDS: [(Gear, &[&str]); 7] = [
+    // A trim wheel stays where it is left.
+    (Gear::Throttle, &["trim wheel"]),
     (Gear::Wheel, &["wheel"]),
     (Gear::Pedals, &["pedal", "rudder", "brake"]),
     (Gear::Shifter, &["shifter"]),
