@@ -32,6 +32,7 @@ mod scale;
 mod sdl;
 #[cfg(target_os = "linux")]
 mod snapshot;
+#[cfg(any(target_os = "linux", windows))]
 mod spares;
 #[cfg(any(target_os = "linux", windows))]
 mod stand_in;

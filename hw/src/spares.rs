@@ -5,11 +5,10 @@ use std::ops::Range;
 
 use padlink_link::models::Fact;
 use padlink_link::wire::device_list::DeviceInfo;
-use padlink_link::wire::input::{axis, button};
+use padlink_link::wire::input::button;
 
-/// A frame's buttons from this one on have no names.
-pub(crate) const FIRST_UNNAMED_BUTTON: usize = button::MISC6 + 1;
-pub(crate) const SPARE_AXES: Range<usize> = axis::RIGHT_TRIGGER + 1..axis::NEUTRAL.len();
+use crate::mapping::SPARE_AXES;
+
 pub(crate) const PADDLES: Range<usize> = button::RIGHT_PADDLE1..button::LEFT_PADDLE2 + 1;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -48,13 +48,13 @@ pub(crate) struct StandIn {
 impl StandIn {
     /// `None` for a gamepad, which needs none.
     pub(crate) fn of(source: &DeviceInfo) -> Option<Self> {
-        let mapping = || Mapping::nearest(source, &source.rest.clone().unwrap_or_default());
+        let mapping = || nearest_mapping(source, &source.rest.clone().unwrap_or_default());
         (!source.has_gamepad_layout()).then(|| Self { source: source.clone(), mapping: mapping() })
     }
 
     /// Where its axes rest tells pedals from sticks.
     fn set_rest(&mut self, rest: &Rest) {
-        self.mapping = Mapping::nearest(&self.source, rest);
+        self.mapping = nearest_mapping(&self.source, rest);
     }
 
     fn gamepad_state(&self, state: &InputState) -> InputState {
@@ -73,6 +73,10 @@ impl StandIn {
         ];
         kinds.into_iter().flatten().collect()
     }
+}
+
+fn nearest_mapping(source: &DeviceInfo, rest: &Rest) -> Mapping {
+    Mapping::of_unlisted_gamepad(source).unwrap_or_else(|| Mapping::by_rest(source, rest))
 }
 
 #[cfg(test)]

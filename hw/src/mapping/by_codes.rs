@@ -12,6 +12,7 @@ const KEY_RECORD: u16 = 167;
 const KEY_HOMEPAGE: u16 = 172;
 const BTN_SOUTH: u16 = 0x130;
 const BTN_EAST: u16 = 0x131;
+#[cfg(any(target_os = "linux", test))]
 const BTN_C: u16 = 0x132;
 const BTN_NORTH: u16 = 0x133;
 const BTN_WEST: u16 = 0x134;

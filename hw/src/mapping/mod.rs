@@ -8,13 +8,17 @@ mod spares;
 #[cfg(test)]
 mod tests;
 
-use padlink_link::controller::Rest;
+use std::ops::Range;
+
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::{InputState, axis, hat};
 
 pub(crate) use by_codes::Codes;
 #[cfg(target_os = "linux")]
 pub(crate) use by_codes::goes_by_position;
+
+/// The axes of a frame that a standard gamepad leaves free.
+pub(crate) const SPARE_AXES: Range<usize> = axis::RIGHT_TRIGGER + 1..axis::NEUTRAL.len();
 
 /// Where each control of a device goes on a gamepad.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -56,11 +60,6 @@ impl Control {
 }
 
 impl Mapping {
-    /// The nearest that a controller comes to a gamepad, for where nothing else can be shown.
-    pub(crate) fn nearest(device: &DeviceInfo, rest: &Rest) -> Self {
-        Self::of_unlisted_gamepad(device).unwrap_or_else(|| Self::by_rest(device, rest))
-    }
-
     /// A guess for a controller whose driver gives it a gamepad's buttons. `None` for any other.
     pub(crate) fn of_unlisted_gamepad(device: &DeviceInfo) -> Option<Self> {
         let codes = Codes::of(device.description.as_ref()?);

@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 use padlink_link::wire::device_list::{DeviceInfo, device_type};
-use padlink_link::wire::input::MAX_AXES;
+use padlink_link::wire::input::{MAX_AXES, button};
 
-use super::{Control, Mapping};
-use crate::spares::{FIRST_UNNAMED_BUTTON, SPARE_AXES};
+use super::{Control, Mapping, SPARE_AXES};
+
+/// A frame's buttons from this one on have no names.
+const FIRST_UNNAMED_BUTTON: usize = button::MISC6 + 1;
 
 impl Mapping {
     /// Binds what is left of `device`, except for buttons that are mere duplicates of something

@@ -1,4 +1,4 @@
-use padlink_link::controller::AxisRest;
+use padlink_link::controller::{AxisRest, Rest};
 use padlink_link::wire::device_list::device_type;
 use padlink_link::wire::input::button;
 
@@ -102,7 +102,7 @@ fn a_wheel_is_a_gamepad_at_rest_and_its_pedals_are_triggers() {
     (g29.device_type, g29.axes, g29.buttons) = (device_type::DRIVING, 4, 25);
     let mut rest = Rest::default();
     rest.axes[..4].copy_from_slice(&[MIDDLE, HIGH, HIGH, HIGH].map(AxisRest::Returns));
-    let mapping = Mapping::nearest(&g29, &rest);
+    let mapping = Mapping::by_rest(&g29, &rest);
     assert_eq!(mapping.apply(&raw(&[MIDDLE, HIGH, HIGH, HIGH], &[])), InputState::default());
 
     let throttle_down = mapping.apply(&raw(&[100, HIGH, 0, HIGH], &[1, 24]));

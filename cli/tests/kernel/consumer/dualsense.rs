@@ -163,7 +163,7 @@ fn any_pad_can_be_one_and_two_padlinks_do_not_collide() {
 fn without_uhid_it_is_an_xbox_pad_unless_the_user_insists() {
     let wrapper = with_only("null uinput");
     let rig = Rig::start_under(&wrapper, dualsense(), &[]);
-    let warning = rig.consumer.message("player 1 is an Xbox 360 pad");
+    let warning = rig.consumer.message("player 1 is an Xbox pad");
     assert!(warning.contains("gyro") && warning.contains("padlink doctor --fix"), "{warning}");
     Reader::named("X-Box 360 pad");
 
