@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use padlink_core::{ControlChannel, DatagramSocket, Dialer};
-use padlink_link::testing::{Contribution, Framed, Kind, Message, Session, initiate};
+use padlink_link::testing::{Capabilities, Contribution, Framed, Kind, Message, Session, initiate};
 use padlink_link::wire::device_list::{DeviceList, ListBudget};
 
 use crate::host::HostId;
@@ -15,7 +15,7 @@ use crate::world::World;
 /// What PadForge offers in its hello: no extensions.
 const PLAIN_CAPABILITIES: [u8; 2] = [1, 0];
 
-/// A paired peer that offers PadForge's capabilities, and sends only what a scenario tells it to.
+/// A paired peer that sends only what a scenario tells it to.
 ///
 /// It sends no keepalives, so its link ends after 15 seconds of silence.
 pub struct RawPeer {
@@ -23,6 +23,8 @@ pub struct RawPeer {
     pub host: HostId,
     /// The list that ended the node's handshake.
     pub first_list: DeviceList,
+    /// Its bytes, with whatever followed it.
+    pub first_payload: Vec<u8>,
     node: HostId,
     node_address: SocketAddr,
     session: Session,
@@ -46,27 +48,60 @@ pub struct Heard {
 }
 
 impl RawPeer {
-    /// Adds a computer that pairs with `node`, offers `list`, and sends one keepalive.
+    /// Adds a computer that pairs with `node` as a PadForge, offers `list`, and sends one keepalive.
     #[track_caller]
     pub fn pair(world: &mut World, name: &str, node: HostId, list: &DeviceList) -> Self {
+        let list = list.encode(ListBudget::Handshake);
+        Self::pair_with(world, name, node, PLAIN_CAPABILITIES.into(), &list)
+    }
+
+    /// The same, for a peer that has these capabilities and ends its handshake with these bytes.
+    #[track_caller]
+    pub fn pair_offering(
+        world: &mut World,
+        name: &str,
+        node: HostId,
+        capabilities: Capabilities,
+        list: &[u8],
+    ) -> Self {
+        Self::pair_with(world, name, node, capabilities.encode(), list)
+    }
+
+    #[track_caller]
+    fn pair_with(
+        world: &mut World,
+        name: &str,
+        node: HostId,
+        capabilities: Vec<u8>,
+        list: &[u8],
+    ) -> Self {
         let host = world.add_host(name);
         world.kill(host);
         world.open_pairing(node);
         let (computer, node_address) = (world.host(host), world.address(node));
         let (sockets, identity) = (computer.bind(), &computer.identity);
-        let hello =
-            Contribution::new(&*computer.entropy, identity.public_key(), PLAIN_CAPABILITIES.into());
+        let hello = Contribution::new(&*computer.entropy, identity.public_key(), capabilities);
         let linked = world.finish(async {
             let mut control = Box::new(Framed::new(sockets.dialer.dial(node_address).await?));
             let proof = initiate(&mut *control, identity, hello, || ()).await?;
-            control.send(&proof.seal_list(&list.encode(ListBudget::Handshake))).await?;
-            let first_list = proof.open_list(&control.receive().await?)?;
-            Ok::<_, padlink_link::HandshakeError>((control, first_list, proof.into_session()))
+            control.send(&proof.seal_list(list)).await?;
+            let payload = proof.open_list_payload(&control.receive().await?)?;
+            Ok::<_, padlink_link::HandshakeError>((control, payload, proof.into_session()))
         });
-        let (_control, first_list, session) = linked.expect("the node takes a new peer");
+        let (_control, first_payload, session) = linked.expect("the node takes a new peer");
+        let first_list = DeviceList::decode(&first_payload).expect("the node's list decodes");
         let read = world.trace().records().len();
-        let mut peer =
-            Self { host, first_list, node, node_address, session, sockets, _control, read };
+        let mut peer = Self {
+            host,
+            first_list,
+            first_payload,
+            node,
+            node_address,
+            session,
+            sockets,
+            _control,
+            read,
+        };
         peer.send(Kind::KEEPALIVE, 0, &[]);
         peer
     }

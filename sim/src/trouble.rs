@@ -19,6 +19,8 @@ pub enum Trouble {
     NobodyConsumes,
     ListTooLarge,
     ListFits,
+    /// With the id of the device, and the cause in words.
+    DescriptionRefused(String, String),
     /// Any other, in its `Debug` form.
     Other(String),
 }
@@ -34,6 +36,9 @@ impl From<Problem<'_>> for Trouble {
             Problem::NobodyConsumes { .. } => Self::NobodyConsumes,
             Problem::ListTooLarge { .. } => Self::ListTooLarge,
             Problem::ListFits { .. } => Self::ListFits,
+            Problem::DescriptionRefused { device, error, .. } => {
+                Self::DescriptionRefused(device.id.clone(), error.to_string())
+            }
             other => Self::Other(format!("{other:?}")),
         }
     }

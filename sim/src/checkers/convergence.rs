@@ -3,7 +3,6 @@
 use padlink_link::Placement;
 use padlink_link::ports::Player;
 
-use super::scene::is_neutral;
 use super::{Scene, Verdict, require};
 use crate::host::HostId;
 use crate::plan::DeviceId;
@@ -23,7 +22,7 @@ pub(super) fn check(scene: &Scene) -> Verdict {
         let still = process.rumbling.values().all(|&consumer| !scene.is_padlink(consumer));
         require!(host, still, "has a motor running that no game wants");
         for (&player, state) in &process.pads {
-            let accounted_for = scene.source(host, player).is_some() || is_neutral(state);
+            let accounted_for = scene.source(host, player).is_some() || scene.is_any_rest(state);
             require!(host, accounted_for, "holds {player} with no source");
         }
     }

@@ -1,5 +1,5 @@
 //! P3: what a consumer shows is an ordered subsequence of what the owner's hands did, plus
-//! releases to neutral.
+//! releases to the device's rest.
 //!
 //! Switches and axes are followed apart, because a consumer may show a press that it has recovered
 //! together with a newer position of the sticks.
@@ -8,7 +8,6 @@ use std::collections::BTreeMap;
 
 use padlink_link::wire::input::InputState;
 
-use super::scene::is_neutral;
 use super::{Checker, Scene, Verdict, require};
 use crate::host::HostId;
 use crate::plan::DeviceId;
@@ -41,15 +40,16 @@ impl Checker for Order {
                 self.played.entry(device).or_default().push((**state).clone());
                 Ok(())
             }
-            Happening::Input { peer, id, state } if !is_neutral(state) => {
+            Happening::Input { peer, id, state } if !scene.is_at_rest(id, state) => {
                 let device = scene.device(id).filter(|&it| scene.owner(it) == scene.peer(peer));
                 let device = device.ok_or_else(|| (host, format!("invented input on {id}")))?;
                 self.follow(scene, (host, device, Outlet::Event), state)
             }
-            Happening::PadShowed(player, state) if !is_neutral(state) => {
-                let device = scene.source(host, *player);
-                let device =
-                    device.ok_or_else(|| (host, format!("moved {player} with no source")))?;
+            Happening::PadShowed(player, state) => {
+                let Some(device) = scene.source(host, *player) else {
+                    require!(host, scene.is_any_rest(state), "moved {player} with no source");
+                    return Ok(());
+                };
                 self.follow(scene, (host, device, Outlet::VirtualPad), state)
             }
             _ => Ok(()),
@@ -67,7 +67,7 @@ impl Order {
         let (host, device, outlet) = key;
         let played = self.played.entry(device).or_default();
         for (cursor, (part, alike)) in self.cursors.entry(key).or_default().iter_mut().zip(PARTS) {
-            if alike(shown, &InputState::default()) {
+            if alike(shown, &scene.rests[device.0]) {
                 continue;
             }
             let ahead = played[*cursor..].iter().position(|state| alike(state, shown));

@@ -13,7 +13,7 @@ use padlink_link::{Fingerprint, Placement};
 use super::Violation;
 use crate::host::HostId;
 use crate::network::{Datagram, Header, public_ip};
-use crate::plan::{DeviceId, Plan};
+use crate::plan::{DeviceId, DevicePlan, Plan};
 use crate::trace::{Deed, Fault, Happening};
 use crate::world::World;
 
@@ -22,6 +22,8 @@ pub(super) struct Scene<'a> {
     pub(super) now: Duration,
     /// The state that each real device is in.
     pub(super) real: Vec<InputState>,
+    /// The state that each is in when it is let go.
+    pub(super) rests: Vec<InputState>,
     /// Every address that a host has had.
     pub(super) addresses: BTreeMap<IpAddr, HostId>,
     fingerprints: BTreeMap<Fingerprint, HostId>,
@@ -65,7 +67,8 @@ impl<'a> Scene<'a> {
         Self {
             plan,
             now: Duration::ZERO,
-            real: vec![InputState::default(); plan.devices.len()],
+            real: plan.devices.iter().map(DevicePlan::rest).collect(),
+            rests: plan.devices.iter().map(DevicePlan::rest).collect(),
             addresses: hosts()
                 .flat_map(|host| addresses_at(world.address(host).ip(), host))
                 .collect(),
@@ -116,6 +119,16 @@ impl<'a> Scene<'a> {
         self.plan.devices[device.0].owner
     }
 
+    /// Whether the device with this id is let go in `state`.
+    pub(super) fn is_at_rest(&self, id: &str, state: &InputState) -> bool {
+        self.device(id).map_or_else(|| is_neutral(state), |device| *state == self.rests[device.0])
+    }
+
+    /// Whether a pad that has lost its source may show `state`.
+    pub(super) fn is_any_rest(&self, state: &InputState) -> bool {
+        self.rests.contains(state)
+    }
+
     /// The device that feeds a player.
     pub(super) fn source(&self, host: HostId, player: Player) -> Option<DeviceId> {
         let mut remotes = self.process(host).remotes.iter();
@@ -140,7 +153,7 @@ impl<'a> Scene<'a> {
     }
 
     pub(super) fn update(&mut self, host: HostId, what: &Happening) {
-        let Self { now, real, addresses, fingerprints, ids, hosts, .. } = self;
+        let Self { now, real, rests, addresses, fingerprints, ids, hosts, .. } = self;
         let HostView { asleep, stored, process } = &mut hosts[host.0];
         let device = |id: &String| ids.get(id.as_str()).copied();
         match what {
@@ -170,7 +183,7 @@ impl<'a> Scene<'a> {
             }
             Happening::DeviceAdded { id, .. } if let Some(device) = device(id) => {
                 let view =
-                    RemoteView { state: InputState::default(), placement: Placement::Offline };
+                    RemoteView { state: rests[device.0].clone(), placement: Placement::Offline };
                 process.remotes.insert(device, view);
             }
             Happening::DeviceRemoved { id, .. } if let Some(device) = device(id) => {
@@ -208,6 +221,6 @@ pub(super) fn is_running(effect: &Effect) -> Option<bool> {
     Some(vibration.left > 0 || vibration.right > 0)
 }
 
-pub(super) fn is_neutral(state: &InputState) -> bool {
+fn is_neutral(state: &InputState) -> bool {
     *state == InputState::default()
 }

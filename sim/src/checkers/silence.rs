@@ -1,5 +1,6 @@
-//! P4, for input: a silent device goes neutral within 500 ms, and offline at 3 s. Only the drift
-//! of a padlink's resting stick may stay until then.
+//! P4, for input: a silent device goes to its own rest within 500 ms, and offline at 3 s. Only
+//! the drift of a padlink's resting stick may stay until then. For a wheel, a gamepad's neutral
+//! is pedals held down.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -8,7 +9,6 @@ use padlink_link::Placement;
 use padlink_link::testing::Kind;
 use padlink_link::wire::input::{InputState, axis};
 
-use super::scene::is_neutral;
 use super::{Checker, Scene, Verdict, require};
 use crate::host::HostId;
 use crate::plan::DeviceId;
@@ -30,7 +30,7 @@ pub(super) struct Silence {
 impl Checker for Silence {
     fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
         match what {
-            Happening::Input { id, state, .. } if !is_neutral(state) => {
+            Happening::Input { id, state, .. } if !scene.is_at_rest(id, state) => {
                 self.has_spoken.extend(scene.device(id).map(|device| (host, device)));
             }
             Happening::Placed { id, .. } if let Some(device) = scene.device(id) => {
@@ -51,7 +51,9 @@ impl Checker for Silence {
                 let (id, player) = (scene.id(device), remote.placement.player());
                 let pad = player.and_then(|player| process.pads.get(&player));
                 let may_drift = silence <= OFFLINE_WITHIN && scene.is_padlink(scene.owner(device));
-                let harmless = if may_drift { is_neutral_but_for_drift } else { is_neutral };
+                let rest = &scene.rests[device.0];
+                let harmless =
+                    |state: &InputState| state == rest || (may_drift && only_drifts(state, rest));
                 let released = harmless(&remote.state) && pad.is_none_or(harmless);
                 require!(host, released, "still holds {id} after {silence:?} of silence");
                 let late = silence > OFFLINE_WITHIN && self.has_spoken.contains(&(host, device));
@@ -63,12 +65,12 @@ impl Checker for Silence {
     }
 }
 
-fn is_neutral_but_for_drift(state: &InputState) -> bool {
+fn only_drifts(state: &InputState, rest: &InputState) -> bool {
     let mut steadied = state.clone();
     for stick in [axis::LEFT_X, axis::LEFT_Y] {
-        if state.axes[stick].abs_diff(axis::CENTER) <= DRIFT {
+        if rest.axes[stick] == axis::CENTER && state.axes[stick].abs_diff(axis::CENTER) <= DRIFT {
             steadied.axes[stick] = axis::CENTER;
         }
     }
-    is_neutral(&steadied)
+    steadied == *rest
 }

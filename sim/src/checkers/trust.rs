@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use padlink_link::Sas;
 use padlink_link::testing::Kind;
 
-use super::scene::{is_neutral, is_running};
+use super::scene::is_running;
 use super::{Checker, Scene, Verdict, require};
 use crate::host::HostId;
 use crate::trace::{Deed, Happening};
@@ -74,7 +74,9 @@ fn favour(scene: &Scene, what: &Happening) -> Option<(HostId, &'static str)> {
     let (peer, favour) = match what {
         Happening::Linked(peer) => (peer, "linked with"),
         Happening::DeviceAdded { peer, .. } => (peer, "took a device from"),
-        Happening::Input { peer, state, .. } if !is_neutral(state) => (peer, "took input from"),
+        Happening::Input { peer, id, state } if !scene.is_at_rest(id, state) => {
+            (peer, "took input from")
+        }
         Happening::Effect { peer, effect, .. } if is_running(effect)? => (peer, "rumbled for"),
         Happening::Sent(datagram) => {
             let (peer, header) = scene.addressee(datagram)?;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use padlink_link::controller::Rest;
 use padlink_link::ports::{Actuator, DeviceHub, DeviceKey, PadFeedback, Player, VirtualPads};
 use padlink_link::wire::device_list::{DeviceInfo, device_type};
 use padlink_link::wire::input::InputState;
@@ -30,8 +31,8 @@ pub(crate) struct RealPad {
 }
 
 impl RealPad {
-    pub(crate) fn new(info: DeviceInfo) -> Self {
-        Self { info, state: InputState::default(), plugged: false, key: None }
+    pub(crate) fn new(info: DeviceInfo, state: InputState) -> Self {
+        Self { info, state, plugged: false, key: None }
     }
 
     pub(crate) fn offer_to(&mut self, node: &dyn DeviceHub, recorder: &Recorder) {
@@ -62,6 +63,9 @@ pub(crate) struct GamePads {
 }
 
 struct VirtualPad {
+    /// What it was made in the likeness of.
+    source: DeviceInfo,
+    rest: Rest,
     state: InputState,
     feedback: Arc<dyn PadFeedback>,
 }
@@ -73,6 +77,14 @@ impl GamePads {
 
     pub(crate) fn state(&self, player: Player) -> Option<InputState> {
         self.pads.lock().get(&player).map(|pad| pad.state.clone())
+    }
+
+    pub(crate) fn source(&self, player: Player) -> Option<DeviceInfo> {
+        self.pads.lock().get(&player).map(|pad| pad.source.clone())
+    }
+
+    pub(crate) fn rest(&self, player: Player) -> Option<Rest> {
+        self.pads.lock().get(&player).map(|pad| pad.rest.clone())
     }
 
     pub(crate) fn feedback(&self, player: Player) -> Option<Arc<dyn PadFeedback>> {
@@ -88,8 +100,9 @@ impl GamePads {
 }
 
 impl VirtualPads for GamePads {
-    fn create(&mut self, player: Player, _: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
-        let pad = VirtualPad { state: InputState::default(), feedback };
+    fn create(&mut self, player: Player, source: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
+        let (source, rest) = (source.clone(), Rest::default());
+        let pad = VirtualPad { source, rest, state: InputState::default(), feedback };
         assert!(self.pads.lock().insert(player, pad).is_none(), "{player} got a second pad");
         self.recorder.record(Happening::PadCreated(player));
     }
@@ -106,6 +119,11 @@ impl VirtualPads for GamePads {
     fn destroy(&mut self, player: Player) {
         assert!(self.pads.lock().remove(&player).is_some(), "{player} had no pad to destroy");
         self.recorder.record(Happening::PadDestroyed(player));
+    }
+
+    fn set_rest(&mut self, player: Player, rest: &Rest) {
+        let mut pads = self.pads.lock();
+        pads.get_mut(&player).expect("only a pad that exists has a rest").rest.clone_from(rest);
     }
 
     fn allow_pointer(&mut self, player: Player, allowed: bool) {

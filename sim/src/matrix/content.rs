@@ -87,10 +87,14 @@ fn audio(rig: &mut Rig) -> Option<Outcome> {
 
 /// Names the kind of effect that the rumble arrives as.
 fn rumble(rig: &mut Rig, model: (u16, u16)) -> Option<Outcome> {
+    // Its level is halved for the older rumble mode, which is twice as strong.
+    const DUALSENSE_STRONG_MOTOR: usize = 3;
     let pad = rig.link_with(device(model))?;
     Some(match rig.start_rumble(pad) {
         Some(Effect::Vibration(it)) if it.left != 0 => Outcome::works("vibration"),
-        Some(Effect::SonyEffect(body)) if body.contains(&u8::MAX) => Outcome::works("Sony report"),
+        Some(Effect::SonyEffect(body)) if [128, 255].contains(&body[DUALSENSE_STRONG_MOTOR]) => {
+            Outcome::works("Sony report")
+        }
         Some(Effect::Wheel(it)) if it.force != 0 => Outcome::works("wheel force"),
         _ => Outcome::fails("no"),
     })

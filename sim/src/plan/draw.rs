@@ -48,6 +48,9 @@ impl Plan {
         if draft.plan.devices.len() < CROWD && draft.rng.random_ratio(1, 5) {
             draft.hinder_a_rekey();
         }
+        if seed % 7 == 6 {
+            draft.fit_a_wheel();
+        }
         draft.finish()
     }
 }
@@ -92,7 +95,7 @@ impl Draft {
         let kind = if gamepad { "pad" } else { "keys" };
         let id = format!("{}-{kind}{}", NAMES[owner.0], self.plan.devices.len());
         let drifts = gamepad && self.plan.seed % 3 == self.plan.devices.len() as u64 % 3;
-        self.plan.devices.push(DevicePlan { id, owner, gamepad, drifts });
+        self.plan.devices.push(DevicePlan { id, owner, gamepad, drifts, wheel: false });
     }
 
     pub(super) fn add_fault(&mut self, span_ms: Range<u64>, mishap: Mishap) {
@@ -165,6 +168,15 @@ impl Draft {
         let (host, generation) = (self.route().0, Some(self.pick(&Generation::ALL)));
         let node = &mut self.plan.nodes[host.0];
         (node.generation, node.beacons, node.consumes) = (generation, false, true);
+    }
+
+    /// Makes the first pad a wheel, unless its owner is a PadForge, which could not tell its rest.
+    fn fit_a_wheel(&mut self) {
+        if self.plan.is_padlink(self.plan.devices[0].owner) {
+            let device = &mut self.plan.devices[0];
+            (device.wheel, device.drifts) = (true, false);
+            device.id = device.id.replace("pad", "wheel");
+        }
     }
 
     /// Puts every node behind a router of its own, and adds the faults of the internet.

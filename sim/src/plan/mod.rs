@@ -6,6 +6,8 @@ mod named;
 use std::fmt;
 use std::time::Duration;
 
+use padlink_link::wire::input::{InputState, axis};
+
 pub use named::{SCENARIOS, Scenario};
 
 use crate::host::HostId;
@@ -48,6 +50,19 @@ pub(crate) struct DevicePlan {
     pub(crate) gamepad: bool,
     /// Its left stick comes to rest a little off centre, as real ones do.
     pub(crate) drifts: bool,
+    /// It is a wheel in place of a gamepad. Its second axis is the throttle.
+    pub(crate) wheel: bool,
+}
+
+impl DevicePlan {
+    /// What a game must see once it has been let go. A wheel's pedals rest at both ends.
+    pub(crate) fn rest(&self) -> InputState {
+        let mut rest = InputState::default();
+        if self.wheel {
+            rest.axes[..4].copy_from_slice(&[axis::CENTER, 0, u16::MAX, u16::MAX]);
+        }
+        rest
+    }
 }
 
 /// A device, by its place in the plan.

@@ -32,7 +32,7 @@ impl Run<'_> {
                 [state.axes[axis::LEFT_X], state.axes[axis::LEFT_Y]] = to;
             }),
             Act::Rest(device) => {
-                let mut rest = InputState::default();
+                let mut rest = self.plan.devices[device.0].rest();
                 if self.plan.devices[device.0].drifts {
                     rest.axes[axis::LEFT_X] += DRIFT;
                 }

@@ -106,7 +106,14 @@ impl<'a> Run<'a> {
             if !device.gamepad {
                 info.device_type = device_type::KEYBOARD;
             }
-            pads.push(world.plug_device(device.owner, info));
+            pads.push(if device.wheel {
+                // The mask keeps a throttle that is down at a restart from being taken for up.
+                (info.device_type, info.axes, info.rest_mask) =
+                    (device_type::DRIVING, 4, Some(0b10));
+                world.plug_controller(device.owner, info, device.rest())
+            } else {
+                world.plug_device(device.owner, info)
+            });
         }
         let jury = Jury::new(plan, world);
         Self {

@@ -4,6 +4,7 @@ use std::cell::RefMut;
 use std::sync::Arc;
 use std::time::Duration;
 
+use padlink_link::controller::Rest;
 use padlink_link::ports::{PadFeedback, Player, RumbleCommand};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
@@ -28,8 +29,24 @@ impl World {
 
     /// Plugs a new device of any kind into the host.
     pub fn plug_device(&mut self, host: HostId, info: DeviceInfo) -> PadId {
+        self.plug_real(host, RealPad::new(info, InputState::default()))
+    }
+
+    /// Plugs in a wheel or the like that is `found` in this state, and tells its rest from that as
+    /// a reader of real devices does.
+    pub fn plug_controller(
+        &mut self,
+        host: HostId,
+        mut info: DeviceInfo,
+        found: InputState,
+    ) -> PadId {
+        info.rest = Some(Rest::of_device(&info, &found));
+        self.plug_real(host, RealPad::new(info, found))
+    }
+
+    fn plug_real(&mut self, host: HostId, real: RealPad) -> PadId {
         let pad = PadId { host, index: self.hosts[host.0].real_pads.borrow().len() };
-        self.hosts[host.0].real_pads.borrow_mut().push(RealPad::new(info));
+        self.hosts[host.0].real_pads.borrow_mut().push(real);
         self.replug(pad);
         pad
     }
@@ -91,6 +108,16 @@ impl World {
     /// What a game on `host` reads from player `number`, if there is such a pad.
     pub fn virtual_state(&self, host: HostId, number: u8) -> Option<InputState> {
         self.hosts[host.0].game_pads.state(Player::from_number(number)?)
+    }
+
+    /// The device that the pad of player `number` on `host` was made from.
+    pub fn virtual_source(&self, host: HostId, number: u8) -> Option<DeviceInfo> {
+        self.hosts[host.0].game_pads.source(Player::from_number(number)?)
+    }
+
+    /// Where the pad of player `number` on `host` has been told that its controls rest.
+    pub fn virtual_rest(&self, host: HostId, number: u8) -> Option<Rest> {
+        self.hosts[host.0].game_pads.rest(Player::from_number(number)?)
     }
 
     /// Has a game on `host` send a command to the pad of player `number`.

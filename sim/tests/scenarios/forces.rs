@@ -66,8 +66,10 @@ fn report(length: usize, bytes: &[(usize, u8)]) -> Effect {
 #[test]
 fn plain_rumble_reaches_sony_pads_as_their_own_reports() {
     let expected = [
-        (DUALSENSE, report(47, &[(0, 0x03), (3, 255)])),
-        (DUALSHOCK_4, report(31, &[(0, 0x03), (4, 255), (7, 0x40)])),
+        // The older rumble mode is twice as strong, so its levels are halved.
+        (DUALSENSE, report(47, &[(0, 0x03), (3, 128)])),
+        // Player 2 is red.
+        (DUALSHOCK_4, report(31, &[(0, 0x03), (4, 255), (5, 0x40)])),
         (XBOX, Effect::Vibration(Vibration::rumble(u16::MAX, 0))),
     ];
     for (model, expected) in expected {
@@ -75,6 +77,13 @@ fn plain_rumble_reaches_sony_pads_as_their_own_reports() {
         stage.rumble_at((stage.office, 2), u16::MAX, None);
         assert_eq!(played(&mut stage), [expected]);
     }
+}
+
+#[test]
+fn a_padlink_s_dualsense_rumbles_in_the_newer_mode_at_the_game_s_own_level() {
+    let mut stage = with(DUALSENSE, None);
+    stage.rumble_at((stage.office, 2), u16::MAX, None);
+    assert_eq!(played(&mut stage), [report(47, &[(0, 0x02), (3, 255), (38, 0x04)])]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod assignments;
 mod codes;
+mod controllers;
 mod desktop;
 mod determinism;
 mod discovery;
