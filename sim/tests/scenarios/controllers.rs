@@ -30,8 +30,9 @@ fn joystick(name: &str, axis_codes: &[u16]) -> DeviceInfo {
     let mut info = DeviceInfo::default();
     (info.id, info.name, info.online) = (name.to_lowercase(), name.into(), true);
     (info.device_type, info.vendor_id, info.product_id) = (device_type::JOYSTICK, 0x1234, 0x5678);
-    (info.axes, info.buttons, info.hats) = (axis_codes.len().try_into().unwrap(), 24, 1);
-    info.description = Some(description.unwrap());
+    (info.axes, info.buttons, info.hats) =
+        (axis_codes.len().try_into().expect("a few axes"), 24, 1);
+    info.description = Some(description.expect("these codes are allowed"));
     info
 }
 
@@ -87,7 +88,7 @@ fn assert_dropout_shows(stage: &mut Stage, expected: &InputState) {
     stage.world.cut(stage.den, stage.office);
     for span in [millis(500), seconds(3), seconds(20)] {
         stage.world.run_for(span);
-        let shown = stage.world.virtual_state(stage.office, 1).unwrap();
+        let shown = stage.world.virtual_state(stage.office, 1).expect("the pad outlives a dropout");
         assert_eq!(shown.axes[..4], expected.axes[..4], "after {span:?} more");
         assert_eq!(shown, *expected, "after {span:?} more");
     }
@@ -319,7 +320,7 @@ fn strongest_rumble(owner: Capabilities, device: DeviceInfo) -> [u16; 2] {
     let (office, key) = (stage.world.node(stage.office), stage.world.fingerprint(peer.host));
     let mut strongest = |world: &World| {
         let effects = peer.hear(world).into_iter().filter(|it| it.kind == Kind::OUTPUT);
-        let levels = effects.map(|it| match Effect::decode(&it.payload).unwrap() {
+        let levels = effects.map(|it| match Effect::decode(&it.payload).expect("an effect") {
             Effect::Vibration(it) => it.left.max(it.right),
             // Full torque is half of a motor's range.
             Effect::Wheel(it) => {
@@ -327,9 +328,9 @@ fn strongest_rumble(owner: Capabilities, device: DeviceInfo) -> [u16; 2] {
             }
             _ => 0,
         });
-        levels.max().unwrap()
+        levels.max().expect("some effect was sent")
     };
-    stage.world.finish(office.identify(key, &id)).unwrap();
+    stage.world.finish(office.identify(key, &id)).expect("the device is known");
     let identify = strongest(&stage.world);
     stage.rumble_at((stage.office, 1), u16::MAX, None);
     stage.world.run_for(millis(500));
