@@ -35,7 +35,7 @@ fn sdl_reads_every_control_at_its_own_index_and_all_16_bits() {
     let game = Game::start();
     let axes = (0..32).map(|index| value(index).wrapping_sub(32768).cast_signed()).collect();
     let hats = vec![SDL_HAT_CENTERED, SDL_HAT_LEFTUP];
-    let controls = Controls { axes, hats, button_count: 79, held: vec![0, 15, 16, 78] };
+    let controls = Controls { axes, hats, button_count: 142, held: vec![0, 15, 16, 78, 79] };
     wait::until("controls", controls, || game.controls());
 }
 
