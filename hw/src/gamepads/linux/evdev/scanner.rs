@@ -167,6 +167,10 @@ fn judge(
     let listed_mapping = sdl.listed_mapping(&info.sdl_guid);
     let found = Found { path, capabilities: &capabilities, can_type, class, listed_mapping };
     let opened = found.open(&mut info, &mut node).map_err(|error| refusal_for(&error, &info))?;
+    // The path may have passed to a new device, even a keyboard, since this one was judged.
+    if Entry::of(path).number().map(Handle::Evdev) != Some(handle) {
+        return Err(Refusal::Final("it was unplugged as it was being opened"));
+    }
     let class = if info.has_gamepad_layout() { Class::Gamepad } else { Class::Controller };
     Ok(Candidate { handle, paths: vec![text_path], node, info, class, opened: Some(opened) })
 }
