@@ -197,8 +197,7 @@ impl Bench {
         self.check_touchpad();
         self.check_battery(&json!({"battery_percent": 25}), 25, is_wired);
         self.check_battery(&json!({"battery_percent": 55, "cable": true}), 55, true);
-        // hid-tools' DualSense has old firmware, whose motors are twice as strong for a level.
-        self.check_rumble(if extra_buttons.contains(&MUTE) { [100, 15] } else { [200, 30] });
+        self.check_rumble([200, 30]);
         self.game.set_lightbar([255, 128, 1]);
         self.pad.expect("lightbar", [255, 128, 1]);
     }

@@ -163,7 +163,10 @@ class DualSense(TouchPad):
     def play(self, body: list[int]) -> None:
         # SDL stops the motors with a report that has no flags at all.
         if body[0] & 0x03 or body[0:2] == [0, 0]:
-            say({"motors": [body[3], body[2]]})
+            # The older mode is twice as strong for a level. Either may come, since SDL asks for
+            # the firmware's version only if the pad happens to report as it is opened.
+            strength = 2 if body[0] & 0x01 else 1
+            say({"motors": [body[3] * strength, body[2] * strength]})
         if body[1] & 0x04:
             say({"lightbar": body[44:47]})
 
