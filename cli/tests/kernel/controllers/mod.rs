@@ -6,6 +6,7 @@ mod rebuilt;
 mod classes;
 mod copies;
 mod rest;
+mod rules;
 mod saved;
 mod spares;
 mod torque;

@@ -19,7 +19,7 @@ const SPARES: [(u16, &str); 5] = [
     (167, "misc1"),
 ];
 
-fn pad_with_spares() -> DeviceFile {
+pub fn pad_with_spares() -> DeviceFile {
     let pad = DeviceFile::usb("Microsoft X-Box One Elite pad", [0x045e, 0x02e3]);
     let pad = pad.keys(xbox::BUTTONS.map(|(key, _)| key.0)).keys(SPARES.map(|(code, _)| code));
     pad.axes(&[0, 1, 3, 4], [-32768, 32767, 0])
