@@ -40,7 +40,7 @@ pub(crate) struct Capabilities {
     pub(crate) relative_axes: BTreeSet<u16>,
     pub(crate) forces: BTreeSet<u16>,
     /// Each says that it points, is touched or senses motion.
-    properties: BTreeSet<u16>,
+    pub(crate) properties: BTreeSet<u16>,
 }
 
 /// What a node is by itself.

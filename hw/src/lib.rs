@@ -61,3 +61,6 @@ pub use snapshot::{AxisSnapshot, InputNode, Snapshot};
 pub use unsupported::VirtualDevices;
 #[cfg(windows)]
 pub use windows::VirtualDevices;
+
+/// One g, the unit in which drivers and emulators give acceleration.
+const GRAVITY_M_S2: f32 = 9.806_65;

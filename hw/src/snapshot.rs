@@ -1,7 +1,7 @@
 //! What the kernel says of an input device, which is enough to rebuild it on another computer.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{fs, io};
 
 use evdev::raw_stream::RawDevice;
@@ -9,7 +9,7 @@ use padlink_link::wire::device_list::DeviceInfo;
 
 use crate::capabilities::Capabilities;
 use crate::linux::PHYS_PREFIX;
-use crate::sysfs::{Entry, children, is_evdev_node};
+use crate::sysfs::{Entry, all_evdev_nodes};
 
 /// An evdev node of a real device, which need not be a controller.
 #[derive(Clone, Debug)]
@@ -62,8 +62,8 @@ impl InputNode {
     pub fn all() -> Vec<Self> {
         let is_ours =
             |entry: Entry| entry.attribute("phys").is_some_and(|it| it.starts_with(PHYS_PREFIX));
-        let paths = children(Path::new("/dev/input")).filter(|path| is_evdev_node(path));
-        let mut paths: Vec<_> = paths.filter(|path| !is_ours(Entry::of(path))).collect();
+        let mut paths: Vec<_> =
+            all_evdev_nodes().filter(|path| !is_ours(Entry::of(path))).collect();
         paths.sort_by_key(|path| Entry::of(path).number());
         let node = |path: PathBuf| Self { capabilities: Capabilities::of(&Entry::of(&path)), path };
         paths.into_iter().map(node).collect()
@@ -111,7 +111,7 @@ impl InputNode {
             axes,
             relative_axes: node.relative_axes,
             forces: node.forces,
-            properties: entry.bits("properties"),
+            properties: node.properties,
             hid_descriptor: file("report_descriptor")
                 .and_then(|it| fs::read(it).ok())
                 .unwrap_or_default(),

@@ -107,6 +107,11 @@ impl Hardware {
     }
 }
 
+/// Every evdev node that is present, in no order.
+pub(crate) fn all_evdev_nodes() -> impl Iterator<Item = PathBuf> {
+    children(Path::new("/dev/input")).filter(|path| is_evdev_node(path))
+}
+
 pub(crate) fn is_evdev_node(path: &Path) -> bool {
     path.as_os_str().as_encoded_bytes().starts_with(b"/dev/input/event")
 }

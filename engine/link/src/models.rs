@@ -118,6 +118,7 @@ macro_rules! products {
 const MODELS: &[(u16, Products, &[Fact])] = &[
     (SONY, EVERY_PRODUCT, &[Fact::Sony]),
     (SONY, products![0x0ce6, 0x0df2], &[Fact::DualSense]),
+    (SONY, products![0x0df2], &[Fact::DualSenseEdge]),
     (SONY, products![0x05c4, 0x09cc, 0x0ba0], &[Fact::DualShock4]),
     // The DualShock 3 and the Move.
     (SONY, products![0x0268, 0x03d5], &[Fact::ShowsPlayerNumber]),
@@ -153,7 +154,6 @@ const MODELS: &[(u16, Products, &[Fact])] = &[
     // The T.16000M, the rudder and the TWCS throttle.
     (THRUSTMASTER, products![0xb10a, 0xb679, 0xb687], &[Fact::WineNeedsHidraw]),
 
-    (SONY, products![0x0df2], &[Fact::DualSenseEdge]),
     (FANATEC, EVERY_PRODUCT, &[Fact::MayTakeWheelFrames]),
     // ClubSport pedals.
     (FANATEC, products![0x1839, 0x183b], &[Fact::WineNeedsHidraw]),

@@ -3,6 +3,7 @@
 use padlink_link::wire::input::{Battery, Finger, InputState, axis, button, hat};
 use smallvec::SmallVec;
 
+use crate::GRAVITY_M_S2;
 use crate::mapping::Mapping;
 
 pub(super) const SLOTS: usize = 4;
@@ -13,7 +14,6 @@ const CHECKSUM: std::ops::Range<usize> = 8..12;
 const ASK_VERSION: u32 = 0x10_0000;
 const ASK_INFO: u32 = 0x10_0001;
 const ASK_DATA: u32 = 0x10_0002;
-const GRAVITY_M_S2: f32 = 9.806_65;
 /// A DualShock 4's touchpad, which is what clients expect.
 const TOUCHPAD_SIZE: [u32; 2] = [1920, 942];
 

@@ -1,6 +1,5 @@
 //! A device that has been found, before it is shared.
 
-use padlink_link::controller::Gear;
 use padlink_link::models::Fact;
 use padlink_link::wire::device_list::DeviceInfo;
 use sdl3_sys::joystick::SDL_JoystickID;
@@ -73,9 +72,7 @@ impl Candidate {
             info.serial = format!("{},{}", halves[0].serial, halves[1].serial);
             paths = halves.map(|half| half.path).into();
         }
-        let is_gamepad = info.has_gamepad_layout() && Gear::of(&info).is_none();
-        let usual = if is_gamepad { Class::Gamepad } else { Class::Controller };
-        let class = options.chosen_class(&info).unwrap_or(usual);
+        let class = options.class_of(&info);
         let is_wanted = class != Class::None && !is_padlink_address(&info.serial);
         is_wanted.then_some(Self {
             handle: Handle::Sdl(id.0),
@@ -127,8 +124,8 @@ pub(super) struct Way<'a>(pub(super) &'a Node, pub(super) &'a DeviceInfo);
 impl Way<'_> {
     /// Whether `other` is the same device, as the kernel's driver presents it.
     pub(super) fn supersedes(self, other: Self) -> bool {
-        let is_half = [Fact::JoyConLeft, Fact::JoyConRight, Fact::JoyConGrip];
-        let is_half = other.0.is_evdev() && is_half.into_iter().any(|fact| other.1.is(fact));
+        let halves = [Fact::JoyConLeft, Fact::JoyConRight, Fact::JoyConGrip];
+        let is_half = other.0.is_evdev() && halves.into_iter().any(|fact| other.1.is(fact));
         self.0.supersedes(other.0) || (self.1.is(Fact::JoyConPair) && is_half)
     }
 

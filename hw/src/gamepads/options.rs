@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use padlink_link::controller::Gear;
 use padlink_link::wire::device_list::DeviceInfo;
 use parking_lot::Mutex;
 
@@ -21,6 +22,13 @@ pub struct GamepadOptions {
 }
 
 impl GamepadOptions {
+    /// The class of a device that SDL has found: the user's choice, or else what SDL's outline shows.
+    pub(super) fn class_of(&self, outline: &DeviceInfo) -> Class {
+        let is_gamepad = outline.has_gamepad_layout() && Gear::of(outline).is_none();
+        let usual = if is_gamepad { Class::Gamepad } else { Class::Controller };
+        self.chosen_class(outline).unwrap_or(usual)
+    }
+
     pub(super) fn chosen_class(&self, outline: &DeviceInfo) -> Option<Class> {
         self.class.as_ref().and_then(|choose| choose(outline))
     }

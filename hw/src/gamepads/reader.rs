@@ -38,7 +38,7 @@ struct Declined {
 #[derive(Default)]
 struct Hotplug {
     arrivals: Vec<SDL_JoystickID>,
-    is_news: bool,
+    needs_rescan: bool,
 }
 
 impl Reader {
@@ -71,9 +71,9 @@ impl Reader {
 
     fn pump(&mut self, nodes_changed: bool) {
         let mut hotplug = self.read_input();
-        hotplug.is_news |= nodes_changed || self.scanner.is_due();
+        hotplug.needs_rescan |= nodes_changed || self.scanner.is_due();
         // A new device may have sent reports before it had a doorbell, so read again after one.
-        while hotplug.is_news {
+        while hotplug.needs_rescan {
             self.plug_new(&hotplug.arrivals);
             hotplug = self.read_input();
         }
@@ -90,7 +90,7 @@ impl Reader {
         self.sdl.update();
         while let Some((id, event)) = self.sdl.next_event() {
             let handle = Handle::Sdl(id.0);
-            hotplug.is_news |= matches!(event, Event::Added | Event::Removed);
+            hotplug.needs_rescan |= matches!(event, Event::Added | Event::Removed);
             match event {
                 Event::Added => hotplug.arrivals.push(id),
                 Event::Removed => {

@@ -30,7 +30,7 @@ pub(super) enum Choice {
 pub(super) fn stand_in(look: Look, source: &DeviceInfo) -> Option<StandIn> {
     let is_like_a_gamepad =
         Gear::of(source).is_none() && Mapping::of_unlisted_gamepad(source).is_some();
-    StandIn::of(source).filter(|_| look != Look::Auto && is_like_a_gamepad)
+    if look != Look::Auto && is_like_a_gamepad { StandIn::of(source) } else { None }
 }
 
 impl Choice {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use padlink_link::wire::device_list::{DeviceInfo, device_type};
+use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::{MAX_AXES, button};
 
 use super::{Control, Mapping, SPARE_AXES};
@@ -12,7 +12,7 @@ const FIRST_UNNAMED_BUTTON: usize = button::MISC6 + 1;
 
 impl Mapping {
     /// Binds what is left of `device`, except for buttons that are mere duplicates of something
-    /// bound, and from then on describes it as the gamepad that results.
+    /// bound, and gives it the controls of the gamepad that results.
     pub(crate) fn with_spares(
         mut self,
         device: &mut DeviceInfo,
@@ -59,9 +59,5 @@ impl Mapping {
         device.extra_axes = device.raw_axes > device.axes;
         (device.supported_axes, device.supported_buttons) = (Some(axes), Some(buttons));
         device.description = None;
-        if device.device_type == device_type::JOYSTICK {
-            device.device_type = device_type::GAMEPAD;
-        }
-        device.gamepad_layout = (device.device_type != device_type::GAMEPAD).then_some(true);
     }
 }

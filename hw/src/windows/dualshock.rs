@@ -4,6 +4,7 @@ use padlink_link::wire::input::{Battery, Finger, InputState, axis, button, hat};
 use padlink_link::wire::output::Effect;
 
 use super::bits;
+use crate::GRAVITY_M_S2;
 use crate::scale::to_8_bits;
 
 /// Input report 1, without its id.
@@ -26,8 +27,7 @@ mod at {
     pub(super) const EARLIER_FINGERS: [usize; 4] = [43, 47, 52, 56];
 }
 
-const GRAVITY_M_PER_S2: f32 = 9.806_65;
-const LYING_FLAT: [f32; 3] = [0.0, GRAVITY_M_PER_S2, 0.0];
+const LYING_FLAT: [f32; 3] = [0.0, GRAVITY_M_S2, 0.0];
 const TOUCHPAD_LAST_POINT: [u32; 2] = [1919, 941];
 const FINGER_UP: u8 = 0x80;
 const DPAD_CENTRED: u16 = 8;
@@ -76,7 +76,7 @@ impl Encoder {
         // The clock ticks every 16/3 µs, and wraps.
         let ticks = state.sensor_us.unwrap_or(now_us).wrapping_mul(3) / 16;
         let degrees_per_s = state.gyro.unwrap_or_default().map(f32::to_degrees);
-        let accel_g = state.accel.unwrap_or(LYING_FLAT).map(|m_per_s2| m_per_s2 / GRAVITY_M_PER_S2);
+        let accel_g = state.accel.unwrap_or(LYING_FLAT).map(|m_per_s2| m_per_s2 / GRAVITY_M_S2);
 
         put(at::STICKS, &[axis::LEFT_X, axis::LEFT_Y, axis::RIGHT_X, axis::RIGHT_Y].map(narrowed));
         put(at::BUTTONS, &buttons(state, triggers).to_le_bytes());
@@ -232,7 +232,7 @@ mod tests {
         let report = first_report(|state| {
             state.sensor_us = Some(4000);
             state.gyro = Some([1_f32.to_radians(), -100_f32.to_radians(), 1000.0]);
-            state.accel = Some([-GRAVITY_M_PER_S2, f32::NAN, GRAVITY_M_PER_S2 / 2.0]);
+            state.accel = Some([-GRAVITY_M_S2, f32::NAN, GRAVITY_M_S2 / 2.0]);
         });
         let word = |at: usize| i16::from_le_bytes([report[at], report[at + 1]]);
         assert_eq!([9, 12, 14, 16, 18, 20, 22].map(word), [750, 17, -1646, 32767, -8402, 0, 3485]);
@@ -249,7 +249,7 @@ mod tests {
         let (degrees_per_s, accel_g) = ([300.0, -700.0, 1500.0_f32], [0.0, 1.0, -2.0]);
         let report = first_report(|state| {
             state.gyro = Some(degrees_per_s.map(f32::to_radians));
-            state.accel = Some(accel_g.map(|g| g * GRAVITY_M_PER_S2));
+            state.accel = Some(accel_g.map(|g| g * GRAVITY_M_S2));
         });
         let word = |at: usize| f32::from(i16::from_le_bytes([report[at], report[at + 1]]));
         for axis in 0..3 {

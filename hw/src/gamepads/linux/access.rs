@@ -13,7 +13,7 @@ use crate::capabilities::Capabilities;
 use crate::identity::is_padlink_address;
 use crate::linux::PHYS_PREFIX;
 use crate::permissions::{JOIN_INPUT_GROUP, NO_SWITCH_2_DRIVER, SONY_RULE, how_to_install};
-use crate::sysfs::{Entry, Hardware, children, is_evdev_node};
+use crate::sysfs::{Entry, Hardware, all_evdev_nodes};
 
 const INSTALL_RULES: &str = "Run `padlink doctor --fix`, and plug it in again.";
 
@@ -25,12 +25,9 @@ impl DeniedPads {
     pub(super) fn warn_of_new<'a>(&mut self, open: impl Iterator<Item = &'a Node>) {
         let open: Vec<_> = open.filter_map(|node| node.hardware.as_ref()).collect();
         let mut denied = BTreeSet::new();
-        for path in children(Path::new("/dev/input")) {
+        for path in all_evdev_nodes() {
             let entry = Entry::of(&path);
-            if !is_evdev_node(&path) || !is_denied(&path, Access::READ_OK) {
-                continue;
-            }
-            if !Capabilities::of(&entry).is_controller() {
+            if !is_denied(&path, Access::READ_OK) || !Capabilities::of(&entry).is_controller() {
                 continue;
             }
             let is_ours = entry.attribute("phys").is_some_and(|phys| phys.starts_with(PHYS_PREFIX))

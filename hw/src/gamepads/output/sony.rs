@@ -30,7 +30,7 @@ pub(super) struct SonyPad {
 }
 
 impl SonyPad {
-    /// `firmware` is 0 where the pad does not tell, which only a recent one does.
+    /// `firmware` is 0 if SDL could not read it. As in SDL, the pad is then taken to be up to date.
     pub(super) fn new(model: SonyModel, firmware: u16) -> Self {
         let has_newer_rumble = !(1..FIRST_FIRMWARE_WITH_NEWER_RUMBLE).contains(&firmware);
         let mut pad = Self { model, has_newer_rumble, dualshock_4: [0; 10] };

@@ -44,6 +44,7 @@ impl Opened {
         let may_push = !is_mapped || Gear::of(info).is_some();
         let mapping = (is_gamepad && !is_mapped).then(|| {
             let mapping = Mapping::by_first_state(info, reports.state());
+            Class::Gamepad.mark(info);
             mapping.with_spares(info, |_| false)
         });
         let deck = info.is(Fact::SteamDeck).then(|| SensorWaker::new(path));

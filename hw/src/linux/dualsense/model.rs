@@ -4,6 +4,8 @@ use padlink_link::models::Fact;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::button;
 
+use crate::spares::PADDLES;
+
 pub(super) const SONY: u16 = 0x054c;
 
 /// Each wire button, and its bit in the input report's button word. Bits 0 to 3 are the D-pad.
@@ -48,7 +50,7 @@ impl Model {
     pub(super) fn for_source(source: &DeviceInfo) -> Self {
         // A source that lists no buttons claims all of them, which says nothing about paddles.
         let mut listed = source.supported_buttons.iter().flatten();
-        let has_paddles = listed.any(|&index| is_paddle(index.into()));
+        let has_paddles = listed.any(|&index| PADDLES.contains(&index.into()));
         if has_paddles || source.is(Fact::DualSenseEdge) { Self::Edge } else { Self::Standard }
     }
 
@@ -79,8 +81,4 @@ impl Model {
         };
         BUTTON_BITS.iter().chain(paddles).copied()
     }
-}
-
-fn is_paddle(index: usize) -> bool {
-    PADDLE_BITS.iter().any(|&(paddle, _)| paddle == index)
 }

@@ -4,6 +4,7 @@ use padlink_link::wire::input::{Battery, Finger, InputState, axis, button, hat};
 
 use super::bluetooth;
 use super::model::{Bus, Model};
+use crate::GRAVITY_M_S2;
 use crate::scale::to_8_bits;
 
 pub(super) const INPUT_BYTES: usize = 64;
@@ -40,7 +41,6 @@ const TRIGGER_BITS: [(usize, u32); 2] = [(axis::LEFT_TRIGGER, 10), (axis::RIGHT_
 const CLICK_BIT: u32 = 17;
 const DPAD_CENTERED: u16 = 8;
 
-const GRAVITY: f32 = 9.80665;
 const TICKS_PER_US: u64 = 3;
 /// A real pad plays a light show as it connects by Bluetooth, and SDL holds back a game's colours
 /// until the pad's clock has passed this. Ours has no show, so its clock starts here.
@@ -84,7 +84,7 @@ impl Report {
         let gyro = state.gyro.unwrap_or_default().map(f32::to_degrees);
         put(bytes, GYRO, counts(gyro, COUNTS_PER_DEGREE_PER_S).as_flattened());
         // With no sensor, the pad lies on a table. Zero would be free fall.
-        let accel = state.accel.map_or([0.0, 1.0, 0.0], |accel| accel.map(|it| it / GRAVITY));
+        let accel = state.accel.map_or([0.0, 1.0, 0.0], |accel| accel.map(|it| it / GRAVITY_M_S2));
         put(bytes, ACCEL, counts(accel, COUNTS_PER_G).as_flattened());
 
         let fingers = state.touchpads.first().map_or(&[][..], |pad| &pad.fingers);
@@ -233,7 +233,7 @@ mod tests {
     fn motion_is_in_the_calibrations_units_and_saturates() {
         let bytes = bytes_of(|state| {
             state.gyro = Some([90_f32.to_radians(), -1_f32.to_radians(), 1e9]);
-            state.accel = Some([-GRAVITY, GRAVITY / 2.0, -1e9]);
+            state.accel = Some([-GRAVITY_M_S2, GRAVITY_M_S2 / 2.0, -1e9]);
         });
         let expected = [1440, -16, 32767, -8192, 4096, -32768].map(i16::to_le_bytes);
         assert_eq!(&bytes[16..28], expected.as_flattened());

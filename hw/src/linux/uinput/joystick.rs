@@ -25,8 +25,9 @@ const BUTTONS: [Range<u16>; 2] =
 const MAX_HATS: u8 = 4;
 
 /// udev calls a device a joystick, and so lets the user's games open it, if it has two of these.
-const TELLING_BUTTONS: [RangeInclusive<u16>; 3] = [0x120..=0x13f, 0x220..=0x223, 0x2c0..=0x2e7];
-const TELLING_AXES: RangeInclusive<u16> = Abs::ABS_RX.0..=Abs::ABS_HAT3Y.0;
+const UDEV_JOYSTICK_BUTTONS: [RangeInclusive<u16>; 3] =
+    [0x120..=0x13f, 0x220..=0x223, 0x2c0..=0x2e7];
+const UDEV_JOYSTICK_AXES: RangeInclusive<u16> = Abs::ABS_RX.0..=Abs::ABS_HAT3Y.0;
 
 impl Layout {
     pub(in crate::linux) fn joystick(source: &DeviceInfo) -> Self {
@@ -34,7 +35,7 @@ impl Layout {
             Some(description) => Self::copy(source, description),
             None => Self::plain_joystick(source),
         };
-        layout.add_telling_buttons();
+        layout.add_filler_buttons();
         layout
     }
 
@@ -79,17 +80,17 @@ impl Layout {
     }
 
     /// Gives pedals and handbrakes buttons that are never pressed, numbered after any of their own.
-    fn add_telling_buttons(&mut self) {
-        let is_telling = |key: &u16| TELLING_BUTTONS.iter().any(|range| range.contains(key));
+    fn add_filler_buttons(&mut self) {
+        let udev_counts = |key: &u16| UDEV_JOYSTICK_BUTTONS.iter().any(|range| range.contains(key));
         let (keys, axes) = (self.codes(EventType::KEY), self.codes(EventType::ABSOLUTE));
-        let telling_keys: Vec<_> = keys.into_iter().filter(is_telling).collect();
-        let telling_axes = axes.iter().filter(|axis| TELLING_AXES.contains(axis)).count();
-        let lacking = 2_usize.saturating_sub(telling_keys.len() + telling_axes);
+        let counted_keys: Vec<_> = keys.into_iter().filter(udev_counts).collect();
+        let counted_axes = axes.iter().filter(|axis| UDEV_JOYSTICK_AXES.contains(axis)).count();
+        let lacking = 2_usize.saturating_sub(counted_keys.len() + counted_axes);
 
         let (later, earlier): (Vec<_>, Vec<_>) = (BUTTONS.into_iter().flatten())
-            .take_while(is_telling)
-            .filter(|code| !telling_keys.contains(code))
-            .partition(|code| telling_keys.iter().all(|own| own < code));
+            .take_while(udev_counts)
+            .filter(|code| !counted_keys.contains(code))
+            .partition(|code| counted_keys.iter().all(|own| own < code));
         let fillers = later.into_iter().chain(earlier).take(lacking);
         self.controls.extend(fillers.map(|code| (code, Source::IdleButton)));
     }

@@ -22,7 +22,7 @@ const ID: libc::input_id = libc::input_id {
     version: 0x0114,
 };
 
-/// SDL2 and Steam look for paddles only on a pad with the ids of one that has them.
+/// A program that goes by USB ids expects paddles only on a model that has them.
 const ELITE_NAME: &str = "Microsoft X-Box One Elite 2 pad";
 const ELITE_ID: libc::input_id = libc::input_id { product: 0x0b00, version: 0x0511, ..ID };
 
@@ -67,7 +67,6 @@ const SHARE: KeyCode = KeyCode::KEY_RECORD;
 const SPARE_BUTTON_CODES: RangeInclusive<u16> = KeyCode::BTN_TRIGGER_HAPPY9.0..=libc::KEY_MAX - 1;
 /// All from the hats to multi-touch. The last six have no meaning at all, and are used first.
 const SPARE_AXIS_CODES: RangeInclusive<u16> = Abs::ABS_PRESSURE.0..=0x2d;
-const FIRST_MEANINGLESS_AXIS: u16 = Abs::ABS_MISC.0;
 const MAX_TOUCHPADS: usize = 2;
 
 impl Layout {
@@ -98,7 +97,9 @@ impl Layout {
         let touches = (0..spares.touchpads.min(MAX_TOUCHPADS))
             .flat_map(|index| [Source::TouchX(index), Source::TouchY(index)]);
         let axes: Vec<_> = touches.chain(spares.axes.into_iter().map(Source::Axis)).collect();
-        let first = SPARE_AXIS_CODES.rev().take(axes.len()).fold(FIRST_MEANINGLESS_AXIS, u16::min);
+        // They start at `ABS_MISC`, or earlier if they would otherwise run into multi-touch.
+        let latest_start = SPARE_AXIS_CODES.rev().take(axes.len()).min();
+        let first = latest_start.map_or(Abs::ABS_MISC.0, |code| code.min(Abs::ABS_MISC.0));
         layout.controls.extend((first..).zip(axes));
         layout
     }

@@ -61,10 +61,11 @@ impl Controls {
         Description::new(ids, name, controller::copy_button_codes(&buttons), axes, hats)
     }
 
-    /// Says whether the key is one of these.
-    pub(super) fn set_key(&self, state: &mut InputState, code: u16, is_down: bool) -> bool {
-        let index = self.buttons.iter().position(|&it| it == code);
-        index.inspect(|&index| state.buttons.set(index, is_down)).is_some()
+    /// A key that is not one of these is ignored.
+    pub(super) fn set_key(&self, state: &mut InputState, code: u16, is_down: bool) {
+        if let Some(index) = self.buttons.iter().position(|&it| it == code) {
+            state.buttons.set(index, is_down);
+        }
     }
 
     /// Says whether the axis is one of these.

@@ -7,6 +7,7 @@ use padlink_link::controller::Gear;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::{InputState, axis};
 
+use crate::gamepads::Class;
 use crate::mapping::{Codes, Control, Mapping, goes_by_position};
 
 /// The mapping of a standard gamepad. `listed` is its line in SDL's database, if it has one.
@@ -57,6 +58,7 @@ pub(super) fn complete(mapping: Mapping, device: &mut DeviceInfo, codes: &Codes)
     let has_analog_triggers = mapping.bindings().any(|binding| {
         matches!(binding, (Control::Axis { .. }, Control::Axis { index: axis::LEFT_TRIGGER, .. }))
     });
+    Class::Gamepad.mark(device);
     mapping.with_spares(device, |button| codes.is_duplicate(button, has_analog_triggers))
 }
 

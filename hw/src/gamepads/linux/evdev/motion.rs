@@ -9,8 +9,7 @@ use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 
 use super::source::{EventNode, Step};
-
-const GRAVITY_M_S2: f32 = 9.806_65;
+use crate::GRAVITY_M_S2;
 
 pub(super) struct Motion {
     pub(super) node: EventNode,

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use evdev::KeyCode;
-use padlink_link::controller::Gear;
 use padlink_link::wire::device_list::{DeviceInfo, device_type};
 use sdl3_sys::joystick::SDL_JoystickID;
 
@@ -18,7 +17,7 @@ use crate::gamepads::os::Node;
 use crate::gamepads::sdl::{Guid, Sdl};
 use crate::gamepads::{Class, GamepadOptions};
 use crate::identity::is_padlink_address;
-use crate::sysfs::{Entry, Hardware, children, is_evdev_node};
+use crate::sysfs::{Entry, Hardware, all_evdev_nodes};
 
 /// Between looks at a node that udev has not finished with.
 const UDEV_POLL: Duration = Duration::from_millis(20);
@@ -48,10 +47,7 @@ pub(crate) fn is_read_without_sdl(sdl: &Sdl, id: SDL_JoystickID, options: &Gamep
     if path.starts_with("/dev/input") {
         return true;
     }
-    let outline = sdl.outline(id);
-    let is_gamepad = outline.has_gamepad_layout() && Gear::of(&outline).is_none();
-    let crosses_as_itself =
-        options.chosen_class(&outline).map_or(!is_gamepad, |class| class == Class::Controller);
+    let crosses_as_itself = options.class_of(&sdl.outline(id)) == Class::Controller;
     let has_evdev_node = |hardware: Hardware| hardware.evdev_nodes().next().is_some();
     crosses_as_itself && Entry::of(&path).hardware().is_some_and(has_evdev_node)
 }
@@ -63,9 +59,8 @@ impl Scanner {
         sdl: &Sdl,
         options: &GamepadOptions,
     ) -> Vec<Candidate> {
-        let paths = children(Path::new("/dev/input")).filter(|path| is_evdev_node(path));
         let numbered = |path: PathBuf| Some((Handle::Evdev(Entry::of(&path).number()?), path));
-        let nodes: Vec<_> = paths.filter_map(numbered).collect();
+        let nodes: Vec<_> = all_evdev_nodes().filter_map(numbered).collect();
         self.present = nodes.iter().map(|(handle, _)| *handle).collect();
         self.judged.retain(|handle| self.present.contains(handle));
         self.look_again_at = None;

@@ -119,7 +119,7 @@ impl Source for EvdevSource {
         node.read(|step| match step {
             Step::Change(event) => match event.destructure() {
                 // 2 is the kernel's own key repeat.
-                EventSummary::Key(_, key, value) => _ = controls.set_key(next, key.0, value != 0),
+                EventSummary::Key(_, key, value) => controls.set_key(next, key.0, value != 0),
                 EventSummary::AbsoluteAxis(_, axis, value) => {
                     controls.set_axis(next, axis.0, value);
                 }
