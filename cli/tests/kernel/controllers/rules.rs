@@ -25,6 +25,8 @@ fn they_open_pedals_but_no_keyboard_and_keep_a_share_button_from_being_a_key() {
         return;
     }
     assert!(!is_given_to_the_seat(&pedals()));
+    // Let udevd finish with the unplugged pedals before its rules change.
+    settle();
     let _rules = InstalledRules::new();
     assert!(is_given_to_the_seat(&pedals()));
     assert!(!is_given_to_the_seat(&pedals().keys(1..128)));
