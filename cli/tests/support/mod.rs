@@ -143,7 +143,9 @@ impl Node {
     #[cfg(unix)]
     pub fn terminate(&mut self) {
         self.signal(rustix::process::Signal::TERM);
-        assert_eq!(self.exit_code(), Some(0));
+        let code = self.exit_code();
+        let messages = || self.messages.try_iter().collect::<Vec<_>>();
+        assert_eq!(code, Some(0), "standard error: {:#?}", messages());
     }
 
     #[cfg(unix)]

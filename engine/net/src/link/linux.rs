@@ -5,7 +5,7 @@
 //! where tokio's rounds up to a millisecond, and it counts the time that the computer sleeps.
 
 use std::io;
-use std::net::Shutdown;
+use std::net::{Shutdown, SocketAddr, UdpSocket};
 use std::os::fd::OwnedFd;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -14,6 +14,7 @@ use std::time::Duration;
 use padlink_core::Instant;
 use padlink_link::{Alarm, Node};
 use parking_lot::Mutex;
+use rustix::net::{RecvFlags, recvfrom};
 use rustix::time::{
     Itimerspec, TimerfdClockId, TimerfdFlags, TimerfdTimerFlags, Timespec, timerfd_create,
     timerfd_settime,
@@ -57,14 +58,13 @@ impl Sources {
     fn receive(&self, node: &Node) -> io::Result<()> {
         let (socket, mut buffer) = (&self.inbox.0.socket, vec![0; MAX_DATAGRAM_BYTES]);
         socket.set_nonblocking(false)?;
-        loop {
-            match socket.recv_from(&mut buffer) {
-                _ if self.is_finished() => return Ok(()),
-                Ok((length, from)) => node.handle_datagram(canonical(from), &buffer[..length]),
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(error),
+        while let Some((length, from)) = next_datagram(socket, &mut buffer)? {
+            if self.is_finished() {
+                break;
             }
+            node.handle_datagram(canonical(from), &buffer[..length]);
         }
+        Ok(())
     }
 
     fn keep_time(&self, node: &Node) -> io::Result<()> {
@@ -80,6 +80,17 @@ impl Sources {
     fn is_finished(&self) -> bool {
         self.finished.load(Ordering::Acquire)
     }
+}
+
+/// Waits for a datagram, and gives its length and sender. `None` once the socket is shut down.
+///
+/// A shutdown ends the wait with no sender. The standard library's `recv_from` then reads one from
+/// memory that the kernel never wrote, and panics if that happens to look like an address.
+fn next_datagram(socket: &UdpSocket, buffer: &mut [u8]) -> io::Result<Option<(usize, SocketAddr)>> {
+    let receive = || recvfrom(socket, &mut *buffer, RecvFlags::empty());
+    let (length, _, from) = rustix::io::retry_on_intr(receive)?;
+    let Some(from) = from else { return Ok(None) };
+    Ok(Some((length, from.try_into()?)))
 }
 
 impl Alarm for Sources {
@@ -101,5 +112,25 @@ impl Drop for Running {
         self.0.set(Instant::default());
         // Linux answers that the socket is not connected, and wakes its reader all the same.
         SockRef::from(&self.0.inbox.0.socket).shutdown(Shutdown::Read).ok();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shutdown_just_after_a_datagram_is_told_from_an_empty_datagram() {
+        let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+        let address = socket.local_addr().unwrap();
+        let mut buffer = [0; 8];
+        socket.send_to(&[], address).unwrap();
+
+        let empty = next_datagram(&socket, &mut buffer).unwrap();
+        SockRef::from(&socket).shutdown(Shutdown::Read).ok();
+        let after_shutdown = next_datagram(&socket, &mut buffer).unwrap();
+
+        assert_eq!(empty, Some((0, address)));
+        assert_eq!(after_shutdown, None);
     }
 }
