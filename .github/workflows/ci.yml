@@ -33,6 +33,7 @@ jobs:
       - run: ci/setup
       - run: cargo fmt --all --check
       - run: cargo clippy --workspace --all-targets --locked -- -D warnings
+      - run: ci/imports
       - run: ci/python --check
       - run: ci/audit
       - run: ci/install-check crates examples
@@ -54,6 +55,18 @@ jobs:
       # The tests of the whole binary are written for Linux.
       - if: runner.os != 'Linux'
         run: cargo test --workspace --exclude padlink --locked
+
+  released:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      # The released commits are built from the history.
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: ci/setup
+      - run: ci/released
 
   build-linux:
     strategy:
@@ -108,7 +121,7 @@ jobs:
 
   release:
     if: github.ref_type == 'tag'
-    needs: [lint, test, build-linux, build-others]
+    needs: [lint, test, released, build-linux, build-others]
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     permissions:

@@ -1,58 +1,60 @@
-//! Proof that a sweep gets to the rare paths, since a checker says nothing of what never happens.
+//! Counts the runs that reach each rare path. A checker proves nothing about a path never taken.
 
 use std::fmt;
 
-use padlink_link::{Path as Way, Placement, UnlinkReason};
+use padlink_link::{Path, Placement, UnlinkReason};
 
-use crate::network::{Datagram, Harm, Header};
-use crate::trace::{Deed, Fault, Happening, Trace};
-use crate::trouble::Trouble;
+use crate::conditions::Impairment;
+use crate::datagram::{Datagram, Header};
+use crate::trace::{FaultEvent, ProblemKind, Trace, TraceEvent, UserAction};
 
 macro_rules! paths {
     ($($name:literal: $pattern:pat $(if $guard:expr)?,)+) => {
-        &[$(($name, |what| matches!(what, $pattern $(if $guard)?)),)+]
+        &[$(($name, |event| matches!(event, $pattern $(if $guard)?)),)+]
     };
 }
 
-type Path = (&'static str, fn(&Happening) -> bool);
+/// A name, and the test for an event that shows that the path was reached.
+type NamedPath = (&'static str, fn(&TraceEvent) -> bool);
 
-const PATHS: &[Path] = paths! {
-    "datagram lost": Happening::Harmed(Harm::Lost),
-    "burst of loss": Happening::Harmed(Harm::LostInBurst),
-    "datagram held up": Happening::Harmed(Harm::HeldUp),
-    "datagram doubled": Happening::Harmed(Harm::Doubled),
-    "datagram corrupted": Happening::Harmed(Harm::Corrupted),
-    "datagram replayed": Happening::Harmed(Harm::Replayed),
-    "packets spliced": Happening::Harmed(Harm::Spliced),
-    "capabilities stripped": Happening::Harmed(Harm::Downgraded),
-    "one-way partition": Happening::Fault(Fault::CutOffFrom(_)),
-    "power lost": Happening::Fault(Fault::PowerLost),
-    "sleep": Happening::Fault(Fault::Asleep(true)),
-    "clock drift": Happening::Fault(Fault::ClockDrift(_)),
-    "clock step": Happening::Fault(Fault::ClockStep(_)),
-    "new address": Happening::Fault(Fault::MovedTo(_)),
-    "pairing refused": Happening::Deed(Deed::Answered(_, false)),
-    "prompt withdrawn": Happening::ConfirmWithdrawn(_),
-    "peer slow to approve": Happening::AwaitingApproval(_),
-    "stranger met closed pairing": Happening::Problem(Trouble::PairingClosed),
-    "pairing not saved": Happening::Problem(Trouble::NotSaved),
-    "link timed out": Happening::Unlinked(_, UnlinkReason::Timeout),
-    "link closed": Happening::Unlinked(_, UnlinkReason::Closed),
-    "link replaced": Happening::Unlinked(_, UnlinkReason::Replaced),
-    "peer said goodbye": Happening::Unlinked(_, UnlinkReason::Goodbye),
-    "peer unpaired us": Happening::Unlinked(_, UnlinkReason::Unpaired),
-    "counter due for a rekey": Happening::Sent(datagram) if sequence(datagram) == Header::WORN,
-    "counter used up": Happening::Sent(datagram) if sequence(datagram) == Header::LAST,
-    "rekey by hanging up": Happening::Unlinked(_, UnlinkReason::Rekey),
-    "moved to a direct path": Happening::PathChanged(_, Way::Direct),
-    "fell back to the relay": Happening::PathChanged(_, Way::Relay),
-    "device unplugged": Happening::Unplugged { .. },
-    "device went offline": Happening::Placed { placement: Placement::Offline, .. },
-    "no player free": Happening::Placed { placement: Placement::Waiting, .. },
-    "keyboard kept out": Happening::KeptOut { .. },
-    "pointer allowed": Happening::PointerAllowed(_, true),
-    "keyboard let in": Happening::Placed { placement: Placement::Desktop, .. },
-    "game rumbled": Happening::Deed(Deed::Rumbled(_, 1..)),
+const PATHS: &[NamedPath] = paths! {
+    "datagram lost": TraceEvent::Impaired(Impairment::Lost),
+    "burst of loss": TraceEvent::Impaired(Impairment::LostInBurst),
+    "datagram held up": TraceEvent::Impaired(Impairment::Delayed),
+    "datagram doubled": TraceEvent::Impaired(Impairment::Duplicated),
+    "datagram corrupted": TraceEvent::Impaired(Impairment::Corrupted),
+    "datagram replayed": TraceEvent::Impaired(Impairment::Replayed),
+    "packets spliced": TraceEvent::Impaired(Impairment::Spliced),
+    "capabilities stripped": TraceEvent::Impaired(Impairment::Downgraded),
+    "one-way partition": TraceEvent::Fault(FaultEvent::Partition(_)),
+    "power lost": TraceEvent::Fault(FaultEvent::PowerLost),
+    "sleep": TraceEvent::Fault(FaultEvent::Asleep(true)),
+    "clock drift": TraceEvent::Fault(FaultEvent::ClockDrift(_)),
+    "clock step": TraceEvent::Fault(FaultEvent::ClockStep(_)),
+    "new address": TraceEvent::Fault(FaultEvent::MovedTo(_)),
+    "pairing refused": TraceEvent::User(UserAction::Answered(_, false)),
+    "prompt withdrawn": TraceEvent::ConfirmWithdrawn(_),
+    "peer slow to approve": TraceEvent::AwaitingApproval(_),
+    "stranger met closed pairing": TraceEvent::Problem(ProblemKind::PairingClosed),
+    "pairing not saved": TraceEvent::Problem(ProblemKind::NotSaved),
+    "link timed out": TraceEvent::Unlinked(_, UnlinkReason::Timeout),
+    "link closed": TraceEvent::Unlinked(_, UnlinkReason::Closed),
+    "link replaced": TraceEvent::Unlinked(_, UnlinkReason::Replaced),
+    "peer said goodbye": TraceEvent::Unlinked(_, UnlinkReason::Goodbye),
+    "peer unpaired us": TraceEvent::Unlinked(_, UnlinkReason::Unpaired),
+    "counter due for a rekey": TraceEvent::Sent(datagram)
+        if sequence(datagram) == Header::REKEY_SEQUENCE,
+    "counter used up": TraceEvent::Sent(datagram) if sequence(datagram) == Header::LAST_SEQUENCE,
+    "rekey by hanging up": TraceEvent::Unlinked(_, UnlinkReason::Rekey),
+    "moved to a direct path": TraceEvent::PathChanged(_, Path::Direct),
+    "fell back to the relay": TraceEvent::PathChanged(_, Path::Relay),
+    "device unplugged": TraceEvent::Unplugged { .. },
+    "device went offline": TraceEvent::Placed { placement: Placement::Offline, .. },
+    "no player free": TraceEvent::Placed { placement: Placement::Waiting, .. },
+    "keyboard kept out": TraceEvent::KeptOut { .. },
+    "pointer allowed": TraceEvent::PointerAllowed(_, true),
+    "keyboard let in": TraceEvent::Placed { placement: Placement::Desktop, .. },
+    "game rumbled": TraceEvent::User(UserAction::Rumbled(_, 1..)),
 };
 
 fn sequence(datagram: &Datagram) -> u32 {
@@ -71,13 +73,17 @@ impl Coverage {
 
     pub(crate) fn of(trace: &Trace) -> Self {
         let records = trace.records();
-        let commonplace = |it: &&Happening| match it {
-            Happening::Sent(datagram) => sequence(datagram) < Header::WORN,
-            other => matches!(other, Happening::Arrived { .. }),
+        // Most events are ordinary datagrams, so they are filtered out once for all paths.
+        let is_ordinary = |event: &TraceEvent| match event {
+            TraceEvent::Sent(datagram) => sequence(datagram) < Header::REKEY_SEQUENCE,
+            other => matches!(other, TraceEvent::Arrived { .. }),
         };
-        let rest: Vec<_> =
-            records.iter().map(|it| &it.what).filter(|it| !commonplace(it)).collect();
-        Self(std::array::from_fn(|path| rest.iter().copied().any(PATHS[path].1).into()))
+        let events = records.iter().map(|record| &record.event);
+        let notable: Vec<_> = events.filter(|event| !is_ordinary(event)).collect();
+        Self(std::array::from_fn(|index| {
+            let (_, shows_path) = PATHS[index];
+            notable.iter().copied().any(shows_path).into()
+        }))
     }
 
     pub(crate) fn add(&mut self, other: &Self) {

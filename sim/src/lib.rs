@@ -1,4 +1,5 @@
-//! The shipped [`Node`](padlink_link::Node) in a simulated world, where one seed decides everything.
+//! The shipped [`Node`](padlink_link::Node) in a simulated world, where one seed decides
+//! everything.
 //!
 //! A scenario builds a [`World`], adds computers, and then alternates between doing something and
 //! letting time pass. All that happens is written to one [`Trace`].
@@ -8,11 +9,13 @@
 //!
 //! Each computer is a turmoil host, which runs, crashes and restarts its process. The clocks and
 //! the network are our own, because turmoil has no packet loss, and because a world that knows
-//! every deadline can jump from one to the next. What a shell does on plain threads, the world
+//! every deadline can jump from one to the next. What the binary does on plain threads, the world
 //! does by calling the node directly.
 
 mod checkers;
+mod conditions;
 mod coverage;
+mod datagram;
 pub mod drpc;
 mod host;
 mod matrix;
@@ -26,24 +29,27 @@ mod run;
 mod speed;
 mod sweep;
 mod time;
+mod topology;
 mod trace;
-mod trouble;
 mod world;
 
 pub use checkers::Violation;
+pub use conditions::{Conditions, Impairment};
 pub use coverage::Coverage;
-pub use host::{HostId, Person, Setup, gamepad};
+pub use datagram::Datagram;
+pub use host::{Setup, User, gamepad};
 pub use matrix::Matrix;
-pub use nat_table::{Crossing, NatTable};
-pub use network::{Conditions, Datagram, Harm, NatKind, Service};
-pub use padforge::{Generation, Puzzle};
-pub use plan::{Episode, Plan, SCENARIOS, Scenario};
-pub use raw_peer::{Heard, RawPeer};
+pub use nat_table::{CallResult, NatTable};
+pub use padforge::Generation;
+pub use plan::{Plan, SCENARIOS, Scenario, ScheduledFault};
+pub use raw_peer::{RawPeer, SentMessage};
 pub use report::timeline;
 pub use run::Outcome;
 pub use speed::speed;
 pub use sweep::{Sweep, shrink};
 pub use time::{millis, seconds};
-pub use trace::{Census, Deed, Fault, Happening, Record, Trace};
-pub use trouble::Trouble;
+pub use topology::{HostId, NatKind, OUTSIDER, Service};
+pub use trace::{
+    Anomaly, FaultEvent, NodeSnapshot, ProblemKind, Record, Trace, TraceEvent, UserAction,
+};
 pub use world::{PadId, World};

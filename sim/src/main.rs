@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use commands::{Verdict, drpc, run, seeds_from, sweep};
+use commands::{Passed, drpc, run, seeds_from, sweep};
 
 /// A trace grows fast, and with the system's allocator its page faults take half of a run's time.
 #[global_allocator]
@@ -19,7 +19,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 enum Command {
     /// Play the plan that a seed picks
     Run {
-        /// Picks the computers, the play, the faults and the network's dice
+        /// Picks the computers, the users' actions, the faults and the network's random choices
         #[arg(long)]
         seed: u64,
         #[command(flatten)]
@@ -33,7 +33,7 @@ enum Command {
     Scenario {
         /// Leave it out for the list
         name: Option<String>,
-        /// Picks the play and the network's dice
+        /// Picks the users' actions and the network's random choices
         #[arg(long, default_value_t = 0, requires = "name")]
         seed: u64,
         #[command(flatten)]
@@ -76,7 +76,7 @@ fn main() -> ExitCode {
     }
 }
 
-fn dispatch(command: Command) -> Verdict {
+fn dispatch(command: Command) -> Passed {
     match command {
         Command::Run { seed, options } => run::seed(seed, &options),
         Command::Sweep(args) => sweep::run(&args),

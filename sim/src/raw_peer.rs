@@ -1,4 +1,4 @@
-//! A peer with no mind of its own, for saying what no node would.
+//! A scripted peer, for sending what no real node would.
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -7,9 +7,9 @@ use padlink_core::{ControlChannel, DatagramSocket, Dialer};
 use padlink_link::testing::{Capabilities, Contribution, Framed, Kind, Message, Session, initiate};
 use padlink_link::wire::device_list::{DeviceList, ListBudget};
 
-use crate::host::HostId;
 use crate::network::Sockets;
-use crate::trace::Happening;
+use crate::topology::HostId;
+use crate::trace::TraceEvent;
 use crate::world::World;
 
 /// What PadForge offers in its hello: no extensions.
@@ -30,13 +30,13 @@ pub struct RawPeer {
     session: Session,
     sockets: Sockets,
     _control: Box<dyn ControlChannel>,
-    /// How many of the trace's records it has looked at.
+    /// How many of the trace's records [`RawPeer::new_messages`] has read.
     read: usize,
 }
 
 /// A message that a node sent to a [`RawPeer`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Heard {
+pub struct SentMessage {
     /// When it was sent.
     pub at: Duration,
     /// What the payload is.
@@ -48,7 +48,8 @@ pub struct Heard {
 }
 
 impl RawPeer {
-    /// Adds a computer that pairs with `node` as a PadForge, offers `list`, and sends one keepalive.
+    /// Adds a computer that pairs with `node` as a PadForge, offers `list`, and sends one
+    /// keepalive.
     #[track_caller]
     pub fn pair(world: &mut World, name: &str, node: HostId, list: &DeviceList) -> Self {
         let list = list.encode(ListBudget::Handshake);
@@ -78,8 +79,10 @@ impl RawPeer {
         let host = world.add_host(name);
         world.kill(host);
         world.open_pairing(node);
-        let (computer, node_address) = (world.host(host), world.address(node));
-        let (sockets, identity) = (computer.bind(), &computer.identity);
+        let computer = world.host(host);
+        let node_address = world.address(node);
+        let sockets = computer.bind();
+        let identity = &computer.identity;
         let hello = Contribution::new(&*computer.entropy, identity.public_key(), capabilities);
         let linked = world.finish(async {
             let mut control = Box::new(Framed::new(sockets.dialer.dial(node_address).await?));
@@ -125,17 +128,20 @@ impl RawPeer {
     }
 
     /// All that the node has sent it since the last call, whatever the network did to it.
-    pub fn hear(&mut self, world: &World) -> Vec<Heard> {
-        let (address, records) = (world.address(self.host), world.trace().records());
-        let unread = &records[std::mem::replace(&mut self.read, records.len())..];
-        let (mut heard, mut plaintext) = (Vec::new(), Vec::new());
+    pub fn new_messages(&mut self, world: &World) -> Vec<SentMessage> {
+        let address = world.address(self.host);
+        let records = world.trace().records();
+        let unread = &records[self.read..];
+        self.read = records.len();
+        let mut heard = Vec::new();
+        let mut plaintext = Vec::new();
         for record in unread.iter().filter(|record| record.host == Some(self.node)) {
-            if let Happening::Sent(datagram) = &record.what
+            if let TraceEvent::Sent(datagram) = &record.event
                 && datagram.to == address
             {
                 let opened = self.session.open(&datagram.bytes, &mut plaintext);
                 let Message { kind, slot, payload, .. } = opened.expect("it is authentic").message;
-                heard.push(Heard { at: record.at, kind, slot, payload: payload.into() });
+                heard.push(SentMessage { at: record.at, kind, slot, payload: payload.into() });
             }
         }
         heard

@@ -12,7 +12,7 @@ use crate::coverage::Coverage;
 use crate::plan::Plan;
 use crate::run::Outcome;
 
-/// What a range of seeds has come to.
+/// The results of a range of seeds.
 pub struct Sweep {
     /// How many have been run.
     pub runs: u64,
@@ -30,12 +30,14 @@ impl Sweep {
     pub fn run(seeds: Range<u64>, most_failures: usize, progress: impl Fn(&Self) + Sync) -> Self {
         let empty =
             Self { runs: 0, simulated: Duration::ZERO, coverage: Coverage::NONE, failures: vec![] };
-        let (seeds, sweep) = (Mutex::new(seeds), Mutex::new(empty));
+        let seeds = Mutex::new(seeds);
+        let sweep = Mutex::new(empty);
         let next = || seeds.lock().next().filter(|_| sweep.lock().failures.len() < most_failures);
         let work = || {
             while let Some(seed) = next() {
                 let Outcome { trace, violation, length, .. } = Outcome::of(&Plan::from_seed(seed));
-                let (coverage, mut sweep) = (Coverage::of(&trace), sweep.lock());
+                let coverage = Coverage::of(&trace);
+                let mut sweep = sweep.lock();
                 sweep.runs += 1;
                 sweep.simulated += length;
                 sweep.coverage.add(&coverage);
@@ -44,7 +46,11 @@ impl Sweep {
             }
         };
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        thread::scope(|scope| (0..cores).for_each(|_| drop(scope.spawn(work))));
+        thread::scope(|scope| {
+            for _ in 0..cores {
+                scope.spawn(work);
+            }
+        });
         let mut sweep = sweep.into_inner();
         sweep.failures.sort_by_key(|&(seed, _)| seed);
         sweep

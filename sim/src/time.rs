@@ -1,3 +1,5 @@
+//! Simulated time.
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;

@@ -1,14 +1,14 @@
-//! Real binaries through plugging, restarts and loss, to see whether they grow. `ci/soak` runs it.
+//! Looks for leaks, by running real binaries through plugging, restarts and loss. Run `ci/soak`.
 
 #![allow(clippy::unwrap_used, reason = "a failure here should fail the soak")]
 
 #[cfg(target_os = "linux")]
-mod holdings;
-#[cfg(target_os = "linux")]
-mod household;
+mod cluster;
 #[cfg(target_os = "linux")]
 #[path = "../../tests/support/mod.rs"]
 mod support;
+#[cfg(target_os = "linux")]
+mod usage;
 
 #[cfg(not(target_os = "linux"))]
 fn main() {}
@@ -25,21 +25,22 @@ fn main() -> std::process::ExitCode {
         minutes: u64,
     }
 
-    // It drops packets, so it runs only as the first process of the namespaces that are made for it.
+    // It adds firewall rules, so it must run in the namespaces that ci/soak makes. There it has PID 1.
     if std::process::id() != 1 {
         println!("For the soak, run ci/soak.");
         return std::process::ExitCode::SUCCESS;
     }
     let Args { binary, minutes } = Args::parse();
-    let (mut household, began) = (household::Household::start(binary), Instant::now());
+    let mut cluster = cluster::Cluster::start(binary);
+    let began = Instant::now();
     let mut samples = Vec::new();
     while began.elapsed() < Duration::from_mins(minutes) {
-        household.round(samples.len());
-        let sample = household.stayers().map(holdings::Holdings::of);
+        cluster.round(samples.len());
+        let sample = cluster.long_lived_pids().map(usage::Usage::of);
         eprintln!("{:5} s {sample:?}", began.elapsed().as_secs());
         samples.push(sample);
     }
-    println!("{} rounds, {} presses.", samples.len(), household.presses);
-    let flat = holdings::judge(["Owner", "Consumer"], &samples);
-    u8::from(!flat).into()
+    println!("{} rounds, {} presses.", samples.len(), cluster.presses);
+    let flat = usage::report_growth(["Owner", "Consumer"], &samples);
+    if flat { std::process::ExitCode::SUCCESS } else { std::process::ExitCode::FAILURE }
 }

@@ -1,34 +1,37 @@
-//! P2: a peer's keyboard does not exist for us, and its touchpad moves no pointer, until the user says so.
+//! P2: a peer's keyboard is ignored, and its touchpad moves no pointer, until the user allows it.
 
 use std::collections::BTreeSet;
 
-use super::{Checker, Scene, Verdict, require};
-use crate::host::HostId;
-use crate::trace::{Deed, Happening};
+use super::{CheckResult, Checker, WorldView, require};
+use crate::topology::HostId;
+use crate::trace::{TraceEvent, UserAction};
 
 #[derive(Default)]
 pub(super) struct Desktop {
+    /// Each host, with a peer whose keyboards and pointers it has allowed.
     allowed: BTreeSet<(HostId, HostId)>,
 }
 
 impl Checker for Desktop {
-    fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
-        match what {
-            Happening::Deed(Deed::AllowedDesktop(peer)) => _ = self.allowed.insert((host, *peer)),
-            Happening::Paired(peer) => _ = self.allowed.remove(&(host, scene.peer(peer))),
-            Happening::DeviceAdded { peer, id } | Happening::Input { peer, id, .. } => {
-                let gamepad = scene.device(id).is_some_and(|it| scene.plan.devices[it.0].gamepad);
-                let allowed = gamepad || self.allowed.contains(&(host, scene.peer(peer)));
+    fn observe(&mut self, view: &WorldView, host: HostId, event: &TraceEvent) -> CheckResult {
+        match event {
+            TraceEvent::User(UserAction::AllowedDesktop(peer)) => {
+                _ = self.allowed.insert((host, *peer))
+            }
+            TraceEvent::Paired(peer) => _ = self.allowed.remove(&(host, view.peer(peer))),
+            TraceEvent::DeviceAdded { peer, id } | TraceEvent::Input { peer, id, .. } => {
+                let gamepad = view.device(id).is_some_and(|it| view.plan.devices[it.0].gamepad);
+                let allowed = gamepad || self.allowed.contains(&(host, view.peer(peer)));
                 require!(host, allowed, "let in the keyboard {id}");
             }
-            Happening::PeripheralCreated(id) if let Some(device) = scene.device(id) => {
-                let allowed = self.allowed.contains(&(host, scene.owner(device)));
+            TraceEvent::PeripheralCreated(id) if let Some(device) = view.device(id) => {
+                let allowed = self.allowed.contains(&(host, view.owner(device)));
                 require!(host, allowed, "made a virtual keyboard for {id}");
             }
-            Happening::PointerAllowed(player, true)
-                if let Some(device) = scene.source(host, *player) =>
+            TraceEvent::PointerAllowed(player, true)
+                if let Some(device) = view.source(host, *player) =>
             {
-                let allowed = self.allowed.contains(&(host, scene.owner(device)));
+                let allowed = self.allowed.contains(&(host, view.owner(device)));
                 require!(host, allowed, "let {player} move the pointer");
             }
             _ => {}

@@ -2,26 +2,31 @@
 
 use padlink_link::testing::Kind;
 
-use super::{Checker, Scene, Verdict, require};
-use crate::host::HostId;
-use crate::trace::Happening;
+use super::{CheckResult, Checker, WorldView, require};
+use crate::topology::HostId;
+use crate::trace::TraceEvent;
 
 pub(super) struct Extensions;
 
 impl Checker for Extensions {
-    fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
-        match what {
-            Happening::Sent(datagram) if let Some((peer, header)) = scene.addressee(datagram) => {
-                let offered = header.kind != Kind::PRIVATE || scene.is_padlink(peer);
-                require!(host, offered, "sent an extension to {}, a PadForge", scene.name(peer));
+    fn observe(&mut self, view: &WorldView, host: HostId, event: &TraceEvent) -> CheckResult {
+        match event {
+            TraceEvent::Sent(datagram) if let Some((peer, header)) = view.addressee(datagram) => {
+                let offered = header.kind != Kind::PRIVATE || view.is_padlink(peer);
+                require!(host, offered, "sent an extension to {}, a PadForge", view.name(peer));
             }
-            Happening::Puzzled(puzzle) => {
-                require!(host, puzzle.is_harmless(), "was sent what no PadForge sends: {puzzle:?}");
+            TraceEvent::Anomaly(anomaly) => {
+                require!(
+                    host,
+                    anomaly.is_harmless(),
+                    "was sent what no PadForge sends: {anomaly:?}"
+                );
             }
-            Happening::Census(census) => {
-                for (peer, padlink) in census.links.iter().map(|(it, is)| (scene.peer(it), *is)) {
-                    let right = padlink == scene.is_padlink(peer);
-                    require!(host, right, "was misled about what {} offers", scene.name(peer));
+            TraceEvent::Snapshot(snapshot) => {
+                for (peer, taken_for_padlink) in &snapshot.links {
+                    let peer = view.peer(peer);
+                    let right = *taken_for_padlink == view.is_padlink(peer);
+                    require!(host, right, "was misled about what {} offers", view.name(peer));
                 }
             }
             _ => {}

@@ -7,96 +7,114 @@ use std::time::Duration;
 use padlink_link::ports::Player;
 use padlink_link::testing::Kind;
 
-use super::scene::ends_process;
-use super::{Checker, Scene, Verdict, require};
-use crate::host::HostId;
+use super::view::ends_process;
+use super::{CheckResult, Checker, WorldView, require};
+use crate::datagram::Header;
 use crate::time::millis;
-use crate::trace::{Deed, Fault, Happening};
+use crate::topology::{HostId, OUTSIDER};
+use crate::trace::{FaultEvent, TraceEvent, UserAction};
 
-const LAPSE_WITHIN: Duration = millis(500);
+const STOPPED_WITHIN: Duration = millis(500);
 const STOP_COPIES: u32 = 3;
 const STOP_COPIES_WITHIN: Duration = millis(200);
-/// After this one a link can send nothing, so it is left to the owner to end its forces.
-const LAST_SEQUENCE: u32 = u32::MAX - 1;
 
 #[derive(Default)]
 pub(super) struct Forces {
     playing: BTreeSet<(HostId, Player)>,
-    /// By consumer and owner: when a game stopped its rumble, and the effects sent since.
-    stops: BTreeMap<(HostId, HostId), (Duration, u32)>,
+    /// By consumer and owner.
+    stops: BTreeMap<(HostId, HostId), Stop>,
+}
+
+/// A game has stopped its rumble, so the consumer must send that several times.
+struct Stop {
+    at: Duration,
+    /// The effects sent since.
+    copies: u32,
 }
 
 impl Checker for Forces {
-    fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
-        let rumbling = &scene.process(host).rumbling;
-        match what {
-            Happening::Exited => {
+    fn observe(&mut self, view: &WorldView, host: HostId, event: &TraceEvent) -> CheckResult {
+        let rumbling = &view.process(host).rumbling;
+        match event {
+            TraceEvent::Exited => {
                 require!(host, rumbling.is_empty(), "exited with a motor running");
             }
-            Happening::Unlinked(peer, _) => {
-                let peer = scene.peer(peer);
+            TraceEvent::Unlinked(peer, _) => {
+                let peer = view.peer(peer);
                 let stopped = rumbling.values().all(|&consumer| consumer != peer);
-                require!(host, stopped, "rumbles on after unlinking {}", scene.name(peer));
+                require!(host, stopped, "rumbles on after unlinking {}", view.name(peer));
             }
-            Happening::PadDestroyed(player) => _ = self.playing.remove(&(host, *player)),
-            Happening::Deed(Deed::Rumbled(player, 1..)) => {
+            TraceEvent::PadDestroyed(player) => _ = self.playing.remove(&(host, *player)),
+            TraceEvent::User(UserAction::Rumbled(player, 1..)) => {
                 _ = self.playing.insert((host, *player));
             }
-            Happening::Deed(Deed::Rumbled(player, 0)) if self.playing.remove(&(host, *player)) => {
-                let owner = scene.source(host, *player).map(|device| scene.owner(device));
-                self.stops.extend(owner.map(|owner| ((host, owner), (scene.now, 0))));
-            }
-            Happening::Sent(datagram)
-                if let Some((owner, header)) = scene.addressee(datagram)
-                    && header.sequence == LAST_SEQUENCE =>
+            TraceEvent::User(UserAction::Rumbled(player, 0))
+                if self.playing.remove(&(host, *player)) =>
             {
+                if let Some(device) = view.source(host, *player) {
+                    self.stops.insert((host, view.owner(device)), Stop { at: view.now, copies: 0 });
+                }
+            }
+            TraceEvent::Sent(datagram)
+                if let Some((owner, header)) = view.addressee(datagram)
+                    && header.sequence == Header::LAST_SEQUENCE =>
+            {
+                // The link can send nothing more, so the owner has to end the force by itself.
                 self.stops.remove(&(host, owner));
             }
-            Happening::Sent(datagram)
-                if let Some((owner, header)) = scene.addressee(datagram)
+            TraceEvent::Sent(datagram)
+                if let Some((owner, header)) = view.addressee(datagram)
                     && header.kind == Kind::OUTPUT =>
             {
-                // A stop that did not leave at once had no address to go to, so its repeats are short.
-                self.stops.retain(|&key, (since, copies)| {
-                    *copies += u32::from(key == (host, owner));
-                    key != (host, owner) || *copies > 1 || *since == scene.now
-                });
+                self.count_copy(view.now, (host, owner));
             }
             _ => {}
         }
-        if may_interrupt_repeats(what) {
+        if may_interrupt_repeats(event) {
             self.stops.retain(|&(consumer, _), _| consumer != host);
         }
         Ok(())
     }
 
-    fn overdue(&self, scene: &Scene) -> Verdict {
-        for (host, process) in scene.awake() {
+    fn overdue(&self, view: &WorldView) -> CheckResult {
+        for (host, process) in view.awake() {
             for (&device, &consumer) in &process.rumbling {
-                let silence = scene.silence(host, consumer, Kind::OUTPUT);
-                let timely = silence <= LAPSE_WITHIN || !scene.is_padlink(consumer);
-                require!(host, timely, "rumbles {} after {silence:?} of silence", scene.id(device));
+                let silence = view.silence(host, consumer, Kind::OUTPUT);
+                let timely = silence <= STOPPED_WITHIN || !view.is_padlink(consumer);
+                require!(host, timely, "rumbles {} after {silence:?} of silence", view.id(device));
             }
         }
-        for (&(host, owner), &(since, copies)) in &self.stops {
+        for (&(host, owner), &Stop { at, copies }) in &self.stops {
             // With none at all, the link has no address to send to.
             let enough = !(1..STOP_COPIES).contains(&copies);
-            let timely = enough || scene.now - since <= STOP_COPIES_WITHIN;
-            require!(host, timely, "sent {} a stop only {copies} times", scene.name(owner));
+            let timely = enough || view.now - at <= STOP_COPIES_WITHIN;
+            require!(host, timely, "sent {} a stop only {copies} times", view.name(owner));
         }
         Ok(())
     }
 }
 
+impl Forces {
+    fn count_copy(&mut self, now: Duration, key: (HostId, HostId)) {
+        let Some(stop) = self.stops.get_mut(&key) else { return };
+        stop.copies += 1;
+        // A first copy that leaves late means that the link had no address at first. The earlier
+        // copies were never sent, so there is nothing to count.
+        if stop.copies == 1 && stop.at != now {
+            self.stops.remove(&key);
+        }
+    }
+}
+
 /// Whether the device or its link may be gone, or the datagrams may now go to an impostor.
-fn may_interrupt_repeats(what: &Happening) -> bool {
-    ends_process(what)
+fn may_interrupt_repeats(event: &TraceEvent) -> bool {
+    ends_process(event)
         || matches!(
-            what,
-            Happening::DeviceRemoved { .. }
-                | Happening::Streamed { .. }
-                | Happening::PathChanged(..)
-                | Happening::Fault(Fault::Asleep(_))
+            event,
+            TraceEvent::DeviceRemoved { .. }
+                | TraceEvent::HandshakeArrived { .. }
+                | TraceEvent::PathChanged(..)
+                | TraceEvent::Fault(FaultEvent::Asleep(_))
         )
-        || matches!(what, Happening::Sent(datagram) if datagram.to.ip() == crate::World::OUTSIDER)
+        || matches!(event, TraceEvent::Sent(datagram) if datagram.to.ip() == OUTSIDER)
 }

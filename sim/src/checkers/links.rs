@@ -5,64 +5,66 @@ use std::time::Duration;
 
 use padlink_link::UnlinkReason;
 
-use super::{Checker, Scene, Verdict, require};
-use crate::host::HostId;
+use super::{CheckResult, Checker, WorldView, require};
 use crate::time::seconds;
-use crate::trace::{Fault, Happening};
+use crate::topology::HostId;
+use crate::trace::{FaultEvent, TraceEvent};
 
 /// Well inside a link's timeout of 15 seconds, on any clock.
 const RECENT: Duration = seconds(10);
 
 #[derive(Default)]
 pub(super) struct Links {
-    routes: BTreeMap<(HostId, HostId), Route>,
+    /// By receiver and sender.
+    routes: BTreeMap<(HostId, HostId), Arrivals>,
 }
 
+/// What has reached one host from another.
 #[derive(Clone, Copy, Default)]
-struct Route {
+struct Arrivals {
     /// When the newest datagram to arrive was sent.
     newest: Duration,
-    /// When a datagram last arrived, and what `newest` was before that instant.
-    arrival: (Duration, Duration),
+    /// When a datagram last arrived.
+    last_arrival: Duration,
+    /// What `newest` was just before `last_arrival`.
+    newest_before: Duration,
     /// When the datagram that brought the link up was sent.
-    proven: Option<Duration>,
+    linked_by: Option<Duration>,
     last_handshake: Duration,
 }
 
 impl Checker for Links {
-    fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
-        match what {
-            Happening::Arrived { from, sent, .. } => {
+    fn observe(&mut self, view: &WorldView, host: HostId, event: &TraceEvent) -> CheckResult {
+        match event {
+            TraceEvent::Arrived { from, sent, .. } => {
                 let route = self.route(host, *from);
-                if route.arrival.0 < scene.now {
-                    route.arrival = (scene.now, route.newest);
+                if route.last_arrival < view.now {
+                    route.last_arrival = view.now;
+                    route.newest_before = route.newest;
                 }
                 route.newest = route.newest.max(*sent);
             }
-            Happening::Streamed { from } => {
-                self.route(host, *from).last_handshake = scene.now;
-                self.route(*from, host).last_handshake = scene.now;
+            TraceEvent::HandshakeArrived { from } => {
+                self.route(host, *from).last_handshake = view.now;
+                self.route(*from, host).last_handshake = view.now;
             }
-            Happening::Linked(peer) => {
-                let route = self.route(host, scene.peer(peer));
-                route.proven = Some(route.newest);
+            TraceEvent::Linked(peer) => {
+                let route = self.route(host, view.peer(peer));
+                route.linked_by = Some(route.newest);
             }
-            Happening::Fault(Fault::ClockStep(_)) => self.routes.retain(|&(it, _), _| it != host),
-            Happening::Unlinked(peer, UnlinkReason::Timeout) => {
-                let peer = scene.peer(peer);
+            TraceEvent::Fault(FaultEvent::ClockStep(_)) => {
+                self.routes.retain(|&(receiver, _), _| receiver != host)
+            }
+            TraceEvent::Unlinked(peer, UnlinkReason::Timeout) => {
+                let peer = view.peer(peer);
                 let route = *self.route(host, peer);
                 // After another handshake, the peer may be using a key that we never took up.
-                let same_key = route.proven >= Some(route.last_handshake);
+                let same_key = route.linked_by >= Some(route.last_handshake);
                 // A datagram that arrives in the very instant of the timeout may lose the race.
-                let (arrived, before) = route.arrival;
-                let newest = if arrived == scene.now { before } else { route.newest };
-                let heard = same_key && scene.now - newest < RECENT;
-                require!(
-                    host,
-                    !heard,
-                    "timed {} out while its datagrams arrived",
-                    scene.name(peer)
-                );
+                let raced = route.last_arrival == view.now;
+                let newest = if raced { route.newest_before } else { route.newest };
+                let heard = same_key && view.now - newest < RECENT;
+                require!(host, !heard, "timed {} out while its datagrams arrived", view.name(peer));
             }
             _ => {}
         }
@@ -71,7 +73,7 @@ impl Checker for Links {
 }
 
 impl Links {
-    fn route(&mut self, host: HostId, peer: HostId) -> &mut Route {
+    fn route(&mut self, host: HostId, peer: HostId) -> &mut Arrivals {
         self.routes.entry((host, peer)).or_default()
     }
 }

@@ -1,4 +1,5 @@
-//! The promises, as readers of the trace. A checker never touches a node, and opens no payload.
+//! One checker for each promise. A checker only reads the trace: it never touches a node, and
+//! decrypts no payload.
 
 mod bounds;
 mod convergence;
@@ -11,21 +12,20 @@ mod order;
 mod pads;
 mod presses;
 mod probes;
-mod scene;
 mod silence;
 mod storage;
 mod third_parties;
 mod trust;
+mod view;
 
 use std::any::Any;
 use std::fmt;
 use std::time::Duration;
 
-use scene::Scene;
+use view::WorldView;
 
-use crate::host::HostId;
 use crate::plan::Plan;
-use crate::trace::{Happening, Record};
+use crate::trace::{Record, TraceEvent};
 use crate::world::World;
 
 /// A broken promise.
@@ -41,21 +41,21 @@ pub struct Violation {
     pub detail: String,
 }
 
-/// Follows one promise through a trace. The [`Scene`] is as it was just before each call.
+/// Follows one promise through a trace. The [`WorldView`] is as it was just before each call.
 trait Checker {
     /// Takes the next record.
-    fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict;
+    fn observe(&mut self, view: &WorldView, host: HostId, event: &TraceEvent) -> CheckResult;
 
     /// Looks for what should have happened by now.
-    fn overdue(&self, _: &Scene) -> Verdict {
+    fn overdue(&self, _: &WorldView) -> CheckResult {
         Ok(())
     }
 }
 
-/// The node at fault, and what it did.
-type Verdict = Result<(), (HostId, String)>;
+/// The error names the node at fault, and what it did.
+type CheckResult = Result<(), (HostId, String)>;
 
-/// Returns a verdict against `$host` unless `$holds`.
+/// Returns an error that blames `$host`, unless `$holds`.
 macro_rules! require {
     ($host:expr, $holds:expr, $($detail:tt)+) => {
         let holds: bool = $holds;
@@ -66,14 +66,16 @@ macro_rules! require {
 }
 use require;
 
+use crate::topology::HostId;
+
 /// Every checker, and how far they have read.
-pub(crate) struct Jury<'a> {
-    scene: Scene<'a>,
+pub(crate) struct Checkers<'a> {
+    view: WorldView<'a>,
     checkers: Vec<(&'static str, Box<dyn Checker>)>,
     read: usize,
 }
 
-impl<'a> Jury<'a> {
+impl<'a> Checkers<'a> {
     pub(crate) fn new(plan: &'a Plan, world: &World) -> Self {
         let checkers: Vec<(_, Box<dyn Checker>)> = vec![
             ("P1 only paired peers", Box::<trust::Trust>::default()),
@@ -91,38 +93,51 @@ impl<'a> Jury<'a> {
             ("a heard link stays up", Box::<links::Links>::default()),
             ("queues are bounded", Box::<bounds::Bounds>::default()),
         ];
-        Self { scene: Scene::new(plan, world), checkers, read: 0 }
+        Self { view: WorldView::new(plan, world), checkers, read: 0 }
     }
 
-    /// Judges the records that are new since the last call.
+    /// Checks the records that are new since the last call.
     pub(crate) fn read(&mut self, records: &[Record]) -> Result<(), Violation> {
-        for record in &records[std::mem::replace(&mut self.read, records.len())..] {
-            let Some(host) = record.host else { continue };
-            let later = record.at.as_millis() > self.scene.now.as_millis();
-            self.scene.now = record.at;
-            for (promise, checker) in &mut self.checkers {
-                let timely = if later { checker.overdue(&self.scene) } else { Ok(()) };
-                let verdict = checker.observe(&self.scene, host, &record.what);
-                // A model of PadForge has made no promises, but its complaints are heard.
-                let counts =
-                    self.scene.is_padlink(host) || matches!(record.what, Happening::Puzzled(_));
-                timely
-                    .and(if counts { verdict } else { Ok(()) })
-                    .map_err(|charge| self.scene.violation(promise, charge))?;
-            }
-            self.scene.update(host, &record.what);
-        }
-        Ok(())
+        let unread = &records[self.read..];
+        self.read = records.len();
+        unread.iter().try_for_each(|record| self.check(record))
     }
 
     /// Whether all is as it must be once faults have stopped.
     pub(crate) fn converged(&mut self, now: Duration) -> Result<(), Violation> {
-        self.scene.now = now;
-        convergence::check(&self.scene).map_err(|it| self.scene.violation("P3 convergence", it))
+        self.view.now = now;
+        convergence::check(&self.view)
+            .map_err(|failure| Violation::new(&self.view, "P3 convergence", failure))
+    }
+
+    fn check(&mut self, record: &Record) -> Result<(), Violation> {
+        let Some(host) = record.host else { return Ok(()) };
+        // Deadlines are checked at most once a millisecond.
+        let time_passed = record.at.as_millis() > self.view.now.as_millis();
+        self.view.now = record.at;
+        // The promises do not bind a PadForge model, but an anomaly there is padlink's doing.
+        let binding = self.view.is_padlink(host) || matches!(record.event, TraceEvent::Anomaly(_));
+        for (promise, checker) in &mut self.checkers {
+            let violation = |failure| Violation::new(&self.view, promise, failure);
+            if time_passed {
+                checker.overdue(&self.view).map_err(violation)?;
+            }
+            let result = checker.observe(&self.view, host, &record.event);
+            if binding {
+                result.map_err(violation)?;
+            }
+        }
+        self.view.update(host, &record.event);
+        Ok(())
     }
 }
 
 impl Violation {
+    fn new(view: &WorldView, promise: &'static str, (host, detail): (HostId, String)) -> Self {
+        let detail = format!("{} {detail}", view.name(host));
+        Self { promise, at: view.now, host: Some(host), detail }
+    }
+
     pub(crate) fn panic(at: Duration, payload: &(dyn Any + Send)) -> Self {
         let text = payload.downcast_ref::<String>().map(String::as_str);
         let detail = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or_default().into();

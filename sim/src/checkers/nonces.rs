@@ -1,43 +1,45 @@
-//! No nonce is used twice under one key, as far as an onlooker without the keys can tell.
+//! No nonce is used twice under one key, as far as an observer without the keys can tell.
 //!
 //! A counter may start over only after a handshake. And nodes say the same things all the time, so
 //! a keystream that is used twice, in either direction or on any link, shows as equal ciphertexts.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Checker, Scene, Verdict, require};
-use crate::host::HostId;
-use crate::network::Header;
-use crate::trace::Happening;
+use super::{CheckResult, Checker, WorldView, require};
+use crate::datagram::Header;
+use crate::topology::HostId;
+use crate::trace::TraceEvent;
 
 const TAG_BYTES: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Nonces {
-    routes: BTreeMap<(HostId, HostId), Route>,
+    /// By sender and receiver.
+    counters: BTreeMap<(HostId, HostId), Counter>,
     /// The first eight bytes of every ciphertext, or of the tag if there is no payload.
-    openings: BTreeSet<u64>,
+    ciphertext_starts: BTreeSet<u64>,
 }
 
 #[derive(Default)]
-struct Route {
+struct Counter {
     last: Option<u32>,
-    /// Handshake messages read and not yet accounted for by a fresh counter.
+    /// Handshake messages that the sender has received. Each allows the counter one restart.
     messages: u32,
     /// The highest number of all was sent, and no handshake message has been read since.
     used_up: bool,
 }
 
 impl Checker for Nonces {
-    fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
-        match what {
-            Happening::Streamed { from } => {
-                let route = self.routes.entry((host, *from)).or_default();
-                (route.messages, route.used_up) = (route.messages + 1, false);
+    fn observe(&mut self, view: &WorldView, host: HostId, event: &TraceEvent) -> CheckResult {
+        match event {
+            TraceEvent::HandshakeArrived { from } => {
+                let route = self.counters.entry((host, *from)).or_default();
+                route.messages += 1;
+                route.used_up = false;
             }
-            Happening::Sent(datagram) if let Some((peer, header)) = scene.addressee(datagram) => {
-                let (route, name) =
-                    (self.routes.entry((host, peer)).or_default(), scene.name(peer));
+            TraceEvent::Sent(datagram) if let Some((peer, header)) = view.addressee(datagram) => {
+                let route = self.counters.entry((host, peer)).or_default();
+                let name = view.name(peer);
                 let sequence = header.sequence;
                 require!(host, !route.used_up, "let its counter for {name} wrap");
                 route.used_up = sequence == u32::MAX;
@@ -46,8 +48,9 @@ impl Checker for Nonces {
                     route.messages -= 1;
                 }
                 let sealed = &datagram.bytes[Header::BYTES..];
-                let opening = sealed.first_chunk().filter(|_| sealed.len() >= TAG_BYTES);
-                let fresh = opening.is_some_and(|it| self.openings.insert(u64::from_le_bytes(*it)));
+                let start = sealed.first_chunk().filter(|_| sealed.len() >= TAG_BYTES);
+                let fresh = start
+                    .is_some_and(|bytes| self.ciphertext_starts.insert(u64::from_le_bytes(*bytes)));
                 require!(host, fresh, "sent {name} a ciphertext that was seen before");
             }
             _ => {}

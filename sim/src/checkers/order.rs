@@ -1,5 +1,5 @@
-//! P3: what a consumer shows is an ordered subsequence of what the owner's hands did, plus
-//! releases to the device's rest.
+//! P3: the states that a consumer shows are an ordered subsequence of the real device's states,
+//! apart from releases to the device's rest.
 //!
 //! Switches and axes are followed apart, because a consumer may show a press that it has recovered
 //! together with a newer position of the sticks.
@@ -8,49 +8,51 @@ use std::collections::BTreeMap;
 
 use padlink_link::wire::input::InputState;
 
-use super::{Checker, Scene, Verdict, require};
-use crate::host::HostId;
+use super::{CheckResult, Checker, WorldView, require};
 use crate::plan::DeviceId;
-use crate::trace::Happening;
+use crate::topology::HostId;
+use crate::trace::TraceEvent;
 
 #[derive(Default)]
 pub(super) struct Order {
+    /// Every state that each real device has had.
     played: BTreeMap<DeviceId, Vec<InputState>>,
-    /// The earliest place in `played` that each part of what was last shown can have come from.
-    cursors: BTreeMap<(HostId, DeviceId, Outlet), [usize; 2]>,
+    /// For each of [`PARTS`], the earliest index in `played` that matches what was last shown.
+    cursors: BTreeMap<(HostId, DeviceId, Output), [usize; 2]>,
 }
 
+/// Where a consumer shows a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Outlet {
+enum Output {
     Event,
     VirtualPad,
 }
 
-type Alike = fn(&InputState, &InputState) -> bool;
+type Comparison = fn(&InputState, &InputState) -> bool;
 
-const PARTS: [(&str, Alike); 2] = [
+const PARTS: [(&str, Comparison); 2] = [
     ("buttons", |one, other| (one.buttons, one.povs) == (other.buttons, other.povs)),
     ("axes", |one, other| (one.axes, one.sliders) == (other.axes, other.sliders)),
 ];
 
 impl Checker for Order {
-    fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
-        match what {
-            Happening::Played { id, state } if let Some(device) = scene.device(id) => {
+    fn observe(&mut self, view: &WorldView, host: HostId, event: &TraceEvent) -> CheckResult {
+        match event {
+            TraceEvent::InputSet { id, state } if let Some(device) = view.device(id) => {
                 self.played.entry(device).or_default().push((**state).clone());
                 Ok(())
             }
-            Happening::Input { peer, id, state } if !scene.is_at_rest(id, state) => {
-                let device = scene.device(id).filter(|&it| scene.owner(it) == scene.peer(peer));
+            TraceEvent::Input { peer, id, state } if !view.is_at_rest(id, state) => {
+                let device = view.device(id).filter(|&it| view.owner(it) == view.peer(peer));
                 let device = device.ok_or_else(|| (host, format!("invented input on {id}")))?;
-                self.follow(scene, (host, device, Outlet::Event), state)
+                self.follow(view, (host, device, Output::Event), state)
             }
-            Happening::PadShowed(player, state) => {
-                let Some(device) = scene.source(host, *player) else {
-                    require!(host, scene.is_any_rest(state), "moved {player} with no source");
+            TraceEvent::PadUpdated(player, state) => {
+                let Some(device) = view.source(host, *player) else {
+                    require!(host, view.is_any_rest(state), "moved {player} with no source");
                     return Ok(());
                 };
-                self.follow(scene, (host, device, Outlet::VirtualPad), state)
+                self.follow(view, (host, device, Output::VirtualPad), state)
             }
             _ => Ok(()),
         }
@@ -58,23 +60,25 @@ impl Checker for Order {
 }
 
 impl Order {
+    /// Moves the cursors up to `shown`, which must be at or after them.
     fn follow(
         &mut self,
-        scene: &Scene,
-        key: (HostId, DeviceId, Outlet),
+        view: &WorldView,
+        key: (HostId, DeviceId, Output),
         shown: &InputState,
-    ) -> Verdict {
-        let (host, device, outlet) = key;
+    ) -> CheckResult {
+        let (host, device, output) = key;
         let played = self.played.entry(device).or_default();
-        for (cursor, (part, alike)) in self.cursors.entry(key).or_default().iter_mut().zip(PARTS) {
-            if alike(shown, &scene.rests[device.0]) {
+        for (cursor, (part, equal)) in self.cursors.entry(key).or_default().iter_mut().zip(PARTS) {
+            if equal(shown, &view.rests[device.0]) {
                 continue;
             }
-            let ahead = played[*cursor..].iter().position(|state| alike(state, shown));
-            let how =
-                || if played.iter().any(|it| alike(it, shown)) { "stale" } else { "invented" };
-            let id = scene.id(device);
-            require!(host, ahead.is_some(), "showed {} {part} for {id} ({outlet:?})", how());
+            let ahead = played[*cursor..].iter().position(|state| equal(state, shown));
+            let how = || {
+                if played.iter().any(|state| equal(state, shown)) { "stale" } else { "invented" }
+            };
+            let id = view.id(device);
+            require!(host, ahead.is_some(), "showed {} {part} for {id} ({output:?})", how());
             *cursor += ahead.unwrap_or_default();
         }
         Ok(())

@@ -7,88 +7,108 @@ use std::time::Duration;
 use padlink_link::ports::Player;
 use padlink_link::{Placement, UnlinkReason};
 
-use super::scene::ends_process;
-use super::{Checker, Scene, Verdict, require};
-use crate::host::HostId;
+use super::view::ends_process;
+use super::{CheckResult, Checker, WorldView, require};
 use crate::plan::DeviceId;
 use crate::time::seconds;
-use crate::trace::{Deed, Fault, Happening};
+use crate::topology::HostId;
+use crate::trace::{FaultEvent, TraceEvent, UserAction};
 
-const OUTLIVES: Duration = seconds(60);
-const GHOST_AFTER: Duration = seconds(66);
+const KEPT_FOR: Duration = seconds(60);
+const REMOVED_WITHIN: Duration = seconds(66);
 /// A player number that is this old must be on a disk that works.
 const SAVED_WITHIN: Duration = seconds(2);
 
 #[derive(Default)]
 pub(super) struct Pads {
-    tenants: BTreeMap<(HostId, Player), Tenant>,
-    /// The number that each consumer owes each device, and since when.
-    numbers: BTreeMap<(HostId, DeviceId), (Player, Duration)>,
+    sources: BTreeMap<(HostId, Player), PadSource>,
+    /// The player number that each consumer must give each device.
+    numbers: BTreeMap<(HostId, DeviceId), PlayerNumber>,
     /// Consumers and owners between which a user has ended the sharing.
-    parted: BTreeSet<(HostId, HostId)>,
+    unshared: BTreeSet<(HostId, HostId)>,
     cannot_save: BTreeSet<HostId>,
-    /// Those told to exit. They play on while their stops are repeated.
+    /// Hosts that were told to exit. They keep running while they repeat their stops.
     quitting: BTreeSet<HostId>,
 }
 
-/// The latest source of a pad.
-struct Tenant {
+/// The player that a device was first given.
+#[derive(Clone, Copy)]
+struct PlayerNumber {
+    player: Player,
+    /// When, moved later by any time that the consumer has slept since.
+    since: Duration,
+}
+
+/// The device that last fed a virtual pad.
+struct PadSource {
     device: DeviceId,
+    /// When it stopped doing so.
     left: Option<Duration>,
     /// How far the consumer's clock has jumped since then.
     skipped: Duration,
 }
 
 impl Checker for Pads {
-    fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
-        match what {
-            _ if ends_process(what) => {
+    fn observe(&mut self, view: &WorldView, host: HostId, event: &TraceEvent) -> CheckResult {
+        match event {
+            _ if ends_process(event) => {
                 self.quitting.remove(&host);
-                self.tenants.retain(|&(consumer, _), _| consumer != host);
+                self.sources.retain(|&(consumer, _), _| consumer != host);
                 let unsaved =
-                    |since| self.cannot_save.contains(&host) || scene.now < since + SAVED_WITHIN;
-                self.numbers.retain(|&(it, _), &mut (_, since)| it != host || !unsaved(since));
+                    |since| self.cannot_save.contains(&host) || view.now < since + SAVED_WITHIN;
+                self.numbers.retain(|&(consumer, _), &mut PlayerNumber { since, .. }| {
+                    consumer != host || !unsaved(since)
+                });
             }
-            Happening::Fault(Fault::DiskFull(true)) => _ = self.cannot_save.insert(host),
+            TraceEvent::Fault(FaultEvent::DiskFull(true)) => _ = self.cannot_save.insert(host),
             // Nothing is saved during a sleep.
-            Happening::Fault(Fault::Asleep(false)) if scene.host(host).asleep => {
-                let slept = scene.now - scene.process(host).alert_since;
-                let here = self.numbers.iter_mut().filter(|((consumer, _), _)| *consumer == host);
-                here.for_each(|(_, (_, since))| *since += slept);
-            }
-            Happening::Fault(Fault::ClockStep(jump)) => {
-                let here = self.tenants.iter_mut().filter(|((consumer, _), _)| *consumer == host);
-                here.for_each(|(_, tenant)| tenant.skipped += *jump);
-            }
-            Happening::Deed(Deed::Quit) => {
-                self.quitting.insert(host);
-                self.parted.extend((0..scene.plan.nodes.len()).map(|it| (HostId(it), host)));
-            }
-            Happening::Deed(Deed::Withdrew(peer)) => _ = self.parted.insert((*peer, host)),
-            Happening::Deed(Deed::Revoked(peer)) => {
-                self.parted.extend([(*peer, host), (host, *peer)]);
-                self.numbers.retain(|&(it, device), _| (it, scene.owner(device)) != (host, *peer));
-            }
-            Happening::Placed { id, placement, .. } if let Some(device) = scene.device(id) => {
-                self.leave(scene, host, device);
-                if let Placement::Seated(player) = *placement {
-                    return self.seat(scene, host, device, player);
+            TraceEvent::Fault(FaultEvent::Asleep(false)) if view.host(host).asleep => {
+                let slept = view.now - view.process(host).awake_since;
+                for (&(consumer, _), number) in &mut self.numbers {
+                    if consumer == host {
+                        number.since += slept;
+                    }
                 }
             }
-            Happening::DeviceRemoved { id, .. } if let Some(device) = scene.device(id) => {
-                self.leave(scene, host, device);
+            TraceEvent::Fault(FaultEvent::ClockStep(jump)) => {
+                for (&(consumer, _), source) in &mut self.sources {
+                    if consumer == host {
+                        source.skipped += *jump;
+                    }
+                }
             }
-            Happening::PadDestroyed(player)
-                if let Some(it) = self.tenants.remove(&(host, *player)) =>
+            TraceEvent::User(UserAction::Quit) => {
+                self.quitting.insert(host);
+                self.unshared.extend((0..view.plan.nodes.len()).map(|it| (HostId(it), host)));
+            }
+            TraceEvent::User(UserAction::Withdrew(peer)) => _ = self.unshared.insert((*peer, host)),
+            TraceEvent::User(UserAction::Revoked(peer)) => {
+                self.unshared.extend([(*peer, host), (host, *peer)]);
+                self.numbers.retain(|&(consumer, device), _| {
+                    (consumer, view.owner(device)) != (host, *peer)
+                });
+            }
+            TraceEvent::Placed { id, placement, .. } if let Some(device) = view.device(id) => {
+                self.leave(view, host, device);
+                if let Placement::Seated(player) = *placement {
+                    return self.seat(view, host, device, player);
+                }
+            }
+            TraceEvent::DeviceRemoved { id, .. } if let Some(device) = view.device(id) => {
+                self.leave(view, host, device);
+            }
+            TraceEvent::PadDestroyed(player)
+                if let Some(source) = self.sources.remove(&(host, *player)) =>
             {
-                let absence = it.left.map_or(Duration::ZERO, |left| scene.now - left + it.skipped);
+                let absence =
+                    source.left.map_or(Duration::ZERO, |left| view.now - left + source.skipped);
                 let asked = self.quitting.contains(&host)
-                    || self.parted.contains(&(host, scene.owner(it.device)));
-                require!(host, asked || absence >= OUTLIVES, "removed {player} after {absence:?}");
+                    || self.unshared.contains(&(host, view.owner(source.device)));
+                require!(host, asked || absence >= KEPT_FOR, "removed {player} after {absence:?}");
             }
-            Happening::Unlinked(peer, UnlinkReason::Goodbye) => {
-                let mut here = self.tenants.iter().filter(|((consumer, _), _)| *consumer == host);
-                let gone = here.all(|(_, it)| scene.owner(it.device) != scene.peer(peer));
+            TraceEvent::Unlinked(peer, UnlinkReason::Goodbye) => {
+                let mut here = self.sources.iter().filter(|((consumer, _), _)| *consumer == host);
+                let gone = here.all(|(_, source)| view.owner(source.device) != view.peer(peer));
                 require!(host, gone, "kept a pad whose owner said goodbye");
             }
             _ => {}
@@ -96,32 +116,40 @@ impl Checker for Pads {
         Ok(())
     }
 
-    fn overdue(&self, scene: &Scene) -> Verdict {
-        for (&(host, player), tenant) in &self.tenants {
-            let Some(left) = tenant.left.filter(|_| !scene.host(host).asleep) else { continue };
-            let absence = scene.now - left.max(scene.process(host).alert_since);
-            require!(host, absence < GHOST_AFTER, "still has {player} after {absence:?}");
+    fn overdue(&self, view: &WorldView) -> CheckResult {
+        for (&(host, player), source) in &self.sources {
+            let Some(left) = source.left.filter(|_| !view.host(host).asleep) else { continue };
+            let absence = view.now - left.max(view.process(host).awake_since);
+            require!(host, absence < REMOVED_WITHIN, "still has {player} after {absence:?}");
         }
         Ok(())
     }
 }
 
 impl Pads {
-    fn seat(&mut self, scene: &Scene, host: HostId, device: DeviceId, player: Player) -> Verdict {
-        let (id, tenant) =
-            (scene.id(device), Tenant { device, left: None, skipped: Duration::ZERO });
-        let vacant = self.tenants.insert((host, player), tenant).is_none_or(|it| it.left.is_some());
-        let crowded = scene.plan.devices.len() > Player::COUNT.into();
+    fn seat(
+        &mut self,
+        view: &WorldView,
+        host: HostId,
+        device: DeviceId,
+        player: Player,
+    ) -> CheckResult {
+        let id = view.id(device);
+        let source = PadSource { device, left: None, skipped: Duration::ZERO };
+        let vacant = self.sources.insert((host, player), source).is_none_or(|it| it.left.is_some());
+        let crowded = view.plan.devices.len() > Player::COUNT.into();
         require!(host, vacant || crowded, "put {id} on {player}, which is taken");
-        let &mut (owed, _) = self.numbers.entry((host, device)).or_insert((player, scene.now));
-        require!(host, owed == player || crowded, "moved {id} from {owed} to {player}");
+        let first = PlayerNumber { player, since: view.now };
+        let expected = self.numbers.entry((host, device)).or_insert(first).player;
+        require!(host, expected == player || crowded, "moved {id} from {expected} to {player}");
         Ok(())
     }
 
-    fn leave(&mut self, scene: &Scene, host: HostId, device: DeviceId) {
-        for ((consumer, _), tenant) in &mut self.tenants {
-            if (*consumer, tenant.device, tenant.left) == (host, device, None) {
-                (tenant.left, tenant.skipped) = (Some(scene.now), Duration::ZERO);
+    fn leave(&mut self, view: &WorldView, host: HostId, device: DeviceId) {
+        for ((consumer, _), source) in &mut self.sources {
+            if (*consumer, source.device, source.left) == (host, device, None) {
+                source.left = Some(view.now);
+                source.skipped = Duration::ZERO;
             }
         }
     }

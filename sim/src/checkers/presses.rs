@@ -10,41 +10,45 @@ use padlink_link::testing::Kind;
 use padlink_link::wire::BitSet;
 use padlink_link::wire::input::InputState;
 
-use super::scene::ends_process;
-use super::{Checker, Scene, Verdict, require};
-use crate::host::HostId;
+use super::view::ends_process;
+use super::{CheckResult, Checker, WorldView, require};
 use crate::plan::DeviceId;
 use crate::time::millis;
-use crate::trace::{Fault, Happening};
+use crate::topology::HostId;
+use crate::trace::{FaultEvent, TraceEvent, UserAction};
 
 /// Inside the promised 250 ms, by a margin for drifting clocks.
 const CARRIED_FOR: Duration = millis(200);
-const IN_GOOD_TIME: Duration = millis(100);
-/// By then the playback, which is never 250 ms behind, has had its turn.
+const TIMELY_WITHIN: Duration = millis(100);
+/// Enough for a frame to arrive and be played back, which never lags by more than 250 ms.
 const SHOWN_WITHIN: Duration = millis(600);
 
-/// The documented size of a trailer. The plans' hands can outdo it, though no person's can.
+/// The documented size of a trailer. A plan's input can exceed it, though no person's can.
 const MAX_TRANSITIONS: usize = 128;
 
 type Switches = (BitSet<32>, [Option<u16>; 4]);
 
 #[derive(Default)]
 pub(super) struct Presses {
-    /// What each consumer that is in step with a device has still to show.
-    owed: BTreeMap<(HostId, DeviceId), VecDeque<Change>>,
+    /// The changes that each consumer has still to show. There is an entry only while the
+    /// consumer's state is known to follow the device's.
+    pending: BTreeMap<(HostId, DeviceId), VecDeque<Change>>,
     /// When anything last happened to a host that ends or renews its links or devices.
     disturbed: BTreeMap<HostId, Duration>,
-    /// Those cut off during a handshake, which can leave the two ends with different keys.
+    /// Hosts that were cut off during a handshake, which can leave the two ends with different
+    /// keys.
     stalled: BTreeSet<HostId>,
     last_played: BTreeMap<DeviceId, Duration>,
 }
 
+/// A press or release on a real device.
 struct Change {
     to: Switches,
     at: Duration,
     transitions: usize,
-    /// Some frame that knows of it has arrived, however late.
+    /// A frame that was sent after it has arrived, however late.
     reached: bool,
+    /// Such a frame has arrived in time, so the change must be shown.
     carried: bool,
 }
 
@@ -52,46 +56,45 @@ fn switches(state: &InputState) -> Switches {
     (state.buttons, state.povs)
 }
 
-fn shown_on(scene: &Scene, host: HostId, device: DeviceId) -> Option<Switches> {
-    scene.process(host).remotes.get(&device).map(|remote| switches(&remote.state))
+fn shown_on(view: &WorldView, host: HostId, device: DeviceId) -> Option<Switches> {
+    view.process(host).remotes.get(&device).map(|remote| switches(&remote.state))
 }
 
-fn is_long_ago(scene: &Scene, moment: Option<&Duration>) -> bool {
-    moment.is_none_or(|at| scene.now - *at > SHOWN_WITHIN)
+fn is_long_ago(view: &WorldView, moment: Option<&Duration>) -> bool {
+    moment.is_none_or(|at| view.now - *at > SHOWN_WITHIN)
 }
 
 impl Checker for Presses {
-    fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
-        match what {
-            Happening::Played { id, state }
-                if let Some(device) = scene.device(id)
-                    && switches(state) != switches(&scene.real[device.0]) =>
+    fn observe(&mut self, view: &WorldView, host: HostId, event: &TraceEvent) -> CheckResult {
+        match event {
+            TraceEvent::InputSet { id, state }
+                if let Some(device) = view.device(id)
+                    && switches(state) != switches(&view.real[device.0]) =>
             {
-                self.expect(scene, device, switches(state));
+                self.expect(view, device, switches(state));
             }
-            Happening::Arrived { from, kind: Kind::INPUT, sent } => {
-                let timely = scene.now - *sent <= IN_GOOD_TIME;
-                let theirs = self
-                    .owed
-                    .iter_mut()
-                    .filter(|(key, _)| key.0 == host && scene.owner(key.1) == *from);
-                for change in theirs.flat_map(|(_, owed)| owed) {
+            TraceEvent::Arrived { from, kind: Kind::INPUT, sent } => {
+                let timely = view.now - *sent <= TIMELY_WITHIN;
+                let theirs = self.pending.iter_mut().filter(|((consumer, device), _)| {
+                    *consumer == host && view.owner(*device) == *from
+                });
+                for change in theirs.flat_map(|(_, pending)| pending) {
                     change.reached |= change.at <= *sent;
                     change.carried |=
                         timely && change.at < *sent && *sent <= change.at + CARRIED_FOR;
                 }
             }
-            Happening::Input { id, state, .. } if let Some(device) = scene.device(id) => {
-                return self.tick_off(scene, (host, device), switches(state));
+            TraceEvent::Input { id, state, .. } if let Some(device) = view.device(id) => {
+                return self.check_shown(view, (host, device), switches(state));
             }
-            Happening::Fault(Fault::CutOffFrom(_)) if !self.is_calm(scene, host) => {
+            TraceEvent::Fault(FaultEvent::Partition(_)) if !self.is_stable(view, host) => {
                 self.stalled.insert(host);
             }
-            Happening::Fault(Fault::Healed) => _ = self.stalled.remove(&host),
-            _ if disturbs(what) => {
-                self.disturbed.insert(host, scene.now);
-                self.owed.retain(|&(consumer, device), _| {
-                    consumer != host && scene.owner(device) != host
+            TraceEvent::Fault(FaultEvent::Healed) => _ = self.stalled.remove(&host),
+            _ if disturbs(event) => {
+                self.disturbed.insert(host, view.now);
+                self.pending.retain(|&(consumer, device), _| {
+                    consumer != host && view.owner(device) != host
                 });
             }
             _ => {}
@@ -99,13 +102,14 @@ impl Checker for Presses {
         Ok(())
     }
 
-    fn overdue(&self, scene: &Scene) -> Verdict {
-        for (&(host, device), owed) in &self.owed {
+    fn overdue(&self, view: &WorldView) -> CheckResult {
+        for (&(host, device), pending) in &self.pending {
             // A release has nothing to show if its press was dropped as too old.
-            let is_news = |change: &Change| Some(change.to) != shown_on(scene, host, device);
-            if let Some(Change { at, .. }) = owed.iter().find(|it| it.carried && is_news(it)) {
-                let id = scene.id(device);
-                require!(host, scene.now - *at < SHOWN_WITHIN, "lost what {id} did at {at:?}");
+            let is_visible = |change: &Change| Some(change.to) != shown_on(view, host, device);
+            if let Some(Change { at, .. }) = pending.iter().find(|it| it.carried && is_visible(it))
+            {
+                let id = view.id(device);
+                require!(host, view.now - *at < SHOWN_WITHIN, "lost what {id} did at {at:?}");
             }
         }
         Ok(())
@@ -113,60 +117,76 @@ impl Checker for Presses {
 }
 
 impl Presses {
-    fn is_calm(&self, scene: &Scene, host: HostId) -> bool {
-        is_long_ago(scene, self.disturbed.get(&host)) && !self.stalled.contains(&host)
+    /// Whether the host's links and devices have been stable for a while.
+    fn is_stable(&self, view: &WorldView, host: HostId) -> bool {
+        is_long_ago(view, self.disturbed.get(&host)) && !self.stalled.contains(&host)
     }
 
-    fn expect(&mut self, scene: &Scene, device: DeviceId, to: Switches) {
-        let owner = scene.owner(device);
-        let alone = scene.plan.devices.iter().filter(|it| it.owner == owner).count() == 1;
-        let was_still = is_long_ago(scene, self.last_played.insert(device, scene.now).as_ref());
-        if alone && was_still && scene.is_padlink(owner) && self.is_calm(scene, owner) {
-            for (host, _) in scene.awake() {
-                if shown_on(scene, host, device) == Some(switches(&scene.real[device.0]))
-                    && self.is_calm(scene, host)
+    /// Records a change that consumers must show. One that comes after a pause starts the check
+    /// for each consumer that is up to date.
+    fn expect(&mut self, view: &WorldView, device: DeviceId, to: Switches) {
+        let owner = view.owner(device);
+        let alone = view.plan.devices.iter().filter(|it| it.owner == owner).count() == 1;
+        let was_still = is_long_ago(view, self.last_played.insert(device, view.now).as_ref());
+        if alone && was_still && view.is_padlink(owner) && self.is_stable(view, owner) {
+            for (host, _) in view.awake() {
+                if shown_on(view, host, device) == Some(switches(&view.real[device.0]))
+                    && self.is_stable(view, host)
                 {
-                    self.owed.insert((host, device), VecDeque::new());
+                    self.pending.insert((host, device), VecDeque::new());
                 }
             }
         }
-        let from = switches(&scene.real[device.0]);
+        let from = switches(&view.real[device.0]);
         let turned = from.1.iter().zip(to.1).filter(|(from, to)| *from != to).count();
         let transitions = (from.0 ^ to.0).iter().count() + turned;
-        self.owed.retain(|key, owed| {
+        self.pending.retain(|key, pending| {
             if key.1 == device {
-                let at = scene.now;
-                owed.push_back(Change { to, at, transitions, reached: false, carried: false });
+                let at = view.now;
+                pending.push_back(Change { to, at, transitions, reached: false, carried: false });
             }
-            owed.iter().map(|change| change.transitions).sum::<usize>() <= MAX_TRANSITIONS
+            pending.iter().map(|change| change.transitions).sum::<usize>() <= MAX_TRANSITIONS
         });
     }
 
-    fn tick_off(&mut self, scene: &Scene, key: (HostId, DeviceId), shown: Switches) -> Verdict {
+    /// Checks that `shown` is the next pending change.
+    fn check_shown(
+        &mut self,
+        view: &WorldView,
+        key: (HostId, DeviceId),
+        shown: Switches,
+    ) -> CheckResult {
         let (host, device) = key;
-        let before = shown_on(scene, host, device);
-        let Some(owed) = self.owed.get_mut(&key).filter(|_| before != Some(shown)) else {
+        let before = shown_on(view, host, device);
+        let Some(pending) = self.pending.get_mut(&key).filter(|_| before != Some(shown)) else {
             return Ok(());
         };
-        let next = owed.pop_front();
+        let next = pending.pop_front();
         let sure =
-            next.as_ref().is_none_or(|next| next.carried || scene.now - next.at < CARRIED_FOR);
+            next.as_ref().is_none_or(|next| next.carried || view.now - next.at < CARRIED_FOR);
         if sure && next.is_some_and(|next| next.reached && next.to == shown) {
             return Ok(());
         }
-        // After an outage or a release, where the consumer stands is unknown until all is still.
-        self.owed.remove(&key);
+        // After an outage or a release, the consumer's position is unknown until the next pause.
+        self.pending.remove(&key);
         let excused = !sure || shown == Switches::default();
-        require!(host, excused, "skipped or repeated a press of {}", scene.id(device));
+        require!(host, excused, "skipped or repeated a press of {}", view.id(device));
         Ok(())
     }
 }
 
-fn disturbs(what: &Happening) -> bool {
-    use Happening::{Deed, DeviceAdded, DeviceRemoved, Plugged, Streamed, Unlinked, Unplugged};
-    ends_process(what)
-        || matches!(what, Happening::Fault(Fault::Asleep(_) | Fault::ClockStep(_)))
-        || matches!(what, Streamed { .. } | Unlinked(..) | Plugged { .. } | Unplugged { .. })
-        || matches!(what, DeviceAdded { .. } | DeviceRemoved { .. })
-        || matches!(what, Deed(crate::trace::Deed::Withdrew(_)))
+/// Whether the event ends or renews the host's links or devices.
+fn disturbs(event: &TraceEvent) -> bool {
+    ends_process(event)
+        || matches!(
+            event,
+            TraceEvent::Fault(FaultEvent::Asleep(_) | FaultEvent::ClockStep(_))
+                | TraceEvent::HandshakeArrived { .. }
+                | TraceEvent::Unlinked(..)
+                | TraceEvent::Plugged { .. }
+                | TraceEvent::Unplugged { .. }
+                | TraceEvent::DeviceAdded { .. }
+                | TraceEvent::DeviceRemoved { .. }
+                | TraceEvent::User(UserAction::Withdrew(_))
+        )
 }

@@ -1,14 +1,14 @@
-//! Probes are paced, whatever codes, records and offers ask for.
+//! Hole-punching pings keep to their rate, however many addresses a peer names.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use padlink_link::testing::{Frame, Probe};
 
-use super::{Checker, Scene, Verdict, require};
-use crate::host::HostId;
+use super::{CheckResult, Checker, WorldView, require};
 use crate::time::seconds;
-use crate::trace::{Fault, Happening};
+use crate::topology::HostId;
+use crate::trace::{FaultEvent, TraceEvent};
 
 /// The documented rate and burst, on the fastest clock that a plan has.
 const PINGS_PER_SECOND: usize = 510 + 32;
@@ -19,15 +19,15 @@ pub(super) struct Probes {
 }
 
 impl Checker for Probes {
-    fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
-        match what {
-            Happening::Sent(datagram)
+    fn observe(&mut self, view: &WorldView, host: HostId, event: &TraceEvent) -> CheckResult {
+        match event {
+            TraceEvent::Sent(datagram)
                 if let Ok(Frame::Probe(Probe { pong: false, .. })) =
                     Frame::decode(&datagram.bytes) =>
             {
                 let pings = self.last_second.entry(host).or_default();
-                while pings.pop_front_if(|at| scene.now - *at >= seconds(1)).is_some() {}
-                pings.push_back(scene.now);
+                while pings.pop_front_if(|at| view.now - *at >= seconds(1)).is_some() {}
+                pings.push_back(view.now);
                 require!(
                     host,
                     pings.len() <= PINGS_PER_SECOND,
@@ -35,7 +35,7 @@ impl Checker for Probes {
                     pings.len()
                 );
             }
-            Happening::Started | Happening::Fault(Fault::ClockStep(_)) => {
+            TraceEvent::Started | TraceEvent::Fault(FaultEvent::ClockStep(_)) => {
                 _ = self.last_second.remove(&host)
             }
             _ => {}

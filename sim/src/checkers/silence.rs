@@ -1,6 +1,6 @@
 //! P4, for input: a silent device goes to its own rest within 500 ms, and offline at 3 s. Only
-//! the drift of a padlink's resting stick may stay until then. For a wheel, a gamepad's neutral
-//! is pedals held down.
+//! the drift of a padlink's resting stick may stay until then. The rest must be the device's own,
+//! because a gamepad's neutral state would hold a wheel's pedals down.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -9,11 +9,11 @@ use padlink_link::Placement;
 use padlink_link::testing::Kind;
 use padlink_link::wire::input::{InputState, axis};
 
-use super::{Checker, Scene, Verdict, require};
-use crate::host::HostId;
+use super::{CheckResult, Checker, WorldView, require};
 use crate::plan::DeviceId;
 use crate::time::millis;
-use crate::trace::Happening;
+use crate::topology::HostId;
+use crate::trace::TraceEvent;
 
 const NEUTRAL_WITHIN: Duration = millis(500);
 /// Three seconds on the slowest clock that a plan has.
@@ -23,40 +23,42 @@ const DRIFT: u16 = 2048;
 
 #[derive(Default)]
 pub(super) struct Silence {
-    /// A device that has not spoken since it was placed is not yet silent.
-    has_spoken: BTreeSet<(HostId, DeviceId)>,
+    /// The devices that have sent input since they were placed. Only those must go offline.
+    has_sent_input: BTreeSet<(HostId, DeviceId)>,
 }
 
 impl Checker for Silence {
-    fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
-        match what {
-            Happening::Input { id, state, .. } if !scene.is_at_rest(id, state) => {
-                self.has_spoken.extend(scene.device(id).map(|device| (host, device)));
+    fn observe(&mut self, view: &WorldView, host: HostId, event: &TraceEvent) -> CheckResult {
+        match event {
+            TraceEvent::Input { id, state, .. } if !view.is_at_rest(id, state) => {
+                self.has_sent_input.extend(view.device(id).map(|device| (host, device)));
             }
-            Happening::Placed { id, .. } if let Some(device) = scene.device(id) => {
-                self.has_spoken.remove(&(host, device));
+            TraceEvent::Placed { id, .. } if let Some(device) = view.device(id) => {
+                self.has_sent_input.remove(&(host, device));
             }
             _ => {}
         }
         Ok(())
     }
 
-    fn overdue(&self, scene: &Scene) -> Verdict {
-        for (host, process) in scene.awake() {
+    fn overdue(&self, view: &WorldView) -> CheckResult {
+        for (host, process) in view.awake() {
             for (&device, remote) in &process.remotes {
-                let silence = scene.silence(host, scene.owner(device), Kind::INPUT);
+                let silence = view.silence(host, view.owner(device), Kind::INPUT);
                 if silence <= NEUTRAL_WITHIN {
                     continue;
                 }
-                let (id, player) = (scene.id(device), remote.placement.player());
+                let id = view.id(device);
+                let player = remote.placement.player();
                 let pad = player.and_then(|player| process.pads.get(&player));
-                let may_drift = silence <= OFFLINE_WITHIN && scene.is_padlink(scene.owner(device));
-                let rest = &scene.rests[device.0];
+                let may_drift = silence <= OFFLINE_WITHIN && view.is_padlink(view.owner(device));
+                let rest = &view.rests[device.0];
                 let harmless =
                     |state: &InputState| state == rest || (may_drift && only_drifts(state, rest));
                 let released = harmless(&remote.state) && pad.is_none_or(harmless);
                 require!(host, released, "still holds {id} after {silence:?} of silence");
-                let late = silence > OFFLINE_WITHIN && self.has_spoken.contains(&(host, device));
+                let late =
+                    silence > OFFLINE_WITHIN && self.has_sent_input.contains(&(host, device));
                 let offline = remote.placement == Placement::Offline;
                 require!(host, offline || !late, "has {id} online after {silence:?} of silence");
             }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Checker, Scene, Verdict, require};
-use crate::host::HostId;
-use crate::trace::{Deed, Happening};
+use super::{CheckResult, Checker, WorldView, require};
+use crate::topology::HostId;
+use crate::trace::{TraceEvent, UserAction};
 
 #[derive(Default)]
 pub(super) struct Storage {
@@ -12,24 +12,25 @@ pub(super) struct Storage {
 }
 
 impl Checker for Storage {
-    fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
-        let stored = &scene.host(host).stored;
-        match what {
-            Happening::Deed(Deed::Revoked(peer)) => _ = self.revoked.insert((host, *peer)),
-            Happening::Paired(peer) => {
-                let peer = scene.peer(peer);
+    fn observe(&mut self, view: &WorldView, host: HostId, event: &TraceEvent) -> CheckResult {
+        let stored = &view.host(host).stored;
+        match event {
+            TraceEvent::User(UserAction::Revoked(peer)) => _ = self.revoked.insert((host, *peer)),
+            TraceEvent::Paired(peer) => {
+                let peer = view.peer(peer);
                 self.revoked.remove(&(host, peer));
-                require!(host, stored.contains(&peer), "paired {} unsaved", scene.name(peer));
+                require!(host, stored.contains(&peer), "paired {} unsaved", view.name(peer));
             }
-            Happening::Saved { peers } => {
+            TraceEvent::Saved { peers } => {
                 for &peer in stored.iter().filter(|&&peer| !self.revoked.contains(&(host, peer))) {
-                    let kept = peers.iter().any(|it| scene.peer(it) == peer);
-                    require!(host, kept, "dropped {} from its disk", scene.name(peer));
+                    let kept = peers.iter().any(|it| view.peer(it) == peer);
+                    require!(host, kept, "dropped {} from its disk", view.name(peer));
                 }
             }
-            Happening::Census(census) => {
-                let trusted: BTreeSet<_> = census.trusted.iter().map(|it| scene.peer(it)).collect();
-                let expected = &scene.process(host).trusted;
+            TraceEvent::Snapshot(snapshot) => {
+                let trusted: BTreeSet<_> =
+                    snapshot.trusted.iter().map(|it| view.peer(it)).collect();
+                let expected = &view.process(host).trusted;
                 require!(host, trusted == *expected, "trusts {trusted:?} and not {expected:?}");
             }
             _ => {}

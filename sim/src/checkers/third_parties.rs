@@ -2,29 +2,28 @@
 
 use std::net::{IpAddr, Ipv4Addr};
 
-use super::{Checker, Scene, Verdict, require};
-use crate::host::HostId;
-use crate::trace::Happening;
-use crate::world::World;
+use super::{CheckResult, Checker, WorldView, require};
+use crate::topology::{HostId, OUTSIDER};
+use crate::trace::TraceEvent;
 
 pub(super) struct ThirdParties;
 
 impl Checker for ThirdParties {
-    fn observe(&mut self, scene: &Scene, host: HostId, what: &Happening) -> Verdict {
-        let ip = match what {
-            _ if scene.plan.is_abroad() => return Ok(()),
-            Happening::Contacted(service) => return Err((host, format!("contacted {service:?}"))),
-            Happening::Sent(datagram) => datagram.to.ip(),
-            Happening::Called(address) => address.ip(),
-            Happening::LookedUp(name) => {
-                let local = scene.plan.nodes.iter().any(|node| node.name == name);
+    fn observe(&mut self, view: &WorldView, host: HostId, event: &TraceEvent) -> CheckResult {
+        let ip = match event {
+            _ if view.plan.uses_internet() => return Ok(()),
+            TraceEvent::Contacted(service) => return Err((host, format!("contacted {service:?}"))),
+            TraceEvent::Sent(datagram) => datagram.to.ip(),
+            TraceEvent::Dialed(address) => address.ip(),
+            TraceEvent::LookedUp(name) => {
+                let local = view.plan.nodes.iter().any(|node| node.name == name);
                 require!(host, local || name.parse::<IpAddr>().is_ok(), "looked up {name}");
                 return Ok(());
             }
             _ => return Ok(()),
         };
-        // A peer whose newest datagram the man in the middle forwards seems to have moved to him.
-        let local = scene.addresses.contains_key(&ip) || ip == World::OUTSIDER;
+        // When a man in the middle forwards a peer's newest datagram, the peer seems to have moved.
+        let local = view.addresses.contains_key(&ip) || ip == OUTSIDER;
         require!(host, local || ip == Ipv4Addr::BROADCAST, "contacted {ip}");
         Ok(())
     }

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::io::{Write, stdout};
 use std::ops::Range;
 
-use padlink_sim::drpc::{Reach, Run};
+use padlink_sim::drpc::{RarePath, Run};
 use serde_json::{Value, json};
 
-use super::Verdict;
+use super::Passed;
 
 /// From this many seeds up, every rare path must be reached.
 const COMPLETE_FROM: usize = 100;
 
-pub(crate) fn run(seed: u64, json: bool) -> Verdict {
+pub(crate) fn run(seed: u64, json: bool) -> Passed {
     let run = Run::of(seed);
     if json {
         let mut object = json!(run);
@@ -20,31 +20,37 @@ pub(crate) fn run(seed: u64, json: bool) -> Verdict {
         writeln!(stdout(), "{object}")?;
     } else {
         writeln!(stdout(), "{}\nReached: {:?}", run.faults.join("\n"), run.reached)?;
-        let sound = || format!("The controller was always right. Trace {}", run.trace_digest);
-        writeln!(stdout(), "{}", run.violation.clone().unwrap_or_else(sound))?;
+        let passed = || format!("The controller was always right. Trace {}", run.trace_digest);
+        writeln!(stdout(), "{}", run.violation.clone().unwrap_or_else(passed))?;
     }
     Ok(run.violation.is_none())
 }
 
-/// What a range of seeds has come to.
+/// The results of a range of seeds.
 pub(crate) struct Sweep {
     passed: usize,
     /// How many runs reached each rare path.
-    reached: BTreeMap<Reach, usize>,
+    reached: BTreeMap<RarePath, usize>,
     failure: Option<(u64, String)>,
 }
 
 impl Sweep {
     /// Stops at the first seed that fails.
-    pub(crate) fn run(mut seeds: Range<u64>) -> Self {
-        let (mut reached, mut passed) = (BTreeMap::from(Reach::ALL.map(|it| (it, 0))), 0);
-        let failure = seeds.find_map(|seed| {
+    pub(crate) fn run(seeds: Range<u64>) -> Self {
+        let reached = RarePath::ALL.map(|path| (path, 0)).into();
+        let mut sweep = Self { passed: 0, reached, failure: None };
+        for seed in seeds {
             let run = Run::of(seed);
-            run.reached.iter().for_each(|&it| *reached.entry(it).or_default() += 1);
-            passed += usize::from(run.violation.is_none());
-            Some((seed, run.violation?))
-        });
-        Self { passed, reached, failure }
+            for path in run.reached {
+                *sweep.reached.entry(path).or_default() += 1;
+            }
+            if let Some(violation) = run.violation {
+                sweep.failure = Some((seed, violation));
+                break;
+            }
+            sweep.passed += 1;
+        }
+        sweep
     }
 
     pub(super) fn is_ok(&self) -> bool {
@@ -53,12 +59,17 @@ impl Sweep {
     }
 
     pub(super) fn to_json(&self) -> Value {
-        let (Self { passed, reached, .. }, (seed, violation)) =
-            (self, self.failure.clone().unzip());
-        json!({ "ok": self.is_ok(), "passed": passed, "reached": reached, "seed": seed, "violation": violation })
+        let (seed, violation) = self.failure.clone().unzip();
+        json!({
+            "ok": self.is_ok(),
+            "passed": self.passed,
+            "reached": self.reached,
+            "seed": seed,
+            "violation": violation,
+        })
     }
 
-    pub(crate) fn print(&self, json: bool) -> Verdict {
+    pub(crate) fn print(&self, json: bool) -> Passed {
         let mut out = stdout();
         if json {
             writeln!(out, "{}", self.to_json())?;
@@ -69,9 +80,9 @@ impl Sweep {
             )?;
         } else {
             writeln!(out, "   Runs  Rare path")?;
-            self.reached
-                .iter()
-                .try_for_each(|(reach, runs)| writeln!(out, "{runs:7}  {reach:?}"))?;
+            for (path, runs) in &self.reached {
+                writeln!(out, "{runs:7}  {path:?}")?;
+            }
             let remark = if self.is_ok() { "" } else { ", but a rare path was never reached" };
             writeln!(out, "{} daRPC seeds passed{remark}", self.passed)?;
         }

@@ -11,13 +11,13 @@ use std::ops::Range;
 use padlink_sim::{Matrix, NatTable};
 
 /// Whether every promise was kept, or why that could not be found out.
-pub(crate) type Verdict = Result<bool, Box<dyn Error>>;
+pub(crate) type Passed = Result<bool, Box<dyn Error>>;
 
 pub(crate) fn seeds_from(first: u64, count: u64) -> Result<Range<u64>, Box<dyn Error>> {
     Ok(first..first.checked_add(count).ok_or("seeds end at 2^64")?)
 }
 
-pub(crate) fn matrix(json: bool) -> Verdict {
+pub(crate) fn matrix(json: bool) -> Passed {
     let matrix = Matrix::measure();
     if json {
         writeln!(stdout(), "{}", serde_json::to_string(&matrix)?)?;
@@ -27,13 +27,13 @@ pub(crate) fn matrix(json: bool) -> Verdict {
     Ok(matrix.is_ok())
 }
 
-pub(crate) fn nat() -> Verdict {
+pub(crate) fn nat() -> Passed {
     let table = NatTable::measure();
     write!(stdout(), "{table}")?;
     Ok(table.is_ok())
 }
 
-pub(crate) fn speed() -> Verdict {
+pub(crate) fn speed() -> Passed {
     for (portable, place) in [(false, "on Linux"), (true, "elsewhere")] {
         let speed = padlink_sim::speed(portable);
         writeln!(stdout(), "{speed:.0} simulated seconds per second, with nodes as {place}")?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use padlink_sim::{Outcome, Plan, SCENARIOS, shrink, timeline};
 use serde_json::json;
 
-use super::Verdict;
+use super::Passed;
 
 #[derive(clap::Args)]
 #[group(id = "options")]
@@ -25,24 +25,26 @@ pub(crate) struct Options {
     trace: Option<PathBuf>,
 }
 
-pub(crate) fn seed(seed: u64, options: &Options) -> Verdict {
+pub(crate) fn seed(seed: u64, options: &Options) -> Passed {
     play(&format!("run --seed {seed}"), Plan::from_seed(seed), options)
 }
 
-pub(crate) fn scenario(name: &str, seed: u64, options: &Options) -> Verdict {
+pub(crate) fn scenario(name: &str, seed: u64, options: &Options) -> Passed {
     let scenario = SCENARIOS.iter().find(|it| it.name == name);
     let scenario =
         scenario.ok_or("there is no such scenario; `padlink-sim scenario` lists them")?;
     play(&format!("scenario {name} --seed {seed}"), scenario.plan(seed), options)
 }
 
-pub(crate) fn list_scenarios() -> Verdict {
-    SCENARIOS.iter().try_for_each(|it| writeln!(stdout(), "{:18} {}", it.name, it.summary))?;
+pub(crate) fn list_scenarios() -> Passed {
+    SCENARIOS
+        .iter()
+        .try_for_each(|scenario| writeln!(stdout(), "{:18} {}", scenario.name, scenario.summary))?;
     Ok(true)
 }
 
 /// `command` is the subcommand that picks `plan`.
-fn play(command: &str, mut plan: Plan, options: &Options) -> Verdict {
+fn play(command: &str, mut plan: Plan, options: &Options) -> Passed {
     if let Some(numbers) = &options.faults {
         let count = plan.faults.len();
         if let Some(number) = numbers.iter().find(|&&number| number >= count) {
@@ -60,14 +62,15 @@ fn play(command: &str, mut plan: Plan, options: &Options) -> Verdict {
     if let Some(path) = &options.trace {
         save(path, &outcome.transcript(&plan))?;
     }
-    let (ok, digest) = (outcome.violation.is_none(), hex::encode(outcome.trace.digest()));
+    let ok = outcome.violation.is_none();
+    let digest = hex::encode(outcome.trace.digest());
     if options.json {
         let violation = outcome.violation.as_ref().map(ToString::to_string);
         let result = json!({ "ok": ok, "trace_digest": digest, "violation": violation });
         writeln!(stdout(), "{result}")?;
         return Ok(ok);
     }
-    writeln!(stdout(), "{}", plan.as_played(&outcome.skipped()))?;
+    writeln!(stdout(), "{}", plan.summary(&outcome.skipped()))?;
     if let Some(violation) = outcome.violation {
         writeln!(stdout(), "{violation}")?;
         explain(command, plan, violation.promise)?;
@@ -77,11 +80,14 @@ fn play(command: &str, mut plan: Plan, options: &Options) -> Verdict {
     Ok(ok)
 }
 
+/// Prints the fewest faults of `plan` that still break `promise`, and the command that replays
+/// them.
 pub(super) fn explain(command: &str, plan: Plan, promise: &str) -> io::Result<()> {
     let shrunk = shrink(plan, promise);
-    writeln!(stdout(), "Shrunk to {}\nReplay: {}", shrunk.as_played(&[]), replay(command, &shrunk))
+    writeln!(stdout(), "Shrunk to {}\nReplay: {}", shrunk.summary(&[]), replay(command, &shrunk))
 }
 
+/// The command line that runs `plan` with just the faults that it has.
 pub(super) fn replay(command: &str, plan: &Plan) -> String {
     let numbers: Vec<_> = plan.faults.iter().map(|fault| fault.number.to_string()).collect();
     format!("padlink-sim {command} --faults {}", numbers.join(",")).trim_end().to_owned()

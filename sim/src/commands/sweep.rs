@@ -8,7 +8,7 @@ use padlink_sim::{Plan, Sweep, shrink};
 use serde_json::{Value, json};
 
 use super::run::{explain, replay};
-use super::{Verdict, drpc, seeds_from};
+use super::{Passed, drpc, seeds_from};
 
 /// How many lines of progress a sweep prints.
 const PROGRESS_LINES: u64 = 20;
@@ -31,8 +31,9 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(crate) fn run(&Args { seeds, from, failures, json }: &Args) -> Verdict {
-    let (count, seeds) = (seeds.get(), seeds_from(from, seeds.get())?);
+pub(crate) fn run(&Args { seeds, from, failures, json }: &Args) -> Passed {
+    let count = seeds.get();
+    let seeds = seeds_from(from, seeds.get())?;
     let drpc = drpc::Sweep::run(from..from + count / SEEDS_PER_DRPC_SEED);
     if !json && !drpc.print(false)? {
         return Ok(false);
@@ -40,23 +41,25 @@ pub(crate) fn run(&Args { seeds, from, failures, json }: &Args) -> Verdict {
     let started = Instant::now();
     let sweep = Sweep::run(seeds, failures.get(), |Sweep { runs, failures, .. }| {
         if runs % count.div_ceil(PROGRESS_LINES) == 0 {
-            let (failed, elapsed) = (failures.len(), started.elapsed());
+            let failed = failures.len();
+            let elapsed = started.elapsed();
             writeln!(stderr(), "{runs} of {count}, {failed} failed, {elapsed:.0?}").ok();
         }
     });
-    if json { for_scripts(&sweep, &drpc) } else { for_people(&sweep, started.elapsed()) }
+    if json { print_json(&sweep, &drpc) } else { print_text(&sweep, started.elapsed()) }
 }
 
-fn for_people(sweep: &Sweep, elapsed: Duration) -> Verdict {
+fn print_text(sweep: &Sweep, elapsed: Duration) -> Passed {
     for (seed, violation) in &sweep.failures {
         writeln!(stdout(), "\nSeed {seed}: {violation}")?;
         explain(&format!("run --seed {seed}"), Plan::from_seed(*seed), violation.promise)?;
     }
     if !sweep.failures.is_empty() {
-        writeln!(stdout(), "\nOnce mended, keep each seed in sim/regressions.txt.")?;
+        writeln!(stdout(), "\nOnce fixed, keep each seed in sim/regressions.txt.")?;
         return Ok(false);
     }
-    let (runs, simulated) = (sweep.runs, sweep.simulated.as_secs());
+    let runs = sweep.runs;
+    let simulated = sweep.simulated.as_secs();
     writeln!(stdout(), "   Runs  Rare path\n{}", sweep.coverage)?;
     writeln!(stdout(), "{runs} seeds passed: {simulated} s simulated in {elapsed:.1?}")?;
     if !sweep.is_ok() {
@@ -65,7 +68,7 @@ fn for_people(sweep: &Sweep, elapsed: Duration) -> Verdict {
     Ok(sweep.is_ok())
 }
 
-fn for_scripts(sweep: &Sweep, drpc: &drpc::Sweep) -> Verdict {
+fn print_json(sweep: &Sweep, drpc: &drpc::Sweep) -> Passed {
     let failures = sweep.failures.iter().map(|(seed, violation)| {
         let shrunk = shrink(Plan::from_seed(*seed), violation.promise);
         let replay = replay(&format!("run --seed {seed}"), &shrunk);

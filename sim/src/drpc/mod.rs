@@ -1,14 +1,14 @@
 //! The shipped daRPC controller and endpoint, each a process of one [`World`](crate::World).
 
-mod audit;
+mod checker;
+mod commands;
+mod coverage;
+mod game;
 mod pipe;
-mod play;
-mod reach;
 mod rig;
 mod run;
-mod witness;
 
-pub use reach::Reach;
+pub use coverage::RarePath;
+pub use game::GameFaults;
 pub use rig::Rig;
 pub use run::Run;
-pub use witness::Mood;

@@ -14,28 +14,29 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
-use super::Reach;
+use super::RarePath;
 use crate::network::Sockets;
 
 /// The faults of every pipe in a world.
-pub(super) struct Plumbing {
+pub(super) struct PipeFaults {
+    /// Each write is cut short at a random length.
     pub(super) splitting: bool,
     /// The next write of more than a byte goes out in part, and then its pipe is broken.
     pub(super) tearing: bool,
-    pub(super) reached: BTreeSet<Reach>,
+    pub(super) reached: BTreeSet<RarePath>,
     pub(super) rng: ChaCha8Rng,
 }
 
-/// One process's way to the game's pipe, from either side.
+/// Dials or accepts the game's pipe for one process.
 pub(super) struct Port {
     pub(super) sockets: Sockets,
     pub(super) game: SocketAddr,
-    pub(super) plumbing: Arc<Mutex<Plumbing>>,
+    pub(super) pipe_faults: Arc<Mutex<PipeFaults>>,
 }
 
 impl Port {
     fn pipe(&self, stream: Box<dyn Stream>) -> Box<dyn Stream> {
-        Box::new(Pipe { stream, plumbing: self.plumbing.clone(), torn: false })
+        Box::new(Pipe { stream, pipe_faults: self.pipe_faults.clone(), torn: false })
     }
 }
 
@@ -55,7 +56,7 @@ impl LocalListener for Port {
 
 struct Pipe {
     stream: Box<dyn Stream>,
-    plumbing: Arc<Mutex<Plumbing>>,
+    pipe_faults: Arc<Mutex<PipeFaults>>,
     torn: bool,
 }
 
@@ -69,7 +70,7 @@ impl AsyncRead for Pipe {
         ready!(Pin::new(&mut self.stream).poll_read(context, buffer))?;
         // The engine never asks for more than the rest of a frame.
         if (1..room).contains(&buffer.remaining()) {
-            self.plumbing.lock().reached.insert(Reach::SplitRead);
+            self.pipe_faults.lock().reached.insert(RarePath::SplitRead);
         }
         Poll::Ready(Ok(()))
     }
@@ -81,15 +82,15 @@ impl AsyncWrite for Pipe {
         context: &mut Context<'_>,
         mut bytes: &[u8],
     ) -> Poll<io::Result<usize>> {
-        let Self { stream, plumbing, torn } = self.get_mut();
-        let plumbing = &mut *plumbing.lock();
+        let Self { stream, pipe_faults, torn } = self.get_mut();
+        let pipe_faults = &mut *pipe_faults.lock();
         if *torn {
-            plumbing.reached.insert(Reach::TornFrame);
+            pipe_faults.reached.insert(RarePath::TornFrame);
             return Poll::Ready(Err(io::ErrorKind::BrokenPipe.into()));
         }
-        if bytes.len() > 1 && (plumbing.splitting || plumbing.tearing) {
-            *torn = std::mem::take(&mut plumbing.tearing);
-            bytes = &bytes[..plumbing.rng.random_range(1..bytes.len())];
+        if bytes.len() > 1 && (pipe_faults.splitting || pipe_faults.tearing) {
+            *torn = std::mem::take(&mut pipe_faults.tearing);
+            bytes = &bytes[..pipe_faults.rng.random_range(1..bytes.len())];
         }
         Pin::new(stream).poll_write(context, bytes)
     }

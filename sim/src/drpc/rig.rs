@@ -1,3 +1,5 @@
+//! A game and its controller, set up for a test to drive.
+
 use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -11,12 +13,14 @@ use padlink_drpc::{
 };
 use parking_lot::Mutex;
 
-use super::Mood;
-use super::audit::{Audit, Finding};
-use super::pipe::{Plumbing, Port};
-use super::witness::{Testimony, Witness};
+use super::GameFaults;
+use super::checker::{CheckResult, Checker};
+use super::game::{GameLog, RecordedGame};
+use super::pipe::{PipeFaults, Port};
 use crate::host::Host;
-use crate::{HostId, World, millis};
+use crate::time::millis;
+use crate::topology::HostId;
+use crate::world::World;
 
 /// A game with its endpoint, to connect to. Each start of it has the next process id, from 0.
 pub struct Rig {
@@ -24,24 +28,28 @@ pub struct Rig {
     pub world: World,
     /// The game's process.
     pub game: HostId,
-    pub(super) plumbing: Arc<Mutex<Plumbing>>,
-    pub(super) testimony: Arc<Mutex<Testimony>>,
-    pub(super) log: Rc<RefCell<Log>>,
+    pub(super) pipe_faults: Arc<Mutex<PipeFaults>>,
+    pub(super) game_log: Arc<Mutex<GameLog>>,
+    pub(super) log: Rc<RefCell<ControllerLog>>,
     /// Lends its clock and sockets to each [`Client`].
-    console: HostId,
+    client_host: HostId,
 }
 
+/// What the controller has reported, and what the checker made of it.
 #[derive(Default)]
-pub(super) struct Log {
-    pub(super) audit: Audit,
+pub(super) struct ControllerLog {
+    pub(super) checker: Checker,
     pub(super) violation: Option<String>,
     updates: Vec<Update>,
     commander: Option<Commander>,
 }
 
-impl Log {
-    pub(super) fn keep(&mut self, finding: Finding) {
-        self.violation = self.violation.take().or(finding.err());
+impl ControllerLog {
+    /// Keeps the first violation.
+    pub(super) fn record(&mut self, result: CheckResult) {
+        if self.violation.is_none() {
+            self.violation = result.err();
+        }
     }
 }
 
@@ -49,38 +57,49 @@ impl Rig {
     /// Starts the game.
     pub fn new(seed: u64, options: EndpointOptions) -> Self {
         let mut world = World::new(seed);
-        let (reached, rng) = (Default::default(), world.fork_rng());
-        let plumbing =
-            Arc::new(Mutex::new(Plumbing { splitting: false, tearing: false, reached, rng }));
-        let testimony = Arc::<Mutex<Testimony>>::default();
-        let shared = (plumbing.clone(), testimony.clone());
+        let reached = Default::default();
+        let rng = world.fork_rng();
+        let pipe_faults =
+            Arc::new(Mutex::new(PipeFaults { splitting: false, tearing: false, reached, rng }));
+        let game_log = Arc::<Mutex<GameLog>>::default();
+        let faults_for_game = pipe_faults.clone();
+        let log_for_game = game_log.clone();
         let game = world.add_program("game", move |host| {
-            let ((plumbing, testimony), mut options) = (shared.clone(), options.clone());
-            options.process_id = testimony.lock().lives.len().try_into().expect("it has few lives");
-            let witness = Witness::new(testimony, &options);
-            let endpoint = Endpoint::new(witness, host.clock.clone(), &*host.entropy, &options);
-            let port = Port { sockets: host.bind(), game: host.address(), plumbing };
+            let starts = log_for_game.lock().instances.len();
+            let mut options = options.clone();
+            options.process_id = starts.try_into().expect("the game restarts only a few times");
+            let recorded = RecordedGame::new(log_for_game.clone(), &options);
+            let endpoint = Endpoint::new(recorded, host.clock.clone(), &*host.entropy, &options);
+            let port = Port {
+                sockets: host.bind(),
+                game: host.address(),
+                pipe_faults: faults_for_game.clone(),
+            };
             async move { drop(endpoint.run(&port, drop).await) }.boxed_local()
         });
-        let console = world.add_program("console", |_| std::future::pending().boxed_local());
-        Self { world, game, plumbing, testimony, log: Rc::default(), console }
+        let client_host = world.add_program("console", |_| std::future::pending().boxed_local());
+        Self { world, game, pipe_faults, game_log, log: Rc::default(), client_host }
     }
 
     /// Starts a controller in a process of its own. All that it learns is checked.
     pub fn follow(&mut self, options: ClientOptions) -> HostId {
-        let (port, testimony, log) = (self.port(), self.testimony.clone(), self.log.clone());
+        let port = self.port();
+        let game_log = self.game_log.clone();
+        let log = self.log.clone();
         self.world.add_program("controller", move |host| {
             let mut controller =
                 Controller::new(Box::new(port(host)), host.clock.clone(), options.clone());
-            let (testimony, log) = (testimony.clone(), log.clone());
+            let game_log = game_log.clone();
+            let log = log.clone();
             log.borrow_mut().commander = Some(controller.commander());
-            log.borrow_mut().audit.state = None;
+            log.borrow_mut().checker.state = None;
             Box::pin(async move {
                 loop {
                     let update = controller.next().await;
-                    let (log, lives) = (&mut *log.borrow_mut(), &testimony.lock().lives);
-                    let finding = log.audit.observe(lives, &update, controller.state());
-                    log.keep(finding);
+                    let log = &mut *log.borrow_mut();
+                    let instances = &game_log.lock().instances;
+                    let result = log.checker.observe(instances, &update, controller.state());
+                    log.record(result);
                     log.updates.push(update);
                 }
             })
@@ -89,23 +108,29 @@ impl Rig {
 
     /// Lets time pass until a bare connection is made. [`World::finish`] runs its requests.
     pub fn connect(&mut self, options: &ClientOptions) -> Result<Client, SessionError> {
-        let console = self.world.host(self.console);
-        let (port, clock) = (self.port()(&console), console.clock.clone());
+        let client_host = self.world.host(self.client_host);
+        let port = self.port()(&client_host);
+        let clock = client_host.clock.clone();
         self.world.finish(async { Client::connect(port.dial().await?, clock, options).await })
     }
 
     /// Changes how the game misbehaves.
-    pub fn set_mood(&mut self, mood: Mood) {
-        self.testimony.lock().mood = mood;
+    pub fn set_game_faults(&mut self, game_faults: GameFaults) {
+        self.game_log.lock().game_faults = game_faults;
     }
 
     /// The commands that the game has started since it last started itself.
     pub fn started(&self) -> Vec<CommandKind> {
-        let lives = &self.testimony.lock().lives;
-        lives.last().iter().flat_map(|life| &life.started).map(|(_, kind)| kind.clone()).collect()
+        let instances = &self.game_log.lock().instances;
+        instances
+            .last()
+            .iter()
+            .flat_map(|instance| &instance.started)
+            .map(|(_, kind)| kind.clone())
+            .collect()
     }
 
-    /// The controller's way to send commands.
+    /// The handle that sends commands through the controller.
     pub fn commander(&self) -> Commander {
         self.log.borrow().commander.clone().expect("a controller follows the game")
     }
@@ -117,7 +142,7 @@ impl Rig {
 
     /// The controller's state.
     pub fn state(&self) -> Option<ClientSnapshot> {
-        self.log.borrow().audit.state.clone()
+        self.log.borrow().checker.state.clone()
     }
 
     /// Lets up to `limit` pass, until the controller has the game's latest state. Fails if it does
@@ -127,17 +152,21 @@ impl Rig {
         loop {
             self.world.run_for(millis(7));
             let log = self.log.borrow();
-            log.violation.clone().map_or(Ok(()), Err)?;
-            if log.audit.is_current(&self.testimony.lock().lives) {
+            if let Some(violation) = &log.violation {
+                return Err(violation.clone());
+            }
+            if log.checker.is_current(&self.game_log.lock().instances) {
                 return Ok(());
-            } else if self.world.now() >= end {
+            }
+            if self.world.now() >= end {
                 return Err(format!("the controller has not caught up in {limit:?}"));
             }
         }
     }
 
     fn port(&self) -> impl Fn(&Host) -> Port + use<> {
-        let (game, plumbing) = (self.world.address(self.game), self.plumbing.clone());
-        move |host| Port { sockets: host.bind(), game, plumbing: plumbing.clone() }
+        let game = self.world.address(self.game);
+        let pipe_faults = self.pipe_faults.clone();
+        move |host| Port { sockets: host.bind(), game, pipe_faults: pipe_faults.clone() }
     }
 }

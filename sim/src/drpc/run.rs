@@ -1,4 +1,4 @@
-//! One seed's faults, and the calm after them.
+//! Runs one seed: commands under faults, and then recovery with none.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -13,25 +13,27 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::audit::Finding;
-use super::play::draw_command;
-use super::{Mood, Reach, Rig};
-use crate::{Conditions, HostId, millis, seconds};
+use super::checker::CheckResult;
+use super::commands::draw_command;
+use super::{GameFaults, RarePath, Rig};
+use crate::conditions::Conditions;
+use crate::time::{millis, seconds};
+use crate::topology::HostId;
 
 const FAULTS_PER_RUN: usize = 6;
 /// A pause before retrying, a snapshot that times out, another pause, and room to spare.
 const RECOVERY: Duration = seconds(3);
 const TICKS_WRAP: Duration = millis(1 << 32);
 
-/// What became of one seed.
+/// The result of one seed.
 #[derive(Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Run {
     /// The first thing that was wrong.
     pub violation: Option<String>,
-    /// What was done to it, in order.
+    /// The faults that were injected, in order.
     pub faults: Vec<String>,
-    /// What that led to.
-    pub reached: BTreeSet<Reach>,
+    /// The rare paths that they led to.
+    pub reached: BTreeSet<RarePath>,
     /// In hex. It covers the time at which each piece of each frame arrived.
     pub trace_digest: String,
 }
@@ -45,12 +47,12 @@ enum Fault {
     RestartGame,
     RestartController,
     Burst,
-    Moody(Mood),
+    Game(GameFaults),
 }
 
 type Answer = (CommandKind, Result<CommandResult, CommandError>);
 
-struct Stage {
+struct Runner {
     rig: Rig,
     controller: HostId,
     rng: ChaCha8Rng,
@@ -60,22 +62,23 @@ struct Stage {
 impl Run {
     /// Plays commands through the faults that `seed` picks, and then lets the controller catch up.
     pub fn of(seed: u64) -> Self {
-        let (mut stage, mut faults) = (Stage::new(seed), Vec::new());
+        let mut runner = Runner::new(seed);
+        let mut faults = Vec::new();
         for _ in 0..FAULTS_PER_RUN {
-            let calm = millis(stage.rng.random_range(0..1500));
-            stage.play_for(calm);
-            let (fault, span) = stage.draw_fault();
-            faults.push(format!("{:.2?}: {fault:?} for {span:?}", stage.rig.world.now()));
-            stage.suffer(fault, span);
+            let pause = millis(runner.rng.random_range(0..1500));
+            runner.play_for(pause);
+            let (fault, span) = runner.draw_fault();
+            faults.push(format!("{:.2?}: {fault:?} for {span:?}", runner.rig.world.now()));
+            runner.inject(fault, span);
         }
-        let violation = stage.recover().err();
-        let Rig { world, plumbing, log, .. } = &stage.rig;
-        let reached = &log.borrow().audit.reached | &plumbing.lock().reached;
+        let violation = runner.recover().err();
+        let Rig { world, pipe_faults, log, .. } = &runner.rig;
+        let reached = &log.borrow().checker.reached | &pipe_faults.lock().reached;
         Self { violation, faults, reached, trace_digest: hex::encode(world.trace().digest()) }
     }
 }
 
-impl Stage {
+impl Runner {
     fn new(seed: u64) -> Self {
         let mut rng: ChaCha8Rng = rand::SeedableRng::seed_from_u64(!seed);
         let mut options = EndpointOptions::new(0);
@@ -97,7 +100,7 @@ impl Stage {
     }
 
     fn draw_fault(&mut self) -> (Fault, Duration) {
-        let calm = Mood::default();
+        let none = GameFaults::default();
         // With their longest spans. A controller waits 5 s, and a poll holds 192 events.
         let faults = [
             (Fault::SplitWrites, 3000),
@@ -107,35 +110,37 @@ impl Stage {
             (Fault::RestartGame, 1500),
             (Fault::RestartController, 1500),
             (Fault::Burst, 500),
-            (Fault::Moody(Mood { chatter: 191, ..calm }), 600),
-            (Fault::Moody(Mood { chatter: 30, changing_map: true, ..calm }), 2500),
-            (Fault::Moody(Mood { chatter: 60, restated_slots: 40, ..calm }), 600),
-            (Fault::Moody(Mood { unhooked: true, ..calm }), 1500),
-            (Fault::Moody(Mood { stuck: true, ..calm }), 1500),
+            (Fault::Game(GameFaults { chat_lines: 191, ..none }), 600),
+            (Fault::Game(GameFaults { chat_lines: 30, changing_map: true, ..none }), 2500),
+            (Fault::Game(GameFaults { chat_lines: 60, batch_length: 40, ..none }), 600),
+            (Fault::Game(GameFaults { unhooked: true, ..none }), 1500),
+            (Fault::Game(GameFaults { stuck: true, ..none }), 1500),
         ];
         let &(fault, longest) = faults.choose(&mut self.rng).expect("there are some");
         (fault, millis(self.rng.random_range(longest / 4..longest)))
     }
 
-    fn suffer(&mut self, fault: Fault, span: Duration) {
-        let (game, controller) = (self.rig.game, self.controller);
+    /// Keeps `fault` in force for `span`, while commands are submitted.
+    fn inject(&mut self, fault: Fault, span: Duration) {
+        let game = self.rig.game;
+        let controller = self.controller;
         match fault {
             // It lasts until the end, so that it meets the other faults.
-            Fault::SplitWrites => self.rig.plumbing.lock().splitting = true,
-            Fault::Tear => self.rig.plumbing.lock().tearing = true,
+            Fault::SplitWrites => self.rig.pipe_faults.lock().splitting = true,
+            Fault::Tear => self.rig.pipe_faults.lock().tearing = true,
             Fault::StallRequests => self.rig.world.cut(controller, game),
             Fault::StallReplies => self.rig.world.cut(game, controller),
             Fault::RestartGame => self.rig.world.kill(game),
             Fault::RestartController => self.rig.world.kill(controller),
             Fault::Burst => (0..20).for_each(|_| self.submit()),
-            Fault::Moody(mood) => self.rig.set_mood(mood),
+            Fault::Game(game_faults) => self.rig.set_game_faults(game_faults),
         }
         self.play_for(span);
         match fault {
             Fault::StallRequests | Fault::StallReplies => self.rig.world.heal(),
             Fault::RestartGame => self.rig.world.start(game),
             Fault::RestartController => self.rig.world.start(controller),
-            _ => self.rig.set_mood(Mood::default()),
+            _ => self.rig.set_game_faults(GameFaults::default()),
         }
     }
 
@@ -151,7 +156,8 @@ impl Stage {
     fn submit(&mut self) {
         let kind = draw_command(&mut self.rng, self.rig.state().as_ref());
         let timeout_ms = if self.rng.random_ratio(1, 8) { 3 } else { 1000 };
-        let (commander, wait_ms) = (self.rig.commander(), self.rng.random_range(0..40));
+        let commander = self.rig.commander();
+        let wait_ms = self.rng.random_range(0..40);
         self.in_flight.push(Box::pin(async move {
             (kind.clone(), commander.submit(kind, timeout_ms, wait_ms).await)
         }));
@@ -159,15 +165,16 @@ impl Stage {
 
     fn collect_answers(&mut self) {
         while let Some(Some((kind, answer))) = self.in_flight.next().now_or_never() {
-            let (log, lives) = (&mut *self.rig.log.borrow_mut(), &self.rig.testimony.lock().lives);
-            let finding = log.audit.check_answer(lives, &kind, &answer);
-            log.keep(finding);
+            let log = &mut *self.rig.log.borrow_mut();
+            let instances = &self.rig.game_log.lock().instances;
+            let result = log.checker.check_answer(instances, &kind, &answer);
+            log.record(result);
         }
     }
 
     /// With the faults over, the controller catches up, gets every answer, and then stays in step.
-    fn recover(&mut self) -> Finding {
-        self.rig.plumbing.lock().tearing = false;
+    fn recover(&mut self) -> CheckResult {
+        self.rig.pipe_faults.lock().tearing = false;
         self.collect_answers();
         self.rig.converge(RECOVERY)?;
         self.rig.world.run_for(RECOVERY);
@@ -176,18 +183,25 @@ impl Stage {
             return Err(format!("{} commands were never answered", self.in_flight.len()));
         }
 
-        let (calm_from, commander) = (self.rig.updates().len(), self.rig.commander());
+        let recovered_at = self.rig.updates().len();
+        let commander = self.rig.commander();
         let answer = self.rig.world.finish(commander.submit(CommandKind::Assail, 1000, 1000));
         let state = answer.as_ref().ok().and_then(CommandResult::status).map(|it| it.state);
         if state != Some(CommandState::Executed) {
-            return Err(format!("a command in the calm got {answer:?}"));
+            return Err(format!("a command after the faults got {answer:?}"));
         }
         self.rig.converge(RECOVERY)?;
-        let is_upset = |it: &&Update| !matches!(it, Update::Events(_) | Update::Health(_));
-        if let Some(upset) = self.rig.updates()[calm_from..].iter().find(is_upset) {
-            return Err(format!("{upset:?} came with no fault"));
+        let is_unexpected =
+            |update: &&Update| !matches!(update, Update::Events(_) | Update::Health(_));
+        if let Some(update) = self.rig.updates()[recovered_at..].iter().find(is_unexpected) {
+            return Err(format!("{update:?} came with no fault"));
         }
-        let audit = &mut self.rig.log.borrow_mut().audit;
-        self.rig.testimony.lock().lives.iter().try_for_each(|life| audit.check_order(life))
+        let checker = &mut self.rig.log.borrow_mut().checker;
+        self.rig
+            .game_log
+            .lock()
+            .instances
+            .iter()
+            .try_for_each(|instance| checker.check_order(instance))
     }
 }

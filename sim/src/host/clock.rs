@@ -1,3 +1,5 @@
+//! A host's clock, its sleeping tasks and its timerfd.
+
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -12,7 +14,7 @@ use crate::time::TrueTime;
 /// The calendar when every world begins: the start of 2026.
 const CALENDAR_ORIGIN: Duration = Duration::from_secs(1_767_225_600);
 const MILLION: u32 = 1_000_000;
-/// Time stands still while a process works, so one that reads the clock this often never sleeps.
+/// Time stands still while a process works, so this many readings at one time are a busy loop.
 const MOST_READINGS_IN_AN_INSTANT: u32 = 200_000;
 
 /// One computer's clock, with an origin and a rate of its own.
@@ -28,9 +30,10 @@ struct State {
     /// By deadline, then by order of asking.
     sleepers: BTreeMap<(Instant, u64), oneshot::Sender<()>>,
     sleeps: u64,
-    /// When the bell rings.
+    /// The deadline that was last given to [`Alarm::set`].
     alarm: Instant,
-    rung: bool,
+    /// That deadline has passed, and [`HostClock::take_expired`] has not said so yet.
+    expired: bool,
     calendar_lag: Duration,
     /// The true time of the last reading, and how many were taken then.
     readings: (Duration, u32),
@@ -45,7 +48,7 @@ impl HostClock {
             sleepers: BTreeMap::new(),
             sleeps: 0,
             alarm: Instant::NEVER,
-            rung: false,
+            expired: false,
             calendar_lag: Duration::ZERO,
             readings: (Duration::ZERO, 0),
         };
@@ -72,19 +75,21 @@ impl HostClock {
     }
 
     /// Whether the time that was last [set](Alarm::set) has come since this was last asked.
-    pub(crate) fn take_ring(&self) -> bool {
-        std::mem::take(&mut self.state.lock().rung)
+    pub(crate) fn take_expired(&self) -> bool {
+        std::mem::take(&mut self.state.lock().expired)
     }
 
-    /// The true time at which a sleeper or the bell is next due.
+    /// The true time at which a sleeper or the alarm is next due.
     pub(crate) fn next_alarm(&self) -> Option<Duration> {
         let mut state = self.state.lock();
         while let Some(cancelled) = state.sleepers.first_entry().filter(|it| it.get().is_closed()) {
             cancelled.remove();
         }
         let sleeper = state.sleepers.first_key_value().map(|(&(deadline, _), _)| deadline);
-        let deadline =
-            sleeper.into_iter().chain([state.alarm]).min().filter(|&at| at != Instant::NEVER)?;
+        let deadline = sleeper.map_or(state.alarm, |sleeper| sleeper.min(state.alarm));
+        if deadline == Instant::NEVER {
+            return None;
+        }
         let (since, reading) = state.anchor;
         // The extra nanosecond makes up for the division rounding down.
         let rounding = Duration::from_nanos((state.micros_per_second != MILLION).into());
@@ -97,7 +102,7 @@ impl HostClock {
         while let Some(due) = state.sleepers.first_entry().filter(|first| first.key().0 <= now) {
             due.remove().send(()).ok();
         }
-        state.ring_if_due(now);
+        state.expire_if_due(now);
     }
 }
 
@@ -110,9 +115,10 @@ impl State {
         assert!(self.readings.1 != MOST_READINGS_IN_AN_INSTANT, "a process is in a busy loop");
     }
 
-    fn ring_if_due(&mut self, now: Instant) {
+    fn expire_if_due(&mut self, now: Instant) {
         if self.alarm <= now {
-            (self.alarm, self.rung) = (Instant::NEVER, true);
+            self.alarm = Instant::NEVER;
+            self.expired = true;
         }
     }
 }
@@ -123,14 +129,15 @@ impl Alarm for HostClock {
         let now = self.now();
         let mut state = self.state.lock();
         state.alarm = deadline;
-        state.ring_if_due(now);
+        state.expire_if_due(now);
     }
 }
 
 #[async_trait]
 impl Clock for HostClock {
     fn now(&self) -> Instant {
-        let (now, mut state) = (self.time.now(), self.state.lock());
+        let now = self.time.now();
+        let mut state = self.state.lock();
         state.count_reading(now);
         let (since, reading) = state.anchor;
         reading + (now - since) * state.micros_per_second / MILLION

@@ -1,3 +1,5 @@
+//! Where a host keeps its pairings.
+
 use std::io;
 use std::sync::Arc;
 
@@ -5,7 +7,7 @@ use async_trait::async_trait;
 use padlink_link::{Pairings, TrustStore};
 use parking_lot::Mutex;
 
-use crate::trace::{Happening, Recorder};
+use crate::trace::{Recorder, TraceEvent};
 
 /// A store that outlives the process, and can be full.
 #[derive(Clone)]
@@ -42,7 +44,7 @@ impl TrustStore for Disk {
             return Err(io::ErrorKind::StorageFull.into());
         }
         contents.pairings = pairings.clone();
-        self.recorder.record(Happening::Saved { peers: pairings.peers.keys().copied().collect() });
+        self.recorder.record(TraceEvent::Saved { peers: pairings.peers.keys().copied().collect() });
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! Real pads on the owner's desk, and virtual ones in front of the game.
+//! The real pads that are plugged into a host, and the virtual ones that its game reads.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,23 +10,28 @@ use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 use parking_lot::Mutex;
 
-use crate::trace::{Happening, Recorder};
+use crate::trace::{Recorder, TraceEvent};
 
 /// The description of an ordinary gamepad that is plugged in.
 pub fn gamepad(id: &str) -> DeviceInfo {
     let mut info = DeviceInfo::default();
-    (info.id, info.name) = (id.to_owned(), "Simulated gamepad".to_owned());
-    (info.device_type, info.rumble, info.online) = (device_type::GAMEPAD, true, true);
-    (info.axes, info.buttons, info.hats) = (6, 22, 1);
+    info.id = id.to_owned();
+    info.name = "Simulated gamepad".to_owned();
+    info.device_type = device_type::GAMEPAD;
+    info.rumble = true;
+    info.online = true;
+    info.axes = 6;
+    info.buttons = 22;
+    info.hats = 1;
     info
 }
 
-/// A device. It stays plugged in, and as it is held, while nodes come and go.
+/// A physical device. It stays plugged in, and keeps its state, when the host's process restarts.
 pub(crate) struct RealPad {
     pub(crate) info: DeviceInfo,
     pub(crate) state: InputState,
     pub(crate) plugged: bool,
-    /// What the latest node calls it.
+    /// The key that the host's latest process gave it.
     pub(crate) key: Option<DeviceKey>,
 }
 
@@ -35,6 +40,7 @@ impl RealPad {
         Self { info, state, plugged: false, key: None }
     }
 
+    /// Plugs it into a running node or model, and reports its state.
     pub(crate) fn offer_to(&mut self, node: &dyn DeviceHub, recorder: &Recorder) {
         let motors = Motors { id: self.info.id.clone(), recorder: recorder.clone() };
         let key = node.plug(self.info.clone(), Box::new(motors)).expect("the pad has its own id");
@@ -43,6 +49,7 @@ impl RealPad {
     }
 }
 
+/// Records the effects that a real pad is told to play.
 struct Motors {
     id: String,
     recorder: Recorder,
@@ -50,8 +57,9 @@ struct Motors {
 
 impl Actuator for Motors {
     fn apply(&mut self, effect: &Effect) {
-        let (id, effect) = (self.id.clone(), Box::new(effect.clone()));
-        self.recorder.record(Happening::Actuated { id, effect });
+        let id = self.id.clone();
+        let effect = Box::new(effect.clone());
+        self.recorder.record(TraceEvent::Actuated { id, effect });
     }
 }
 
@@ -63,7 +71,7 @@ pub(crate) struct GamePads {
 }
 
 struct VirtualPad {
-    /// What it was made in the likeness of.
+    /// The remote device that it was created for.
     source: DeviceInfo,
     rest: Rest,
     state: InputState,
@@ -94,17 +102,18 @@ impl GamePads {
     /// What the kernel does when the process that made them dies.
     pub(crate) fn destroy_all(&self) {
         for player in std::mem::take(&mut *self.pads.lock()).into_keys() {
-            self.recorder.record(Happening::PadDestroyed(player));
+            self.recorder.record(TraceEvent::PadDestroyed(player));
         }
     }
 }
 
 impl VirtualPads for GamePads {
     fn create(&mut self, player: Player, source: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
-        let (source, rest) = (source.clone(), Rest::default());
+        let source = source.clone();
+        let rest = Rest::default();
         let pad = VirtualPad { source, rest, state: InputState::default(), feedback };
         assert!(self.pads.lock().insert(player, pad).is_none(), "{player} got a second pad");
-        self.recorder.record(Happening::PadCreated(player));
+        self.recorder.record(TraceEvent::PadCreated(player));
     }
 
     fn update(&mut self, player: Player, state: &InputState) {
@@ -112,13 +121,13 @@ impl VirtualPads for GamePads {
         let pad = pads.get_mut(&player).expect("only a pad that exists is updated");
         if pad.state != *state {
             pad.state.clone_from(state);
-            self.recorder.record(Happening::PadShowed(player, self.recorder.keep(state)));
+            self.recorder.record(TraceEvent::PadUpdated(player, self.recorder.share(state)));
         }
     }
 
     fn destroy(&mut self, player: Player) {
         assert!(self.pads.lock().remove(&player).is_some(), "{player} had no pad to destroy");
-        self.recorder.record(Happening::PadDestroyed(player));
+        self.recorder.record(TraceEvent::PadDestroyed(player));
     }
 
     fn set_rest(&mut self, player: Player, rest: &Rest) {
@@ -127,6 +136,6 @@ impl VirtualPads for GamePads {
     }
 
     fn allow_pointer(&mut self, player: Player, allowed: bool) {
-        self.recorder.record(Happening::PointerAllowed(player, allowed));
+        self.recorder.record(TraceEvent::PointerAllowed(player, allowed));
     }
 }

@@ -1,4 +1,4 @@
-//! Probes of what crosses a link intact.
+//! Experiments on what crosses a link intact.
 
 use padlink_link::Feedback;
 use padlink_link::wire::device_list::DeviceInfo;
@@ -8,18 +8,19 @@ use serde::de::DeserializeOwned;
 
 use super::rig::{MOMENT, PAD, Rig};
 use super::samples::{self, Sample};
-use super::{Outcome, Probe, Topic};
-use crate::{Happening, gamepad};
+use super::{Experiment, Observation, Topic};
+use crate::host::gamepad;
+use crate::trace::TraceEvent;
 
 const DUALSENSE: (u16, u16) = (0x054C, 0x0CE6);
 const G29_WHEEL: (u16, u16) = (0x046D, 0xC24F);
 const XBOX_PAD: (u16, u16) = (0x045E, 0x028E);
 
-/// Whether a sample arrived whole. `None` if it took down what it travelled with.
-type Trial = fn(&mut Rig, &str) -> Option<bool>;
+/// Whether a sample arrived whole. `None` if the link, or the rest of the message, failed with it.
+type SampleTest = fn(&mut Rig, &str) -> Option<bool>;
 
-pub(super) fn probes() -> impl Iterator<Item = Probe> {
-    let output_probe = |name, run| Probe { topic: Topic::Output, name, run };
+pub(super) fn experiments() -> impl Iterator<Item = Experiment> {
+    let output_experiment = |name, run| Experiment { topic: Topic::Output, name, run };
     let rumbles = [
         ("A game rumbles an Xbox pad", XBOX_PAD),
         ("A game rumbles a DualSense", DUALSENSE),
@@ -27,25 +28,31 @@ pub(super) fn probes() -> impl Iterator<Item = Probe> {
     ];
     each_sample(Topic::Input, samples::INPUT, input)
         .chain(each_sample(Topic::DeviceList, samples::DEVICE, description))
-        .chain([output_probe("Audio", Box::new(audio))])
+        .chain([output_experiment("Audio", Box::new(audio))])
         .chain(each_sample(Topic::Output, samples::OUTPUT, effect))
         .chain(
-            rumbles
-                .map(|(name, model)| output_probe(name, Box::new(move |rig| rumble(rig, model)))),
+            rumbles.map(|(name, model)| {
+                output_experiment(name, Box::new(move |rig| rumble(rig, model)))
+            }),
         )
 }
 
-fn each_sample(topic: Topic, samples: &[Sample], trial: Trial) -> impl Iterator<Item = Probe> {
+fn each_sample(
+    topic: Topic,
+    samples: &[Sample],
+    test: SampleTest,
+) -> impl Iterator<Item = Experiment> {
     samples.iter().map(move |&(name, since, fields)| {
         let run = move |rig: &mut Rig| {
-            Some(Outcome::from_success(trial(rig, fields)?).excused_if(rig.predates(since)))
+            Some(Observation::from_success(test(rig, fields)?).excused_if(rig.predates(since)))
         };
-        Probe { topic, name, run: Box::new(run) }
+        Experiment { topic, name, run: Box::new(run) }
     })
 }
 
 fn input(rig: &mut Rig, fields: &str) -> Option<bool> {
-    let (pad, mut state) = (rig.link()?, parse::<InputState>(fields));
+    let pad = rig.link()?;
+    let mut state = parse::<InputState>(fields);
     state.buttons.set(button::START, true);
     let received = rig.send(pad, &state);
     received.buttons.contains(button::START).then(|| received == state)
@@ -72,31 +79,31 @@ fn effect(rig: &mut Rig, fields: &str) -> Option<bool> {
     Some(rig.world.effects(pad).iter().any(|(_, played)| *played == effect))
 }
 
-fn audio(rig: &mut Rig) -> Option<Outcome> {
+fn audio(rig: &mut Rig) -> Option<Observation> {
     rig.link_with(device(DUALSENSE))?;
     // More than the smallest receive buffer holds.
     let sound: Vec<u8> = (0..=250).cycle().take(8000).collect();
     rig.world.feed_back(rig.consumer, (rig.owner, PAD), Feedback::Audio(&sound));
     rig.world.run_for(MOMENT);
-    let blocks = rig.world.trace().select(rig.owner, |what| match what {
-        Happening::Audio { pcm, .. } => Some(pcm.clone()),
+    let blocks = rig.world.trace().select(rig.owner, |event| match event {
+        TraceEvent::Audio { pcm, .. } => Some(pcm.clone()),
         _ => None,
     });
-    Some(Outcome::from_success(blocks.into_iter().flat_map(|(_, pcm)| pcm).eq(sound)))
+    Some(Observation::from_success(blocks.into_iter().flat_map(|(_, pcm)| pcm).eq(sound)))
 }
 
 /// Names the kind of effect that the rumble arrives as.
-fn rumble(rig: &mut Rig, model: (u16, u16)) -> Option<Outcome> {
+fn rumble(rig: &mut Rig, model: (u16, u16)) -> Option<Observation> {
     // Its level is halved for the older rumble mode, which is twice as strong.
     const DUALSENSE_STRONG_MOTOR: usize = 3;
     let pad = rig.link_with(device(model))?;
     Some(match rig.start_rumble(pad) {
-        Some(Effect::Vibration(it)) if it.left != 0 => Outcome::works("vibration"),
+        Some(Effect::Vibration(motors)) if motors.left != 0 => Observation::works("vibration"),
         Some(Effect::SonyEffect(body)) if [128, 255].contains(&body[DUALSENSE_STRONG_MOTOR]) => {
-            Outcome::works("Sony report")
+            Observation::works("Sony report")
         }
-        Some(Effect::Wheel(it)) if it.force != 0 => Outcome::works("wheel force"),
-        _ => Outcome::fails("no"),
+        Some(Effect::Wheel(wheel)) if wheel.force != 0 => Observation::works("wheel force"),
+        _ => Observation::fails("no"),
     })
 }
 

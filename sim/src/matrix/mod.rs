@@ -2,7 +2,7 @@
 
 mod content;
 mod link;
-mod outcome;
+mod observation;
 mod page;
 mod rig;
 mod samples;
@@ -10,12 +10,12 @@ mod versions;
 
 use serde::Serialize;
 
-use outcome::{Outcome, Verdict};
+use observation::{Observation, Verdict};
 use rig::{Rig, Software};
 
 use crate::padforge::Generation;
 
-/// Every probe, run between padlink and every kind of peer, in both roles.
+/// Every experiment, run between padlink and every kind of peer, in both roles.
 ///
 /// It displays as the Markdown of `docs/compatibility.md`.
 #[derive(Debug, Serialize)]
@@ -36,9 +36,10 @@ struct Cell {
 #[derive(Debug, Serialize)]
 struct Finding {
     topic: Topic,
-    probe: &'static str,
+    #[serde(rename = "probe")]
+    name: &'static str,
     #[serde(flatten)]
-    outcome: Outcome,
+    outcome: Observation,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -51,24 +52,24 @@ enum Topic {
 }
 
 /// One experiment, on two computers that have never met. It gives `None` if they fail to link.
-struct Probe {
+struct Experiment {
     topic: Topic,
     name: &'static str,
-    run: Box<Experiment>,
+    run: Box<Procedure>,
 }
 
-type Experiment = dyn Fn(&mut Rig) -> Option<Outcome>;
+type Procedure = dyn Fn(&mut Rig) -> Option<Observation>;
 
 impl Matrix {
-    /// Runs every probe. The result is the same each time.
+    /// Runs every experiment. The result is the same each time.
     pub fn measure() -> Self {
-        let probes: Vec<_> = link::probes().chain(content::probes()).collect();
+        let experiments: Vec<_> = link::experiments().chain(content::experiments()).collect();
         let padforges = Generation::ALL.map(Software::PadForge);
         let owning = padforges.map(|owner| (owner, Software::Padlink));
         let consuming = padforges.map(|consumer| (Software::Padlink, consumer));
         let pairs =
             owning.into_iter().chain(consuming).chain([(Software::Padlink, Software::Padlink)]);
-        let cells: Vec<_> = pairs.map(|pair| Cell::measure(pair, &probes)).collect();
+        let cells: Vec<_> = pairs.map(|pair| Cell::measure(pair, &experiments)).collect();
         let drpc = versions::negotiations();
         let findings = cells.iter().flat_map(|cell| &cell.findings).map(|it| &it.outcome);
         let mut outcomes = findings.chain(drpc.iter().flat_map(|it| &it.outcomes));
@@ -82,19 +83,21 @@ impl Matrix {
 }
 
 impl Cell {
-    fn measure((owner, consumer): (Software, Software), probes: &[Probe]) -> Self {
-        let (mut findings, mut offence) = (Vec::new(), None);
-        for Probe { topic, name, run } in probes {
+    fn measure((owner, consumer): (Software, Software), experiments: &[Experiment]) -> Self {
+        let mut findings = Vec::new();
+        let mut anomaly_seen = None;
+        for Experiment { topic, name, run } in experiments {
             let mut rig = Rig::new(owner, consumer);
-            let outcome = run(&mut rig).unwrap_or_else(|| Outcome::fails("no link"));
-            findings.push(Finding { topic: *topic, probe: name, outcome });
-            let mut puzzles =
-                [rig.owner, rig.consumer].into_iter().flat_map(|it| rig.world.puzzles(it));
-            offence = offence.or(puzzles.find(|puzzle| !puzzle.is_harmless()));
+            let outcome = run(&mut rig).unwrap_or_else(|| Observation::fails("no link"));
+            findings.push(Finding { topic: *topic, name, outcome });
+            let mut anomalies =
+                [rig.owner, rig.consumer].into_iter().flat_map(|it| rig.world.anomalies(it));
+            anomaly_seen = anomaly_seen.or(anomalies.find(|anomaly| !anomaly.is_harmless()));
         }
-        let outcome = offence.map_or_else(Outcome::yes, |it| Outcome::fails(format!("{it:?}")));
-        let probe = "No probe sent PadForge anything foreign or oversized";
-        findings.push(Finding { topic: Topic::Link, probe, outcome });
+        let outcome =
+            anomaly_seen.map_or_else(Observation::yes, |it| Observation::fails(format!("{it:?}")));
+        let name = "PadForge was never sent anything foreign or oversized";
+        findings.push(Finding { topic: Topic::Link, name, outcome });
         Self { owner, consumer, findings }
     }
 }

@@ -1,4 +1,4 @@
-//! The two computers that a probe runs on.
+//! The two computers that an experiment runs on.
 
 use std::fmt;
 use std::time::Duration;
@@ -9,7 +9,12 @@ use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 use serde::{Serialize, Serializer};
 
-use crate::{Generation, Happening, HostId, PadId, Person, World, gamepad, millis, seconds};
+use crate::host::{User, gamepad};
+use crate::padforge::Generation;
+use crate::time::{millis, seconds};
+use crate::topology::HostId;
+use crate::trace::TraceEvent;
+use crate::world::{PadId, World};
 
 /// The id of the pad that a rig is linked with.
 pub(super) const PAD: &str = "pad";
@@ -47,13 +52,14 @@ pub(super) struct Rig {
 
 impl Rig {
     pub(super) fn new(owner: Software, consumer: Software) -> Self {
-        let (mut world, oldest) = (World::new(0), owner.min(consumer));
+        let mut world = World::new(0);
+        let oldest = owner.min(consumer);
         let [owner, consumer] = [("owner", owner), ("consumer", consumer)].map(|(name, runs)| {
             let host = match runs {
                 Software::PadForge(generation) => world.add_padforge(name, generation),
                 Software::Padlink => world.add_host(name),
             };
-            world.set_person(host, Person::ApprovesAfter(MOMENT));
+            world.set_user(host, User::ApprovesAfter(MOMENT));
             host
         });
         Self { world, owner, consumer, oldest }
@@ -106,13 +112,14 @@ impl Rig {
         &mut self,
         action: impl FnOnce(&mut Self),
         host: HostId,
-        reaction: impl Fn(&Happening) -> bool,
+        reaction: impl Fn(&TraceEvent) -> bool,
     ) -> Option<Duration> {
         /// Longer than it takes either program to give up on a link.
-        const PATIENCE_SECONDS: usize = 20;
-        let (start, earlier) = (self.world.now(), self.world.trace().times(host, &reaction).len());
+        const LIMIT_SECONDS: usize = 20;
+        let start = self.world.now();
+        let earlier = self.world.trace().times(host, &reaction).len();
         action(self);
-        (0..PATIENCE_SECONDS).find_map(|_| {
+        (0..LIMIT_SECONDS).find_map(|_| {
             self.world.run_for(seconds(1));
             Some(*self.world.trace().times(host, &reaction).get(earlier)? - start)
         })
@@ -120,15 +127,15 @@ impl Rig {
 
     /// Sets the real pad's state, and returns what the consumer has a moment later.
     pub(super) fn send(&mut self, pad: PadId, state: &InputState) -> InputState {
-        self.world.play(pad, |real| real.clone_from(state));
+        self.world.set_input(pad, |real| real.clone_from(state));
         self.world.run_for(MOMENT);
         self.received().pop().unwrap_or_default()
     }
 
     /// Each state that the consumer has had for the pad.
     pub(super) fn received(&self) -> Vec<InputState> {
-        let states = self.world.trace().select(self.consumer, |what| match what {
-            Happening::Input { id, state, .. } if id == PAD => Some((**state).clone()),
+        let states = self.world.trace().select(self.consumer, |event| match event {
+            TraceEvent::Input { id, state, .. } if id == PAD => Some((**state).clone()),
             _ => None,
         });
         states.into_iter().map(|(_, state)| state).collect()
@@ -137,7 +144,9 @@ impl Rig {
     /// Has the game rumble until further notice, and returns the last effect that the pad played.
     pub(super) fn start_rumble(&mut self, pad: PadId) -> Option<Effect> {
         self.world.virtual_state(self.consumer, 1)?;
-        let (strong, weak, delay) = (u16::MAX, 0, Duration::ZERO);
+        let strong = u16::MAX;
+        let weak = 0;
+        let delay = Duration::ZERO;
         let upload = RumbleCommand::Upload { id: 0, strong, weak, delay, length: None };
         for command in [upload, RumbleCommand::Play { id: 0, count: 1 }] {
             self.world.rumble(self.consumer, 1, command);

@@ -1,6 +1,6 @@
 //! One example of each thing that a payload can carry.
 
-use crate::Generation::{self, Newest, V3_4, V3_6, V4_0, V4_1, V4_3, V5_2};
+use crate::padforge::Generation::{self, Newest, V3_4, V3_6, V4_0, V4_1, V4_3, V5_2};
 
 /// A name, the first generation with which it must work, and the fields of its JSON form.
 pub(super) type Sample = (&'static str, Generation, &'static str);

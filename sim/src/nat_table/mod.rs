@@ -7,49 +7,48 @@ use std::time::Duration;
 use padlink_link::Path;
 use padlink_link::wire::input::button;
 
-use crate::host::Person;
-use crate::network::{Conditions, NatKind};
+use crate::conditions::Conditions;
+use crate::host::User;
 use crate::padforge::Generation;
 use crate::time::{millis, seconds};
+use crate::topology::NatKind;
 use crate::world::World;
 
 /// Half of the round trip between any two places.
 const DELAY: Duration = millis(25);
-/// How long a code takes to reach the other person: longer than the shortest mapping lasts.
+/// How long a code takes to reach the other user: longer than the shortest mapping lasts.
 const CODE_AGE: Duration = seconds(45);
 /// PadForge is running before its user can enter a code. padlink is started with one.
 const PADFORGE_UPTIME: Duration = seconds(10);
 /// The path that a link has this long after its first input is final.
 const SETTLED_AFTER: Duration = seconds(40);
+/// A padlink caller must have its first input within this.
 const TARGET: Duration = seconds(3);
 
 /// How one call to a code went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Crossing {
+pub struct CallResult {
     /// From entering the code until the caller's game sees the host's pad.
     pub first_input: Duration,
     /// Direct only if it is so in both directions.
     pub path: Path,
 }
 
-impl Crossing {
+impl CallResult {
     /// Plays a call. Each pair is the host's and then the caller's, and `None` runs padlink.
     pub fn measure(seed: u64, routers: [NatKind; 2], programs: [Option<Generation>; 2]) -> Self {
         let mut world = World::new(seed);
         world.set_conditions(Conditions { delay: DELAY, ..Conditions::WIRED });
         let [host, caller] = [("den", 0), ("office", 1)].map(|(name, side)| {
-            let computer = match programs[side] {
-                Some(generation) => world.add_padforge(name, generation),
-                None => world.add_host(name),
-            };
-            world.set_person(computer, Person::ApprovesAfter(Duration::ZERO));
+            let computer = world.add_host_running(name, programs[side]);
+            world.set_user(computer, User::ApprovesAfter(Duration::ZERO));
             world.put_behind(computer, routers[side]);
             computer
         });
         world.restart_with(host, |setup| setup.internet = true);
         world.open_pairing(host);
         let pad = world.plug(host, "pad");
-        world.play(pad, |state| state.buttons.set(button::SOUTH, true));
+        world.set_input(pad, |state| state.buttons.set(button::SOUTH, true));
         world.run_for(CODE_AGE - PADFORGE_UPTIME);
         world.restart_with(caller, |setup| setup.internet = programs[1].is_some());
         world.run_for(PADFORGE_UPTIME);
@@ -67,7 +66,7 @@ impl Crossing {
 }
 
 /// By the host's router and then the caller's.
-type Grid = [[Crossing; NatKind::ALL.len()]; NatKind::ALL.len()];
+type Grid = [[CallResult; NatKind::ALL.len()]; NatKind::ALL.len()];
 
 /// The outcomes for every pair of routers. It prints as a Markdown page.
 pub struct NatTable {
@@ -85,7 +84,7 @@ impl NatTable {
             [[None, None], [model, model], [model, None], [None, model]]
                 .map(|programs| {
                     let row = move |host| {
-                        NatKind::ALL.map(|caller| Crossing::measure(1, [host, caller], programs))
+                        NatKind::ALL.map(|caller| CallResult::measure(1, [host, caller], programs))
                     };
                     scope.spawn(move || NatKind::ALL.map(row))
                 })

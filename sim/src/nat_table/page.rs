@@ -1,9 +1,11 @@
+//! The table as a page of Markdown.
+
 use std::fmt;
 
 use padlink_link::Path;
 
-use super::{Crossing, Grid, NatTable, direct_pairs, slowest};
-use crate::network::NatKind;
+use super::{CallResult, Grid, NatTable, direct_pairs, slowest};
+use crate::topology::NatKind;
 
 impl fmt::Display for NatTable {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -36,7 +38,7 @@ fn write_grid(out: &mut fmt::Formatter<'_>, title: &str, grid: &Grid) -> fmt::Re
     writeln!(out, "\n|{}", "---|".repeat(NatKind::ALL.len() + 1))?;
     for (host, row) in NatKind::ALL.iter().zip(grid) {
         write!(out, "| {host} |")?;
-        for Crossing { first_input, path } in row {
+        for CallResult { first_input, path } in row {
             let path = if *path == Path::Direct { "direct" } else { "**relay**" };
             write!(out, " {path} {:.1} |", first_input.as_secs_f64())?;
         }

@@ -1,3 +1,5 @@
+//! A host's network interface, with its firewall and its router.
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
@@ -5,8 +7,10 @@ use std::time::Duration;
 use rand_chacha::ChaCha8Rng;
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::router::{Router, public_ip};
-use super::{Datagram, End, NatKind};
+use super::StreamEnd;
+use super::router::Router;
+use crate::datagram::Datagram;
+use crate::topology::{NatKind, public_ip};
 
 /// One host's place on the network.
 pub(crate) struct Interface {
@@ -22,16 +26,17 @@ pub(crate) struct Interface {
     pub(super) router: Option<Router>,
     /// `None` while the computer has no power. The channels close when its process ends.
     pub(super) inbox: Option<Inbox>,
-    pub(super) last_spare_port: u16,
-    /// Whose datagrams a firewall takes for answers.
+    pub(super) last_ephemeral_port: u16,
+    /// The addresses that the host has sent to, which its firewall lets in.
     sent_to: BTreeSet<SocketAddr>,
     name: String,
 }
 
+/// Where a host's incoming datagrams and connections are queued.
 pub(super) struct Inbox {
     /// By port.
     pub(super) sockets: BTreeMap<u16, UnboundedSender<Datagram>>,
-    pub(super) calls: UnboundedSender<(End, SocketAddr)>,
+    pub(super) calls: UnboundedSender<(StreamEnd, SocketAddr)>,
 }
 
 impl Interface {
@@ -45,7 +50,7 @@ impl Interface {
             ip,
             router: None,
             inbox: None,
-            last_spare_port: 40_000,
+            last_ephemeral_port: 40_000,
             sent_to: BTreeSet::new(),
             name: name.to_owned(),
         }
@@ -66,7 +71,7 @@ impl Interface {
     }
 
     /// The source that the network sees, if the datagram gets that far.
-    pub(super) fn let_out(
+    pub(super) fn outbound(
         &mut self,
         now: Duration,
         rng: &mut ChaCha8Rng,
@@ -79,21 +84,24 @@ impl Interface {
             (None, None) => Some((self.ip, port).into()),
             // A private address is on this side of the router, where nobody else is.
             (None, Some(_)) if matches!(to.ip(), IpAddr::V4(ip) if ip.is_private()) => None,
-            (None, Some(router)) => router.let_out(now, rng, (self.ip, port).into(), to),
+            (None, Some(router)) => router.outbound(now, rng, (self.ip, port).into(), to),
         }
     }
 
     /// The port that a datagram reaches, if any.
-    pub(super) fn let_in(
+    pub(super) fn inbound(
         &mut self,
         now: Duration,
         from: SocketAddr,
         to: SocketAddr,
     ) -> Option<u16> {
-        let second = self.ipv6 == Some(to.ip());
-        (!(self.firewalled || second) || self.sent_to.contains(&from)).then_some(())?;
-        match self.router.as_mut().filter(|_| !second) {
-            Some(router) => router.let_in(now, from, to).map(|inside| inside.port()),
+        let over_ipv6 = self.ipv6 == Some(to.ip());
+        let guarded = self.firewalled || over_ipv6;
+        if guarded && !self.sent_to.contains(&from) {
+            return None;
+        }
+        match self.router.as_mut().filter(|_| !over_ipv6) {
+            Some(router) => router.inbound(now, from, to).map(|inside| inside.port()),
             None => Some(to.port()),
         }
     }

@@ -1,14 +1,13 @@
 //! The network between the hosts: what is in flight, and what becomes of it.
 
-mod conditions;
-mod harm;
+mod impairments;
 mod interface;
-mod meddler;
-mod ports;
+mod internet_ports;
+mod mitm;
 mod router;
 mod services;
+mod sockets;
 mod streams;
-mod uplink;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
@@ -16,29 +15,25 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use padlink_link::DEFAULT_PORT;
-use padlink_link::testing::{self, Frame, Kind};
-use padlink_link::wire::beacon;
+use padlink_link::testing::{self, Frame};
 use parking_lot::Mutex;
 use rand_chacha::ChaCha8Rng;
 
-pub use conditions::Conditions;
-use harm::Flight;
-pub use harm::Harm;
+use impairments::InFlight;
 use interface::{Inbox, Interface};
-use meddler::Meddler;
-pub(crate) use ports::{Sockets, UdpSocket};
-pub use router::NatKind;
-pub(crate) use router::public_ip;
-pub use services::Service;
-use services::{Parcel, Services};
+pub(crate) use internet_ports::InternetPorts;
+use mitm::Mitm;
 pub(crate) use services::{RELAYS, STUN_PORT, STUN_SERVERS};
-pub(crate) use streams::{End, Segment};
+use services::{RelayPacket, Services};
+pub(crate) use sockets::{Sockets, UdpSocket};
 use streams::{Pipe, PipeId};
-pub(crate) use uplink::Uplink;
+pub(crate) use streams::{Segment, StreamEnd};
 
-use crate::host::HostId;
+use crate::conditions::{Conditions, Impairment};
+use crate::datagram::Header;
 use crate::time::TrueTime;
-use crate::trace::{Happening, Trace};
+use crate::topology::HostId;
+use crate::trace::{Trace, TraceEvent};
 
 pub(crate) type SharedNetwork = Arc<Mutex<Network>>;
 
@@ -51,58 +46,22 @@ pub(crate) struct Network {
     trace: Trace,
     rng: ChaCha8Rng,
     burst_ends: Duration,
-    meddler: Meddler,
+    mitm: Mitm,
     interfaces: Vec<Interface>,
     /// Addresses that hosts have given up, and so cannot send from.
-    vacated: BTreeSet<IpAddr>,
+    abandoned_ips: BTreeSet<IpAddr>,
     /// By time of arrival, then by order of sending.
     in_flight: BTreeMap<(Duration, u64), Packet>,
-    launched: u64,
+    scheduled: u64,
     pipes: BTreeMap<PipeId, Pipe>,
     connections: u64,
 }
 
-/// One UDP datagram.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Datagram {
-    /// Where it claims to come from.
-    pub from: SocketAddr,
-    /// Where it is going.
-    pub to: SocketAddr,
-    /// Its contents.
-    pub bytes: Vec<u8>,
-}
-
-/// What an onlooker can read of a sealed datagram.
-pub(crate) struct Header {
-    pub(crate) kind: Kind,
-    pub(crate) sequence: u32,
-}
-
-impl Header {
-    pub(crate) const BYTES: usize = 14;
-    /// A padlink asks for new keys when its counter gets here.
-    pub(crate) const WORN: u32 = u32::MAX - (1 << 24);
-    /// The last sequence that is ever sent.
-    pub(crate) const LAST: u32 = u32::MAX - 1;
-
-    /// `None` for a beacon, or anything else that is not sealed.
-    pub(crate) fn of(datagram: &Datagram) -> Option<Self> {
-        Self::read(&datagram.bytes).filter(|_| datagram.to.port() != beacon::PORT)
-    }
-
-    fn read(bytes: &[u8]) -> Option<Self> {
-        let [first, _slot, sequence @ ..] = *bytes.first_chunk::<6>()?;
-        let header = Self { kind: Kind(first >> 4), sequence: u32::from_le_bytes(sequence) };
-        (!matches!(first, 0 | 1 | 0xc0..=0xc5)).then_some(header)
-    }
-}
-
 enum Packet {
-    Datagram(Flight),
+    Datagram(InFlight),
     /// Whichever segment is next in this pipe, so that jitter cannot reorder a stream.
     Segment(PipeId),
-    Parcel(Parcel),
+    RelayPacket(RelayPacket),
 }
 
 impl Network {
@@ -115,11 +74,11 @@ impl Network {
             trace,
             rng,
             burst_ends: Duration::ZERO,
-            meddler: Meddler::default(),
+            mitm: Mitm::default(),
             interfaces: Vec::new(),
-            vacated: BTreeSet::new(),
+            abandoned_ips: BTreeSet::new(),
             in_flight: BTreeMap::new(),
-            launched: 0,
+            scheduled: 0,
             pipes: BTreeMap::new(),
             connections: 0,
         }
@@ -144,12 +103,12 @@ impl Network {
     /// Changes a host's address. Its connections stay open, and carry nothing more.
     pub(crate) fn renumber(&mut self, host: HostId, ip: IpAddr) {
         let interface = &mut self.interfaces[host.0];
-        self.vacated.insert(interface.outside_ip());
+        self.abandoned_ips.insert(interface.outside_ip());
         interface.ip = ip;
         if let Some(kind) = interface.router.as_ref().map(|router| router.kind) {
             interface.set_router(kind);
         }
-        self.vacated.remove(&interface.outside_ip());
+        self.abandoned_ips.remove(&interface.outside_ip());
     }
 
     /// Silences a host, without closing its connections.
@@ -169,62 +128,67 @@ impl Network {
             match due.remove() {
                 Packet::Datagram(flight) => self.deliver_datagram(&flight),
                 Packet::Segment(pipe) => self.deliver_segment(pipe),
-                Packet::Parcel(parcel) => self.deliver_parcel(parcel),
+                Packet::RelayPacket(packet) => self.deliver_relayed(packet),
             }
         }
     }
 
-    fn deliver_datagram(&mut self, Flight { datagram, origin }: &Flight) {
-        let (from, to, now) = (datagram.from, datagram.to, self.time.now());
+    fn deliver_datagram(&mut self, InFlight { datagram, origin }: &InFlight) {
+        let from = datagram.from;
+        let to = datagram.to;
+        let now = self.time.now();
         self.answer_stun(datagram);
         for host in (0..self.interfaces.len()).map(HostId) {
             let addressed = self.interfaces[host.0].answers_at(to.ip());
             if !addressed && to.ip() != Ipv4Addr::BROADCAST {
                 continue;
             }
-            let carried = self.carries(from.ip(), self.interfaces[host.0].outside_ip());
-            let port = carried.then(|| self.interfaces[host.0].let_in(now, from, to)).flatten();
+            let reachable = self.can_deliver(from.ip(), self.interfaces[host.0].outside_ip());
+            let port = reachable.then(|| self.interfaces[host.0].inbound(now, from, to)).flatten();
             match (origin.filter(|_| addressed), port) {
-                (Some(origin), Some(_)) => self.note_arrival(host, origin, &datagram.bytes),
+                (Some(origin), Some(_)) => self.record_arrival(host, origin, &datagram.bytes),
                 (Some((sender, _)), None) => {
-                    self.trace.push(Some(sender), Happening::Harmed(Harm::Undeliverable));
+                    self.trace.push(Some(sender), TraceEvent::Impaired(Impairment::Undeliverable));
                 }
                 (None, _) => {}
             }
-            let inbox = self.interfaces[host.0].inbox.as_ref();
-            if let Some(socket) = inbox.zip(port).and_then(|(inbox, port)| inbox.sockets.get(&port))
+            if let Some(port) = port
+                && let Some(inbox) = &self.interfaces[host.0].inbox
+                && let Some(socket) = inbox.sockets.get(&port)
             {
                 socket.send(datagram.clone()).ok();
             }
         }
     }
 
-    fn note_arrival(&self, host: HostId, (from, sent): (HostId, Duration), bytes: &[u8]) {
-        let what = match (Header::read(bytes), Frame::decode(bytes)) {
-            (Some(Header { kind, .. }), _) => Happening::Arrived { from, kind, sent },
+    /// Records that a genuine sealed datagram, or a handshake message, has reached `host`.
+    fn record_arrival(&self, host: HostId, (from, sent): (HostId, Duration), bytes: &[u8]) {
+        let event = match (Header::read(bytes), Frame::decode(bytes)) {
+            (Some(Header { kind, .. }), _) => TraceEvent::Arrived { from, kind, sent },
             (_, Ok(Frame::Control(_, testing::Segment::Data(_, [_, ..])))) => {
-                Happening::Streamed { from }
+                TraceEvent::HandshakeArrived { from }
             }
             _ => return,
         };
-        self.trace.push(Some(host), what);
+        self.trace.push(Some(host), event);
     }
 
-    fn launch(&mut self, wait: Duration, packet: Packet) {
+    /// Schedules a packet to arrive after `wait` and the network's delay.
+    fn transmit(&mut self, wait: Duration, packet: Packet) {
         let arrival = self.time.now() + wait + self.conditions.draw_delay(&mut self.rng);
         self.schedule(arrival, packet);
     }
 
     fn schedule(&mut self, arrival: Duration, packet: Packet) {
-        self.launched += 1;
-        self.in_flight.insert((arrival, self.launched), packet);
+        self.scheduled += 1;
+        self.in_flight.insert((arrival, self.scheduled), packet);
     }
 
     /// Whether a packet gets from one address to a computer that is awake at the other.
-    fn carries(&self, from: IpAddr, to: IpAddr) -> bool {
+    fn can_deliver(&self, from: IpAddr, to: IpAddr) -> bool {
         let route = self.host_at(from).zip(self.host_at(to));
         self.inbox_at(to).is_some()
-            && !self.vacated.contains(&from)
+            && !self.abandoned_ips.contains(&from)
             && !route.is_some_and(|route| self.cuts.contains(&route))
     }
 

@@ -1,7 +1,7 @@
-//! What stands between a computer and the internet.
+//! Routers that translate addresses (NAT).
 
 use std::collections::BTreeMap;
-use std::fmt;
+
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
@@ -9,71 +9,16 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
 use crate::time::seconds;
+use crate::topology::{NatKind, public_ip};
 
 /// RFC 4787 asks for at least this.
-const USUAL_LIFE: Duration = seconds(120);
-const SHORT_LIFE: Duration = seconds(40);
-/// The rest of the household takes a port from a counting router this often.
+const USUAL_LIFETIME: Duration = seconds(120);
+const SHORT_LIFETIME: Duration = seconds(40);
+/// Other traffic takes a port from a sequential router this often.
 const OTHER_TRAFFIC_GAP: Duration = seconds(2);
 const FIRST_PORT: u16 = 1024;
 
-/// A kind of router.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NatKind {
-    /// One public port for a socket, open to anyone.
-    FullCone,
-    /// One port, open to the addresses that the socket has sent to.
-    Restricted,
-    /// One port, open to the addresses and ports that it has sent to.
-    PortRestricted,
-    /// A new port for each destination, counted out.
-    Sequential,
-    /// A new port for each destination, at random.
-    Random,
-    /// A port-restricted router behind a carrier's.
-    Double,
-    /// Port-restricted, and forgets a mapping after 40 idle seconds.
-    Forgetful,
-    /// No UDP in either direction.
-    UdpBlocked,
-}
-
-impl NatKind {
-    /// All of them.
-    pub const ALL: [Self; 8] = [
-        Self::FullCone,
-        Self::Restricted,
-        Self::PortRestricted,
-        Self::Double,
-        Self::Forgetful,
-        Self::Sequential,
-        Self::Random,
-        Self::UdpBlocked,
-    ];
-}
-
-impl fmt::Display for NatKind {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::FullCone => "full cone",
-            Self::Restricted => "restricted",
-            Self::PortRestricted => "port-restricted",
-            Self::Sequential => "sequential",
-            Self::Random => "random",
-            Self::Double => "double NAT",
-            Self::Forgetful => "40 s expiry",
-            Self::UdpBlocked => "UDP blocked",
-        })
-    }
-}
-
-/// The public address of the router in front of the computer at `private`.
-pub(crate) fn public_ip(private: IpAddr) -> IpAddr {
-    let IpAddr::V4(private) = private else { return private };
-    Ipv4Addr::new(203, 0, 113, private.octets()[3]).into()
-}
-
-/// One or two translations, the computer's own first.
+/// One NAT, or two in a row with the one nearest to the computer first.
 pub(super) struct Router {
     pub(super) kind: NatKind,
     layers: Vec<Layer>,
@@ -86,9 +31,9 @@ struct Layer {
     ports: BTreeMap<(SocketAddr, Option<SocketAddr>), u16>,
     mappings: BTreeMap<u16, Mapping>,
     forwarded: BTreeMap<u16, SocketAddr>,
-    /// Answers to what came in by a forwarded port leave by it too.
-    forwarded_calls: BTreeMap<(SocketAddr, SocketAddr), u16>,
-    counted: u64,
+    /// By inside and remote address: the forwarded port that replies must leave by.
+    forwarded_flows: BTreeMap<(SocketAddr, SocketAddr), u16>,
+    ports_tried: u64,
 }
 
 struct Mapping {
@@ -107,61 +52,62 @@ impl Router {
             ports: BTreeMap::new(),
             mappings: BTreeMap::new(),
             forwarded: BTreeMap::new(),
-            forwarded_calls: BTreeMap::new(),
-            counted: 0,
+            forwarded_flows: BTreeMap::new(),
+            ports_tried: 0,
         };
         Self { kind, layers: carrier.into_iter().chain([public_ip(private)]).map(layer).collect() }
     }
 
     /// The source that a datagram has once it is outside, if it gets there.
-    pub(super) fn let_out(
+    pub(super) fn outbound(
         &mut self,
         now: Duration,
         rng: &mut ChaCha8Rng,
         from: SocketAddr,
         to: SocketAddr,
     ) -> Option<SocketAddr> {
-        let passes = self.kind != NatKind::UdpBlocked;
-        passes.then(|| {
-            self.layers.iter_mut().fold(from, |from, layer| layer.let_out(now, rng, from, to))
-        })
+        if self.kind == NatKind::UdpBlocked {
+            return None;
+        }
+        Some(self.layers.iter_mut().fold(from, |from, layer| layer.outbound(now, rng, from, to)))
     }
 
     /// The socket that a datagram from outside reaches, if any.
-    pub(super) fn let_in(
+    pub(super) fn inbound(
         &mut self,
         now: Duration,
         from: SocketAddr,
         to: SocketAddr,
     ) -> Option<SocketAddr> {
-        self.layers.iter_mut().rev().try_fold(to, |to, layer| layer.let_in(now, from, to.port()))
+        self.layers.iter_mut().rev().try_fold(to, |to, layer| layer.inbound(now, from, to.port()))
     }
 
     /// Has the nearest router forward a port for good.
     pub(super) fn forward(&mut self, inside: SocketAddr) -> SocketAddr {
-        let (layer, port) = (&mut self.layers[0], FIRST_PORT - 1);
+        let layer = &mut self.layers[0];
+        let port = FIRST_PORT - 1;
         layer.forwarded.insert(port, inside);
         SocketAddr::new(layer.outside, port)
     }
 }
 
 impl Layer {
-    fn life(&self) -> Duration {
-        if self.kind == NatKind::Forgetful { SHORT_LIFE } else { USUAL_LIFE }
+    fn lifetime(&self) -> Duration {
+        if self.kind == NatKind::ShortExpiry { SHORT_LIFETIME } else { USUAL_LIFETIME }
     }
 
     fn is_live(&self, now: Duration, port: u16) -> bool {
-        self.mappings.get(&port).is_some_and(|it| now - it.last_sent < self.life())
+        self.mappings.get(&port).is_some_and(|it| now - it.last_sent < self.lifetime())
     }
 
-    fn let_out(
+    fn outbound(
         &mut self,
         now: Duration,
         rng: &mut ChaCha8Rng,
         from: SocketAddr,
         to: SocketAddr,
     ) -> SocketAddr {
-        if let Some(&port) = self.forwarded_calls.get(&(from, to)) {
+        if let Some(&port) = self.forwarded_flows.get(&(from, to)) {
             return SocketAddr::new(self.outside, port);
         }
         let symmetric = matches!(self.kind, NatKind::Sequential | NatKind::Random);
@@ -183,8 +129,8 @@ impl Layer {
 
     fn free_port(&mut self, now: Duration, rng: &mut ChaCha8Rng) -> u16 {
         loop {
-            self.counted += 1;
-            let count = 20_000 + self.counted + now.as_secs() / OTHER_TRAFFIC_GAP.as_secs();
+            self.ports_tried += 1;
+            let count = 20_000 + self.ports_tried + now.as_secs() / OTHER_TRAFFIC_GAP.as_secs();
             let port = match self.kind {
                 NatKind::Sequential => u16::try_from(count % 65_536).unwrap_or(0),
                 _ => rng.random(),
@@ -195,13 +141,13 @@ impl Layer {
         }
     }
 
-    fn let_in(&mut self, now: Duration, from: SocketAddr, port: u16) -> Option<SocketAddr> {
+    fn inbound(&mut self, now: Duration, from: SocketAddr, port: u16) -> Option<SocketAddr> {
         if let Some(&inside) = self.forwarded.get(&port) {
-            self.forwarded_calls.insert((inside, from), port);
+            self.forwarded_flows.insert((inside, from), port);
             return Some(inside);
         }
         let mapping = self.mappings.get(&port).filter(|_| self.is_live(now, port))?;
-        let lately = |sent: &Duration| now - *sent < self.life();
+        let lately = |sent: &Duration| now - *sent < self.lifetime();
         let open = match self.kind {
             NatKind::FullCone => true,
             NatKind::Restricted => {

@@ -11,8 +11,9 @@ use rand::RngExt;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use super::streams::RETRANSMIT_AFTER;
-use super::{Datagram, Network, Packet};
-use crate::host::HostId;
+use super::{Network, Packet};
+use crate::datagram::Datagram;
+use crate::topology::{HostId, Service};
 
 /// A frame that came through a relay, and who sent it.
 type Relayed = (PublicKey, Vec<u8>);
@@ -28,24 +29,8 @@ pub(crate) const RELAYS: [&str; 4] =
 
 const MAGIC_COOKIE: u32 = 0x2112_a442;
 
-/// Something that third parties run, and that can fail.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Service {
-    /// Every STUN server.
-    Stun,
-    /// The relay with this number, of four.
-    Relay(usize),
-    /// The whole DHT.
-    Dht,
-}
-
-impl Service {
-    /// Every relay.
-    pub const RELAYS: [Self; 4] = [Self::Relay(0), Self::Relay(1), Self::Relay(2), Self::Relay(3)];
-}
-
-/// An address at one relay.
-pub(super) type Seat = (usize, PublicKey);
+/// A relay's number, and a client's key there.
+pub(super) type RelayAddress = (usize, PublicKey);
 
 #[derive(Default)]
 pub(crate) struct Services {
@@ -53,24 +38,26 @@ pub(crate) struct Services {
     pub(super) items: BTreeMap<Slot, Item>,
     /// Relays hold everything back until then, and pass it on afterwards.
     pub(crate) stalled_until: Duration,
-    members: BTreeMap<Seat, Member>,
+    members: BTreeMap<RelayAddress, RelayMember>,
     joins: u64,
 }
 
-struct Member {
+/// A connection to a relay.
+struct RelayMember {
+    /// Tells this connection from an earlier one with the same key.
     join: u64,
     host: HostId,
-    /// The connection dies when its computer's address is another.
+    /// The host's address when it connected. The connection dies when that changes.
     ip: IpAddr,
     inbox: UnboundedSender<Relayed>,
-    /// A stream keeps its order.
+    /// Nothing that it sends arrives before this, since a stream keeps its order.
     last_arrival: Duration,
 }
 
 /// A datagram on its way through a relay.
-pub(super) struct Parcel {
+pub(super) struct RelayPacket {
     from: PublicKey,
-    to: Seat,
+    to: RelayAddress,
     origin: (HostId, Duration),
     bytes: Vec<u8>,
 }
@@ -86,46 +73,55 @@ impl Network {
     }
 
     /// Answers a Binding request, if that is for one of the STUN servers.
-    pub(super) fn answer_stun(&mut self, request: &Datagram) -> Option<()> {
-        STUN_SERVERS.iter().find(|(_, ip)| request.to == (*ip, STUN_PORT).into())?;
-        let (SocketAddr::V4(seen), [0, 1, 0, 0, cookie_and_id @ ..]) =
-            (request.from, &request.bytes[..])
-        else {
-            return None;
-        };
-        (!self.services.down.contains(&Service::Stun)).then_some(())?;
+    pub(super) fn answer_stun(&mut self, request: &Datagram) {
+        let for_a_server = STUN_SERVERS.iter().any(|(_, ip)| request.to == (*ip, STUN_PORT).into());
+        if !for_a_server || self.services.down.contains(&Service::Stun) {
+            return;
+        }
+        let SocketAddr::V4(seen) = request.from else { return };
+        let [0, 1, 0, 0, cookie_and_id @ ..] = &request.bytes[..] else { return };
+        // A success response with one attribute, XOR-MAPPED-ADDRESS.
         let mut bytes = vec![1, 1, 0, 12];
         let mut writer = Writer::new(&mut bytes);
         writer.bytes(cookie_and_id).bytes(&[0, 0x20, 0, 8, 0, 1]);
         writer.u16_be(seen.port() ^ 0x2112).u32_be(seen.ip().to_bits() ^ MAGIC_COOKIE);
         self.send(Datagram { from: request.to, to: request.from, bytes });
-        Some(())
     }
 
-    /// Gives `seat` to its newest claimant, as a real relay does.
+    /// Connects a client, which replaces any with the same key, as at a real relay. Returns the
+    /// connection's number and its inbox, unless the relay is down.
     pub(super) fn join_relay(
         &mut self,
         host: HostId,
-        seat: Seat,
+        address: RelayAddress,
     ) -> Option<(u64, UnboundedReceiver<Relayed>)> {
-        (!self.services.down.contains(&Service::Relay(seat.0))).then_some(())?;
+        if self.services.down.contains(&Service::Relay(address.0)) {
+            return None;
+        }
         self.services.joins += 1;
-        let ((inbox, arrivals), join) = (unbounded_channel(), self.services.joins);
+        let (inbox, arrivals) = unbounded_channel();
+        let join = self.services.joins;
         let ip = self.address(host).ip();
         self.services
             .members
-            .insert(seat, Member { join, host, ip, inbox, last_arrival: Duration::ZERO });
+            .insert(address, RelayMember { join, host, ip, inbox, last_arrival: Duration::ZERO });
         Some((join, arrivals))
     }
 
-    pub(super) fn leave_relay(&mut self, seat: Seat, join: u64) {
-        self.services.members.retain(|&taken, member| (taken, member.join) != (seat, join));
+    pub(super) fn leave_relay(&mut self, address: RelayAddress, join: u64) {
+        self.services.members.retain(|&taken, member| (taken, member.join) != (address, join));
     }
 
     /// Sends over two streams, to the relay and on from it. Loss only delays.
-    pub(super) fn send_by_relay(&mut self, (seat, join): (Seat, u64), to: PublicKey, bytes: &[u8]) {
-        let (now, conditions) = (self.time.now(), self.conditions);
-        let Some(host) = self.member(seat).filter(|it| it.join == join).map(|it| it.host) else {
+    pub(super) fn send_by_relay(
+        &mut self,
+        (address, join): (RelayAddress, u64),
+        to: PublicKey,
+        bytes: &[u8],
+    ) {
+        let now = self.time.now();
+        let conditions = self.conditions;
+        let Some(host) = self.member(address).filter(|it| it.join == join).map(|it| it.host) else {
             return;
         };
         let mut arrival = now.max(self.services.stalled_until);
@@ -135,24 +131,28 @@ impl Network {
                 arrival += RETRANSMIT_AFTER;
             }
         }
-        self.services.members.entry(seat).and_modify(|member| {
+        self.services.members.entry(address).and_modify(|member| {
             arrival = arrival.max(member.last_arrival);
             member.last_arrival = arrival;
         });
-        let parcel =
-            Parcel { from: seat.1, to: (seat.0, to), origin: (host, now), bytes: bytes.into() };
-        self.schedule(arrival, Packet::Parcel(parcel));
+        let packet = RelayPacket {
+            from: address.1,
+            to: (address.0, to),
+            origin: (host, now),
+            bytes: bytes.into(),
+        };
+        self.schedule(arrival, Packet::RelayPacket(packet));
     }
 
-    pub(super) fn deliver_parcel(&self, Parcel { from, to, origin, bytes }: Parcel) {
+    pub(super) fn deliver_relayed(&self, RelayPacket { from, to, origin, bytes }: RelayPacket) {
         if let Some(member) = self.member(to) {
-            self.note_arrival(member.host, origin, &bytes);
+            self.record_arrival(member.host, origin, &bytes);
             member.inbox.send((from, bytes)).ok();
         }
     }
 
-    fn member(&self, seat: Seat) -> Option<&Member> {
-        self.services.members.get(&seat).filter(|member| {
+    fn member(&self, address: RelayAddress) -> Option<&RelayMember> {
+        self.services.members.get(&address).filter(|member| {
             let interface = &self.interfaces[member.host.0];
             interface.ip == member.ip && !interface.asleep
         })

@@ -1,4 +1,4 @@
-//! Connections like TCP's: ordered, and patient with loss and partitions.
+//! Connections like TCP's: ordered, and retransmitted through loss and partitions.
 
 use std::collections::VecDeque;
 use std::net::{IpAddr, SocketAddr};
@@ -9,12 +9,12 @@ use rand::RngExt;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use super::{Network, Packet};
-use crate::host::HostId;
-use crate::trace::Happening;
+use crate::topology::HostId;
+use crate::trace::TraceEvent;
 
 /// Linux's shortest retransmission timeout.
 pub(super) const RETRANSMIT_AFTER: Duration = Duration::from_millis(200);
-/// The source port of every call. Pipes tell connections apart, so ports need not.
+/// The source port of every connection. Pipes tell connections apart, so ports need not.
 const CALLER_PORT: u16 = 49152;
 
 /// One direction of a connection.
@@ -41,39 +41,39 @@ impl PipeId {
 
 pub(crate) enum Segment {
     /// Asks for a connection, and brings the end that the listener would get.
-    Call(End),
+    Connect(StreamEnd),
     Accept,
     Data(Vec<u8>),
     /// Ends the connection, or refuses it.
     Close,
 }
 
-/// One side's hold on a connection.
-pub(crate) struct End {
+/// One end of a connection.
+pub(crate) struct StreamEnd {
     pub(crate) outgoing: PipeId,
     pub(super) incoming: UnboundedReceiver<Segment>,
 }
 
 impl Network {
     /// Starts a connection. The first segment to come back says whether it was accepted.
-    pub(crate) fn call(&mut self, from: IpAddr, to: SocketAddr) -> End {
+    pub(crate) fn connect(&mut self, from: IpAddr, to: SocketAddr) -> StreamEnd {
         self.connections += 1;
         let there = PipeId { connection: self.connections, from_caller: true };
         let back = there.opposite();
-        let at_listener = self.lay_pipe(there, from, to);
-        let at_caller = self.lay_pipe(back, to.ip(), SocketAddr::new(from, CALLER_PORT));
-        self.write(there, Segment::Call(End { outgoing: back, incoming: at_listener }));
-        End { outgoing: there, incoming: at_caller }
+        let at_listener = self.add_pipe(there, from, to);
+        let at_caller = self.add_pipe(back, to.ip(), SocketAddr::new(from, CALLER_PORT));
+        self.write(there, Segment::Connect(StreamEnd { outgoing: back, incoming: at_listener }));
+        StreamEnd { outgoing: there, incoming: at_caller }
     }
 
     pub(crate) fn write(&mut self, id: PipeId, segment: Segment) {
         let Some(pipe) = self.pipes.get_mut(&id).filter(|pipe| !pipe.abandoned) else { return };
-        if let (Segment::Close, Some(Segment::Call(_))) = (&segment, pipe.queue.front()) {
+        if let (Segment::Close, Some(Segment::Connect(_))) = (&segment, pipe.queue.front()) {
             // The caller gave up before anyone heard it.
             return self.forget_connection(id);
         }
         pipe.queue.push_back(segment);
-        self.launch(Duration::ZERO, Packet::Segment(id));
+        self.transmit(Duration::ZERO, Packet::Segment(id));
     }
 
     /// How many connections the host's process is holding open.
@@ -91,14 +91,16 @@ impl Network {
 
     pub(super) fn deliver_segment(&mut self, id: PipeId) {
         let Some(&Pipe { from, to, ref queue, .. }) = self.pipes.get(&id) else { return };
-        let walled_out = matches!(queue.front(), Some(Segment::Call(_)))
+        let firewalled = matches!(queue.front(), Some(Segment::Connect(_)))
             && self.interface_at(to.ip()).is_some_and(|interface| interface.firewalled);
-        if walled_out || !self.carries(from, to.ip()) || self.rng.random_bool(self.conditions.loss)
+        if firewalled
+            || !self.can_deliver(from, to.ip())
+            || self.rng.random_bool(self.conditions.loss)
         {
-            return self.launch(RETRANSMIT_AFTER, Packet::Segment(id));
+            return self.transmit(RETRANSMIT_AFTER, Packet::Segment(id));
         }
         match self.pipes.get_mut(&id).and_then(|pipe| pipe.queue.pop_front()) {
-            Some(Segment::Call(end)) => {
+            Some(Segment::Connect(end)) => {
                 let listener = self.inbox_at(to.ip()).filter(|_| to.port() == DEFAULT_PORT);
                 let call = (end, SocketAddr::new(from, CALLER_PORT));
                 let taken = listener.is_some_and(|inbox| inbox.calls.send(call).is_ok());
@@ -108,8 +110,8 @@ impl Network {
             Some(mut segment) => {
                 let route = self.host_at(from).zip(self.host_at(to.ip()));
                 if let (Segment::Data(message), Some((from, to))) = (&mut segment, route) {
-                    self.meddle_with_message(from, message);
-                    self.trace.push(Some(to), Happening::Streamed { from });
+                    self.tamper_with_message(from, message);
+                    self.trace.push(Some(to), TraceEvent::HandshakeArrived { from });
                 }
                 let reader_gone = self.pipes[&id].reader.send(segment).is_err();
                 if reader_gone {
@@ -132,7 +134,7 @@ impl Network {
         self.pipes.remove(&id.opposite());
     }
 
-    fn lay_pipe(&mut self, id: PipeId, from: IpAddr, to: SocketAddr) -> UnboundedReceiver<Segment> {
+    fn add_pipe(&mut self, id: PipeId, from: IpAddr, to: SocketAddr) -> UnboundedReceiver<Segment> {
         let (reader, incoming) = unbounded_channel();
         self.pipes.insert(id, Pipe { from, to, queue: VecDeque::new(), reader, abandoned: false });
         incoming

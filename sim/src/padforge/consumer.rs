@@ -11,23 +11,24 @@ use padlink_link::testing::{Kind, Opened};
 use padlink_link::wire::device_list::{DeviceInfo, DeviceList};
 use padlink_link::wire::input::InputState;
 
-use super::Puzzle;
 use super::codec::{read_input, read_list};
 use super::game::Game;
-use super::link::{Wire, is_newer};
+use super::link::{ModelIo, is_newer};
 use crate::time::seconds;
-use crate::trace::Happening;
+use crate::trace::{Anomaly, TraceEvent};
 
 const STALE_AFTER: Duration = seconds(3);
 
 /// The virtual controllers. Each keeps its source, and stays for as long as the program runs.
 pub(super) struct Controllers {
-    pub(super) seats: BTreeMap<Player, Seat>,
+    pub(super) by_player: BTreeMap<Player, Controller>,
     pads: Box<dyn VirtualPads>,
-    way_back: Box<dyn Fn(Player) -> Arc<dyn PadFeedback> + Send>,
+    /// Makes the handle by which a player's pad reports the game's rumble.
+    make_feedback: Box<dyn Fn(Player) -> Arc<dyn PadFeedback> + Send>,
 }
 
-pub(super) struct Seat {
+/// One virtual controller's source, and its game.
+pub(super) struct Controller {
     pub(super) peer: Fingerprint,
     pub(super) id: String,
     pub(super) game: Game,
@@ -38,25 +39,31 @@ pub(super) struct Seat {
 impl Controllers {
     pub(super) fn new(
         pads: Box<dyn VirtualPads>,
-        way_back: impl Fn(Player) -> Arc<dyn PadFeedback> + Send + 'static,
+        make_feedback: impl Fn(Player) -> Arc<dyn PadFeedback> + Send + 'static,
     ) -> Self {
-        Self { seats: BTreeMap::new(), pads, way_back: Box::new(way_back) }
+        Self { by_player: BTreeMap::new(), pads, make_feedback: Box::new(make_feedback) }
     }
 
-    fn seat(&mut self, peer: Fingerprint, device: &DeviceInfo) -> Option<Player> {
-        let taken = self.seats.iter().find(|(_, seat)| seat.peer == peer && seat.id == device.id);
-        taken.map(|(&player, _)| player).or_else(|| {
-            let player = Player::all().nth(self.seats.len())?;
-            let seat = Seat { peer, id: device.id.clone(), game: Game::default(), motors: [0; 2] };
-            self.seats.insert(player, seat);
-            self.pads.create(player, device, (self.way_back)(player));
-            Some(player)
-        })
+    /// The device's player, which is the next one if it has none. `None` if all are taken.
+    fn player_for(&mut self, peer: Fingerprint, device: &DeviceInfo) -> Option<Player> {
+        let taken = self
+            .by_player
+            .iter()
+            .find(|(_, controller)| controller.peer == peer && controller.id == device.id);
+        if let Some((&player, _)) = taken {
+            return Some(player);
+        }
+        let player = Player::all().nth(self.by_player.len())?;
+        let controller =
+            Controller { peer, id: device.id.clone(), game: Game::default(), motors: [0; 2] };
+        self.by_player.insert(player, controller);
+        self.pads.create(player, device, (self.make_feedback)(player));
+        Some(player)
     }
 }
 
 /// The devices that one link offers us.
-pub(super) struct Inventory {
+pub(super) struct RemoteDevices {
     peer: Fingerprint,
     /// By slot.
     devices: BTreeMap<u8, Remote>,
@@ -79,17 +86,18 @@ struct Remote {
 pub(super) struct SlotConflict;
 
 /// A list, unless it is unreadable, repeats a slot or an id, or has an empty id.
-pub(super) fn valid_list(wire: &Wire, payload: &[u8]) -> Option<DeviceList> {
-    let list = wire.read(Kind::DEVICE_LIST, read_list, payload)?;
-    let (mut slots, mut ids) = (BTreeSet::new(), BTreeSet::from([""]));
-    if !list.devices.iter().all(|it| slots.insert(it.slot) && ids.insert(&it.id)) {
-        wire.puzzled(Puzzle::Malformed(Kind::DEVICE_LIST));
+pub(super) fn valid_list(io: &ModelIo, payload: &[u8]) -> Option<DeviceList> {
+    let list = io.read(Kind::DEVICE_LIST, read_list, payload)?;
+    let mut slots = BTreeSet::new();
+    let mut ids = BTreeSet::from([""]);
+    if !list.devices.iter().all(|device| slots.insert(device.slot) && ids.insert(&device.id)) {
+        io.record_anomaly(Anomaly::Malformed(Kind::DEVICE_LIST));
         return None;
     }
     Some(list)
 }
 
-impl Inventory {
+impl RemoteDevices {
     pub(super) fn new(peer: Fingerprint) -> Self {
         Self { peer, devices: BTreeMap::new(), reserved: BTreeMap::new(), last_list: None }
     }
@@ -98,48 +106,50 @@ impl Inventory {
         self.devices.values().map(|remote| &remote.info)
     }
 
-    pub(super) fn take_list(
+    pub(super) fn handle_list(
         &mut self,
-        wire: &Wire,
+        io: &ModelIo,
         controllers: &mut Controllers,
         Opened { sequence, message }: Opened<'_>,
     ) -> Result<(), SlotConflict> {
-        let list = valid_list(wire, message.payload);
+        let list = valid_list(io, message.payload);
         let Some(list) = list.filter(|_| is_newer(sequence, self.last_list)) else { return Ok(()) };
-        let reuses = |it: &&DeviceInfo| self.reserved.get(&it.slot).is_some_and(|id| *id != it.id);
+        let reuses = |device: &&DeviceInfo| {
+            self.reserved.get(&device.slot).is_some_and(|id| *id != device.id)
+        };
         if let Some(device) = list.devices.iter().find(reuses) {
-            wire.puzzled(Puzzle::SlotReused(device.slot));
-            if wire.generation.has_strict_links() {
+            io.record_anomaly(Anomaly::SlotReused(device.slot));
+            if io.generation.has_strict_links() {
                 return Err(SlotConflict);
             }
         }
         self.last_list = Some(sequence);
-        self.replace(wire, controllers, list.devices);
+        self.replace(io, controllers, list.devices);
         Ok(())
     }
 
     /// Makes `listed` the whole set.
     pub(super) fn replace(
         &mut self,
-        wire: &Wire,
+        io: &ModelIo,
         controllers: &mut Controllers,
         listed: Vec<DeviceInfo>,
     ) {
         let peer = self.peer;
         let gone = |slot: &u8, remote: &mut Remote| {
-            !listed.iter().any(|it| it.slot == *slot && it.id == remote.info.id)
+            !listed.iter().any(|device| device.slot == *slot && device.id == remote.info.id)
         };
         for (_, mut remote) in self.devices.extract_if(.., gone) {
-            remote.show(wire, controllers, peer, InputState::default());
-            wire.recorder.record(Happening::DeviceRemoved { peer, id: remote.info.id });
+            remote.show(io, controllers, peer, InputState::default());
+            io.recorder.record(TraceEvent::DeviceRemoved { peer, id: remote.info.id });
         }
         for info in listed {
             self.reserved.insert(info.slot, info.id.clone());
             let remote = self.devices.entry(info.slot).or_insert_with(|| {
-                wire.recorder.record(Happening::DeviceAdded { peer, id: info.id.clone() });
+                io.recorder.record(TraceEvent::DeviceAdded { peer, id: info.id.clone() });
                 Remote {
                     info: info.clone(),
-                    player: controllers.seat(peer, &info),
+                    player: controllers.player_for(peer, &info),
                     state: InputState::default(),
                     introduced: self.last_list,
                     last_timestamp_us: 0,
@@ -150,26 +160,26 @@ impl Inventory {
         }
     }
 
-    pub(super) fn take_input(
+    pub(super) fn handle_input(
         &mut self,
-        wire: &Wire,
+        io: &ModelIo,
         controllers: &mut Controllers,
         Opened { sequence, message }: Opened<'_>,
-    ) -> Option<()> {
-        let state = wire.read(Kind::INPUT, read_input, message.payload)?;
-        let remote = self.devices.get_mut(&message.slot)?;
+    ) {
+        let Some(state) = io.read(Kind::INPUT, read_input, message.payload) else { return };
+        let Some(remote) = self.devices.get_mut(&message.slot) else { return };
         let in_order = message.timestamp_us == 0 || message.timestamp_us > remote.last_timestamp_us;
-        (in_order && is_newer(sequence, remote.introduced)).then(|| {
+        if in_order && is_newer(sequence, remote.introduced) {
             remote.last_timestamp_us = remote.last_timestamp_us.max(message.timestamp_us);
-            remote.stale_at = wire.now + STALE_AFTER;
-            remote.show(wire, controllers, self.peer, state);
-        })
+            remote.stale_at = io.now + STALE_AFTER;
+            remote.show(io, controllers, self.peer, state);
+        }
     }
 
-    pub(super) fn release_stale(&mut self, wire: &Wire, controllers: &mut Controllers) {
-        for remote in self.devices.values_mut().filter(|remote| remote.stale_at <= wire.now) {
+    pub(super) fn release_stale(&mut self, io: &ModelIo, controllers: &mut Controllers) {
+        for remote in self.devices.values_mut().filter(|remote| remote.stale_at <= io.now) {
             remote.stale_at = Instant::NEVER;
-            remote.show(wire, controllers, self.peer, InputState::default());
+            remote.show(io, controllers, self.peer, InputState::default());
         }
     }
 
@@ -179,15 +189,15 @@ impl Inventory {
 }
 
 impl Remote {
-    fn show(&mut self, wire: &Wire, to: &mut Controllers, peer: Fingerprint, state: InputState) {
+    fn show(&mut self, io: &ModelIo, to: &mut Controllers, peer: Fingerprint, state: InputState) {
         if self.state == state {
             return;
         }
         self.state = state.clone();
-        wire.recorder.record(Happening::Input {
+        io.recorder.record(TraceEvent::Input {
             peer,
             id: self.info.id.clone(),
-            state: wire.recorder.keep(&state),
+            state: io.recorder.share(&state),
         });
         if let Some(player) = self.player {
             to.pads.update(player, &self.state);

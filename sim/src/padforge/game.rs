@@ -19,6 +19,7 @@ pub(super) struct Game {
     attenuation: u16,
 }
 
+/// An effect that the game has uploaded.
 #[derive(Default)]
 struct Stored {
     motors: [u16; 2],
@@ -32,7 +33,9 @@ impl Game {
         match command {
             RumbleCommand::Upload { id, strong, weak, delay, length } => {
                 let stored = self.effects.entry(id).or_default();
-                (stored.motors, stored.delay, stored.length) = ([strong, weak], delay, length);
+                stored.motors = [strong, weak];
+                stored.delay = delay;
+                stored.length = length;
                 stored.play(now, (now < stored.playing.end).into());
             }
             RumbleCommand::Play { id, count } => {
@@ -45,7 +48,8 @@ impl Game {
     }
 
     pub(super) fn motors(&self, now: Instant) -> [u16; 2] {
-        let (full, gain) = (u64::from(u16::MAX), u64::from(u16::MAX - self.attenuation));
+        let full = u64::from(u16::MAX);
+        let gain = u64::from(u16::MAX - self.attenuation);
         [0, 1].map(|motor| {
             let playing = self.effects.values().filter(|stored| stored.playing.contains(&now));
             let total: u64 = playing.map(|stored| u64::from(stored.motors[motor])).sum();
@@ -72,7 +76,8 @@ pub(super) fn rumble_for(device: &DeviceInfo, [strong, weak]: [u16; 2]) -> Effec
     let report = |length, flags, motors_at: usize| {
         let mut body = vec![0; length];
         body[0] = flags;
-        [body[motors_at], body[motors_at + 1]] = [weak, strong].map(|it| it.to_be_bytes()[0]);
+        body[motors_at] = weak.to_be_bytes()[0];
+        body[motors_at + 1] = strong.to_be_bytes()[0];
         Effect::SonyEffect(body)
     };
     match (device.vendor_id, device.product_id) {
@@ -81,7 +86,8 @@ pub(super) fn rumble_for(device: &DeviceInfo, [strong, weak]: [u16; 2]) -> Effec
         _ if is_native_wheel(device) => {
             let mut wheel = Wheel::default();
             wheel.force = (strong.max(weak) / 2).cast_signed();
-            (wheel.condition_gain, wheel.range_degrees) = (100, 900);
+            wheel.condition_gain = 100;
+            wheel.range_degrees = 900;
             Effect::Wheel(wheel)
         }
         _ => Effect::Vibration(Vibration::rumble(strong, weak)),

@@ -1,3 +1,5 @@
+//! What differs between PadForge's releases.
+
 use std::fmt;
 
 /// A run of PadForge releases that write and read the same things. Each adds to the one before.

@@ -1,4 +1,4 @@
-//! One link's keys, destination and signs of life.
+//! One link of a model: its keys, its path, and when the peer was last heard.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -9,35 +9,35 @@ use padlink_link::internet::RelayConnection;
 use padlink_link::testing::{Authenticated, Kind, Message, Nonce, Opened, PathOffer, Session};
 use padlink_link::{Path, PublicKey};
 
-use super::abroad::Switchboard;
+use super::Generation;
 use super::codec::Decoder;
-use super::{Generation, Puzzle};
+use super::internet::Demux;
 use crate::time::seconds;
-use crate::trace::{Happening, Recorder};
+use crate::trace::{Anomaly, Recorder, TraceEvent};
 
 const OFFER_GAP: Duration = seconds(15);
 const OFFER_ANSWER_GAP: Duration = seconds(3);
 const UNCONFIRMED_LIMIT: Duration = seconds(2);
 const DIRECT_IDLE_LIMIT: Duration = seconds(6);
 
-/// The other end of a datagram.
+/// Where a datagram comes from or goes to.
 #[derive(Clone)]
-pub(super) enum Way {
+pub(super) enum Route {
     Udp(SocketAddr),
     Relay(Arc<dyn RelayConnection>, PublicKey),
 }
 
-/// What every part of a model needs in order to talk.
-pub(super) struct Wire {
+/// What every part of a model needs in order to send, decode and record.
+pub(super) struct ModelIo {
     pub(super) generation: Generation,
     pub(super) now: Instant,
-    pub(super) switchboard: Arc<Switchboard>,
+    pub(super) demux: Arc<Demux>,
     pub(super) recorder: Recorder,
 }
 
-impl Wire {
-    pub(super) fn puzzled(&self, puzzle: Puzzle) {
-        self.recorder.record(Happening::Puzzled(puzzle));
+impl ModelIo {
+    pub(super) fn record_anomaly(&self, anomaly: Anomaly) {
+        self.recorder.record(TraceEvent::Anomaly(anomaly));
     }
 
     /// Reads a payload as this generation does, and records whatever it could not use.
@@ -46,40 +46,43 @@ impl Wire {
             let mut reader = Reader::new("payload", payload);
             match decoder(generation, &mut reader) {
                 Ok(value) => {
-                    (Some(value), reader.finish().err().map(|_| Puzzle::TrailingBytes(kind)))
+                    (Some(value), reader.finish().err().map(|_| Anomaly::TrailingBytes(kind)))
                 }
-                Err(_) => (None, Some(Puzzle::Malformed(kind))),
+                Err(_) => (None, Some(Anomaly::Malformed(kind))),
             }
         };
-        let (value, puzzle) = attempt(self.generation);
-        if puzzle.is_some() {
-            self.puzzled(attempt(Generation::Newest).1.unwrap_or(Puzzle::FromLaterRelease(kind)));
+        let (value, anomaly) = attempt(self.generation);
+        if anomaly.is_some() {
+            // If the newest generation can read it, it only came from a later release.
+            let (_, for_newest) = attempt(Generation::Newest);
+            self.record_anomaly(for_newest.unwrap_or(Anomaly::FromLaterRelease(kind)));
         }
         value
     }
 }
 
 /// A connection whose peer has proved its key.
-pub(super) struct Arrival {
+pub(super) struct AuthenticatedConnection {
     pub(super) proof: Authenticated,
     pub(super) control: Box<dyn ControlChannel>,
+    /// The address that we dialled, unless the peer dialled us.
     pub(super) dialled: Option<SocketAddr>,
-    /// The way that its handshake took, if that was not TCP.
-    pub(super) way: Option<Way>,
-    /// The lower fingerprint dialled.
+    /// The route that its handshake took, if that was not TCP.
+    pub(super) route: Option<Route>,
+    /// The side with the lower fingerprint dialled, so this wins over a simultaneous connection.
     pub(super) canonical: bool,
 }
 
 pub(super) struct Link {
     pub(super) since: Instant,
-    pub(super) heard_at: Option<Instant>,
+    pub(super) last_received: Option<Instant>,
     pub(super) dialled: Option<SocketAddr>,
     pub(super) upgrade_nonce: Nonce,
-    /// Once set it never follows the peer, though it may be given up for the relay.
+    /// The direct address. Once set it never follows the peer, but may be given up for the relay.
     destination: Option<SocketAddr>,
-    /// When that happens, unless a datagram comes over UDP first.
+    /// When the direct address is given up, unless a datagram comes over UDP first.
     direct_until: Instant,
-    relay: Option<Way>,
+    relay: Option<Route>,
     offered_at: Option<Instant>,
     session: Session,
     /// A TCP connection is kept open, and never read again.
@@ -87,15 +90,19 @@ pub(super) struct Link {
 }
 
 impl Link {
-    pub(super) fn new(now: Instant, Arrival { proof, control, dialled, way, .. }: Arrival) -> Self {
-        let (control, upgrade_nonce) = (way.is_none().then_some(control), proof.upgrade_nonce());
-        let (destination, relay) = match way {
-            Some(Way::Udp(punched)) => (Some(punched), None),
+    pub(super) fn new(
+        now: Instant,
+        AuthenticatedConnection { proof, control, dialled, route, .. }: AuthenticatedConnection,
+    ) -> Self {
+        let control = route.is_none().then_some(control);
+        let upgrade_nonce = proof.upgrade_nonce();
+        let (destination, relay) = match route {
+            Some(Route::Udp(punched)) => (Some(punched), None),
             relay => (dialled, relay),
         };
         Self {
             since: now,
-            heard_at: None,
+            last_received: None,
             dialled,
             upgrade_nonce,
             destination,
@@ -111,52 +118,53 @@ impl Link {
         if self.destination.is_none() && self.relay.is_some() { Path::Relay } else { Path::Direct }
     }
 
-    /// What the keepalive tick does for a link that began at a relay.
-    pub(super) fn judge_path(&mut self, wire: &Wire) {
-        if self.relay.is_some() && wire.now > self.direct_until {
+    /// For a link that began at a relay: gives up a silent direct path, and offers a new one.
+    pub(super) fn review_path(&mut self, io: &ModelIo) {
+        if self.relay.is_some() && io.now > self.direct_until {
             self.destination = None;
         }
         if self.path() == Path::Relay {
-            self.offer_path(wire, OFFER_GAP);
+            self.offer_path(io, OFFER_GAP);
         }
     }
 
-    pub(super) fn answer_offer(&mut self, wire: &Wire) {
-        self.offer_path(wire, OFFER_ANSWER_GAP);
+    pub(super) fn answer_offer(&mut self, io: &ModelIo) {
+        self.offer_path(io, OFFER_ANSWER_GAP);
     }
 
-    pub(super) fn move_to(&mut self, now: Instant, won: SocketAddr) {
-        (self.destination, self.direct_until) = (Some(won), now + UNCONFIRMED_LIMIT);
+    pub(super) fn move_to(&mut self, now: Instant, address: SocketAddr) {
+        self.destination = Some(address);
+        self.direct_until = now + UNCONFIRMED_LIMIT;
     }
 
-    fn offer_path(&mut self, wire: &Wire, gap: Duration) {
-        if self.offered_at.is_none_or(|at| wire.now - at > gap) {
-            self.offered_at = Some(wire.now);
-            self.send(wire, Kind::PATH_OFFER, 0, &PathOffer(wire.switchboard.endpoints()).encode());
+    fn offer_path(&mut self, io: &ModelIo, gap: Duration) {
+        if self.offered_at.is_none_or(|at| io.now - at > gap) {
+            self.offered_at = Some(io.now);
+            self.send(io, Kind::PATH_OFFER, 0, &PathOffer(io.demux.endpoints()).encode());
         }
     }
 
-    pub(super) fn send(&mut self, wire: &Wire, kind: Kind, slot: u8, payload: &[u8]) {
-        let periodic_keepalive = kind == Kind::KEEPALIVE && wire.now != self.since;
-        let timestamp_us = if periodic_keepalive { 0 } else { wire.now.as_micros() };
+    pub(super) fn send(&mut self, io: &ModelIo, kind: Kind, slot: u8, payload: &[u8]) {
+        let periodic_keepalive = kind == Kind::KEEPALIVE && io.now != self.since;
+        let timestamp_us = if periodic_keepalive { 0 } else { io.now.as_micros() };
         let mut sealed = Vec::new();
         // A message with nowhere to go still uses up a sequence number.
         let numbered =
             self.session.seal(&Message { kind, slot, timestamp_us, payload }, &mut sealed);
-        if let Some(way) = numbered.and(self.destination.map(Way::Udp).or(self.relay.clone())) {
-            wire.switchboard.send(&way, &sealed);
+        if let Some(route) = numbered.and(self.destination.map(Route::Udp).or(self.relay.clone())) {
+            io.demux.send(&route, &sealed);
         }
     }
 
     pub(super) fn open<'a>(
         &mut self,
-        (now, from): (Instant, &Way),
+        (now, from): (Instant, &Route),
         sealed: &[u8],
         plaintext: &'a mut Vec<u8>,
     ) -> Option<Opened<'a>> {
         let opened = self.session.open(sealed, plaintext)?;
-        self.heard_at = Some(now);
-        if let Way::Udp(from) = *from {
+        self.last_received = Some(now);
+        if let Route::Udp(from) = *from {
             self.destination.get_or_insert(from);
             self.direct_until = now + DIRECT_IDLE_LIMIT;
         }

@@ -1,20 +1,19 @@
 //! Models of PadForge's releases, to stand at the other end of a link.
 //!
 //! A model has its own codecs, timers and link rules. It borrows from the engine only the
-//! handshake, the sealing and the internet lane's formats, which golden frames pin. It has no
+//! handshake, the sealing and the formats for the internet, which golden frames pin. It has no
 //! beacons, assignments or sensor demand, and its user gives each remote device the next virtual
 //! controller.
 
-mod abroad;
 mod codec;
-mod connections;
 mod consumer;
+mod driver;
 mod game;
 mod generation;
+mod internet;
 mod link;
+mod model;
 mod owner;
-mod program;
-mod puzzle;
 
 use std::net::SocketAddr;
 use std::rc::Rc;
@@ -32,13 +31,12 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
-use abroad::{Errand, Switchboard};
-use connections::{Connections, Dial};
 use consumer::Controllers;
+use driver::{Dial, Driver};
 pub use generation::Generation;
-use link::{Way, Wire};
-use program::Program;
-pub use puzzle::Puzzle;
+use internet::{Demux, Task};
+use link::{ModelIo, Route};
+use model::Model;
 
 use crate::host::Host;
 use crate::network::Sockets;
@@ -48,10 +46,11 @@ use crate::network::Sockets;
 pub(crate) struct PadForge(Arc<Shared>);
 
 struct Shared {
-    program: Mutex<Program>,
+    model: Mutex<Model>,
     clock: Arc<dyn Clock>,
     dials: UnboundedSender<Dial>,
-    switchboard: Arc<Switchboard>,
+    demux: Arc<Demux>,
+    /// Tells the driver that the next deadline has moved closer.
     timers: Notify,
     stop: Notify,
 }
@@ -63,10 +62,11 @@ impl PadForge {
         host: Rc<Host>,
     ) -> (Self, impl Future<Output = ()>) {
         let Sockets { udp, dialer, listener, .. } = host.bind();
-        let (socket, (dials, to_dial)) = (Arc::new(udp), unbounded_channel());
-        let (switchboard, errands) = Switchboard::new(&host, socket.clone());
-        let wire = Wire {
-            switchboard: switchboard.clone(),
+        let socket = Arc::new(udp);
+        let (dials, to_dial) = unbounded_channel();
+        let (demux, tasks) = Demux::new(&host, socket.clone());
+        let io = ModelIo {
+            demux: demux.clone(),
             generation,
             now: host.clock.now(),
             recorder: host.recorder.clone(),
@@ -74,19 +74,23 @@ impl PadForge {
         let padforge = Self(Arc::new_cyclic(|shared: &Weak<Shared>| {
             let shared = shared.clone();
             let controllers = Controllers::new(Box::new(host.game_pads.clone()), move |player| {
-                Arc::new(GameSide { shared: shared.clone(), player })
+                Arc::new(FeedbackHandle { shared: shared.clone(), player })
             });
             Shared {
-                program: Program::new(wire, &host.name, controllers, dials.clone()).into(),
+                model: Model::new(io, &host.name, controllers, dials.clone()).into(),
                 clock: host.clock.clone(),
                 dials,
-                switchboard,
+                demux,
                 timers: Notify::new(),
                 stop: Notify::new(),
             }
         }));
-        let connections = Connections::new(padforge.clone(), host, dialer);
-        (padforge, connections.run(socket, listener, to_dial, errands))
+        let driver = Driver::new(padforge.clone(), host, dialer);
+        (padforge, driver.run(socket, listener, to_dial, tasks))
+    }
+
+    fn generation(&self) -> Generation {
+        self.0.model.lock().io.generation
     }
 
     /// Dials once, as the Connect button does.
@@ -95,15 +99,15 @@ impl PadForge {
     }
 
     pub(crate) fn call_code(&self, code: Code) {
-        self.0.switchboard.order(Errand::Call(code));
+        self.0.demux.spawn(Task::Call(code));
     }
 
     pub(crate) fn listen_for(&self, code: Code) {
-        self.0.switchboard.order(Errand::Listen(code));
+        self.0.demux.spawn(Task::Listen(code));
     }
 
     pub(crate) fn path(&self, peer: Fingerprint) -> Option<Path> {
-        self.0.program.lock().link(peer).map(|link| link.path())
+        self.0.model.lock().link(peer).map(|link| link.path())
     }
 
     /// Exits. The peers get no word of it, apart from the connections closing.
@@ -113,28 +117,30 @@ impl PadForge {
 
     /// Whether a datagram has come from `peer` on a link that is still up.
     pub(crate) fn hears(&self, peer: Fingerprint) -> bool {
-        self.0.program.lock().hears(peer)
+        self.0.model.lock().hears(peer)
     }
 
     pub(crate) fn remote_devices(&self) -> Vec<DeviceInfo> {
-        self.0.program.lock().remote_devices()
+        self.0.model.lock().remote_devices()
     }
 
     pub(crate) fn feed_back(&self, owner: Fingerprint, id: &str, feedback: Feedback<'_>) {
-        self.with(|program| program.feed_back(owner, id, feedback));
+        self.with(|model| model.feed_back(owner, id, feedback));
     }
 
-    fn receive(&self, from: &Way, datagram: &[u8]) {
-        if !self.0.switchboard.take(from, datagram) {
-            self.with(|program| program.receive(from, datagram));
+    fn receive(&self, from: &Route, datagram: &[u8]) {
+        if !self.0.demux.handle(from, datagram) {
+            self.with(|model| model.receive(from, datagram));
         }
     }
 
-    fn with<T>(&self, work: impl FnOnce(&mut Program) -> T) -> T {
-        let mut program = self.0.program.lock();
-        program.wire.now = self.0.clock.now();
-        let result = work(&mut program);
-        if program.deadline() < program.alarm {
+    /// Runs `work` on the model at the current time, and wakes the timers if it made one due
+    /// sooner.
+    fn with<T>(&self, work: impl FnOnce(&mut Model) -> T) -> T {
+        let mut model = self.0.model.lock();
+        model.io.now = self.0.clock.now();
+        let result = work(&mut model);
+        if model.deadline() < model.alarm {
             self.0.timers.notify_one();
         }
         result
@@ -142,38 +148,38 @@ impl PadForge {
 
     /// Does what is due, and returns when to do so again.
     fn run_timers(&self) -> Instant {
-        self.with(|program| {
-            program.run_timers();
-            program.alarm = program.deadline();
-            program.alarm
+        self.with(|model| {
+            model.run_timers();
+            model.alarm = model.deadline();
+            model.alarm
         })
     }
 }
 
 impl DeviceHub for PadForge {
     fn plug(&self, info: DeviceInfo, actuator: Box<dyn Actuator>) -> Result<DeviceKey, PlugError> {
-        self.with(|program| program.desk.plug(info, actuator))
+        self.with(|model| model.local.plug(info, actuator))
     }
 
     fn input(&self, device: DeviceKey, state: &InputState) {
-        self.0.program.lock().desk.input(device, state);
+        self.0.model.lock().local.input(device, state);
     }
 
     fn unplug(&self, device: DeviceKey) {
-        self.0.program.lock().desk.unplug(device);
+        self.0.model.lock().local.unplug(device);
     }
 }
 
-/// The way back from one virtual controller.
-struct GameSide {
+/// Takes the game's rumble for one virtual controller.
+struct FeedbackHandle {
     shared: Weak<Shared>,
     player: Player,
 }
 
-impl PadFeedback for GameSide {
+impl PadFeedback for FeedbackHandle {
     fn rumble(&self, command: RumbleCommand) {
         if let Some(shared) = self.shared.upgrade() {
-            PadForge(shared).with(|program| program.rumble(self.player, command));
+            PadForge(shared).with(|model| model.rumble(self.player, command));
         }
     }
 

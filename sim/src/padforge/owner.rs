@@ -11,15 +11,15 @@ use padlink_link::wire::output::Effect;
 use super::Generation;
 use super::codec::{read_effect, write_input};
 use super::game::is_native_wheel;
-use super::link::{Link, Wire, is_newer};
-use crate::trace::Happening;
+use super::link::{Link, ModelIo, is_newer};
+use crate::trace::TraceEvent;
 
 const MAX_DEVICES: usize = 250;
 const AUDIO_FRAME_BYTES: usize = 4;
 
 /// The devices that are plugged in.
 #[derive(Default)]
-pub(super) struct Desk {
+pub(super) struct LocalDevices {
     devices: BTreeMap<DeviceKey, Device>,
     keys_issued: u64,
 }
@@ -30,7 +30,7 @@ struct Device {
     actuator: Box<dyn Actuator>,
 }
 
-impl Desk {
+impl LocalDevices {
     pub(super) fn plug(
         &mut self,
         info: DeviceInfo,
@@ -61,23 +61,28 @@ impl Desk {
 
 /// Our devices as one link knows them.
 #[derive(Default)]
-pub(super) struct Offer {
+pub(super) struct SharedDevices {
     /// By device id.
     slots: BTreeMap<String, u8>,
     /// The sequence of the last effect, by slot and kind.
     last_effects: BTreeMap<(u8, u8), u32>,
 }
 
-impl Offer {
-    /// The devices with their slots. `None` if the link has run out of those.
-    pub(super) fn list(&mut self, generation: Generation, desk: &Desk) -> Option<DeviceList> {
+impl SharedDevices {
+    /// The devices with their slots. `None` if the link has run out of slots.
+    pub(super) fn list(
+        &mut self,
+        generation: Generation,
+        local: &LocalDevices,
+    ) -> Option<DeviceList> {
         if !generation.has_strict_links() {
-            self.slots.retain(|id, _| desk.devices.values().any(|device| device.info.id == *id));
+            self.slots.retain(|id, _| local.devices.values().any(|device| device.info.id == *id));
         }
         let mut list = DeviceList::default();
-        for mut info in desk.devices.values().map(|device| device.info.clone()) {
+        for mut info in local.devices.values().map(|device| device.info.clone()) {
             let unused = || (0..=u8::MAX).find(|slot| !self.slots.values().any(|it| it == slot));
-            (info.slot, info.online) = (self.slots.get(&info.id).copied().or_else(unused)?, true);
+            info.slot = self.slots.get(&info.id).copied().or_else(unused)?;
+            info.online = true;
             self.slots.insert(info.id.clone(), info.slot);
             list.devices.push(info);
         }
@@ -85,32 +90,37 @@ impl Offer {
     }
 
     /// Sends every device that has a slot, changed or not.
-    pub(super) fn stream(&self, wire: &Wire, link: &mut Link, desk: &Desk) {
-        for device in desk.devices.values() {
+    pub(super) fn stream(&self, io: &ModelIo, link: &mut Link, local: &LocalDevices) {
+        for device in local.devices.values() {
             if let Some(&slot) = self.slots.get(&device.info.id) {
-                link.send(wire, Kind::INPUT, slot, &write_input(wire.generation, &device.state));
+                link.send(io, Kind::INPUT, slot, &write_input(io.generation, &device.state));
             }
         }
     }
 
-    pub(super) fn play(&mut self, wire: &Wire, desk: &mut Desk, opened: Opened<'_>) -> Option<()> {
+    /// Plays an effect, unless a newer one of its kind has overtaken it.
+    pub(super) fn play(&mut self, io: &ModelIo, local: &mut LocalDevices, opened: Opened<'_>) {
         let Opened { sequence, message } = opened;
-        let effect = wire.read(Kind::OUTPUT, read_effect, message.payload)?;
-        let (device, stream) = (self.device(desk, message.slot)?, (message.slot, effect.kind()));
-        is_newer(sequence, self.last_effects.get(&stream).copied()).then_some(())?;
+        let Some(effect) = io.read(Kind::OUTPUT, read_effect, message.payload) else { return };
+        let Some(device) = self.device(local, message.slot) else { return };
+        let stream = (message.slot, effect.kind());
+        if !is_newer(sequence, self.last_effects.get(&stream).copied()) {
+            return;
+        }
         self.last_effects.insert(stream, sequence);
-        let playable = !matches!(effect, Effect::Wheel(_)) || is_native_wheel(&device.info);
-        playable.then(|| device.actuator.apply(&effect))
+        if !matches!(effect, Effect::Wheel(_)) || is_native_wheel(&device.info) {
+            device.actuator.apply(&effect);
+        }
     }
 
-    pub(super) fn sound(&self, wire: &Wire, desk: &mut Desk, opened: Opened<'_>) -> Option<()> {
-        let id = self.device(desk, opened.message.slot)?.info.id.clone();
+    pub(super) fn play_audio(&self, io: &ModelIo, local: &mut LocalDevices, opened: Opened<'_>) {
+        let Some(device) = self.device(local, opened.message.slot) else { return };
+        let id = device.info.id.clone();
         let (frames, _partial) = opened.message.payload.as_chunks::<AUDIO_FRAME_BYTES>();
-        wire.recorder.record(Happening::Audio { id, pcm: frames.as_flattened().into() });
-        Some(())
+        io.recorder.record(TraceEvent::Audio { id, pcm: frames.as_flattened().into() });
     }
 
-    fn device<'a>(&self, desk: &'a mut Desk, slot: u8) -> Option<&'a mut Device> {
-        desk.devices.values_mut().find(|device| self.slots.get(&device.info.id) == Some(&slot))
+    fn device<'a>(&self, local: &'a mut LocalDevices, slot: u8) -> Option<&'a mut Device> {
+        local.devices.values_mut().find(|device| self.slots.get(&device.info.id) == Some(&slot))
     }
 }

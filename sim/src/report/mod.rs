@@ -1,11 +1,11 @@
-//! A run as one HTML page: a timeline with a lane for each node.
+//! A run as one HTML page: a timeline with a section for each node.
 
-mod lanes;
+mod sections;
 
 use std::fmt::{self, Display};
 use std::time::Duration;
 
-use lanes::{Lane, Mark};
+use sections::{Mark, Section};
 
 use crate::plan::Plan;
 use crate::run::Outcome;
@@ -28,7 +28,8 @@ struct Page<'a> {
 
 impl Display for Page<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (command, violation) = (escape(self.command), &self.outcome.violation);
+        let command = escape(self.command);
+        let violation = &self.outcome.violation;
         let (class, verdict) = match violation {
             Some(violation) => ("broken", escape(&violation.to_string())),
             None => ("kept", "Every promise was kept".to_owned()),
@@ -38,8 +39,10 @@ impl Display for Page<'_> {
         writeln!(out, "<h1 class={class}>{verdict}</h1><p><code>{command}</code></p>")?;
         writeln!(out, "{}<main><div id=chart>", include_str!("legend.html"))?;
         self.axis(out)?;
-        lanes::of(self.plan, self.outcome).iter().try_for_each(|lane| self.lane(out, lane))?;
-        let plan = escape(&self.plan.as_played(&self.outcome.skipped()));
+        sections::of(self.plan, self.outcome)
+            .iter()
+            .try_for_each(|section| self.section(out, section))?;
+        let plan = escape(&self.plan.summary(&self.outcome.skipped()));
         writeln!(out, "</div></main><pre>{plan}</pre></html>")
     }
 }
@@ -55,13 +58,13 @@ impl Page<'_> {
         writeln!(out, "</div></div>")
     }
 
-    fn lane(&self, out: &mut fmt::Formatter<'_>, lane: &Lane) -> fmt::Result {
-        writeln!(out, "<section><h2><span>{}</span></h2>", escape(&lane.title))?;
-        for (label, marks) in &lane.rows {
+    fn section(&self, out: &mut fmt::Formatter<'_>, section: &Section) -> fmt::Result {
+        writeln!(out, "<section><h2><span>{}</span></h2>", escape(&section.title))?;
+        for (label, marks) in &section.rows {
             write!(out, "<div class=row><b>{}</b><div>", escape(label))?;
             for Mark { class, start, end, note } in marks {
-                let (left, width) =
-                    (self.percent(*start), self.percent(end.saturating_sub(*start)));
+                let left = self.percent(*start);
+                let width = self.percent(end.saturating_sub(*start));
                 let title = escape(&format!("{:.3} s: {note}", start.as_secs_f64()));
                 write!(out, "<i class={class} style='left:{left:.3}%;width:{width:.3}%'")?;
                 write!(out, " title=\"{title}\"></i>")?;

@@ -1,7 +1,8 @@
-//! Plays a plan: the storm under the checkers' eyes, and then a calm in which all must converge.
+//! Runs a plan under the checkers. First its faults and actions happen, and then, with no more
+//! faults, the nodes must converge.
 
-mod acts;
-mod mishaps;
+mod actions;
+mod faults;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
@@ -9,21 +10,22 @@ use std::time::Duration;
 use padlink_link::Fingerprint;
 use padlink_link::wire::device_list::device_type;
 
-use crate::checkers::{Jury, Violation};
-use crate::host::{HostId, gamepad};
-use crate::plan::{Act, DeviceId, Episode, Plan};
+use crate::checkers::{Checkers, Violation};
+use crate::host::gamepad;
+use crate::plan::{Action, DeviceId, Plan, ScheduledFault};
 use crate::time::{millis, seconds};
-use crate::trace::{Fault, Happening, Record, Trace};
+use crate::topology::HostId;
+use crate::trace::{FaultEvent, Record, Trace, TraceEvent};
 use crate::world::{PadId, World};
 
-/// How often the nodes are counted and the checkers catch up.
-const ROUND: Duration = millis(250);
+/// How often each node's snapshot is recorded and the checkers read the trace.
+const CHECK_INTERVAL: Duration = millis(250);
 /// A dead link's timeout, the slowest redial, and a handshake.
 const TIME_TO_CONVERGE: Duration = seconds(15 + 30 + 5);
-/// A node cannot tell a dead connection from a person who is slow to confirm, and waits this long.
+/// A node cannot tell a dead connection from a user who is slow to confirm, and waits this long.
 const LONGEST_ADMISSION: Duration = seconds(120 + 180);
 /// How long a user waits before trying a pairing again.
-const USER_PATIENCE: Duration = seconds(4);
+const PAIRING_RETRY: Duration = seconds(4);
 
 /// How a plan went.
 pub struct Outcome {
@@ -33,7 +35,7 @@ pub struct Outcome {
     pub violation: Option<Violation>,
     /// The simulated time that it took.
     pub length: Duration,
-    /// Each host's, for putting names to the trace.
+    /// By host, for putting names to the fingerprints in the trace.
     pub(crate) fingerprints: Vec<Fingerprint>,
 }
 
@@ -43,18 +45,20 @@ impl Outcome {
         let mut world = World::new(plan.seed);
         let result = catch_unwind(AssertUnwindSafe(|| {
             let mut run = Run::new(plan, &mut world);
-            run.storm().and_then(|()| run.calm())
+            run.run_faults().and_then(|()| run.run_recovery())
         }));
         let length = world.now();
-        let violation =
-            result.map_or_else(|panic| Some(Violation::panic(length, &*panic)), Result::err);
+        let violation = match result {
+            Ok(checked) => checked.err(),
+            Err(panic) => Some(Violation::panic(length, &*panic)),
+        };
         Self { trace: world.trace().clone(), violation, length, fingerprints: world.fingerprints() }
     }
 
     /// The numbers of the faults that could not happen.
     pub fn skipped(&self) -> Vec<usize> {
-        let number = |record: &Record| match record.what {
-            Happening::Fault(Fault::Skipped(number)) => Some(number),
+        let number = |record: &Record| match record.event {
+            TraceEvent::Fault(FaultEvent::Skipped(number)) => Some(number),
             _ => None,
         };
         self.trace.records().iter().filter_map(number).collect()
@@ -71,33 +75,34 @@ impl Outcome {
 struct Run<'a> {
     plan: &'a Plan,
     world: &'a mut World,
-    jury: Jury<'a>,
+    checkers: Checkers<'a>,
     pads: Vec<PadId>,
     /// The faults that have begun and not ended.
-    in_force: Vec<Episode>,
-    /// Those whose end would make a sleeping computer act.
-    ending_on_waking: Vec<Episode>,
-    next_round: Duration,
+    active: Vec<ScheduledFault>,
+    /// Faults that are due to end, but must wait until their host wakes.
+    ending_on_waking: Vec<ScheduledFault>,
+    next_check: Duration,
 }
 
-enum Cue {
-    Begin(Episode),
-    End(Episode),
-    Act(Act),
+/// Something that the plan does at a set time.
+enum Step {
+    Begin(ScheduledFault),
+    End(ScheduledFault),
+    Action(Action),
 }
 
 impl<'a> Run<'a> {
     fn new(plan: &'a Plan, world: &'a mut World) -> Self {
         for node in &plan.nodes {
-            let host = match node.generation {
-                Some(generation) => world.add_padforge(node.name, generation),
-                None => world.add_host(node.name),
-            };
-            node.router.into_iter().for_each(|router| world.put_behind(host, router));
+            let host = world.add_host_running(node.name, node.generation);
+            if let Some(router) = node.router {
+                world.put_behind(host, router);
+            }
             world.restart_with(host, |setup| {
                 setup.portable = node.portable;
                 setup.internet = node.router.is_some();
-                (setup.beacons, setup.config.consume) = (node.beacons, node.consumes);
+                setup.beacons = node.beacons;
+                setup.config.consume = node.consumes;
             });
         }
         let mut pads = Vec::new();
@@ -107,67 +112,70 @@ impl<'a> Run<'a> {
                 info.device_type = device_type::KEYBOARD;
             }
             pads.push(if device.wheel {
-                // The mask keeps a throttle that is down at a restart from being taken for up.
-                (info.device_type, info.axes, info.rest_mask) =
-                    (device_type::DRIVING, 4, Some(0b10));
+                // Without the mask, a throttle that is held down at a restart would be taken to
+                // rest there.
+                info.device_type = device_type::DRIVING;
+                info.axes = 4;
+                info.rest_mask = Some(0b10);
                 world.plug_controller(device.owner, info, device.rest())
             } else {
                 world.plug_device(device.owner, info)
             });
         }
-        let jury = Jury::new(plan, world);
+        let checkers = Checkers::new(plan, world);
         Self {
             plan,
             world,
-            jury,
+            checkers,
             pads,
-            in_force: Vec::new(),
+            active: Vec::new(),
             ending_on_waking: Vec::new(),
-            next_round: Duration::ZERO,
+            next_check: Duration::ZERO,
         }
     }
 
-    fn storm(&mut self) -> Result<(), Violation> {
+    fn run_faults(&mut self) -> Result<(), Violation> {
         let faults = self.plan.faults.iter();
-        let mut cues: Vec<_> = faults
-            .flat_map(|&fault| [(fault.start, Cue::Begin(fault)), (fault.end, Cue::End(fault))])
-            .chain(self.plan.play.iter().map(|&(at, act)| (at, Cue::Act(act))))
+        let mut steps: Vec<_> = faults
+            .flat_map(|&fault| [(fault.start, Step::Begin(fault)), (fault.end, Step::End(fault))])
+            .chain(self.plan.actions.iter().map(|&(at, action)| (at, Step::Action(action))))
             .collect();
-        cues.sort_by_key(|&(at, _)| at);
-        for (at, cue) in cues {
+        steps.sort_by_key(|&(at, _)| at);
+        for (at, step) in steps {
             self.advance_to(at)?;
-            match cue {
-                Cue::Begin(fault) => self.begin(fault),
-                Cue::End(fault) => self.end(fault),
-                Cue::Act(act) => self.act(act),
+            match step {
+                Step::Begin(fault) => self.begin(fault),
+                Step::End(fault) => self.end(fault),
+                Step::Action(action) => self.perform(action),
             }
         }
-        self.advance_to(self.plan.calm_at)
+        self.advance_to(self.plan.faults_end)
     }
 
     /// Converges twice, so that a link that only looks alive is found out by the second input.
-    fn calm(&mut self) -> Result<(), Violation> {
+    fn run_recovery(&mut self) -> Result<(), Violation> {
         self.stop_all_rumble();
         self.converge()?;
         for (device, position) in (0..self.pads.len()).map(DeviceId).zip(1..) {
-            self.act(Act::Steer { device, to: [position, 0] });
+            self.perform(Action::MoveStick { device, to: [position, 0] });
         }
         self.converge()
     }
 
     fn converge(&mut self) -> Result<(), Violation> {
         let start = self.world.now();
-        let (mut deadline, mut next_try) = (start + TIME_TO_CONVERGE, start);
+        let mut deadline = start + TIME_TO_CONVERGE;
+        let mut next_try = start;
         loop {
             if self.world.now() < start + LONGEST_ADMISSION && self.is_anyone_admitting() {
                 deadline = self.world.now() + TIME_TO_CONVERGE;
             }
             if self.world.now() >= next_try {
-                self.reintroduce();
-                next_try += USER_PATIENCE;
+                self.repair_as_user();
+                next_try += PAIRING_RETRY;
             }
-            self.advance_to(self.next_round)?;
-            match self.jury.converged(self.world.now()) {
+            self.advance_to(self.next_check)?;
+            match self.checkers.converged(self.world.now()) {
                 Err(_) if self.world.now() < deadline => {}
                 verdict => return verdict,
             }
@@ -175,19 +183,20 @@ impl<'a> Run<'a> {
     }
 
     fn advance_to(&mut self, moment: Duration) -> Result<(), Violation> {
-        while self.next_round <= moment {
-            self.world.run_for(self.next_round.saturating_sub(self.world.now()));
-            self.world.take_census();
-            self.jury.read(&self.world.trace().records())?;
-            self.next_round += ROUND;
+        while self.next_check <= moment {
+            self.world.run_for(self.next_check.saturating_sub(self.world.now()));
+            self.world.record_snapshots();
+            self.checkers.read(&self.world.trace().records())?;
+            self.next_check += CHECK_INTERVAL;
         }
         self.world.run_for(moment.saturating_sub(self.world.now()));
         Ok(())
     }
 
-    /// A model of PadForge does not say, so it may be.
+    /// Whether a connection may be waiting for approval. A PadForge model does not say, so it
+    /// counts.
     fn is_anyone_admitting(&self) -> bool {
-        let mut nodes = self.hosts().map(|host| self.world.host(host).node());
+        let mut nodes = self.hosts().map(|host| self.world.running_node(host));
         nodes.any(|node| node.is_none_or(|node| node.status().admitting))
     }
 

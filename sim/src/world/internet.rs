@@ -7,14 +7,13 @@ use padlink_link::Path;
 use padlink_link::internet::Code;
 
 use super::World;
-use crate::host::HostId;
-use crate::network::{NatKind, Service};
-use crate::trace::{Fault, Happening};
+use crate::topology::{HostId, NatKind, Service};
+use crate::trace::{FaultEvent, TraceEvent};
 
 impl World {
-    /// Puts the host alone behind a router, or has the one that is there forget everything.
+    /// Puts the host alone behind a new router. Any mappings of an earlier one are lost.
     pub fn put_behind(&mut self, host: HostId, router: NatKind) {
-        self.note(Some(host), Fault::BehindRouter(router));
+        self.record_fault(Some(host), FaultEvent::BehindRouter(router));
         self.network.lock().interface(host).set_router(router);
     }
 
@@ -30,34 +29,34 @@ impl World {
     }
 
     /// Takes services down, or brings them back.
-    pub fn set_up(&mut self, services: &[Service], up: bool) {
+    pub fn set_services_up(&mut self, services: &[Service], up: bool) {
         for &service in services {
-            self.note(None, Fault::Service(service, up));
+            self.record_fault(None, FaultEvent::Service(service, up));
             self.network.lock().set_service(service, up);
         }
     }
 
     /// Makes the relays hold back what they are given for `span`, and then pass it all on.
     pub fn stall_relays(&mut self, span: Duration) {
-        self.note(None, Fault::RelaysStalled(span));
+        self.record_fault(None, FaultEvent::RelaysStalled(span));
         self.network.lock().services.stalled_until = self.now() + span;
     }
 
     /// The last code that the host's process has shown.
     pub fn code(&self, host: HostId) -> Option<Code> {
         let records = self.trace.records();
-        let there = records.iter().rev().filter(|record| record.host == Some(host));
-        there.map(|record| &record.what).take_while(|it| **it != Happening::Started).find_map(
-            |it| match it {
-                Happening::Code(code) => Some(code.clone()),
-                _ => None,
-            },
-        )
+        let on_host = records.iter().rev().filter(|record| record.host == Some(host));
+        let newest_first = on_host.map(|record| &record.event);
+        let mut since_start = newest_first.take_while(|event| **event != TraceEvent::Started);
+        since_start.find_map(|event| match event {
+            TraceEvent::Code(code) => Some(code.clone()),
+            _ => None,
+        })
     }
 
     /// Has `caller` enter a code.
     pub fn dial_code(&mut self, caller: HostId, code: &Code) {
-        match self.hosts[caller.0].padforge() {
+        match self.padforge(caller) {
             Some(padforge) => padforge.call_code(code.clone()),
             None => {
                 self.node(caller).connect(code.to_string().parse().expect("a code is dialable"))
@@ -68,19 +67,14 @@ impl World {
     /// Has a PadForge host wait at the relay for a code that is not its own.
     #[track_caller]
     pub fn listen_for(&mut self, host: HostId, code: &Code) {
-        self.hosts[host.0]
-            .padforge()
-            .expect("only a model can be made to")
-            .listen_for(code.clone());
+        self.padforge(host).expect("the host runs a PadForge model").listen_for(code.clone());
     }
 
     /// How `host` sends to `peer`, if they are linked.
     pub fn path(&self, host: HostId, peer: HostId) -> Option<Path> {
-        if let Some(padforge) = self.hosts[host.0].padforge() {
+        if let Some(padforge) = self.padforge(host) {
             return padforge.path(self.fingerprint(peer));
         }
-        let (peers, key) =
-            (self.hosts[host.0].node()?.status().peers, self.hosts[peer.0].identity.public_key());
-        Some(peers.into_iter().find(|it| it.peer.public_key == key)?.link?.path)
+        Some(self.peer_status(host, peer)?.link?.path)
     }
 }

@@ -1,10 +1,12 @@
 //! The world as a scenario sees it: its computers, and the passing of time.
 
+mod activity;
+mod data_threads;
+mod devices;
 mod faults;
 mod internet;
 mod padforge;
-mod play;
-mod runtime;
+mod process;
 
 use std::net::SocketAddr;
 use std::pin::pin;
@@ -13,21 +15,21 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-use futures_util::future::LocalBoxFuture;
-use padlink_link::{Fingerprint, Node, Pairings};
+use padlink_link::{Fingerprint, Node, Pairings, PeerStatus};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-pub use play::PadId;
-use runtime::Runtime;
+pub use devices::PadId;
+use process::{MainTask, Process, Program};
 
-use crate::host::{Host, HostId, Person, Setup};
-use crate::network::{End, Network, SharedNetwork};
+use crate::host::{Host, Setup, User};
+use crate::network::{Network, SharedNetwork, StreamEnd};
 use crate::time::{TrueTime, seconds};
-use crate::trace::{Census, Happening, Recorder, Trace};
+use crate::topology::HostId;
+use crate::trace::{NodeSnapshot, Recorder, Trace, TraceEvent};
 
 /// Longer than any request or handshake takes.
-const PATIENCE: Duration = seconds(200);
+const FINISH_LIMIT: Duration = seconds(200);
 
 /// Some computers on one network. Time stands still, except in the methods that say otherwise.
 ///
@@ -40,47 +42,55 @@ pub struct World {
     network: SharedNetwork,
     hosts: Vec<Rc<Host>>,
     /// Held so that these connections stay open.
-    junk_calls: Vec<End>,
+    junk_connections: Vec<StreamEnd>,
     /// One for each host.
-    runtimes: Vec<Runtime>,
+    processes: Vec<Process>,
 }
 
 impl World {
     /// An empty world with a [flawless network](crate::Conditions::WIRED).
     pub fn new(seed: u64) -> Self {
-        let (mut rng, time) = (ChaCha8Rng::seed_from_u64(seed), TrueTime::default());
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        let time = TrueTime::default();
         let trace = Trace::new(time.clone());
         let network = Network::new(time.clone(), trace.clone(), ChaCha8Rng::from_rng(&mut rng));
         let network = Arc::new(network.into());
-        let (hosts, junk_calls, runtimes) = Default::default();
-        Self { seed, rng, time, trace, network, hosts, junk_calls, runtimes }
+        Self {
+            seed,
+            rng,
+            time,
+            trace,
+            network,
+            hosts: Vec::new(),
+            junk_connections: Vec::new(),
+            processes: Vec::new(),
+        }
     }
 
-    /// Adds a computer with a new identity, and starts its node with pairing closed. Every other
+    /// Adds a computer with a new identity, and starts its node with pairing closed. Every second
     /// one is [portable](Setup::portable).
     pub fn add_host(&mut self, name: &str) -> HostId {
-        self.add_computer(name, |_| ())
+        self.add_computer(name, Program::Padlink)
     }
 
     /// Adds a computer that runs `program` in place of a node.
     pub(crate) fn add_program(
         &mut self,
         name: &str,
-        program: impl Fn(&Host) -> LocalBoxFuture<'static, ()> + 'static,
+        program: impl Fn(&Host) -> MainTask + 'static,
     ) -> HostId {
-        self.add_computer(name, |host| host.program = Some((Box::new(program), false.into())))
+        self.add_computer(name, Program::Other(Box::new(program)))
     }
 
-    fn add_computer(&mut self, name: &str, install: impl FnOnce(&mut Host)) -> HostId {
+    fn add_computer(&mut self, name: &str, program: Program) -> HostId {
         let id = self.network.lock().attach(name);
         let recorder = Recorder { trace: self.trace.clone(), host: id };
         let rng = self.fork_rng();
         let mut host = Host::new(name, self.time.clone(), self.network.clone(), recorder, rng);
         host.setup.get_mut().portable = (self.seed ^ id.0 as u64) & 1 == 1;
-        install(&mut host);
         let host = Rc::new(host);
         self.hosts.push(host.clone());
-        self.runtimes.push(Runtime::launch(host, self.seed));
+        self.processes.push(Process::spawn(host, program, self.seed));
         id
     }
 
@@ -120,7 +130,8 @@ impl World {
     /// Lets time pass until `work`, such as a request to a node, is done.
     #[track_caller]
     pub fn finish<T>(&mut self, work: impl Future<Output = T>) -> T {
-        let (mut work, end) = (pin!(work), self.now() + PATIENCE);
+        let mut work = pin!(work);
+        let end = self.now() + FINISH_LIMIT;
         loop {
             let poll = work.as_mut().poll(&mut Context::from_waker(Waker::noop()));
             self.settle();
@@ -132,14 +143,22 @@ impl World {
             {
                 return result;
             }
-            assert!(self.step_toward(end), "seed {}: not within {PATIENCE:?}", self.seed);
+            assert!(self.step_toward(end), "seed {}: not within {FINISH_LIMIT:?}", self.seed);
         }
     }
 
     /// The host's running node. Do not keep it past a crash, or its sockets stay open.
     #[track_caller]
     pub fn node(&self, host: HostId) -> Node {
-        self.hosts[host.0].node().expect("the host's node is running")
+        self.running_node(host).expect("the host's node is running")
+    }
+
+    pub(crate) fn running_node(&self, host: HostId) -> Option<Node> {
+        self.processes[host.0].node()
+    }
+
+    pub(crate) fn is_running(&self, host: HostId) -> bool {
+        self.processes[host.0].is_running()
     }
 
     /// What peers know the host by.
@@ -161,14 +180,14 @@ impl World {
         self.hosts[host.0].disk.load()
     }
 
-    /// Seats someone else at the host, for prompts yet to come.
-    pub fn set_person(&mut self, host: HostId, person: Person) {
-        self.hosts[host.0].person.set(person);
+    /// Changes how the host's user answers later prompts.
+    pub fn set_user(&mut self, host: HostId, user: User) {
+        self.hosts[host.0].user.set(user);
     }
 
     /// Has `caller` dial `callee` by name.
     pub fn dial(&mut self, caller: HostId, callee: HostId) {
-        if let Some(padforge) = self.hosts[caller.0].padforge() {
+        if let Some(padforge) = self.padforge(caller) {
             return padforge.connect(self.address(callee));
         }
         self.node(caller).connect(self.name(callee).parse().expect("a host's name is dialable"));
@@ -185,13 +204,11 @@ impl World {
     /// Whether both nodes are running, and each has heard the other on a link that is still up.
     pub fn are_linked(&self, one: HostId, other: HostId) -> bool {
         let hears = |host: HostId, peer: HostId| {
-            if let Some(padforge) = self.hosts[host.0].padforge() {
+            if let Some(padforge) = self.padforge(host) {
                 return padforge.hears(self.fingerprint(peer));
             }
-            let key = self.hosts[peer.0].identity.public_key();
-            let peers = self.hosts[host.0].node().into_iter().flat_map(|node| node.status().peers);
-            let mut links = peers.filter(|it| it.peer.public_key == key).filter_map(|it| it.link);
-            links.any(|link| link.heard)
+            let link = self.peer_status(host, peer).and_then(|status| status.link);
+            link.is_some_and(|link| link.heard)
         };
         hears(one, other) && hears(other, one)
     }
@@ -199,18 +216,18 @@ impl World {
     /// Asks the host's node to exit, as Ctrl-C does, and lets time pass until it has.
     #[track_caller]
     pub fn stop(&mut self, host: HostId) {
-        match self.hosts[host.0].padforge() {
+        match self.padforge(host) {
             Some(padforge) => padforge.stop(),
             None => self.node(host).stop(),
         }
-        self.run_until(seconds(5), |world| !world.hosts[host.0].is_running());
+        self.run_until(seconds(5), |world| !world.is_running(host));
     }
 
     /// Starts the node of a host that was stopped, killed or without power.
     #[track_caller]
     pub fn start(&mut self, host: HostId) {
-        assert!(!self.hosts[host.0].is_running(), "{} is running already", self.name(host));
-        self.runtimes[host.0].restart();
+        assert!(!self.is_running(host), "{} is running already", self.name(host));
+        self.processes[host.0].restart();
     }
 
     /// Kills the host's node, and starts it again with a changed set-up.
@@ -220,14 +237,18 @@ impl World {
         self.start(host);
     }
 
-    /// Writes down what each running node holds.
-    pub(crate) fn take_census(&self) {
-        for (host, node) in self.hosts.iter().filter_map(|host| Some((host, host.node()?))) {
-            let (pairings, peers) = (node.pairings(), node.status().peers.into_iter());
+    /// Records what each running node holds.
+    pub(crate) fn record_snapshots(&self) {
+        for (host, process) in self.hosts.iter().zip(&self.processes) {
+            let Some(node) = process.node() else { continue };
+            let pairings = node.pairings();
+            let peers = node.status().peers.into_iter();
             let trusted: Vec<_> = pairings.peers.into_keys().collect();
             let links = trusted.iter().zip(peers);
-            host.recorder.record(Happening::Census(Census {
-                links: links.filter_map(|(&peer, it)| Some((peer, it.link?.padlink))).collect(),
+            host.recorder.record(TraceEvent::Snapshot(NodeSnapshot {
+                links: links
+                    .filter_map(|(&peer, status)| Some((peer, status.link?.padlink)))
+                    .collect(),
                 trusted,
                 seats: pairings.seats.len(),
                 connections: self.network.lock().connections_of(host.recorder.host),
@@ -238,6 +259,13 @@ impl World {
 
     pub(crate) fn host(&self, host: HostId) -> Rc<Host> {
         self.hosts[host.0].clone()
+    }
+
+    /// What the running node of `host` reports about `peer`.
+    fn peer_status(&self, host: HostId, peer: HostId) -> Option<PeerStatus> {
+        let key = self.hosts[peer.0].identity.public_key();
+        let peers = self.running_node(host)?.status().peers;
+        peers.into_iter().find(|status| status.peer.public_key == key)
     }
 
     fn awake(&self) -> impl Iterator<Item = &Rc<Host>> {
@@ -265,13 +293,13 @@ impl World {
     /// Runs the processes until all are waiting for something.
     fn settle(&mut self) {
         loop {
-            self.hosts.iter().for_each(|host| host.run_threads());
-            if !self.hosts.iter().any(|host| host.is_runnable()) {
+            self.processes.iter().for_each(Process::run_threads);
+            if !self.processes.iter().any(Process::is_runnable) {
                 return;
             }
-            for (host, runtime) in self.hosts.iter().zip(&mut self.runtimes) {
-                if host.is_runnable()
-                    && let Err(error) = runtime.step()
+            for (host, process) in self.hosts.iter().zip(&mut self.processes) {
+                if process.is_runnable()
+                    && let Err(error) = process.step()
                 {
                     panic!(
                         "seed {}: {} failed at {:?}: {error}",

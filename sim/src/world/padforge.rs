@@ -4,9 +4,10 @@ use padlink_link::Feedback;
 use padlink_link::wire::device_list::DeviceInfo;
 
 use super::World;
-use crate::host::HostId;
-use crate::padforge::{Generation, Puzzle};
-use crate::trace::Happening;
+use super::process::Program;
+use crate::padforge::{Generation, PadForge};
+use crate::topology::HostId;
+use crate::trace::{Anomaly, TraceEvent};
 
 impl World {
     /// Adds a computer that runs a model of PadForge.
@@ -14,12 +15,17 @@ impl World {
     /// It takes every method that a padlink computer does, except [`World::node`], and heeds only
     /// [`Setup::internet`](crate::Setup). On a LAN it dials once when told to, and for a rekey.
     pub fn add_padforge(&mut self, name: &str, generation: Generation) -> HostId {
-        self.add_computer(name, |host| host.generation = Some(generation))
+        self.add_computer(name, Program::PadForge(generation))
+    }
+
+    /// Adds a computer that runs a model of this PadForge generation, or with `None` padlink.
+    pub fn add_host_running(&mut self, name: &str, generation: Option<Generation>) -> HostId {
+        self.add_computer(name, generation.map_or(Program::Padlink, Program::PadForge))
     }
 
     /// Which PadForge the host runs, or `None` for padlink.
     pub fn generation(&self, host: HostId) -> Option<Generation> {
-        self.hosts[host.0].generation
+        self.processes[host.0].generation()
     }
 
     /// Lets strangers ask the running host to pair. PadForge always does.
@@ -31,18 +37,18 @@ impl World {
     }
 
     /// All that a PadForge host has received and not understood.
-    pub fn puzzles(&self, host: HostId) -> Vec<Puzzle> {
-        let puzzles = self.trace.select(host, |what| match what {
-            Happening::Puzzled(puzzle) => Some(*puzzle),
+    pub fn anomalies(&self, host: HostId) -> Vec<Anomaly> {
+        let anomalies = self.trace.select(host, |event| match event {
+            TraceEvent::Anomaly(anomaly) => Some(*anomaly),
             _ => None,
         });
-        puzzles.into_iter().map(|(_, puzzle)| puzzle).collect()
+        anomalies.into_iter().map(|(_, anomaly)| anomaly).collect()
     }
 
     /// Its peers' devices, as the running host understands them.
     #[track_caller]
     pub fn remote_devices(&self, host: HostId) -> Vec<DeviceInfo> {
-        match self.hosts[host.0].padforge() {
+        match self.padforge(host) {
             Some(padforge) => padforge.remote_devices(),
             None => self.node(host).status().remote.into_iter().map(|it| it.info).collect(),
         }
@@ -50,11 +56,21 @@ impl World {
 
     /// Has the running `consumer` send something to a device of `owner`'s, if it knows the device.
     #[track_caller]
-    pub fn feed_back(&mut self, consumer: HostId, (owner, id): (HostId, &str), what: Feedback<'_>) {
+    pub fn feed_back(
+        &mut self,
+        consumer: HostId,
+        (owner, id): (HostId, &str),
+        feedback: Feedback<'_>,
+    ) {
         let owner = self.fingerprint(owner);
-        match self.hosts[consumer.0].padforge() {
-            Some(padforge) => padforge.feed_back(owner, id, what),
-            None => _ = self.node(consumer).feed_back(owner, id, what),
+        match self.padforge(consumer) {
+            Some(padforge) => padforge.feed_back(owner, id, feedback),
+            None => _ = self.node(consumer).feed_back(owner, id, feedback),
         }
+    }
+
+    /// The host's model, while that is running.
+    pub(super) fn padforge(&self, host: HostId) -> Option<PadForge> {
+        self.processes[host.0].padforge()
     }
 }

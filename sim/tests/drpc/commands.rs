@@ -1,21 +1,23 @@
+//! The endpoint's command queue: order, deadlines and cancellation.
+
 use padlink_drpc::ClientOptions;
 use padlink_drpc::model::CommandKind::{self, Assail, Emote, Who};
 use padlink_drpc::model::CommandOperation::{Cancel, Query};
 use padlink_drpc::model::CommandResult;
 use padlink_drpc::model::CommandState::{Accepted, Cancelled, Executed, TimedOut};
-use padlink_sim::drpc::Mood;
+use padlink_sim::drpc::GameFaults;
 use padlink_sim::{millis, seconds};
 
-use crate::{Bench, state};
+use crate::{Fixture, state};
 
-fn query(bench: &mut Bench, command_id: u32) -> CommandResult {
-    bench.command(Query { command_id, wait_ms: 0 })
+fn query(fixture: &mut Fixture, command_id: u32) -> CommandResult {
+    fixture.command(Query { command_id, wait_ms: 0 })
 }
 
-fn stuck() -> Bench {
-    let mut bench = Bench::new();
-    bench.rig.set_mood(Mood { stuck: true, ..Mood::default() });
-    bench
+fn stuck() -> Fixture {
+    let mut fixture = Fixture::new();
+    fixture.rig.set_game_faults(GameFaults { stuck: true, ..GameFaults::default() });
+    fixture
 }
 
 fn emotes(count: u8) -> impl Iterator<Item = CommandKind> {
@@ -24,80 +26,80 @@ fn emotes(count: u8) -> impl Iterator<Item = CommandKind> {
 
 #[test]
 fn commands_start_in_order_one_to_a_tick() {
-    let mut bench = Bench::new();
-    emotes(5).for_each(|emote| _ = bench.submit(emote, 1000, 0));
-    bench.rig.world.run_for(millis(100));
-    let starts = [1, 2, 3, 4, 5].map(|id| query(&mut bench, id).status()?.started_tick_ms);
+    let mut fixture = Fixture::new();
+    emotes(5).for_each(|emote| _ = fixture.submit(emote, 1000, 0));
+    fixture.rig.world.run_for(millis(100));
+    let starts = [1, 2, 3, 4, 5].map(|id| query(&mut fixture, id).status()?.started_tick_ms);
     assert!(starts.array_windows().all(|[one, next]| Some(one.unwrap() + 10) == *next));
-    assert_eq!(bench.rig.started(), Vec::from_iter(emotes(5)));
+    assert_eq!(fixture.rig.started(), Vec::from_iter(emotes(5)));
 }
 
 #[test]
 fn a_queued_command_that_is_late_or_cancelled_never_starts() {
-    let mut bench = Bench::new();
-    emotes(10).for_each(|emote| _ = bench.submit(emote, 1000, 0));
-    bench.submit(Assail, 20, 0);
-    bench.submit(Assail, 1000, 0);
-    assert_eq!(state(&bench.command(Cancel { command_id: 12 })), Some(Cancelled));
-    bench.rig.world.run_for(seconds(2));
-    let states = [10, 11, 12].map(|id| state(&query(&mut bench, id)));
+    let mut fixture = Fixture::new();
+    emotes(10).for_each(|emote| _ = fixture.submit(emote, 1000, 0));
+    fixture.submit(Assail, 20, 0);
+    fixture.submit(Assail, 1000, 0);
+    assert_eq!(state(&fixture.command(Cancel { command_id: 12 })), Some(Cancelled));
+    fixture.rig.world.run_for(seconds(2));
+    let states = [10, 11, 12].map(|id| state(&query(&mut fixture, id)));
     assert_eq!(states, [Executed, TimedOut, Cancelled].map(Some));
-    assert_eq!(bench.rig.started(), Vec::from_iter(emotes(10)));
+    assert_eq!(fixture.rig.started(), Vec::from_iter(emotes(10)));
 }
 
 #[test]
 fn a_reply_is_held_until_the_wait_or_the_deadline_ends() {
-    let mut bench = stuck();
+    let mut fixture = stuck();
     for (timeout_ms, wait_ms, expected) in [(5000, 300, Accepted), (300, 1000, TimedOut)] {
-        let asked = bench.rig.world.now();
-        assert_eq!(state(&bench.submit(Assail, timeout_ms, wait_ms)), Some(expected));
-        assert!((millis(300)..millis(315)).contains(&(bench.rig.world.now() - asked)));
+        let asked = fixture.rig.world.now();
+        assert_eq!(state(&fixture.submit(Assail, timeout_ms, wait_ms)), Some(expected));
+        assert!((millis(300)..millis(315)).contains(&(fixture.rig.world.now() - asked)));
     }
 }
 
 #[test]
 fn the_sixty_fifth_is_busy_until_one_has_ended() {
-    let mut bench = stuck();
-    assert!(emotes(64).all(|emote| state(&bench.submit(emote, 5000, 0)) == Some(Accepted)));
-    assert_eq!(bench.submit(Assail, 5000, 0), CommandResult::Busy);
-    bench.command(Cancel { command_id: 7 });
-    assert_eq!(bench.submit(Assail, 5000, 0).status().map(|it| it.command_id), Some(65));
-    assert_eq!(query(&mut bench, 7), CommandResult::NotFound);
+    let mut fixture = stuck();
+    assert!(emotes(64).all(|emote| state(&fixture.submit(emote, 5000, 0)) == Some(Accepted)));
+    assert_eq!(fixture.submit(Assail, 5000, 0), CommandResult::Busy);
+    fixture.command(Cancel { command_id: 7 });
+    assert_eq!(fixture.submit(Assail, 5000, 0).status().map(|it| it.command_id), Some(65));
+    assert_eq!(query(&mut fixture, 7), CommandResult::NotFound);
 }
 
 #[test]
 fn an_ended_command_stays_the_same_for_thirty_seconds_and_across_connections() {
-    let mut bench = Bench::new();
-    let ended = bench.submit(Assail, 1000, 1000);
+    let mut fixture = Fixture::new();
+    let ended = fixture.submit(Assail, 1000, 1000);
     assert_eq!(state(&ended), Some(Executed));
-    drop(bench.client);
-    bench.client = bench.rig.connect(&ClientOptions::default()).unwrap();
+    drop(fixture.client);
+    fixture.client = fixture.rig.connect(&ClientOptions::default()).unwrap();
 
     for (span, expected) in [(29, ended), (1, CommandResult::NotFound)] {
-        bench.rig.world.run_for(seconds(span));
-        bench.submit(Assail, 1000, 0);
-        assert_eq!(bench.command(Cancel { command_id: 1 }), expected);
+        fixture.rig.world.run_for(seconds(span));
+        fixture.submit(Assail, 1000, 0);
+        assert_eq!(fixture.command(Cancel { command_id: 1 }), expected);
     }
 }
 
 #[test]
 fn a_question_asked_twice_goes_to_the_server_once() {
-    let mut bench = Bench::new();
-    assert_eq!(state(&bench.submit(Who, 1000, 20)), Some(Accepted));
-    let answer = bench.submit(Who, 1000, 1000);
+    let mut fixture = Fixture::new();
+    assert_eq!(state(&fixture.submit(Who, 1000, 20)), Some(Accepted));
+    let answer = fixture.submit(Who, 1000, 1000);
     assert!(matches!(answer, CommandResult::Who { list, .. } if list.players.len() == 2));
-    assert_eq!(bench.rig.started(), [Who]);
+    assert_eq!(fixture.rig.started(), [Who]);
 }
 
 #[test]
 fn a_game_with_no_hook_takes_no_operation() {
-    let mut bench = Bench::new();
-    bench.submit(Assail, 1000, 1000);
-    bench.rig.set_mood(Mood { unhooked: true, ..Mood::default() });
+    let mut fixture = Fixture::new();
+    fixture.submit(Assail, 1000, 1000);
+    fixture.rig.set_game_faults(GameFaults { unhooked: true, ..GameFaults::default() });
     let results = [
-        bench.submit(Assail, 1000, 0),
-        query(&mut bench, 1),
-        bench.command(Cancel { command_id: 1 }),
+        fixture.submit(Assail, 1000, 0),
+        query(&mut fixture, 1),
+        fixture.command(Cancel { command_id: 1 }),
     ];
     assert_eq!(results, [const { CommandResult::Unavailable }; 3]);
 }

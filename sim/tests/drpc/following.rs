@@ -1,6 +1,8 @@
+//! The controller keeps its state right through restarts and overflows.
+
 use padlink_drpc::model::{BulletinAction, CommandKind, CommandResult, TransferTarget};
 use padlink_drpc::{CommandError, EndpointOptions, Update, Version};
-use padlink_sim::drpc::{Mood, Rig};
+use padlink_sim::drpc::{GameFaults, Rig};
 use padlink_sim::seconds;
 
 use crate::followed;
@@ -16,7 +18,7 @@ fn gold(rig: &mut Rig) -> Option<u32> {
 }
 
 /// The names of the updates that are not routine.
-fn story(rig: &Rig) -> Vec<String> {
+fn notable_updates(rig: &Rig) -> Vec<String> {
     let updates = rig.updates();
     let notable = updates.iter().filter(|it| !matches!(it, Update::Events(_) | Update::Health(_)));
     notable
@@ -42,7 +44,7 @@ fn a_new_instance_replaces_the_state_and_knows_no_old_command() {
     assert_eq!(rig.world.finish(commander.query(1, 0)), Ok(CommandResult::NotFound));
     assert_eq!(rig.started(), []);
     let expected = ["Connected", "Synchronized", "Disconnected", "Connected", "Synchronized"];
-    assert_eq!(story(&rig), expected);
+    assert_eq!(notable_updates(&rig), expected);
     let ids = Vec::from_iter(rig.updates().iter().filter_map(|update| match update {
         Update::Connected(hello, _) => Some(hello.dll_instance_id),
         _ => None,
@@ -55,12 +57,12 @@ fn an_overflow_during_a_change_of_map_costs_a_snapshot_and_not_the_connection() 
     let mut options = EndpointOptions::new(0);
     options.queue_bytes = 100;
     let mut rig = followed(options);
-    rig.set_mood(Mood { chatter: 10, changing_map: true, ..Mood::default() });
+    rig.set_game_faults(GameFaults { chat_lines: 10, changing_map: true, ..GameFaults::default() });
     submit(&mut rig, CommandKind::Diagnostic).unwrap();
     rig.world.run_for(seconds(5));
-    rig.set_mood(Mood::default());
+    rig.set_game_faults(GameFaults::default());
     assert_eq!(gold(&mut rig), Some(500));
-    assert_eq!(story(&rig)[2..], ["Resyncing", "Unavailable", "Synchronized"]);
+    assert_eq!(notable_updates(&rig)[2..], ["Resyncing", "Unavailable", "Synchronized"]);
 }
 
 #[test]
@@ -71,5 +73,5 @@ fn a_command_that_the_version_lacks_is_refused_before_it_is_sent() {
     let open = CommandKind::Bulletin { revision: 0, action: BulletinAction::OpenServerList };
     assert!(matches!(submit(&mut rig, open), Err(CommandError::Invalid(_))));
     submit(&mut rig, CommandKind::Assail).unwrap();
-    assert_eq!((rig.started(), story(&rig).len()), (vec![CommandKind::Assail], 2));
+    assert_eq!((rig.started(), notable_updates(&rig).len()), (vec![CommandKind::Assail], 2));
 }

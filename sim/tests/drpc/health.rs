@@ -1,15 +1,18 @@
+//! The controller's health samples, and the endpoint's diagnostics.
+
 use padlink_drpc::model::DiagnosticsOperation::{Disable, EnableHookTiming, Query, Reset};
 use padlink_drpc::model::{CommandKind, DiagnosticsMode, HookStage};
 use padlink_drpc::{EndpointOptions, Health, Update};
-use padlink_sim::drpc::{Mood, Rig};
+use padlink_sim::drpc::{GameFaults, Rig};
 use padlink_sim::{millis, seconds};
 
-use crate::{Bench, followed};
+use crate::{Fixture, followed};
 
 /// Lets time pass until there are `N` more.
 fn samples<const N: usize>(rig: &mut Rig) -> [Health; N] {
     [(); N].map(|()| {
-        let (seen, limit) = (rig.updates().len(), rig.world.now() + seconds(3));
+        let seen = rig.updates().len();
+        let limit = rig.world.now() + seconds(3);
         loop {
             rig.world.run_for(millis(1));
             if let Some(Update::Health(health)) =
@@ -44,17 +47,17 @@ fn three_slow_samples_are_degraded_and_one_good_one_is_not() {
 #[test]
 fn a_lost_hook_shows_as_no_ticks() {
     let mut rig = followed(EndpointOptions::new(0));
-    rig.set_mood(Mood { unhooked: true, ..Mood::default() });
+    rig.set_game_faults(GameFaults { unhooked: true, ..GameFaults::default() });
     let [_, health] = samples(&mut rig);
     assert_eq!((health.installed, health.ticks_per_second), (false, 0.0));
 }
 
 #[test]
 fn hooks_are_counted_only_while_timing_is_on() {
-    let mut bench = Bench::new();
+    let mut fixture = Fixture::new();
     let commands_after = |operation| {
-        bench.submit(CommandKind::Assail, 1000, 1000);
-        let diagnostics = bench.rig.world.finish(bench.client.diagnostics(operation)).unwrap();
+        fixture.submit(CommandKind::Assail, 1000, 1000);
+        let diagnostics = fixture.rig.world.finish(fixture.client.diagnostics(operation)).unwrap();
         let timing = diagnostics.hook_timings.iter().find(|it| it.stage == HookStage::Commands);
         (diagnostics.mode == DiagnosticsMode::HookTiming, timing.unwrap().call_count)
     };

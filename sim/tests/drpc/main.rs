@@ -11,12 +11,12 @@ use padlink_drpc::{Client, ClientOptions, EndpointOptions};
 use padlink_sim::drpc::Rig;
 
 /// A game, and a bare connection to it.
-struct Bench {
+struct Fixture {
     rig: Rig,
     client: Client,
 }
 
-impl Bench {
+impl Fixture {
     fn new() -> Self {
         Self::with(EndpointOptions::new(0))
     }

@@ -1,6 +1,8 @@
+//! Whole seeds under the checker.
+
 use std::collections::BTreeSet;
 
-use padlink_sim::drpc::{Reach, Run};
+use padlink_sim::drpc::{RarePath, Run};
 
 #[test]
 fn the_first_seeds_pass_and_reach_every_rare_path() {
@@ -10,7 +12,7 @@ fn the_first_seeds_pass_and_reach_every_rare_path() {
         assert_eq!(run.violation, None, "replay: padlink-sim drpc --seed {seed}");
         reached.extend(run.reached);
     }
-    assert_eq!(reached, Reach::ALL.into());
+    assert_eq!(reached, RarePath::ALL.into());
 }
 
 #[test]

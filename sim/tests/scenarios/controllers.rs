@@ -1,4 +1,4 @@
-//! Wheels, pedals and flight gear: what is said of them, where they rest, and how hard they push.
+//! Wheels, pedals and flight gear: how they are described, where they rest, and how hard they push.
 
 use padlink_link::controller::{Axis, AxisRest, Description};
 use padlink_link::ports::Player;
@@ -6,9 +6,9 @@ use padlink_link::testing::{Capabilities, Kind, descriptions};
 use padlink_link::wire::device_list::{DeviceInfo, DeviceList, ListBudget, device_type};
 use padlink_link::wire::input::{InputState, axis, hat};
 use padlink_link::wire::output::Effect;
-use padlink_sim::{Generation, Happening, RawPeer, Trouble, World, gamepad, millis, seconds};
+use padlink_sim::{Generation, ProblemKind, RawPeer, TraceEvent, World, gamepad, millis, seconds};
 
-use crate::stage::{Stage, list_of, untimed};
+use crate::fixture::{Fixture, list_of, untimed};
 
 const LOW: u16 = 0;
 const MIDDLE: u16 = axis::CENTER;
@@ -19,19 +19,26 @@ const PADFORGE: Option<Generation> = Some(Generation::V5_2);
 fn joystick(name: &str, axis_codes: &[u16]) -> DeviceInfo {
     let axis = |&code: &u16| {
         let mut axis = Axis::new(code, -i32::from(code), 1023);
-        (axis.flat, axis.resolution) = (15, 7);
+        axis.flat = 15;
+        axis.resolution = 7;
         axis
     };
-    let (axes, buttons) = (axis_codes.iter().map(axis), (0x120..0x130).chain(0x2c0..0x2c8));
+    let axes = axis_codes.iter().map(axis);
+    let buttons = (0x120..0x130).chain(0x2c0..0x2c8);
     // Real names have bytes that are not UTF-8.
     let own_name = [name.as_bytes(), b" \xae"].concat();
     let description =
         Description::new((3, 0x111), own_name, buttons.collect(), axes.collect(), vec![0x10, 0x11]);
     let mut info = DeviceInfo::default();
-    (info.id, info.name, info.online) = (name.to_lowercase(), name.into(), true);
-    (info.device_type, info.vendor_id, info.product_id) = (device_type::JOYSTICK, 0x1234, 0x5678);
-    (info.axes, info.buttons, info.hats) =
-        (axis_codes.len().try_into().expect("a few axes"), 24, 1);
+    info.id = name.to_lowercase();
+    info.name = name.into();
+    info.online = true;
+    info.device_type = device_type::JOYSTICK;
+    info.vendor_id = 0x1234;
+    info.product_id = 0x5678;
+    info.axes = axis_codes.len().try_into().expect("a few axes");
+    info.buttons = 24;
+    info.hats = 1;
     info.description = Some(description.expect("these codes are allowed"));
     info
 }
@@ -53,42 +60,40 @@ fn state(axes: &[u16], buttons: &[usize]) -> InputState {
     state
 }
 
-/// The den has opened `device`, which is `stage.pad`, and has not met the office yet.
-fn unlinked(owner: Option<Generation>, device: DeviceInfo, found: InputState) -> Stage {
+/// The den has opened `device`, which is `fixture.pad`, and has not met the office yet.
+fn unlinked(owner: Option<Generation>, device: DeviceInfo, found: InputState) -> Fixture {
     let mut world = World::new(1);
-    let den = match owner {
-        Some(generation) => world.add_padforge("den", generation),
-        None => world.add_host("den"),
-    };
+    let den = world.add_host_running("den", owner);
     let office = world.add_host("office");
     let pad = world.plug_controller(den, device, found);
     world.run_for(seconds(1));
-    Stage { world, den, office, pad }
+    Fixture { world, den, office, pad }
 }
 
-fn link(stage: &mut Stage) {
-    stage.world.pair(stage.office, stage.den);
-    stage.wait_until_in_step(seconds(3));
+fn link(fixture: &mut Fixture) {
+    fixture.world.pair(fixture.office, fixture.den);
+    fixture.wait_for_state(seconds(3));
 }
 
-fn linked(owner: Option<Generation>, device: DeviceInfo, found: InputState) -> Stage {
-    let mut stage = unlinked(owner, device, found);
-    link(&mut stage);
-    stage
+fn linked(owner: Option<Generation>, device: DeviceInfo, found: InputState) -> Fixture {
+    let mut fixture = unlinked(owner, device, found);
+    link(&mut fixture);
+    fixture
 }
 
-fn hold(stage: &mut Stage, held: InputState) {
-    stage.world.play(stage.pad, |state| *state = held);
-    stage.wait_until_in_step(millis(20));
+fn hold(fixture: &mut Fixture, held: InputState) {
+    fixture.world.set_input(fixture.pad, |state| *state = held);
+    fixture.wait_for_state(millis(20));
 }
 
 /// Cuts the den off. The game must see `expected` within 500 ms, and still when the link has ended.
 #[track_caller]
-fn assert_dropout_shows(stage: &mut Stage, expected: &InputState) {
-    stage.world.cut(stage.den, stage.office);
+fn assert_dropout_shows(fixture: &mut Fixture, expected: &InputState) {
+    fixture.world.cut(fixture.den, fixture.office);
     for span in [millis(500), seconds(3), seconds(20)] {
-        stage.world.run_for(span);
-        let shown = stage.world.virtual_state(stage.office, 1).expect("the pad outlives a dropout");
+        fixture.world.run_for(span);
+        let shown =
+            fixture.world.virtual_state(fixture.office, 1).expect("the pad outlives a dropout");
         assert_eq!(shown.axes[..4], expected.axes[..4], "after {span:?} more");
         assert_eq!(shown, *expected, "after {span:?} more");
     }
@@ -96,16 +101,19 @@ fn assert_dropout_shows(stage: &mut Stage, expected: &InputState) {
 
 /// What padlink 0.1 offers, but for its incarnation.
 fn without_descriptions() -> Capabilities {
-    let mut it = Capabilities::default();
-    (it.force_refresh, it.goodbye, it.echo, it.recovery, it.traversal) =
-        (true, true, true, true, true);
-    it
+    let mut offered = Capabilities::default();
+    offered.force_refresh = true;
+    offered.goodbye = true;
+    offered.echo = true;
+    offered.recovery = true;
+    offered.traversal = true;
+    offered
 }
 
 fn with_descriptions() -> Capabilities {
-    let mut it = without_descriptions();
-    it.descriptions = true;
-    it
+    let mut offered = without_descriptions();
+    offered.descriptions = true;
+    offered
 }
 
 fn list_with(devices: impl IntoIterator<Item = DeviceInfo>) -> DeviceList {
@@ -119,76 +127,79 @@ fn list_with(devices: impl IntoIterator<Item = DeviceInfo>) -> DeviceList {
 
 #[test]
 fn a_description_reaches_the_virtual_pad_whole_in_a_handshake_and_in_a_later_list() {
-    let mut stage = linked(None, wheel(), state(&[MIDDLE, HIGH, HIGH, HIGH], &[]));
-    stage.world.plug_controller(
-        stage.den,
+    let mut fixture = linked(None, wheel(), state(&[MIDDLE, HIGH, HIGH, HIGH], &[]));
+    fixture.world.plug_controller(
+        fixture.den,
         flight_stick(),
         state(&[MIDDLE, MIDDLE, MIDDLE, 9000], &[20]),
     );
-    stage.settle();
+    fixture.settle();
     for (number, real) in [(1, wheel()), (2, flight_stick())] {
-        let copy = stage.world.virtual_source(stage.office, number).unwrap();
+        let copy = fixture.world.virtual_source(fixture.office, number).unwrap();
         assert_eq!(copy.description, real.description);
         assert_eq!((copy.vendor_id, copy.product_id), (real.vendor_id, real.product_id));
     }
     let [wheel, stick] =
-        [1, 2].map(|number| stage.world.virtual_rest(stage.office, number).unwrap());
+        [1, 2].map(|number| fixture.world.virtual_rest(fixture.office, number).unwrap());
     assert_eq!(wheel.axes[..4], [MIDDLE, HIGH, HIGH, HIGH].map(AxisRest::Returns));
     assert_eq!((stick.axes[3], stick.latched.contains(20)), (AxisRest::Stays(9000), true));
-    assert_eq!((stage.pads_made_and_removed(), stage.troubles(stage.office)), ((2, 0), vec![]));
+    assert_eq!(
+        (fixture.pads_made_and_removed(), fixture.problems(fixture.office)),
+        ((2, 0), vec![])
+    );
 }
 
 #[test]
 fn in_a_dropout_a_wheel_centres_and_its_pedals_come_up() {
     for (up, down) in [(LOW, HIGH), (HIGH, LOW)] {
         let rest = state(&[MIDDLE, up, up, up], &[]);
-        let mut stage = linked(None, wheel(), rest.clone());
-        hold(&mut stage, state(&[900, down, 20_000, up], &[4]));
-        assert_dropout_shows(&mut stage, &rest);
+        let mut fixture = linked(None, wheel(), rest.clone());
+        hold(&mut fixture, state(&[900, down, 20_000, up], &[4]));
+        assert_dropout_shows(&mut fixture, &rest);
     }
 }
 
 #[test]
 fn pedals_that_happen_to_match_a_gamepad_s_neutral_come_up_too() {
     let rest = state(&[MIDDLE, HIGH, HIGH, HIGH], &[]);
-    let mut stage = linked(None, wheel(), rest.clone());
-    hold(&mut stage, InputState::default());
-    assert_dropout_shows(&mut stage, &rest);
+    let mut fixture = linked(None, wheel(), rest.clone());
+    hold(&mut fixture, InputState::default());
+    assert_dropout_shows(&mut fixture, &rest);
 }
 
 #[test]
 fn in_a_dropout_a_stick_centres_while_its_lever_and_its_switch_stay() {
-    let mut stage = linked(None, flight_stick(), state(&[MIDDLE, MIDDLE, MIDDLE, LOW], &[20]));
+    let mut fixture = linked(None, flight_stick(), state(&[MIDDLE, MIDDLE, MIDDLE, LOW], &[20]));
     let mut held = state(&[LOW, HIGH, 9000, 50_000], &[0, 15, 20]);
     held.povs[0] = Some(hat::UP);
-    hold(&mut stage, held);
-    assert_dropout_shows(&mut stage, &state(&[MIDDLE, MIDDLE, MIDDLE, 50_000], &[20]));
+    hold(&mut fixture, held);
+    assert_dropout_shows(&mut fixture, &state(&[MIDDLE, MIDDLE, MIDDLE, 50_000], &[20]));
 
-    stage.world.heal();
-    stage.wait_until_in_step(seconds(40));
-    assert_eq!(stage.pads_made_and_removed(), (1, 0));
+    fixture.world.heal();
+    fixture.wait_for_state(seconds(40));
+    assert_eq!(fixture.pads_made_and_removed(), (1, 0));
 }
 
 #[test]
 fn pedals_that_are_down_when_the_link_comes_up_are_released_in_a_dropout() {
     let rest = state(&[MIDDLE, HIGH, HIGH, HIGH], &[]);
-    let mut stage = unlinked(None, wheel(), rest.clone());
+    let mut fixture = unlinked(None, wheel(), rest.clone());
     // With all three down, no guess from the frames could be right.
-    stage.world.play(stage.pad, |it| *it = state(&[MIDDLE, LOW, LOW, LOW], &[]));
-    link(&mut stage);
-    assert_dropout_shows(&mut stage, &rest);
+    fixture.world.set_input(fixture.pad, |it| *it = state(&[MIDDLE, LOW, LOW, LOW], &[]));
+    link(&mut fixture);
+    assert_dropout_shows(&mut fixture, &rest);
 }
 
 #[test]
 fn the_consumer_is_told_when_a_foot_turns_out_to_have_been_on_a_pedal() {
-    let (rest, flat_out) =
-        (state(&[MIDDLE, HIGH, HIGH, HIGH], &[]), state(&[MIDDLE, LOW, HIGH, HIGH], &[]));
-    let mut stage = linked(None, wheel(), flat_out.clone());
-    hold(&mut stage, rest.clone());
-    stage.world.run_for(seconds(3));
-    hold(&mut stage, flat_out);
-    assert_dropout_shows(&mut stage, &rest);
-    assert_eq!(stage.pads_made_and_removed(), (1, 0));
+    let rest = state(&[MIDDLE, HIGH, HIGH, HIGH], &[]);
+    let flat_out = state(&[MIDDLE, LOW, HIGH, HIGH], &[]);
+    let mut fixture = linked(None, wheel(), flat_out.clone());
+    hold(&mut fixture, rest.clone());
+    fixture.world.run_for(seconds(3));
+    hold(&mut fixture, flat_out);
+    assert_dropout_shows(&mut fixture, &rest);
+    assert_eq!(fixture.pads_made_and_removed(), (1, 0));
 }
 
 #[test]
@@ -198,10 +209,10 @@ fn a_throttle_that_is_flat_out_for_a_minute_still_comes_up() {
             (wheel(), &[MIDDLE, HIGH, HIGH, HIGH][..]),
             (joystick("Wheel", &[0, 1, 2]), &[MIDDLE, HIGH, HIGH]),
         ] {
-            let mut stage = linked(owner, device, state(rest, &[]));
-            stage.world.play(stage.pad, |state| state.axes[1] = LOW);
-            stage.world.run_for(seconds(60));
-            assert_dropout_shows(&mut stage, &state(rest, &[]));
+            let mut fixture = linked(owner, device, state(rest, &[]));
+            fixture.world.set_input(fixture.pad, |state| state.axes[1] = LOW);
+            fixture.world.run_for(seconds(60));
+            assert_dropout_shows(&mut fixture, &state(rest, &[]));
         }
     }
 }
@@ -210,10 +221,10 @@ fn a_throttle_that_is_flat_out_for_a_minute_still_comes_up() {
 fn a_padforge_s_throttle_comes_up_wherever_it_was_in_the_first_frame() {
     for (up, down) in [(LOW, HIGH), (HIGH, LOW)] {
         for first in [up, down, 12_000, 52_000] {
-            let mut stage = linked(PADFORGE, wheel(), state(&[MIDDLE, first, up, up], &[]));
-            assert_eq!(stage.world.virtual_source(stage.office, 1).unwrap().description, None);
-            hold(&mut stage, state(&[900, down, up, up], &[20]));
-            assert_dropout_shows(&mut stage, &state(&[MIDDLE, up, up, up], &[]));
+            let mut fixture = linked(PADFORGE, wheel(), state(&[MIDDLE, first, up, up], &[]));
+            assert_eq!(fixture.world.virtual_source(fixture.office, 1).unwrap().description, None);
+            hold(&mut fixture, state(&[900, down, up, up], &[20]));
+            assert_dropout_shows(&mut fixture, &state(&[MIDDLE, up, up, up], &[]));
         }
     }
 }
@@ -221,21 +232,23 @@ fn a_padforge_s_throttle_comes_up_wherever_it_was_in_the_first_frame() {
 #[test]
 fn a_wheel_s_pedals_stay_up_when_a_gamepad_that_shares_its_player_falls_silent_last() {
     let rest = state(&[MIDDLE, HIGH, HIGH, HIGH], &[]);
-    let mut stage = linked(None, wheel(), rest.clone());
-    stage.world.plug(stage.den, "pad");
-    stage.settle();
-    let (office, den) = (stage.world.node(stage.office), stage.world.fingerprint(stage.den));
-    stage.world.finish(office.assign(den, "pad", Player::from_number(1))).unwrap();
-    stage.world.cut(stage.den, stage.office);
-    stage.world.run_for(seconds(4));
-    assert_eq!(stage.world.virtual_state(stage.office, 1), Some(rest));
+    let mut fixture = linked(None, wheel(), rest.clone());
+    fixture.world.plug(fixture.den, "pad");
+    fixture.settle();
+    let office = fixture.world.node(fixture.office);
+    let den = fixture.world.fingerprint(fixture.den);
+    fixture.world.finish(office.assign(den, "pad", Player::from_number(1))).unwrap();
+    fixture.world.cut(fixture.den, fixture.office);
+    fixture.world.run_for(seconds(4));
+    assert_eq!(fixture.world.virtual_state(fixture.office, 1), Some(rest));
 }
 
 #[test]
 fn every_padforge_is_offered_a_plain_joystick() {
     for generation in Generation::ALL {
         let mut world = World::new(1);
-        let (den, office) = (world.add_host("den"), world.add_padforge("office", generation));
+        let den = world.add_host("den");
+        let office = world.add_padforge("office", generation);
         world.plug_controller(den, wheel(), state(&[MIDDLE, HIGH, HIGH, HIGH], &[]));
         world.pair(office, den);
         world.plug_controller(den, flight_stick(), state(&[MIDDLE; 4], &[20]));
@@ -245,15 +258,15 @@ fn every_padforge_is_offered_a_plain_joystick() {
             .into_iter()
             .map(|it| (it.device_type, it.axes, it.buttons));
         assert_eq!(Vec::from_iter(offered), [(device_type::JOYSTICK, 4, 24); 2], "{generation}");
-        let puzzles = world.puzzles(office);
-        assert!(puzzles.iter().all(|it| it.is_harmless()), "{generation}: {puzzles:?}");
+        let anomalies = world.anomalies(office);
+        assert!(anomalies.iter().all(|it| it.is_harmless()), "{generation}: {anomalies:?}");
     }
 }
 
 #[test]
 fn descriptions_follow_a_list_only_for_a_peer_that_offered_them() {
     for offered in [Capabilities::default(), without_descriptions(), with_descriptions()] {
-        let Stage { mut world, den, .. } =
+        let Fixture { mut world, den, .. } =
             unlinked(None, wheel(), state(&[MIDDLE, HIGH, HIGH, HIGH], &[]));
         let mut nothing = list_of(&[]).encode(ListBudget::Handshake);
         if offered.descriptions {
@@ -261,7 +274,7 @@ fn descriptions_follow_a_list_only_for_a_peer_that_offered_them() {
         }
         let mut peer = RawPeer::pair_offering(&mut world, "raw", den, offered, &nothing);
         world.run_for(seconds(5));
-        let later = peer.hear(&world).into_iter().filter(|it| it.kind == Kind::DEVICE_LIST);
+        let later = peer.new_messages(&world).into_iter().filter(|it| it.kind == Kind::DEVICE_LIST);
         let payloads: Vec<_> = later.map(|it| it.payload).chain([peer.first_payload]).collect();
         assert!(payloads.len() > 1);
         for payload in payloads {
@@ -298,28 +311,31 @@ fn a_description_with_a_keyboard_s_keys_is_refused_once_and_for_its_own_device_a
     let copy_of = |id: &str| copies.iter().find(|it| it.id == id).unwrap().description.clone();
     assert_eq!([copy_of("wheel"), copy_of("flight stick")], [None, flight_stick().description]);
 
-    let problems = world.trace().select(office, |what| match what {
-        Happening::Problem(trouble) => Some(trouble.clone()),
+    let problems = world.trace().select(office, |event| match event {
+        TraceEvent::Problem(problem) => Some(problem.clone()),
         _ => None,
     });
     let cause = "its button 0x1e is not one that a controller may have";
-    assert_eq!(untimed(problems), [Trouble::DescriptionRefused("wheel".into(), cause.into())]);
+    assert_eq!(untimed(problems), [ProblemKind::DescriptionRefused("wheel".into(), cause.into())]);
 }
 
 /// The strongest plain rumble that an owner is sent for `device`: by identify, and then by a game
 /// that asks for all there is.
 fn strongest_rumble(owner: Capabilities, device: DeviceInfo) -> [u16; 2] {
-    let mut stage = Stage::strangers(1);
-    let (id, list) = (device.id.clone(), list_with([device]));
+    let mut fixture = Fixture::unpaired(1);
+    let id = device.id.clone();
+    let list = list_with([device]);
     let mut payload = list.encode(ListBudget::Handshake);
     if owner.descriptions {
         descriptions::append(&list.devices, &mut payload);
     }
-    let mut peer = RawPeer::pair_offering(&mut stage.world, "raw", stage.office, owner, &payload);
-    stage.settle();
-    let (office, key) = (stage.world.node(stage.office), stage.world.fingerprint(peer.host));
+    let mut peer =
+        RawPeer::pair_offering(&mut fixture.world, "raw", fixture.office, owner, &payload);
+    fixture.settle();
+    let office = fixture.world.node(fixture.office);
+    let key = fixture.world.fingerprint(peer.host);
     let mut strongest = |world: &World| {
-        let effects = peer.hear(world).into_iter().filter(|it| it.kind == Kind::OUTPUT);
+        let effects = peer.new_messages(world).into_iter().filter(|it| it.kind == Kind::OUTPUT);
         let levels = effects.map(|it| match Effect::decode(&it.payload).expect("an effect") {
             Effect::Vibration(it) => it.left.max(it.right),
             // Full torque is half of a motor's range.
@@ -330,22 +346,25 @@ fn strongest_rumble(owner: Capabilities, device: DeviceInfo) -> [u16; 2] {
         });
         levels.max().expect("some effect was sent")
     };
-    stage.world.finish(office.identify(key, &id)).expect("the device is known");
-    let identify = strongest(&stage.world);
-    stage.rumble_at((stage.office, 1), u16::MAX, None);
-    stage.world.run_for(millis(500));
-    [identify, strongest(&stage.world)]
+    fixture.world.finish(office.identify(key, &id)).expect("the device is known");
+    let identify = strongest(&fixture.world);
+    fixture.rumble_at((fixture.office, 1), u16::MAX, None);
+    fixture.world.run_for(millis(500));
+    [identify, strongest(&fixture.world)]
 }
 
 #[test]
-fn identify_and_rumble_stay_at_a_quarter_for_a_wheel_whose_owner_would_not_tame_them() {
+fn identify_and_rumble_stay_at_a_quarter_for_a_wheel_whose_owner_would_not_limit_them() {
     const QUARTER: u16 = 16_384;
     let model = |ids, device_type, haptic| {
-        let mut it = wheel();
-        ((it.vendor_id, it.product_id), it.device_type, it.haptic) = (ids, device_type, haptic);
-        it
+        let mut device = wheel();
+        (device.vendor_id, device.product_id) = ids;
+        device.device_type = device_type;
+        device.haptic = haptic;
+        device
     };
-    let (unknown, g29) = ((0x1234, 0x5678), (0x046d, 0xc24f));
+    let unknown = (0x1234, 0x5678);
+    let g29 = (0x046d, 0xc24f);
     for owner in [Capabilities::default(), without_descriptions()] {
         for wheel in [
             model(unknown, device_type::DRIVING, true),

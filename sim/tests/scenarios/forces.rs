@@ -7,7 +7,7 @@ use padlink_link::wire::device_list::device_type::{DRIVING, FLIGHT, GAMEPAD};
 use padlink_link::wire::output::{ConditionAxis, Effect, Vibration, Wheel, effect_type};
 use padlink_sim::{Generation, gamepad, millis, seconds};
 
-use crate::stage::{Stage, untimed};
+use crate::fixture::{Fixture, untimed};
 
 const DUALSENSE: (u16, u16, u16) = (0x054c, 0x0ce6, GAMEPAD);
 const DUALSHOCK_4: (u16, u16, u16) = (0x054c, 0x09cc, GAMEPAD);
@@ -15,31 +15,32 @@ const XBOX: (u16, u16, u16) = (0x045e, 0x028e, GAMEPAD);
 const G29: (u16, u16, u16) = (0x046d, 0xc24f, DRIVING);
 const STICK: (u16, u16, u16) = (0x045e, 0x001b, FLIGHT);
 
-/// The device is player 2, and `stage.pad`.
-fn with(model: (u16, u16, u16), owner: Option<Generation>) -> Stage {
-    let (mut stage, mut info) = (Stage::mixed([owner, None]), gamepad("device"));
+/// The device is player 2, and `fixture.pad`.
+fn with(model: (u16, u16, u16), owner: Option<Generation>) -> Fixture {
+    let mut fixture = Fixture::mixed([owner, None]);
+    let mut info = gamepad("device");
     (info.vendor_id, info.product_id, info.device_type) = model;
-    stage.pad = stage.world.plug_device(stage.den, info);
-    stage.world.run_for(seconds(3));
-    stage
+    fixture.pad = fixture.world.plug_device(fixture.den, info);
+    fixture.world.run_for(seconds(3));
+    fixture
 }
 
-fn played(stage: &mut Stage) -> Vec<Effect> {
-    stage.world.run_for(millis(5));
-    let mut effects = untimed(stage.world.effects(stage.pad));
+fn played(fixture: &mut Fixture) -> Vec<Effect> {
+    fixture.world.run_for(millis(5));
+    let mut effects = untimed(fixture.world.effects(fixture.pad));
     effects.retain(|effect| !matches!(effect, Effect::PlayerIndex(_)));
     effects
 }
 
-fn wheel(stage: &mut Stage) -> Wheel {
-    let Some(Effect::Wheel(wheel)) = played(stage).pop() else { panic!("no wheel frame") };
+fn last_wheel(fixture: &mut Fixture) -> Wheel {
+    let Some(Effect::Wheel(wheel)) = played(fixture).pop() else { panic!("no wheel frame") };
     wheel
 }
 
-fn play(stage: &mut Stage, id: u8, force: Force) {
+fn play(fixture: &mut Fixture, id: u8, force: Force) {
     let upload = RumbleCommand::UploadForce { id, force, delay: Duration::ZERO, length: None };
-    stage.world.rumble(stage.office, 2, upload);
-    stage.world.rumble(stage.office, 2, RumbleCommand::Play { id, count: 1 });
+    fixture.world.rumble(fixture.office, 2, upload);
+    fixture.world.rumble(fixture.office, 2, RumbleCommand::Play { id, count: 1 });
 }
 
 fn push(shape: Shape, direction: u16) -> Force {
@@ -48,12 +49,14 @@ fn push(shape: Shape, direction: u16) -> Force {
 
 fn spring() -> Force {
     let mut axis = ConditionAxis::default();
-    (axis.positive_coefficient, axis.positive_saturation) = (6000, 8000);
+    axis.positive_coefficient = 6000;
+    axis.positive_saturation = 8000;
     Force::Condition { kind: Condition::Spring, axes: [axis; 2] }
 }
 
 fn sine() -> Force {
-    let (waveform, period) = (Waveform::Sine, millis(80));
+    let waveform = Waveform::Sine;
+    let period = millis(80);
     push(Shape::Periodic { waveform, magnitude: 20_000, offset: 0, period, phase: 0 }, 0x4000)
 }
 
@@ -73,17 +76,17 @@ fn plain_rumble_reaches_sony_pads_as_their_own_reports() {
         (XBOX, Effect::Vibration(Vibration::rumble(u16::MAX, 0))),
     ];
     for (model, expected) in expected {
-        let mut stage = with(model, Some(Generation::V5_2));
-        stage.rumble_at((stage.office, 2), u16::MAX, None);
-        assert_eq!(played(&mut stage), [expected]);
+        let mut fixture = with(model, Some(Generation::V5_2));
+        fixture.rumble_at((fixture.office, 2), u16::MAX, None);
+        assert_eq!(played(&mut fixture), [expected]);
     }
 }
 
 #[test]
 fn a_padlink_s_dualsense_rumbles_in_the_newer_mode_at_the_game_s_own_level() {
-    let mut stage = with(DUALSENSE, None);
-    stage.rumble_at((stage.office, 2), u16::MAX, None);
-    assert_eq!(played(&mut stage), [report(47, &[(0, 0x02), (3, 255), (38, 0x04)])]);
+    let mut fixture = with(DUALSENSE, None);
+    fixture.rumble_at((fixture.office, 2), u16::MAX, None);
+    assert_eq!(played(&mut fixture), [report(47, &[(0, 0x02), (3, 255), (38, 0x04)])]);
 }
 
 #[test]
@@ -95,83 +98,89 @@ fn a_dualsense_report_is_passed_on_whole_or_as_much_as_the_pad_can_play() {
         (XBOX, Effect::Vibration(Vibration::rumble(0, 9 * 257))),
     ];
     for (model, expected) in expected {
-        let mut stage = with(model, None);
-        stage.world.set_effect(stage.office, 2, &game);
-        assert_eq!(played(&mut stage), [expected]);
+        let mut fixture = with(model, None);
+        fixture.world.set_effect(fixture.office, 2, &game);
+        assert_eq!(played(&mut fixture), [expected]);
     }
 }
 
 #[test]
 fn a_replugged_dualsense_gets_its_triggers_and_lightbar_back() {
-    let mut stage = with(DUALSENSE, None);
-    stage.world.set_effect(stage.office, 2, &report(47, &[(0, 0x04), (10, 0x21)]));
-    stage.world.set_effect(stage.office, 2, &report(47, &[(1, 0x04), (44, 200)]));
-    stage.world.unplug(stage.pad);
-    stage.world.run_for(seconds(1));
-    stage.world.replug(stage.pad);
+    let mut fixture = with(DUALSENSE, None);
+    fixture.world.set_effect(fixture.office, 2, &report(47, &[(0, 0x04), (10, 0x21)]));
+    fixture.world.set_effect(fixture.office, 2, &report(47, &[(1, 0x04), (44, 200)]));
+    fixture.world.unplug(fixture.pad);
+    fixture.world.run_for(seconds(1));
+    fixture.world.replug(fixture.pad);
     let both = report(47, &[(0, 0x04), (1, 0x04), (10, 0x21), (44, 200)]);
-    assert_eq!(played(&mut stage).pop(), Some(both));
+    assert_eq!(played(&mut fixture).pop(), Some(both));
 }
 
 #[test]
 fn a_padlink_wheel_plays_a_push_and_a_spring_together_until_its_consumer_dies() {
-    let mut stage = with(G29, None);
-    stage.world.rumble(stage.office, 2, RumbleCommand::Gain(0x8000));
-    play(&mut stage, 0, push(Shape::Constant { level: 20_000 }, 0xc000));
-    play(&mut stage, 1, spring());
-    let it = wheel(&mut stage);
-    assert_eq!((it.directional, it.force), (true, -10_000));
-    assert_eq!((it.condition, it.effect_type), (true, effect_type::SPRING));
-    assert_eq!((it.positive_coefficient, it.positive_saturation), (3000, 4000));
+    let mut fixture = with(G29, None);
+    fixture.world.rumble(fixture.office, 2, RumbleCommand::Gain(0x8000));
+    play(&mut fixture, 0, push(Shape::Constant { level: 20_000 }, 0xc000));
+    play(&mut fixture, 1, spring());
+    let frame = last_wheel(&mut fixture);
+    assert_eq!((frame.directional, frame.force), (true, -10_000));
+    assert_eq!((frame.condition, frame.effect_type), (true, effect_type::SPRING));
+    assert_eq!((frame.positive_coefficient, frame.positive_saturation), (3000, 4000));
 
-    stage.world.cut_power(stage.office);
-    stage.world.run_for(millis(495));
-    let it = wheel(&mut stage);
-    assert_eq!((it.force, it.condition, it.keep_range), (0, false, true));
+    fixture.world.cut_power(fixture.office);
+    fixture.world.run_for(millis(495));
+    let frame = last_wheel(&mut fixture);
+    assert_eq!((frame.force, frame.condition, frame.keep_range), (0, false, true));
 }
 
 #[test]
 fn a_padforge_wheel_keeps_the_push_and_gets_the_spring_as_centring() {
-    let mut stage = with(G29, Generation::ALL.last().copied());
-    play(&mut stage, 0, spring());
-    play(&mut stage, 1, push(Shape::Constant { level: 5000 }, 0x4000));
-    let it = wheel(&mut stage);
-    assert_eq!((it.force, it.condition, it.centering.spring_coefficient), (5000, false, 6000));
+    let mut fixture = with(G29, Generation::ALL.last().copied());
+    play(&mut fixture, 0, spring());
+    play(&mut fixture, 1, push(Shape::Constant { level: 5000 }, 0x4000));
+    let frame = last_wheel(&mut fixture);
+    assert_eq!(
+        (frame.force, frame.condition, frame.centering.spring_coefficient),
+        (5000, false, 6000)
+    );
 }
 
 #[test]
 fn a_wave_is_sampled_only_for_a_wheel_that_cannot_play_it() {
-    let mut stage = with(G29, None);
-    play(&mut stage, 0, sine());
-    let it = wheel(&mut stage);
-    assert_eq!((it.peak, it.period_ms, it.effect_type), (20_000, 80, effect_type::SINE));
+    let mut fixture = with(G29, None);
+    play(&mut fixture, 0, sine());
+    let frame = last_wheel(&mut fixture);
+    assert_eq!((frame.peak, frame.period_ms, frame.effect_type), (20_000, 80, effect_type::SINE));
 
-    let mut stage = with(G29, Some(Generation::V5_2));
-    play(&mut stage, 0, sine());
-    stage.world.run_for(millis(16));
-    assert_eq!(wheel(&mut stage).force, 20_000);
-    stage.world.run_for(millis(35));
-    assert_eq!(wheel(&mut stage).force, -20_000);
+    let mut fixture = with(G29, Some(Generation::V5_2));
+    play(&mut fixture, 0, sine());
+    fixture.world.run_for(millis(16));
+    assert_eq!(last_wheel(&mut fixture).force, 20_000);
+    fixture.world.run_for(millis(35));
+    assert_eq!(last_wheel(&mut fixture).force, -20_000);
 }
 
 #[test]
 fn a_joystick_gets_the_sum_of_its_pushes_with_a_direction() {
-    let mut stage = with(STICK, None);
-    play(&mut stage, 0, push(Shape::Constant { level: 9830 }, 0x4000));
-    play(&mut stage, 1, push(Shape::Constant { level: 9830 }, 0x8000));
-    let Some(Effect::Vibration(it)) = played(&mut stage).pop() else { panic!("no vibration") };
-    assert_eq!((it.effect_type, it.magnitude, it.direction), (effect_type::CONSTANT, 4243, 12_288));
+    let mut fixture = with(STICK, None);
+    play(&mut fixture, 0, push(Shape::Constant { level: 9830 }, 0x4000));
+    play(&mut fixture, 1, push(Shape::Constant { level: 9830 }, 0x8000));
+    let Some(Effect::Vibration(frame)) = played(&mut fixture).pop() else { panic!("no vibration") };
+    assert_eq!(
+        (frame.effect_type, frame.magnitude, frame.direction),
+        (effect_type::CONSTANT, 4243, 12_288)
+    );
 }
 
 #[test]
 fn a_silent_wheel_centres_and_its_pedals_go_back_to_their_own_ends() {
-    let mut stage = with(G29, None);
+    let mut fixture = with(G29, None);
     for axes in [[900, 65_535, 65_000, 0], [900, 100, 30_000, 65_535]] {
-        stage.world.play(stage.pad, |state| state.axes[..4].copy_from_slice(&axes));
-        stage.world.run_for(millis(10));
+        fixture.world.set_input(fixture.pad, |state| state.axes[..4].copy_from_slice(&axes));
+        fixture.world.run_for(millis(10));
     }
-    stage.world.cut_power(stage.den);
-    stage.world.run_for(millis(500));
-    let shown = stage.world.virtual_state(stage.office, 2).unwrap();
+    fixture.world.cut_power(fixture.den);
+    fixture.world.run_for(millis(500));
+    let shown = fixture.world.virtual_state(fixture.office, 2).unwrap();
     assert_eq!(shown.axes[..4], [32_768, 65_535, 65_535, 0]);
 }

@@ -1,4 +1,4 @@
-//! Short stories about the shipped node, each in a world of its own.
+//! Scenario tests of the shipped node, each in a world of its own.
 
 mod assignments;
 mod codes;
@@ -6,9 +6,11 @@ mod controllers;
 mod desktop;
 mod determinism;
 mod discovery;
+mod dropouts;
 mod feedback;
+mod fixture;
 mod forces;
-mod intruders;
+mod forged_traffic;
 mod lifetime;
 mod lists;
 mod load;
@@ -18,12 +20,10 @@ mod pairing;
 mod paths;
 mod plans;
 mod players;
+mod reconnection;
 mod recovery;
 mod rekey;
-mod reunions;
 mod rumble;
-mod stage;
 mod streaming;
 mod trust;
-mod unasked;
-mod vanishing;
+mod unsolicited;

@@ -16,7 +16,7 @@ fn every_named_scenario_keeps_every_promise() {
 #[test]
 fn seeds_that_once_failed_pass() {
     for line in include_str!("../../regressions.txt").lines().filter(|it| !it.starts_with('#')) {
-        let (seed, _story) = line.split_once(' ').unwrap();
+        let (seed, _summary) = line.split_once(' ').unwrap();
         assert_eq!(Outcome::of(&Plan::from_seed(seed.parse().unwrap())).violation, None, "{line}");
     }
 }
@@ -35,7 +35,8 @@ fn a_timeline_shows_presses_losses_and_faults_and_keeps_text_as_text() {
 fn a_fault_that_could_not_happen_is_marked_and_not_drawn() {
     let played = (0..).map(Plan::from_seed).map(|plan| (Outcome::of(&plan), plan));
     let (outcome, plan) = played.take(20).find(|(it, _)| !it.skipped().is_empty()).unwrap();
-    let (page, skipped) = (timeline("", &plan, &outcome), outcome.skipped());
+    let page = timeline("", &plan, &outcome);
+    let skipped = outcome.skipped();
     assert_eq!(page.matches("(skipped)").count(), skipped.len());
     assert_eq!(page.matches("<i class=fault style").count(), plan.faults.len() - skipped.len());
 }

@@ -2,9 +2,9 @@
 
 use padlink_link::testing::Kind;
 use padlink_link::wire::input::{InputState, axis};
-use padlink_sim::{Conditions, Datagram, Happening, millis, seconds};
+use padlink_sim::{Conditions, Datagram, TraceEvent, millis, seconds};
 
-use crate::stage::{BAD_WIFI, Stage, press, untimed};
+use crate::fixture::{BAD_WIFI, Fixture, press, untimed};
 
 /// The timestamp in the clear header of an input frame.
 fn input_timestamp_us(datagram: &Datagram) -> Option<u64> {
@@ -12,36 +12,37 @@ fn input_timestamp_us(datagram: &Datagram) -> Option<u64> {
     (Kind(datagram.bytes[0] >> 4) == Kind::INPUT).then_some(timestamp)
 }
 
-fn owner_datagrams_per_second(stage: &mut Stage) -> usize {
-    stage.world.run_for(seconds(1));
-    let before = stage.sent(stage.den).len();
-    stage.world.run_for(seconds(10));
-    (stage.sent(stage.den).len() - before).div_ceil(10)
+fn owner_datagrams_per_second(fixture: &mut Fixture) -> usize {
+    fixture.world.run_for(seconds(1));
+    let before = fixture.sent(fixture.den).len();
+    fixture.world.run_for(seconds(10));
+    (fixture.sent(fixture.den).len() - before).div_ceil(10)
 }
 
 #[test]
 fn a_change_is_sent_in_the_same_instant_and_shown_as_it_arrives() {
-    let mut stage = Stage::linked(1);
-    let before = stage.sent(stage.den).len();
-    stage.world.play(stage.pad, press);
-    assert_eq!(stage.sent(stage.den).len(), before + 1);
+    let mut fixture = Fixture::linked(1);
+    let before = fixture.sent(fixture.den).len();
+    fixture.world.set_input(fixture.pad, press);
+    assert_eq!(fixture.sent(fixture.den).len(), before + 1);
 
-    stage.wait_until_in_step(Conditions::WIRED.delay);
+    fixture.wait_for_state(Conditions::WIRED.delay);
 }
 
 #[test]
 fn a_bad_network_invents_and_reorders_nothing_and_the_state_converges() {
     for seed in 0..8 {
-        let mut stage = Stage::linked(seed);
-        stage.world.set_conditions(Conditions { corruption: 0.05, ..BAD_WIFI });
-        stage.sweep_stick(1000);
-        stage.wait_until_in_step(millis(250));
+        let mut fixture = Fixture::linked(seed);
+        fixture.world.set_conditions(Conditions { corruption: 0.05, ..BAD_WIFI });
+        fixture.sweep_stick(1000);
+        fixture.wait_for_state(millis(250));
 
-        let played = untimed(stage.world.trace().select(stage.den, |what| match what {
-            Happening::Played { state, .. } => Some((**state).clone()),
+        let played = untimed(fixture.world.trace().select(fixture.den, |event| match event {
+            TraceEvent::InputSet { state, .. } => Some((**state).clone()),
             _ => None,
         }));
-        let (shown, mut rest) = (stage.shown(), played.iter());
+        let shown = fixture.shown();
+        let mut rest = played.iter();
         assert!(shown.iter().all(|state| rest.any(|played| played == state)), "seed {seed}");
         assert!((100..800).contains(&shown.len()), "seed {seed}: {} got through", shown.len());
     }
@@ -50,44 +51,45 @@ fn a_bad_network_invents_and_reorders_nothing_and_the_state_converges() {
 #[test]
 fn a_hold_never_flickers_though_packets_are_lost_and_clocks_drift() {
     for seed in 0..4 {
-        let mut stage = Stage::holding(seed);
-        stage.world.set_conditions(BAD_WIFI);
-        stage.world.set_clock_drift(stage.den, -20_000);
-        stage.world.set_clock_drift(stage.office, 20_000);
-        stage.world.run_for(seconds(60));
-        assert_eq!(stage.shown(), [stage.world.real_state(stage.pad)], "seed {seed}");
+        let mut fixture = Fixture::holding(seed);
+        fixture.world.set_conditions(BAD_WIFI);
+        fixture.world.set_clock_drift(fixture.den, -20_000);
+        fixture.world.set_clock_drift(fixture.office, 20_000);
+        fixture.world.run_for(seconds(60));
+        assert_eq!(fixture.shown(), [fixture.world.real_state(fixture.pad)], "seed {seed}");
     }
 }
 
 #[test]
 fn a_lost_release_is_soon_repeated() {
-    let mut stage = Stage::holding(1);
-    stage.world.cut(stage.den, stage.office);
-    stage.world.play(stage.pad, |state| *state = InputState::default());
-    stage.world.run_for(millis(5));
-    assert_ne!(stage.world.virtual_state(stage.office, 1), Some(InputState::default()));
+    let mut fixture = Fixture::holding(1);
+    fixture.world.cut(fixture.den, fixture.office);
+    fixture.world.set_input(fixture.pad, |state| *state = InputState::default());
+    fixture.world.run_for(millis(5));
+    assert_ne!(fixture.world.virtual_state(fixture.office, 1), Some(InputState::default()));
 
-    stage.world.heal();
-    stage.wait_until_in_step(millis(5));
+    fixture.world.heal();
+    fixture.wait_for_state(millis(5));
 }
 
 #[test]
 fn an_owner_sends_about_fifty_datagrams_a_second_when_held_and_at_most_five_at_rest() {
-    let at_rest = owner_datagrams_per_second(&mut Stage::linked(1));
+    let at_rest = owner_datagrams_per_second(&mut Fixture::linked(1));
     assert!((1..=5).contains(&at_rest), "{at_rest} at rest");
-    let held = owner_datagrams_per_second(&mut Stage::holding(1));
+    let held = owner_datagrams_per_second(&mut Fixture::holding(1));
     assert!((48..=55).contains(&held), "{held} when held");
 }
 
 #[test]
 fn timestamps_strictly_increase_even_within_one_instant() {
-    let mut stage = Stage::linked(1);
+    let mut fixture = Fixture::linked(1);
     for position in 0..100 {
-        stage.world.play(stage.pad, |state| state.axes[axis::LEFT_X] = position);
+        fixture.world.set_input(fixture.pad, |state| state.axes[axis::LEFT_X] = position);
     }
-    stage.world.run_for(seconds(1));
+    fixture.world.run_for(seconds(1));
 
-    let timestamps: Vec<_> = stage.sent(stage.den).iter().filter_map(input_timestamp_us).collect();
+    let timestamps: Vec<_> =
+        fixture.sent(fixture.den).iter().filter_map(input_timestamp_us).collect();
     assert!(timestamps.len() > 100 && timestamps.is_sorted_by(|earlier, later| earlier < later));
-    assert_eq!(stage.shown().len(), 100);
+    assert_eq!(fixture.shown().len(), 100);
 }

@@ -1,4 +1,4 @@
-//! What one busy DualSense frame costs, beside the cipher alone on as many bytes.
+//! The time to process one frame of a busy DualSense, compared with the cipher's time alone.
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -14,11 +14,11 @@ use serde::{Deserialize, Serialize};
 use crate::support::{Bridge, busy_dualsense};
 
 const ROUNDS: usize = 600;
-const FRAMES_A_ROUND: u16 = 500;
+const FRAMES_PER_ROUND: u16 = 500;
 const KEY: [u8; 32] = [7; 32];
 const HEADER: [u8; 14] = [1; 14];
 
-/// Times are the median round's, for one frame.
+/// Each time is for one frame, in the median round.
 #[derive(Serialize, Deserialize)]
 pub struct Cost {
     pub payload_bytes: usize,
@@ -31,11 +31,12 @@ pub struct Cost {
 }
 
 pub fn measure() -> Result<Cost> {
-    let states: Vec<_> = (1..=FRAMES_A_ROUND).map(busy_dualsense).collect();
+    let states: Vec<_> = (1..=FRAMES_PER_ROUND).map(busy_dualsense).collect();
     let trailer = busy_trailer();
     let mut codec = Codec::new(Trailer::split(&trailer)?.1)?;
     codec.round_trip(&states[0])?;
-    let (cipher, mut bytes) = (ChaCha20Poly1305::new(&KEY.into()), codec.payload.clone());
+    let cipher = ChaCha20Poly1305::new(&KEY.into());
+    let mut bytes = codec.payload.clone();
     let bridge = Bridge::new()?;
 
     let mut round = || -> Result<[f64; 3]> {
@@ -59,6 +60,7 @@ pub fn measure() -> Result<Cost> {
     Ok(Cost { payload_bytes: bytes.len(), cipher_ns, codec_ns, nodes_ns, allocations })
 }
 
+/// The mean time, in nanoseconds, that `work` takes for one state.
 fn time_each(
     states: &[InputState],
     mut work: impl FnMut(&InputState) -> Result<()>,
@@ -76,14 +78,18 @@ fn seal_and_open(cipher: &ChaCha20Poly1305, bytes: &mut [u8]) -> Result<()> {
 }
 
 /// The trailer of [`busy_dualsense`]: five recent transitions, and a gyro's totals.
+/// docs/recovery.md has the layout.
 fn busy_trailer() -> Vec<u8> {
     let mut bytes = b"P\x05\x01\x05".to_vec();
     let mut writer = Writer::new(&mut bytes);
-    (0..5).for_each(|earlier| _ = writer.u32(earlier * 50_000));
+    for transition in 0..5 {
+        writer.u32(transition * 50_000);
+    }
     writer.u64(1_000_000).u32(1000).i32(990_000).i32(-400_000).i32(20_000).u16(48);
     bytes
 }
 
+/// Both ends of a session, with buffers that are reused from frame to frame.
 struct Codec<'a> {
     trailer: Trailer<'a>,
     sender: Session,
@@ -96,10 +102,14 @@ struct Codec<'a> {
 impl<'a> Codec<'a> {
     fn new(trailer: Trailer<'a>) -> Result<Self> {
         let key = Secret::from_slice(&KEY).context("the key is not 32 bytes")?;
-        let [sender, receiver] =
-            [Role::Initiator, Role::Responder].map(|it| Session::new(&key, it));
-        let (payload, sealed, plaintext) = Default::default();
-        Ok(Self { trailer, sender, receiver, payload, sealed, plaintext })
+        Ok(Self {
+            trailer,
+            sender: Session::new(&key, Role::Initiator),
+            receiver: Session::new(&key, Role::Responder),
+            payload: Vec::new(),
+            sealed: Vec::new(),
+            plaintext: Vec::new(),
+        })
     }
 
     fn round_trip(&mut self, state: &InputState) -> Result<()> {

@@ -1,4 +1,4 @@
-//! This machine: what it is, what its threads have cost, and running nodes on it.
+//! Helpers for the machine that runs the benchmark: /proc, threads, and starting nodes.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -17,27 +17,30 @@ use tokio::runtime::{Builder, Runtime};
 
 use crate::support::Parts;
 
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 
+/// The processor and the kernel, in words.
 pub fn describe() -> Result<String> {
-    let (processor, cores) = (field("cpuinfo", "model name"), thread::available_parallelism()?);
-    let processor = processor.unwrap_or_else(|_| std::env::consts::ARCH.into());
-    let kernel = proc("sys/kernel/osrelease")?;
+    let cores = thread::available_parallelism()?;
+    let processor =
+        proc_field("cpuinfo", "model name").unwrap_or_else(|_| std::env::consts::ARCH.into());
+    let kernel = read_proc("sys/kernel/osrelease")?;
     let version = kernel.split('-').next().unwrap_or_default().trim();
     Ok(format!("{cores} cores of {processor}, Linux {version}"))
 }
 
-pub fn proc(file: &str) -> Result<String> {
+pub fn read_proc(file: &str) -> Result<String> {
     fs::read_to_string(format!("/proc/{file}")).with_context(|| format!("cannot read /proc/{file}"))
 }
 
 /// What follows `name` and a colon on a line of a file in /proc.
-pub fn field(file: &str, name: &str) -> Result<String> {
-    let text = proc(file)?;
+pub fn proc_field(file: &str, name: &str) -> Result<String> {
+    let text = read_proc(file)?;
     let value = text.lines().find_map(|it| it.strip_prefix(name)?.trim_start().strip_prefix(':'));
     Ok(value.with_context(|| format!("/proc/{file} has no {name}"))?.trim().into())
 }
 
+/// Runs iproute2's `ip`. The arguments are split at spaces.
 pub fn ip(arguments: &str) -> Result<()> {
     let status = Command::new("ip").args(arguments.split(' ')).status();
     ensure!(status.context("cannot run `ip`")?.success(), "`ip {arguments}` failed");
@@ -51,7 +54,7 @@ pub fn sleep_until(due: Instant) {
 pub fn wait_for(what: &str, mut done: impl FnMut() -> bool) -> Result<()> {
     let began = Instant::now();
     while !done() {
-        ensure!(began.elapsed() < PATIENCE, "gave up waiting for {what}");
+        ensure!(began.elapsed() < TIMEOUT, "gave up waiting for {what}");
         thread::sleep(Duration::from_millis(5));
     }
     Ok(())
@@ -59,7 +62,7 @@ pub fn wait_for(what: &str, mut done: impl FnMut() -> bool) -> Result<()> {
 
 /// Starts a thread that lasts as long as the process. Its failure would spoil the figures, so
 /// that ends the process.
-pub fn background(work: impl FnOnce() -> Result<()> + Send + 'static) {
+pub fn spawn_background(work: impl FnOnce() -> Result<()> + Send + 'static) {
     thread::spawn(|| {
         if let Err(error) = work() {
             eprintln!("Error: {error:#}");
@@ -81,7 +84,7 @@ impl Threads {
         Self(&self.0 - &others.0)
     }
 
-    /// Their time on a processor so far, in the kernel and out of it.
+    /// Their total processor time so far, user and system.
     pub fn cpu_time(&self) -> Result<Duration> {
         let time = |thread: &PathBuf| {
             let statistics = fs::read_to_string(thread.join("schedstat"))?;
@@ -91,13 +94,13 @@ impl Threads {
     }
 }
 
-/// A node that will run as the `padlink` command runs it.
-pub struct Computer {
+/// A node whose ports can still be replaced. It will run on the same threads as in `padlink`.
+pub struct UnstartedNode {
     pub parts: Parts,
     runtime: Runtime,
 }
 
-impl Computer {
+impl UnstartedNode {
     pub fn new(ip: IpAddr) -> Result<Self> {
         let runtime = Builder::new_current_thread().enable_all().build()?;
         Ok(Self { parts: Parts::bind(&runtime, ip)?, runtime })
@@ -108,8 +111,10 @@ impl Computer {
         let Self { parts, runtime } = self;
         let inbox = parts.sockets.inbox.clone();
         let node = parts.assemble();
-        let (running, (started, has_started)) = (node.clone(), channel());
-        background(move || {
+        let running = node.clone();
+        let (started, has_started) = channel();
+        spawn_background(move || {
+            // `run_node` spawns its threads when it is first polled, which `biased` puts first.
             let announce = async { started.send(()) };
             let both = async { tokio::join!(biased; run_node(&running, &inbox), announce) };
             Ok(runtime.block_on(both).0?)

@@ -1,16 +1,16 @@
-//! padlink against its speed targets, and beside other ways of carrying input. Run `ci/bench`.
+//! Measures padlink against its speed targets, and against other transports. Run `ci/bench`.
 //!
 //! docs/performance.md explains the method.
 
 cfg_select! {
     target_os = "linux" => {
         mod chart;
-        mod crowd;
+        mod delay;
         mod frame;
         mod host;
-        mod race;
+        mod idle;
+        mod load;
         mod report;
-        mod rest;
         mod suite;
         #[path = "../../tests/support/mod.rs"]
         mod support;

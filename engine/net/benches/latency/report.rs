@@ -6,47 +6,47 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use crate::race::{Contestant, Link, Race, Score};
-use crate::{chart, crowd, frame, host, rest};
+use crate::delay::{Delays, Link, Score, Transport};
+use crate::{chart, frame, host, idle, load};
 
 const BEGIN: &str = "<!-- ci/bench writes from here -->\n";
 const END: &str = "<!-- to here -->";
 
-/// Whichever parts were run.
+/// The results of the parts that were run.
 #[derive(Default)]
 pub struct Figures {
-    pub races: Vec<Race>,
+    pub delays: Vec<Delays>,
     pub frame: Option<frame::Cost>,
-    pub rest: Option<rest::Cost>,
-    pub crowd: Option<crowd::Costs>,
+    pub idle: Option<idle::Cost>,
+    pub load: Option<load::Costs>,
 }
 
 pub fn tables(figures: &Figures) -> Result<String> {
     let mut text = format!("Measured on {}.\n\n", host::describe()?);
-    if !figures.races.is_empty() {
+    if !figures.delays.is_empty() {
         text += "| Link | Carried by | p50 | p99 | Presses lost |\n|---|---|--:|--:|--:|\n";
-        text.extend(figures.races.iter().map(race_rows));
+        text.extend(figures.delays.iter().map(delay_rows));
         text += "\n";
     }
     text += "| Measure | Figure | Target | Result |\n|---|---|---|---|\n";
-    text.extend(figures.races.iter().map(race_targets));
+    text.extend(figures.delays.iter().map(delay_targets));
     text.extend(figures.frame.as_ref().map(frame_targets));
-    text.extend(figures.rest.as_ref().map(rest_targets));
-    text.extend(figures.crowd.as_ref().map(crowd_targets));
+    text.extend(figures.idle.as_ref().map(idle_targets));
+    text.extend(figures.load.as_ref().map(load_targets));
     Ok(text)
 }
 
 pub fn update_docs(figures: &Figures) -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    fs::write(root.join("docs/latency.svg"), chart::draw(&figures.races))?;
+    fs::write(root.join("docs/latency.svg"), chart::draw(&figures.delays))?;
     fill_in(&root.join("docs/performance.md"), &tables(figures)?)?;
     fill_in(&root.join("README.md"), &headline(figures).context("a link was not measured")?)?;
     eprintln!("Updated README.md, docs/performance.md and docs/latency.svg.");
     Ok(())
 }
 
-/// To three figures or so, in the unit that suits it.
-pub fn delay(delay: Duration) -> String {
+/// A delay to about three significant figures, in µs or ms.
+pub fn format_delay(delay: Duration) -> String {
     match delay.as_secs_f64() * 1e3 {
         ms @ ..1.0 => format!("{:.0} µs", ms * 1e3),
         ms @ ..100.0 => format!("{ms:.1} ms"),
@@ -54,56 +54,65 @@ pub fn delay(delay: Duration) -> String {
     }
 }
 
+/// Replaces what `page` has between [`BEGIN`] and [`END`].
 fn fill_in(page: &Path, figures: &str) -> Result<()> {
     let text = fs::read_to_string(page)?;
-    let around = text.split_once(BEGIN).zip(text.split_once(END));
-    let ((before, _), (_, after)) =
-        around.with_context(|| format!("{} has lost its markers", page.display()))?;
+    let no_markers = || format!("{} has lost its markers", page.display());
+    let (before, _) = text.split_once(BEGIN).with_context(no_markers)?;
+    let (_, after) = text.split_once(END).with_context(no_markers)?;
     Ok(fs::write(page, format!("{before}{BEGIN}\n{figures}\n{END}{after}"))?)
 }
 
+/// The README's summary. It needs the clean link and the lossy one.
 fn headline(figures: &Figures) -> Option<String> {
-    use Contestant::{Enet, Floor, Padlink, Tcp};
-    let race = |link| figures.races.iter().find(|race| race.link == link);
-    let (clean, lossy) = (race(Link::Clean)?, race(Link::Lossy)?);
-    let [padlink, floor] = [Padlink, Floor].map(|it| delay(clean.score(it).p50));
-    let [ours, enet, tcp] = [Padlink, Enet, Tcp].map(|it| delay(lossy.score(it).p99));
-    let scores = || figures.races.iter().map(|race| race.score(Padlink));
+    use Transport::{BareUdp, Enet, Padlink, Tcp};
+    let clean = figures.delays.iter().find(|delays| delays.link == Link::Clean)?;
+    let lossy = figures.delays.iter().find(|delays| delays.link == Link::Lossy)?;
+    let [padlink, bare_udp] = [Padlink, BareUdp].map(|it| format_delay(clean.score(it).p50));
+    let [ours, enet, tcp] = [Padlink, Enet, Tcp].map(|it| format_delay(lossy.score(it).p99));
+    let scores = || figures.delays.iter().map(|delays| delays.score(Padlink));
     let lost: usize = scores().map(|score| score.lost).sum();
     let presses: usize = scores().map(|score| score.presses).sum();
     Some(format!(
-        "A press crosses loopback in {padlink}, where bare UDP takes {floor}. With 5% loss and 15 ms each way,\n\
+        "A press crosses loopback in {padlink}, where bare UDP takes {bare_udp}. With 5% loss and 15 ms each way,\n\
          99% of presses arrive within {ours}, against {enet} over ENet and {tcp} over TCP.\n\
          On the three links below, padlink lost {lost} of {presses} presses.\n"
     ))
 }
 
-fn race_rows(race: &Race) -> String {
-    let mut link = match race.link {
-        Link::Clean => race.link.name().into(),
-        link => format!("{} ({:.1}% dropped)", link.name(), race.dropped * 100.0),
+fn delay_rows(delays: &Delays) -> String {
+    let mut link = match delays.link {
+        Link::Clean => delays.link.name().into(),
+        link => format!("{} ({:.1}% dropped)", link.name(), delays.dropped * 100.0),
     };
-    let row = |contestant: Contestant| {
-        let Score { p50, p99, presses, lost } = *race.score(contestant);
-        let (link, name) = (std::mem::take(&mut link), contestant.name());
-        format!("| {link} | {name} | {} | {} | {lost} of {presses} |\n", delay(p50), delay(p99))
+    let row = |transport: Transport| {
+        let Score { p50, p99, presses, lost } = *delays.score(transport);
+        // Only the first row names the link.
+        let link = std::mem::take(&mut link);
+        let name = transport.name();
+        format!(
+            "| {link} | {name} | {} | {} | {lost} of {presses} |\n",
+            format_delay(p50),
+            format_delay(p99)
+        )
     };
-    Contestant::ALL.map(row).concat()
+    Transport::ALL.map(row).concat()
 }
 
-fn race_targets(race: &Race) -> String {
-    use Contestant::{Enet, Floor, Padlink, Tcp, Tick};
-    let (ours, floor) = (race.score(Padlink), race.score(Floor));
-    match race.link {
+fn delay_targets(delays: &Delays) -> String {
+    use Transport::{BareUdp, Enet, Padlink, Tcp, Tick};
+    let ours = delays.score(Padlink);
+    let bare_udp = delays.score(BareUdp);
+    match delays.link {
         Link::Clean => {
-            let p50 = ours.p50.div_duration_f64(floor.p50);
-            let p99 = ours.p99.div_duration_f64(floor.p99);
-            at_most("Clean link: p50 against the floor", p50, 1.25, " times")
-                + &at_most("Clean link: p99 against the floor", p99, 1.5, " times")
+            let p50 = ours.p50.div_duration_f64(bare_udp.p50);
+            let p99 = ours.p99.div_duration_f64(bare_udp.p99);
+            at_most("Clean link: p50 against bare UDP", p50, 1.25, " times")
+                + &at_most("Clean link: p99 against bare UDP", p99, 1.5, " times")
         }
         Link::Lossy => {
-            let over_ms = (ours.p99 - race.link.one_way()).as_secs_f64() * 1e3;
-            let best = [Enet, Tcp, Tick].map(|it| race.score(it).p99).into_iter().min();
+            let over_ms = (ours.p99 - delays.link.one_way()).as_secs_f64() * 1e3;
+            let best = [Enet, Tcp, Tick].map(|it| delays.score(it).p99).into_iter().min();
             let lead = ours.p99.div_duration_f64(best.unwrap_or_default());
             at_most("5% loss: p99 over the one-way delay", over_ms, 4.0, " ms")
                 + &under(
@@ -113,7 +122,7 @@ fn race_targets(race: &Race) -> String {
                     " times",
                 )
         }
-        Link::Bursts => none("Bursts: presses lost", ours.lost as u64, ours.presses as u64),
+        Link::Bursts => zero("Bursts: presses lost", ours.lost as u64, ours.presses as u64),
     }
 }
 
@@ -128,23 +137,30 @@ fn frame_targets(cost: &frame::Cost) -> String {
         + &row(&whole, &allocations.to_string(), "none", allocations == 0)
 }
 
-fn rest_targets(cost: &rest::Cost) -> String {
-    at_most("Pad at rest: datagrams, both ways together", cost.datagrams_a_second, 5.0, " a second")
-        + &under("Pad at rest: processor, at the busier end", cost.core_share * 100.0, 0.5, "%")
+fn idle_targets(cost: &idle::Cost) -> String {
+    at_most(
+        "Pad at rest: datagrams, both ways together",
+        cost.datagrams_per_second,
+        5.0,
+        " a second",
+    ) + &under("Pad at rest: processor, at the busier end", cost.core_share * 100.0, 0.5, "%")
         + &under("Pad at rest: resident memory, at the larger end", cost.resident_mb, 20.0, " MB")
 }
 
-fn crowd_targets(crowd::Costs { many_peers: many, one_peer: one }: &crowd::Costs) -> String {
+fn load_targets(load::Costs { many_peers: many, one_peer: one }: &load::Costs) -> String {
     let rate = f64::from(many.sent) / many.played.as_secs_f64();
     let dropped = format!("64 pads from 16 peers, {rate:.0} frames a second: frames dropped");
     let cores = many.cpu_time.div_duration_f64(many.played);
-    let (ours, theirs) = (many.frame_us(), one.frame_us());
+    let many_us = many.frame_us();
+    let one_us = one.frame_us();
     let cost =
-        format!("The same: cost of a frame ({ours:.1} µs) against one peer's ({theirs:.1} µs)");
-    none(&dropped, (many.sent - many.shown).into(), many.sent.into())
+        format!("The same: cost of a frame ({many_us:.1} µs) against one peer's ({one_us:.1} µs)");
+    zero(&dropped, (many.sent - many.shown).into(), many.sent.into())
         + &under("The same: the consumer's processor", cores * 100.0, 100.0, "%")
-        + &at_most(&cost, ours / theirs, 1.2, " times")
+        + &at_most(&cost, many_us / one_us, 1.2, " times")
 }
+
+// Each of these makes one row of the table of targets.
 
 fn at_most(measure: &str, figure: f64, limit: f64, unit: &str) -> String {
     row(measure, &format!("{figure:.2}{unit}"), &format!("at most {limit}{unit}"), figure <= limit)
@@ -154,7 +170,7 @@ fn under(measure: &str, figure: f64, limit: f64, unit: &str) -> String {
     row(measure, &format!("{figure:.2}{unit}"), &format!("under {limit}{unit}"), figure < limit)
 }
 
-fn none(measure: &str, count: u64, total: u64) -> String {
+fn zero(measure: &str, count: u64, total: u64) -> String {
     row(measure, &format!("{count} of {total}"), "none", count == 0)
 }
 

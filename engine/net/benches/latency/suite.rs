@@ -8,12 +8,12 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::to_string;
 
-use crate::race::Link;
+use crate::delay::Link;
 use crate::report::{self, Figures};
-use crate::{crowd, frame, host, race, rest};
+use crate::{delay, frame, host, idle, load};
 
-const PARTS: [&str; 6] = ["clean", "lossy", "bursts", "frame", "rest", "crowd"];
-/// Tells a child which part it is.
+const PARTS: [&str; 6] = ["clean", "lossy", "bursts", "frame", "idle", "load"];
+/// The flag by which this program, run again in a new namespace, is told which part to measure.
 const INSIDE: &str = "--inside";
 
 pub fn run() -> Result<()> {
@@ -26,34 +26,36 @@ pub fn run() -> Result<()> {
         println!("{}", measure(part)?);
         return Ok(());
     }
-    let whole = arguments.is_empty();
-    let parts = if whole { PARTS.map(String::from).into() } else { arguments };
+    let all_parts = arguments.is_empty();
+    let parts = if all_parts { PARTS.map(String::from).into() } else { arguments };
     let mut figures = Figures::default();
     for part in &parts {
         match part.as_str() {
-            "clean" | "lossy" | "bursts" => figures.races.push(isolated(part)?),
+            "clean" | "lossy" | "bursts" => figures.delays.push(isolated(part)?),
             "frame" => figures.frame = Some(isolated(part)?),
-            "rest" => figures.rest = Some(isolated(part)?),
-            "crowd" => figures.crowd = Some(isolated(part)?),
+            "idle" => figures.idle = Some(isolated(part)?),
+            "load" => figures.load = Some(isolated(part)?),
             _ => bail!("there is no part `{part}`. Choose from: {}", PARTS.join(", ")),
         }
     }
     println!("{}", report::tables(&figures)?);
-    if whole { report::update_docs(&figures) } else { Ok(()) }
+    if all_parts { report::update_docs(&figures) } else { Ok(()) }
 }
 
+/// Measures one part in this process, and returns its figures as JSON.
 fn measure(part: &str) -> Result<String> {
     Ok(match part {
-        "clean" => to_string(&race::run(Link::Clean)?),
-        "lossy" => to_string(&race::run(Link::Lossy)?),
-        "bursts" => to_string(&race::run(Link::Bursts)?),
+        "clean" => to_string(&delay::run(Link::Clean)?),
+        "lossy" => to_string(&delay::run(Link::Lossy)?),
+        "bursts" => to_string(&delay::run(Link::Bursts)?),
         "frame" => to_string(&frame::measure()?),
-        "rest" => to_string(&rest::measure()?),
-        "crowd" => to_string(&crowd::measure()?),
+        "idle" => to_string(&idle::measure()?),
+        "load" => to_string(&load::measure()?),
         _ => bail!("there is no part `{part}`"),
     }?)
 }
 
+/// Measures one part in a child process, in a new network namespace.
 fn isolated<T: DeserializeOwned>(part: &str) -> Result<T> {
     eprintln!("Measuring: {part}");
     let mut command = Command::new("unshare");

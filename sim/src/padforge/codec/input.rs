@@ -22,10 +22,11 @@ pub(crate) fn write_input(generation: Generation, state: &InputState) -> Vec<u8>
 
 /// Writes a mask and then its blocks. Says whether there were any.
 fn write_blocks(out: &mut Vec<u8>, state: &InputState, blocks: std::ops::Range<usize>) -> bool {
-    let (mask_at, mut present) = (out.len(), 0_u16);
+    let mask_at = out.len();
+    let mut present = 0_u16;
     out.extend([0, 0]);
     for block in blocks {
-        if write_block(&mut Writer::new(out), state, block).is_some() {
+        if write_block(&mut Writer::new(out), state, block) {
             present |= 1 << (block % BASE_BLOCKS);
         }
     }
@@ -33,30 +34,30 @@ fn write_blocks(out: &mut Vec<u8>, state: &InputState, blocks: std::ops::Range<u
     present != 0
 }
 
-/// `None` if the block is left out.
-fn write_block(out: &mut Writer<'_>, state: &InputState, block: usize) -> Option<()> {
+/// Writes one block, unless it has nothing to say. Returns whether the frame has the block.
+fn write_block(out: &mut Writer<'_>, state: &InputState, block: usize) -> bool {
     let rest = |axis| if matches!(axis, 0 | 1 | 3 | 4) { 0x8000 } else { 0 };
     let moved = |axis| Some(state.axes[axis]).filter(|&value| value != rest(axis));
     match block {
-        0 => write_sparse(out, &std::array::from_fn::<_, 24, _>(moved))?,
-        1 => write_sparse(out, &state.sliders.map(|value| (value != 0).then_some(value)))?,
-        2 => write_sparse(out, &state.povs)?,
+        0 => return write_sparse(out, &std::array::from_fn::<_, 24, _>(moved)),
+        1 => return write_sparse(out, &state.sliders.map(|value| (value != 0).then_some(value))),
+        2 => return write_sparse(out, &state.povs),
         3 if !state.buttons.is_empty() => {
             let down = mask(0, state.buttons.iter());
             out.u8(count(down.len())).bytes(&down);
         }
-        4 => write_floats(out, &state.gyro?),
-        5 => write_floats(out, &state.accel?),
+        4 if let Some(gyro) = state.gyro => write_floats(out, &gyro),
+        5 if let Some(accel) = state.accel => write_floats(out, &accel),
         6 if state.battery.percent.is_some() || state.battery.charging => {
             out.u8(state.battery.percent.unwrap_or(0xFF)).u8(state.battery.charging.into());
         }
         7 if !state.touchpads.is_empty() => write_touchpads(out, &state.touchpads),
-        8 => write_midi(out, state.midi.as_ref()?),
-        9 => write_floats(out, &[state.ir?.x, state.ir?.y]),
+        8 if let Some(midi) = &state.midi => write_midi(out, midi),
+        9 if let Some(aim) = state.ir => write_floats(out, &[aim.x, aim.y]),
         10 if state.joycon_ir != 0.0 => write_floats(out, &[state.joycon_ir]),
         11 if state.joycon2_mouse != [0.0; 2] => write_floats(out, &state.joycon2_mouse),
-        12 => write_floats(out, &state.accel_aux?),
-        13 => write_pair(out, state.mouse_raw)?,
+        12 if let Some(accel) = state.accel_aux => write_floats(out, &accel),
+        13 if state.mouse_raw != [0; 2] => write_pair(out, state.mouse_raw),
         14 if !state.cap_sense.is_empty() => {
             out.bytes(&mask(1, state.cap_sense.iter()));
         }
@@ -65,7 +66,7 @@ fn write_block(out: &mut Writer<'_>, state: &InputState, block: usize) -> Option
             let down = state.nfc.buttons.iter().filter(|&button| button < span);
             out.u8(count(span - 1)).bytes(&mask(span.div_ceil(8), down));
         }
-        16 => write_floats(out, &state.gyro_aux?),
+        16 if let Some(gyro) = state.gyro_aux => write_floats(out, &gyro),
         17 if state.ring_con != 0.0 => write_floats(out, &[state.ring_con]),
         18 if !state.analog_keys.is_empty() => {
             out.u8(count(state.analog_keys.len().min(MAX_KEYS)));
@@ -73,28 +74,35 @@ fn write_block(out: &mut Writer<'_>, state: &InputState, block: usize) -> Option
                 out.u16(key.code).u16(key.depth);
             }
         }
-        19 if state.ir?.calibrated => {}
-        20 => write_pair(out, state.mouse_wheel)?,
+        19 if state.ir.is_some_and(|aim| aim.calibrated) => {}
+        20 if state.mouse_wheel != [0; 2] => write_pair(out, state.mouse_wheel),
         21 if state.own_button_16 => {}
-        _ => return None,
+        _ => return false,
     }
-    Some(())
+    true
 }
 
-fn write_sparse(out: &mut Writer<'_>, values: &[Option<u16>]) -> Option<()> {
-    values.iter().flatten().next()?;
+/// Writes a mask and the values that are present. Returns whether there were any.
+fn write_sparse(out: &mut Writer<'_>, values: &[Option<u16>]) -> bool {
+    if values.iter().all(Option::is_none) {
+        return false;
+    }
     let present = (0..values.len()).filter(|&index| values[index].is_some());
     out.bytes(&mask(values.len().div_ceil(8), present));
-    values.iter().flatten().fold(out, |out, &value| out.u16(value));
-    Some(())
+    for &value in values.iter().flatten() {
+        out.u16(value);
+    }
+    true
 }
 
 fn write_floats(out: &mut Writer<'_>, values: &[f32]) {
-    values.iter().fold(out, |out, &value| out.f32(value));
+    for &value in values {
+        out.f32(value);
+    }
 }
 
-fn write_pair(out: &mut Writer<'_>, pair: [i32; 2]) -> Option<()> {
-    (pair != [0; 2]).then(|| _ = out.i32(pair[0]).i32(pair[1]))
+fn write_pair(out: &mut Writer<'_>, [x, y]: [i32; 2]) {
+    out.i32(x).i32(y);
 }
 
 fn write_touchpads(out: &mut Writer<'_>, pads: &[Touchpad]) {
@@ -121,7 +129,8 @@ pub(crate) fn read_input(generation: Generation, from: &mut Reader<'_>) -> Read<
     if from.u8()? != 1 {
         return Err(from.invalid("unknown version"));
     }
-    let (known, mut state) = (generation.input_blocks(), InputState::default());
+    let known = generation.input_blocks();
+    let mut state = InputState::default();
     for block in ones(from.bytes(2)?).filter(|&block| block < known) {
         read_block(generation, from, &mut state, block)?;
     }
@@ -197,13 +206,16 @@ fn read_floats<const N: usize>(from: &mut Reader<'_>, checked: bool) -> Read<[f3
 }
 
 fn read_touchpad(from: &mut Reader<'_>) -> Read<Touchpad> {
-    let (mut pad, fingers) = (Touchpad::default(), from.u8()?);
+    let mut pad = Touchpad::default();
+    let fingers = from.u8()?;
     pad.clicked = read_flag(from)?;
     for _ in 0..fingers {
         let mut finger = Finger::default();
         finger.down = read_flag(from)?;
         finger.id = Some(from.i16()?).filter(|&id| id != -1);
-        [finger.x, finger.y, finger.pressure] = [from.u16()?, from.u16()?, from.u16()?];
+        finger.x = from.u16()?;
+        finger.y = from.u16()?;
+        finger.pressure = from.u16()?;
         pad.fingers.push(finger);
     }
     Ok(pad)
@@ -225,13 +237,15 @@ fn read_midi(from: &mut Reader<'_>) -> Read<Midi> {
 }
 
 fn read_keys(from: &mut Reader<'_>) -> Read<Vec<AnalogKey>> {
-    let (mut keys, announced) = (Vec::<AnalogKey>::new(), from.u8()?);
+    let mut keys = Vec::<AnalogKey>::new();
+    let announced = from.u8()?;
     if usize::from(announced) > MAX_KEYS {
         return Err(from.invalid("too many keys"));
     }
     for _ in 0..announced {
         let mut key = AnalogKey::default();
-        (key.code, key.depth) = (from.u16()?, from.u16()?);
+        key.code = from.u16()?;
+        key.depth = from.u16()?;
         match keys.iter_mut().find(|held| held.code == key.code) {
             Some(held) => *held = key,
             None => keys.push(key),

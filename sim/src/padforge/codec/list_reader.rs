@@ -21,15 +21,17 @@ pub(crate) fn read_list(generation: Generation, from: &mut Reader<'_>) -> Read<D
         }
         let mut draft = list.clone();
         if read_section(generation, marker, &mut section, &mut draft).is_ok() {
-            (list, *from) = (draft, section);
+            list = draft;
+            *from = section;
             continue;
         }
         if marker == 0xE9 {
-            // This one is not undone when cut off. It forgets every empty set instead.
+            // PadForge does not undo this section when it is cut short, but forgets every empty
+            // set.
             list = draft;
-            for it in &mut list.devices {
-                it.supported_buttons.take_if(|set| set.is_empty());
-                it.supported_axes.take_if(|set| set.is_empty());
+            for device in &mut list.devices {
+                device.supported_buttons.take_if(|set| set.is_empty());
+                device.supported_axes.take_if(|set| set.is_empty());
             }
         }
         break;
@@ -38,15 +40,27 @@ pub(crate) fn read_list(generation: Generation, from: &mut Reader<'_>) -> Read<D
 }
 
 fn read_record(generation: Generation, from: &mut Reader<'_>) -> Read<DeviceInfo> {
-    let mut it = DeviceInfo::default();
-    (it.slot, it.id, it.name) = (from.u8()?, read_text(from)?, read_text(from)?);
-    (it.vendor_id, it.product_id) = (from.u16()?, from.u16()?);
-    [it.axes, it.buttons, it.hats] = from.array()?;
+    let mut device = DeviceInfo::default();
+    device.slot = from.u8()?;
+    device.id = read_text(from)?;
+    device.name = read_text(from)?;
+    device.vendor_id = from.u16()?;
+    device.product_id = from.u16()?;
+    [device.axes, device.buttons, device.hats] = from.array()?;
     let has = read_flags(from)?;
-    [it.rumble, it.trigger_rumble, it.gyro, it.accel, it.touchpad, it.haptic, it.online, _] = has;
-    it.accel_aux = has[7] && generation >= Generation::V4_0;
-    it.device_type = from.u16()?;
-    Ok(it)
+    [
+        device.rumble,
+        device.trigger_rumble,
+        device.gyro,
+        device.accel,
+        device.touchpad,
+        device.haptic,
+        device.online,
+        _,
+    ] = has;
+    device.accel_aux = has[7] && generation >= Generation::V4_0;
+    device.device_type = from.u16()?;
+    Ok(device)
 }
 
 fn read_section(
@@ -57,9 +71,10 @@ fn read_section(
 ) -> Read<()> {
     match marker {
         0xE6 => read_text(from).map(|name| list.machine_name = name.trim().into()),
-        ..0xEA => {
-            list.devices.iter_mut().try_for_each(|it| read_entry(generation, marker, from, it))
-        }
+        ..0xEA => list
+            .devices
+            .iter_mut()
+            .try_for_each(|device| read_entry(generation, marker, from, device)),
         _ => {
             let mut unseen: Vec<_> = list.devices.iter_mut().map(Some).collect();
             (0..from.u8()?).try_for_each(|_| {
@@ -75,28 +90,33 @@ fn read_entry(
     generation: Generation,
     marker: u8,
     from: &mut Reader<'_>,
-    it: &mut DeviceInfo,
+    device: &mut DeviceInfo,
 ) -> Read<()> {
     match marker {
         0xE2 => {
-            (it.serial, it.touchpad_fingers) = (read_text(from)?, read_mask(from)?.into());
-            it.objects = (0..from.u16()?).map(|_| read_object(from)).collect::<Read<_>>()?;
+            device.serial = read_text(from)?;
+            device.touchpad_fingers = read_mask(from)?.into();
+            device.objects = (0..from.u16()?).map(|_| read_object(from)).collect::<Read<_>>()?;
         }
-        0xE3 => it.raw_buttons = from.u8()?,
+        0xE3 => device.raw_buttons = from.u8()?,
         0xE4 => {
             let bits = read_flags(from)?;
-            [it.nfc_reader, it.gyro_aux, it.extra_axes, ..] = bits;
+            [device.nfc_reader, device.gyro_aux, device.extra_axes, ..] = bits;
             if generation >= Generation::V5_2 {
-                it.touchpad_pressure = bits[3].then_some(bits[4]);
-                it.touchpad_click = bits[5].then_some(bits[6]);
-                it.gamepad_layout = bits[7].then_some(it.device_type != device_type::GAMEPAD);
+                device.touchpad_pressure = bits[3].then_some(bits[4]);
+                device.touchpad_click = bits[5].then_some(bits[6]);
+                device.gamepad_layout =
+                    bits[7].then_some(device.device_type != device_type::GAMEPAD);
             }
         }
-        0xE5 => it.raw_axes = from.u8()?,
-        0xE7 => it.supported_buttons = read_set(from)?,
-        0xE8 => (it.supported_axes, it.sdl_guid) = (read_set(from)?, read_text(from)?),
+        0xE5 => device.raw_axes = from.u8()?,
+        0xE7 => device.supported_buttons = read_set(from)?,
+        0xE8 => {
+            device.supported_axes = read_set(from)?;
+            device.sdl_guid = read_text(from)?;
+        }
         0xE9 => {
-            let sets = [&mut it.supported_buttons, &mut it.supported_axes];
+            let sets = [&mut device.supported_buttons, &mut device.supported_axes];
             for (set, _) in sets.into_iter().zip(read_flags(from)?).filter(|(_, empty)| *empty) {
                 *set = Some(BTreeSet::new());
             }
@@ -107,26 +127,29 @@ fn read_entry(
             if good.len() != codes.len() {
                 return Err(from.invalid("a bad key code"));
             }
-            it.analog_key_order = Some(codes);
+            device.analog_key_order = Some(codes);
         }
-        0xEB => it.rest_mask = Some(from.u8()?),
+        0xEB => device.rest_mask = Some(from.u8()?),
         0xEC => {
-            it.ds3_identity = read_text(from)?;
-            if !(1..=64).contains(&it.ds3_identity.encode_utf16().count()) {
+            device.ds3_identity = read_text(from)?;
+            if !(1..=64).contains(&device.ds3_identity.encode_utf16().count()) {
                 return Err(from.invalid("a bad identity"));
             }
         }
-        0xED => it.cap_sense_mask = from.u8()?,
-        _ => it.voice_phrases = true,
+        0xED => device.cap_sense_mask = from.u8()?,
+        _ => device.voice_phrases = true,
     }
     Ok(())
 }
 
 fn read_object(from: &mut Reader<'_>) -> Read<DeviceObject> {
-    let mut it = DeviceObject::default();
-    (it.name, it.index, it.offset) = (read_text(from)?, from.u16()?, from.u16()?);
-    (it.type_flags, it.guid) = (from.u32()?, from.array()?);
-    Ok(it)
+    let mut object = DeviceObject::default();
+    object.name = read_text(from)?;
+    object.index = from.u16()?;
+    object.offset = from.u16()?;
+    object.type_flags = from.u32()?;
+    object.guid = from.array()?;
+    Ok(object)
 }
 
 fn read_set(from: &mut Reader<'_>) -> Read<Option<BTreeSet<u16>>> {

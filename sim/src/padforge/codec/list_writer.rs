@@ -26,14 +26,26 @@ pub(crate) fn write_list(generation: Generation, list: &DeviceList, budget: usiz
     [bytes, fixed_sections(generation, list, object_pool), sparse(budget)].concat()
 }
 
-fn write_record(generation: Generation, out: &mut Writer<'_>, it: &DeviceInfo) {
-    write_text(out.u8(it.slot), &it.id);
-    write_text(out, &it.name);
-    out.u16(it.vendor_id).u16(it.product_id).bytes(&[it.axes, it.buttons, it.hats]);
-    let aux = it.accel_aux && generation >= Generation::V4_0;
-    let has =
-        [it.rumble, it.trigger_rumble, it.gyro, it.accel, it.touchpad, it.haptic, it.online, aux];
-    out.u8(flags(&has)).u16(it.device_type);
+fn write_record(generation: Generation, out: &mut Writer<'_>, device: &DeviceInfo) {
+    write_text(out.u8(device.slot), &device.id);
+    write_text(out, &device.name);
+    out.u16(device.vendor_id).u16(device.product_id).bytes(&[
+        device.axes,
+        device.buttons,
+        device.hats,
+    ]);
+    let aux = device.accel_aux && generation >= Generation::V4_0;
+    let has = [
+        device.rumble,
+        device.trigger_rumble,
+        device.gyro,
+        device.accel,
+        device.touchpad,
+        device.haptic,
+        device.online,
+        aux,
+    ];
+    out.u8(flags(&has)).u16(device.device_type);
 }
 
 fn fixed_sections(generation: Generation, list: &DeviceList, mut object_pool: usize) -> Vec<u8> {
@@ -43,20 +55,21 @@ fn fixed_sections(generation: Generation, list: &DeviceList, mut object_pool: us
         out.u8(marker);
         let devices = list.devices.iter();
         match marker {
-            0xE2 => devices.for_each(|it| write_details(out, it, &mut object_pool)),
+            0xE2 => devices.for_each(|device| write_details(out, device, &mut object_pool)),
             0xE6 => write_text(out, &list.machine_name),
-            _ => devices.for_each(|it| write_entry(generation, marker, out, it)),
+            _ => devices.for_each(|device| write_entry(generation, marker, out, device)),
         }
     }
     bytes
 }
 
-fn write_details(out: &mut Writer<'_>, it: &DeviceInfo, object_pool: &mut usize) {
-    write_text(out, &it.serial);
-    let pads = count(it.touchpad_fingers.len());
-    out.u8(pads).bytes(&it.touchpad_fingers[..pads.into()]);
-    let (mut kept, mut objects) = (0, Vec::new());
-    for object in it.objects.iter().map(object_bytes) {
+fn write_details(out: &mut Writer<'_>, device: &DeviceInfo, object_pool: &mut usize) {
+    write_text(out, &device.serial);
+    let pads = count(device.touchpad_fingers.len());
+    out.u8(pads).bytes(&device.touchpad_fingers[..pads.into()]);
+    let mut kept = 0;
+    let mut objects = Vec::new();
+    for object in device.objects.iter().map(object_bytes) {
         if objects.len() + object.len() > OBJECT_BYTES_PER_DEVICE.min(*object_pool) {
             break;
         }
@@ -67,32 +80,33 @@ fn write_details(out: &mut Writer<'_>, it: &DeviceInfo, object_pool: &mut usize)
     out.u16(kept).bytes(&objects);
 }
 
-fn object_bytes(it: &DeviceObject) -> Vec<u8> {
+fn object_bytes(object: &DeviceObject) -> Vec<u8> {
     let mut bytes = Vec::new();
     let out = &mut Writer::new(&mut bytes);
-    write_text(out, &it.name);
-    out.u16(it.index).u16(it.offset).u32(it.type_flags).bytes(&it.guid);
+    write_text(out, &object.name);
+    out.u16(object.index).u16(object.offset).u32(object.type_flags).bytes(&object.guid);
     bytes
 }
 
-fn write_entry(generation: Generation, marker: u8, out: &mut Writer<'_>, it: &DeviceInfo) {
-    let buttons = (it.supported_buttons.as_ref(), it.buttons.max(it.raw_buttons));
-    let axes = (it.supported_axes.as_ref(), it.axes.max(it.raw_axes));
+fn write_entry(generation: Generation, marker: u8, out: &mut Writer<'_>, device: &DeviceInfo) {
+    let buttons = (device.supported_buttons.as_ref(), device.buttons.max(device.raw_buttons));
+    let axes = (device.supported_axes.as_ref(), device.axes.max(device.raw_axes));
     match marker {
-        0xE3 => _ = out.u8(it.raw_buttons),
+        0xE3 => _ = out.u8(device.raw_buttons),
         0xE4 => {
-            let [pressure, click] = [it.touchpad_pressure, it.touchpad_click]
+            let [pressure, click] = [device.touchpad_pressure, device.touchpad_click]
                 .map(|answer| flags(&[answer.is_some(), answer == Some(true)]));
-            let odd_layout = it.gamepad_layout == Some(it.device_type != device_type::GAMEPAD);
+            let odd_layout =
+                device.gamepad_layout == Some(device.device_type != device_type::GAMEPAD);
             let later = pressure << 3 | click << 5 | u8::from(odd_layout) << 7;
-            let first = flags(&[it.nfc_reader, it.gyro_aux, it.extra_axes]);
+            let first = flags(&[device.nfc_reader, device.gyro_aux, device.extra_axes]);
             out.u8(if generation >= Generation::V5_2 { first | later } else { first });
         }
-        0xE5 => _ = out.u8(it.raw_axes),
+        0xE5 => _ = out.u8(device.raw_axes),
         0xE7 => write_set(out, buttons),
         0xE8 => {
             write_set(out, axes);
-            write_text(out, &it.sdl_guid);
+            write_text(out, &device.sdl_guid);
         }
         _ => {
             let none = [buttons, axes].map(|(set, n)| n > 0 && set.is_some_and(BTreeSet::is_empty));
@@ -104,8 +118,9 @@ fn write_entry(generation: Generation, marker: u8, out: &mut Writer<'_>, it: &De
 /// The sections that fit in `room`, in the order of their markers.
 fn sparse_sections(generation: Generation, list: &DeviceList, mut room: usize) -> Vec<u8> {
     let mut kept = BTreeMap::new();
-    for marker in SPARSE_BY_PRIORITY.into_iter().filter(|&it| generation.knows_section(it)) {
-        let entry = |(at, it)| Some([vec![count(at)], sparse_entry(marker, it)?].concat());
+    for marker in SPARSE_BY_PRIORITY.into_iter().filter(|&marker| generation.knows_section(marker))
+    {
+        let entry = |(at, device)| Some([vec![count(at)], sparse_entry(marker, device)?].concat());
         let entries: Vec<_> = list.devices.iter().enumerate().filter_map(entry).collect();
         let section = [vec![marker, count(entries.len())], entries.concat()].concat();
         if !entries.is_empty() && section.len() <= room {
@@ -116,21 +131,25 @@ fn sparse_sections(generation: Generation, list: &DeviceList, mut room: usize) -
     kept.into_values().flatten().collect()
 }
 
-fn sparse_entry(marker: u8, it: &DeviceInfo) -> Option<Vec<u8>> {
+fn sparse_entry(marker: u8, device: &DeviceInfo) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     let out = &mut Writer::new(&mut bytes);
     match marker {
         0xEA => {
-            let (mut codes, mut seen) = (it.analog_key_order.clone()?, BTreeSet::new());
+            let mut codes = device.analog_key_order.clone()?;
+            let mut seen = BTreeSet::new();
             codes.retain(|code| KEY_CODES.contains(code) && seen.insert(*code));
-            codes.iter().fold(out.u16(codes.len().try_into().ok()?), |out, &code| out.u16(code));
+            out.u16(codes.len().try_into().ok()?);
+            for code in codes {
+                out.u16(code);
+            }
         }
-        0xEB => _ = out.u8(it.rest_mask?),
-        0xEC if (1..=64).contains(&it.ds3_identity.encode_utf16().count()) => {
-            write_text(out, &it.ds3_identity);
+        0xEB => _ = out.u8(device.rest_mask?),
+        0xEC if (1..=64).contains(&device.ds3_identity.encode_utf16().count()) => {
+            write_text(out, &device.ds3_identity);
         }
-        0xED if it.cap_sense_mask != 0 => _ = out.u8(it.cap_sense_mask),
-        0xEE if it.voice_phrases => {}
+        0xED if device.cap_sense_mask != 0 => _ = out.u8(device.cap_sense_mask),
+        0xEE if device.voice_phrases => {}
         _ => return None,
     }
     Some(bytes)

@@ -28,31 +28,43 @@ pub(crate) fn write_effect(generation: Generation, effect: &Effect) -> Option<Ve
     generation.knows_output(frame[0]).then_some(frame)
 }
 
-fn write_vibration(generation: Generation, out: &mut Writer<'_>, it: &Vibration) {
-    out.u16(it.left).u16(it.right).u16(it.left_trigger).u16(it.right_trigger);
-    out.u8(flags(&[it.directional, it.condition])).u32(it.effect_type);
-    out.i16(it.magnitude).u16(it.direction).u32(it.period_ms).u8(it.gain);
-    let axes = it.condition_axes.iter().take(if it.condition { MAX_AXES } else { 0 });
+fn write_vibration(generation: Generation, out: &mut Writer<'_>, vibration: &Vibration) {
+    out.u16(vibration.left)
+        .u16(vibration.right)
+        .u16(vibration.left_trigger)
+        .u16(vibration.right_trigger);
+    out.u8(flags(&[vibration.directional, vibration.condition])).u32(vibration.effect_type);
+    out.i16(vibration.magnitude)
+        .u16(vibration.direction)
+        .u32(vibration.period_ms)
+        .u8(vibration.gain);
+    let axes = vibration.condition_axes.iter().take(if vibration.condition { MAX_AXES } else { 0 });
     out.u8(count(axes.len()));
     for axis in axes {
         out.i16(axis.positive_coefficient).i16(axis.negative_coefficient).i16(axis.offset);
         out.u32(axis.dead_band).u32(axis.positive_saturation).u32(axis.negative_saturation);
     }
-    if let (Generation::Newest, Some(tail)) = (generation, it.falcon) {
+    if generation == Generation::Newest
+        && let Some(tail) = vibration.falcon
+    {
         out.bytes(&[FALCON_TAIL, tail.assigned.into(), tail.feel, tail.spring, tail.kick_button]);
         out.bytes(&[tail.kick, tail.shake, tail.brace_button, tail.preload_button, tail.gravity]);
         out.u16(tail.force_cap).u8(tail.overall);
     }
 }
 
-fn write_wheel(generation: Generation, out: &mut Writer<'_>, it: &Wheel) {
-    let keep_range = it.keep_range && generation >= Generation::V5_2;
-    out.u8(flags(&[it.condition, it.directional, it.leds_valid, keep_range]));
-    out.i16(it.force).i16(it.peak).i32(it.auto_center).u32(it.effect_type).i32(it.period_ms);
-    out.i16(it.positive_coefficient).i16(it.negative_coefficient).i16(it.offset);
-    out.i32(it.dead_band).i32(it.positive_saturation).i32(it.negative_saturation);
-    out.i32(it.condition_gain).u16(it.range_degrees).u16(it.led_mask);
-    let tail = it.centering;
+fn write_wheel(generation: Generation, out: &mut Writer<'_>, wheel: &Wheel) {
+    let keep_range = wheel.keep_range && generation >= Generation::V5_2;
+    out.u8(flags(&[wheel.condition, wheel.directional, wheel.leds_valid, keep_range]));
+    out.i16(wheel.force)
+        .i16(wheel.peak)
+        .i32(wheel.auto_center)
+        .u32(wheel.effect_type)
+        .i32(wheel.period_ms);
+    out.i16(wheel.positive_coefficient).i16(wheel.negative_coefficient).i16(wheel.offset);
+    out.i32(wheel.dead_band).i32(wheel.positive_saturation).i32(wheel.negative_saturation);
+    out.i32(wheel.condition_gain).u16(wheel.range_degrees).u16(wheel.led_mask);
+    let tail = wheel.centering;
     let forces = [tail.spring_coefficient, tail.damper_coefficient, tail.friction_saturation];
     if generation == Generation::Newest && (tail.level != 0 || forces != [0; 3]) {
         out.u8(CENTERING_TAIL).i16(tail.level);
@@ -81,53 +93,76 @@ pub(crate) fn read_effect(generation: Generation, from: &mut Reader<'_>) -> Read
 }
 
 fn read_vibration(generation: Generation, from: &mut Reader<'_>) -> Read<Vibration> {
-    let mut it = Vibration::default();
-    for motor in [&mut it.left, &mut it.right, &mut it.left_trigger, &mut it.right_trigger] {
+    let mut vibration = Vibration::default();
+    for motor in [
+        &mut vibration.left,
+        &mut vibration.right,
+        &mut vibration.left_trigger,
+        &mut vibration.right_trigger,
+    ] {
         *motor = from.u16()?;
     }
-    [it.directional, it.condition, ..] = read_flags(from)?;
-    (it.effect_type, it.magnitude, it.direction) = (from.u32()?, from.i16()?, from.u16()?);
-    (it.period_ms, it.gain) = (from.u32()?, from.u8()?);
+    [vibration.directional, vibration.condition, ..] = read_flags(from)?;
+    vibration.effect_type = from.u32()?;
+    vibration.magnitude = from.i16()?;
+    vibration.direction = from.u16()?;
+    vibration.period_ms = from.u32()?;
+    vibration.gain = from.u8()?;
     let axes = usize::from(from.u8()?);
     if axes > MAX_AXES {
         return Err(from.invalid("too many axes"));
     }
     for _ in 0..axes {
         let mut axis = ConditionAxis::default();
-        (axis.positive_coefficient, axis.negative_coefficient) = (from.i16()?, from.i16()?);
-        (axis.offset, axis.dead_band) = (from.i16()?, from.u32()?);
-        (axis.positive_saturation, axis.negative_saturation) = (from.u32()?, from.u32()?);
-        it.condition_axes.push(axis);
+        axis.positive_coefficient = from.i16()?;
+        axis.negative_coefficient = from.i16()?;
+        axis.offset = from.i16()?;
+        axis.dead_band = from.u32()?;
+        axis.positive_saturation = from.u32()?;
+        axis.negative_saturation = from.u32()?;
+        vibration.condition_axes.push(axis);
     }
     if has_tail(generation, from, FALCON_TAIL) {
-        let tail = it.falcon.insert(Falcon::default());
+        let tail = vibration.falcon.insert(Falcon::default());
         tail.assigned = read_flag(from)?;
         [tail.feel, tail.spring, tail.kick_button, tail.kick] = from.array()?;
         [tail.shake, tail.brace_button, tail.preload_button, tail.gravity] = from.array()?;
-        (tail.force_cap, tail.overall) = (from.u16()?, from.u8()?);
+        tail.force_cap = from.u16()?;
+        tail.overall = from.u8()?;
     }
-    Ok(it)
+    Ok(vibration)
 }
 
 fn read_wheel(generation: Generation, from: &mut Reader<'_>) -> Read<Wheel> {
-    let mut it = Wheel::default();
-    [it.condition, it.directional, it.leds_valid, it.keep_range, ..] = read_flags(from)?;
-    it.keep_range &= generation >= Generation::V5_2;
-    (it.force, it.peak, it.auto_center) = (from.i16()?, from.i16()?, from.i32()?);
-    (it.effect_type, it.period_ms) = (from.u32()?, from.i32()?);
-    (it.positive_coefficient, it.negative_coefficient) = (from.i16()?, from.i16()?);
-    (it.offset, it.dead_band) = (from.i16()?, from.i32()?);
-    (it.positive_saturation, it.negative_saturation) = (from.i32()?, from.i32()?);
-    (it.condition_gain, it.range_degrees, it.led_mask) = (from.i32()?, from.u16()?, from.u16()?);
+    let mut wheel = Wheel::default();
+    [wheel.condition, wheel.directional, wheel.leds_valid, wheel.keep_range, ..] =
+        read_flags(from)?;
+    wheel.keep_range &= generation >= Generation::V5_2;
+    wheel.force = from.i16()?;
+    wheel.peak = from.i16()?;
+    wheel.auto_center = from.i32()?;
+    wheel.effect_type = from.u32()?;
+    wheel.period_ms = from.i32()?;
+    wheel.positive_coefficient = from.i16()?;
+    wheel.negative_coefficient = from.i16()?;
+    wheel.offset = from.i16()?;
+    wheel.dead_band = from.i32()?;
+    wheel.positive_saturation = from.i32()?;
+    wheel.negative_saturation = from.i32()?;
+    wheel.condition_gain = from.i32()?;
+    wheel.range_degrees = from.u16()?;
+    wheel.led_mask = from.u16()?;
     if has_tail(generation, from, CENTERING_TAIL) {
-        let tail = &mut it.centering;
+        let tail = &mut wheel.centering;
         tail.level = from.i16()?;
         let mut force = || from.u16().map(|force| force.min(10_000));
-        (tail.spring_coefficient, tail.spring_saturation) = (force()?, force()?);
-        (tail.damper_coefficient, tail.damper_saturation) = (force()?, force()?);
+        tail.spring_coefficient = force()?;
+        tail.spring_saturation = force()?;
+        tail.damper_coefficient = force()?;
+        tail.damper_saturation = force()?;
         tail.friction_saturation = force()?;
     }
-    Ok(it)
+    Ok(wheel)
 }
 
 fn has_tail(generation: Generation, from: &mut Reader<'_>, marker: u8) -> bool {

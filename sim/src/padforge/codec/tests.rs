@@ -83,7 +83,8 @@ fn the_middle_generations_end_their_lists_where_padforge_does() {
 impl<T: Serialize + DeserializeOwned> Codec<T> {
     fn check(&self) {
         for row in rows(self.file) {
-            let (name, frame) = (&row["name"], bytes(&row["hex"]));
+            let name = &row["name"];
+            let frame = bytes(&row["hex"]);
             let earliest = (self.earliest)(&frame);
             assert_eq!(self.verdict(Generation::Newest, &frame), verdict_of(&row), "{name}");
             if row["canonical"] == true {

@@ -1,0 +1,233 @@
+//! What the trace so far says about the world, for every checker to share.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::net::IpAddr;
+use std::time::Duration;
+
+use padlink_link::ports::Player;
+use padlink_link::testing::Kind;
+use padlink_link::wire::input::InputState;
+use padlink_link::wire::output::Effect;
+use padlink_link::{Fingerprint, Placement};
+
+use crate::datagram::{Datagram, Header};
+use crate::plan::{DeviceId, DevicePlan, Plan};
+use crate::topology::{HostId, public_ip};
+use crate::trace::{FaultEvent, TraceEvent, UserAction};
+use crate::world::World;
+
+/// The world as the trace has described it so far.
+pub(super) struct WorldView<'a> {
+    pub(super) plan: &'a Plan,
+    pub(super) now: Duration,
+    /// The state that each real device is in.
+    pub(super) real: Vec<InputState>,
+    /// The state that each is in when it is let go.
+    pub(super) rests: Vec<InputState>,
+    /// Every address that a host has had.
+    pub(super) addresses: BTreeMap<IpAddr, HostId>,
+    fingerprints: BTreeMap<Fingerprint, HostId>,
+    ids: BTreeMap<&'a str, DeviceId>,
+    hosts: Vec<HostView>,
+}
+
+#[derive(Default)]
+pub(super) struct HostView {
+    pub(super) asleep: bool,
+    /// The peers on its disk.
+    pub(super) stored: BTreeSet<HostId>,
+    pub(super) process: ProcessView,
+}
+
+/// The state of a host's process, which a crash wipes out.
+#[derive(Default)]
+pub(super) struct ProcessView {
+    /// When it started or last woke. No deadline counts from before then.
+    pub(super) awake_since: Duration,
+    pub(super) trusted: BTreeSet<HostId>,
+    pub(super) linked: BTreeSet<HostId>,
+    pub(super) remotes: BTreeMap<DeviceId, RemoteView>,
+    pub(super) pads: BTreeMap<Player, InputState>,
+    /// Its own devices whose motors are running, and for whom.
+    pub(super) rumbling: BTreeMap<DeviceId, HostId>,
+    /// When each kind of datagram last came from each host.
+    arrivals: BTreeMap<(HostId, u8), Duration>,
+}
+
+/// A peer's device, as a consumer has reported it.
+pub(super) struct RemoteView {
+    pub(super) state: InputState,
+    pub(super) placement: Placement,
+}
+
+impl<'a> WorldView<'a> {
+    pub(super) fn new(plan: &'a Plan, world: &World) -> Self {
+        let hosts = || (0..plan.nodes.len()).map(HostId);
+        let ids = plan.devices.iter().map(|device| device.id.as_str());
+        Self {
+            plan,
+            now: Duration::ZERO,
+            real: plan.devices.iter().map(DevicePlan::rest).collect(),
+            rests: plan.devices.iter().map(DevicePlan::rest).collect(),
+            addresses: hosts()
+                .flat_map(|host| addresses_at(world.address(host).ip(), host))
+                .collect(),
+            fingerprints: hosts().map(|host| (world.fingerprint(host), host)).collect(),
+            ids: ids.zip((0..).map(DeviceId)).collect(),
+            hosts: hosts().map(|_| HostView::default()).collect(),
+        }
+    }
+
+    pub(super) fn host(&self, host: HostId) -> &HostView {
+        &self.hosts[host.0]
+    }
+
+    pub(super) fn process(&self, host: HostId) -> &ProcessView {
+        &self.hosts[host.0].process
+    }
+
+    /// The padlinks that are not asleep, which are the only hosts that deadlines apply to.
+    pub(super) fn awake(&self) -> impl Iterator<Item = (HostId, &ProcessView)> {
+        let hosts = (0..).map(HostId).zip(&self.hosts);
+        hosts
+            .filter(|&(host, state)| !state.asleep && self.is_padlink(host))
+            .map(|(host, state)| (host, &state.process))
+    }
+
+    pub(super) fn name(&self, host: HostId) -> &str {
+        self.plan.nodes[host.0].name
+    }
+
+    pub(super) fn is_padlink(&self, host: HostId) -> bool {
+        self.plan.is_padlink(host)
+    }
+
+    pub(super) fn peer(&self, fingerprint: &Fingerprint) -> HostId {
+        *self.fingerprints.get(fingerprint).expect("every peer is one of the hosts")
+    }
+
+    /// `None` for a device that is not in the plan, such as those of a churn fault.
+    pub(super) fn device(&self, id: &str) -> Option<DeviceId> {
+        self.ids.get(id).copied()
+    }
+
+    pub(super) fn id(&self, device: DeviceId) -> &str {
+        &self.plan.devices[device.0].id
+    }
+
+    pub(super) fn owner(&self, device: DeviceId) -> HostId {
+        self.plan.devices[device.0].owner
+    }
+
+    /// Whether the device with this id is let go in `state`.
+    pub(super) fn is_at_rest(&self, id: &str, state: &InputState) -> bool {
+        self.device(id).map_or_else(|| is_neutral(state), |device| *state == self.rests[device.0])
+    }
+
+    /// Whether a pad that has lost its source may show `state`.
+    pub(super) fn is_any_rest(&self, state: &InputState) -> bool {
+        self.rests.contains(state)
+    }
+
+    /// The device that feeds a player.
+    pub(super) fn source(&self, host: HostId, player: Player) -> Option<DeviceId> {
+        let mut remotes = self.process(host).remotes.iter();
+        remotes
+            .find(|(_, remote)| remote.placement == Placement::Seated(player))
+            .map(|(&device, _)| device)
+    }
+
+    /// The host that a sealed datagram is sent to, and its header.
+    pub(super) fn addressee(&self, datagram: &Datagram) -> Option<(HostId, Header)> {
+        self.addresses.get(&datagram.to.ip()).copied().zip(Header::of(datagram))
+    }
+
+    /// How long `host` has been awake with no datagram of this kind from `peer`.
+    pub(super) fn silence(&self, host: HostId, peer: HostId, kind: Kind) -> Duration {
+        let process = self.process(host);
+        let arrival = process.arrivals.get(&(peer, kind.0)).copied().unwrap_or_default();
+        self.now - arrival.max(process.awake_since)
+    }
+
+    pub(super) fn update(&mut self, host: HostId, event: &TraceEvent) {
+        let Self { now, real, rests, addresses, fingerprints, ids, hosts, .. } = self;
+        let HostView { asleep, stored, process } = &mut hosts[host.0];
+        let device = |id: &String| ids.get(id.as_str()).copied();
+        match event {
+            _ if ends_process(event) => *process = ProcessView::default(),
+            TraceEvent::Started => {
+                process.awake_since = *now;
+                process.trusted = stored.clone();
+            }
+            TraceEvent::Fault(FaultEvent::Asleep(is_asleep)) => {
+                process.awake_since = *now;
+                *asleep = *is_asleep;
+            }
+            TraceEvent::Fault(FaultEvent::MovedTo(ip)) => addresses.extend(addresses_at(*ip, host)),
+            TraceEvent::Saved { peers } => {
+                *stored = peers.iter().map(|it| fingerprints[it]).collect()
+            }
+            TraceEvent::Paired(peer) => _ = process.trusted.insert(fingerprints[peer]),
+            TraceEvent::User(UserAction::Revoked(peer)) => _ = process.trusted.remove(peer),
+            TraceEvent::Linked(peer) => _ = process.linked.insert(fingerprints[peer]),
+            TraceEvent::Unlinked(peer, _) => _ = process.linked.remove(&fingerprints[peer]),
+            TraceEvent::Arrived { from, kind, .. } => {
+                process.arrivals.insert((*from, kind.0), *now);
+            }
+            TraceEvent::PadCreated(player) => {
+                _ = process.pads.insert(*player, InputState::default());
+            }
+            TraceEvent::PadUpdated(player, state) => {
+                process.pads.insert(*player, (**state).clone());
+            }
+            TraceEvent::PadDestroyed(player) => _ = process.pads.remove(player),
+            TraceEvent::InputSet { id, state } if let Some(device) = device(id) => {
+                real[device.0].clone_from(state);
+            }
+            TraceEvent::DeviceAdded { id, .. } if let Some(device) = device(id) => {
+                let remote =
+                    RemoteView { state: rests[device.0].clone(), placement: Placement::Offline };
+                process.remotes.insert(device, remote);
+            }
+            TraceEvent::DeviceRemoved { id, .. } if let Some(device) = device(id) => {
+                process.remotes.remove(&device);
+            }
+            TraceEvent::Placed { id, placement, .. } if let Some(device) = device(id) => {
+                process.remotes.entry(device).and_modify(|it| it.placement = *placement);
+            }
+            TraceEvent::Input { id, state, .. } if let Some(device) = device(id) => {
+                process.remotes.entry(device).and_modify(|it| it.state.clone_from(state));
+            }
+            TraceEvent::Effect { peer, id, effect } if let Some(device) = device(id) => {
+                match is_running(effect) {
+                    Some(true) => _ = process.rumbling.insert(device, fingerprints[peer]),
+                    Some(false) => _ = process.rumbling.remove(&device),
+                    None => {}
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn addresses_at(ip: IpAddr, host: HostId) -> [(IpAddr, HostId); 2] {
+    [(ip, host), (public_ip(ip), host)]
+}
+
+/// Whether the host's process is gone after this event.
+pub(super) fn ends_process(event: &TraceEvent) -> bool {
+    matches!(
+        event,
+        TraceEvent::Exited | TraceEvent::Fault(FaultEvent::Killed | FaultEvent::PowerLost)
+    )
+}
+
+/// Whether the motors run after `effect`, if it concerns them.
+pub(super) fn is_running(effect: &Effect) -> Option<bool> {
+    let Effect::Vibration(vibration) = effect else { return None };
+    Some(vibration.left > 0 || vibration.right > 0)
+}
+
+fn is_neutral(state: &InputState) -> bool {
+    *state == InputState::default()
+}
