@@ -2,12 +2,12 @@
 
 use anyhow::{Context, anyhow, bail};
 use padlink_link::ports::Player;
-use padlink_link::wire::assignments::Status as Verdict;
+use padlink_link::wire::assignments::Status as ReplyStatus;
 use padlink_link::{Fingerprint, Node, RequestError, Status};
 
 use super::lookup::{find_device, find_peer, find_shared};
 use super::{PeerChange, Response};
-use crate::text::printable;
+use crate::output::printable;
 
 pub(super) async fn revoke(node: &Node, peer: &str) -> anyhow::Result<Response> {
     let pairings = node.pairings();
@@ -40,29 +40,40 @@ pub(super) async fn assign(
     peer: Option<&str>,
     wanted: Option<Option<Player>>,
 ) -> anyhow::Result<Response> {
-    let (status, peer) = (node.status(), named_peer(node, peer)?);
+    let status = node.status();
+    let peer = named_peer(node, peer)?;
     let (owner, device) = find_device(&status, Some(device), peer)?;
-    let (id, name) = (device.id.clone(), device.name.clone());
+    let id = device.id.clone();
+    let name = device.name.clone();
     if let Some(owner) = owner {
         if let Some(player) = wanted {
             node.assign(owner, &id, player).await?;
         }
-        let found =
-            node.status().remote.into_iter().find(|it| it.peer == owner && it.info.id == id);
+        let found = node
+            .status()
+            .remote
+            .into_iter()
+            .find(|remote| remote.peer == owner && remote.info.id == id);
         let players =
-            found.and_then(|it| it.placement.player()).map(u8::from).into_iter().collect();
+            found.and_then(|remote| remote.placement.player()).map(u8::from).into_iter().collect();
         return Ok(Response::Assignment { id, name, at: None, players });
     }
 
-    let consumer = peer.map_or_else(|| sole_consumer(&status, &id), Ok)?;
+    let consumer = match peer {
+        Some(peer) => peer,
+        None => sole_consumer(&status, &id)?,
+    };
     let at = label(node, consumer);
     let table = match wanted {
         Some(player) => node.assign_at(consumer, &id, player).await,
         None => node.assignments_at(consumer, &id).await,
     };
     let slots = table.map_err(|error| explain_refusal(&printable(&at), error))?.slots;
-    let players =
-        slots.iter().filter(|it| it.assigned).map(|it| it.index.saturating_add(1)).collect();
+    let players = slots
+        .iter()
+        .filter(|slot| slot.assigned)
+        .map(|slot| slot.index.saturating_add(1))
+        .collect();
     Ok(Response::Assignment { id, name, at: Some(at), players })
 }
 
@@ -93,8 +104,8 @@ fn label(node: &Node, peer: Fingerprint) -> String {
 }
 
 fn sole_consumer(status: &Status, id: &str) -> anyhow::Result<Fingerprint> {
-    let shared = status.shared.iter().filter(|it| it.info.id == id);
-    match shared.flat_map(|it| &it.consumers).collect::<Vec<_>>()[..] {
+    let shared = status.shared.iter().filter(|device| device.info.id == id);
+    match shared.flat_map(|device| &device.consumers).collect::<Vec<_>>()[..] {
         [&(consumer, _)] => Ok(consumer),
         [] => bail!("no linked computer is using that device, so it is no player anywhere"),
         _ => bail!("several computers are using that device. Choose one with --peer"),
@@ -103,11 +114,11 @@ fn sole_consumer(status: &Status, id: &str) -> anyhow::Result<Fingerprint> {
 
 fn explain_refusal(consumer: &str, error: RequestError) -> anyhow::Error {
     match error {
-        RequestError::Refused(Verdict::Denied) => anyhow!(
+        RequestError::Refused(ReplyStatus::Denied) => anyhow!(
             "{consumer} does not let this computer assign that device. Allow it there, with \
              `padlink peers allow NAME assignments` or in PadForge's settings for this peer"
         ),
-        RequestError::Refused(Verdict::Unavailable) => {
+        RequestError::Refused(ReplyStatus::Unavailable) => {
             anyhow!("{consumer} has no such player, or cannot make that device one")
         }
         RequestError::Refused(_) => anyhow!("{consumer} is busy with other changes. Try again"),

@@ -1,12 +1,14 @@
+//! The client's end of the control socket.
+
 use std::io;
 
 use anyhow::{Context, anyhow};
 use tokio::io::BufReader;
 
 use super::protocol::{receive, send};
-use super::{Request, Response, socket};
+use super::{Report, Request, Response, socket};
 use crate::home::Home;
-use crate::present::while_waiting;
+use crate::output::with_progress;
 
 /// A connection to the running node.
 pub(crate) struct Client {
@@ -41,10 +43,17 @@ impl Client {
         })
     }
 
-    pub(crate) async fn ask(&mut self, request: &Request) -> anyhow::Result<Response> {
+    pub(crate) async fn request(&mut self, request: &Request) -> anyhow::Result<Response> {
         tracing::debug!(?request, "asking the running padlink");
         self.send(request).await?;
-        while_waiting("Waiting for the running padlink", self.receive()).await
+        with_progress("Waiting for the running padlink", self.receive()).await
+    }
+
+    pub(crate) async fn status(&mut self) -> anyhow::Result<Report> {
+        match self.request(&Request::Status).await? {
+            Response::Status(report) => Ok(report),
+            _ => unexpected_response(),
+        }
     }
 
     pub(crate) async fn send(&mut self, request: &Request) -> anyhow::Result<()> {
@@ -62,6 +71,6 @@ impl Client {
 }
 
 /// The error for a response that does not fit its request.
-pub(crate) fn out_of_step<T>() -> anyhow::Result<T> {
+pub(crate) fn unexpected_response<T>() -> anyhow::Result<T> {
     Err(anyhow!("the running padlink answered another question. Restart it"))
 }

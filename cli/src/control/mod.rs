@@ -7,13 +7,18 @@ mod client;
 mod lookup;
 mod protocol;
 mod report;
+mod run_state;
+pub(crate) mod selector;
 mod server;
 #[cfg_attr(unix, path = "socket/unix.rs")]
 #[cfg_attr(windows, path = "socket/windows.rs")]
 mod socket;
+mod tap;
 
-pub(crate) use client::{Client, out_of_step};
+pub(crate) use client::{Client, unexpected_response};
 pub(crate) use lookup::find_peer;
-pub(crate) use protocol::{News, PeerChange, Permission, Request, Response};
+pub(crate) use protocol::{PairingEvent, PeerChange, Permission, Request, Response};
 pub(crate) use report::{DeviceReport, PeerReport, Report};
+pub(crate) use run_state::{Notice, PromptState, RunState};
 pub(crate) use server::Server;
+pub(crate) use tap::{DeviceEvent, DeviceRef, Subscription, Tap};

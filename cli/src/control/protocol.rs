@@ -8,11 +8,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
-use super::Report;
-use crate::pads::Traffic;
-use crate::present::Invitation;
+use super::{DeviceEvent, Report};
+use crate::output::Invitation;
 
-/// Above the report of a node with every table full.
+/// Larger than the status report of a node with every table full.
 const MAX_LINE_BYTES: u64 = 64 << 20;
 
 /// Peers and devices are named as the user typed them, since only the node can look them up.
@@ -20,14 +19,14 @@ const MAX_LINE_BYTES: u64 = 64 << 20;
 #[serde(tag = "request", rename_all = "snake_case")]
 pub(crate) enum Request {
     Status,
-    /// Opens pairing. [`News`] follows until the client hangs up, and it may send answers.
+    /// Opens pairing. [`PairingEvent`] follows until the client hangs up, and it may send answers.
     Pair {
         dial: Option<String>,
         /// Also allows the internet, so that a code follows.
         #[serde(default)]
         internet: bool,
     },
-    /// Asks for the [`Traffic`] of every device, until the client hangs up.
+    /// Asks for the [`DeviceEvent`] of every device, until the client hangs up.
     Follow,
     /// Answers the open prompt, if it has this code.
     Answer {
@@ -111,9 +110,9 @@ pub(crate) enum Response {
     PairingOpen {
         seconds: u64,
     },
-    News(News),
+    News(PairingEvent),
     Following,
-    Traffic(Traffic),
+    Traffic(DeviceEvent),
     Answered,
     /// A peer was changed or revoked. `name` is what it is called now.
     Peer {
@@ -136,10 +135,10 @@ pub(crate) enum Response {
     },
 }
 
-/// How a pairing is going.
+/// The progress of pairing, as sent to `padlink pair`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
-pub(crate) enum News {
+pub(crate) enum PairingEvent {
     Code(Invitation),
     Confirm {
         sas: Sas,
@@ -168,7 +167,7 @@ pub(crate) enum News {
     },
 }
 
-impl News {
+impl PairingEvent {
     pub(crate) fn confirm(prompt: &Prompt) -> Self {
         Self::Confirm { sas: prompt.sas.clone(), peer: prompt.peer, name: prompt.name.clone() }
     }
@@ -183,12 +182,16 @@ pub(super) async fn send(
     stream.write_all(&line).await
 }
 
-/// The next message, or `None` at the end. What is read waits in `line`, so cancelling loses nothing.
+/// The next message, or `None` at the end of the stream. A partial line is kept in `line`, so this
+/// is cancel safe.
 pub(super) async fn receive<T: DeserializeOwned>(
     stream: &mut (impl AsyncBufRead + Unpin),
     line: &mut Vec<u8>,
 ) -> io::Result<Option<T>> {
     stream.take(MAX_LINE_BYTES).read_until(b'\n', line).await?;
     let line = std::mem::take(line);
-    Ok((!line.is_empty()).then(|| serde_json::from_slice(&line)).transpose()?)
+    if line.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(serde_json::from_slice(&line)?))
 }

@@ -1,4 +1,4 @@
-//! The node's status as `status`, `peers` and `devices` show it, in JSON and in words.
+//! The node's status, as the control socket sends it to `status`, `peers`, `devices` and `watch`.
 
 use std::collections::BTreeSet;
 use std::net::SocketAddr;
@@ -10,8 +10,8 @@ use padlink_link::wire::input::InputState;
 use padlink_link::{Fingerprint, LinkStatus, Node, Path, Peer, Placement, Playing, Sas, Sharing};
 use serde::{Deserialize, Serialize};
 
-use crate::classes::class_name;
-use crate::run::Cues;
+use super::RunState;
+use crate::output::class_name;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Report {
@@ -21,7 +21,7 @@ pub(crate) struct Report {
     pub(crate) pairing_open: bool,
     /// The pairing prompt that is waiting for an answer.
     pub(crate) confirm: Option<PromptReport>,
-    /// The latest trouble and what to do about it, or the code that a peer has yet to confirm.
+    /// The latest problem and what to do about it, or the code that a peer has yet to confirm.
     pub(crate) notice: Option<String>,
     pub(crate) code: Option<String>,
     pub(crate) code_expiry_unix: Option<u64>,
@@ -85,9 +85,9 @@ pub(crate) struct DeviceReport {
     /// For a peer's device.
     #[serde(flatten)]
     pub(crate) placement: Option<Placement>,
-    /// For one of ours.
+    /// For a local device.
     pub(crate) consumers: Vec<ConsumerReport>,
-    /// For one of ours, under `--exclusive`.
+    /// For a local device, under `--exclusive`.
     pub(crate) exclusive: Option<ExclusiveReport>,
 }
 
@@ -113,21 +113,33 @@ pub(crate) struct NearbyReport {
 }
 
 impl Report {
-    pub(super) fn of(node: &Node, claims: &Claims, cues: &Cues, name: &str, port: u16) -> Self {
-        let (status, prompt) = (node.status(), cues.open_prompt());
-        let shared = status.shared.iter().map(|it| {
+    pub(super) fn of(
+        node: &Node,
+        claims: &Claims,
+        state: &RunState,
+        name: &str,
+        port: u16,
+    ) -> Self {
+        let status = node.status();
+        let prompt = state.open_prompt();
+        let shared = status.shared.iter().map(|device| {
             let consumers =
-                it.consumers.iter().map(|&(peer, player)| ConsumerReport { peer, player });
-            let exclusive = claims.get(&it.info.id).map(ExclusiveReport::of);
+                device.consumers.iter().map(|&(peer, player)| ConsumerReport { peer, player });
+            let exclusive = claims.get(&device.info.id).map(ExclusiveReport::of);
             DeviceReport {
                 consumers: consumers.collect(),
                 exclusive,
-                ..DeviceReport::of(&it.info, &it.input, it.playing)
+                ..DeviceReport::of(&device.info, &device.input, device.playing)
             }
         });
-        let remote = status.remote.iter().map(|it| {
-            let (peer, placement) = (Some(it.peer), Some(it.placement));
-            DeviceReport { peer, placement, ..DeviceReport::of(&it.info, &it.input, it.playing) }
+        let remote = status.remote.iter().map(|device| {
+            let peer = Some(device.peer);
+            let placement = Some(device.placement);
+            DeviceReport {
+                peer,
+                placement,
+                ..DeviceReport::of(&device.info, &device.input, device.playing)
+            }
         });
         let nearby = status.nearby.iter().cloned();
         Self {
@@ -135,25 +147,33 @@ impl Report {
             fingerprint: node.fingerprint(),
             port,
             pairing_open: status.pairing_open,
-            confirm: prompt.map(|it| PromptReport { sas: it.sas, peer: it.peer, name: it.name }),
-            notice: cues.notice(&status),
+            confirm: prompt.map(|prompt| PromptReport {
+                sas: prompt.sas,
+                peer: prompt.peer,
+                name: prompt.name,
+            }),
+            notice: state.current_notice(&status),
             code: status.code.as_ref().map(ToString::to_string),
             code_expiry_unix: status.code.as_ref().map(|code| code.expiry().as_secs()),
             peers: status
                 .peers
                 .iter()
-                .map(|it| PeerReport::of(&it.peer, it.link.as_ref()))
+                .map(|entry| PeerReport::of(&entry.peer, entry.link.as_ref()))
                 .collect(),
             devices: shared.chain(remote).collect(),
             nearby: nearby
-                .map(|it| NearbyReport { peer: it.peer, name: it.name, address: it.address })
+                .map(|nearby| NearbyReport {
+                    peer: nearby.peer,
+                    name: nearby.name,
+                    address: nearby.address,
+                })
                 .collect(),
         }
     }
 
     pub(crate) fn name_of(&self, peer: Fingerprint) -> String {
-        let found = self.peers.iter().find(|it| it.peer == peer);
-        found.map_or_else(|| peer.short(), |it| it.name.clone())
+        let found = self.peers.iter().find(|report| report.peer == peer);
+        found.map_or_else(|| peer.short(), |report| report.name.clone())
     }
 }
 

@@ -1,3 +1,5 @@
+//! The node's end of the control socket: one task for each client.
+
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,15 +8,16 @@ use anyhow::Context;
 use padlink_hw::Claims;
 use padlink_link::{Destination, Node, PAIRING_WINDOW, Sas};
 use tokio::io::BufReader;
-use tokio::sync::broadcast::{Receiver, error::RecvError};
+use tokio::sync::broadcast::Receiver;
+use tokio::sync::broadcast::error::RecvError;
 
 use super::protocol::{receive, send};
 use super::socket::{ServerStream, Socket};
-use super::{News, Report, Request, Response, actions};
+use super::{PairingEvent, Report, Request, Response, RunState, actions};
 use crate::home::Home;
-use crate::run::Cues;
+use crate::output::require_internet_feature;
 
-const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
+const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(100);
 
 /// Answers the control socket for a running node.
 pub(crate) struct Server(Socket);
@@ -22,7 +25,7 @@ pub(crate) struct Server(Socket);
 /// What every client's task needs.
 struct Service {
     node: Node,
-    cues: Arc<Cues>,
+    state: Arc<RunState>,
     claims: Claims,
     name: String,
     port: u16,
@@ -40,28 +43,28 @@ impl Server {
     pub(crate) async fn serve(
         &self,
         node: Node,
-        cues: Arc<Cues>,
+        state: Arc<RunState>,
         claims: Claims,
         name: String,
         port: u16,
     ) {
-        let service = Arc::new(Service { node, cues, claims, name, port });
+        let service = Arc::new(Service { node, state, claims, name, port });
         loop {
             match self.0.accept().await {
-                Ok(stream) => drop(tokio::spawn(service.clone().converse(stream))),
-                Err(_) => tokio::time::sleep(ACCEPT_PAUSE).await,
+                Ok(stream) => drop(tokio::spawn(service.clone().handle_connection(stream))),
+                Err(_) => tokio::time::sleep(ACCEPT_RETRY_DELAY).await,
             }
         }
     }
 }
 
 /// One client.
-struct Caller {
+struct Connection {
     stream: BufReader<ServerStream>,
     line: Vec<u8>,
 }
 
-impl Caller {
+impl Connection {
     async fn receive(&mut self) -> io::Result<Option<Request>> {
         receive(&mut self.stream, &mut self.line).await
     }
@@ -72,56 +75,56 @@ impl Caller {
 }
 
 impl Service {
-    async fn converse(self: Arc<Self>, stream: ServerStream) -> io::Result<()> {
-        let mut caller = Caller { stream: BufReader::new(stream), line: Vec::new() };
+    async fn handle_connection(self: Arc<Self>, stream: ServerStream) -> io::Result<()> {
+        let mut connection = Connection { stream: BufReader::new(stream), line: Vec::new() };
         loop {
-            let request = match caller.receive().await {
+            let request = match connection.receive().await {
                 Ok(Some(request)) => request,
                 Ok(None) => return Ok(()),
                 Err(error) => {
                     let message =
                         format!("the running padlink does not know that request: {error}");
-                    return caller.send(&Response::Error { message }).await;
+                    return connection.send(&Response::Error { message }).await;
                 }
             };
-            // Before pairing opens, so that no news is missed.
-            let news = self.cues.news.0.subscribe();
+            // Subscribe before pairing opens, so that no event is missed.
+            let events = self.state.pairing_events.subscribe();
             let wants_code = matches!(request, Request::Pair { internet: true, .. });
             let response = self.respond(request).await;
             let response =
                 response.unwrap_or_else(|error| Response::Error { message: format!("{error:#}") });
             match response {
                 Response::PairingOpen { .. } => {
-                    caller.send(&response).await?;
-                    return self.tell_news(caller, news, wants_code).await;
+                    connection.send(&response).await?;
+                    return self.stream_pairing_events(connection, events, wants_code).await;
                 }
-                Response::Following => return self.tell_traffic(caller).await,
-                _ => caller.send(&response).await?,
+                Response::Following => return self.stream_device_events(connection).await,
+                _ => connection.send(&response).await?,
             }
         }
     }
 
-    async fn tell_news(
+    async fn stream_pairing_events(
         &self,
-        mut caller: Caller,
-        mut news: Receiver<News>,
+        mut connection: Connection,
+        mut events: Receiver<PairingEvent>,
         wants_code: bool,
     ) -> io::Result<()> {
-        let invitation = self.cues.invitation.lock().clone();
-        if let Some(invitation) = invitation.filter(|_| wants_code) {
-            caller.send(&Response::News(News::Code(invitation))).await?;
+        let invitation = self.state.invitation.lock().clone();
+        if wants_code && let Some(invitation) = invitation {
+            connection.send(&Response::News(PairingEvent::Code(invitation))).await?;
         }
-        let mut next = self.cues.open_prompt().as_ref().map(News::confirm);
+        let mut next = self.state.open_prompt().as_ref().map(PairingEvent::confirm);
         loop {
-            if let Some(item) = next.take() {
-                caller.send(&Response::News(item)).await?;
+            if let Some(event) = next.take() {
+                connection.send(&Response::News(event)).await?;
             }
             tokio::select! {
-                item = news.recv() => match item {
+                event = events.recv() => match event {
                     Err(RecvError::Closed) => return Ok(()),
-                    item => next = item.ok(),
+                    event => next = event.ok(),
                 },
-                request = caller.receive() => match request? {
+                request = connection.receive() => match request? {
                     Some(Request::Answer { sas, approve }) => _ = self.answer(&sas, approve),
                     _ => return Ok(()),
                 },
@@ -129,17 +132,18 @@ impl Service {
         }
     }
 
-    async fn tell_traffic(&self, mut caller: Caller) -> io::Result<()> {
-        let tap = &self.cues.tap;
-        let (mut follower, mut unsent) = (tap.follow(), tap.recap(&self.node.status()));
-        caller.send(&Response::Following).await?;
+    async fn stream_device_events(&self, mut connection: Connection) -> io::Result<()> {
+        let tap = &self.state.tap;
+        let mut subscription = tap.subscribe();
+        let mut unsent = tap.snapshot(&self.node.status());
+        connection.send(&Response::Following).await?;
         loop {
-            for traffic in unsent.drain(..) {
-                caller.send(&Response::Traffic(traffic)).await?;
+            for event in unsent.drain(..) {
+                connection.send(&Response::Traffic(event)).await?;
             }
             tokio::select! {
-                traffic = follower.next() => unsent.extend(traffic),
-                _ = caller.receive() => return Ok(()),
+                event = subscription.next() => unsent.extend(event),
+                _ = connection.receive() => return Ok(()),
             }
         }
     }
@@ -148,13 +152,13 @@ impl Service {
         let node = &self.node;
         match request {
             Request::Status => {
-                let report = Report::of(node, &self.claims, &self.cues, &self.name, self.port);
+                let report = Report::of(node, &self.claims, &self.state, &self.name, self.port);
                 Ok(Response::Status(report))
             }
             Request::Pair { dial, internet } => {
                 let destination = dial.map(|text| text.parse::<Destination>()).transpose()?;
-                if internet || destination.as_ref().is_some_and(|it| it.code().is_some()) {
-                    crate::internet::require()?;
+                if internet || destination.as_ref().is_some_and(|peer| peer.code().is_some()) {
+                    require_internet_feature()?;
                 }
                 node.open_pairing();
                 if internet {
@@ -188,11 +192,11 @@ impl Service {
         }
     }
 
-    /// An answer names its code, so that it can never land on a later prompt.
+    /// An answer carries its code, so that it can never approve a later prompt.
     fn answer(&self, sas: &Sas, approve: bool) -> anyhow::Result<()> {
-        let prompt = self.cues.open_prompt().filter(|prompt| prompt.sas == *sas);
+        let prompt = self.state.open_prompt().filter(|prompt| prompt.sas == *sas);
         let prompt = prompt.context("that code is no longer waiting for an answer")?;
-        self.cues.answer_elsewhere(&self.node, &prompt, approve);
+        self.state.answer_from_client(&self.node, &prompt, approve);
         Ok(())
     }
 }

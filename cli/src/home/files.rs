@@ -21,17 +21,18 @@ pub(crate) fn read_text(path: &Path) -> anyhow::Result<Option<Zeroizing<String>>
 
 /// Replaces the file. A crash or a full disk at any point leaves the old one or the new one whole.
 pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // Every writer holds a lock, so one name is enough, and crashes leave no pile of them.
-    let draft = path.with_extension("new");
+    // Every writer holds a lock, so one temporary name is enough, and crashes leave at most one
+    // file.
+    let temporary = path.with_extension("new");
     let steps = || {
-        let mut file = create_private(&draft)?;
+        let mut file = create_private(&temporary)?;
         file.write_all(bytes)?;
         file.sync_all()?;
-        fs::rename(&draft, path)?;
+        fs::rename(&temporary, path)?;
         sync_directory_of(path)
     };
     steps().map_err(|error| {
-        fs::remove_file(&draft).ok();
+        fs::remove_file(&temporary).ok();
         io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
     })
 }

@@ -1,11 +1,13 @@
 //! The directory that holds a node's identity, pairings and settings.
 
-mod adopt;
+mod class_rule;
 mod files;
-mod identity;
+pub(crate) mod identity;
+mod import;
 mod pairings;
-mod servers;
+mod server_address;
 mod settings;
+pub(crate) mod toml_table;
 mod versioned;
 
 use std::fs::{File, TryLockError};
@@ -14,18 +16,20 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 
-pub(crate) use adopt::Adoption;
+pub(crate) use class_rule::ClassRule;
 pub(crate) use files::read_text;
+pub(crate) use import::ImportOutcome;
 pub(crate) use settings::Settings;
 
 const LOCK_RETRIES: usize = 50;
-const LOCK_PAUSE: Duration = Duration::from_millis(10);
+const LOCK_RETRY_DELAY: Duration = Duration::from_millis(10);
 
 /// Where everything is kept. It need not exist yet.
 #[derive(Clone, Debug)]
 pub(crate) struct Home(PathBuf);
 
-/// The sole right to write a home's pairings. The system takes it back however the process ends.
+/// An exclusive lock on a home, needed to write its pairings. The system releases it when the
+/// process ends, even by a crash.
 pub(crate) struct Lock {
     home: Home,
     _file: File,
@@ -33,12 +37,12 @@ pub(crate) struct Lock {
 
 impl Home {
     /// `chosen`, or the platform's usual place.
-    pub(crate) fn locate(chosen: Option<PathBuf>) -> anyhow::Result<Self> {
-        let usual = || {
+    pub(crate) fn locate(explicit: Option<PathBuf>) -> anyhow::Result<Self> {
+        let default = || {
             let directories = directories::ProjectDirs::from("", "", "padlink")?;
             Some(directories.config_local_dir().to_owned())
         };
-        let path = chosen.or_else(usual);
+        let path = explicit.or_else(default);
         path.map(Self).context("this user has no home directory. Choose a place with --home DIR")
     }
 
@@ -56,29 +60,31 @@ impl Home {
                  both shares and uses), or give this one its own --home DIR",
                 self.0.display()
             ),
-            Err(TryLockError::Error(error)) => Err(error).with_context(|| self.unusable()),
+            Err(TryLockError::Error(error)) => {
+                Err(error).with_context(|| self.cannot_use_message())
+            }
         }
     }
 
     fn lock_file(&self, name: &str) -> anyhow::Result<File> {
         let made = files::private_directory().recursive(true).create(&self.0);
         made.and_then(|()| files::create_private(&self.0.join(name)))
-            .with_context(|| self.unusable())
+            .with_context(|| self.cannot_use_message())
     }
 
-    fn unusable(&self) -> String {
+    fn cannot_use_message(&self) -> String {
         format!("cannot use {} to keep pairings (choose another with --home)", self.0.display())
     }
 }
 
-/// A node that is killed as it starts a helper leaves its lock and ports with that child, until the
-/// helper's own program is loaded.
+/// Retries briefly. If a node is killed between a fork and an exec, the child holds the inherited
+/// lock and ports until the exec.
 fn retry_while_held(
     mut lock: impl FnMut() -> Result<(), TryLockError>,
 ) -> Result<(), TryLockError> {
     for _ in 0..LOCK_RETRIES {
         match lock() {
-            Err(TryLockError::WouldBlock) => std::thread::sleep(LOCK_PAUSE),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(LOCK_RETRY_DELAY),
             result => return result,
         }
     }

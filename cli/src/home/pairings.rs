@@ -49,7 +49,8 @@ impl PairingsFile {
 #[async_trait]
 impl TrustStore for PairingsFile {
     async fn save(&self, pairings: &Pairings) -> io::Result<()> {
-        let (path, stored) = (self.0.clone(), Stored::from(pairings));
+        let path = self.0.clone();
+        let stored = Stored::from(pairings);
         tokio::task::spawn_blocking(move || versioned::write(&path, VERSION, &stored)).await?
     }
 }

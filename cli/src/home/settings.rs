@@ -8,11 +8,9 @@ use padlink_link::DEFAULT_PORT;
 use padlink_link::internet::{DEFAULT_DHT_ROUTERS, DEFAULT_RELAYS, DEFAULT_STUN_SERVERS};
 use toml::Value;
 
-use super::servers::host_and_port;
-use super::{Home, Lock, files};
-use crate::classes::ClassRule;
-use crate::internet::check_relay_name;
-use crate::toml_table::{self, take};
+use super::server_address::{check_relay_name, host_and_port};
+use super::toml_table::{self, take};
+use super::{ClassRule, Home, Lock, files};
 
 const FILE: &str = "settings.toml";
 const TEMPLATE: &str = include_str!("settings.toml");
@@ -65,10 +63,10 @@ impl Home {
 }
 
 impl Lock {
-    /// Gives the user a file to edit, if there is none.
-    pub(crate) fn offer_settings(&self) {
+    /// Writes a commented settings file for the user to edit, unless there is one.
+    pub(crate) fn write_settings_template(&self) {
         let path = self.home.path().join(FILE);
-        // A link to a file that is away for now is still the user's.
+        // A dangling symbolic link counts as a file, and is not replaced.
         if path.symlink_metadata().is_err()
             && let Err(error) = files::replace(&path, TEMPLATE.as_bytes())
         {
@@ -86,20 +84,20 @@ impl Settings {
     }
 
     fn set(&mut self, key: &str, value: Value) -> anyhow::Result<()> {
-        const SWITCH: &str = "true or false, without quotes";
+        const BOOLEAN: &str = "true or false, without quotes";
         match key {
             "name" => self.name = Some(take(value, "text in quotes")?),
             "bind" => self.bind = Some(take(value, "an IP address in quotes, with no port")?),
             "port" => self.port = take(value, "a number from 0 to 65535, without quotes")?,
-            "auto_reconnect" => self.auto_reconnect = take(value, SWITCH)?,
-            "discovery" => self.discovery = take(value, SWITCH)?,
+            "auto_reconnect" => self.auto_reconnect = take(value, BOOLEAN)?,
+            "discovery" => self.discovery = take(value, BOOLEAN)?,
             "devices" => self.devices = take(value, "a list such as [\"DualSense\"]")?,
             "classes" => self.classes = take_classes(value)?,
             "stun_servers" => self.stun_servers = take_servers(value, "stun.example.org:3478")?,
             "relays" => self.relays = take_relays(value)?,
             "relay_ca" => self.relay_ca = Some(take(value, "the path of a PEM file, in quotes")?),
             "dht_routers" => self.dht_routers = take_servers(value, "dht.example.org:6881")?,
-            "port_mapping" => self.port_mapping = take(value, SWITCH)?,
+            "port_mapping" => self.port_mapping = take(value, BOOLEAN)?,
             _ => anyhow::bail!("is not a setting. The settings are {KEYS}"),
         }
         Ok(())

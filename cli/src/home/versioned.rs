@@ -10,8 +10,9 @@ use zeroize::Zeroizing;
 
 use super::files;
 
-/// Enough for the files of real use, so that secrets are not left behind by a buffer growing.
-const USUAL_BYTES: usize = 64 << 10;
+/// The write buffer's capacity. It fits any realistic file, because a buffer that grew would leave
+/// copies of secrets in freed memory.
+const BUFFER_BYTES: usize = 64 << 10;
 
 #[derive(Serialize)]
 struct Versioned<'a, T> {
@@ -50,7 +51,7 @@ pub(super) fn read<T: DeserializeOwned>(path: &Path, version: u32) -> anyhow::Re
 
 /// Replaces the file, wholly or not at all.
 pub(super) fn write(path: &Path, version: u32, contents: &impl Serialize) -> io::Result<()> {
-    let mut bytes = Zeroizing::new(Vec::with_capacity(USUAL_BYTES));
+    let mut bytes = Zeroizing::new(Vec::with_capacity(BUFFER_BYTES));
     serde_json::to_writer_pretty(&mut *bytes, &Versioned { version, contents })?;
     bytes.push(b'\n');
     files::replace(path, &bytes)

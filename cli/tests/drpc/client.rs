@@ -1,11 +1,13 @@
+//! `padlink drpc`: queries, commands and `watch`.
+
 use serde_json::json;
 
 use crate::Computer;
 
 #[test]
-fn every_question_is_answered_by_the_only_game_that_runs() {
+fn every_query_is_answered_by_the_only_game_that_runs() {
     let computer = Computer::new();
-    computer.fails("ping", 1, "padlink drpc serve");
+    computer.assert_fails("ping", 1, "padlink drpc serve");
     let game = computer.serve("");
 
     let greeting = computer.json("hello");
@@ -13,21 +15,21 @@ fn every_question_is_answered_by_the_only_game_that_runs() {
         (&greeting["version"], &greeting["hello"]["process_id"]),
         (&json!("1.9"), &json!(game.child.id()))
     );
-    assert!(computer.words("ping").starts_with("Pong in "));
-    assert_eq!(computer.words("echo 'a\x1b[2J' b"), "a\\u{1b}[2J b\n");
-    computer.fails(&format!("echo {}", "x".repeat(4097)), 1, "4096");
+    assert!(computer.stdout("ping").starts_with("Pong in "));
+    assert_eq!(computer.stdout("echo 'a\x1b[2J' b"), "a\\u{1b}[2J b\n");
+    computer.assert_fails(&format!("echo {}", "x".repeat(4097)), 1, "4096");
     assert_eq!(computer.json("health")["installed"], true);
-    assert!(computer.words("diagnostics").starts_with("Timing is off"));
+    assert!(computer.stdout("diagnostics").starts_with("Timing is off"));
     assert_eq!(computer.json("diagnostics enable")["mode"], "hook_timing");
     assert_eq!(
         computer.json("snapshot")["character"]["location"]["position"],
         json!({"x": 10, "y": 10})
     );
-    assert!(computer.words("snapshot").contains("\n  name: Tamsin\n"));
+    assert!(computer.stdout("snapshot").contains("\n  name: Tamsin\n"));
 
     let _second = computer.serve("");
-    computer.fails("ping", 1, "with --pid");
-    computer.words(&format!("ping --pid {}", game.child.id()));
+    computer.assert_fails("ping", 1, "with --pid");
+    computer.stdout(&format!("ping --pid {}", game.child.id()));
 }
 
 #[test]
@@ -35,46 +37,46 @@ fn the_version_is_negotiated_and_no_overlap_is_explained() {
     let computer = Computer::new();
     let _game = computer.serve("--socket old --protocol 1.7");
     assert_eq!(computer.json("hello --socket old")["version"], "1.7");
-    computer.fails("hello --socket old --protocol 1.9", 1, "speaks daRPC 1.7 to 1.7");
-    computer.fails("hello --socket old --pid 1", 1, "not the one that was asked for");
+    computer.assert_fails("hello --socket old --protocol 1.9", 1, "speaks daRPC 1.7 to 1.7");
+    computer.assert_fails("hello --socket old --pid 1", 1, "not the one that was asked for");
 }
 
 #[test]
 fn a_socket_is_taken_over_only_from_a_game_that_is_dead() {
     let computer = Computer::new();
     let mut game = computer.serve("--socket game");
-    computer.fails("serve --socket game", 1, "is taken");
+    computer.assert_fails("serve --socket game", 1, "is taken");
     game.kill();
     computer.serve("--socket game").terminate();
     assert!(!computer.0.path().join("game").exists());
 
     std::fs::write(computer.0.path().join("notes"), "mine").unwrap();
-    computer.fails("serve --socket notes", 1, "is taken");
+    computer.assert_fails("serve --socket notes", 1, "is taken");
     assert_eq!(std::fs::read(computer.0.path().join("notes")).unwrap(), b"mine");
 }
 
 #[test]
-fn commands_are_given_in_words_or_json_and_seen_through() {
+fn commands_are_given_in_words_or_json_and_awaited() {
     let computer = Computer::new();
     let _game = computer.serve("");
-    assert_eq!(computer.words("command turn West"), "Command 1: executed.\n");
+    assert_eq!(computer.stdout("command turn West"), "Command 1: executed.\n");
     assert_eq!(
         computer.json("command query 1")["status"]["kind"],
         json!({"type": "turn", "direction": "west"})
     );
-    assert!(computer.words("command who").contains("Tamsin"));
+    assert!(computer.stdout("command who").contains("Tamsin"));
     assert_eq!(computer.json("command spell 1")["status"]["state"], "executed");
 
     let swap =
         json!({"type": "swap_slots", "swap": {"type": "skillbook", "source": 1, "destination": 9}});
     assert_eq!(computer.json(&format!("command json '{swap}'"))["status"]["kind"], swap);
-    computer.fails("command skill 1", 1, "failed (invalid skill)");
-    computer.words("command skill 9");
+    computer.assert_fails("command skill 1", 1, "failed (invalid skill)");
+    computer.stdout("command skill 9");
 
-    computer.fails("command cancel 99", 1, "no such command");
-    computer.fails("command skill 91", 2, "slot");
-    computer.fails("command walk up", 2, "`north`");
-    computer.fails("command say grüß dich", 2, "ASCII");
+    computer.assert_fails("command cancel 99", 1, "no such command");
+    computer.assert_fails("command skill 91", 2, "slot");
+    computer.assert_fails("command walk up", 2, "`north`");
+    computer.assert_fails("command say grüß dich", 2, "ASCII");
 }
 
 #[test]
@@ -112,6 +114,6 @@ fn watching_finds_an_unnamed_game_again_under_its_new_process_id() {
 }
 
 #[test]
-fn half_a_tile_is_named_as_such() {
-    Computer::new().fails("command walk 12", 2, "a tile is two numbers");
+fn a_tile_with_one_coordinate_is_explained() {
+    Computer::new().assert_fails("command walk 12", 2, "a tile is two numbers");
 }

@@ -40,7 +40,7 @@ impl Computer {
     }
 
     #[track_caller]
-    fn words(&self, line: &str) -> String {
+    fn stdout(&self, line: &str) -> String {
         let output = self.drpc(line).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
@@ -48,11 +48,11 @@ impl Computer {
 
     #[track_caller]
     fn json(&self, line: &str) -> Value {
-        serde_json::from_str(&self.words(&format!("--json {line}"))).unwrap()
+        serde_json::from_str(&self.stdout(&format!("--json {line}"))).unwrap()
     }
 
     #[track_caller]
-    fn fails(&self, line: &str, status: i32, cause: &str) {
+    fn assert_fails(&self, line: &str, status: i32, cause: &str) {
         let output = self.drpc(line).output().unwrap();
         let message = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         assert!(

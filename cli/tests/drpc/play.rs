@@ -1,3 +1,5 @@
+//! `padlink drpc play`: gamepad input becomes game commands.
+
 use std::fs;
 
 use serde_json::{Value, json};
@@ -21,7 +23,8 @@ fn step(direction: &str) -> Value {
 #[test]
 fn a_pad_on_another_computer_walks_while_held_and_uses_a_skill() {
     let computer = Computer::new();
-    let (path, _game) = (|name| computer.0.path().join(name), computer.serve(""));
+    let path = |name| computer.0.path().join(name);
+    let _game = computer.serve("");
     let fifo = Fifo::new(path("pad"));
     let mut owner = Node::start(&path("den"), &["share", "--feed", fifo.arg()]);
     let mut consumer = Node::start(&path("home"), &["use", &owner.address(), "--print"]);
@@ -42,7 +45,8 @@ fn a_pad_on_another_computer_walks_while_held_and_uses_a_skill() {
 #[test]
 fn version_1_bindings_work_however_they_were_saved() {
     let computer = Computer::new();
-    let (path, _game) = (|name| computer.0.path().join(name), computer.serve(""));
+    let path = |name| computer.0.path().join(name);
+    let _game = computer.serve("");
     let fifo = Fifo::new(path("pad"));
     let from_notepad = format!(
         "\u{feff}{}",
@@ -62,7 +66,7 @@ fn version_1_bindings_work_however_they_were_saved() {
 #[test]
 fn a_mistake_in_the_bindings_is_named_with_its_line() {
     let computer = Computer::new();
-    computer.fails("play --bindings keys.toml", 1, "--print-bindings");
+    computer.assert_fails("play --bindings keys.toml", 1, "--print-bindings");
     for (text, cause) in [
         ("\na = \"assail\"", "line 2: `a` is not a control. The controls are dpad_up"),
         ("south = \"skill 0\"", "line 1: `south` has no valid command"),
@@ -73,9 +77,9 @@ fn a_mistake_in_the_bindings_is_named_with_its_line() {
         ("", "binds nothing"),
     ] {
         fs::write(computer.0.path().join("keys.toml"), text).unwrap();
-        computer.fails("play --bindings keys.toml", 1, cause);
+        computer.assert_fails("play --bindings keys.toml", 1, cause);
     }
-    fs::write(computer.0.path().join("keys.toml"), computer.words("play --print-bindings"))
+    fs::write(computer.0.path().join("keys.toml"), computer.stdout("play --print-bindings"))
         .unwrap();
-    computer.fails("play --bindings keys.toml", 1, "no game with daRPC is running");
+    computer.assert_fails("play --bindings keys.toml", 1, "no game with daRPC is running");
 }

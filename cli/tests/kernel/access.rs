@@ -12,7 +12,7 @@ use crate::nodes::Nodes;
 use crate::support::{Node, failure, node_command};
 use crate::uhid::Uhid;
 use crate::usb_xbox::UsbXbox;
-use crate::user::{InstalledRules, has_udev, settle};
+use crate::user::{InstalledRules, has_udev, udev_settle};
 use crate::wait;
 use crate::xbox::Xbox;
 
@@ -38,7 +38,7 @@ fn wrapped_node(wrapper: &[&str], subcommand: &str, directory: &Path) -> Command
 /// What `share` warns of for the pad called `name`, when it may open only the pad's evdev node.
 fn warning_with_evdev_only(name: &str) -> String {
     wait::until("the pad's evdev node", 1, || nodes("name", name).len());
-    settle();
+    udev_settle();
     fs::set_permissions(&nodes("name", name)[0], Permissions::from_mode(0o666)).unwrap();
     let directory = TempDir::new().unwrap();
     Node::spawn(wrapped_node(AS_NOBODY, "share", directory.path())).message("\" is ")
@@ -59,7 +59,8 @@ fn an_unusable_uinput_gets_one_message_with_its_fix() {
 #[test]
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn a_pad_that_may_not_be_opened_is_reported() {
-    let (_pad, directory) = (Xbox::plug(), TempDir::new().unwrap());
+    let _pad = Xbox::plug();
+    let directory = TempDir::new().unwrap();
     let node = Node::spawn(wrapped_node(AS_NOBODY, "share", directory.path()));
     let warning = node.message("X-Box 360 pad");
     assert!(warning.contains("usermod -aG input"), "{warning}");
@@ -100,7 +101,7 @@ fn the_fix_that_is_advised_for_xpads_player_lights_opens_them() {
     assert!(warning.contains("player lights") && warning.contains("doctor --fix"), "{warning}");
     if has_udev() {
         let _rules = InstalledRules::new();
-        settle();
-        assert_eq!(fs::metadata(pad.lamp()).unwrap().permissions().mode() & 0o777, 0o666);
+        udev_settle();
+        assert_eq!(fs::metadata(pad.led()).unwrap().permissions().mode() & 0o777, 0o666);
     }
 }

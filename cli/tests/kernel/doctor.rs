@@ -11,17 +11,17 @@ use tempfile::TempDir;
 
 use crate::dualsense::DualSense;
 use crate::uhid::Uhid;
-use crate::user::{has_udev, settle, shell};
+use crate::user::{has_udev, shell, udev_settle};
 use crate::wait;
 
 const RULES: &str = "/etc/udev/rules.d/60-padlink.rules";
 const MODULES: &str = "/etc/modules-load.d/padlink.conf";
 
 const AS_ROOT: &str = "";
-const AS_STRANGER: &str = "setpriv --reuid=65534 --regid=65534 --clear-groups";
-const AS_MEMBER: &str = "setpriv --reuid=65534 --regid=65534 --groups=input";
+const AS_UNPRIVILEGED: &str = "setpriv --reuid=65534 --regid=65534 --clear-groups";
+const AS_INPUT_GROUP: &str = "setpriv --reuid=65534 --regid=65534 --groups=input";
 
-/// A copy of the binary that any user can reach. It leaves the system as a fresh one.
+/// A copy of the binary that any user can run. Creating or dropping it undoes `doctor --fix`.
 struct Doctor(TempDir);
 
 impl Doctor {
@@ -30,7 +30,7 @@ impl Doctor {
             Path::new("/run/job").exists(),
             "this changes the system: run it only in the guest"
         );
-        forget_installation();
+        uninstall();
         let directory = TempDir::new().unwrap();
         fs::set_permissions(&directory, Permissions::from_mode(0o755)).unwrap();
         fs::copy(env!("CARGO_BIN_EXE_padlink"), directory.path().join("padlink")).unwrap();
@@ -46,7 +46,7 @@ impl Doctor {
     }
 
     /// The checks, by name, and under `ok` the outcome.
-    fn examine(&self, before: &str, flags: &str) -> Value {
+    fn checks(&self, before: &str, flags: &str) -> Value {
         let output = self.run(before, &format!("--json {flags}"));
         eprint!("{}", String::from_utf8_lossy(&output.stderr));
         let report: Value =
@@ -60,11 +60,11 @@ impl Doctor {
 
 impl Drop for Doctor {
     fn drop(&mut self) {
-        forget_installation();
+        uninstall();
     }
 }
 
-fn forget_installation() {
+fn uninstall() {
     for path in [RULES, MODULES] {
         fs::remove_file(path).ok();
     }
@@ -99,10 +99,10 @@ fn plug_logitech_keyboard() -> File {
 fn hidraw_of(product: &str) -> PathBuf {
     let find = || {
         let mut entries = fs::read_dir("/sys/class/hidraw").unwrap().map(Result::unwrap);
-        let is_it = |path: PathBuf| {
-            fs::read_link(path).is_ok_and(|it| it.to_string_lossy().contains(product))
+        let matches = |path: PathBuf| {
+            fs::read_link(path).is_ok_and(|target| target.to_string_lossy().contains(product))
         };
-        let node = Path::new("/dev").join(entries.find(|entry| is_it(entry.path()))?.file_name());
+        let node = Path::new("/dev").join(entries.find(|entry| matches(entry.path()))?.file_name());
         node.exists().then_some(node)
     };
     wait::until("a hidraw node", true, || find().is_some());
@@ -114,10 +114,10 @@ fn hidraw_of(product: &str) -> PathBuf {
 fn a_missing_module_is_told_from_a_missing_node() {
     let doctor = Doctor::new();
     let hide = |paths| format!("for path in {paths}; do mount -t tmpfs tmpfs $path; done;");
-    let report = doctor.examine(&hide("/dev"), "");
+    let report = doctor.checks(&hide("/dev"), "");
     assert_eq!(report["uinput"]["cause"], "missing_node");
 
-    let report = doctor.examine(&hide("/dev /sys/class"), "");
+    let report = doctor.checks(&hide("/dev /sys/class"), "");
     assert_eq!(causes(&report), json!(["missing_module", "missing_module", "missing_module"]));
     assert_eq!(report["uhid"]["fix"][0], "sudo modprobe uhid");
     assert_eq!(report["ok"], false);
@@ -126,23 +126,26 @@ fn a_missing_module_is_told_from_a_missing_node() {
 #[test]
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn the_fix_opens_controllers_to_a_plain_user_and_keeps_keyboards_shut() {
-    let (doctor, _pad, _keyboard) = (Doctor::new(), DualSense::plug(), plug_logitech_keyboard());
-    let (pad, keyboard) = (hidraw_of("054C:0CE6"), hidraw_of("046D:C31C"));
-    settle();
-    let report = doctor.examine(AS_STRANGER, "");
+    let doctor = Doctor::new();
+    let _pad = DualSense::plug();
+    let _keyboard = plug_logitech_keyboard();
+    let pad = hidraw_of("054C:0CE6");
+    let keyboard = hidraw_of("046D:C31C");
+    udev_settle();
+    let report = doctor.checks(AS_UNPRIVILEGED, "");
     assert_eq!(causes(&report), json!(["no_permission", "no_permission", "no_permission"]));
     assert_eq!(report["uinput"]["fix"], json!(["padlink doctor --fix"]));
     assert_eq!(report["udev_rules"]["cause"], "not_installed");
     assert_eq!(report["ok"], false);
 
-    assert_eq!(doctor.examine(AS_ROOT, "--fix")["ok"], true);
+    assert_eq!(doctor.checks(AS_ROOT, "--fix")["ok"], true);
     assert_eq!(fs::read_to_string(RULES).unwrap(), include_str!("../../../hw/60-padlink.rules"));
     assert!(fs::read_to_string(MODULES).unwrap().ends_with("\nuinput\nuhid\n"));
-    let report = doctor.examine(AS_STRANGER, "");
+    let report = doctor.checks(AS_UNPRIVILEGED, "");
     assert_eq!(report["uinput"]["fix"][0], "sudo usermod -aG input $USER");
 
     if has_udev() {
-        let report = doctor.examine(AS_MEMBER, "");
+        let report = doctor.checks(AS_INPUT_GROUP, "");
         assert_eq!((causes(&report), &report["ok"]), (json!([null, null, null]), &json!(true)));
         let mode = |node: &PathBuf| fs::metadata(node).unwrap().mode() & 0o777;
         assert_eq!([&pad, &keyboard].map(mode), [0o660, 0o600]);
@@ -153,7 +156,8 @@ fn the_fix_opens_controllers_to_a_plain_user_and_keeps_keyboards_shut() {
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn a_plain_user_fixes_through_sudo_and_writes_each_file_once() {
     let doctor = Doctor::new();
-    let (sudo, as_user) = (doctor.0.path().join("sudo"), format!("PATH=.:$PATH {AS_STRANGER}"));
+    let sudo = doctor.0.path().join("sudo");
+    let as_user = format!("PATH=.:$PATH {AS_UNPRIVILEGED}");
     let commands = || String::from_utf8(doctor.run(&as_user, "--fix").stderr).unwrap();
     fs::write(&sudo, "#!/bin/sh\nexit 1\n").unwrap();
     fs::set_permissions(&sudo, Permissions::from_mode(0o755)).unwrap();
@@ -172,7 +176,7 @@ fn a_wifi_adapter_that_saves_power_is_named() {
     shell("modprobe mac80211_hwsim radios=1 && /run/busybox ip link set wlan0 up");
     let [on, off] = ["on", "off"].map(|state| {
         shell(&format!("iw dev wlan0 set power_save {state}"));
-        Doctor::new().examine(AS_STRANGER, "")["wifi"].take()
+        Doctor::new().checks(AS_UNPRIVILEGED, "")["wifi"].take()
     });
     shell("modprobe -r mac80211_hwsim");
     assert_eq!(on["fix"][0], "sudo iw dev wlan0 set power_save off", "{on}");
@@ -186,15 +190,15 @@ fn the_fix_opens_8bitdo_pads_and_the_new_steam_controller() {
     let _pads = [("Ultimate 2", [0x2dc8, 0x6012]), ("Steam Controller", [0x28de, 0x1303])]
         .map(|(name, ids)| Uhid::plain_gamepad(name, ids));
     let nodes = ["2DC8:6012", "28DE:1303"].map(hidraw_of);
-    settle();
-    let check = doctor.examine(AS_STRANGER, "")["hidraw"].take();
+    udev_settle();
+    let check = doctor.checks(AS_UNPRIVILEGED, "")["hidraw"].take();
     assert_eq!(check["fix"], json!(["padlink doctor --fix"]), "{check}");
     for node in nodes {
         assert!(check["detail"].as_str().unwrap().contains(node.to_str().unwrap()), "{check}");
     }
     if has_udev() {
         doctor.run(AS_ROOT, "--fix");
-        let check = doctor.examine(AS_MEMBER, "")["hidraw"].take();
+        let check = doctor.checks(AS_INPUT_GROUP, "")["hidraw"].take();
         assert_eq!(check["status"], "ok", "{check}");
     }
 }
@@ -202,26 +206,28 @@ fn the_fix_opens_8bitdo_pads_and_the_new_steam_controller() {
 #[test]
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn a_node_that_xpadneo_has_shut_is_not_a_problem() {
-    let (doctor, _pad) = (Doctor::new(), Uhid::plain_gamepad("Xbox pad", [0x045e, 0x0b13]));
+    let doctor = Doctor::new();
+    let _pad = Uhid::plain_gamepad("Xbox pad", [0x045e, 0x0b13]);
     let node = hidraw_of("045E:0B13");
-    settle();
-    assert_eq!(doctor.examine(AS_STRANGER, "")["hidraw"]["cause"], "no_permission");
+    udev_settle();
+    assert_eq!(doctor.checks(AS_UNPRIVILEGED, "")["hidraw"]["cause"], "no_permission");
 
     // The guest has no xpadneo, so the doctor is shown the uevent that the pad would have with it.
     let uevent = format!("/sys/class/hidraw/{}/device/uevent", node.file_name().unwrap().display());
     let disguise = format!(
         "sed 's/^DRIVER=.*/DRIVER=xpadneo/' {uevent} >uevent; mount --bind uevent {uevent};"
     );
-    let check = doctor.examine(&format!("{disguise} {AS_STRANGER}"), "")["hidraw"].take();
+    let check = doctor.checks(&format!("{disguise} {AS_UNPRIVILEGED}"), "")["hidraw"].take();
     assert_eq!(check["status"], "ok", "{check}");
 }
 
 #[test]
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn a_switch_2_pad_is_called_unsupported_and_no_fix_is_offered() {
-    let (doctor, _pad) = (Doctor::new(), Uhid::plain_gamepad("Pro 2", [0x057e, 0x2069]));
+    let doctor = Doctor::new();
+    let _pad = Uhid::plain_gamepad("Pro 2", [0x057e, 0x2069]);
     hidraw_of("057E:2069");
-    let report = doctor.examine(AS_STRANGER, "");
+    let report = doctor.checks(AS_UNPRIVILEGED, "");
     let check = &report["controllers"];
     assert_eq!((&check["cause"], &check["fix"]), (&json!("unsupported"), &json!([])), "{report}");
     assert_eq!(report["hidraw"]["status"], "ok");

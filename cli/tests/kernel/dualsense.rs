@@ -45,7 +45,10 @@ impl DualSense {
     pub fn send_input(&self, fill: impl FnOnce(&mut [u8; 64])) {
         let mut report = [0; 64];
         report[..5].copy_from_slice(&[0x01, 0x80, 0x80, 0x80, 0x80]);
-        (report[8], report[33], report[37], report[53]) = (0x08, 0x80, 0x80, 7);
+        report[8] = 0x08;
+        report[33] = 0x80;
+        report[37] = 0x80;
+        report[53] = 7;
         fill(&mut report);
         self.0.input(&report);
     }

@@ -15,7 +15,7 @@ use crate::wait;
 /// The device node of every pad that padlink has made, with its `phys`.
 pub fn virtual_pads() -> Vec<(String, PathBuf)> {
     let describe = |entry: fs::DirEntry| {
-        let name = entry.file_name().into_string().ok().filter(|it| it.starts_with("event"))?;
+        let name = entry.file_name().into_string().ok().filter(|name| name.starts_with("event"))?;
         let phys = fs::read_to_string(entry.path().join("device/phys")).ok()?;
         let node = Path::new("/dev/input").join(name);
         (phys.starts_with("padlink/") && node.exists()).then(|| (phys.trim().to_owned(), node))
@@ -96,12 +96,12 @@ pub fn named_controls(pad: *mut SDL_Gamepad) -> BTreeMap<String, i16> {
     // SAFETY: the pad is open, and every button and axis below the count has a name.
     unsafe {
         SDL_PumpEvents();
-        let buttons = (0..SDL_GamepadButton::COUNT.0).map(SDL_GamepadButton).map(|it| {
-            (text(SDL_GetGamepadStringForButton(it)), SDL_GetGamepadButton(pad, it).into())
+        let buttons = (0..SDL_GamepadButton::COUNT.0).map(SDL_GamepadButton).map(|button| {
+            (text(SDL_GetGamepadStringForButton(button)), SDL_GetGamepadButton(pad, button).into())
         });
         let axes = (0..SDL_GamepadAxis::COUNT.0)
             .map(SDL_GamepadAxis)
-            .map(|it| (text(SDL_GetGamepadStringForAxis(it)), SDL_GetGamepadAxis(pad, it)));
+            .map(|axis| (text(SDL_GetGamepadStringForAxis(axis)), SDL_GetGamepadAxis(pad, axis)));
         buttons.chain(axes).filter(|&(_, value)| value != 0).collect()
     }
 }

@@ -53,9 +53,9 @@ const DIRECTIONS: [&[&str]; 8] = [
 const AXES: [&str; 6] = ["leftx", "lefty", "lefttrigger", "rightx", "righty", "righttrigger"];
 
 const GRAVITY: f64 = 9.80665;
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
-struct Bench {
+struct Fixture {
     // The game and the nodes go first, while the pad still answers them.
     game: Game,
     printer: Node,
@@ -64,11 +64,11 @@ struct Bench {
     _printer_home: TempDir,
 }
 
-impl Bench {
-    fn start(model: &str, look: &str) -> Self {
+impl Fixture {
+    fn start(model: &str, pad_type: &str) -> Self {
         let pad = Program::sony_pad(model);
-        user::settle();
-        let mut nodes = Nodes::link(&["share"], &["use", "--as", look]);
+        user::udev_settle();
+        let mut nodes = Nodes::link(&["share"], &["use", "--as", pad_type]);
         let home = TempDir::new().unwrap();
         let mut printer = Node::start(home.path(), &["use", "--print", &nodes.owner.address()]);
         nodes.owner.pair_with(&mut printer);
@@ -78,7 +78,7 @@ impl Bench {
 
     /// Skips to the printed input in which `observe` finds `expected`.
     #[track_caller]
-    fn printed<T: PartialEq + Debug>(&self, expected: T, observe: impl Fn(&Value) -> T) {
+    fn wait_for_printed<T: PartialEq + Debug>(&self, expected: T, observe: impl Fn(&Value) -> T) {
         let start = Instant::now();
         loop {
             let input = &self.printer.next("input")["input"];
@@ -87,7 +87,7 @@ impl Bench {
                 return;
             }
             eprintln!("skipped {observed:?} for {expected:?}");
-            assert!(start.elapsed() < PATIENCE, "expected {expected:?}, still {input}");
+            assert!(start.elapsed() < TIMEOUT, "expected {expected:?}, still {input}");
         }
     }
 
@@ -102,16 +102,18 @@ impl Bench {
     fn check_buttons(&mut self, extra: &[Button]) {
         for &(key, index, name) in BUTTONS.iter().chain(extra) {
             self.pad.send(&json!({"buttons": [key]}));
-            self.printed(json!([index]), |input| input["buttons"].clone());
+            self.wait_for_printed(json!([index]), |input| input["buttons"].clone());
             self.game_holds(&[name]);
         }
         for (eighths, names) in DIRECTIONS.into_iter().enumerate() {
             self.pad.send(&json!({"hat": eighths}));
-            self.printed(json!({"0": eighths * 4500}), |input| input["povs"].clone());
+            self.wait_for_printed(json!({"0": eighths * 4500}), |input| input["povs"].clone());
             self.game_holds(names);
         }
         self.pad.send(&json!({}));
-        self.printed([true; 2], |input| ["buttons", "povs"].map(|it| input[it].is_null()));
+        self.wait_for_printed([true; 2], |input| {
+            ["buttons", "povs"].map(|field| input[field].is_null())
+        });
         self.game_holds(&[]);
     }
 
@@ -127,9 +129,10 @@ impl Bench {
         for pose in poses {
             // A real pad also presses a button for a trigger that is pulled.
             let pulled = [("BTN_TL2", pose[2]), ("BTN_TR2", pose[5])];
-            let keys: Vec<_> = pulled.iter().filter(|it| it.1 > 0).map(|it| it.0).collect();
+            let keys: Vec<_> =
+                pulled.iter().filter(|trigger| trigger.1 > 0).map(|trigger| trigger.0).collect();
             self.pad.send(&json!({"axes": pose, "buttons": keys}));
-            self.printed(pose, printed_axes);
+            self.wait_for_printed(pose, printed_axes);
             wait::until("the game's axes", pose, || game_axes(&self.game));
             self.game_holds(&[]);
         }
@@ -137,7 +140,7 @@ impl Bench {
 
     fn check_battery(&mut self, state: &Value, percent: i32, charging: bool) {
         self.pad.send(state);
-        self.printed((json!(percent), charging), |input| {
+        self.wait_for_printed((json!(percent), charging), |input| {
             (input["battery"]["percent"].clone(), input["battery"]["charging"] == true)
         });
         wait::until("the game's battery", (percent, charging), || {
@@ -164,7 +167,7 @@ impl Bench {
             let is_near = |axis: usize| (seen[axis] / expected[axis] - 1.0).abs() < 0.02;
             if (0..3).all(is_near) { expected } else { seen }
         };
-        self.printed(expected, |input| {
+        self.wait_for_printed(expected, |input| {
             near([0, 1, 2].map(|axis| input[field][axis].as_f64().unwrap_or(0.0)))
         });
         wait::until(field, expected, || near(self.game.sensor(sensor).map(f64::from)));
@@ -173,17 +176,17 @@ impl Bench {
     fn check_touchpad(&mut self) {
         for fingers in [&[[0.25, 0.75]][..], &[[0.5, 0.1], [0.9, 0.6]], &[]] {
             self.pad.send(&json!({"fingers": fingers}));
-            self.printed(fingers.to_vec(), printed_fingers);
+            self.wait_for_printed(fingers.to_vec(), printed_fingers);
             wait::until("the game's fingers", fingers.to_vec(), || {
                 (0..2).filter_map(|finger| self.game.finger(finger)).collect()
             });
         }
     }
 
-    /// `felt` is what the pad makes of a game's levels of 200 and 30.
-    fn check_rumble(&mut self, felt: [u8; 2]) {
+    /// `expected` is the pad's motor levels when a game asks for 200 and 30.
+    fn check_rumble(&mut self, expected: [u8; 2]) {
         self.game.rumble([200 * 257, 30 * 257]);
-        self.pad.expect("motors", felt);
+        self.pad.expect("motors", expected);
         self.game.rumble([0, 0]);
         self.pad.expect("motors", [0, 0]);
     }
@@ -237,37 +240,38 @@ fn printed_fingers(input: &Value) -> Vec<[f32; 2]> {
 #[test]
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn a_dualshock_3_arrives_whole() {
-    let mut bench = Bench::start("DualShock3", "dualsense");
-    bench.check_buttons(&[]);
-    bench.check_axes();
-    bench.check_accel();
+    let mut fixture = Fixture::start("DualShock3", "dualsense");
+    fixture.check_buttons(&[]);
+    fixture.check_axes();
+    fixture.check_accel();
     // Its small motor is either on or off.
-    bench.check_rumble([200, 1]);
-    bench.check_battery(&json!({"battery_percent": 25}), 25, false);
+    fixture.check_rumble([200, 1]);
+    fixture.check_battery(&json!({"battery_percent": 25}), 25, false);
     // It gives no level while it charges, and the driver then says 100%.
-    bench.check_battery(&json!({"cable": true}), 100, true);
+    fixture.check_battery(&json!({"cable": true}), 100, true);
 }
 
 #[test]
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn a_wired_dualshock_4_arrives_whole() {
-    Bench::start("DualShock4Usb", "dualsense-bluetooth").check_pad_with_touch(&[CLICK], true);
+    Fixture::start("DualShock4Usb", "dualsense-bluetooth").check_pad_with_touch(&[CLICK], true);
 }
 
 #[test]
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn a_bluetooth_dualshock_4_arrives_whole() {
-    Bench::start("DualShock4Bluetooth", "dualsense").check_pad_with_touch(&[CLICK], false);
+    Fixture::start("DualShock4Bluetooth", "dualsense").check_pad_with_touch(&[CLICK], false);
 }
 
 #[test]
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn a_wired_dualsense_arrives_whole() {
-    Bench::start("DualSenseUsb", "dualsense-bluetooth").check_pad_with_touch(&[CLICK, MUTE], true);
+    Fixture::start("DualSenseUsb", "dualsense-bluetooth")
+        .check_pad_with_touch(&[CLICK, MUTE], true);
 }
 
 #[test]
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn a_bluetooth_dualsense_arrives_whole() {
-    Bench::start("DualSenseBluetooth", "dualsense").check_pad_with_touch(&[CLICK, MUTE], false);
+    Fixture::start("DualSenseBluetooth", "dualsense").check_pad_with_touch(&[CLICK, MUTE], false);
 }

@@ -25,21 +25,21 @@ fn every_control_arrives_as_sdl_reads_it() {
     }
     for (axis, name) in xbox::STICKS {
         for value in [i16::MIN, i16::MAX, -12345, 1] {
-            pad.tilt(&[(axis, value.into())]);
+            pad.move_axes(&[(axis, value.into())]);
             game.expect(&[(name, value)]);
         }
-        pad.tilt(&[(axis, 0)]);
+        pad.move_axes(&[(axis, 0)]);
     }
     for (axis, name) in xbox::TRIGGERS {
         for (pull, value) in [(255, i16::MAX), (64, 8223), (1, 128)] {
-            pad.tilt(&[(axis, pull)]);
+            pad.move_axes(&[(axis, pull)]);
             game.expect(&[(name, value)]);
         }
-        pad.tilt(&[(axis, 0)]);
+        pad.move_axes(&[(axis, 0)]);
     }
     for (x, across) in [(-1, Some("dpleft")), (1, Some("dpright")), (0, None)] {
         for (y, along) in [(-1, Some("dpup")), (1, Some("dpdown")), (0, None)] {
-            pad.tilt(&[(Abs::ABS_HAT0X, x), (Abs::ABS_HAT0Y, y)]);
+            pad.move_axes(&[(Abs::ABS_HAT0X, x), (Abs::ABS_HAT0Y, y)]);
             let held: Vec<_> = across.into_iter().chain(along).map(|name| (name, 1)).collect();
             game.expect(&held);
         }
@@ -51,7 +51,7 @@ fn every_control_arrives_as_sdl_reads_it() {
 fn what_is_held_before_sharing_starts_arrives() {
     let pad = Xbox::plug();
     pad.press(KeyCode::BTN_TL, true);
-    pad.tilt(&[(Abs::ABS_RX, 20000)]);
+    pad.move_axes(&[(Abs::ABS_RX, 20000)]);
     let _nodes = Nodes::share_and_use();
     Game::start(1).expect(&[("leftshoulder", 1), ("rightx", 20000)]);
 }

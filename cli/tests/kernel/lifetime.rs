@@ -12,8 +12,10 @@ use crate::xbox::Xbox;
 fn twins_are_hot_plugged_and_a_replug_returns_to_its_player() {
     let nodes = Nodes::share_and_use();
     let added_id = || nodes.consumer.next("device_added")["device"]["id"].take();
-    let (_first, first_id) = (Xbox::plug(), added_id());
-    let (second, second_id) = (Xbox::plug(), added_id());
+    let _first = Xbox::plug();
+    let first_id = added_id();
+    let second = Xbox::plug();
+    let second_id = added_id();
     assert_ne!(first_id, second_id);
 
     let game = Game::start(2);

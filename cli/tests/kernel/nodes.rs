@@ -1,3 +1,5 @@
+//! An owner and a consumer, paired on loopback.
+
 use std::path::Path;
 use std::process::Command;
 

@@ -13,7 +13,7 @@ use serde_json::Value;
 use crate::support::lines_of;
 
 /// Python takes many seconds to start on an emulated machine.
-const PATIENCE: Duration = Duration::from_secs(90);
+const TIMEOUT: Duration = Duration::from_secs(90);
 
 /// Dropping it ends the program.
 pub struct Program {
@@ -52,7 +52,8 @@ impl Program {
     /// Waits for a line whose `field` is `expected`. The last line that was read counts too.
     #[track_caller]
     pub fn expect(&mut self, field: &str, expected: impl Into<Value>) {
-        let (expected, deadline) = (expected.into(), Instant::now() + PATIENCE);
+        let expected = expected.into();
+        let deadline = Instant::now() + TIMEOUT;
         while self.latest.get(field) != Some(&expected) {
             match self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
                 Ok(line) => self.latest = serde_json::from_str(&line).unwrap(),

@@ -111,7 +111,8 @@ impl Shared {
                 self.outputs.lock().push(body[..size.into()].to_vec());
             }
             UHID_GET_REPORT => {
-                let (request, report) = (&body[..4], (self.feature_report)(body[4]));
+                let request = &body[..4];
+                let report = (self.feature_report)(body[4]);
                 let size = u16::try_from(report.len()).unwrap().to_ne_bytes();
                 // The device may have been unplugged since it was asked.
                 let reply =

@@ -28,20 +28,22 @@ impl UsbXbox {
         ));
         let mut control = File::options().write(true).open(format!("{FUNCTION}/ep0")).unwrap();
         // The same three descriptors serve at full speed and at high speed.
-        let (descriptors_v2, both_speeds) = (3, 0b11);
+        let descriptors_v2 = 3;
+        let both_speeds = 0b11;
         let descriptors = DESCRIPTORS.concat().repeat(2);
         control.write_all(&message(descriptors_v2, [both_speeds, 3, 3], &descriptors)).unwrap();
-        let (strings, no_strings_or_languages) = (2, [0, 0]);
+        let strings = 2;
+        let no_strings_or_languages = [0, 0];
         control.write_all(&message(strings, no_strings_or_languages, &[])).unwrap();
         fs::write(format!("{GADGET}/UDC"), "dummy_udc.0").unwrap();
         Self(Some(control))
     }
 
     /// Waits for the file that sets its ring of lights.
-    pub fn lamp(&self) -> PathBuf {
+    pub fn led(&self) -> PathBuf {
         let find = || {
-            let mut lamps = fs::read_dir("/sys/class/leds").unwrap().flatten();
-            lamps.find(|lamp| lamp.file_name().to_string_lossy().starts_with("xpad"))
+            let mut leds = fs::read_dir("/sys/class/leds").unwrap().flatten();
+            leds.find(|led| led.file_name().to_string_lossy().starts_with("xpad"))
         };
         wait::until("xpad has a lamp", true, || find().is_some());
         find().unwrap().path().join("brightness")
@@ -59,7 +61,7 @@ impl Drop for UsbXbox {
     }
 }
 
-/// What FunctionFS is told begins with its kind and its whole length.
+/// A FunctionFS message: its kind, its total length, `fields` and `body`.
 fn message<const N: usize>(kind: u32, fields: [u32; N], body: &[u8]) -> Vec<u8> {
     let length = u32::try_from(4 * (2 + N) + body.len()).unwrap();
     let header = [kind, length].into_iter().chain(fields).flat_map(u32::to_le_bytes);

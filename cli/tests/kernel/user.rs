@@ -27,12 +27,12 @@ pub fn shell(line: &str) {
 }
 
 /// Waits until udevd, if it runs, has set the permissions of every node.
-pub fn settle() {
+pub fn udev_settle() {
     assert!(!has_udev() || Command::new("udevadm").arg("settle").status().unwrap().success());
 }
 
 impl User {
-    pub fn stranger() -> Self {
+    pub fn unprivileged() -> Self {
         Self::new("--clear-groups")
     }
 
@@ -63,7 +63,8 @@ impl InstalledRules {
             Path::new("/run/job").exists(),
             "this changes the system: run it only in the guest"
         );
-        let (home, fix) = (TempDir::new().unwrap(), "doctor --fix --bind 127.0.0.1 --port 0");
+        let home = TempDir::new().unwrap();
+        let fix = "doctor --fix --bind 127.0.0.1 --port 0";
         let output = padlink(home.path()).args(fix.split(' ')).output().unwrap();
         let mode = fs::metadata("/dev/uinput").unwrap().permissions().mode();
         assert!(output.status.success() && mode & 0o060 == 0o060, "{mode:o}: {output:?}");

@@ -1,3 +1,5 @@
+//! Polling, for the state that raises no event.
+
 use std::fmt::Debug;
 use std::os::fd::AsFd;
 use std::thread;
@@ -7,7 +9,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 /// Long enough for an emulated machine. It is shorter than the 60 s that a pad outlives a dropout
 /// and the 30 s after which the kernel gives up on an upload, so neither passes for success.
-const PATIENCE: Duration = Duration::from_secs(25);
+const TIMEOUT: Duration = Duration::from_secs(25);
 
 /// Waits until `observe` gives `expected`. SDL and sysfs have nothing to block on.
 #[track_caller]
@@ -18,7 +20,7 @@ pub fn until<T: PartialEq + Debug>(what: &str, expected: T, mut observe: impl Fn
         if observed == expected {
             return;
         }
-        assert!(start.elapsed() < PATIENCE, "{what}: expected {expected:?}, still {observed:?}");
+        assert!(start.elapsed() < TIMEOUT, "{what}: expected {expected:?}, still {observed:?}");
         thread::sleep(Duration::from_millis(10));
     }
 }

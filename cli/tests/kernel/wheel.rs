@@ -37,7 +37,8 @@ impl Wheel {
         Self::serve(build("Logitech G29 Driving Force Racing Wheel", [0x046d, 0xc24f], &forces))
     }
 
-    /// A base that padlink has never heard of. For its waves, the kernel says that it can rumble.
+    /// A wheel base that is not in padlink's table. It has periodic effects, so the kernel also
+    /// reports rumble.
     pub fn plug_direct_drive() -> Self {
         let forces = [Code::FF_CONSTANT, Code::FF_PERIODIC, Code::FF_SINE];
         Self::serve(build("Workshop Base", [0x1d50, 0x0dd0], &forces))
@@ -46,14 +47,13 @@ impl Wheel {
     fn serve(device: std::io::Result<VirtualDevice>) -> Self {
         let device = device.expect("the guest has uinput");
         let fd = device.as_fd().try_clone_to_owned().unwrap();
-        let (uploaded, playing, peak_torque, auto_center, unplugged) = Default::default();
         let state = Arc::new(Mutex::new(State {
             device,
-            uploaded,
-            playing,
-            peak_torque,
-            auto_center,
-            unplugged,
+            uploaded: BTreeMap::new(),
+            playing: BTreeSet::new(),
+            peak_torque: 0,
+            auto_center: 0,
+            unplugged: false,
         }));
         let shared = Arc::clone(&state);
         let driver = thread::spawn(move || {

@@ -91,7 +91,7 @@ impl Xbox {
     }
 
     /// Moves all of `axes` in one report.
-    pub fn tilt(&self, axes: &[(Abs, i32)]) {
+    pub fn move_axes(&self, axes: &[(Abs, i32)]) {
         let event =
             |&(axis, value): &(Abs, i32)| InputEvent::new(EventType::ABSOLUTE.0, axis.0, value);
         self.state.lock().device.emit(&axes.iter().map(event).collect::<Vec<_>>()).unwrap();

@@ -30,7 +30,9 @@ impl Switch {
 
     /// Gives `computer` an interface here, with `address` and its prefix length.
     pub fn connect(&self, computer: &Computer, address: &str) {
-        let (port, interface, pid) = (computer.name, self.name, computer.namespace.pid());
+        let port = computer.name;
+        let interface = self.name;
+        let pid = computer.namespace.pid();
         self.namespace.run(&format!(
             "ip link add name {port} up master switch type veth peer name {interface} netns {pid}"
         ));
@@ -78,9 +80,9 @@ impl Computer {
         Node::spawn(command)
     }
 
-    /// The last line of the answer to a command such as `status`.
+    /// Runs a command such as `status`, and returns the last JSON value that it printed.
     #[track_caller]
-    pub fn ask(&self, args: &[&str]) -> Value {
+    pub fn json(&self, args: &[&str]) -> Value {
         let output = self.padlink(self.name, args).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         serde_json::Deserializer::from_slice(&output.stdout).into_iter().last().unwrap().unwrap()
@@ -97,13 +99,13 @@ impl Computer {
         self.namespace.command(program)
     }
 
-    /// See [`Namespace::within`].
-    pub fn within<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        self.namespace.within(work)
+    /// See [`Namespace::run_inside`].
+    pub fn run_inside<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.namespace.run_inside(work)
     }
 
     /// Replaces `settings.toml`.
-    pub fn set(&self, settings: &str) {
+    pub fn write_settings(&self, settings: &str) {
         let home = self.directory.path().join(self.name);
         std::fs::create_dir_all(&home).unwrap();
         std::fs::write(home.join("settings.toml"), settings).unwrap();

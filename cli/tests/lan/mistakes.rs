@@ -35,16 +35,17 @@ fn a_firewall_that_drops_udp_is_named_and_play_starts_once_it_opens() {
     den.run("nft add chain inet wall input { type filter hook input priority 0 ; }");
     den.run("nft add rule inet wall input meta l4proto udp drop");
 
-    let (mut owner, mut consumer) = (den.start(&["share"]), office.start(&["use", "den"]));
+    let mut owner = den.start(&["share"]);
+    let mut consumer = office.start(&["use", "den"]);
     for node in [&mut owner, &mut consumer] {
         node.next("confirm");
         node.write_line("y");
     }
     owner.message("office answered over TCP, but nothing arrives over UDP");
     consumer.message("den answered over TCP, but nothing arrives over UDP");
-    assert!(office.ask(&["status"])["notice"].as_str().unwrap().contains("(27500 here)"));
+    assert!(office.json(&["status"])["notice"].as_str().unwrap().contains("(27500 here)"));
 
     den.run("nft delete table inet wall");
     press(&mut den.fifo.plug("pad"), 0, &owner, &consumer);
-    assert!(office.ask(&["status"])["notice"].is_null());
+    assert!(office.json(&["status"])["notice"].is_null());
 }

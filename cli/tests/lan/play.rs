@@ -6,7 +6,7 @@ use crate::computer::{Computer, Switch};
 use crate::support::{FedPad, Node};
 
 /// A LAN on which `office` plays with `den`'s pad, having paired with it by name.
-pub struct Playing {
+pub struct LinkedPair {
     pub owner: Node,
     pub consumer: Node,
     pub pad: FedPad,
@@ -15,12 +15,13 @@ pub struct Playing {
     pub lan: Switch,
 }
 
-impl Playing {
+impl LinkedPair {
     pub fn start() -> Self {
         let lan = Switch::new("lan");
         let den = lan.computer("den", "10.0.0.1/24");
         let office = lan.computer("office", "10.0.0.2/24");
-        let (mut owner, mut consumer) = (den.start(&["share"]), office.start(&["use", "den"]));
+        let mut owner = den.start(&["share"]);
+        let mut consumer = office.start(&["use", "den"]);
         owner.pair_with(&mut consumer);
         let mut pad = den.fifo.plug("pad");
         press(&mut pad, 0, &owner, &consumer);
@@ -32,12 +33,12 @@ impl Playing {
 #[track_caller]
 pub fn press(pad: &mut FedPad, button: u8, owner: &Node, consumer: &Node) -> Vec<Value> {
     pad.input(&json!({"buttons": [button]}));
-    sees_press(consumer, button, owner)
+    wait_for_press(consumer, button, owner)
 }
 
 /// The events of `consumer` up to the press of `button` on a pad of `owner`'s.
 #[track_caller]
-pub fn sees_press(consumer: &Node, button: u8, owner: &Node) -> Vec<Value> {
+pub fn wait_for_press(consumer: &Node, button: u8, owner: &Node) -> Vec<Value> {
     let mut events = consumer.until("input");
     while events.last().unwrap()["input"] != json!({"buttons": [button]}) {
         events.extend(consumer.until("input"));

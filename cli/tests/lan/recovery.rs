@@ -1,20 +1,22 @@
-use crate::play::{Playing, assert_none_of, press, rumble};
+//! A link survives a restart and a change of address.
+
+use crate::play::{LinkedPair, assert_none_of, press, rumble};
 
 #[test]
 #[ignore = "needs root for network namespaces: run ci/namespaces"]
 fn a_killed_owner_that_returns_on_a_new_port_is_found_by_its_beacon() {
-    let Playing { owner, consumer, den, office, .. } = &mut Playing::start();
+    let LinkedPair { owner, consumer, den, office, .. } = &mut LinkedPair::start();
     owner.kill();
     assert_eq!(consumer.next("unlinked")["reason"], "closed");
 
     // Otherwise `den` would dial the address that it remembers.
-    den.ask(&["peers", "deny", "office", "reconnect"]);
+    den.json(&["peers", "deny", "office", "reconnect"]);
     let owner = den.start(&["share", "--port", "27600"]);
     for node in [&owner, consumer] {
         assert_none_of(&node.until("linked"), &["confirm", "paired"]);
     }
     press(&mut den.fifo.plug("pad"), 1, &owner, consumer);
-    let status = office.ask(&["status"]);
+    let status = office.json(&["status"]);
     assert_eq!(status["peers"][0]["address"], "10.0.0.1:27600");
     assert_eq!(status["devices"][0]["player"], 1);
 }
@@ -22,7 +24,7 @@ fn a_killed_owner_that_returns_on_a_new_port_is_found_by_its_beacon() {
 #[test]
 #[ignore = "needs root for network namespaces: run ci/namespaces"]
 fn either_side_can_change_its_address_in_mid_play() {
-    let Playing { owner, consumer, pad, den, office, .. } = &mut Playing::start();
+    let LinkedPair { owner, consumer, pad, den, office, .. } = &mut LinkedPair::start();
     for (computer, host) in [(den, 101), (office, 102)] {
         computer.run("ip -4 address flush dev lan");
         computer.run(&format!("ip address add 10.0.0.{host}/24 dev lan"));

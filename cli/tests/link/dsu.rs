@@ -10,10 +10,10 @@ use pad_motion::protocol::{
 };
 use serde_json::json;
 
-use crate::Desk;
+use crate::TestDir;
 use crate::support::Node;
 
-fn ask(socket: &UdpSocket, message_type: MessageType, payload: MessagePayload) {
+fn send(socket: &UdpSocket, message_type: MessageType, payload: MessagePayload) {
     let header = MessageHeader {
         source: MessageSource::Client,
         protocol_version: PROTOCOL_VERSION,
@@ -26,14 +26,14 @@ fn ask(socket: &UdpSocket, message_type: MessageType, payload: MessagePayload) {
     socket.send(&bytes).unwrap();
 }
 
-fn hear(socket: &UdpSocket) -> MessagePayload {
+fn receive(socket: &UdpSocket) -> MessagePayload {
     let mut bytes = [0; 200];
     let length = socket.recv(&mut bytes).unwrap();
     parse_message(MessageSource::Server, &bytes[..length], true).unwrap().payload
 }
 
-fn hear_data(socket: &UdpSocket) -> (SlotState, ControllerData) {
-    match hear(socket) {
+fn receive_data(socket: &UdpSocket) -> (SlotState, ControllerData) {
+    match receive(socket) {
         MessagePayload::ControllerData { controller_info, controller_data, .. } => {
             (controller_info.slot_state, controller_data)
         }
@@ -42,10 +42,10 @@ fn hear_data(socket: &UdpSocket) -> (SlotState, ControllerData) {
 }
 
 /// An owner, a consumer that serves DSU, and a client's socket.
-fn serve(desk: &Desk) -> (Node, Node, UdpSocket) {
-    let mut owner = desk.owner();
+fn serve(dir: &TestDir) -> (Node, Node, UdpSocket) {
+    let mut owner = dir.owner();
     let args = ["use", &owner.address(), "--print", "--dsu=0"];
-    let mut consumer = Node::start(&desk.path("office"), &args);
+    let mut consumer = Node::start(&dir.path("office"), &args);
     let line = consumer.message("by DSU at");
     let server: SocketAddr =
         line.rsplit(' ').next().unwrap().trim_end_matches('.').parse().unwrap();
@@ -56,17 +56,17 @@ fn serve(desk: &Desk) -> (Node, Node, UdpSocket) {
     (owner, consumer, socket)
 }
 
-fn ask_for_player_1(socket: &UdpSocket) {
+fn request_player_1(socket: &UdpSocket) {
     let request = MessagePayload::ControllerDataRequest(ControllerDataRequest::SlotNumber(0));
-    ask(socket, MessageType::ControllerData, request);
+    send(socket, MessageType::ControllerData, request);
 }
 
 /// Player 1's packets, each of which is answered with a new request, as Cemu does it.
-fn as_cemu(socket: &UdpSocket) -> impl Iterator<Item = (SlotState, ControllerData)> {
-    ask_for_player_1(socket);
+fn poll_like_cemu(socket: &UdpSocket) -> impl Iterator<Item = (SlotState, ControllerData)> {
+    request_player_1(socket);
     std::iter::repeat_with(|| {
-        let packet = hear_data(socket);
-        ask_for_player_1(socket);
+        let packet = receive_data(socket);
+        request_player_1(socket);
         packet
     })
 }
@@ -75,49 +75,51 @@ fn as_cemu(socket: &UdpSocket) -> impl Iterator<Item = (SlotState, ControllerDat
 fn a_client_that_asks_after_every_packet_gets_one_for_each_change_and_a_few_a_second() {
     const CHANGES: u16 = 20;
     const STILL_PACKETS: usize = 6;
-    let desk = Desk::new();
-    let (_owner, consumer, socket) = serve(&desk);
-    let mut pad = desk.fifo.plug("pad");
+    let dir = TestDir::new();
+    let (_owner, consumer, socket) = serve(&dir);
+    let mut pad = dir.fifo.plug("pad");
     pad.input(&json!({"buttons": [0]}));
     consumer.next("input");
 
-    let (began, mut count) = (Instant::now(), 0);
-    let mut packets = as_cemu(&socket).inspect(|_| count += 1);
+    let began = Instant::now();
+    let mut count = 0;
+    let mut packets = poll_like_cemu(&socket).inspect(|_| count += 1);
     for step in 1..=CHANGES {
         pad.input(&json!({"axes": {"0": step << 8}}));
-        packets.find(|(_, it)| u16::from(it.left_stick_x) == step).unwrap();
+        packets.find(|(_, data)| u16::from(data.left_stick_x) == step).unwrap();
     }
-    let is_last_state = |(_, it): (_, ControllerData)| u16::from(it.left_stick_x) == CHANGES;
+    let is_last_state = |(_, data): (_, ControllerData)| u16::from(data.left_stick_x) == CHANGES;
     assert!(packets.take(STILL_PACKETS).all(is_last_state));
 
-    // A slow machine only raises the allowance. The two are the greeting and the first press.
+    // A slow machine only raises the limit. The 2 is for the first reply and the first press.
     let keep_alives = began.elapsed().as_millis() / 250;
     assert!(count <= 2 + u128::from(CHANGES) + keep_alives, "{count} in {:?}", began.elapsed());
 }
 
 #[test]
 fn a_still_pad_is_sent_again_without_being_asked() {
-    let desk = Desk::new();
-    let (_owner, consumer, socket) = serve(&desk);
-    let mut pad = desk.fifo.plug("pad");
+    let dir = TestDir::new();
+    let (_owner, consumer, socket) = serve(&dir);
+    let mut pad = dir.fifo.plug("pad");
     pad.input(&json!({"buttons": [0]}));
     consumer.next("input");
-    ask_for_player_1(&socket);
-    let held = std::iter::repeat_with(|| hear_data(&socket).1).skip_while(|it| !it.cross);
-    assert_eq!(held.take(4).filter(|it| it.cross && it.connected).count(), 4);
+    request_player_1(&socket);
+    let held = std::iter::repeat_with(|| receive_data(&socket).1).skip_while(|data| !data.cross);
+    assert_eq!(held.take(4).filter(|data| data.cross && data.connected).count(), 4);
 }
 
 #[test]
 fn a_client_of_an_empty_slot_is_kept_subscribed_until_a_pad_comes() {
-    let desk = Desk::new();
-    let (mut owner, _consumer, socket) = serve(&desk);
-    let mut packets = as_cemu(&socket).map(|(slot, it)| (slot, it.connected, it.left_stick_x));
-    let (empty, plugged) =
-        ((SlotState::NotConnected, false, 128), (SlotState::Connected, true, 128));
+    let dir = TestDir::new();
+    let (mut owner, _consumer, socket) = serve(&dir);
+    let mut packets =
+        poll_like_cemu(&socket).map(|(slot, data)| (slot, data.connected, data.left_stick_x));
+    let empty = (SlotState::NotConnected, false, 128);
+    let plugged = (SlotState::Connected, true, 128);
     // These take longer than one subscription lasts.
     assert!(packets.by_ref().take(24).all(|packet| packet == empty));
 
-    let _pad = desk.fifo.plug("pad");
+    let _pad = dir.fifo.plug("pad");
     assert_eq!(packets.find(|packet| *packet != empty), Some(plugged));
     owner.terminate();
     assert!(packets.skip_while(|packet| *packet == plugged).take(2).all(|packet| packet == empty));
@@ -125,16 +127,16 @@ fn a_client_of_an_empty_slot_is_kept_subscribed_until_a_pad_comes() {
 
 #[test]
 fn an_emulator_gets_buttons_touch_and_motion_in_its_own_units() {
-    let desk = Desk::new();
-    let (_owner, consumer, socket) = serve(&desk);
-    let mut pad = desk.fifo.plug_device(json!({"id": "pad", "name": "Pad", "gyro": true}));
+    let dir = TestDir::new();
+    let (_owner, consumer, socket) = serve(&dir);
+    let mut pad = dir.fifo.plug_device(json!({"id": "pad", "name": "Pad", "gyro": true}));
     pad.input(&json!({"battery": {"percent": 70}}));
     consumer.next("input");
 
     let slots =
         MessagePayload::ConnectedControllersRequest { amount: 2, slot_numbers: [0, 1, 0, 0] };
-    ask(&socket, MessageType::ConnectedControllers, slots);
-    let [first, second] = [(); 2].map(|()| match hear(&socket) {
+    send(&socket, MessageType::ConnectedControllers, slots);
+    let [first, second] = [(); 2].map(|()| match receive(&socket) {
         MessagePayload::ConnectedControllerResponse { controller_info } => controller_info,
         other => panic!("{other:?}"),
     });
@@ -148,18 +150,24 @@ fn an_emulator_gets_buttons_touch_and_motion_in_its_own_units() {
     );
 
     let all = MessagePayload::ControllerDataRequest(ControllerDataRequest::ReportAll);
-    ask(&socket, MessageType::ControllerData, all);
-    hear(&socket);
+    send(&socket, MessageType::ControllerData, all);
+    receive(&socket);
     pad.input(&json!({
         "buttons": [0, 5, 7], "povs": {"0": 27000}, "axes": {"0": 65535, "1": 0, "5": 32768},
         "gyro": [std::f32::consts::PI, std::f32::consts::FRAC_PI_2, 0], "accel": [0, 9.80665, 0],
         "touchpads": [{"fingers": [{"down": true, "id": 3, "x": 32768, "y": 65535}]}],
     }));
-    let it = std::iter::repeat_with(|| hear_data(&socket).1).find(|it| it.cross).unwrap();
-    assert_eq!([it.cross, it.r1, it.start, it.d_pad_left, it.r2], [true; 5]);
-    assert_eq!([it.circle, it.square, it.l1, it.select, it.d_pad_up, it.l2], [false; 6]);
-    assert_eq!([it.left_stick_x, it.left_stick_y, it.analog_r2], [255, 255, 128]);
-    assert_eq!([it.gyroscope_pitch, it.gyroscope_yaw, it.accelerometer_y], [180.0, -90.0, -1.0]);
-    let touch = it.first_touch;
+    let data = std::iter::repeat_with(|| receive_data(&socket).1).find(|data| data.cross).unwrap();
+    assert_eq!([data.cross, data.r1, data.start, data.d_pad_left, data.r2], [true; 5]);
+    assert_eq!(
+        [data.circle, data.square, data.l1, data.select, data.d_pad_up, data.l2],
+        [false; 6]
+    );
+    assert_eq!([data.left_stick_x, data.left_stick_y, data.analog_r2], [255, 255, 128]);
+    assert_eq!(
+        [data.gyroscope_pitch, data.gyroscope_yaw, data.accelerometer_y],
+        [180.0, -90.0, -1.0]
+    );
+    let touch = data.first_touch;
     assert_eq!((touch.active, touch.id, touch.position_x, touch.position_y), (true, 3, 960, 941));
 }

@@ -1,11 +1,13 @@
+//! Effects, sound and demand that a script sends to a remote device.
+
 use serde_json::json;
 
-use crate::Desk;
+use crate::TestDir;
 
 #[test]
 fn a_script_sends_every_kind_of_effect_and_its_forces_end_when_it_dies() {
-    let desk = Desk::new();
-    let (owner, mut consumer, _pad) = desk.playing();
+    let dir = TestDir::new();
+    let (owner, mut consumer, _pad) = dir.linked_pair();
     let effects = [
         json!({"kind": "vibration", "left": 9, "gain": 255}),
         json!({"kind": "wheel", "force": -5, "range_degrees": 900}),
@@ -30,8 +32,8 @@ fn a_script_sends_every_kind_of_effect_and_its_forces_end_when_it_dies() {
 
 #[test]
 fn sound_and_demand_reach_a_fed_device() {
-    let desk = Desk::new();
-    let (owner, mut consumer, _pad) = desk.playing();
+    let dir = TestDir::new();
+    let (owner, mut consumer, _pad) = dir.linked_pair();
     let pcm = hex::encode((0..=255).cycle().take(2052).collect::<Vec<u8>>());
     consumer.write_line(json!({"id": "pad", "peer": owner.fingerprint, "pcm": pcm}));
     let blocks = [(); 3].map(|()| owner.next("audio")["pcm"].as_str().unwrap().to_owned());
@@ -46,8 +48,8 @@ fn sound_and_demand_reach_a_fed_device() {
 
 #[test]
 fn a_bad_command_is_named_and_skipped() {
-    let desk = Desk::new();
-    let (_owner, mut consumer, _pad) = desk.playing();
+    let dir = TestDir::new();
+    let (_owner, mut consumer, _pad) = dir.linked_pair();
     let commands = [
         (json!({"id": "other", "demand": "nfc"}), "no peer has a device with the id `other`"),
         (json!({"id": "pad"}), "exactly one of"),

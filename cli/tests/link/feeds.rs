@@ -1,6 +1,8 @@
+//! `--feed`: recordings, and what happens to bad lines.
+
 use serde_json::json;
 
-use crate::Desk;
+use crate::TestDir;
 use crate::support::{Node, failure, node_command};
 
 const RECORDING: &str = r#"{"device":{"id":"pad","name":"Zoë's pad"}}
@@ -14,12 +16,11 @@ fn a_recording_waits_for_its_consumer_however_it_was_saved() {
     let windows = format!("\u{feff}{}\r\n", RECORDING.replace('\n', "\r\n"));
     let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [RECORDING.into(), windows.into_bytes(), utf16] {
-        let desk = Desk::new();
-        let path = desk.path("recording.jsonl");
+        let dir = TestDir::new();
+        let path = dir.path("recording.jsonl");
         std::fs::write::<_, Vec<u8>>(&path, bytes).unwrap();
-        let mut owner =
-            Node::start(&desk.path("den"), &["share", "--feed", path.to_str().unwrap()]);
-        let mut consumer = desk.consumer(&owner);
+        let mut owner = Node::start(&dir.path("den"), &["share", "--feed", path.to_str().unwrap()]);
+        let mut consumer = dir.consumer(&owner);
         owner.pair_with(&mut consumer);
 
         assert_eq!(consumer.next("device_added")["device"]["name"], "Zoë's pad");
@@ -35,8 +36,8 @@ fn a_recording_waits_for_its_consumer_however_it_was_saved() {
 
 #[test]
 fn a_bad_line_is_named_and_skipped() {
-    let desk = Desk::new();
-    let (owner, consumer, mut pad) = desk.playing();
+    let dir = TestDir::new();
+    let (owner, consumer, mut pad) = dir.linked_pair();
     let lines = [
         ("press A", "line 2: expected value at column 1"),
         (r#"{"input":{"butons":[0]}}"#, "line 3: unknown field `butons`"),
@@ -56,10 +57,10 @@ fn a_bad_line_is_named_and_skipped() {
 
 #[test]
 fn a_feed_that_yields_no_device_is_a_failure() {
-    let desk = Desk::new();
-    let path = desk.path("feed.jsonl");
+    let dir = TestDir::new();
+    let path = dir.path("feed.jsonl");
     let share = || {
-        failure(&mut node_command(&desk.path("den"), &["share", "--feed", path.to_str().unwrap()]))
+        failure(&mut node_command(&dir.path("den"), &["share", "--feed", path.to_str().unwrap()]))
     };
     assert!(share().contains("No such file"));
     for (text, cause) in
@@ -75,10 +76,10 @@ fn a_feed_that_yields_no_device_is_a_failure() {
 
 #[test]
 fn one_feed_too_many_is_told_so() {
-    let desk = Desk::new();
-    let mut share = node_command(&desk.path("den"), &["share"]);
+    let dir = TestDir::new();
+    let mut share = node_command(&dir.path("den"), &["share"]);
     for number in 0..251 {
-        let path = desk.path(&format!("{number}.jsonl"));
+        let path = dir.path(&format!("{number}.jsonl"));
         let lines = [
             json!({"device": {"id": number.to_string(), "name": "Pad"}}),
             json!({"input": {}, "at_us": 0}),

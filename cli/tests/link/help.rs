@@ -1,12 +1,14 @@
+//! Completions, man pages, the log and closed pipes.
+
 use std::fs;
 use std::process::Command;
 
-use crate::Desk;
+use crate::TestDir;
 use crate::support::{Node, padlink};
 
 #[test]
 fn bash_completes_commands_and_flags() {
-    let script = Desk::new().words("den", &["completions", "bash"]);
+    let script = TestDir::new().stdout("den", &["completions", "bash"]);
     let complete = r#"
         complete_line() {
             COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
@@ -15,39 +17,39 @@ fn bash_completes_commands_and_flags() {
         }
         complete_line padlink wa
         complete_line padlink share --inte"#;
-    let desk = Desk::new();
-    fs::write(desk.path("script"), script + complete).unwrap();
-    let output = Command::new("bash").arg(desk.path("script")).output().unwrap();
+    let dir = TestDir::new();
+    fs::write(dir.path("script"), script + complete).unwrap();
+    let output = Command::new("bash").arg(dir.path("script")).output().unwrap();
     assert_eq!(String::from_utf8(output.stdout).unwrap(), "watch\n--internet\n");
 }
 
 #[test]
 fn each_command_has_a_man_page_with_its_examples() {
-    let desk = Desk::new();
-    desk.words("den", &["man", desk.path("man1").to_str().unwrap()]);
+    let dir = TestDir::new();
+    dir.stdout("den", &["man", dir.path("man1").to_str().unwrap()]);
     for (page, example) in
         [("padlink", "padlink use den"), ("padlink-peers-revoke", "padlink peers revoke den")]
     {
-        let text = fs::read_to_string(desk.path(&format!("man1/{page}.1"))).unwrap();
+        let text = fs::read_to_string(dir.path(&format!("man1/{page}.1"))).unwrap();
         assert!(text.split_once(".SH EXAMPLES\n.nf\n").unwrap().1.contains(example));
     }
 }
 
 #[test]
 fn the_log_has_details_only_when_asked_and_never_mixes_with_events() {
-    let desk = Desk::new();
-    let mut owner = desk.owner();
+    let dir = TestDir::new();
+    let mut owner = dir.owner();
     let args = ["use", &owner.address(), "--print", "-v"];
-    let mut consumer = Node::start(&desk.path("office"), &args);
+    let mut consumer = Node::start(&dir.path("office"), &args);
     owner.pair_with(&mut consumer);
     consumer.message("s DEBUG Linked");
-    assert!(padlink(&desk.path("den")).arg("status").output().unwrap().stderr.is_empty());
+    assert!(padlink(&dir.path("den")).arg("status").output().unwrap().stderr.is_empty());
 }
 
 #[test]
-fn no_command_minds_a_closed_pipe() {
-    let desk = Desk::new();
-    let _node = desk.owner();
+fn no_command_fails_on_a_closed_pipe() {
+    let dir = TestDir::new();
+    let _node = dir.owner();
     for line in [
         "status",
         "pair",
@@ -61,7 +63,7 @@ fn no_command_minds_a_closed_pipe() {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output =
-            padlink(&desk.path("den")).args(line.split(' ')).stdout(writer).output().unwrap();
+            padlink(&dir.path("den")).args(line.split(' ')).stdout(writer).output().unwrap();
         assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]), "{line}");
     }
 }

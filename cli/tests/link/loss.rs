@@ -1,10 +1,12 @@
+//! Input over a link that loses datagrams.
+
 use std::io;
 use std::net::{SocketAddr, TcpListener, TcpStream, UdpSocket};
 use std::thread;
 
 use serde_json::json;
 
-use crate::Desk;
+use crate::TestDir;
 use crate::support::Node;
 
 /// Stands in front of `owner`, and loses two of every three datagrams that it sends.
@@ -23,7 +25,9 @@ fn lossy_proxy(owner: SocketAddr) -> String {
         });
     });
     thread::spawn(move || {
-        let (mut buffer, mut consumer, mut from_owner) = ([0; 2048], None, 0);
+        let mut buffer = [0; 2048];
+        let mut consumer = None;
+        let mut from_owner = 0;
         while let Ok((length, from)) = udp.recv_from(&mut buffer) {
             let to = if from == owner {
                 from_owner += 1;
@@ -40,12 +44,12 @@ fn lossy_proxy(owner: SocketAddr) -> String {
 
 #[test]
 fn every_press_and_release_arrives_once_and_in_order_when_most_datagrams_are_lost() {
-    let desk = Desk::new();
-    let mut owner = desk.owner();
+    let dir = TestDir::new();
+    let mut owner = dir.owner();
     let proxy = lossy_proxy(owner.address().parse().unwrap());
-    let mut consumer = Node::start(&desk.path("office"), &["use", &proxy, "--print"]);
+    let mut consumer = Node::start(&dir.path("office"), &["use", &proxy, "--print"]);
     owner.pair_with(&mut consumer);
-    let mut pad = desk.fifo.plug("pad");
+    let mut pad = dir.fifo.plug("pad");
     consumer.next("device_added");
 
     let taps = (0..40).flat_map(|tap| [json!({"buttons": [tap % 3]}), json!({})]);

@@ -3,13 +3,13 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
 
-mod awake;
 mod control;
 mod doctor;
 mod dsu;
 mod feedback;
 mod feeds;
 mod help;
+mod keep_awake;
 mod loss;
 mod mistakes;
 mod pairing;
@@ -29,12 +29,12 @@ use support::{FedPad, Fifo, Node};
 use tempfile::TempDir;
 
 /// A scratch directory with a FIFO to feed from.
-struct Desk {
+struct TestDir {
     directory: TempDir,
     fifo: Fifo,
 }
 
-impl Desk {
+impl TestDir {
     fn new() -> Self {
         let directory = TempDir::new().unwrap();
         Self { fifo: Fifo::new(directory.path().join("pad")), directory }
@@ -46,7 +46,7 @@ impl Desk {
 
     /// What a command that must succeed prints, for the node in `home`.
     #[track_caller]
-    fn words(&self, home: &str, args: &[&str]) -> String {
+    fn stdout(&self, home: &str, args: &[&str]) -> String {
         let output = support::padlink(&self.path(home)).args(args).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
@@ -54,7 +54,7 @@ impl Desk {
 
     #[track_caller]
     fn json(&self, home: &str, args: &[&str]) -> serde_json::Value {
-        serde_json::from_str(&self.words(home, &[args, &["--json"]].concat())).unwrap()
+        serde_json::from_str(&self.stdout(home, &[args, &["--json"]].concat())).unwrap()
     }
 
     fn owner(&self) -> Node {
@@ -66,7 +66,7 @@ impl Desk {
     }
 
     /// An owner and a consumer, paired, with a pad called `pad` between them.
-    fn playing(&self) -> (Node, Node, FedPad) {
+    fn linked_pair(&self) -> (Node, Node, FedPad) {
         let mut owner = self.owner();
         let mut consumer = self.consumer(&owner);
         owner.pair_with(&mut consumer);

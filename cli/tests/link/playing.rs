@@ -1,24 +1,26 @@
+//! Input from an owner to a consumer.
+
 use serde_json::json;
 
-use crate::Desk;
+use crate::TestDir;
 use crate::support::{Node, node_command, padlink};
 
 #[test]
 fn the_demo_plays_rumbles_and_names_the_real_commands() {
-    let desk = Desk::new();
-    let output = padlink(&desk.path("home")).arg("demo").output().unwrap();
+    let dir = TestDir::new();
+    let output = padlink(&dir.path("home")).arg("demo").output().unwrap();
     let text = String::from_utf8(output.stdout).unwrap();
     assert!(output.status.success(), "{text}");
     for part in [r#"{"buttons":[0]}"#, "75% and 25%", "0% and 0%", "p99", "padlink use NAME"] {
         assert!(text.contains(part), "{part} is not in {text}");
     }
-    assert!(!desk.path("home").exists());
+    assert!(!dir.path("home").exists());
 }
 
 #[test]
 fn every_change_arrives_once_and_in_order() {
-    let desk = Desk::new();
-    let (owner, consumer, mut pad) = desk.playing();
+    let dir = TestDir::new();
+    let (owner, consumer, mut pad) = dir.linked_pair();
     let mut inputs: Vec<_> = (0..100).map(|button| json!({"buttons": [button]})).collect();
     inputs.push(
         json!({"axes": {"0": 0, "5": 65535}, "povs": {"0": 27000}, "gyro": [0.1, 0.0, -2.5]}),
@@ -34,23 +36,23 @@ fn every_change_arrives_once_and_in_order() {
 
 #[test]
 fn the_end_of_a_fifo_unplugs_and_its_next_writer_replugs() {
-    let desk = Desk::new();
-    let (_owner, consumer, mut pad) = desk.playing();
+    let dir = TestDir::new();
+    let (_owner, consumer, mut pad) = dir.linked_pair();
     pad.input(&json!({"buttons": [1]}));
     consumer.next("input");
     drop(pad);
     assert_eq!(consumer.next("input")["input"], json!({}));
     assert_eq!(consumer.next("device_removed")["device"]["id"], "pad");
 
-    desk.fifo.plug("pad").input(&json!({"buttons": [2]}));
+    dir.fifo.plug("pad").input(&json!({"buttons": [2]}));
     assert_eq!(consumer.next("placed")["player"], 1);
     assert_eq!(consumer.next("input")["input"], json!({"buttons": [2]}));
 }
 
 #[test]
 fn killing_the_owner_releases_a_held_button() {
-    let desk = Desk::new();
-    let (mut owner, consumer, mut pad) = desk.playing();
+    let dir = TestDir::new();
+    let (mut owner, consumer, mut pad) = dir.linked_pair();
     pad.input(&json!({"buttons": [0]}));
     consumer.next("input");
     owner.kill();
@@ -60,16 +62,17 @@ fn killing_the_owner_releases_a_held_button() {
 
 #[test]
 fn input_flows_through_a_node_whose_standard_output_is_stalled() {
-    let desk = Desk::new();
-    let noise = crate::Fifo::new(desk.path("noise"));
-    let mut other = Node::start(&desk.path("other"), &["up", "--print", "--feed", noise.arg()]);
-    let args = ["up", &other.address(), "--print", "--feed", desk.fifo.arg()];
-    let (mut stalled, _unread) = Node::spawn_unread(node_command(&desk.path("stalled"), &args));
+    let dir = TestDir::new();
+    let noise = crate::Fifo::new(dir.path("noise"));
+    let mut other = Node::start(&dir.path("other"), &["up", "--print", "--feed", noise.arg()]);
+    let args = ["up", &other.address(), "--print", "--feed", dir.fifo.arg()];
+    let (mut stalled, _unread) = Node::spawn_unread(node_command(&dir.path("stalled"), &args));
     stalled.write_line("y");
     other.next("confirm");
     other.write_line("y");
     other.next("linked");
-    let (mut pad, mut noisy_pad) = (desk.fifo.plug("pad"), noise.plug("noise"));
+    let mut pad = dir.fifo.plug("pad");
+    let mut noisy_pad = noise.plug("noise");
     other.next("device_added");
 
     // Each round adds over a kilobyte to what the stalled node wants to print: ten pipes' worth.
@@ -84,8 +87,8 @@ fn input_flows_through_a_node_whose_standard_output_is_stalled() {
 #[test]
 fn junk_on_both_ports_disturbs_no_link() {
     use std::io::{Read, Write};
-    let desk = Desk::new();
-    let (_owner, consumer, mut pad) = desk.playing();
+    let dir = TestDir::new();
+    let (_owner, consumer, mut pad) = dir.linked_pair();
     let socket = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
     for length in [0, 1, 29, 30, 31, 100, 60_000] {
         socket.send_to(&vec![0x11; length], consumer.address()).unwrap();
@@ -96,14 +99,15 @@ fn junk_on_both_ports_disturbs_no_link() {
         assert_eq!(stream.read(&mut [0]).unwrap_or(0), 0, "closed without a word");
     }
     pad.input(&json!({"buttons": [3]}));
-    let events: Vec<_> = consumer.until("input").iter().map(|it| it["event"].clone()).collect();
+    let events: Vec<_> =
+        consumer.until("input").iter().map(|event| event["event"].clone()).collect();
     assert_eq!(events, ["placed", "input"]);
 }
 
 #[test]
 fn sensor_times_and_equal_mouse_movements_cross_the_link() {
-    let desk = Desk::new();
-    let (_owner, consumer, mut pad) = desk.playing();
+    let dir = TestDir::new();
+    let (_owner, consumer, mut pad) = dir.linked_pair();
     for sensor_us in [4000, 8000] {
         pad.write_line(json!({"input": {"gyro": [0.0, 1.0, 0.0]}, "sensor_us": sensor_us}));
         assert_eq!(consumer.next("input")["sensor_us"], sensor_us);
@@ -116,11 +120,11 @@ fn sensor_times_and_equal_mouse_movements_cross_the_link() {
 
 #[test]
 fn data_that_has_no_driver_crosses_whole() {
-    let desk = Desk::new();
-    let mut owner = desk.owner();
-    let mut consumer = desk.consumer(&owner);
+    let dir = TestDir::new();
+    let mut owner = dir.owner();
+    let mut consumer = dir.consumer(&owner);
     owner.pair_with(&mut consumer);
-    let mut device = desk.fifo.plug_device(json!({"id": "all", "name": "All", "device_type": 27}));
+    let mut device = dir.fifo.plug_device(json!({"id": "all", "name": "All", "device_type": 27}));
     consumer.next("device_added");
     let input = json!({
         "midi": {"notes": [60, 64], "cc_up": [3], "cc": {"7": 100}, "pitch_bend": 40000},

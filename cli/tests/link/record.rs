@@ -1,21 +1,23 @@
+//! `padlink record`, and replaying what it writes.
+
 use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::Desk;
+use crate::TestDir;
 use crate::support::{Node, failure, lines_of, padlink};
 
 const VERSION_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v1/recording.jsonl");
 
 /// Every state that a consumer sees of a feed, between the neutral ones at its ends.
 fn replay(feed: &str) -> Vec<Value> {
-    let desk = Desk::new();
-    let mut owner = Node::start(&desk.path("den"), &["share", "--feed", feed]);
-    let mut consumer = desk.consumer(&owner);
+    let dir = TestDir::new();
+    let mut owner = Node::start(&dir.path("den"), &["share", "--feed", feed]);
+    let mut consumer = dir.consumer(&owner);
     owner.pair_with(&mut consumer);
     let inputs =
         consumer.until("device_removed").into_iter().map(|mut event| event["input"].take());
-    inputs.filter(|input| input.as_object().is_some_and(|it| !it.is_empty())).collect()
+    inputs.filter(|input| input.as_object().is_some_and(|fields| !fields.is_empty())).collect()
 }
 
 #[test]
@@ -26,12 +28,12 @@ fn a_version_1_recording_replays() {
 
 #[test]
 fn a_later_format_is_refused_by_name() {
-    let desk = Desk::new();
-    fs::write(desk.path("new"), r#"{"version":2,"devices":[]}"#).unwrap();
-    let mut record = padlink(&desk.path("den"));
+    let dir = TestDir::new();
+    fs::write(dir.path("new"), r#"{"version":2,"devices":[]}"#).unwrap();
+    let mut record = padlink(&dir.path("den"));
     let message =
-        failure(record.arg("record").arg(desk.path("out")).arg("--feed").arg(desk.path("new")));
-    assert!(message.contains("format version 2") && !desk.path("out").exists(), "{message}");
+        failure(record.arg("record").arg(dir.path("out")).arg("--feed").arg(dir.path("new")));
+    assert!(message.contains("format version 2") && !dir.path("out").exists(), "{message}");
 }
 
 #[test]
@@ -39,10 +41,10 @@ fn what_either_end_records_replays_the_same_and_overwrites_nothing() {
     let states =
         [json!({"buttons": [1]}), json!({"povs": {"0": 9000}}), json!({"buttons": [2, 3]})];
     for home in ["den", "office"] {
-        let desk = Desk::new();
-        let (_owner, consumer, mut pad) = desk.playing();
-        let file = desk.path("bug.jsonl");
-        let mut record = padlink(&desk.path(home));
+        let dir = TestDir::new();
+        let (_owner, consumer, mut pad) = dir.linked_pair();
+        let file = dir.path("bug.jsonl");
+        let mut record = padlink(&dir.path(home));
         let mut recorder =
             record.arg("record").arg(&file).stdout(std::process::Stdio::piped()).spawn().unwrap();
         let said = lines_of(recorder.stdout.take().unwrap());

@@ -1,14 +1,18 @@
+//! What a node does on SIGINT, SIGTERM and SIGHUP.
+
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::Desk;
+use crate::TestDir;
 
 #[test]
 fn a_signal_at_either_end_stops_the_motors_and_tells_the_peer() {
     const OWNER: usize = 0;
-    for (signal, end) in [Signal::INT, Signal::TERM].into_iter().flat_map(|it| [(it, 0), (it, 1)]) {
-        let desk = Desk::new();
-        let (owner, mut consumer, _pad) = desk.playing();
+    for (signal, end) in
+        [Signal::INT, Signal::TERM].into_iter().flat_map(|signal| [(signal, 0), (signal, 1)])
+    {
+        let dir = TestDir::new();
+        let (owner, mut consumer, _pad) = dir.linked_pair();
         consumer.write_line(json!({"id": "pad", "effect": {"kind": "vibration", "left": 9000}}));
         while owner.next("effect")["effect"]["left"] != 9000 {}
 
@@ -32,12 +36,12 @@ fn a_signal_at_either_end_stops_the_motors_and_tells_the_peer() {
 fn under_nohup_a_node_outlives_its_terminal() {
     use crate::support::{Node, node_command};
 
-    let desk = Desk::new();
-    let plain = node_command(&desk.path("den"), &["share", "--feed", desk.fifo.arg()]);
+    let dir = TestDir::new();
+    let plain = node_command(&dir.path("den"), &["share", "--feed", dir.fifo.arg()]);
     let mut nohup = std::process::Command::new("nohup");
     nohup.arg(plain.get_program()).args(plain.get_args());
     let mut owner = Node::spawn(nohup);
     owner.signal(Signal::HUP);
-    let mut consumer = desk.consumer(&owner);
+    let mut consumer = dir.consumer(&owner);
     owner.pair_with(&mut consumer);
 }

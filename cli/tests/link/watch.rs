@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::Desk;
+use crate::TestDir;
 use crate::support::{Node, eventually, failure, padlink};
 
 /// A shell in a terminal of 80 by 24, on a tmux server of its own.
@@ -16,9 +16,9 @@ struct Terminal {
 }
 
 impl Terminal {
-    fn open(desk: &Desk, home: &str) -> Self {
-        let terminal = Self { socket: desk.path("tmux"), last_seen: RefCell::default() };
-        let home = format!("PADLINK_HOME={}", desk.path(home).display());
+    fn open(dir: &TestDir, home: &str) -> Self {
+        let terminal = Self { socket: dir.path("tmux"), last_seen: RefCell::default() };
+        let home = format!("PADLINK_HOME={}", dir.path(home).display());
         let binary = concat!("PADLINK=", env!("CARGO_BIN_EXE_padlink"));
         let shell = ["env", "-u", "NO_COLOR", "HISTFILE=", &home, binary, "bash", "--norc"];
         terminal.tmux(&[&["new-session", "-d", "-x", "80", "-y", "24"][..], &shell].concat());
@@ -41,7 +41,7 @@ impl Terminal {
     }
 
     #[track_caller]
-    fn shows(&self, text: &str) {
+    fn wait_for_text(&self, text: &str) {
         eventually(|| {
             self.last_seen.replace(self.tmux(&["capture-pane", "-p"]));
             self.last_seen.borrow().contains(text)
@@ -54,11 +54,11 @@ impl Terminal {
 
     /// The shell is back on the main screen, with its cursor and the modes that it had.
     #[track_caller]
-    fn is_restored(&self) {
-        self.shows("restored");
+    fn assert_restored(&self) {
+        self.wait_for_text("restored");
         assert_eq!(self.tmux(&["display", "-p", "#{alternate_on} #{cursor_flag}"]), "0 1\n");
         self.press(&["clear; echo $((6 * 7))", "Enter"]);
-        self.shows("42\n");
+        self.wait_for_text("42\n");
     }
 }
 
@@ -71,27 +71,25 @@ impl Drop for Terminal {
 
 #[test]
 fn it_needs_a_terminal() {
-    assert!(failure(padlink(&Desk::new().path("den")).arg("watch")).contains("status --json"));
+    assert!(failure(padlink(&TestDir::new().path("den")).arg("watch")).contains("status --json"));
 }
 
 #[test]
 #[ignore = "needs tmux: run ci/terminal"]
 fn it_pairs_in_place_and_shows_a_pad_at_any_size() {
-    let desk = Desk::new();
-    let mut owner = Node::start(
-        &desk.path("den"),
-        &["share", "--name", "den\x1b[2J", "--feed", desk.fifo.arg()],
-    );
-    let mut consumer = desk.consumer(&owner);
-    let terminal = Terminal::open(&desk, "office");
+    let dir = TestDir::new();
+    let mut owner =
+        Node::start(&dir.path("den"), &["share", "--name", "den\x1b[2J", "--feed", dir.fifo.arg()]);
+    let mut consumer = dir.consumer(&owner);
+    let terminal = Terminal::open(&dir, "office");
     terminal.press(&["$PADLINK watch", "Enter"]);
     let sas = owner.next("confirm")["sas"].as_str().unwrap().to_owned();
-    terminal.shows(&format!("show {} {}? [y/N]", &sas[..3], &sas[3..]));
+    terminal.wait_for_text(&format!("show {} {}? [y/N]", &sas[..3], &sas[3..]));
     terminal.press(&["y"]);
-    terminal.shows(&format!("to confirm {} {}.", &sas[..3], &sas[3..]));
+    terminal.wait_for_text(&format!("to confirm {} {}.", &sas[..3], &sas[3..]));
     owner.write_line("y");
 
-    let mut pad = desk.fifo.plug("pad");
+    let mut pad = dir.fifo.plug("pad");
     consumer.next("device_added");
     pad.input(&json!({"buttons": [0, 5], "axes": {"5": 32767}, "povs": {"0": 0}, "battery": {"percent": 80}}));
     consumer.write_line(json!({"id": "pad", "effect": {"kind": "vibration", "left": 65535}}));
@@ -104,7 +102,7 @@ fn it_pairs_in_place_and_shows_a_pad_at_any_size() {
         "rumble   ████████████ 100%",
         "battery 80%",
     ] {
-        terminal.shows(text);
+        terminal.wait_for_text(text);
     }
     assert!(terminal.has_colour());
 
@@ -112,71 +110,73 @@ fn it_pairs_in_place_and_shows_a_pad_at_any_size() {
         [("1", "1", "q"), ("20", "3", "padlink"), ("40", "9", "direct"), ("120", "40", "rumble")]
     {
         terminal.tmux(&["resize-window", "-x", columns, "-y", rows]);
-        terminal.shows(text);
+        terminal.wait_for_text(text);
     }
-    terminal.shows(&format!("{} battery 80% ╮", "─".repeat(90)));
+    terminal.wait_for_text(&format!("{} battery 80% ╮", "─".repeat(90)));
     owner.terminate();
-    terminal.shows("not linked");
+    terminal.wait_for_text("not linked");
     consumer.terminate();
-    terminal.shows("padlink is not running");
+    terminal.wait_for_text("padlink is not running");
 }
 
 #[test]
 #[ignore = "needs tmux: run ci/terminal"]
 fn scrolling_stops_at_the_last_full_screen() {
-    let desk = Desk::new();
-    let (_owner, _consumer, _pad) = desk.playing();
-    let terminal = Terminal::open(&desk, "office");
+    let dir = TestDir::new();
+    let (_owner, _consumer, _pad) = dir.linked_pair();
+    let terminal = Terminal::open(&dir, "office");
     terminal.tmux(&["resize-window", "-x", "80", "-y", "10"]);
     terminal.press(&["$PADLINK watch", "Enter"]);
-    terminal.shows("direct");
+    terminal.wait_for_text("direct");
     terminal.press(&["Down", "Down", "Down"]);
-    terminal.shows("rumble");
-    terminal.shows("1 more");
+    terminal.wait_for_text("rumble");
+    terminal.wait_for_text("1 more");
     terminal.tmux(&["resize-window", "-x", "80", "-y", "24"]);
-    terminal.shows("direct");
+    terminal.wait_for_text("direct");
 }
 
 #[test]
 #[ignore = "needs tmux: run ci/terminal"]
-fn every_way_out_restores_the_terminal() {
-    let desk = Desk::new();
-    let (_node, terminal) = (desk.owner(), Terminal::open(&desk, "den"));
-    let pid_file = desk.path("pid");
+fn every_exit_restores_the_terminal() {
+    let dir = TestDir::new();
+    let _node = dir.owner();
+    let terminal = Terminal::open(&dir, "den");
+    let pid_file = dir.path("pid");
     let watch = format!(
         "was=$(stty -g); NO_COLOR=1 sh -c 'echo $$ >{}; exec $PADLINK watch'; [ $was = $(stty -g) ] && echo resto''red",
         pid_file.display()
     );
-    for way in ["q", "C-c", "-TERM", "-INT", "-HUP", "C-z"] {
+    for exit in ["q", "C-c", "-TERM", "-INT", "-HUP", "C-z"] {
         terminal.press(&[&watch, "Enter"]);
-        terminal.shows("No devices yet");
+        terminal.wait_for_text("No devices yet");
         assert!(!terminal.has_colour());
-        if way.starts_with('-') {
+        if exit.starts_with('-') {
             let pid = std::fs::read_to_string(&pid_file).unwrap();
             assert!(
                 Command::new("sh")
-                    .args(["-c", &format!("kill {way} {pid}")])
+                    .args(["-c", &format!("kill {exit} {pid}")])
                     .status()
                     .unwrap()
                     .success()
             );
         } else {
-            terminal.press(&[way]);
+            terminal.press(&[exit]);
         }
-        terminal.is_restored();
+        terminal.assert_restored();
     }
     terminal.press(&["fg", "Enter"]);
-    terminal.shows("No devices yet");
+    terminal.wait_for_text("No devices yet");
 }
 
 #[test]
 #[ignore = "needs tmux: run ci/terminal"]
 fn a_caller_who_refuses_the_code_gets_the_shell_back() {
-    let desk = Desk::new();
-    let (owner, terminal) = (desk.owner(), Terminal::open(&desk, "office"));
+    let dir = TestDir::new();
+    let owner = dir.owner();
+    let terminal = Terminal::open(&dir, "office");
     let line = format!("$PADLINK use {} --print --bind 127.0.0.1 --port 0", owner.address());
     terminal.press(&[&format!("{line}; echo status $?"), "Enter"]);
-    terminal.shows("[y/N]");
+    terminal.wait_for_text("[y/N]");
     terminal.press(&["n", "Enter"]);
-    terminal.shows("status 1");
+    terminal.wait_for_text("status 1");
 }

@@ -1,6 +1,6 @@
 //! Kills the process, or fails the call as a full disk would, at each system call on the home.
 //!
-//! A first run under `strace` lists the calls, so a new step in a save is covered unasked.
+//! A first run under `strace` lists the calls, so a new step in a save is covered automatically.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -9,7 +9,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::support::{Node, node_command};
-use crate::{FINGERPRINT, PASSWORD, Scratch, fixture, fixture_path, peers, success, wrapped};
+use crate::{FINGERPRINT, PASSWORD, Sandbox, fixture, fixture_path, peers, success, wrapped};
 
 /// Each fault as `strace` injects it, and what it then prints.
 const FAULTS: [(&str, &str); 2] =
@@ -24,10 +24,10 @@ struct Step {
 }
 
 impl Step {
-    fn sabotage(&self, fault: &str, scratch: &Scratch, command: &Command) -> Command {
+    fn inject(&self, fault: &str, sandbox: &Sandbox, command: &Command) -> Command {
         let Self { call, suffix, nth } = self;
         println!("{fault} at {self:?}");
-        let path = format!("{}{suffix}", scratch.home.display());
+        let path = format!("{}{suffix}", sandbox.home.display());
         let inject = format!("--inject={call}:{fault}:when={nth}");
         strace(&["-P", &path, &format!("--trace={call}"), &inject], command)
     }
@@ -41,21 +41,24 @@ fn strace(options: &[&str], command: &Command) -> Command {
 }
 
 /// The steps of the main thread and those of the others, as `drive` runs `command`.
-fn survey(
-    scratch: &Scratch,
+fn list_steps(
+    sandbox: &Sandbox,
     command: &Command,
     drive: impl FnOnce(Command),
 ) -> [BTreeSet<Step>; 2] {
-    let log = scratch.beside("calls", "");
+    let log = sandbox.write_outside("calls", "");
     drive(strace(&["-o", &log, "--trace=%file,%desc"], command));
     let log = fs::read_to_string(log).unwrap();
     let main_thread = log.split(' ').next().unwrap();
 
-    let (mut counts, mut steps) = (BTreeMap::new(), [BTreeSet::new(), BTreeSet::new()]);
+    let mut counts = BTreeMap::new();
+    let mut steps = [BTreeSet::new(), BTreeSet::new()];
     for line in log.lines().filter(|line| !line.contains("execve") && !line.contains("resumed>")) {
-        let Some((start, rest)) = line.split_once(scratch.home.to_str().unwrap()) else { continue };
+        let Some((start, rest)) = line.split_once(sandbox.home.to_str().unwrap()) else { continue };
         let words: Vec<_> = start.split([' ', '(']).filter(|word| !word.is_empty()).collect();
-        let (thread, call, suffix) = (words[0], words[1], rest.split(['"', '>']).next().unwrap());
+        let thread = words[0];
+        let call = words[1];
+        let suffix = rest.split(['"', '>']).next().unwrap();
         let nth = *counts.entry((thread, call, suffix)).and_modify(|nth| *nth += 1).or_insert(1);
         let step = Step { call: call.into(), suffix: suffix.into(), nth };
         steps[usize::from(thread != main_thread)].insert(step);
@@ -66,28 +69,29 @@ fn survey(
 
 /// Runs `args` in a home from `prepare` once for each step and fault, and checks what is left.
 /// The command must then succeed when it is run again.
-fn at_every_step(prepare: impl Fn() -> Scratch, args: &[&str], check: impl Fn(&Scratch)) {
-    let command = |scratch: &Scratch| {
-        let mut command = scratch.command(args);
+fn at_every_step(prepare: impl Fn() -> Sandbox, args: &[&str], check: impl Fn(&Sandbox)) {
+    let command = |sandbox: &Sandbox| {
+        let mut command = sandbox.command(args);
         command.env("PADLINK_PASSWORD", PASSWORD);
         command
     };
-    let scratch = prepare();
-    let [steps, _] = survey(&scratch, &command(&scratch), |mut traced| drop(success(&mut traced)));
-    let outcome = |scratch: &Scratch| (scratch.text("identity.json"), peers(&scratch.home));
-    let finished = outcome(&scratch);
+    let sandbox = prepare();
+    let [steps, _] =
+        list_steps(&sandbox, &command(&sandbox), |mut traced| drop(success(&mut traced)));
+    let outcome = |sandbox: &Sandbox| (sandbox.text("identity.json"), peers(&sandbox.home));
+    let finished = outcome(&sandbox);
 
     for step in steps {
-        for (fault, sign) in FAULTS {
-            let scratch = prepare();
-            let output = step.sabotage(fault, &scratch, &command(&scratch)).output().unwrap();
+        for (fault, marker) in FAULTS {
+            let sandbox = prepare();
+            let output = step.inject(fault, &sandbox, &command(&sandbox)).output().unwrap();
             let messages = String::from_utf8_lossy(&output.stderr);
-            assert!(messages.contains(sign), "the fault did not happen: {messages}");
-            check(&scratch);
+            assert!(messages.contains(marker), "the fault did not happen: {messages}");
+            check(&sandbox);
             if !output.status.success() {
-                success(&mut command(&scratch));
+                success(&mut command(&sandbox));
             }
-            assert_eq!(outcome(&scratch), finished);
+            assert_eq!(outcome(&sandbox), finished);
         }
     }
 }
@@ -97,43 +101,43 @@ fn at_every_step(prepare: impl Fn() -> Scratch, args: &[&str], check: impl Fn(&S
 fn changing_the_protection_never_loses_the_identity() {
     let whole = ["password", "open"].map(|mode| fixture(&format!("v1/identity-{mode}.json")));
     at_every_step(
-        || Scratch::with_identity("password"),
+        || Sandbox::with_identity("password"),
         &["identity", "protect", "open"],
-        |scratch| assert!(whole.contains(&scratch.text("identity.json"))),
+        |sandbox| assert!(whole.contains(&sandbox.text("identity.json"))),
     );
 }
 
 #[test]
 #[ignore = "needs strace: run ci/storage"]
 fn a_first_import_always_leaves_a_usable_home() {
-    at_every_step(Scratch::new, &["import", &fixture_path("PadForge.xml")], |scratch| {
-        let identity = scratch.json(&["identity"]);
-        assert!(peers(&scratch.home).is_empty() || identity["fingerprint"] == FINGERPRINT);
+    at_every_step(Sandbox::new, &["import", &fixture_path("PadForge.xml")], |sandbox| {
+        let identity = sandbox.json(&["identity"]);
+        assert!(peers(&sandbox.home).is_empty() || identity["fingerprint"] == FINGERPRINT);
     });
 }
 
 #[test]
 #[ignore = "needs strace: run ci/storage"]
 fn a_replacing_import_never_loses_or_mixes_the_old_files() {
-    let first = Scratch::new();
+    let first = Sandbox::new();
     let old_fingerprint = first.json(&["identity"])["fingerprint"].clone();
     let old = [
         ("identity.json", first.text("identity.json")),
         ("pairings.json", fixture("v1/pairings.json")),
     ];
     let prepare = || {
-        let scratch = Scratch::new();
-        old.iter().for_each(|(name, text)| scratch.put(name, text));
-        scratch
+        let sandbox = Sandbox::new();
+        old.iter().for_each(|(name, text)| sandbox.write(name, text));
+        sandbox
     };
-    at_every_step(prepare, &["import", "--replace", &fixture_path("PadForge.xml")], |scratch| {
+    at_every_step(prepare, &["import", "--replace", &fixture_path("PadForge.xml")], |sandbox| {
         let holds_old = |place: &str| {
-            let read = |name| fs::read_to_string(scratch.home.join(place).join(name));
+            let read = |name| fs::read_to_string(sandbox.home.join(place).join(name));
             old.iter().all(|(name, text)| read(name).is_ok_and(|found| found == *text))
         };
         assert!(holds_old("") || holds_old("backup-1"));
-        let is_old = scratch.json(&["identity"])["fingerprint"] == old_fingerprint;
-        assert!(peers(&scratch.home).iter().all(|peer| (peer["name"] == "den") == is_old));
+        let is_old = sandbox.json(&["identity"])["fingerprint"] == old_fingerprint;
+        assert!(peers(&sandbox.home).iter().all(|peer| (peer["name"] == "den") == is_old));
     });
 }
 
@@ -141,40 +145,42 @@ fn a_replacing_import_never_loses_or_mixes_the_old_files() {
 #[ignore = "needs strace: run ci/storage"]
 fn saving_another_pairing_never_loses_the_earlier_ones() {
     let prepare = || {
-        let scratch = Scratch::new();
-        scratch.json(&["import", &fixture_path("PadForge.xml")]);
-        scratch.put("settings.toml", "auto_reconnect = false");
-        scratch
+        let sandbox = Sandbox::new();
+        sandbox.json(&["import", &fixture_path("PadForge.xml")]);
+        sandbox.write("settings.toml", "auto_reconnect = false");
+        sandbox
     };
-    let listen = |scratch: &Scratch| node_command(&scratch.home, &["use", "--print", "--pair"]);
-    let scratch = prepare();
-    let earlier: Vec<Value> = peers(&scratch.home);
-    let [at_start, saving] = survey(&scratch, &listen(&scratch), |traced| {
-        let (mut node, newcomer) = (Node::spawn(traced), Scratch::new());
+    let listen = |sandbox: &Sandbox| node_command(&sandbox.home, &["use", "--print", "--pair"]);
+    let sandbox = prepare();
+    let earlier: Vec<Value> = peers(&sandbox.home);
+    let [at_start, saving] = list_steps(&sandbox, &listen(&sandbox), |traced| {
+        let mut node = Node::spawn(traced);
+        let newcomer = Sandbox::new();
         newcomer.caller(&node).pair_with(&mut node);
         node.terminate();
     });
 
-    // Calls are counted per thread, so one that start-up also makes would strike there instead.
-    // Later saves repeat the steps of the first.
+    // Calls are counted per thread, so a fault for a call that start-up also makes would hit
+    // start-up instead. Later saves repeat the steps of the first.
     for step in saving.difference(&at_start).filter(|step| step.nth == 1) {
-        for (fault, sign) in FAULTS {
-            let (scratch, newcomer) = (prepare(), Scratch::new());
-            let mut node = Node::spawn(step.sabotage(fault, &scratch, &listen(&scratch)));
+        for (fault, marker) in FAULTS {
+            let sandbox = prepare();
+            let newcomer = Sandbox::new();
+            let mut node = Node::spawn(step.inject(fault, &sandbox, &listen(&sandbox)));
             let mut caller = newcomer.caller(&node);
             for side in [&mut node, &mut caller] {
                 side.next("confirm");
                 side.write_line("y");
             }
-            node.message(sign);
-            if sign == "INJECTED" {
+            node.message(marker);
+            if marker == "INJECTED" {
                 node.terminate();
             }
             node.exit_code();
 
-            let now = peers(&scratch.home);
+            let now = peers(&sandbox.home);
             assert!(earlier.iter().all(|peer| now.contains(peer)), "{now:?}");
-            assert_eq!(scratch.node().fingerprint, FINGERPRINT);
+            assert_eq!(sandbox.node().fingerprint, FINGERPRINT);
         }
     }
 }

@@ -1,25 +1,27 @@
+//! `padlink identity`, and each way of protecting the key.
+
 use std::process::Stdio;
 
 use serde_json::{Value, json};
 
 use crate::support::Node;
-use crate::{FINGERPRINT, PASSWORD, Scratch, assert_refused, fixture, success, windows_forms};
+use crate::{FINGERPRINT, PASSWORD, Sandbox, assert_refused, fixture, success, windows_forms};
 
-fn node_with_password(scratch: &Scratch, password: &str) -> std::process::Command {
-    let mut command = scratch.node_command();
+fn node_with_password(sandbox: &Sandbox, password: &str) -> std::process::Command {
+    let mut command = sandbox.node_command();
     command.env("PADLINK_PASSWORD", password);
     command
 }
 
 #[test]
 fn commands_that_race_to_make_the_identity_agree_on_it() {
-    let scratch = Scratch::new();
+    let sandbox = Sandbox::new();
     let start =
-        |()| scratch.command(&["identity", "--json"]).stdout(Stdio::piped()).spawn().unwrap();
-    let racers = [(); 6].map(start);
-    let expected = json!({"fingerprint": scratch.node().fingerprint, "protection": "open"});
-    for racer in racers {
-        let shown = racer.wait_with_output().unwrap().stdout;
+        |()| sandbox.command(&["identity", "--json"]).stdout(Stdio::piped()).spawn().unwrap();
+    let children = [(); 6].map(start);
+    let expected = json!({"fingerprint": sandbox.node().fingerprint, "protection": "open"});
+    for child in children {
+        let shown = child.wait_with_output().unwrap().stdout;
         assert_eq!(serde_json::from_slice::<Value>(&shown).unwrap(), expected);
     }
 }
@@ -27,54 +29,54 @@ fn commands_that_race_to_make_the_identity_agree_on_it() {
 #[test]
 fn every_mode_shows_its_fingerprint_without_being_unlocked() {
     for protection in ["open", "password", "computer"] {
-        let scratch = Scratch::with_identity(protection);
+        let sandbox = Sandbox::with_identity(protection);
         let expected = json!({"fingerprint": FINGERPRINT, "protection": protection});
-        assert_eq!(scratch.json(&["identity"]), expected);
-        let text = success(&mut scratch.command(&["identity"]));
+        assert_eq!(sandbox.json(&["identity"]), expected);
+        let text = success(&mut sandbox.command(&["identity"]));
         assert!(text.contains("F97E FD8F") && text.contains(protection), "{text}");
     }
 }
 
 #[test]
 fn a_password_is_set_changed_and_removed_under_a_running_node() {
-    let scratch = Scratch::with_identity("open");
-    let (first, second) =
-        (scratch.beside("first", "pässwörd 🎮\n"), scratch.beside("second", " 2 "));
-    let protect = |args: &[&str]| scratch.json(&[&["identity", "protect"], args].concat());
-    let mut node = scratch.node();
+    let sandbox = Sandbox::with_identity("open");
+    let first = sandbox.write_outside("first", "pässwörd 🎮\n");
+    let second = sandbox.write_outside("second", " 2 ");
+    let protect = |args: &[&str]| sandbox.json(&[&["identity", "protect"], args].concat());
+    let mut node = sandbox.node();
 
     let shown = protect(&["password", "--password-file", &first]);
     assert_eq!(shown, json!({"fingerprint": FINGERPRINT, "protection": "password"}));
     let change = ["identity", "protect", "password", "--password-file", &first];
-    assert_refused(&mut scratch.command(&change), &["--new-password-file"]);
+    assert_refused(&mut sandbox.command(&change), &["--new-password-file"]);
     protect(&["password", "--password-file", &first, "--new-password-file", &second]);
     node.terminate();
 
-    assert_refused(&mut node_with_password(&scratch, "pässwörd 🎮"), &["password is wrong"]);
-    assert_eq!(Node::spawn(node_with_password(&scratch, " 2 ")).fingerprint, FINGERPRINT);
+    assert_refused(&mut node_with_password(&sandbox, "pässwörd 🎮"), &["password is wrong"]);
+    assert_eq!(Node::spawn(node_with_password(&sandbox, " 2 ")).fingerprint, FINGERPRINT);
     protect(&["open", "--password-file", &second]);
-    assert_eq!(scratch.text("identity.json"), fixture("v1/identity-open.json"));
+    assert_eq!(sandbox.text("identity.json"), fixture("v1/identity-open.json"));
 }
 
 #[test]
 fn a_password_file_from_notepad_opens_the_identity_and_wins_over_the_environment() {
-    let scratch = Scratch::with_identity("password");
+    let sandbox = Sandbox::with_identity("password");
     for bytes in windows_forms(&format!("{PASSWORD}\n")) {
-        let mut command = node_with_password(&scratch, "another");
-        command.env("PADLINK_PASSWORD_FILE", scratch.beside("password.txt", bytes));
+        let mut command = node_with_password(&sandbox, "another");
+        command.env("PADLINK_PASSWORD_FILE", sandbox.write_outside("password.txt", bytes));
         assert_eq!(Node::spawn(command).fingerprint, FINGERPRINT);
     }
 }
 
 #[test]
 fn an_empty_or_absent_password_file_protects_nothing() {
-    let scratch = Scratch::with_identity("open");
-    let empty = scratch.beside("empty", "\r\n");
+    let sandbox = Sandbox::with_identity("open");
+    let empty = sandbox.write_outside("empty", "\r\n");
     for (file, cause) in [(empty.clone(), "holds no password"), (empty + "~", "no password file")] {
         let args = ["identity", "protect", "password", "--password-file", &file];
-        assert_refused(&mut scratch.command(&args), &[&file, cause]);
+        assert_refused(&mut sandbox.command(&args), &[&file, cause]);
     }
-    assert_eq!(scratch.text("identity.json"), fixture("v1/identity-open.json"));
+    assert_eq!(sandbox.text("identity.json"), fixture("v1/identity-open.json"));
 }
 
 #[test]
@@ -90,14 +92,14 @@ fn an_identity_that_does_not_open_gives_the_cause_and_is_left_alone() {
         (stored("open").replace("open", "computer"), "", "damaged"),
     ];
     for (text, password, cause) in cases {
-        let scratch = Scratch::new();
-        scratch.put("identity.json", &text);
+        let sandbox = Sandbox::new();
+        sandbox.write("identity.json", &text);
         for mut command in
-            [scratch.node_command(), scratch.command(&["identity", "protect", "open"])]
+            [sandbox.node_command(), sandbox.command(&["identity", "protect", "open"])]
         {
             assert_refused(command.env("PADLINK_PASSWORD", password), &["identity.json", cause]);
         }
-        assert_eq!(scratch.text("identity.json"), text);
+        assert_eq!(sandbox.text("identity.json"), text);
     }
 }
 
@@ -106,12 +108,12 @@ fn an_identity_that_does_not_open_gives_the_cause_and_is_left_alone() {
 fn a_terminal_is_asked_for_the_password_except_with_json() {
     use std::io::{BufRead, BufReader, Write};
 
-    let scratch = Scratch::with_identity("password");
-    let converse = |flags: &str, answers: &[&str]| {
+    let sandbox = Sandbox::with_identity("password");
+    let run_in_terminal = |flags: &str, answers: &[&str]| {
         let line = format!("\"$PADLINK\" identity protect password {flags}");
         let mut script = std::process::Command::new("script");
         script.args(["-qec", &line, "/dev/null"]).stdin(Stdio::piped()).stdout(Stdio::piped());
-        script.env("PADLINK", env!("CARGO_BIN_EXE_padlink")).env("PADLINK_HOME", &scratch.home);
+        script.env("PADLINK", env!("CARGO_BIN_EXE_padlink")).env("PADLINK_HOME", &sandbox.home);
         let mut child = script.env("SHELL", "/bin/sh").spawn().unwrap();
         let mut screen = BufReader::new(child.stdout.take().unwrap());
         for answer in answers {
@@ -122,8 +124,8 @@ fn a_terminal_is_asked_for_the_password_except_with_json() {
         child.wait().unwrap();
         rest
     };
-    assert!(converse("--json", &[]).contains("needs its password"));
-    assert!(converse("", &[PASSWORD, "typed", "typo"]).contains("differ"));
-    assert!(converse("", &[PASSWORD, "typed", "typed"]).contains("F97E FD8F"));
-    assert_eq!(Node::spawn(node_with_password(&scratch, "typed")).fingerprint, FINGERPRINT);
+    assert!(run_in_terminal("--json", &[]).contains("needs its password"));
+    assert!(run_in_terminal("", &[PASSWORD, "typed", "typo"]).contains("differ"));
+    assert!(run_in_terminal("", &[PASSWORD, "typed", "typed"]).contains("F97E FD8F"));
+    assert_eq!(Node::spawn(node_with_password(&sandbox, "typed")).fingerprint, FINGERPRINT);
 }

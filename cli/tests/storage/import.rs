@@ -1,7 +1,9 @@
+//! `padlink import`.
+
 use serde_json::{Value, json};
 
 use crate::{
-    FINGERPRINT, PASSWORD, Scratch, assert_refused, fixture, fixture_path, peers, success,
+    FINGERPRINT, PASSWORD, Sandbox, assert_refused, fixture, fixture_path, peers, success,
     windows_forms,
 };
 
@@ -22,14 +24,14 @@ fn each(list: &Value, key: &str) -> Value {
 
 #[test]
 fn the_identity_and_every_attribute_are_taken_over() {
-    let scratch = Scratch::new();
-    let report = scratch.json(&["import", &fixture_path(XML)]);
+    let sandbox = Sandbox::new();
+    let report = sandbox.json(&["import", &fixture_path(XML)]);
     assert_eq!(each(&report["added"], "gamepad_only"), json!([true, false]));
     assert_eq!(each(&report["skipped"], "name"), json!(["keyless", "unsure", "twin"]));
     assert_eq!(report["settings"], json!({"port": 27600}));
-    assert_eq!(scratch.text("identity.json"), fixture("v1/identity-open.json"));
+    assert_eq!(sandbox.text("identity.json"), fixture("v1/identity-open.json"));
 
-    let stored = Value::from(peers(&scratch.home));
+    let stored = Value::from(peers(&sandbox.home));
     let expected = [
         ("name", json!(["", "Zoë & Max"])),
         ("host_name", json!(["attic\u{1b}[2J", "DESKTOP-05F736"])),
@@ -46,7 +48,9 @@ fn the_identity_and_every_attribute_are_taken_over() {
 
 #[test]
 fn a_peer_of_padforge_links_without_pairing_again() {
-    let (original, friend, heir) = (Scratch::with_identity("open"), Scratch::new(), Scratch::new());
+    let original = Sandbox::with_identity("open");
+    let friend = Sandbox::new();
+    let importer = Sandbox::new();
     let mut friend_node = friend.node();
     original.caller(&friend_node).pair_with(&mut friend_node);
 
@@ -54,14 +58,14 @@ fn a_peer_of_padforge_links_without_pairing_again() {
     let key = hex::decode(peers(&original.home)[0]["public_key"].as_str().unwrap()).unwrap();
     let xml =
         fixture(XML).replace("Base64=\"\"", &format!("Base64=\"{}\"", BASE64_STANDARD.encode(key)));
-    heir.json(&["import", &heir.beside(XML, xml)]);
-    let events = heir.caller(&friend_node).until("linked");
+    importer.json(&["import", &importer.write_outside(XML, xml)]);
+    let events = importer.caller(&friend_node).until("linked");
     assert!(events.iter().all(|event| event["event"] != "confirm"), "{events:?}");
 }
 
 #[test]
 fn the_report_names_wider_rights_and_skipped_entries_as_plain_text() {
-    let text = success(&mut Scratch::new().command(&["import", &fixture_path(XML)]));
+    let text = success(&mut Sandbox::new().command(&["import", &fixture_path(XML)]));
     for part in [r"attic\u{1b}[2J: may use keyboard", "Zoë & Max: gamepads only", "4, \"unsure\""]
     {
         assert!(text.contains(part), "{part} in {text}");
@@ -70,59 +74,59 @@ fn the_report_names_wider_rights_and_skipped_entries_as_plain_text() {
 
 #[test]
 fn importing_again_keeps_what_the_user_changed_since() {
-    let scratch = Scratch::new();
-    scratch.json(&["import", &fixture_path(XML)]);
-    scratch.put("identity.json", fixture("v1/identity-password.json"));
-    scratch.put("pairings.json", scratch.text("pairings.json").replace("Zoë & Max", "renamed"));
-    let files = || ["identity.json", "pairings.json"].map(|name| scratch.text(name));
+    let sandbox = Sandbox::new();
+    sandbox.json(&["import", &fixture_path(XML)]);
+    sandbox.write("identity.json", fixture("v1/identity-password.json"));
+    sandbox.write("pairings.json", sandbox.text("pairings.json").replace("Zoë & Max", "renamed"));
+    let files = || ["identity.json", "pairings.json"].map(|name| sandbox.text(name));
     let before = files();
 
-    let report = scratch.json(&["import", "--replace", &fixture_path(XML)]);
+    let report = sandbox.json(&["import", "--replace", &fixture_path(XML)]);
     assert_eq!((&report["added"], &report["backup"]), (&json!([]), &Value::Null));
     assert_eq!(files(), before);
 }
 
 #[test]
 fn a_password_is_checked_and_kept() {
-    let scratch = Scratch::new();
-    let file = scratch.beside(XML, xml_with_identity(&blob_of("password")));
-    let mut import = scratch.command(&["import", &file]);
+    let sandbox = Sandbox::new();
+    let file = sandbox.write_outside(XML, xml_with_identity(&blob_of("password")));
+    let mut import = sandbox.command(&["import", &file]);
     assert_refused(&mut import, &["needs its password"]);
     assert_refused(import.env("PADLINK_PASSWORD", "slow"), &["password is wrong"]);
     success(import.env("PADLINK_PASSWORD", PASSWORD));
-    assert_eq!(scratch.text("identity.json"), fixture("v1/identity-password.json"));
+    assert_eq!(sandbox.text("identity.json"), fixture("v1/identity-password.json"));
 }
 
 #[test]
 fn an_identity_with_pairings_gives_way_only_when_told_to_and_is_kept() {
-    let scratch = Scratch::new();
-    scratch.json(&["identity"]);
-    scratch.put("pairings.json", fixture("v1/pairings.json"));
+    let sandbox = Sandbox::new();
+    sandbox.json(&["identity"]);
+    sandbox.write("pairings.json", fixture("v1/pairings.json"));
     let names = ["identity.json", "pairings.json"];
-    let before = names.map(|name| scratch.text(name));
+    let before = names.map(|name| sandbox.text(name));
 
-    assert_refused(&mut scratch.command(&["import", &fixture_path(XML)]), &["den", "--replace"]);
-    assert_eq!(names.map(|name| scratch.text(name)), before);
+    assert_refused(&mut sandbox.command(&["import", &fixture_path(XML)]), &["den", "--replace"]);
+    assert_eq!(names.map(|name| sandbox.text(name)), before);
 
-    let report = scratch.json(&["import", "--replace", &fixture_path(XML)]);
-    assert_eq!(report["backup"], json!(scratch.home.join("backup-1")));
-    assert_eq!(names.map(|name| scratch.text(&format!("backup-1/{name}"))), before);
-    assert_eq!((scratch.node().fingerprint.as_str(), peers(&scratch.home).len()), (FINGERPRINT, 2));
+    let report = sandbox.json(&["import", "--replace", &fixture_path(XML)]);
+    assert_eq!(report["backup"], json!(sandbox.home.join("backup-1")));
+    assert_eq!(names.map(|name| sandbox.text(&format!("backup-1/{name}"))), before);
+    assert_eq!((sandbox.node().fingerprint.as_str(), peers(&sandbox.home).len()), (FINGERPRINT, 2));
 }
 
 #[test]
 fn a_locked_identity_or_a_running_node_stops_an_import() {
-    let scratch = Scratch::new();
-    let mut import = scratch.command(&["import", &fixture_path(XML)]);
-    let mut node = scratch.node();
+    let sandbox = Sandbox::new();
+    let mut import = sandbox.command(&["import", &fixture_path(XML)]);
+    let mut node = sandbox.node();
     assert_refused(&mut import, &["already running"]);
     node.terminate();
-    scratch.json(&[
+    sandbox.json(&[
         "identity",
         "protect",
         "password",
         "--password-file",
-        &scratch.beside("p", "p"),
+        &sandbox.write_outside("p", "p"),
     ]);
     assert_refused(&mut import, &["locked", "--replace"]);
 }
@@ -140,17 +144,20 @@ fn a_file_that_cannot_be_used_gives_the_cause_and_changes_nothing() {
         ("Dear diary".to_owned(), "it is not XML"),
     ];
     for (xml, cause) in cases {
-        let scratch = Scratch::new();
-        assert_refused(&mut scratch.command(&["import", &scratch.beside(XML, xml)]), &[XML, cause]);
-        assert!(!scratch.home.join("identity.json").exists());
+        let sandbox = Sandbox::new();
+        assert_refused(
+            &mut sandbox.command(&["import", &sandbox.write_outside(XML, xml)]),
+            &[XML, cause],
+        );
+        assert!(!sandbox.home.join("identity.json").exists());
     }
 }
 
 #[test]
 fn the_file_is_read_as_windows_editors_save_it() {
-    let expected = Scratch::new().json(&["import", &fixture_path(XML)]);
+    let expected = Sandbox::new().json(&["import", &fixture_path(XML)]);
     for bytes in windows_forms(&fixture(XML)) {
-        let scratch = Scratch::new();
-        assert_eq!(scratch.json(&["import", &scratch.beside(XML, bytes)]), expected);
+        let sandbox = Sandbox::new();
+        assert_eq!(sandbox.json(&["import", &sandbox.write_outside(XML, bytes)]), expected);
     }
 }

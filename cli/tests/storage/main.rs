@@ -28,12 +28,12 @@ const FINGERPRINT: &str = "f97efd8f5f83ee23e7cb357a21bd09f226832e01cc578d188c199
 const PASSWORD: &str = "quick";
 
 /// A home, with room beside it for other files.
-struct Scratch {
+struct Sandbox {
     home: PathBuf,
     directory: TempDir,
 }
 
-impl Scratch {
+impl Sandbox {
     fn new() -> Self {
         let directory = TempDir::new().unwrap();
         Self { home: directory.path().canonicalize().unwrap().join("home"), directory }
@@ -41,12 +41,12 @@ impl Scratch {
 
     /// With the identity fixture of this protection.
     fn with_identity(protection: &str) -> Self {
-        let scratch = Self::new();
-        scratch.put("identity.json", fixture(&format!("v1/identity-{protection}.json")));
-        scratch
+        let sandbox = Self::new();
+        sandbox.write("identity.json", fixture(&format!("v1/identity-{protection}.json")));
+        sandbox
     }
 
-    fn put(&self, name: &str, contents: impl AsRef<[u8]>) {
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         fs::create_dir_all(&self.home).unwrap();
         fs::write(self.home.join(name), contents).unwrap();
     }
@@ -56,7 +56,7 @@ impl Scratch {
     }
 
     /// Writes a file outside the home, and returns its path.
-    fn beside(&self, name: &str, contents: impl AsRef<[u8]>) -> String {
+    fn write_outside(&self, name: &str, contents: impl AsRef<[u8]>) -> String {
         let path = self.directory.path().join(name);
         fs::write(&path, contents).unwrap();
         path.to_str().unwrap().to_owned()

@@ -1,29 +1,31 @@
+//! `settings.toml`.
+
 use crate::support::Node;
-use crate::{Scratch, assert_refused, fixture, windows_forms};
+use crate::{Sandbox, assert_refused, fixture, windows_forms};
 
 const FILE: &str = "settings.toml";
 
 #[test]
 fn the_first_start_writes_the_file_and_no_later_one_does() {
-    let scratch = Scratch::new();
-    scratch.node();
-    assert!(scratch.text(FILE).contains("\n#port = 27500\n"));
-    scratch.put(FILE, "# mine");
-    scratch.node();
-    assert_eq!(scratch.text(FILE), "# mine");
+    let sandbox = Sandbox::new();
+    sandbox.node();
+    assert!(sandbox.text(FILE).contains("\n#port = 27500\n"));
+    sandbox.write(FILE, "# mine");
+    sandbox.node();
+    assert_eq!(sandbox.text(FILE), "# mine");
 }
 
 #[test]
 fn version_1_applies_as_windows_editors_save_it() {
     let text = fixture("v1/settings.toml");
     for bytes in windows_forms(&text) {
-        let scratch = Scratch::new();
-        scratch.put(FILE, bytes);
+        let sandbox = Sandbox::new();
+        sandbox.write(FILE, bytes);
         let mut den =
-            Node::spawn(scratch.command(&["use", "--print", "--json", "--bind", "127.0.0.1"]));
+            Node::spawn(sandbox.command(&["use", "--print", "--json", "--bind", "127.0.0.1"]));
         assert_ne!(den.port, 27500);
 
-        let office = Scratch::new();
+        let office = Sandbox::new();
         let mut caller = office.caller(&den);
         caller.pair_with(&mut den);
         caller.terminate();
@@ -32,16 +34,16 @@ fn version_1_applies_as_windows_editors_save_it() {
 }
 
 #[test]
-fn flags_win() {
+fn flags_override_settings() {
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let port = taken.local_addr().unwrap().port();
-    let scratch = Scratch::new();
-    scratch.put(FILE, format!("port = {port}"));
-    let mut without_flag = scratch.command(&["use", "--print", "--bind", "127.0.0.1"]);
+    let sandbox = Sandbox::new();
+    sandbox.write(FILE, format!("port = {port}"));
+    let mut without_flag = sandbox.command(&["use", "--print", "--bind", "127.0.0.1"]);
     assert_refused(&mut without_flag, &[&port.to_string()]);
 
-    scratch.put(FILE, format!("port = {port}\nbind = \"192.0.2.1\""));
-    assert_ne!(scratch.node().port, port);
+    sandbox.write(FILE, format!("port = {port}\nbind = \"192.0.2.1\""));
+    assert_ne!(sandbox.node().port, port);
 }
 
 #[test]
@@ -61,20 +63,20 @@ fn a_mistake_is_named_with_its_line_and_what_is_allowed() {
         ("version = 2", "upgrade padlink"),
     ];
     for (line, advice) in cases {
-        let scratch = Scratch::new();
-        scratch.put(FILE, format!("# A comment\r\n\r\n{line}\r\n"));
-        assert_refused(&mut scratch.node_command(), &["settings.toml, line 3", advice]);
+        let sandbox = Sandbox::new();
+        sandbox.write(FILE, format!("# A comment\r\n\r\n{line}\r\n"));
+        assert_refused(&mut sandbox.node_command(), &["settings.toml, line 3", advice]);
     }
 }
 
 #[test]
 #[cfg(feature = "internet")]
 fn an_unusable_relay_authority_is_named() {
-    let scratch = Scratch::new();
-    scratch.put(FILE, "relay_ca = 'ca.pem'");
-    assert_refused(&mut scratch.node_command(), &["ca.pem", "`relay_ca`", "no such file"]);
-    scratch.put("ca.pem", "nothing");
-    assert_refused(&mut scratch.node_command(), &["ca.pem", "BEGIN CERTIFICATE"]);
-    scratch.put("ca.pem", "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n");
-    assert_refused(&mut scratch.node_command(), &["ca.pem", "damaged"]);
+    let sandbox = Sandbox::new();
+    sandbox.write(FILE, "relay_ca = 'ca.pem'");
+    assert_refused(&mut sandbox.node_command(), &["ca.pem", "`relay_ca`", "no such file"]);
+    sandbox.write("ca.pem", "nothing");
+    assert_refused(&mut sandbox.node_command(), &["ca.pem", "BEGIN CERTIFICATE"]);
+    sandbox.write("ca.pem", "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n");
+    assert_refused(&mut sandbox.node_command(), &["ca.pem", "damaged"]);
 }

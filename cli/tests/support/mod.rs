@@ -13,7 +13,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 /// Only a hung test waits this long, even in an emulated guest.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// The binary, with its state in `home`.
 pub fn padlink(home: &Path) -> Command {
@@ -46,7 +46,7 @@ pub fn failure(command: &mut Command) -> String {
 pub fn eventually(mut holds: impl FnMut() -> bool) {
     let began = std::time::Instant::now();
     while !holds() {
-        assert!(began.elapsed() < PATIENCE, "it never happened");
+        assert!(began.elapsed() < TIMEOUT, "it never happened");
         std::thread::sleep(Duration::from_millis(20));
     }
 }
@@ -76,7 +76,8 @@ impl Node {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().unwrap();
         let messages = lines_of(child.stderr.take().unwrap());
-        let (mut stdout, mut line) = (BufReader::new(child.stdout.take().unwrap()), String::new());
+        let mut stdout = BufReader::new(child.stdout.take().unwrap());
+        let mut line = String::new();
         stdout.read_line(&mut line).unwrap();
         let ready: Value = serde_json::from_str(&line)
             .unwrap_or_else(|_| panic!("not ready: {:?}", messages.iter().collect::<Vec<_>>()));
@@ -110,7 +111,7 @@ impl Node {
     pub fn until(&self, name: &str) -> Vec<Value> {
         let mut events: Vec<Value> = Vec::new();
         while events.last().is_none_or(|event| event["event"] != name) {
-            let Ok(line) = self.events.recv_timeout(PATIENCE) else {
+            let Ok(line) = self.events.recv_timeout(TIMEOUT) else {
                 let messages: Vec<_> = self.messages.try_iter().collect();
                 panic!("no {name} event after {events:?}; standard error: {messages:?}");
             };
@@ -122,7 +123,7 @@ impl Node {
     /// Skips to the next line of standard error that contains `text`.
     #[track_caller]
     pub fn message(&self, text: &str) -> String {
-        let mut lines = std::iter::from_fn(|| self.messages.recv_timeout(PATIENCE).ok());
+        let mut lines = std::iter::from_fn(|| self.messages.recv_timeout(TIMEOUT).ok());
         lines.find(|line| line.contains(text)).unwrap_or_else(|| panic!("no message with {text:?}"))
     }
 

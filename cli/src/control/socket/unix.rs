@@ -13,7 +13,7 @@ const NAME: &str = "control";
 pub(super) type ClientStream = UnixStream;
 pub(super) type ServerStream = UnixStream;
 
-/// The listening socket. Its file goes when it does.
+/// The listening socket. Dropping it removes its file.
 pub(super) struct Socket {
     listener: UnixListener,
     path: PathBuf,
@@ -33,8 +33,10 @@ impl Socket {
     pub(super) async fn accept(&self) -> io::Result<UnixStream> {
         let (stream, _) = self.listener.accept().await?;
         let user = stream.peer_cred()?.uid();
-        let allowed = user == 0 || user == rustix::process::geteuid().as_raw();
-        allowed.then_some(stream).ok_or(io::ErrorKind::PermissionDenied.into())
+        if user != 0 && user != rustix::process::geteuid().as_raw() {
+            return Err(io::ErrorKind::PermissionDenied.into());
+        }
+        Ok(stream)
     }
 }
 

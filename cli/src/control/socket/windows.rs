@@ -3,10 +3,9 @@
 //! All users share one set of pipe names, so another could take a name that can be predicted. Ours
 //! is random, and a file in the home gives it.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fs, io};
 
 use padlink_hw::system::private_pipe;
 use tokio::net::windows::named_pipe::{
@@ -23,7 +22,7 @@ const BUSY_ATTEMPTS: usize = 500;
 pub(super) type ClientStream = NamedPipeClient;
 pub(super) type ServerStream = NamedPipeServer;
 
-/// The listening pipe. Its file goes when it does.
+/// The listening pipe. Dropping it removes its file.
 pub(super) struct Socket {
     /// The instance that the next client gets.
     waiting: Mutex<NamedPipeServer>,
@@ -35,7 +34,8 @@ impl Socket {
     pub(super) fn listen(home: &Path) -> io::Result<Self> {
         let mut id = [0; 16];
         getrandom::fill(&mut id).map_err(io::Error::other)?;
-        let (pipe, path) = (pipe_name(&id), home.join(NAME));
+        let pipe = pipe_name(&id);
+        let path = home.join(NAME);
         let first = private_pipe(ServerOptions::new().first_pipe_instance(true), &pipe)?;
         fs::write(&path, hex::encode(id))?;
         Ok(Self { waiting: first.into(), pipe, path })

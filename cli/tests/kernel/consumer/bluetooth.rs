@@ -13,7 +13,7 @@ use crate::{user, wait};
 fn link() -> (DualSense, Nodes) {
     let pad = DualSense::plug();
     hidraw_node(ADDRESS);
-    user::settle();
+    user::udev_settle();
     (pad, Nodes::link(&["share"], &["use", "--as", "dualsense-bluetooth"]))
 }
 
@@ -26,9 +26,11 @@ fn sdl2_reads_the_real_pad_s_touches_and_sets_its_lightbar_and_triggers() {
 
     pad.send_input(|report| {
         // Cross, the touchpad's click, a yaw of 180 degrees a second, and one finger.
-        (report[8], report[10]) = (0x28, 0x02);
+        report[8] = 0x28;
+        report[10] = 0x02;
         report[18..20].copy_from_slice(&(180 * 16_i16).to_le_bytes());
-        let (x, y) = (480_u32, 803);
+        let x = 480_u32;
+        let y = 803;
         report[33..37].copy_from_slice(&(1 | x << 8 | y << 20).to_le_bytes());
     });
     game.expect("touch", [0.25, 0.75]);
@@ -64,7 +66,7 @@ fn sdl2_reads_the_real_pad_s_touches_and_sets_its_lightbar_and_triggers() {
 fn it_is_not_shared_back() {
     let (_pad, nodes) = link();
     hidraw_node(FIRST_ADDRESS);
-    user::settle();
+    user::udev_settle();
 
     // The owner looks at devices in order, so it has judged the virtual pad once it shares a later one.
     let _marker = Xbox::plug();

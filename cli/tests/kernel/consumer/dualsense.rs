@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::events::{Reader, nodes};
-use super::rig::{Rig, under};
+use super::feed_link::{FeedLink, under};
 use super::sdl::{Controls, Game};
 use crate::python::Program;
 use crate::support::{failure, node_command};
@@ -37,9 +37,9 @@ fn touch(x: u16) -> Value {
     json!([{"clicked": true, "fingers": [{"down": true, "id": 1, "x": x, "y": 49152}]}])
 }
 
-fn sony_effect(rig: &Rig, is_wanted: impl Fn(&[u8]) -> bool) -> Vec<u8> {
+fn sony_effect(link: &FeedLink, is_wanted: impl Fn(&[u8]) -> bool) -> Vec<u8> {
     let body = |effect: &Value| hex::decode(effect["body"].as_str()?).ok();
-    body(&rig.effect(|effect| body(effect).is_some_and(|body| is_wanted(&body)))).unwrap()
+    body(&link.effect(|effect| body(effect).is_some_and(|body| is_wanted(&body)))).unwrap()
 }
 
 #[test]
@@ -55,14 +55,15 @@ fn on_bluetooth_the_driver_and_sdl_read_it_and_write_back() {
 }
 
 fn read_and_write_back(flags: &[&str], bus: BusType) {
-    let mut rig = Rig::start(dualsense(), flags);
-    rig.pad.input(&json!({
+    let mut link = FeedLink::start(dualsense(), flags);
+    link.pad.input(&json!({
         "axes": {"0": 0, "5": 65535}, "povs": {"0": 9000}, "buttons": [0, 16],
         "gyro": [1.0, -2.0, 0.5], "accel": [0.0, 9.80665, -2.0],
         "touchpads": touch(16384), "battery": {"percent": 75},
     }));
 
-    let (pad, motion) = (Reader::named(PAD), Reader::named("Motion Sensors"));
+    let pad = Reader::named(PAD);
+    let motion = Reader::named("Motion Sensors");
     assert_eq!(pad.0.unique_name(), Some(FIRST_ADDRESS));
     assert_eq!(pad.0.input_id().bus_type(), bus);
     wait::until("held", vec![KeyCode::BTN_SOUTH, KeyCode::BTN_TR2], || pad.held());
@@ -89,16 +90,16 @@ fn read_and_write_back(flags: &[&str], bus: BusType) {
     sent[10..21].copy_from_slice(&[0x26, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]);
     sent[44..].copy_from_slice(&[255, 128, 1]);
     game.send_effect(&sent);
-    let played = sony_effect(&rig, |body| body[10] != 0);
+    let played = sony_effect(&link, |body| body[10] != 0);
     assert_eq!(played.len(), 47);
     for part in [2..4, 10..21, 44..47] {
         assert_eq!(played[part.clone()], sent[part]);
     }
 
-    let mut leds = fs::read_dir("/sys/class/leds").unwrap().map(|it| it.unwrap().path());
-    let lightbar = leds.find(|it| it.to_str().unwrap().ends_with(":rgb:indicator")).unwrap();
+    let mut leds = fs::read_dir("/sys/class/leds").unwrap().map(|led| led.unwrap().path());
+    let lightbar = leds.find(|led| led.to_str().unwrap().ends_with(":rgb:indicator")).unwrap();
     fs::write(lightbar.join("multi_intensity"), "9 8 7").unwrap();
-    sony_effect(&rig, |body| body[44..] == [9, 8, 7]);
+    sony_effect(&link, |body| body[44..] == [9, 8, 7]);
 }
 
 #[test]
@@ -114,37 +115,38 @@ fn on_bluetooth_its_touchpad_is_a_pointer_only_while_the_peer_is_allowed_one() {
 }
 
 fn allow_and_deny_the_pointer(flags: &[&str]) {
-    let mut rig = Rig::start(dualsense(), flags);
-    rig.pad.input(&json!({"touchpads": touch(0)}));
+    let mut link = FeedLink::start(dualsense(), flags);
+    link.pad.input(&json!({"touchpads": touch(0)}));
     let mut desktop = Reader::named("Touchpad");
     // Each move is in the driver before this returns, and says whether the desktop got any event.
     let mut position = 0;
-    let mut moves_pointer = |rig: &mut Rig| {
+    let mut moves_pointer = |link: &mut FeedLink| {
         position = position % 60 + 1;
-        rig.pad.input(&json!({"touchpads": touch(position * 1024)}));
+        link.pad.input(&json!({"touchpads": touch(position * 1024)}));
         wait::until("X", i32::from(position) * 30, || desktop.axis(Abs::ABS_X));
         !desktop.drain().is_empty()
     };
 
-    assert!(!moves_pointer(&mut rig));
-    rig.set_keyboard("allow");
-    wait::until("it moves the pointer", true, || moves_pointer(&mut rig));
-    rig.set_keyboard("deny");
+    assert!(!moves_pointer(&mut link));
+    link.set_keyboard("allow");
+    wait::until("it moves the pointer", true, || moves_pointer(&mut link));
+    link.set_keyboard("deny");
     // This drains what was sent while it was allowed.
-    moves_pointer(&mut rig);
-    assert!(!moves_pointer(&mut rig));
+    moves_pointer(&mut link);
+    assert!(!moves_pointer(&mut link));
 }
 
 #[test]
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn a_touchpad_that_cannot_be_grabbed_stays_off() {
     let wrapper = with_only("null uinput uhid");
-    let mut rig = Rig::start_under(&wrapper, dualsense(), &[]);
-    let (pad, mut desktop) = (Reader::named(PAD), Reader::named("Touchpad"));
-    rig.pad.input(&json!({"buttons": [0, 16], "touchpads": touch(30000)}));
+    let mut link = FeedLink::start_under(&wrapper, dualsense(), &[]);
+    let pad = Reader::named(PAD);
+    let mut desktop = Reader::named("Touchpad");
+    link.pad.input(&json!({"buttons": [0, 16], "touchpads": touch(30000)}));
     wait::until("held", vec![KeyCode::BTN_SOUTH], || pad.held());
 
-    assert!(rig.consumer.message("touchpad of player 1 is off").contains("padlink doctor --fix"));
+    assert!(link.consumer.message("touchpad of player 1 is off").contains("padlink doctor --fix"));
     assert_eq!((desktop.drain(), desktop.held()), (vec![], vec![]));
 }
 
@@ -152,9 +154,9 @@ fn a_touchpad_that_cannot_be_grabbed_stays_off() {
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn any_pad_can_be_one_and_two_padlinks_do_not_collide() {
     let other_pad = json!({"id": "pro", "name": "Pro Controller", "gyro": true});
-    let _first = Rig::start(other_pad, &["--as", "dualsense"]);
+    let _first = FeedLink::start(other_pad, &["--as", "dualsense"]);
     wait::until("the first pad's nodes", 3, || nodes("uniq", FIRST_ADDRESS).len());
-    let _second = Rig::start(dualsense(), &[]);
+    let _second = FeedLink::start(dualsense(), &[]);
     wait::until("the second pad's nodes", 3, || nodes("uniq", "72:70:6c:00:01:01").len());
 }
 
@@ -162,14 +164,14 @@ fn any_pad_can_be_one_and_two_padlinks_do_not_collide() {
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn without_uhid_it_is_an_xbox_pad_unless_the_user_insists() {
     let wrapper = with_only("null uinput");
-    let rig = Rig::start_under(&wrapper, dualsense(), &[]);
-    let warning = rig.consumer.message("player 1 is an Xbox pad");
+    let link = FeedLink::start_under(&wrapper, dualsense(), &[]);
+    let warning = link.consumer.message("player 1 is an Xbox pad");
     assert!(warning.contains("gyro") && warning.contains("padlink doctor --fix"), "{warning}");
     Reader::named("X-Box 360 pad");
 
     let home = TempDir::new().unwrap();
-    for look in ["dualsense", "dualsense-bluetooth"] {
-        let node = node_command(home.path(), &["use", "--as", look]);
+    for pad_type in ["dualsense", "dualsense-bluetooth"] {
+        let node = node_command(home.path(), &["use", "--as", pad_type]);
         assert!(failure(&mut under(&wrapper, &node)).contains("/dev/uhid is missing"));
     }
 }
@@ -179,7 +181,7 @@ fn without_uhid_it_is_an_xbox_pad_unless_the_user_insists() {
 fn a_pad_that_lists_paddles_is_an_edge_on_bluetooth() {
     let elite = json!({"id": "elite", "name": "Elite", "axes": 6, "buttons": 22,
                        "supported_buttons": [0, 1, 2, 3, 12, 13, 14, 15]});
-    press_each_paddle(Rig::start(elite, ON_BLUETOOTH));
+    press_each_paddle(FeedLink::start(elite, ON_BLUETOOTH));
 }
 
 #[test]
@@ -187,15 +189,15 @@ fn a_pad_that_lists_paddles_is_an_edge_on_bluetooth() {
 fn an_edge_is_a_wired_edge_by_default() {
     let mut edge = dualsense();
     edge["product_id"] = json!(0x0df2);
-    press_each_paddle(Rig::start(edge, &[]));
+    press_each_paddle(FeedLink::start(edge, &[]));
 }
 
 /// SDL2 passes over a wired pad's hidraw node, because no USB device is behind it.
 #[test]
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn sdl2_reads_the_wired_one_through_evdev() {
-    let mut rig = Rig::start(dualsense(), &[]);
-    rig.pad.input(&json!({"buttons": [3]}));
+    let mut link = FeedLink::start(dualsense(), &[]);
+    link.pad.input(&json!({"buttons": [3]}));
     Reader::named(PAD);
     let evdev = nodes("name", PAD).remove(0);
     let mut game = Program::sdl2_game(&[&hidraw_node(FIRST_ADDRESS), &evdev]);
@@ -203,13 +205,13 @@ fn sdl2_reads_the_wired_one_through_evdev() {
     game.expect("buttons", [0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]);
 }
 
-fn press_each_paddle(mut rig: Rig) {
+fn press_each_paddle(mut link: FeedLink) {
     // The kernel's driver has taken it if it has a node for its sensors.
     Reader::named("DualSense Edge Wireless Controller Motion Sensors");
     let game = Game::start_at(&hidraw_node(FIRST_ADDRESS));
     // SDL's names for the right and left upper paddles, and then the lower ones.
     for (button, name) in [(12, "paddle1"), (13, "paddle2"), (14, "paddle3"), (15, "paddle4")] {
-        rig.pad.input(&json!({"buttons": [button]}));
+        link.pad.input(&json!({"buttons": [button]}));
         wait::until("what is held", [(name.to_owned(), 1)].into(), || game.named());
     }
 }

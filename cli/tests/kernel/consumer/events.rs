@@ -13,7 +13,7 @@ pub struct Reader(pub RawDevice);
 /// The event nodes whose sysfs `attribute` ends in `ending`.
 pub fn nodes(attribute: &str, ending: &str) -> Vec<PathBuf> {
     let node = |entry: fs::DirEntry| {
-        let name = entry.file_name().into_string().ok().filter(|it| it.starts_with("event"))?;
+        let name = entry.file_name().into_string().ok().filter(|name| name.starts_with("event"))?;
         let text = fs::read_to_string(entry.path().join("device").join(attribute)).ok()?;
         Some(Path::new("/dev/input").join(name))
             .filter(|node| text.trim_end().ends_with(ending) && node.exists())
@@ -43,7 +43,7 @@ impl Reader {
         while wait::readable(&self.0) {
             let waiting = self.0.fetch_events().unwrap();
             let before = events.len();
-            events.extend(waiting.map(|it| (it.event_type().0, it.code(), it.value())));
+            events.extend(waiting.map(|event| (event.event_type().0, event.code(), event.value())));
             events.retain(|event| !matches!(event, (0, ..) | (1, _, 2)));
             if events.len() == before {
                 break;

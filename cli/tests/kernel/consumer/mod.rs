@@ -3,6 +3,6 @@
 mod bluetooth;
 pub mod dualsense;
 pub mod events;
-pub mod rig;
+pub mod feed_link;
 pub mod sdl;
 mod wheel;

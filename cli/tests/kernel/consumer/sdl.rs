@@ -51,10 +51,13 @@ impl Game {
         // SAFETY: the joystick is open.
         unsafe {
             SDL_PumpEvents();
-            let axes = (0..SDL_GetNumJoystickAxes(stick)).map(|it| SDL_GetJoystickAxis(stick, it));
-            let hats = (0..SDL_GetNumJoystickHats(stick)).map(|it| SDL_GetJoystickHat(stick, it));
+            let axes =
+                (0..SDL_GetNumJoystickAxes(stick)).map(|index| SDL_GetJoystickAxis(stick, index));
+            let hats =
+                (0..SDL_GetNumJoystickHats(stick)).map(|index| SDL_GetJoystickHat(stick, index));
             let button_count = SDL_GetNumJoystickButtons(stick);
-            let held = (0..button_count).filter(|&it| SDL_GetJoystickButton(stick, it)).collect();
+            let held =
+                (0..button_count).filter(|&index| SDL_GetJoystickButton(stick, index)).collect();
             Controls { axes: axes.collect(), hats: hats.collect(), button_count, held }
         }
     }
@@ -94,11 +97,15 @@ impl Game {
     }
 
     pub fn finger(&self, slot: i32) -> Option<[f32; 2]> {
-        let (mut down, mut x, mut y) = (false, 0.0, 0.0);
+        let mut down = false;
+        let mut x = 0.0;
+        let mut y = 0.0;
         // SAFETY: each pointer is valid or null.
         unsafe {
             SDL_PumpEvents();
-            let (down, x, y) = (&raw mut down, &raw mut x, &raw mut y);
+            let down = &raw mut down;
+            let x = &raw mut x;
+            let y = &raw mut y;
             assert!(SDL_GetGamepadTouchpadFinger(self.pad, 0, slot, down, x, y, ptr::null_mut()));
         }
         down.then(|| [x, y].map(rounded))
@@ -140,7 +147,8 @@ impl Game {
                 is_wanted(CStr::from_ptr(SDL_GetJoystickPathForID(id)).to_str().unwrap())
             });
             if let [id] = ids[..] {
-                (self.joystick, self.pad) = (SDL_OpenJoystick(id), SDL_OpenGamepad(id));
+                self.joystick = SDL_OpenJoystick(id);
+                self.pad = SDL_OpenGamepad(id);
             }
             SDL_free(list.cast());
         }

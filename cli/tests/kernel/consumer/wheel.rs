@@ -6,12 +6,13 @@ use sdl3_sys::everything::{SDL_HAT_CENTERED, SDL_HAT_LEFTUP};
 use serde_json::json;
 
 use super::events::Reader;
-use super::rig::Rig;
+use super::feed_link::FeedLink;
 use super::sdl::{Controls, Game};
 use crate::wait;
 
 fn endless(kind: FFEffectKind) -> FFEffectData {
-    let (trigger, replay) = (FFTrigger::default(), FFReplay::default());
+    let trigger = FFTrigger::default();
+    let replay = FFReplay::default();
     FFEffectData { direction: 0x4000, trigger, replay, kind }
 }
 
@@ -20,14 +21,14 @@ fn endless(kind: FFEffectKind) -> FFEffectData {
 fn sdl_reads_every_control_at_its_own_index_and_all_16_bits() {
     let panel = json!({"id": "panel", "name": "Big\n\"panel\"", "device_type": 23, "vendor_id": 0x1209,
                        "product_id": 1, "axes": 200, "buttons": 200, "hats": 2});
-    let mut rig = Rig::start(panel, &[]);
+    let mut link = FeedLink::start(panel, &[]);
     let value = |index: u16| index * 2111 + 1;
     let values = |first, count| {
         (0..count)
-            .map(|it: u16| (it.to_string(), value(first + it).into()))
+            .map(|index: u16| (index.to_string(), value(first + index).into()))
             .collect::<serde_json::Map<_, _>>()
     };
-    rig.pad.input(&json!({"axes": values(0, 24), "sliders": values(24, 8), "povs": {"1": 31500},
+    link.pad.input(&json!({"axes": values(0, 24), "sliders": values(24, 8), "povs": {"1": 31500},
                           "buttons": [0, 15, 16, 78, 79]}));
     let node = Reader::named("Big panel");
     assert!(node.0.supported_ff().is_none() && node.0.supported_relative_axes().is_none());
@@ -43,7 +44,7 @@ fn sdl_reads_every_control_at_its_own_index_and_all_16_bits() {
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn pedals_without_buttons_are_a_joystick() {
     let pedals = json!({"id": "pedals", "name": "Pedals", "device_type": 20, "axes": 3});
-    let _rig = Rig::start(pedals, &[]);
+    let _rig = FeedLink::start(pedals, &[]);
     Reader::named("Pedals");
     assert_eq!(Game::start().controls().axes.len(), 3);
 }
@@ -53,10 +54,10 @@ fn pedals_without_buttons_are_a_joystick() {
 fn a_games_forces_reach_the_wheel() {
     let g29 = json!({"id": "g29", "name": "G29", "device_type": 22, "vendor_id": 0x046d,
                      "product_id": 0xc24f, "axes": 4, "buttons": 25, "hats": 1, "haptic": true});
-    let mut rig = Rig::start(g29, &[]);
+    let mut link = FeedLink::start(g29, &[]);
     let node = Reader::named("G29");
     // uinput shows the node a moment before it takes uploads. A press proves that it is ready.
-    rig.pad.input(&json!({"buttons": [0]}));
+    link.pad.input(&json!({"buttons": [0]}));
     wait::until("buttons held", 1, || node.held().len());
     let mut wheel = node.0;
 
@@ -64,7 +65,7 @@ fn a_games_forces_reach_the_wheel() {
     let push = endless(FFEffectKind::Constant { level: -32767, envelope });
     let mut push = wheel.upload_ff_effect(push).unwrap();
     push.play(1).unwrap();
-    assert_eq!(rig.effect(|it| it["force"].is_number())["force"], -32767);
+    assert_eq!(link.effect(|effect| effect["force"].is_number())["force"], -32767);
     drop(push);
 
     let axis = FFCondition {
@@ -78,12 +79,12 @@ fn a_games_forces_reach_the_wheel() {
     let spring = endless(FFEffectKind::Spring { condition: [axis; 2] });
     let mut spring = wheel.upload_ff_effect(spring).unwrap();
     spring.play(1).unwrap();
-    let played = rig.effect(|it| it["condition"] == true);
+    let played = link.effect(|effect| effect["condition"] == true);
     let fields =
         ["effect_type", "positive_coefficient", "negative_coefficient", "negative_saturation"];
     assert_eq!(fields.map(|field| played[field].as_i64()), [8, 2500, 5000, 5000].map(Some));
 
     assert!(wheel.supported_ff().unwrap().contains(FFEffectCode::FF_AUTOCENTER));
     wheel.set_ff_autocenter(40000).unwrap();
-    rig.effect(|it| it["auto_center"] == 40000);
+    link.effect(|effect| effect["auto_center"] == 40000);
 }

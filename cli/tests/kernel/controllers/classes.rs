@@ -1,7 +1,7 @@
 //! What the owner takes a device for.
 
+use super::device_file::DeviceFile;
 use super::evdev_node::EvdevNode;
-use super::rebuilt::DeviceFile;
 use crate::game::Game;
 use crate::nodes::Nodes;
 use crate::wait;
@@ -22,7 +22,9 @@ fn unlisted_pad() -> DeviceFile {
 fn classes(nodes: &Nodes) -> Vec<String> {
     let devices = nodes.owner_devices().into_iter();
     devices
-        .map(|it| format!("{}: {}", it["name"].as_str().unwrap(), it["class"].as_str().unwrap()))
+        .map(|device| {
+            format!("{}: {}", device["name"].as_str().unwrap(), device["class"].as_str().unwrap())
+        })
         .collect()
 }
 
@@ -32,7 +34,7 @@ fn a_keyboard_that_fakes_a_joystick_is_not_shared_when_it_is_plugged_in() {
     let nodes = Nodes::link(&["share"], &["use", "--print"]);
     let keyboard = DeviceFile::usb("Keys", [0x1d50, 3]).keys((1..128).chain(288..300));
     let power_keys = DeviceFile::usb("Keys System Control", [0x1d50, 3]).keys([116, 142, 314, 315]);
-    let _nodes = [keyboard, power_keys].map(|it| it.axes(&[0, 1], [0, 255, 128]).plug());
+    let _nodes = [keyboard, power_keys].map(|file| file.axes(&[0, 1], [0, 255, 128]).plug());
 
     // Nodes are judged in order, so once this one is shared, those have been turned down.
     let _pedals = pedals().plug();
@@ -49,8 +51,8 @@ fn devices_without_a_stick_or_without_buttons_are_the_same_whenever_they_are_plu
     let mut devices = Vec::from(files.each_ref().map(DeviceFile::plug));
     let nodes = Nodes::link(&["share"], &["use", "--print"]);
     let shared = || {
-        let fields = |it: serde_json::Value| {
-            ["name", "id", "class", "input"].map(|field| it[field].to_string())
+        let fields = |device: serde_json::Value| {
+            ["name", "id", "class", "input"].map(|field| device[field].to_string())
         };
         std::collections::BTreeSet::from_iter(nodes.owner_devices().into_iter().map(fields))
     };
@@ -104,7 +106,8 @@ fn a_pad_that_can_also_type_is_shared_without_its_keyboard_if_it_is_named() {
     let mut pad = unlisted_pad().keys(1..128).plug();
     let nodes = Nodes::link(&["share", "--device=workshop", "--class=workshop=gamepad"], &["use"]);
     nodes.owner.message("is shared without its keyboard");
-    let (game, copy) = (Game::start(1), EvdevNode::of_player(1));
+    let game = Game::start(1);
+    let copy = EvdevNode::of_player(1);
     pad.keys(&[KEY_A], true);
     pad.axes(&[(16, 1)]);
     wait::until("the game gets the D-pad", true, || game.holds("dpright"));

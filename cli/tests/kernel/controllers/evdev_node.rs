@@ -36,8 +36,9 @@ impl EvdevNode {
         let class = Path::new("/sys/class/input").join(self.path.file_name().unwrap());
         let name = fs::read(class.join("device/name")).unwrap();
         let axes = self.device.get_absinfo().unwrap();
-        let axes =
-            axes.map(|(code, it)| (code, it.minimum(), it.maximum(), it.flat(), it.resolution()));
+        let axes = axes.map(|(code, axis)| {
+            (code, axis.minimum(), axis.maximum(), axis.flat(), axis.resolution())
+        });
         format!("{:?}", (self.device.input_id(), name, self.keys(), Vec::from_iter(axes)))
     }
 
@@ -45,8 +46,8 @@ impl EvdevNode {
     #[track_caller]
     pub fn expect(&self, keys: &[u16], axes: &[(u16, i32)]) {
         wait::until("the keys and axes of the copy", (keys.to_vec(), axes.to_vec()), || {
-            let (down, values) =
-                (self.device.get_key_state().unwrap(), self.device.get_abs_state().unwrap());
+            let down = self.device.get_key_state().unwrap();
+            let values = self.device.get_abs_state().unwrap();
             let value = |&(code, _): &(u16, i32)| (code, values[usize::from(code)].value);
             (down.iter().map(|key| key.0).collect(), axes.iter().map(value).collect())
         });

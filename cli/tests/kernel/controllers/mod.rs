@@ -1,12 +1,12 @@
 //! Controllers of every shape, from the owner's evdev node to the game's.
 
+mod device_file;
 mod evdev_node;
-mod rebuilt;
 
 mod classes;
-mod copies;
+mod extra_buttons;
+mod passthrough;
 mod rest;
 mod rules;
 mod saved;
-mod spares;
 mod torque;

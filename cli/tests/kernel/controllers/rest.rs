@@ -1,11 +1,11 @@
-//! What a game sees while the owner is not heard.
+//! What a game sees while no input arrives from the owner.
 
 use rustix::process::Signal;
 use tempfile::TempDir;
 
 use super::classes::pedals;
+use super::device_file::DeviceFile;
 use super::evdev_node::EvdevNode;
-use super::rebuilt::DeviceFile;
 use crate::nodes::Nodes;
 use crate::support::Node;
 
@@ -21,7 +21,7 @@ fn a_stick_centres_and_its_trigger_lets_go_but_its_throttle_and_switches_stay() 
     stick.keys(&[288], true);
     copy.expect(&[288, 303], &[(0, 1000), (6, 40)]);
 
-    in_a_dropout(&nodes.owner, || copy.expect(&[303], &[(0, 512), (6, 40)]));
+    during_dropout(&nodes.owner, || copy.expect(&[303], &[(0, 512), (6, 40)]));
     copy.expect(&[288, 303], &[(0, 1000), (6, 40)]);
 }
 
@@ -37,10 +37,10 @@ fn a_pedal_that_is_down_when_the_link_comes_up_is_let_up_in_a_dropout() {
     owner.pair_with(&mut consumer);
     let copy = EvdevNode::of_player(1);
     copy.expect(&[], &[(0, 0), (1, 4095), (2, 0)]);
-    in_a_dropout(&owner, || copy.expect(&[], &[(0, 0), (1, 0), (2, 0)]));
+    during_dropout(&owner, || copy.expect(&[], &[(0, 0), (1, 0), (2, 0)]));
 }
 
-fn in_a_dropout(owner: &Node, check: impl FnOnce()) {
+fn during_dropout(owner: &Node, check: impl FnOnce()) {
     owner.signal(Signal::STOP);
     check();
     owner.signal(Signal::CONT);

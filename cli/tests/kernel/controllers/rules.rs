@@ -3,17 +3,17 @@
 use std::process::Command;
 
 use super::classes::pedals;
+use super::device_file::DeviceFile;
 use super::evdev_node::EvdevNode;
-use super::rebuilt::DeviceFile;
-use super::spares::pad_with_spares;
+use super::extra_buttons::pad_with_extra_buttons;
 use crate::nodes::Nodes;
-use crate::user::{InstalledRules, has_udev, settle};
+use crate::user::{InstalledRules, has_udev, udev_settle};
 
-/// Whether the person at the computer is given the device, as it is plugged in.
-fn is_given_to_the_seat(file: &DeviceFile) -> bool {
+/// Whether udev gives the logged-in user access to the device when it is plugged in.
+fn has_uaccess_tag(file: &DeviceFile) -> bool {
     let mut device = file.plug();
     let path = device.path();
-    settle();
+    udev_settle();
     let output = Command::new("udevadm").args(["info", "-q", "property"]).arg(path).output();
     String::from_utf8_lossy(&output.unwrap().stdout).contains(":uaccess:")
 }
@@ -24,14 +24,14 @@ fn they_open_pedals_but_no_keyboard_and_keep_a_share_button_from_being_a_key() {
     if !has_udev() {
         return;
     }
-    assert!(!is_given_to_the_seat(&pedals()));
+    assert!(!has_uaccess_tag(&pedals()));
     // Let udevd finish with the unplugged pedals before its rules change.
-    settle();
+    udev_settle();
     let _rules = InstalledRules::new();
-    assert!(is_given_to_the_seat(&pedals()));
-    assert!(!is_given_to_the_seat(&pedals().keys(1..128)));
+    assert!(has_uaccess_tag(&pedals()));
+    assert!(!has_uaccess_tag(&pedals().keys(1..128)));
 
-    let _pad = pad_with_spares().plug();
+    let _pad = pad_with_extra_buttons().plug();
     let _nodes = Nodes::share_and_use();
     assert_eq!(EvdevNode::of_player(1).udev_classes(), ["JOYSTICK"]);
 }

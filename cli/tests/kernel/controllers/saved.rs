@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::rebuilt::DeviceFile;
+use super::device_file::DeviceFile;
 use crate::dualsense::{ADDRESS, DualSense};
 use crate::support::{failure, padlink};
 use crate::uhid::hidraw_node;
@@ -27,7 +27,8 @@ fn saved(home: &TempDir) -> String {
 #[test]
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn a_device_that_is_rebuilt_from_its_file_saves_as_the_same_file() {
-    let (home, mut yoke) = (TempDir::new().unwrap(), DeviceFile::fixture().plug());
+    let home = TempDir::new().unwrap();
+    let mut yoke = DeviceFile::fixture().plug();
     yoke.path();
     assert!(saving(&home).output().unwrap().status.success());
     let parsed = |text: &str| {
@@ -42,14 +43,15 @@ fn a_device_that_is_rebuilt_from_its_file_saves_as_the_same_file() {
 #[test]
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn the_file_has_the_hid_descriptor_and_no_serial() {
-    let (home, _pad) = (TempDir::new().unwrap(), DualSense::plug());
+    let home = TempDir::new().unwrap();
+    let _pad = DualSense::plug();
     hidraw_node(ADDRESS);
     // It is saved before the effects are played, and those take a while.
-    let mut trial = saving(&home).stderr(Stdio::piped()).spawn().unwrap();
-    let mut messages = BufReader::new(trial.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let mut child = saving(&home).stderr(Stdio::piped()).spawn().unwrap();
+    let mut messages = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     assert!(messages.any(|line| line.starts_with("Saved the description")));
-    trial.kill().unwrap();
-    trial.wait().unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
     let text = saved(&home);
     assert!(text.contains("\"hid_descriptor\": \"0501") && text.contains("0ce6"), "{text}");
     assert!(!text.contains(ADDRESS) && !text.contains("uniq"), "{text}");
@@ -58,8 +60,8 @@ fn the_file_has_the_hid_descriptor_and_no_serial() {
 #[test]
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn a_device_that_is_taken_for_no_controller_is_saved_if_it_is_named() {
-    let (home, file) =
-        (TempDir::new().unwrap(), DeviceFile::usb("Odd One", [0x1d50, 9]).keys([30, 288]));
+    let home = TempDir::new().unwrap();
+    let file = DeviceFile::usb("Odd One", [0x1d50, 9]).keys([30, 288]);
     let mut device = file.plug();
     device.path();
     assert!(failure(&mut saving(&home)).contains("name it with --device"));

@@ -20,7 +20,8 @@ fn identify_and_full_rumble_use_at_most_a_quarter_of_a_wheel_s_torque() {
     assert!(wheel.peak_torque() <= A_QUARTER, "identify gave {}", wheel.peak_torque());
 
     let kind = FFEffectKind::Rumble { strong_magnitude: u16::MAX, weak_magnitude: u16::MAX };
-    let (trigger, replay) = (FFTrigger::default(), FFReplay::default());
+    let trigger = FFTrigger::default();
+    let replay = FFReplay::default();
     let mut rumble =
         copy.device.upload_ff_effect(FFEffectData { direction: 0, trigger, replay, kind }).unwrap();
     rumble.play(1).unwrap();

@@ -21,7 +21,7 @@ fn count(directory: &str) -> usize {
     fs::read_dir(directory).unwrap().count()
 }
 
-fn holdings(nodes: &Nodes) -> [(&'static str, usize); 6] {
+fn resource_counts(nodes: &Nodes) -> [(&'static str, usize); 6] {
     let of = |node: &Node, what| count(&format!("/proc/{}/{what}", node.child.id()));
     [
         ("input devices", count("/sys/class/input")),
@@ -34,7 +34,7 @@ fn holdings(nodes: &Nodes) -> [(&'static str, usize); 6] {
 }
 
 /// Waits for a device that has `flag`, and gives it an effect so that its writer starts.
-fn arrives(nodes: &mut Nodes, flag: &str, effect: &serde_json::Value) {
+fn wait_for_device_and_play(nodes: &mut Nodes, flag: &str, effect: &serde_json::Value) {
     let device = loop {
         let device = nodes.consumer.next("device_added")["device"].take();
         if device[flag] == true {
@@ -47,19 +47,23 @@ fn arrives(nodes: &mut Nodes, flag: &str, effect: &serde_json::Value) {
 fn round(nodes: &mut Nodes) {
     let rumble = json!({"kind": "vibration", "left": 40000, "gain": 255});
     let pad = DualSense::plug();
-    arrives(nodes, "touchpad", &rumble);
+    wait_for_device_and_play(nodes, "touchpad", &rumble);
     drop(pad);
     nodes.consumer.next("device_removed");
 
     let wheel = Wheel::plug();
-    arrives(nodes, "haptic", &json!({"kind": "wheel", "directional": true, "force": 9000}));
+    wait_for_device_and_play(
+        nodes,
+        "haptic",
+        &json!({"kind": "wheel", "directional": true, "force": 9000}),
+    );
     wait::until("the wheel is pushed", false, || wheel.playing().is_empty());
     drop(wheel);
     nodes.consumer.next("device_removed");
 
     for _ in 2..ROUND {
         let pad = Xbox::plug();
-        arrives(nodes, "rumble", &rumble);
+        wait_for_device_and_play(nodes, "rumble", &rumble);
         pad.press(KeyCode::BTN_SOUTH, true);
         drop(pad);
         nodes.consumer.next("device_removed");
@@ -73,10 +77,14 @@ fn two_hundred_plug_cycles_leak_no_device_thread_or_descriptor() {
     let mut nodes = Nodes::share_and_use();
     // The consumer keeps a pad for each player whose device may come back.
     round(&mut nodes);
-    let first = holdings(&nodes);
+    let first = resource_counts(&nodes);
     (1..CYCLES / ROUND).for_each(|_| round(&mut nodes));
     wait::until("what has grown", vec![], || {
-        holdings(&nodes).into_iter().zip(first).filter(|(now, first)| now.1 > first.1).collect()
+        resource_counts(&nodes)
+            .into_iter()
+            .zip(first)
+            .filter(|(now, first)| now.1 > first.1)
+            .collect()
     });
 
     nodes.owner.terminate();

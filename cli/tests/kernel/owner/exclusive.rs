@@ -14,7 +14,8 @@ fn exclusive() -> Nodes {
 }
 
 fn claim(nodes: &Nodes, product_id: u16) -> Value {
-    let device = nodes.owner_devices().into_iter().find(|it| it["product_id"] == product_id);
+    let device =
+        nodes.owner_devices().into_iter().find(|device| device["product_id"] == product_id);
     device.unwrap()["exclusive"].take()
 }
 
@@ -26,7 +27,8 @@ fn expect_first_button(nodes: &Nodes) {
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn a_pad_is_hidden_here_for_as_long_as_it_is_shared() {
     let pad = Xbox::plug();
-    let (mut local, mut nodes) = (Reader::named("X-Box 360 pad"), exclusive());
+    let mut local = Reader::named("X-Box 360 pad");
+    let mut nodes = exclusive();
     assert_eq!(claim(&nodes, 0x028e), json!({"hidden": "yes", "reason": null}));
     pad.press(KeyCode::BTN_SOUTH, true);
     expect_first_button(&nodes);
@@ -40,11 +42,13 @@ fn a_pad_is_hidden_here_for_as_long_as_it_is_shared() {
 #[test]
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn status_tells_of_another_program_s_grab_and_of_hidraw() {
-    let (_taken, pad) = (Xbox::plug(), DualSense::plug());
+    let _taken = Xbox::plug();
+    let pad = DualSense::plug();
     let mut other_program = Reader::named("X-Box 360 pad");
     other_program.0.grab().unwrap();
     wait::until("the pad's nodes", 3, || nodes("uniq", ADDRESS).len());
-    let (mut local, nodes) = (Reader::named("Wireless Controller"), exclusive());
+    let mut local = Reader::named("Wireless Controller");
+    let nodes = exclusive();
 
     for (product_id, hidden, cause) in
         [(0x028e, "no", "another program"), (0x0ce6, "partly", "hidraw")]

@@ -3,5 +3,5 @@
 mod cycles;
 mod dualsense;
 mod exclusive;
-mod trial;
+mod hardware_test;
 mod wheel;

@@ -18,7 +18,8 @@ fn virtual_wheel() -> std::path::PathBuf {
 }
 
 fn endless(kind: FFEffectKind) -> FFEffectData {
-    let (trigger, replay) = (FFTrigger::default(), FFReplay::default());
+    let trigger = FFTrigger::default();
+    let replay = FFReplay::default();
     FFEffectData { direction: FROM_THE_SIDE, trigger, replay, kind }
 }
 
@@ -68,7 +69,7 @@ fn its_axes_arrive_at_16_bits_and_a_game_s_forces_come_back() {
     wait::until("where the pedals rest", vec![0, 32767, 32767, 32767], || game.controls().axes);
     for axes in [[0, 1, 2, 3], [12345, 54321, 32767, 65534], [12346, 54320, 32769, 65535]] {
         wheel.report(axes, true);
-        let signed = axes.map(|it: u16| it.wrapping_sub(32768).cast_signed()).to_vec();
+        let signed = axes.map(|value: u16| value.wrapping_sub(32768).cast_signed()).to_vec();
         wait::until("axes", signed, || game.controls().axes);
     }
     assert_eq!(game.controls().held, [0]);
@@ -117,7 +118,7 @@ fn an_unplug_in_mid_force_is_harmless() {
         nodes.consumer.write_line(json!({"id": id, "effect": wave}));
         for side in [1, -1] {
             wait::until("it is pushed to each side", true, || {
-                pushes(&wheel).iter().any(|it| it.0.signum() == side)
+                pushes(&wheel).iter().any(|push| push.0.signum() == side)
             });
         }
         drop(wheel);

@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream, UdpSocket};
 use std::process::Command;
 use std::thread;
 
-use super::world::Site;
+use super::topology::Site;
 
 /// The port that PCP and NAT-PMP grant, whichever was asked for.
 pub const GRANTED: u16 = 40_000;
@@ -20,8 +20,9 @@ pub enum Protocol {
 
 /// Serves until the tests end.
 pub fn serve(site: &Site, protocol: Protocol) {
-    let (inside, outside) = (site.gateway.parse().unwrap(), site.public.parse().unwrap());
-    site.router.within(|| match protocol {
+    let inside = site.gateway.parse().unwrap();
+    let outside = site.public.parse().unwrap();
+    site.router.run_inside(|| match protocol {
         Protocol::Upnp => serve_upnp(inside, outside),
         _ => serve_pcp(inside, outside, protocol),
     });
@@ -45,7 +46,8 @@ fn answer_each(socket: UdpSocket, answer: impl Fn(&[u8], SocketAddr) -> Vec<u8> 
 /// RFC 6887 and RFC 6886.
 fn serve_pcp(inside: Ipv4Addr, outside: Ipv4Addr, protocol: Protocol) {
     answer_each(UdpSocket::bind((inside, 5351)).unwrap(), move |request, from| {
-        let (epoch, granted) = ([0, 0, 0, 1], GRANTED.to_be_bytes());
+        let epoch = [0, 0, 0, 1];
+        let granted = GRANTED.to_be_bytes();
         let grant = |at: usize| {
             forward(
                 GRANTED,
@@ -55,7 +57,8 @@ fn serve_pcp(inside: Ipv4Addr, outside: Ipv4Addr, protocol: Protocol) {
         match (request[0], request[1]) {
             (2, 1) if protocol == Protocol::Pcp => {
                 grant(40);
-                let (lifetime, echo) = (&request[4..8], &request[24..42]);
+                let lifetime = &request[4..8];
+                let echo = &request[24..42];
                 let address = outside.to_ipv6_mapped().octets();
                 [&[2, 0x81, 0, 0], lifetime, &epoch, &[0; 12], echo, &granted, &address].concat()
             }
@@ -87,7 +90,8 @@ fn serve_upnp(inside: Ipv4Addr, outside: Ipv4Addr) {
 }
 
 fn read_request(stream: &TcpStream) -> String {
-    let (mut stream, mut request) = (BufReader::new(stream), String::new());
+    let mut stream = BufReader::new(stream);
+    let mut request = String::new();
     while stream.read_line(&mut request).unwrap() > "\r\n".len() {}
     let head = request.to_lowercase();
     let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
@@ -97,7 +101,8 @@ fn read_request(stream: &TcpStream) -> String {
 
 fn upnp_document(request: &str, outside: Ipv4Addr) -> String {
     let tag = |name: &str, inner: &str| format!("<{name}>{inner}</{name}>");
-    let nest = |path: &str, inner: String| path.rsplit('/').fold(inner, |it, name| tag(name, &it));
+    let nest =
+        |path: &str, inner: String| path.rsplit('/').fold(inner, |xml, name| tag(name, &xml));
     let field = |name: &str| request.split(&format!("<{name}>")).nth(1)?.split('<').next();
     if request.starts_with("GET /root") {
         let urls = tag("SCPDURL", "/actions") + &tag("controlURL", "/control");

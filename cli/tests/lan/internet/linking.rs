@@ -1,24 +1,26 @@
+//! Linking by code through each kind of NAT.
+
 use super::gateway::{self, Protocol};
 use super::servers::Relay;
-use super::session::Apart;
-use super::world::Nat::{Cone, Symmetric};
+use super::session::TwoSites;
+use super::topology::Nat::{Cone, Symmetric};
 
 #[test]
 #[ignore = "needs root for network namespaces: run ci/namespaces"]
 fn cone_to_cone_ends_direct() {
-    let apart = Apart::new(Cone, Cone, Relay::Plain);
-    let mut session = apart.pair();
-    session.reach("direct");
+    let sites = TwoSites::new(Cone, Cone, Relay::Plain);
+    let mut session = sites.pair();
+    session.wait_for_path("direct");
     session.play(1);
-    let peer = &apart.office.ask(&["status"])["peers"][0];
+    let peer = &sites.office.json(&["status"])["peers"][0];
     assert_eq!((&peer["path"], &peer["internet"]), (&"direct".into(), &true.into()));
 }
 
 #[test]
 #[ignore = "needs root for network namespaces: run ci/namespaces"]
 fn symmetric_to_symmetric_plays_over_the_relay_and_says_goodbye_there() {
-    let apart = Apart::new(Symmetric, Symmetric, Relay::Plain);
-    let mut session = apart.pair();
+    let sites = TwoSites::new(Symmetric, Symmetric, Relay::Plain);
+    let mut session = sites.pair();
     (1..20).for_each(|button| session.play(button));
     assert_eq!(session.path, "relay");
     session.owner.terminate();
@@ -28,53 +30,54 @@ fn symmetric_to_symmetric_plays_over_the_relay_and_says_goodbye_there() {
 #[test]
 #[ignore = "needs root for network namespaces: run ci/namespaces"]
 fn with_the_relay_down_the_call_in_the_dht_connects() {
-    assert_eq!(Apart::new(Cone, Cone, Relay::Down).pair().path, "direct");
+    assert_eq!(TwoSites::new(Cone, Cone, Relay::Down).pair().path, "direct");
 }
 
 #[test]
 #[ignore = "needs root for network namespaces: run ci/namespaces"]
 fn a_relay_over_tls_is_used_only_once_its_authority_is_trusted() {
-    let apart = Apart::new(Symmetric, Symmetric, Relay::Tls);
-    let servers = &apart.world.servers;
-    let untrusted = &apart.den.ask(&["netcheck"])["relays"][0];
+    let sites = TwoSites::new(Symmetric, Symmetric, Relay::Tls);
+    let servers = &sites.topology.servers;
+    let untrusted = &sites.den.json(&["netcheck"])["relays"][0];
     assert!(untrusted["error"].as_str().unwrap().contains("certificate"), "{untrusted}");
 
-    for computer in [&apart.den, &apart.office] {
-        computer.set(&(servers.settings() + &servers.trust()));
+    for computer in [&sites.den, &sites.office] {
+        computer.write_settings(&(servers.settings() + &servers.trust()));
     }
-    assert_eq!(apart.pair().path, "relay");
+    assert_eq!(sites.pair().path, "relay");
 }
 
 #[test]
 #[ignore = "needs root for network namespaces: run ci/namespaces"]
 fn a_forwarded_port_takes_symmetric_to_symmetric_direct() {
-    let apart = Apart::new(Symmetric, Symmetric, Relay::Plain);
-    gateway::serve(&apart.home, Protocol::Pcp);
-    let mut session = apart.pair();
-    session.reach("direct");
+    let sites = TwoSites::new(Symmetric, Symmetric, Relay::Plain);
+    gateway::serve(&sites.home, Protocol::Pcp);
+    let mut session = sites.pair();
+    session.wait_for_path("direct");
     session.play(1);
 }
 
 #[test]
 #[ignore = "needs root for network namespaces: run ci/namespaces"]
 fn a_port_collision_takes_symmetric_to_cone_direct() {
-    let apart = Apart::new(Symmetric, Cone, Relay::Plain);
-    let mut session = apart.pair();
-    session.reach("direct");
+    let sites = TwoSites::new(Symmetric, Cone, Relay::Plain);
+    let mut session = sites.pair();
+    session.wait_for_path("direct");
     session.play(1);
 }
 
 #[test]
 #[ignore = "needs root for network namespaces: run ci/namespaces"]
 fn running_nodes_pair_by_a_code_but_not_by_their_own() {
-    let Apart { den, office, .. } = &Apart::new(Cone, Cone, Relay::Plain);
-    let (mut owner, mut consumer) = (den.start(&["share"]), office.start(&["use"]));
-    let shown = den.ask(&["pair", "--internet"]);
-    assert_eq!(shown["code"], den.ask(&["status"])["code"]);
+    let TwoSites { den, office, .. } = &TwoSites::new(Cone, Cone, Relay::Plain);
+    let mut owner = den.start(&["share"]);
+    let mut consumer = office.start(&["use"]);
+    let shown = den.json(&["pair", "--internet"]);
+    assert_eq!(shown["code"], den.json(&["status"])["code"]);
     let code = shown["code"].as_str().unwrap();
 
-    den.ask(&["pair", code]);
+    den.json(&["pair", code]);
     owner.message("this computer's own code");
-    office.ask(&["pair", code]);
+    office.json(&["pair", code]);
     owner.pair_with(&mut consumer);
 }

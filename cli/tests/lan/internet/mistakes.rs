@@ -1,13 +1,15 @@
+//! Codes that are expired, cut short or mistyped.
+
 use super::servers::Relay;
-use super::session::Apart;
-use super::world::Nat::Cone;
+use super::session::TwoSites;
+use super::topology::Nat::Cone;
 use crate::computer::Computer;
 
 #[test]
 #[ignore = "needs root for network namespaces: run ci/namespaces"]
 fn an_expired_code_fails_and_a_cut_one_is_misuse() {
     let office = Computer::new("office");
-    office.set("stun_servers = []\nrelays = []\ndht_routers = []");
+    office.write_settings("stun_servers = []\nrelays = []\ndht_routers = []");
     let from_1970 = format!("04{}", "0".repeat(43));
     for (code, status, cause) in [(&*from_1970, 1, "clocks"), (&from_1970[..40], 2, "this has 40")]
     {
@@ -20,7 +22,7 @@ fn an_expired_code_fails_and_a_cut_one_is_misuse() {
 #[test]
 #[ignore = "needs root for network namespaces: run ci/namespaces"]
 fn a_mistyped_code_is_suspected_and_a_script_gives_up() {
-    let Apart { den, office, .. } = &Apart::new(Cone, Cone, Relay::Plain);
+    let TwoSites { den, office, .. } = &TwoSites::new(Cone, Cone, Relay::Plain);
     let owner = den.start(&["share", "--internet"]);
     let mut code = owner.next("code")["code"].as_str().unwrap().to_owned();
     // This symbol is in the fingerprint, so not even the address in the code leads to a link.

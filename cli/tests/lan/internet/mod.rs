@@ -8,4 +8,4 @@ mod privacy;
 mod recovery;
 mod servers;
 mod session;
-mod world;
+mod topology;

@@ -42,11 +42,11 @@ impl Servers {
         host.run(&format!("ip address add {DHT_ADDRESS}/32 dev wan"));
         let files = TempDir::new().unwrap();
         let stun = start_stun(&host, &files);
-        let dht = host.within(|| Testnet::builder(DHT_NODES).bind_address(DHT_ADDRESS).build());
+        let dht = host.run_inside(|| Testnet::builder(DHT_NODES).bind_address(DHT_ADDRESS).build());
         let dht = dht.unwrap();
         let mut servers = Self { relay, relay_process: None, _stun: stun, dht, files, host };
         if relay == Relay::Tls {
-            servers.certify();
+            servers.make_certificates();
         }
         if relay != Relay::Down {
             servers.start_relay();
@@ -87,10 +87,10 @@ impl Servers {
         std::fs::write(self.files.path().join("relay.toml"), config).unwrap();
         self.relay_process = Some(spawn(&self.host, &self.files, RELAY_SERVER, "-c relay.toml"));
         let listens = || TcpStream::connect((ADDRESS, port)).is_ok();
-        self.host.within(|| wait_until("the relay (see ci/relay-server/build)", listens));
+        self.host.run_inside(|| wait_until("the relay (see ci/relay-server/build)", listens));
     }
 
-    fn certify(&self) {
+    fn make_certificates(&self) {
         let new = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2";
         let authority = format!("{new} -subj /CN=authority -keyout ca.key -out ca.pem");
         let relay = format!(
@@ -109,7 +109,7 @@ fn start_stun(host: &Computer, files: &TempDir) -> Daemon {
          --log-file stdout --pidfile pid --db db"
     );
     let coturn = spawn(host, files, "turnserver", &args);
-    host.within(|| {
+    host.run_inside(|| {
         for server in [ADDRESS, SECOND_ADDRESS] {
             let socket = UdpSocket::bind((ADDRESS, 0)).unwrap();
             socket.set_read_timeout(Some(Duration::from_millis(50))).unwrap();

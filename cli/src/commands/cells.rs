@@ -1,0 +1,49 @@
+//! Table cells for the parts of a [`Report`], shared by `status`, `peers` and `watch`. A peer's
+//! text is not escaped here.
+
+use padlink_link::{Path, Placement};
+
+use crate::control::{DeviceReport, PeerReport, Report};
+use crate::output::describe_path;
+
+pub(crate) const NO_PEERS: &str = "No paired computers.";
+pub(crate) const NO_DEVICES: &str =
+    "No devices yet. Plug a pad into a computer that runs `padlink share`.";
+
+/// Why a peer has no delay or loss to show.
+pub(crate) fn link_problem(peer: &PeerReport) -> Option<&'static str> {
+    let Some(link) = &peer.link else { return Some("not linked") };
+    (!link.heard && link.path == Path::Direct).then_some("direct, but no UDP arrives")
+}
+
+pub(crate) fn path(peer: &PeerReport) -> &'static str {
+    link_problem(peer)
+        .or(peer.link.as_ref().map(|link| describe_path(link.path)))
+        .unwrap_or_default()
+}
+
+pub(crate) fn owner(report: &Report, device: &DeviceReport) -> String {
+    device.peer.map_or("here".into(), |peer| report.name_of(peer))
+}
+
+pub(crate) fn battery(device: &DeviceReport) -> String {
+    let level = device.battery_percent.map(|percent| format!("{percent}%"));
+    Vec::from_iter(level.into_iter().chain(device.charging.then(|| "charging".into()))).join(", ")
+}
+
+pub(crate) fn player(report: &Report, device: &DeviceReport) -> String {
+    match device.placement {
+        Some(Placement::Seated(player)) => player.number().to_string(),
+        Some(Placement::Waiting) => "waiting".into(),
+        Some(Placement::Offline) => "offline".into(),
+        Some(_) => "none".into(),
+        None if device.consumers.is_empty() => "unused".into(),
+        None => {
+            let at = device.consumers.iter().map(|consumer| {
+                let number = consumer.player.map(|number| format!("{number} ")).unwrap_or_default();
+                format!("{number}at {}", report.name_of(consumer.peer))
+            });
+            at.collect::<Vec<_>>().join(", ")
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The command line, with one module for each subcommand.
+//!
+//! `share`, `use` and `up` all run the node, so they are in [`crate::daemon`].
+
+mod assign;
+mod cells;
+mod decode;
+mod demo;
+mod device_stream;
+mod devices;
+mod doctor;
+mod drpc;
+mod help;
+mod identify;
+mod identity;
+mod import;
+mod netcheck;
+mod pair;
+mod peers;
+mod record;
+mod service;
+mod status;
+mod watch;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{FromArgMatches, Parser, Subcommand};
+
+use crate::daemon::{self, Role};
+use crate::home::Home;
+use crate::output::{Format, log};
+
+/// Plug a controller into one computer and play on another
+#[derive(Parser)]
+#[command(name = "padlink", version)]
+pub(crate) struct Cli {
+    /// Keep the identity and pairings in this directory
+    #[arg(long, global = true, env = "PADLINK_HOME", value_name = "DIR")]
+    #[arg(help_heading = "Every command")]
+    home: Option<PathBuf>,
+    /// Log details to standard error
+    #[arg(short, long, global = true, help_heading = "Every command")]
+    verbose: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Watch two nodes pair, play and rumble, with no hardware or set-up
+    Demo(demo::Args),
+    /// Offer this computer's gamepads to another
+    Share(daemon::Args),
+    /// Play here with another computer's gamepads
+    Use(daemon::Args),
+    /// Both share and use
+    Up(daemon::Args),
+    /// Show every link and device live, and answer pairing prompts
+    Watch,
+    /// Let a new computer pair with the running node
+    Pair(pair::Args),
+    /// Show each peer's delay and loss, and each device's player and battery
+    Status(Format),
+    /// List the devices that are shared from here and with here, or test this computer's
+    Devices(devices::Args),
+    /// List paired computers, or rename, revoke or limit one
+    Peers(peers::Args),
+    /// Show or change which player a gamepad is
+    Assign(assign::Args),
+    /// Buzz a gamepad, to tell which one it is
+    Identify(identify::Args),
+    Record(record::Args),
+    Doctor(doctor::Args),
+    Netcheck(netcheck::Args),
+    Service(service::Args),
+    Identity(identity::Args),
+    Import(import::Args),
+    Decode(decode::Args),
+    Drpc(drpc::Args),
+    #[command(flatten)]
+    Help(help::Command),
+}
+
+impl Cli {
+    /// Parses the program's arguments. It exits on a usage error, and after `--help`.
+    pub(crate) fn from_process_args() -> Self {
+        Self::from_arg_matches(&help::command().get_matches()).unwrap_or_else(|error| error.exit())
+    }
+
+    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
+        log::start(self.verbose)?;
+        let home = || Home::locate(self.home.clone());
+        match &self.command {
+            Command::Demo(args) => block_on(demo::run(args)),
+            Command::Share(args) => block_on(daemon::run(&home()?, Role::Owner, args)),
+            Command::Use(args) => block_on(daemon::run(&home()?, Role::Consumer, args)),
+            Command::Up(args) => block_on(daemon::run(&home()?, Role::Both, args)),
+            Command::Watch => block_on(watch::run(&home()?)),
+            Command::Pair(args) => block_on(pair::run(&home()?, args)),
+            Command::Status(format) => block_on(status::run(&home()?, *format)),
+            Command::Devices(args) => block_on(devices::run(&home()?, args)),
+            Command::Peers(args) => block_on(peers::run(&home()?, args)),
+            Command::Assign(args) => block_on(assign::run(&home()?, args)),
+            Command::Identify(args) => block_on(identify::run(&home()?, args)),
+            Command::Record(args) => block_on(record::run(&home()?, args)),
+            Command::Doctor(args) => block_on(doctor::run(&home()?, args)),
+            Command::Netcheck(args) => block_on(netcheck::run(&home()?, args)),
+            Command::Service(args) => block_on(service::run(&home()?, args)),
+            Command::Identity(args) => identity::run(&home()?, args),
+            Command::Import(args) => import::run(&home()?, args),
+            Command::Decode(args) => decode::run(args),
+            Command::Drpc(args) => block_on(drpc::run(&home()?, args)),
+            Command::Help(command) => help::run(command),
+        }
+    }
+}
+
+fn block_on(work: impl Future<Output = anyhow::Result<ExitCode>>) -> anyhow::Result<ExitCode> {
+    #[cfg(windows)]
+    padlink_hw::system::use_precise_timers();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(work);
+    // A name lookup that is still waiting must not hold up the exit.
+    runtime.shutdown_background();
+    result
+}

@@ -1,0 +1,120 @@
+//! `padlink pair`: opens pairing, and stands in for the terminal of a node that has none.
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use padlink_link::Sas;
+
+use crate::control::{Client, PairingEvent, Request, Response, unexpected_response};
+use crate::daemon::parse_peer;
+use crate::home::Home;
+use crate::output::{
+    Format, PROMPT_WITHDRAWN, awaiting_approval, pairing_question, print, printable, with_progress,
+};
+use crate::stdin::{discard_pending_input, is_yes, read_lines};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// A computer to dial: a name, host[:port] or its code [default: wait to be called]
+    peer: Vec<String>,
+    /// Show a code that works from anywhere. The node then uses the internet until it stops
+    #[arg(long)]
+    internet: bool,
+    /// Stay to show the code and take the answer [default on a terminal, without --json]
+    #[arg(long)]
+    wait: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub(super) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
+    let dial = parse_peer(&args.peer).map(|peer| peer.to_string());
+    let mut client = Client::connect(home).await?;
+    let response =
+        client.request(&Request::Pair { dial: dial.clone(), internet: args.internet }).await?;
+    let Response::PairingOpen { seconds } = response else { return unexpected_response() };
+    args.format.show(&response, &format!("Pairing is open for {} minutes.", seconds / 60))?;
+    if !args.wait && (args.format.json || !io::stdin().is_terminal()) {
+        if args.internet {
+            show_code(client, args.format).await?;
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
+    let result =
+        tokio::time::timeout(Duration::from_secs(seconds), wait_for_pairing(client, dial, args))
+            .await;
+    result.ok().context("nobody paired in time. Run `padlink pair` again")?
+}
+
+async fn show_code(mut client: Client, format: Format) -> anyhow::Result<()> {
+    loop {
+        if let Response::News(event) = &with_progress("Making a code", client.receive()).await?
+            && let PairingEvent::Code(invitation) = event
+        {
+            return format.show(event, &invitation.to_text(io::stdout().is_terminal()));
+        }
+    }
+}
+
+async fn wait_for_pairing(
+    mut client: Client,
+    dial: Option<String>,
+    args: &Args,
+) -> anyhow::Result<ExitCode> {
+    let is_terminal = io::stdin().is_terminal();
+    let format = args.format;
+    discard_pending_input();
+    let mut lines = read_lines();
+    let mut open_code: Option<Sas> = None;
+    loop {
+        let event = tokio::select! {
+            response = client.receive() => match response? {
+                Response::News(event) => event,
+                _ => return unexpected_response(),
+            },
+            // Piped answers wait for their question. What is typed with none open is thrown away.
+            line = lines.recv(), if is_terminal || open_code.is_some() => {
+                let Some(line) = line else { bail!("standard input ended before an answer") };
+                if let Some(sas) = open_code.take() {
+                    client.send(&Request::Answer { sas, approve: is_yes(&line) }).await?;
+                }
+                continue;
+            }
+        };
+        match &event {
+            PairingEvent::Code(invitation) => {
+                format.show(&event, &invitation.to_text(io::stdout().is_terminal()))?;
+            }
+            PairingEvent::Confirm { sas, .. } if open_code.as_ref() == Some(sas) => {}
+            PairingEvent::Confirm { sas, name, .. } => {
+                discard_pending_input();
+                open_code = Some(sas.clone());
+                if format.json {
+                    format.show(&event, "")?;
+                } else {
+                    print(printable(&pairing_question(name, sas)).as_bytes())?;
+                }
+            }
+            PairingEvent::ConfirmWithdrawn { .. } => {
+                open_code = None;
+                format.show(&event, PROMPT_WITHDRAWN)?;
+            }
+            PairingEvent::AwaitingApproval { sas, name, .. } => {
+                format.show(&event, &printable(&awaiting_approval(name, sas)))?;
+            }
+            PairingEvent::Linked { name, dialled, .. } if *dialled == dial => {
+                format.show(&event, &format!("Paired with {}.", printable(name)))?;
+                return Ok(ExitCode::SUCCESS);
+            }
+            PairingEvent::Linked { .. } => {}
+            PairingEvent::Failed { message, fatal } => {
+                format.show(&event, &printable(message))?;
+                if *fatal {
+                    return Ok(ExitCode::FAILURE);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! `padlink service`: the node as a systemd user unit.
+
+mod plan;
+mod unit;
+
+use std::path::Path;
+use std::process::{Command, ExitCode};
+use std::time::Duration;
+use std::{fs, io};
+
+use anyhow::{Context, bail, ensure};
+
+use plan::Plan;
+
+use crate::control::Client;
+use crate::home::{Home, read_text};
+use crate::output::{print, with_progress};
+
+const NAME: &str = "padlink.service";
+const START_TIMEOUT: Duration = Duration::from_secs(15);
+const START_POLL: Duration = Duration::from_millis(50);
+
+/// Run padlink in the background whenever you are logged in, as a systemd user unit
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Action {
+    /// Write the unit, enable it and start it
+    Install {
+        /// Only print the unit
+        #[arg(long)]
+        dry_run: bool,
+        /// What to run: share, use or up, with its PEER and flags
+        #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+        command: Vec<String>,
+    },
+    /// Stop the service and remove its unit. The identity and pairings stay
+    Uninstall,
+}
+
+pub(crate) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
+    ensure!(
+        cfg!(target_os = "linux"),
+        "services need Linux with systemd. Here, start padlink at login instead"
+    );
+    let directories = directories::BaseDirs::new().context("this user has no home directory")?;
+    let path = directories.config_dir().join("systemd/user").join(NAME);
+    let output = match &args.action {
+        Action::Install { dry_run: true, command } => Plan::new(home, command)?.unit,
+        Action::Install { command, .. } => install(&Plan::new(home, command)?, &path).await?,
+        Action::Uninstall => uninstall(&path)?,
+    };
+    print(output.as_bytes()).map(|()| ExitCode::SUCCESS)
+}
+
+async fn install(plan @ Plan { home, unit, .. }: &Plan, path: &Path) -> anyhow::Result<String> {
+    plan.check_password()?;
+    // This also finds out whether systemd is there, before anything is written.
+    systemctl(&["daemon-reload"])?;
+    if is_installed(path)? {
+        systemctl(&["stop", NAME])?;
+    }
+    ensure!(
+        Client::find(home).await?.is_none(),
+        "padlink is already running from {}. Stop it, and try again",
+        home.path().display()
+    );
+    let written =
+        path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, unit));
+    written.with_context(|| format!("cannot write {}", path.display()))?;
+    systemctl(&["daemon-reload"])?;
+    systemctl(&["enable", "--now", NAME])?;
+
+    let started = tokio::time::timeout(START_TIMEOUT, async {
+        while Client::find(home).await?.is_none() {
+            tokio::time::sleep(START_POLL).await;
+        }
+        anyhow::Ok(())
+    });
+    with_progress("Waiting for the service to start", started).await.ok().context(
+        "the service is installed, but has not started. For why, run `journalctl --user -u padlink`",
+    )??;
+    Ok("padlink is running, and will start whenever you log in.\n  \
+        padlink pair [PEER]     pairs a new computer\n  \
+        padlink watch           shows what it is doing\n  \
+        loginctl enable-linger  starts it at boot, with nobody logged in\n"
+        .into())
+}
+
+fn uninstall(path: &Path) -> anyhow::Result<String> {
+    if !is_installed(path)? {
+        return Ok("No service is installed.\n".into());
+    }
+    systemctl(&["disable", "--now", NAME])?;
+    fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
+    systemctl(&["daemon-reload"])?;
+    Ok("The service is stopped and removed. The identity and pairings are kept.\n".into())
+}
+
+/// Fails for a unit of the user's own, which is never touched.
+fn is_installed(path: &Path) -> anyhow::Result<bool> {
+    let Some(text) = read_text(path)? else { return Ok(false) };
+    ensure!(
+        unit::is_ours(&text),
+        "{} was not written by this padlink. Move it away first",
+        path.display()
+    );
+    Ok(true)
+}
+
+fn systemctl(args: &[&str]) -> anyhow::Result<()> {
+    tracing::debug!(?args, "running systemctl --user");
+    let output = match Command::new("systemctl").arg("--user").args(args).output() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            bail!(
+                "this computer has no systemd. Have its own service manager run `padlink up --service`"
+            )
+        }
+        output => output.context("cannot run systemctl")?,
+    };
+    ensure!(
+        output.status.success(),
+        "`systemctl --user {}` failed: {}\nRun this as yourself in a login session, not through su or sudo",
+        args.join(" "),
+        String::from_utf8_lossy(&output.stderr).trim()
+    );
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! `padlink status`: the running node's links and devices, as tables.
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use super::cells::{NO_DEVICES, NO_PEERS, battery, link_problem, owner, path, player};
+use crate::control::{Client, DeviceReport, Report};
+use crate::home::Home;
+use crate::output::{Format, printable, printable_lines, table, time_left};
+
+pub(super) async fn run(home: &Home, format: Format) -> anyhow::Result<ExitCode> {
+    let report = Client::connect(home).await?.status().await?;
+    format.show(&report, &to_text(&report))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn to_text(report: &Report) -> String {
+    let name = printable(&report.name);
+    let key = report.fingerprint.short();
+    let port = report.port;
+    let pairing = if report.pairing_open { "open" } else { "closed" };
+    let mut sections = vec![format!("{name} ({key}) is on port {port}. Pairing is {pairing}.")];
+    if let Some((code, expiry)) = report.code.as_ref().zip(report.code_expiry_unix) {
+        sections.push(format!("Its code {}: {code}", time_left(Duration::from_secs(expiry))));
+    }
+    sections.push(link_table(report));
+    sections.push(device_table(report));
+    sections.push(exclusive_table(report));
+    sections.push(nearby_table(report));
+    sections.extend(report.notice.as_deref().map(printable_lines));
+
+    sections.retain(|section| !section.is_empty());
+    sections.join("\n\n")
+}
+
+fn link_table(report: &Report) -> String {
+    let rows = report.peers.iter().map(|peer| {
+        let mut row = vec![peer.name.clone(), path(peer).into()];
+        if let Some(link) = &peer.link
+            && link_problem(peer).is_none()
+        {
+            row.extend([
+                format!("{:.1} ms", link.round_trip_ms),
+                format!("{:.1} ms", link.jitter_ms),
+                format!("{:.1}%", link.loss * 100.0),
+            ]);
+        }
+        row
+    });
+    table(&["PEER", "PATH", "ROUND TRIP", "JITTER", "LOSS"], rows, NO_PEERS)
+}
+
+pub(super) fn device_table(report: &Report) -> String {
+    let row = |device: &DeviceReport| {
+        vec![
+            device.name.clone(),
+            owner(report, device),
+            player(report, device),
+            battery(device),
+            device.id.clone(),
+            device.class.clone(),
+        ]
+    };
+    let header = ["DEVICE", "OWNER", "PLAYER", "BATTERY", "ID", "CLASS"];
+    table(&header, report.devices.iter().map(row), NO_DEVICES)
+}
+
+fn exclusive_table(report: &Report) -> String {
+    let rows = report.devices.iter().filter_map(|device| {
+        let exclusive = device.exclusive.as_ref()?;
+        let cell = match &exclusive.reason {
+            Some(reason) => format!("{}: {reason}", exclusive.hidden),
+            None => exclusive.hidden.clone(),
+        };
+        Some(vec![device.name.clone(), cell])
+    });
+    table(&["DEVICE", "EXCLUSIVE"], rows, "")
+}
+
+fn nearby_table(report: &Report) -> String {
+    let is_paired = |fingerprint| report.peers.iter().any(|paired| paired.peer == fingerprint);
+    let unpaired = report.nearby.iter().filter(|nearby| !is_paired(nearby.peer));
+    let rows = unpaired.map(|nearby| vec![nearby.name.clone(), nearby.address.to_string()]);
+    table(&["NEARBY, NOT PAIRED", "ADDRESS"], rows, "")
+}

@@ -1,0 +1,96 @@
+//! Applies `--device`, and tells the user what is being shared.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use padlink_link::ports::{Actuator, DeviceHub, DeviceKey, PlugError};
+use padlink_link::wire::device_list::DeviceInfo;
+use padlink_link::wire::device_list::device_type::{KEYBOARD, MOUSE};
+use padlink_link::wire::input::InputState;
+use parking_lot::Mutex;
+
+use super::Notifications;
+use crate::control::selector;
+use crate::output::{Console, describe_device, printable};
+
+/// A hub in front of the node, which refuses the devices that `selectors` leave out.
+pub(super) struct DeviceFilter {
+    hub: Arc<dyn DeviceHub>,
+    selectors: Vec<String>,
+    console: Console,
+    notifications: Arc<Notifications>,
+    names: Mutex<BTreeMap<DeviceKey, String>>,
+}
+
+impl DeviceFilter {
+    pub(super) fn new(
+        hub: Arc<dyn DeviceHub>,
+        selectors: Vec<String>,
+        console: Console,
+        notifications: Arc<Notifications>,
+    ) -> Self {
+        Self { hub, selectors, console, notifications, names: Mutex::default() }
+    }
+
+    /// Whether `--device` selects `device`, as judged by `matches`. If not, the user is told.
+    pub(super) fn admits(
+        &self,
+        device: &DeviceInfo,
+        matches: fn(&DeviceInfo, &str) -> bool,
+    ) -> bool {
+        let admitted = self.selectors.is_empty()
+            || self.selectors.iter().any(|selector| matches(device, selector));
+        if !admitted {
+            let name = printable(&device.name);
+            self.console.say(&format!("Not sharing {name}, which --device does not name."));
+        }
+        admitted
+    }
+
+    pub(super) fn explain_if_empty(&self) {
+        if self.names.lock().is_empty() {
+            self.console.say(if self.selectors.is_empty() {
+                "No gamepad yet. Plug one in, and it will be shared."
+            } else {
+                "No device matches --device yet. Plug it in, and it will be shared."
+            });
+        }
+    }
+}
+
+impl DeviceHub for DeviceFilter {
+    fn plug(&self, info: DeviceInfo, actuator: Box<dyn Actuator>) -> Result<DeviceKey, PlugError> {
+        let name = printable(&info.name);
+        let description = describe_device(&info);
+        let is_keyboard_or_mouse =
+            matches!(info.device_type, KEYBOARD | MOUSE) && !self.selectors.is_empty();
+        // A keyboard or mouse was already matched against the selectors before it was opened.
+        if !is_keyboard_or_mouse && !self.admits(&info, selector::matches) {
+            return Err(PlugError::NotSelected);
+        }
+        let key = self.hub.plug(info, actuator)?;
+        self.console.say(&format!("Sharing {description}."));
+        #[cfg(target_os = "linux")]
+        if is_keyboard_or_mouse {
+            self.console.say(&format!(
+                "It leaves this computer while another is linked. To get it back, press {}.",
+                padlink_hw::ESCAPE_CHORDS
+            ));
+        }
+        self.names.lock().insert(key, name);
+        self.notifications.consumers_changed.notify_one();
+        Ok(key)
+    }
+
+    fn input(&self, device: DeviceKey, state: &InputState) {
+        self.hub.input(device, state);
+    }
+
+    fn unplug(&self, device: DeviceKey) {
+        self.hub.unplug(device);
+        self.notifications.consumers_changed.notify_one();
+        if let Some(name) = self.names.lock().remove(&device) {
+            self.console.say(&format!("No longer sharing {name}."));
+        }
+    }
+}

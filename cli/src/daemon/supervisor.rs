@@ -1,0 +1,92 @@
+//! Tasks that run beside the node and act on its state over time, such as deciding when to exit.
+
+use std::collections::BTreeSet;
+use std::future::pending;
+use std::time::Duration;
+
+use padlink_link::Node;
+use tokio::time::{sleep, timeout};
+
+use super::Notifications;
+use crate::output::{Console, SCRIPT_DIAL_TIMEOUT, explain_no_pads};
+
+/// Before it exits, the node checks this often whether a pairing in progress has ended.
+const ADMISSION_POLL: Duration = Duration::from_millis(100);
+/// Input and changes of permission raise no event, so use is polled. The interval is far shorter
+/// than any system's sleep timeout.
+const USE_POLL: Duration = Duration::from_secs(10);
+/// A peer that has only just started may link before it has opened its pads.
+const PAD_GRACE_PERIOD: Duration = Duration::from_secs(1);
+
+/// Who started the node, which decides when it gives up on its PEER.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum RunMode {
+    /// A person at a terminal. They can press Ctrl-C, so only a refusal on either side ends the
+    /// run.
+    Interactive,
+    /// A script, which needs an exit status. It also gives up after [`SCRIPT_DIAL_TIMEOUT`].
+    Script,
+    /// Never gives up, since the service manager would restart it and dial again.
+    Service,
+}
+
+/// Keeps telling `follower` whether a linked consumer gets any of our devices. Never completes.
+pub(super) async fn follow_use(
+    node: &Node,
+    notifications: &Notifications,
+    mut follower: impl FnMut(bool),
+) {
+    loop {
+        follower(node.status().shared.iter().any(|device| !device.consumers.is_empty()));
+        timeout(USE_POLL, notifications.consumers_changed.notified()).await.ok();
+    }
+}
+
+/// Tells the user, once for each peer, that it is linked but shares no pad. Never completes.
+pub(super) async fn explain_idle_links(
+    node: &Node,
+    notifications: &Notifications,
+    console: &Console,
+) {
+    let mut seen = BTreeSet::new();
+    loop {
+        notifications.linked.notified().await;
+        sleep(PAD_GRACE_PERIOD).await;
+        let status = node.status();
+        for entry in status.peers.iter().filter(|entry| entry.link.is_some()) {
+            let record = &entry.peer;
+            let peer = record.public_key.fingerprint();
+            if seen.insert(peer) && status.remote.iter().all(|device| device.peer != peer) {
+                console.say(&explain_no_pads(&record.label()));
+            }
+        }
+    }
+}
+
+/// Completes when the node should exit with a failure: after a fatal error, or when it gives up on
+/// PEER without ever having linked.
+pub(super) async fn wait_for_failure(node: &Node, notifications: &Notifications, mode: RunMode) {
+    let timed_out = async {
+        notifications.unreachable.notified().await;
+        sleep(SCRIPT_DIAL_TIMEOUT).await;
+    };
+    let peer_failed = async {
+        tokio::select! {
+            () = notifications.refused.notified(), if mode != RunMode::Service => {}
+            () = notifications.declined.notified(), if mode == RunMode::Interactive => {}
+            () = timed_out, if mode == RunMode::Script => {}
+            else => pending().await,
+        }
+        while node.status().admitting {
+            sleep(ADMISSION_POLL).await;
+        }
+        let is_linked = node.status().peers.iter().any(|entry| entry.link.is_some());
+        if is_linked || notifications.ever_linked.get().is_some() {
+            pending::<()>().await;
+        }
+    };
+    tokio::select! {
+        () = notifications.fatal.notified() => {}
+        () = peer_failed => {}
+    }
+}

@@ -1,0 +1,82 @@
+//! The output of a command that keeps running. Nothing here blocks.
+
+use std::io::{self, IsTerminal};
+
+use padlink_link::Fingerprint;
+
+use super::writer::{NonBlockingWriter, Priority, StdStream, overflow_text};
+use super::{Invitation, json};
+
+/// Standard output and standard error. With `--json`, standard output carries only JSON.
+#[derive(Clone)]
+pub(crate) struct Console {
+    json: bool,
+    pub(super) stdout: NonBlockingWriter,
+    pub(super) stderr: NonBlockingWriter,
+}
+
+impl Console {
+    pub(crate) fn open(json: bool) -> io::Result<Self> {
+        let overflow_line = if json { json::overflow } else { overflow_text };
+        Ok(Self {
+            json,
+            stdout: NonBlockingWriter::open(StdStream::Stdout, overflow_line)?,
+            stderr: NonBlockingWriter::open(StdStream::Stderr, overflow_text)?,
+        })
+    }
+
+    /// Prints a line for a person. With `--json` it goes to standard error.
+    pub(crate) fn say(&self, sentence: &str) {
+        self.text_writer().write_line(sentence);
+    }
+
+    /// Asks a person something, to be answered on the same line.
+    pub(crate) fn prompt(&self, question: &str) {
+        self.text_writer().send(question.as_bytes(), Priority::High);
+    }
+
+    pub(crate) fn warn(&self, sentence: &str) {
+        self.stderr.write_line(sentence);
+    }
+
+    /// Tells a script that the node is listening.
+    pub(crate) fn print_ready(&self, port: u16, fingerprint: Fingerprint) {
+        if self.json {
+            self.stdout.write_line(&json::ready(port, fingerprint));
+        }
+    }
+
+    pub(crate) fn print_invitation(&self, invitation: &Invitation) {
+        if self.json {
+            self.stdout.write_line(&json::code(invitation));
+        } else {
+            // The node's observer calls this, and rendering a QR code is slow.
+            let invitation = invitation.clone();
+            self.stdout.write_line_with(move || invitation.to_text(io::stdout().is_terminal()));
+        }
+    }
+
+    /// Prints `event` with `--json`, and otherwise `text` unless that is empty. `text` must already
+    /// be escaped for a terminal.
+    pub(crate) fn print_event(&self, event: &impl serde::Serialize, text: &str) {
+        if self.json {
+            self.stdout.write_line(&json::to_string(event));
+        } else if !text.is_empty() {
+            self.stdout.write_line(text);
+        }
+    }
+
+    pub(crate) fn is_json(&self) -> bool {
+        self.json
+    }
+
+    /// Completes when the reader of standard output has closed it.
+    pub(crate) async fn stdout_closed(&self) {
+        self.stdout.closed().await;
+    }
+
+    /// Where text for a person goes.
+    pub(super) fn text_writer(&self) -> &NonBlockingWriter {
+        if self.json { &self.stderr } else { &self.stdout }
+    }
+}

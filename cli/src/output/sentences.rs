@@ -1,0 +1,119 @@
+//! Turns the node's events into sentences.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use padlink_link::wire::output::Effect;
+use padlink_link::{Event, Fingerprint, Path, Placement, Sas, UnlinkReason};
+
+use super::{describe_path, json, printable, problems};
+
+/// Anyone can forge beacons, and a message has room for only a few names.
+const MAX_NEARBY: usize = 5;
+
+/// Printed after a pairing question that can no longer be answered.
+pub(crate) const PROMPT_WITHDRAWN: &str = "(no longer needed)";
+
+/// Formats one node's events. It remembers the peers' names, which most events leave out.
+#[derive(Default)]
+pub(crate) struct EventFormatter {
+    peer_names: BTreeMap<Fingerprint, String>,
+    pub(super) port: u16,
+    pub(super) nearby_names: BTreeSet<String>,
+    /// The PEER that the program gives up on after [`problems::SCRIPT_DIAL_TIMEOUT`], if any.
+    pub(super) peer_with_timeout: Option<String>,
+}
+
+impl EventFormatter {
+    pub(crate) fn new(port: u16, peer_with_timeout: Option<String>) -> Self {
+        Self { port, peer_with_timeout, ..Self::default() }
+    }
+
+    /// The sentence for an event, escaped for a terminal. Many events have none.
+    pub(super) fn sentence(&mut self, event: Event<'_>) -> Option<String> {
+        let sentence = match event {
+            Event::Confirm(prompt) => pairing_question(&prompt.name, &prompt.sas),
+            Event::ConfirmWithdrawn(_) => PROMPT_WITHDRAWN.to_owned(),
+            Event::AwaitingApproval(prompt) => awaiting_approval(&prompt.name, &prompt.sas),
+            Event::Paired { name, .. } => format!("Paired with {name}."),
+            Event::Linked { peer, name, path, round_trip } => {
+                self.peer_names.insert(peer, name.to_owned());
+                format!("{name}: {}.", describe_link(path, round_trip))
+            }
+            Event::PathChanged { peer, path, round_trip } => {
+                format!("{}: now {}.", self.name(peer), describe_link(path, round_trip))
+            }
+            Event::Unlinked { peer, reason } => {
+                format!("{}: {}", self.name(peer), describe_unlink(reason)?)
+            }
+            Event::Placed { peer, device, placement } => {
+                format!("{}: {} {}.", self.name(peer), device.name, describe_placement(placement))
+            }
+            Event::KeptOut { peer, device } => format!(
+                "{}: {} can type or point, so it is kept out. To let it in, run `padlink peers \
+                 allow {} keyboard`.",
+                self.name(peer),
+                device.name,
+                peer.short()
+            ),
+            Event::DeviceRemoved { peer, device } => {
+                format!("{}: {} is gone.", self.name(peer), device.name)
+            }
+            Event::Input { peer, device, input } => {
+                format!("{}: {} {}", self.name(peer), device.name, json::to_string(input))
+            }
+            Event::Effect { peer, device, effect: Effect::PlayerIndex(number @ 1..) } => {
+                format!("{}: {} is player {number}.", self.name(peer), device.name)
+            }
+            Event::Nearby(nearby) if self.nearby_names.len() < MAX_NEARBY => {
+                self.nearby_names.insert(nearby.name.clone());
+                return None;
+            }
+            Event::Problem(problem) => return problems::explain(self, problem),
+            _ => return None,
+        };
+        Some(printable(&sentence))
+    }
+
+    /// The peer's name, or its short fingerprint if it has not linked yet.
+    pub(super) fn name(&self, peer: Fingerprint) -> String {
+        self.peer_names.get(&peer).cloned().unwrap_or_else(|| peer.short())
+    }
+}
+
+pub(crate) fn pairing_question(name: &str, sas: &Sas) -> String {
+    format!("Does {name} show {sas:#}? [y/N] ")
+}
+
+pub(crate) fn awaiting_approval(name: &str, sas: &Sas) -> String {
+    format!("Waiting for {name} to confirm {sas:#}.")
+}
+
+fn describe_link(path: Path, round_trip: Duration) -> String {
+    format!("{}, {:.1} ms", describe_path(path), round_trip.as_secs_f64() * 1e3)
+}
+
+fn describe_placement(placement: Placement) -> String {
+    match placement {
+        Placement::Seated(player) => format!("is {player}"),
+        Placement::Waiting => "is waiting, as all 16 players are taken".to_owned(),
+        Placement::Unassigned => "is no player".to_owned(),
+        Placement::Desktop => "controls this desktop".to_owned(),
+        Placement::Unsupported => "has no driver here, so only --print shows it".to_owned(),
+        _ => "is offline".to_owned(),
+    }
+}
+
+/// `None` for a reason that the user need not hear of, such as this node stopping.
+fn describe_unlink(reason: UnlinkReason) -> Option<&'static str> {
+    Some(match reason {
+        UnlinkReason::Goodbye => "stopped.",
+        UnlinkReason::Closed => "the connection closed. Waiting for it to return.",
+        UnlinkReason::Timeout => "nothing heard for 15 seconds. Waiting for it to return.",
+        UnlinkReason::Revoked => "no longer paired.",
+        UnlinkReason::Unpaired => {
+            "it has unpaired this computer. To pair again, run `padlink pair` there."
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,269 @@
+//! Standard output and standard error, for threads that must never wait for them.
+
+use std::collections::VecDeque;
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+use tokio::sync::Notify;
+
+/// About a minute of a busy pad's events.
+const MAX_QUEUED_BYTES: usize = 8 << 20;
+/// How long an exit waits for a reader that has stopped reading.
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(1);
+
+static OPEN: Mutex<[Option<NonBlockingWriter>; 2]> = Mutex::new([None, None]);
+
+/// Writes at once if that cannot block, and otherwise queues for a thread of its own. If the
+/// reader falls far behind, the oldest text is dropped, and the reader is told how much.
+#[derive(Clone)]
+pub(crate) struct NonBlockingWriter(Arc<Shared>);
+
+/// One of the process's two output streams.
+#[derive(Clone, Copy)]
+pub(crate) enum StdStream {
+    Stdout,
+    Stderr,
+}
+
+/// Decides what a full queue drops first.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Priority {
+    /// Soon outdated by the next line, as input is.
+    Low,
+    High,
+}
+
+struct Shared {
+    stream: StdStream,
+    overflow_line: fn(usize) -> String,
+    queue: Mutex<Queue>,
+    changed: Condvar,
+    closed: Notify,
+}
+
+#[derive(Default)]
+struct Queue {
+    chunks: VecDeque<Chunk>,
+    bytes: usize,
+    dropped: usize,
+    /// The output thread has taken a chunk and not finished writing it.
+    writing: bool,
+}
+
+struct Chunk {
+    /// Text that the output thread renders, and writes before `bytes`.
+    deferred: Option<Box<dyn FnOnce() -> String + Send>>,
+    bytes: Vec<u8>,
+    priority: Priority,
+}
+
+impl NonBlockingWriter {
+    /// The process's one writer for `stream`. `overflow_line` formats the line that reports how
+    /// many were dropped. Only the first call's is used.
+    pub(crate) fn open(stream: StdStream, overflow_line: fn(usize) -> String) -> io::Result<Self> {
+        let slot = &mut OPEN.lock()[stream as usize];
+        if let Some(writer) = slot {
+            return Ok(writer.clone());
+        }
+        let writer = Self(Arc::new(Shared {
+            stream,
+            overflow_line,
+            queue: Mutex::default(),
+            changed: Condvar::new(),
+            closed: Notify::new(),
+        }));
+        let shared = writer.0.clone();
+        std::thread::Builder::new().name("output".into()).spawn(move || shared.drain())?;
+        Ok(slot.insert(writer).clone())
+    }
+
+    /// Waits for the queues to empty, for as long as their readers keep reading.
+    pub(crate) fn flush_all() {
+        let open = OPEN.lock().clone();
+        open.iter().flatten().for_each(Self::flush);
+    }
+
+    pub(crate) fn write_line(&self, text: &str) {
+        self.send(format!("{text}\n").as_bytes(), Priority::High);
+    }
+
+    /// Writes a line that is slow to make. `render` runs on the output thread, and the line keeps
+    /// its place among the others.
+    pub(super) fn write_line_with(&self, render: impl FnOnce() -> String + Send + 'static) {
+        let deferred = Some(Box::new(render) as _);
+        self.0.queue.lock().push(Chunk { deferred, ..Chunk::new(b"\n", Priority::High) });
+        self.0.changed.notify_all();
+    }
+
+    pub(super) fn send(&self, bytes: &[u8], priority: Priority) {
+        let mut queue = self.0.queue.lock();
+        let idle = queue.chunks.is_empty() && !queue.writing;
+        let written = if idle { write_without_waiting(self.0.stream, bytes) } else { 0 };
+        if written < bytes.len() {
+            let priority = if written > 0 { Priority::High } else { priority };
+            queue.push(Chunk::new(&bytes[written..], priority));
+            self.0.changed.notify_all();
+        }
+    }
+
+    fn flush(&self) {
+        let mut queue = self.0.queue.lock();
+        while queue.writing || !queue.chunks.is_empty() {
+            if self.0.changed.wait_for(&mut queue, FLUSH_TIMEOUT).timed_out() {
+                return;
+            }
+        }
+    }
+
+    /// Completes when the reader has gone.
+    pub(crate) async fn closed(&self) {
+        self.0.closed.notified().await;
+    }
+}
+
+pub(crate) fn overflow_text(count: usize) -> String {
+    format!("({count} lines were dropped because they were not read)")
+}
+
+/// For the log, which writes each record in one call.
+impl Write for NonBlockingWriter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.send(bytes, Priority::Low);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Chunk {
+    fn new(bytes: &[u8], priority: Priority) -> Self {
+        Self { deferred: None, bytes: bytes.to_vec(), priority }
+    }
+
+    fn render(self) -> Vec<u8> {
+        match self.deferred {
+            Some(render) => [render().into_bytes(), self.bytes].concat(),
+            None => self.bytes,
+        }
+    }
+}
+
+impl Shared {
+    fn write_blocking(&self, bytes: &[u8]) -> io::Result<()> {
+        match self.stream {
+            StdStream::Stdout => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+            StdStream::Stderr => io::stderr().write_all(bytes),
+        }
+    }
+
+    /// The body of the output thread.
+    fn drain(&self) {
+        let mut queue = self.queue.lock();
+        loop {
+            self.changed.wait_while(&mut queue, |queue| queue.chunks.is_empty());
+            let chunk = queue.pop(self.overflow_line).expect("the queue is not empty");
+            queue.writing = true;
+            let result = MutexGuard::unlocked(&mut queue, || self.write_blocking(&chunk.render()));
+            if result.is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+                self.closed.notify_one();
+            }
+            queue.writing = false;
+            self.changed.notify_all();
+        }
+    }
+}
+
+impl Queue {
+    fn push(&mut self, chunk: Chunk) {
+        self.bytes += chunk.bytes.len();
+        self.chunks.push_back(chunk);
+        if self.bytes > MAX_QUEUED_BYTES {
+            self.drop_oldest(Priority::Low, MAX_QUEUED_BYTES / 2);
+            self.drop_oldest(Priority::High, MAX_QUEUED_BYTES / 4 * 3);
+        }
+    }
+
+    /// Drops the oldest chunks of one priority. The first chunk stays, as it may be the rest of a
+    /// line that is partly written.
+    fn drop_oldest(&mut self, priority: Priority, keep_bytes: usize) {
+        let mut first = true;
+        self.chunks.retain(|chunk| {
+            let keep = std::mem::take(&mut first)
+                || chunk.priority != priority
+                || self.bytes <= keep_bytes;
+            if !keep {
+                self.bytes -= chunk.bytes.len();
+                self.dropped += 1;
+            }
+            keep
+        });
+    }
+
+    fn pop(&mut self, overflow_line: fn(usize) -> String) -> Option<Chunk> {
+        let mut chunk = self.chunks.pop_front()?;
+        self.bytes -= chunk.bytes.len();
+        if self.dropped > 0 {
+            let line = overflow_line(std::mem::take(&mut self.dropped)) + "\n";
+            chunk.bytes.extend(line.bytes());
+        }
+        Some(chunk)
+    }
+}
+
+/// Returns how many bytes were written. Pipes and sockets allow this, which saves a thread hop.
+#[cfg(target_os = "linux")]
+fn write_without_waiting(stream: StdStream, bytes: &[u8]) -> usize {
+    use rustix::io::{ReadWriteFlags, pwritev2};
+    const CURRENT_OFFSET: u64 = u64::MAX;
+    let bytes = [io::IoSlice::new(bytes)];
+    let flags = ReadWriteFlags::NOWAIT;
+    let written = match stream {
+        StdStream::Stdout => pwritev2(io::stdout(), &bytes, CURRENT_OFFSET, flags),
+        StdStream::Stderr => pwritev2(io::stderr(), &bytes, CURRENT_OFFSET, flags),
+    };
+    written.unwrap_or(0)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn write_without_waiting(_: StdStream, _: &[u8]) -> usize {
+    0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_deferred_line_is_rendered_on_the_output_thread() {
+        let writer = NonBlockingWriter::open(StdStream::Stderr, overflow_text).unwrap();
+        let (sender, thread_names) = std::sync::mpsc::channel();
+        writer.write_line_with(move || {
+            sender.send(std::thread::current().name().map(str::to_owned)).unwrap();
+            String::new()
+        });
+        assert_eq!(thread_names.recv().unwrap().as_deref(), Some("output"));
+    }
+
+    #[test]
+    fn deferred_text_comes_before_the_chunk_s_bytes() {
+        let deferred = Some(Box::new(|| "code".to_owned()) as _);
+        assert_eq!(Chunk { deferred, ..Chunk::new(b"\n", Priority::High) }.render(), b"code\n");
+    }
+
+    #[test]
+    fn a_full_queue_drops_old_low_priority_lines_and_says_how_many() {
+        let mut queue = Queue::default();
+        queue.push(Chunk::new(b"first\n", Priority::Low));
+        queue.push(Chunk::new(b"linked\n", Priority::High));
+        (0..10).for_each(|byte| queue.push(Chunk::new(&vec![byte; 1 << 20], Priority::Low)));
+
+        let mut pop = || queue.pop(|count| format!("{count} dropped")).unwrap().render();
+        assert_eq!(pop(), b"first\n5 dropped\n");
+        assert_eq!(pop(), b"linked\n");
+        assert_eq!([(); 5].map(|()| pop()[0]), [5, 6, 7, 8, 9]);
+    }
+}
