@@ -1,4 +1,4 @@
-//! A clock that moves when told to.
+//! A clock that advances only when it is set.
 
 use std::time::Duration;
 
@@ -7,7 +7,8 @@ use padlink_core::{Clock, Instant};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
-/// Sleeps in a row that may be over before they begin. Honest work needs two or three.
+/// How many sleeps in a row may have a deadline that has already passed. Correct code needs two or
+/// three, so more means a busy loop.
 const MAX_OVERDUE_SLEEPS: u32 = 32;
 
 #[derive(Default)]
@@ -21,16 +22,17 @@ struct Time {
 }
 
 impl ManualClock {
-    pub(crate) fn next_alarm(&self) -> Instant {
+    pub(crate) fn next_deadline(&self) -> Instant {
         let sleepers = &mut self.0.lock().sleepers;
         sleepers.retain(|(_, sleeper)| !sleeper.is_closed());
-        sleepers.iter().map(|&(alarm, _)| alarm).min().unwrap_or(Instant::NEVER)
+        sleepers.iter().map(|&(deadline, _)| deadline).min().unwrap_or(Instant::NEVER)
     }
 
+    /// Moves the clock to `now`, and wakes the sleepers that are due.
     pub(crate) fn set(&self, now: Instant) {
         let mut time = self.0.lock();
         time.now = now;
-        time.sleepers.retain(|&(alarm, _)| alarm > now);
+        time.sleepers.retain(|&(deadline, _)| deadline > now);
     }
 }
 
@@ -50,7 +52,8 @@ impl Clock for ManualClock {
             let mut time = self.0.lock();
             if deadline <= time.now {
                 time.overdue_sleeps += 1;
-                return assert!(time.overdue_sleeps < MAX_OVERDUE_SLEEPS, "a timer spins");
+                assert!(time.overdue_sleeps < MAX_OVERDUE_SLEEPS, "a timer spins");
+                return;
             }
             time.overdue_sleeps = 0;
             time.sleepers.push((deadline, sleeper));

@@ -4,11 +4,11 @@
 
 mod clock;
 mod drpc;
+mod entropy;
 mod executor;
 mod generate;
 mod golden;
 mod node;
-mod noise;
 mod parsers;
 pub mod round_trip;
 
@@ -17,7 +17,7 @@ use parsers::{handshake, internet, payloads, sealed, text};
 
 /// Every target.
 pub const TARGETS: &[Target] = &[
-    Target { name: "node", checks: &[Check(node::check, noise::seeds)] },
+    Target { name: "node", checks: &[Check(node::check, entropy::seeds)] },
     Target {
         name: "frames",
         checks: &[
@@ -40,8 +40,8 @@ pub const TARGETS: &[Target] = &[
         checks: &[
             Check(descriptions::payload, descriptions::payload_seeds),
             Check(descriptions::entry, descriptions::entry_seeds),
-            Check(descriptions::codes, noise::seeds),
-            Check(descriptions::round_trip, noise::seeds),
+            Check(descriptions::codes, entropy::seeds),
+            Check(descriptions::round_trip, entropy::seeds),
         ],
     },
     Target { name: "handshake", checks: &[Check(handshake::check, handshake::seeds)] },
@@ -52,8 +52,8 @@ pub const TARGETS: &[Target] = &[
             Check(internet::frame, internet::frame_seeds),
             Check(internet::stun_answer, || golden::frames("stun")),
             Check(internet::records, internet::record_seeds),
-            Check(internet::offers, noise::seeds),
-            Check(internet::channel, noise::seeds),
+            Check(internet::offers, entropy::seeds),
+            Check(internet::channel, entropy::seeds),
         ],
     },
     Target {
@@ -69,11 +69,11 @@ pub const TARGETS: &[Target] = &[
     Target {
         name: "round-trip",
         checks: &[
-            Check(round_trip::input, noise::seeds),
-            Check(round_trip::output, noise::seeds),
-            Check(round_trip::device_list, noise::seeds),
-            Check(round_trip::assignments, noise::seeds),
-            Check(sealed::round_trip, noise::seeds),
+            Check(round_trip::input, entropy::seeds),
+            Check(round_trip::output, entropy::seeds),
+            Check(round_trip::device_list, entropy::seeds),
+            Check(round_trip::assignments, entropy::seeds),
+            Check(sealed::round_trip, entropy::seeds),
         ],
     },
     Target {

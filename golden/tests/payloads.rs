@@ -86,7 +86,8 @@ fn check_rows<P: Payload>() {
     let rows = rows(P::FILE);
     assert_eq!(rows.len(), P::ROWS);
     for row in &rows {
-        let (name, frame) = (&row["name"], bytes(&row["hex"]));
+        let name = &row["name"];
+        let frame = bytes(&row["hex"]);
         let decoded = P::from_bytes(&frame);
         assert_eq!(row["expect"], if decoded.is_ok() { "accept" } else { "reject" }, "{name}");
         let Ok(decoded) = decoded else { continue };

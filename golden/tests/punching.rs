@@ -21,7 +21,8 @@ fn hex_or_null(bytes: Option<Vec<u8>>) -> Value {
 #[test]
 fn codes() {
     for row in rows("code") {
-        let (name, text) = (&row["name"], get::<String>(&row["text"]));
+        let name = &row["name"];
+        let text = get::<String>(&row["text"]);
         let code = text.parse::<Code>().ok();
         assert_eq!(json!(code), row["value"], "{name}");
         let Some(code) = code else { continue };
@@ -49,9 +50,12 @@ fn nat_classes() {
 fn predicted_targets() {
     for row in rows("spray") {
         let mut targets: Vec<SocketAddr> = get(&row["advertised"]);
-        let (ip, base): (Option<IpAddr>, u16) =
-            (get(&row["public_address"]), get(&row["base_port"]));
-        if let (Some(ip), 1.., true) = (ip, base, row["nat_kind"] == 2) {
+        let ip: Option<IpAddr> = get(&row["public_address"]);
+        let base: u16 = get(&row["base_port"]);
+        if let Some(ip) = ip
+            && base != 0
+            && row["nat_kind"] == 2
+        {
             let ports = predicted_ports(
                 base,
                 get::<u16>(&row["delta"]).max(1),
@@ -63,8 +67,8 @@ fn predicted_targets() {
         let mut seen = BTreeSet::new();
         let lines: String = targets
             .iter()
-            .filter(|it| it.port() != 0 && seen.insert(**it))
-            .map(|it| format!("{it}\n"))
+            .filter(|target| target.port() != 0 && seen.insert(**target))
+            .map(|target| format!("{target}\n"))
             .collect();
         assert_eq!(Sha256::digest(lines).to_vec(), bytes(&row["sha256"]), "{}", row["name"]);
     }
@@ -91,7 +95,8 @@ fn nonces() {
         assert_eq!((nonce.0, nonce.channel()), (array(&row["nonce"]), get(&row["channel"])));
         assert_eq!(Role::by_rank(ours, theirs) == Role::Initiator, row["initiator"]);
     }
-    let (paired, upgrades) = (rows_of("punch", "paired_nonce"), rows_of("punch", "upgrade_nonce"));
+    let paired = rows_of("punch", "paired_nonce");
+    let upgrades = rows_of("punch", "upgrade_nonce");
     for row in &paired {
         let nonce = Nonce::for_pair(&secret(&row["capability"]));
         assert_eq!((nonce.0, nonce.channel()), (array(&row["nonce"]), get(&row["channel"])));
@@ -104,7 +109,8 @@ fn nonces() {
 #[test]
 fn sweeps_and_probes() {
     let ours = |row: &Value, pong| {
-        let (sender, nonce) = (Prefix(array(&row["own_prefix"])), Nonce(array(&row["nonce"])));
+        let sender = Prefix(array(&row["own_prefix"]));
+        let nonce = Nonce(array(&row["nonce"]));
         Frame::Probe(Probe { pong, sender, nonce }).encode()
     };
     for row in rows_of("punch", "sweep") {
@@ -113,7 +119,8 @@ fn sweeps_and_probes() {
         assert_eq!(json!(round), row["sent_to"], "{}", row["name"]);
     }
     for row in rows_of("punch", "probe") {
-        let (name, datagram) = (&row["name"], bytes(&row["hex"]));
+        let name = &row["name"];
+        let datagram = bytes(&row["hex"]);
         let probe = match Frame::decode(&datagram) {
             Ok(Frame::Probe(probe)) => Some(probe),
             _ => None,
@@ -143,7 +150,8 @@ fn the_reliable_channel() {
         }
     }
     for row in rows_of("punch", "arq_receive") {
-        let (name, mut arq) = (&row["name"], Arq::new(get(&row["channel"]), 0));
+        let name = &row["name"];
+        let mut arq = Arq::new(get(&row["channel"]), 0);
         for step in get::<Vec<Value>>(&row["steps"]) {
             let reply = match Frame::decode(&bytes(&step["hex"])) {
                 Ok(Frame::Control(channel, segment)) if row["channel"] == channel => {

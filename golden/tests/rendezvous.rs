@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 const FILE: &str = "rendezvous";
 
-/// Gives a box the nonce that it had.
+/// Supplies the nonce that a golden record was sealed with, which is its first bytes.
 struct Recorded(Vec<u8>);
 
 impl Entropy for Recorded {
@@ -28,7 +28,7 @@ fn secret(digits: &Value) -> Secret {
 }
 
 fn code(row: &Value) -> Code {
-    get::<String>(&row["code"]).parse().expect("the row's code is sound")
+    get::<String>(&row["code"]).parse().expect("the row's code is valid")
 }
 
 fn assert_listener(listener: &Listener, row: &Value) {
@@ -37,7 +37,7 @@ fn assert_listener(listener: &Listener, row: &Value) {
     assert_eq!(json!(listener.relays(&DEFAULT_RELAYS).next()), row["relay_host"]);
 }
 
-fn assert_sealed_alike(mailbox: &Mailbox, signer: &Identity, record: &[u8], row: &Value) {
+fn assert_seals_to_row(mailbox: &Mailbox, signer: &Identity, record: &[u8], row: &Value) {
     let item = mailbox.seal(signer, get(&row["seq"]), record, &Recorded(bytes(&row["hex"])));
     assert_eq!(record, bytes(&row["plaintext"]), "{}", row["name"]);
     assert_eq!((item.value, item.signature), (bytes(&row["hex"]), array(&row["signature"])));
@@ -84,7 +84,7 @@ fn call_records() {
         });
         assert_eq!(json!(value), row["value"], "{}", row["name"]);
         if let Some(call) = call.filter(|_| row["canonical"] == true) {
-            assert_sealed_alike(&mailbox, &signer, &call.encode(), &row);
+            assert_seals_to_row(&mailbox, &signer, &call.encode(), &row);
         }
     }
     for row in rows_of(FILE, "call_fresh") {
@@ -118,7 +118,7 @@ fn presence_records() {
         assert_eq!(json!(value), row["value"], "{}", row["name"]);
         if let Some(presence) = presence.filter(|_| row["canonical"] == true) {
             let publisher = Identity::from_seed(&secret(&row["publisher_seed"]));
-            assert_sealed_alike(&mailbox, &publisher, &presence.encode(), &row);
+            assert_seals_to_row(&mailbox, &publisher, &presence.encode(), &row);
         }
     }
 }

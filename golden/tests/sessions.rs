@@ -54,10 +54,11 @@ fn run(role: Role, side: &Value, list_payload: &[u8], input: Vec<u8>) -> Run {
     let capabilities = bytes(&side["capabilities"]);
     let ours = Contribution::new(&Scripted(random.into()), identity.public_key(), capabilities);
 
-    let (mut written, mut proven) = (Vec::new(), None);
+    let mut written = Vec::new();
+    let mut authenticated = None;
     let connection = async {
         let channel = &mut Framed::new(tokio::io::join(Cursor::new(input), &mut written));
-        let peer = proven.insert(match role {
+        let peer = authenticated.insert(match role {
             Role::Initiator => initiate(channel, &identity, ours, || ()).await?,
             Role::Responder => {
                 let commitment = Commitment::decode(&channel.receive().await?)?;
@@ -68,7 +69,7 @@ fn run(role: Role, side: &Value, list_payload: &[u8], input: Vec<u8>) -> Run {
         peer.open_list(&channel.receive().await?)
     };
     let linked = connection.now_or_never().unwrap().is_ok();
-    Run { written, peer: proven, linked }
+    Run { written, peer: authenticated, linked }
 }
 
 fn frame_count(mut stream: &[u8]) -> usize {
@@ -98,7 +99,8 @@ fn every_handshake_row() {
 /// The stream holds every message, signature and sealed list, so it pins the transcript and the
 /// control key as well.
 fn check_exchange(row: &Value, ours: &str, theirs: &str) {
-    let (side, other) = (&row[ours], &row[theirs]);
+    let side = &row[ours];
+    let other = &row[theirs];
     let run =
         run(role(&ours.into()), side, &bytes(&side["list_payload"]), bytes(&other["tcp_out"]));
     assert!(run.linked);
@@ -133,9 +135,11 @@ fn every_sealed_row() {
     assert_eq!(rows.len(), 47);
     let mut decoded = serde_json::Map::new();
     for row in rows {
-        let (key, sender) = (secret(&row["key"]), role(&row["sender"]));
+        let key = secret(&row["key"]);
+        let sender = role(&row["sender"]);
         let receiver = if sender == Role::Initiator { Role::Responder } else { Role::Initiator };
-        let (datagram, mut plaintext) = (bytes(&row["hex"]), Vec::new());
+        let datagram = bytes(&row["hex"]);
+        let mut plaintext = Vec::new();
         let opened = Session::new(&key, receiver).open(&datagram, &mut plaintext);
         let value = opened.map_or(Value::Null, |Opened { sequence, message }| {
             let Message { kind, slot, timestamp_us, payload } = message;

@@ -1,3 +1,5 @@
+//! The port for random bytes.
+
 /// A source of random bytes. Outside a simulation it must be fit for making keys.
 pub trait Entropy: Send + Sync {
     /// Overwrites all of `bytes`.

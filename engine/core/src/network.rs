@@ -1,3 +1,5 @@
+//! The ports for sockets, pipes and message channels.
+
 use std::io;
 use std::net::SocketAddr;
 

@@ -1,3 +1,5 @@
+//! Bounds-checked reading of untrusted bytes, and the error that it gives.
+
 /// Why bytes could not be decoded, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{field} at byte {offset}: {kind}")]
@@ -80,7 +82,8 @@ impl<'a> Reader<'a> {
     /// Reads `count` bytes.
     #[inline]
     pub fn bytes(&mut self, count: usize) -> Result<&'a [u8], DecodeError> {
-        let (bytes, rest) = self.rest.split_at_checked(count).ok_or_else(|| self.short(count))?;
+        let (bytes, rest) =
+            self.rest.split_at_checked(count).ok_or_else(|| self.truncated(count))?;
         self.rest = rest;
         Ok(bytes)
     }
@@ -88,7 +91,7 @@ impl<'a> Reader<'a> {
     /// Reads `N` bytes.
     #[inline]
     pub fn array<const N: usize>(&mut self) -> Result<[u8; N], DecodeError> {
-        let (bytes, rest) = self.rest.split_first_chunk().ok_or_else(|| self.short(N))?;
+        let (bytes, rest) = self.rest.split_first_chunk().ok_or_else(|| self.truncated(N))?;
         self.rest = rest;
         Ok(*bytes)
     }
@@ -110,7 +113,9 @@ impl<'a> Reader<'a> {
     /// Reads `marker` if it comes next, and says whether it did.
     #[inline]
     pub fn skip_if(&mut self, marker: &[u8]) -> bool {
-        self.rest.strip_prefix(marker).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.strip_prefix(marker) else { return false };
+        self.rest = rest;
+        true
     }
 
     /// Fails unless every byte has been read.
@@ -126,7 +131,7 @@ impl<'a> Reader<'a> {
         self.error(DecodeErrorKind::Invalid(why))
     }
 
-    fn short(&self, wanted: usize) -> DecodeError {
+    fn truncated(&self, wanted: usize) -> DecodeError {
         self.error(DecodeErrorKind::Truncated { missing: wanted - self.rest.len() })
     }
 

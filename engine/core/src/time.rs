@@ -1,3 +1,5 @@
+//! The port for time: instants, the clock, and a timeout on that clock.
+
 use std::ops::{Add, Sub};
 use std::pin::pin;
 use std::time::Duration;
@@ -5,7 +7,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures_util::future::{Either, select};
 
-/// A reading of a [`Clock`]. Arithmetic saturates, so [`Instant::NEVER`] stays never.
+/// A reading of a [`Clock`]. Arithmetic saturates, so adding to [`Instant::NEVER`] leaves it
+/// unchanged.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Instant {
     micros: u64,
@@ -49,14 +52,14 @@ pub trait Clock: Send + Sync {
     /// Never goes backwards, and keeps counting while the computer sleeps.
     fn now(&self) -> Instant;
 
-    /// The calendar time since 1970. It can jump, so it labels things and never times them.
+    /// The calendar time since 1970. It can jump, so use it for timestamps, never for timers.
     fn unix_time(&self) -> Duration;
 
     /// Completes once [`Clock::now`] has reached `deadline`.
     async fn sleep_until(&self, deadline: Instant);
 }
 
-/// The result of `work`, or `None` if `deadline` comes first. A tie goes to `work`.
+/// The result of `work`, or `None` if `deadline` comes first. If both are ready, `work` wins.
 pub async fn before<T>(
     clock: &dyn Clock,
     deadline: Instant,

@@ -1,3 +1,5 @@
+//! Appending numbers and bytes to a buffer.
+
 /// Appends values to a buffer, as [`Reader`](crate::Reader) reads them. A buffer that is cleared
 /// and reused makes encoding free of allocation.
 #[derive(Debug)]

@@ -1,3 +1,5 @@
+//! The controller's end of one connection: the handshake, and a method for each request.
+
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -16,7 +18,7 @@ use crate::{SessionError, Version};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ClientOptions {
-    /// The versions to choose from. Default: all that are spoken.
+    /// The versions to choose from. Default: all that are supported.
     pub versions: RangeInclusive<Version>,
     /// The process that the endpoint must be in. Default: any.
     pub process_id: Option<u32>,
@@ -24,7 +26,7 @@ pub struct ClientOptions {
 
 impl Default for ClientOptions {
     fn default() -> Self {
-        Self { versions: Version::SPOKEN, process_id: None }
+        Self { versions: Version::SUPPORTED, process_id: None }
     }
 }
 
@@ -37,27 +39,28 @@ pub struct Client {
     request_id: u32,
 }
 
-/// Sends `$request`, and takes only a `$reply` that has its id.
-macro_rules! ask {
+/// Sends `$request`, and accepts only a `$reply` with the same id. Evaluates to a tuple of the
+/// `$wanted` field, if one is named.
+macro_rules! request {
     ($client:ident, $request:ident { $($given:ident $(: $value:expr)?),* } => $reply:ident { $($wanted:ident)? }) => {{
         $client.request_id = next($client.request_id);
-        let asked = $client.request_id;
-        match $client.exchange(Message::$request { request_id: asked, $($given $(: $value)?),* }).await? {
-            Message::$reply { request_id, $($wanted)? } if request_id == asked => Ok(($($wanted,)?)),
+        let sent_id = $client.request_id;
+        match $client.exchange(Message::$request { request_id: sent_id, $($given $(: $value)?),* }).await? {
+            Message::$reply { request_id, $($wanted)? } if request_id == sent_id => Ok(($($wanted,)?)),
             _ => Err(SessionError::Violation("a reply does not match its request")),
         }
     }};
 }
 
 impl Client {
-    /// Waits for the endpoint's greeting on `stream`, and agrees on the highest common version.
+    /// Waits for the endpoint's `Hello` on `stream`, and agrees on the highest common version.
     pub async fn connect(
         stream: Box<dyn Stream>,
         clock: Arc<dyn Clock>,
         options: &ClientOptions,
     ) -> Result<Self, SessionError> {
         let mut connection = Connection::new(stream, clock.clone());
-        let greeting = async {
+        let handshake = async {
             let Message::Hello(hello) = connection.receive().await? else {
                 return Err(SessionError::Violation("it did not begin with Hello"));
             };
@@ -72,7 +75,7 @@ impl Client {
             connection.version = selected_version;
             Ok(hello)
         };
-        let hello = in_time(&*clock, greeting).await?;
+        let hello = with_reply_timeout(&*clock, handshake).await?;
         Ok(Self { connection, hello, request_id: 0 })
     }
 
@@ -88,18 +91,19 @@ impl Client {
 
     /// Waits for a pong.
     pub async fn ping(&mut self) -> Result<(), SessionError> {
-        ask!(self, Ping {} => Pong {})
+        request!(self, Ping {} => Pong {})
     }
 
     /// Has up to 4,096 bytes of text sent back.
     pub async fn echo(&mut self, text: &str) -> Result<String, SessionError> {
-        ask!(self, EchoRequest { text: text.into() } => EchoResponse { text })
+        request!(self, EchoRequest { text: text.into() } => EchoResponse { text })
             .map(|(text,)| text.into())
     }
 
     /// Reads the game's count of ticks.
     pub async fn tick_health(&mut self) -> Result<TickHealth, SessionError> {
-        ask!(self, TickHealthRequest {} => TickHealthResponse { health }).map(|(health,)| health)
+        request!(self, TickHealthRequest {} => TickHealthResponse { health })
+            .map(|(health,)| health)
     }
 
     /// Reads the timing of the hooks, after doing `operation`.
@@ -107,13 +111,13 @@ impl Client {
         &mut self,
         operation: DiagnosticsOperation,
     ) -> Result<Box<Diagnostics>, SessionError> {
-        ask!(self, DiagnosticsRequest { operation } => DiagnosticsResponse { diagnostics })
+        request!(self, DiagnosticsRequest { operation } => DiagnosticsResponse { diagnostics })
             .map(|(diagnostics,)| diagnostics)
     }
 
     /// Reads the whole state. That uses up a revision, so later events apply only to this snapshot.
     pub async fn snapshot(&mut self) -> Result<SnapshotResult, SessionError> {
-        ask!(self, SnapshotRequest {} => SnapshotResponse { result }).map(|(result,)| result)
+        request!(self, SnapshotRequest {} => SnapshotResponse { result }).map(|(result,)| result)
     }
 
     /// Takes the events after `after_sequence`, waiting up to `wait_ms` (at most 1,000) for one.
@@ -122,7 +126,9 @@ impl Client {
         after_sequence: u32,
         wait_ms: u16,
     ) -> Result<EventPollResult, SessionError> {
-        ask!(self, EventPollRequest { after_sequence, max_events: MAX_POLL_EVENTS, wait_ms } => EventPollResponse { result }).map(|(result,)| result)
+        let max_events = MAX_POLL_EVENTS;
+        request!(self, EventPollRequest { after_sequence, max_events, wait_ms } => EventPollResponse { result })
+            .map(|(result,)| result)
     }
 
     /// Submits, queries or cancels a command.
@@ -130,13 +136,13 @@ impl Client {
         &mut self,
         operation: CommandOperation,
     ) -> Result<CommandResult, SessionError> {
-        ask!(self, CommandRequest { operation } => CommandResponse { result })
+        request!(self, CommandRequest { operation } => CommandResponse { result })
             .map(|(result,)| *result)
     }
 
     async fn exchange(&mut self, request: Message) -> Result<Message, SessionError> {
         let clock = self.connection.clock.clone();
-        in_time(&*clock, async {
+        with_reply_timeout(&*clock, async {
             self.connection.send(request).await?;
             self.connection.receive().await
         })
@@ -144,7 +150,8 @@ impl Client {
     }
 }
 
-pub(crate) async fn in_time<T>(
+/// Fails with [`SessionError::TimedOut`] unless `work` ends within [`REPLY_TIMEOUT`].
+pub(crate) async fn with_reply_timeout<T>(
     clock: &dyn Clock,
     work: impl Future<Output = Result<T, SessionError>>,
 ) -> Result<T, SessionError> {

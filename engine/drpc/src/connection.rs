@@ -19,13 +19,14 @@ pub enum SessionError {
     /// The pipe could not be opened, or broke.
     #[error("{0}")]
     Io(#[from] io::Error),
-    /// The other end hung up, which is also its only way to complain.
+    /// The other end closed the connection. The protocol has no error message, so this is also how
+    /// it reports a fault.
     #[error("the other end hung up")]
     Closed,
     /// Nothing came for five seconds.
     #[error("no answer came in 5 seconds")]
     TimedOut,
-    /// What came is no frame.
+    /// The bytes that arrived are not a valid frame.
     #[error("a frame is malformed: {0}")]
     Malformed(#[from] CodecError),
     /// The message breaks a limit, so nothing was sent.
@@ -37,7 +38,7 @@ pub enum SessionError {
     /// The endpoint is in another process than its pipe's name says.
     #[error("it is process {0}, and not the one that was asked for")]
     WrongProcess(u32),
-    /// A sound frame came that the protocol does not allow at this point.
+    /// A valid frame came that the protocol does not allow at this point.
     #[error("the other end broke the protocol: {0}")]
     Violation(&'static str),
 }
@@ -54,7 +55,7 @@ pub(crate) struct Connection {
 
 impl Connection {
     pub(crate) fn new(stream: Box<dyn Stream>, clock: Arc<dyn Clock>) -> Self {
-        // The greeting is the same in every version.
+        // The handshake is the same in every version.
         Self {
             version: Version::V1_9,
             clock,

@@ -1,3 +1,5 @@
+//! A frame: the 20-byte header, and the message that follows it.
+
 use padlink_core::Reader;
 use serde::{Deserialize, Serialize};
 
@@ -9,8 +11,8 @@ use crate::model::Message;
 
 const MAGIC: [u8; 4] = *b"DRPC";
 const FRAME_VERSION: u16 = 1;
-const TYPE_AT: usize = 6;
-const LENGTH_AT: usize = 16;
+const TYPE_OFFSET: usize = 6;
+const LENGTH_OFFSET: usize = 16;
 
 /// One message, with the two values that its header adds.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,7 +20,7 @@ const LENGTH_AT: usize = 16;
 pub struct Frame {
     /// Counts its sender's frames on this connection from 0, and wraps.
     pub sequence: u16,
-    /// Its sender's clock, which wraps.
+    /// Its sender's clock in milliseconds, which wraps.
     pub tick_ms: u32,
     /// The contents.
     pub message: Message,
@@ -39,9 +41,9 @@ impl Frame {
         let present = from.reader.rest().len();
         if present != payload_bytes {
             let problem = format_args!("says {payload_bytes} bytes, and {present} follow");
-            return Err(CodecError::new(LENGTH_AT, problem).within("header.length"));
+            return Err(CodecError::new(LENGTH_OFFSET, problem).within("header.length"));
         }
-        let message = Message::read_variant(kind, TYPE_AT, from)?;
+        let message = Message::read_variant(kind, TYPE_OFFSET, from)?;
         from.reader.finish()?;
         Ok(Self { sequence, tick_ms, message })
     }
@@ -53,16 +55,16 @@ impl Frame {
         let mut header = to.writer();
         header.bytes(&MAGIC).u16(FRAME_VERSION).u16(self.message.tag().into());
         header.u16(self.sequence).u16(0).u32(self.tick_ms).u32(0);
-        self.message.write_variant(TYPE_AT, &mut to)?;
+        self.message.write_variant(TYPE_OFFSET, &mut to)?;
 
         let payload_bytes = to.offset() - HEADER_BYTES;
         check_length(payload_bytes)?;
-        to.bytes[LENGTH_AT..HEADER_BYTES]
+        to.bytes[LENGTH_OFFSET..HEADER_BYTES]
             .copy_from_slice(&(payload_bytes as u64).to_le_bytes()[..4]);
         Ok(to.bytes)
     }
 
-    /// The size of the whole frame that starts with this header, if the header is sound.
+    /// The size of the whole frame that starts with this header, if the header is valid.
     pub(crate) fn size(header: &[u8]) -> Result<usize> {
         let from = &mut Decoder { reader: Reader::new("frame", header), version: Version::V1_9 };
         Header::read(from).map(|header| HEADER_BYTES + header.payload_bytes)
@@ -74,18 +76,19 @@ impl Header {
     fn read(from: &mut Decoder<'_>) -> Result<Self> {
         let magic = fields!(read from, "header.magic", [u8; 4]);
         enforce(0, require(magic == MAGIC, "must be DRPC"))
-            .map_err(|it| it.within("header.magic"))?;
+            .map_err(|error| error.within("header.magic"))?;
         fields!(read from, "header.version", u16 as In<1, 1>);
         let [kind, _] = fields!(read from, "header.type", u16 as In<1, 16>).to_le_bytes();
         let sequence = fields!(read from, "header.sequence", u16);
         fields!(read from, "header.flags", u16 as In<0, 0>);
         let tick_ms = fields!(read from, "header.tick", u32);
         let payload_bytes = fields!(read from, "header.length", u32) as usize;
-        check_length(payload_bytes).map(|()| Self { kind, sequence, tick_ms, payload_bytes })
+        check_length(payload_bytes)?;
+        Ok(Self { kind, sequence, tick_ms, payload_bytes })
     }
 }
 
 fn check_length(payload_bytes: usize) -> Result {
-    let verdict = require(payload_bytes <= MAX_PAYLOAD_BYTES, "a payload must fit in 4 MiB");
-    enforce(LENGTH_AT, verdict).map_err(|error| error.within("header.length"))
+    let result = require(payload_bytes <= MAX_PAYLOAD_BYTES, "a payload must fit in 4 MiB");
+    enforce(LENGTH_OFFSET, result).map_err(|error| error.within("header.length"))
 }

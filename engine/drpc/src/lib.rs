@@ -1,10 +1,10 @@
 //! daRPC: the binary protocol through which a *controller* reads and drives a running game client,
-//! by way of an *endpoint* inside it. Versions 1.7 to 1.9 are spoken.
+//! by way of an *endpoint* inside it. Versions 1.7 to 1.9 are supported.
 //!
 //! - A [`Controller`] keeps a copy of the game's state through gaps and reconnections, and its
 //!   [`Commander`] sends commands. Start here.
 //! - A [`Client`] is one connection, with a method for each request.
-//! - An [`Endpoint`] serves any [`Game`], such as the small [`Village`].
+//! - An [`Endpoint`] serves any [`Game`], such as the small [`SimulatedGame`].
 //! - [`Frame`] and the [`model`] are the wire, and convert to and from JSON:
 //!
 //! ```
@@ -33,8 +33,8 @@ mod frame;
 mod limits;
 pub mod model;
 mod reducer;
+mod simulated_game;
 mod version;
-mod village;
 
 pub use client::{Client, ClientOptions};
 pub use codec::CodecError;
@@ -44,5 +44,7 @@ pub use endpoint::{Endpoint, EndpointOptions, Game, Outcome, Reports};
 pub use frame::Frame;
 pub use limits::MAX_FRAME_BYTES;
 pub use reducer::ReduceError;
+pub use simulated_game::SimulatedGame;
+/// Another name for [`SimulatedGame`].
+pub use simulated_game::SimulatedGame as Village;
 pub use version::Version;
-pub use village::Village;

@@ -9,44 +9,44 @@ pub const MAX_FRAME_BYTES: usize = HEADER_BYTES + MAX_PAYLOAD_BYTES;
 
 // The controller.
 
-/// For a greeting, or a request and its reply.
+/// The time allowed for the handshake, or for a request and its reply.
 pub(crate) const REPLY_TIMEOUT: Duration = Duration::from_secs(5);
-/// Between tries to connect, and to get a snapshot.
-pub(crate) const RETRY_GAP: Duration = Duration::from_millis(500);
+/// The pause between attempts to connect, or to get a snapshot.
+pub(crate) const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 /// How long a poll waits, and so the longest that a command waits behind one.
 pub(crate) const POLL_WAIT_MS: u16 = 50;
-/// Commands waiting for their turn on the connection.
+/// The most commands that may be queued for the connection.
 pub(crate) const MAX_WAITING_COMMANDS: usize = 16;
-/// Between samples of the game's health.
-pub(crate) const HEALTH_GAP: Duration = Duration::from_secs(1);
+/// The time between samples of the game's health.
+pub(crate) const HEALTH_INTERVAL: Duration = Duration::from_secs(1);
 /// A game that ticks less often than this in a second is slow.
 pub(crate) const HEALTHY_TICK_RATE: f64 = 60.0;
-/// Slow samples in a row before it counts as degraded.
+/// The number of slow samples in a row after which the game counts as degraded.
 pub(crate) const SLOW_SAMPLES: u32 = 3;
-/// The first DLL that answers a request for diagnostics.
-pub(crate) const FIRST_WITH_DIAGNOSTICS: [u16; 3] = [1, 5, 2];
+/// The first DLL version that answers a request for diagnostics.
+pub(crate) const FIRST_DLL_WITH_DIAGNOSTICS: [u16; 3] = [1, 5, 2];
 
 // The endpoint.
 
-/// Events in one response.
+/// The most events in one response.
 pub(crate) const MAX_POLL_EVENTS: u16 = 192;
 /// The longest that a poll may ask to wait.
 pub(crate) const MAX_POLL_WAIT_MS: u16 = 1000;
-/// Events that nobody has polled, as encoded.
+/// The room for events that have not been polled, by their encoded size.
 pub(crate) const EVENT_QUEUE_BYTES: usize = 1 << 20;
-/// For a tick in which a snapshot can be taken.
+/// How long a snapshot request waits for a tick in which it can be served.
 pub(crate) const CAPTURE_TIMEOUT: Duration = Duration::from_secs(1);
-/// Commands held, pending or finished.
+/// The most commands that are held, pending or finished.
 pub(crate) const COMMAND_SLOTS: usize = 64;
 /// How long a finished command can still be asked about.
 pub(crate) const COMMAND_RETENTION: Duration = Duration::from_secs(30);
-/// The same question within this time gets the same command.
-pub(crate) const ANSWER_REUSE: Duration = Duration::from_secs(1);
-/// How long the game's server has to turn down a cast.
-pub(crate) const CAST_SETTLES: Duration = Duration::from_millis(500);
-/// Between ticks, when the endpoint makes them itself.
+/// How long the answer to a `Who`, `Legend` or `InspectPlayer` is reused for an equal command.
+pub(crate) const RESULT_REUSE_WINDOW: Duration = Duration::from_secs(1);
+/// How long the game's server has to reject a cast.
+pub(crate) const CAST_REJECTION_WINDOW: Duration = Duration::from_millis(500);
+/// The time between ticks, when the endpoint makes them itself.
 pub(crate) const TICK: Duration = Duration::from_millis(10);
-/// What a whole tick may take.
+/// The time budget of a whole tick.
 pub(crate) const TICK_BUDGET_US: u32 = 10_000;
-/// What each other hook may.
+/// The time budget of each other hook.
 pub(crate) const STAGE_BUDGET_US: u32 = 5000;

@@ -1,3 +1,5 @@
+//! Protocol versions, and how one is negotiated.
+
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
@@ -21,18 +23,24 @@ impl Version {
     pub const V1_8: Self = Self { major: 1, minor: 8 };
     /// The whole [`model`](crate::model).
     pub const V1_9: Self = Self { major: 1, minor: 9 };
-    /// All that this crate speaks.
-    pub const SPOKEN: RangeInclusive<Self> = Self::V1_7..=Self::V1_9;
+    /// Every version that this crate supports.
+    pub const SUPPORTED: RangeInclusive<Self> = Self::V1_7..=Self::V1_9;
+    /// Another name for [`Version::SUPPORTED`].
+    pub const SPOKEN: RangeInclusive<Self> = Self::SUPPORTED;
 
-    /// The highest version that is in both ranges, and that we speak.
+    /// The highest version that is in both ranges, and that is supported.
     pub(crate) fn negotiate(
         one: &RangeInclusive<Self>,
         other: &RangeInclusive<Self>,
     ) -> Option<Self> {
-        let highest = *one.end().min(other.end()).min(Self::SPOKEN.end());
-        [one, other, &Self::SPOKEN].iter().all(|range| range.contains(&highest)).then_some(highest)
+        let highest = *one.end().min(other.end()).min(Self::SUPPORTED.end());
+        [one, other, &Self::SUPPORTED]
+            .iter()
+            .all(|range| range.contains(&highest))
+            .then_some(highest)
     }
 
+    /// Whether this is version 1.`minor` or later.
     pub(crate) fn has(self, minor: u8) -> bool {
         self >= Self { major: 1, minor }
     }

@@ -1,3 +1,5 @@
+//! The socket for LAN discovery, which broadcasts on every interface.
+
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::num::NonZeroU32;
@@ -13,14 +15,15 @@ use tokio::sync::Notify;
 use crate::sockets::socket_for;
 use crate::udp::UdpSocket;
 
-/// A socket that hears IPv4 broadcasts to `port`, and sends each datagram out of every interface
+/// A socket that receives IPv4 broadcasts to `port`, and sends each datagram out of every interface
 /// that can broadcast, whatever the routes say. Other programs can share the port.
 ///
-/// With `bind` it keeps to that address and its interface. There is no socket if that address has
+/// With `bind` it uses only that address and its interface. There is no socket if that address has
 /// no broadcasts: loopback, IPv6, or a tunnel.
 ///
-/// Datagrams leave from [`DatagramSocket::receive_each`], because listing interfaces is slow. So
-/// `send_to` keeps only the newest, and its error says that the one before went out nowhere.
+/// Listing interfaces is slow, so `send_to` only queues the newest datagram, and
+/// [`DatagramSocket::receive_each`] sends it. An error from `send_to` therefore means that the
+/// previous datagram could not be sent on any interface.
 pub fn beacon_socket(
     bind: Option<IpAddr>,
     port: u16,
@@ -38,7 +41,7 @@ pub fn beacon_socket(
         only,
         receiver: Mutex::new(Arc::new(listen(only, port)?)),
         outbox: Mutex::default(),
-        posted: Notify::new(),
+        queued: Notify::new(),
     })))
 }
 
@@ -48,7 +51,8 @@ struct BeaconSocket {
     only: Option<Lan>,
     receiver: Mutex<Arc<UdpSocket>>,
     outbox: Mutex<Outbox>,
-    posted: Notify,
+    /// Signalled when `outbox` gets a datagram.
+    queued: Notify,
 }
 
 #[derive(Default)]
@@ -62,7 +66,7 @@ impl DatagramSocket for BeaconSocket {
     fn send_to(&self, datagram: &[u8], to: SocketAddr) -> io::Result<()> {
         let mut outbox = self.outbox.lock();
         outbox.waiting = Some((datagram.to_vec(), to));
-        self.posted.notify_one();
+        self.queued.notify_one();
         outbox.failure.take().map_or(Ok(()), Err)
     }
 
@@ -74,7 +78,7 @@ impl DatagramSocket for BeaconSocket {
         loop {
             let receiver = self.receiver.lock().clone();
             listening_on = tokio::select! {
-                // Sending is first, so that a flood of arrivals cannot silence us.
+                // Sending is first, so that a flood of arrivals cannot starve it.
                 biased;
                 moved = self.send_until_moved(listening_on) => Some(moved),
                 error = receiver.receive_each(deliver) => return error,
@@ -88,11 +92,11 @@ impl DatagramSocket for BeaconSocket {
 }
 
 impl BeaconSocket {
-    /// Sends what is posted until the bound address turns up on another interface, as it does
+    /// Sends queued datagrams until the bound address moves to another interface, as it does
     /// when an adapter is replugged.
     async fn send_until_moved(&self, listening_on: Option<Lan>) -> Lan {
         loop {
-            self.posted.notified().await;
+            self.queued.notified().await;
             let Some((datagram, to)) = self.outbox.lock().waiting.take() else { continue };
             let (lans, failure) = match Lan::list(self.only.map(|lan| lan.address)) {
                 Ok(lans) => {
@@ -111,10 +115,11 @@ impl BeaconSocket {
     }
 }
 
-/// Succeeds if `datagram` went out anywhere.
+/// Succeeds if `datagram` was sent on at least one interface.
 fn broadcast(lans: &[Lan], datagram: &[u8], to: SocketAddr) -> io::Result<()> {
-    let nowhere = io::Error::new(io::ErrorKind::NetworkDown, "no local IPv4 network is connected");
-    let mut outcome = Err(nowhere);
+    let no_network =
+        io::Error::new(io::ErrorKind::NetworkDown, "no local IPv4 network is connected");
+    let mut outcome = Err(no_network);
     for lan in lans {
         let sent = lan.send(datagram, to);
         outcome = outcome.or(sent);
@@ -123,7 +128,7 @@ fn broadcast(lans: &[Lan], datagram: &[u8], to: SocketAddr) -> io::Result<()> {
 }
 
 fn listen(only: Option<Lan>, port: u16) -> io::Result<UdpSocket> {
-    // Each system has its own narrowest address that still hears broadcasts.
+    // Each system has its own narrowest address that still receives broadcasts.
     let ip = match only {
         Some(lan) if cfg!(windows) => lan.address,
         Some(_) if cfg!(target_os = "linux") => Ipv4Addr::BROADCAST,
@@ -135,7 +140,7 @@ fn listen(only: Option<Lan>, port: u16) -> io::Result<UdpSocket> {
     #[cfg(target_os = "macos")]
     socket.set_reuse_port(true)?;
     if let Some(lan) = only {
-        lan.confine(&socket)?;
+        lan.bind_to_interface(&socket)?;
     }
     socket.bind(&address.into())?;
     Ok(UdpSocket::from_bound(socket, address))
@@ -149,7 +154,7 @@ struct Lan {
 }
 
 impl Lan {
-    /// Those that are up, or the one at `only`, which may be waiting for its cable.
+    /// The LANs whose interface is up. With `only`, the one with that address, even if it is down.
     fn list(only: Option<Ipv4Addr>) -> io::Result<Vec<Self>> {
         let wanted = |found: &&Interface| only.map_or(found.is_oper_up(), |ip| found.ip() == ip);
         Ok(if_addrs::get_if_addrs()?.iter().filter(wanted).filter_map(Self::of).collect())
@@ -168,14 +173,14 @@ impl Lan {
         let socket = socket_for(from, Type::DGRAM)?;
         socket.set_broadcast(true)?;
         if cfg!(target_os = "macos") {
-            self.confine(&socket)?;
+            self.bind_to_interface(&socket)?;
         }
         socket.bind(&from.into())?;
         socket.send_to(datagram, &to.into()).map(drop)
     }
 
-    /// Keeps `socket` to this interface. On Windows, binding to the address has that effect.
-    fn confine(self, socket: &Socket) -> io::Result<()> {
+    /// Binds `socket` to this interface. On Windows, binding to the address has that effect.
+    fn bind_to_interface(self, socket: &Socket) -> io::Result<()> {
         cfg_select! {
             any(target_os = "linux", target_os = "macos") => {
                 socket.bind_device_by_index_v4(self.interface)

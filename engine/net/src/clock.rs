@@ -1,10 +1,13 @@
+//! The operating system's clock and random numbers.
+
 use std::time::{Duration, SystemTime};
 
 use async_trait::async_trait;
 use padlink_core::{Clock, Entropy, Instant};
 
-/// tokio's timers stand still while the computer sleeps, so a long wait looks up this often.
-const LONGEST_NAP: Duration = Duration::from_millis(500);
+/// tokio's timers stand still while the computer sleeps, so a long wait rechecks the clock this
+/// often.
+const MAX_SLEEP_STEP: Duration = Duration::from_millis(500);
 
 /// The operating system's clocks.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,7 +25,7 @@ impl Clock for SystemClock {
 
     async fn sleep_until(&self, deadline: Instant) {
         while self.now() < deadline {
-            tokio::time::sleep((deadline - self.now()).min(LONGEST_NAP)).await;
+            tokio::time::sleep((deadline - self.now()).min(MAX_SLEEP_STEP)).await;
         }
     }
 }
@@ -30,7 +33,7 @@ impl Clock for SystemClock {
 #[cfg(unix)]
 fn uptime() -> Duration {
     use rustix::time::{ClockId, clock_gettime};
-    // Each counts the time asleep, which the standard library's choice does not.
+    // These clocks count time spent suspended, which the standard library's does not.
     let clock = cfg_select! {
         target_os = "linux" => ClockId::Boottime,
         _ => ClockId::Monotonic,

@@ -13,7 +13,7 @@ pub(crate) async fn resolve(local: IpAddr, host: &str, port: u16) -> io::Result<
         Err(_) if local.is_loopback() && is_loopback_host(host) => {
             vec![(Ipv4Addr::LOCALHOST, port).into(), (Ipv6Addr::LOCALHOST, port).into()]
         }
-        Err(_) if local.is_loopback() => return Err(beyond_loopback()),
+        Err(_) if local.is_loopback() => return Err(loopback_only_error()),
         Err(_) => tokio::net::lookup_host((host, port)).await?.collect(),
     };
     let found = found.into_iter().map(canonical);
@@ -32,7 +32,8 @@ pub(crate) fn is_loopback_host(host: &str) -> bool {
     host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|address| address.is_loopback())
 }
 
-pub(crate) fn beyond_loopback() -> io::Error {
+/// The error for a destination that a socket on loopback must not contact.
+pub(crate) fn loopback_only_error() -> io::Error {
     io::Error::other("padlink is bound to loopback, so nothing leaves this computer")
 }
 

@@ -1,3 +1,5 @@
+//! The TCP listener and dialler.
+
 use std::io;
 use std::net::{IpAddr, SocketAddr};
 
@@ -16,7 +18,8 @@ impl TcpListener {
     /// The listener, and the port that it got.
     pub(crate) fn bind(address: SocketAddr) -> io::Result<(Self, u16)> {
         let socket = socket_for(address, Type::STREAM)?;
-        // Lets a restart have its port back at once. On Windows it would let anyone steal it.
+        // Lets a restarted program bind its port again at once. On Windows it would let
+        // anyone steal the port.
         socket.set_reuse_address(cfg!(unix))?;
         socket.bind(&address.into())?;
         socket.listen(BACKLOG)?;

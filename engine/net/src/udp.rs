@@ -1,3 +1,5 @@
+//! The UDP socket that carries input: non-blocking sends, and a mark for low latency.
+
 use std::ffi::c_int;
 use std::io;
 use std::net::{IpAddr, SocketAddr};
@@ -9,11 +11,11 @@ use socket2::{SockRef, Socket, Type};
 use crate::sockets::{canonical, socket_for};
 
 pub(crate) const MAX_DATAGRAM_BYTES: usize = 65_536;
-/// Rides out a stall of the receiving thread. The system may grant less.
+/// Large enough to outlast a stall of the receiving thread. The system may grant less.
 const RECEIVE_BUFFER_BYTES: usize = 1 << 20;
 /// DSCP 46, Expedited Forwarding, in the upper six bits. Wi-Fi sends it ahead of bulk traffic.
 const INTERACTIVE: u32 = 46 << 2;
-/// Keeps sends from waiting even while a thread has made the socket block, to sleep in it.
+/// Keeps sends non-blocking even when the receiving thread has put the socket in blocking mode.
 const SEND_FLAGS: c_int = cfg_select! {
     target_os = "linux" => libc::MSG_DONTWAIT,
     _ => 0,
@@ -53,6 +55,7 @@ impl DatagramSocket for UdpSocket {
     }
 }
 
+/// A non-blocking UDP socket that is bound to `address`, and marked for low latency.
 pub(crate) fn bound(address: SocketAddr, receive_buffer_bytes: usize) -> io::Result<Socket> {
     let socket = socket_for(address, Type::DGRAM)?;
     socket.set_recv_buffer_size(receive_buffer_bytes)?;
@@ -101,9 +104,9 @@ fn is_about_an_earlier_send(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::ConnectionReset || error.raw_os_error() == Some(TTL_EXPIRED)
 }
 
-/// The mark is only a hint, so a system that refuses it is no reason not to play.
+/// The mark is only a hint, so a failure to set it is ignored.
 ///
-/// Windows takes the mark and ignores it. Its own way, a qWAVE flow, works for an IPv4 peer of a
+/// Windows accepts the mark and ignores it. Its own mechanism, a qWAVE flow, works for an IPv4 peer of a
 /// dual-stack socket only while the socket is connected, which would shut out every other peer.
 #[cfg_attr(not(unix), expect(unused_variables))]
 fn mark_interactive(socket: &Socket, address: SocketAddr) {
@@ -135,7 +138,8 @@ mod tests {
         }
         UdpSocket::bind(from.parse().unwrap()).unwrap().send_to(b"input", to).unwrap();
 
-        let (mut data, mut control) = ([0; 8], nix::cmsg_space!(i32));
+        let mut data = [0; 8];
+        let mut control = nix::cmsg_space!(i32);
         let data = &mut [IoSliceMut::new(&mut data)];
         let received =
             recvmsg::<()>(receiver.as_raw_fd(), data, Some(&mut control), MsgFlags::empty());
@@ -147,8 +151,9 @@ mod tests {
     }
 
     #[test]
-    fn news_of_a_lost_datagram_is_told_from_a_broken_socket() {
-        let (ttl_expired, not_a_socket) = (10052, 10038);
+    fn an_error_about_an_earlier_send_is_not_a_broken_socket() {
+        let ttl_expired = 10052;
+        let not_a_socket = 10038;
         assert!(is_about_an_earlier_send(&io::Error::from_raw_os_error(ttl_expired)));
         assert!(is_about_an_earlier_send(&io::ErrorKind::ConnectionReset.into()));
         assert!(!is_about_an_earlier_send(&io::Error::from_raw_os_error(not_a_socket)));
@@ -156,7 +161,9 @@ mod tests {
 
     #[test]
     fn datagrams_arrive_marked_for_expedited_forwarding() {
-        let (ipv4, ipv6, dual_stack) = ("127.0.0.1:0", "[::1]:0", "[::]:0");
+        let ipv4 = "127.0.0.1:0";
+        let ipv6 = "[::1]:0";
+        let dual_stack = "[::]:0";
         for (from, to) in [(ipv4, ipv4), (ipv6, ipv6), (dual_stack, ipv4), (dual_stack, ipv6)] {
             assert_eq!(dscp_on_arrival(from, to), 46, "from {from} to {to}");
         }

@@ -4,19 +4,20 @@ use padlink_drpc::model::Message;
 use padlink_drpc::{Frame, Version};
 
 use super::{HEADER_BYTES, frames_named, split_version};
-use crate::parsers::survives_json;
+use crate::parsers::assert_json_round_trip;
 
-/// What decodes encodes, and to the same bytes unless it is a snapshot, which may be tidied.
+/// A frame that decodes also encodes, and to the same bytes unless it is a snapshot, which decoding
+/// may normalize.
 pub(crate) fn frame(input: &[u8]) {
     let Some((version, bytes)) = split_version(input) else { return };
     round_trip(bytes, version);
 
-    // Few edits that change the length would get past the header otherwise.
+    // Try again with the header's length corrected, or few mutations would get past the header.
     let Some(length) = bytes.len().checked_sub(HEADER_BYTES) else { return };
     let length = u32::try_from(length).expect("an input is small").to_le_bytes();
-    let mended = [&bytes[..HEADER_BYTES - 4], &length, &bytes[HEADER_BYTES..]].concat();
-    if mended != bytes {
-        round_trip(&mended, version);
+    let corrected = [&bytes[..HEADER_BYTES - 4], &length, &bytes[HEADER_BYTES..]].concat();
+    if corrected != bytes {
+        round_trip(&corrected, version);
     }
 }
 
@@ -27,11 +28,11 @@ fn round_trip(bytes: &[u8], version: Version) {
     };
     let encoded = frame.encode(version).expect("what decodes encodes");
     assert!(encoded == bytes || matches!(frame.message, Message::SnapshotResponse { .. }));
-    survives_json(&frame);
+    assert_json_round_trip(&frame);
     assert_eq!(Frame::decode(&encoded, version), Ok(frame));
 }
 
-/// JSON can hold values that break any limit. None of those is written.
+/// JSON can hold values that break any limit. Whatever the encoder accepts, the decoder must too.
 pub(crate) fn json(input: &[u8]) {
     let Some((version, text)) = split_version(input) else { return };
     let Ok(frame) = serde_json::from_slice::<Frame>(text) else { return };
@@ -42,7 +43,7 @@ pub(crate) fn json(input: &[u8]) {
 
 pub(crate) fn frame_seeds() -> Vec<Vec<u8>> {
     let tagged = |choice, prefix| {
-        frames_named(prefix).into_iter().map(move |it| [vec![choice], it].concat())
+        frames_named(prefix).into_iter().map(move |frame| [vec![choice], frame].concat())
     };
     tagged(0, "").chain(tagged(2, "v1.7/")).collect()
 }

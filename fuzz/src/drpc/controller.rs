@@ -1,4 +1,4 @@
-//! A controller, told anything at all.
+//! A real controller against a scripted endpoint that sends arbitrary replies.
 
 use std::io;
 use std::sync::LazyLock;
@@ -10,21 +10,28 @@ use padlink_drpc::model::{ClientSnapshot, CommandKind, Hello, Message, SnapshotR
 use padlink_drpc::{ClientOptions, Controller, Frame, Update, Version};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
-use super::peer::{Heard, Line, Peer, Stage};
+use super::peer::{Peer, Received, Runtime, ScriptedMessage};
 use super::{frames_named, split_version};
 
-/// Its longest pause, and how long it waits for a reply.
-const RETRY_GAP: Duration = Duration::from_millis(500);
-const PATIENCE: Duration = Duration::from_secs(5);
-/// A line's flags: how many seconds late it is, and what else is done.
+/// The controller's longest pause between requests.
+const RETRY_INTERVAL: Duration = Duration::from_millis(500);
+/// How long the controller waits for a reply.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(5);
+
+// A message's flags.
+/// How many seconds late it is sent.
 const DELAY_S: u8 = 0x07;
+/// A command is submitted before it.
 const SUBMIT_COMMAND: u8 = 0x10;
+/// Its request id is not replaced by that of the open request.
 const KEEP_REQUEST_ID: u8 = 0x20;
-/// The reducer lets lists grow, and this is the least that any version carries of either.
+
+/// Every version can encode this many objects or legend marks. The reducer lets both lists grow
+/// past their limits, so longer ones are not checked.
 const LONGEST_LIST: usize = 255;
 
 static HELLO: LazyLock<Hello> = LazyLock::new(|| {
-    match Frame::decode(&frames_named("basic/hello")[0], Version::V1_9).map(|it| it.message) {
+    match Frame::decode(&frames_named("basic/hello")[0], Version::V1_9).map(|frame| frame.message) {
         Ok(Message::Hello(hello)) => hello,
         other => panic!("{other:?} is no Hello"),
     }
@@ -42,38 +49,44 @@ impl LocalDialer for Dialer {
 }
 
 struct Session {
-    stage: Stage,
+    runtime: Runtime,
     version: Version,
-    calls: UnboundedReceiver<Peer>,
+    connections: UnboundedReceiver<Peer>,
     peer: Option<Peer>,
 }
 
-/// It always asks again, its state follows from what it reports, and silence makes it hang up.
+/// The controller always makes another request, its state follows from the updates that it
+/// reports, and it disconnects when a reply does not come.
 pub(crate) fn check(input: &[u8]) {
     let Some((version, script)) = split_version(input) else { return };
-    let (stage, (dialled, calls)) = (Stage::default(), unbounded_channel());
-    let dialer = Box::new(Dialer(version, dialled));
-    let controller = Controller::new(dialer, stage.clock.clone(), ClientOptions::default());
+    let runtime = Runtime::default();
+    let (sender, connections) = unbounded_channel();
+    let dialer = Box::new(Dialer(version, sender));
+    let controller = Controller::new(dialer, runtime.clock.clone(), ClientOptions::default());
     let commander = controller.commander();
-    stage.executor.spawn(watch(controller, version));
-    let mut session = Session { stage, version, calls, peer: None };
+    runtime.executor.spawn(watch(controller, version));
+    let mut session = Session { runtime, version, connections, peer: None };
 
-    for Line { flags, kind, payload } in Line::all(script) {
-        let (request, mut payload) = (session.await_request(), payload.to_vec());
+    for ScriptedMessage { flags, kind, payload } in ScriptedMessage::all(script) {
+        let request = session.await_request();
+        let mut payload = payload.to_vec();
         if let Some(id) = payload.first_chunk_mut().filter(|_| flags & KEEP_REQUEST_ID == 0) {
             *id = request.request_id;
         }
         if flags & SUBMIT_COMMAND != 0 {
             let commander = commander.clone();
             let submit = async move { commander.submit(CommandKind::Assail, 1000, 0).await };
-            session.stage.executor.spawn(submit);
+            session.runtime.executor.spawn(submit);
         }
-        session.stage.wait(Duration::from_secs((flags & DELAY_S).into()));
+        session.runtime.wait(Duration::from_secs((flags & DELAY_S).into()));
         session.peer().write(kind, &payload);
     }
     session.await_request();
-    session.stage.wait(PATIENCE);
-    assert!(session.peer().hear().is_none() && session.peer().is_closed, "it waits for ever");
+    session.runtime.wait(REPLY_TIMEOUT);
+    assert!(
+        session.peer().receive().is_none() && session.peer().is_closed,
+        "the controller waits for ever"
+    );
 }
 
 async fn watch(mut controller: Controller, version: Version) {
@@ -92,51 +105,58 @@ async fn watch(mut controller: Controller, version: Version) {
             _ => None,
         };
         assert_eq!(controller.state(), expected.as_ref());
-        expected.iter().for_each(|state| is_sound(state, version));
+        expected.iter().for_each(|state| assert_encodable(state, version));
     }
 }
 
 /// No events lead to a state that a snapshot could not hold.
-fn is_sound(state: &ClientSnapshot, version: Version) {
+fn assert_encodable(state: &ClientSnapshot, version: Version) {
     let lengths = [state.objects.as_ref().map(Vec::len), state.legend.as_ref().map(Vec::len)];
     if lengths.into_iter().all(|length| length <= Some(LONGEST_LIST)) {
         let result = SnapshotResult::Ready { snapshot: state.clone().into() };
         let message = Message::SnapshotResponse { request_id: 1, result };
         let frame = Frame { sequence: 0, tick_ms: 0, message };
-        assert_eq!(frame.encode(version).and_then(|it| Frame::decode(&it, version)), Ok(frame));
+        assert_eq!(
+            frame.encode(version).and_then(|bytes| Frame::decode(&bytes, version)),
+            Ok(frame)
+        );
     }
 }
 
 impl Session {
     fn peer(&mut self) -> &mut Peer {
-        self.peer.as_mut().expect("it has called")
+        self.peer.as_mut().expect("the controller has connected")
     }
 
-    fn await_request(&mut self) -> Heard {
-        for pause in [Duration::ZERO, RETRY_GAP] {
-            self.stage.wait(pause);
-            if let Ok(peer) = self.calls.try_recv() {
-                return self.greet(peer);
-            } else if let Some(request) = self.peer().hear() {
+    fn await_request(&mut self) -> Received {
+        for pause in [Duration::ZERO, RETRY_INTERVAL] {
+            self.runtime.wait(pause);
+            if let Ok(peer) = self.connections.try_recv() {
+                return self.handshake(peer);
+            } else if let Some(request) = self.peer().receive() {
                 return request;
             }
         }
-        panic!("it neither asks nor calls again");
+        panic!("the controller neither makes a request nor reconnects");
     }
 
-    fn greet(&mut self, peer: Peer) -> Heard {
-        let (protocol_min, protocol_max) = (self.version, self.version);
+    fn handshake(&mut self, peer: Peer) -> Received {
+        let protocol_min = self.version;
+        let protocol_max = self.version;
         let peer = self.peer.insert(peer);
-        peer.say(Message::Hello(Hello { protocol_min, protocol_max, ..HELLO.clone() }));
-        self.stage.executor.settle();
-        assert!(matches!(peer.hear().map(|it| it.message), Some(Message::HelloAck { .. })));
-        peer.hear().expect("a request follows the greeting")
+        peer.send(Message::Hello(Hello { protocol_min, protocol_max, ..HELLO.clone() }));
+        self.runtime.executor.run_until_idle();
+        assert!(matches!(
+            peer.receive().map(|frame| frame.message),
+            Some(Message::HelloAck { .. })
+        ));
+        peer.receive().expect("a request follows the handshake")
     }
 }
 
 pub(crate) fn seeds() -> Vec<Vec<u8>> {
     let health = ["basic/tick-health-response", "basic/diagnostics-response"];
-    let stories: [(u8, &[&str]); 6] = [
+    let scripts: [(u8, &[&str]); 6] = [
         (0, &["reduce/short/before", "reduce/short/events", "poll/empty", "reduce/short/events"]),
         (0, &["reduce/long/before", "reduce/long/events"]),
         (0, &["snapshot/unavailable-hook", "snapshot/mixed", "poll/resync-required"]),
@@ -146,7 +166,7 @@ pub(crate) fn seeds() -> Vec<Vec<u8>> {
     ];
     let script = |(flags, names): (u8, &[&str])| {
         let frames = health.iter().chain(names).flat_map(|name| frames_named(name));
-        Line::script(flags, &frames.collect::<Vec<_>>())
+        ScriptedMessage::script(flags, &frames.collect::<Vec<_>>())
     };
-    stories.map(script).into()
+    scripts.map(script).into()
 }

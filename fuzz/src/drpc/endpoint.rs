@@ -1,49 +1,61 @@
-//! An endpoint and its village, asked anything at all.
+//! A real endpoint and the simulated game, against a scripted controller that sends anything.
 
 use std::rc::Rc;
 use std::time::Duration;
 
 use padlink_drpc::model::{ClientSnapshot, EventPollResult, Message, SnapshotResult};
-use padlink_drpc::{Endpoint, EndpointOptions, SessionError, Version, Village};
+use padlink_drpc::{Endpoint, EndpointOptions, SessionError, SimulatedGame, Version};
 
-use super::peer::{Line, Peer, Stage};
+use super::peer::{Peer, Runtime, ScriptedMessage};
 use super::{frames_named, split_version};
-use crate::noise::Noise;
+use crate::entropy::FixedEntropy;
 
 const TICK: Duration = Duration::from_millis(100);
-/// No request may be held for longer.
-const TICKS_OF_PATIENCE: usize = 10;
-/// A line's flags: how many ticks to let pass first, and whether to poll after it.
+/// The endpoint must answer within this many ticks.
+const MAX_ANSWER_TICKS: usize = 10;
+
+// A message's flags.
+/// How many ticks pass before it is sent.
 const IDLE_TICKS: u8 = 0x0f;
+/// A poll or snapshot request follows it.
 const THEN_POLL: u8 = 0x10;
+/// Its frame has the wrong sequence number.
 const SKIP_SEQUENCE: u8 = 0x80;
 
 struct Session {
-    stage: Stage,
-    endpoint: Rc<Endpoint<Village>>,
+    runtime: Runtime,
+    endpoint: Rc<Endpoint<SimulatedGame>>,
     version: Version,
     /// The last snapshot, with the events since.
     state: Option<ClientSnapshot>,
 }
 
-/// Each request gets its one answer in time, all else ends the connection, and another can begin.
+/// Each valid request gets one answer in time. Anything else ends the connection, and a new one can
+/// then be made.
 pub(crate) fn check(input: &[u8]) {
     let Some((version, script)) = split_version(input) else { return };
-    let (stage, mut options) = (Stage::default(), EndpointOptions::new(1));
-    (options.counters, options.queue_bytes) = (u32::MAX - 3, 600);
-    let endpoint =
-        Endpoint::new(Village::default(), stage.clock.clone(), &Noise::default(), &options);
-    let mut session = Session { stage, endpoint: endpoint.into(), version, state: None };
+    let runtime = Runtime::default();
+    let mut options = EndpointOptions::new(1);
+    options.counters = u32::MAX - 3;
+    options.queue_bytes = 600;
+    let endpoint = Endpoint::new(
+        SimulatedGame::default(),
+        runtime.clock.clone(),
+        &FixedEntropy::default(),
+        &options,
+    );
+    let mut session = Session { runtime, endpoint: endpoint.into(), version, state: None };
 
     let mut peer = session.connect();
-    for Line { flags, kind, payload } in Line::all(script) {
+    for ScriptedMessage { flags, kind, payload } in ScriptedMessage::all(script) {
         (0..flags & IDLE_TICKS).for_each(|_| session.tick());
         let in_order = flags & SKIP_SEQUENCE == 0;
-        peer.sent += u16::from(!in_order);
-        let is_sound = peer.write(kind, payload).is_some_and(|it| in_order && is_request(&it));
+        peer.next_sent += u16::from(!in_order);
+        let is_valid =
+            peer.write(kind, payload).is_some_and(|message| in_order && is_request(&message));
         let answer = session.await_answer(&mut peer);
-        assert_eq!(answer, is_sound.then(|| (kind + 1, payload[..4].to_vec())));
-        assert_eq!(peer.is_closed, !is_sound);
+        assert_eq!(answer, is_valid.then(|| (kind + 1, payload[..4].to_vec())));
+        assert_eq!(peer.is_closed, !is_valid);
         if peer.is_closed {
             peer = session.connect();
         } else if flags & THEN_POLL != 0 {
@@ -67,28 +79,30 @@ fn is_request(message: &Message) -> bool {
 
 impl Session {
     fn connect(&mut self) -> Peer {
-        let ((mut peer, far), endpoint) = (Peer::new(self.version), self.endpoint.clone());
-        self.stage.executor.spawn(async move {
+        let (mut peer, far) = Peer::new(self.version);
+        let endpoint = self.endpoint.clone();
+        self.runtime.executor.spawn(async move {
             let error = endpoint.serve(Box::new(far)).await;
             assert!(!matches!(error, SessionError::Unsendable(_)), "{error}");
         });
-        self.stage.executor.settle();
-        let Some(Message::Hello(hello)) = peer.hear().map(|it| it.message) else {
-            panic!("it does not greet");
+        self.runtime.executor.run_until_idle();
+        let Some(Message::Hello(hello)) = peer.receive().map(|frame| frame.message) else {
+            panic!("the endpoint sent no Hello");
         };
-        let (selected_version, dll_instance_id) = (self.version, hello.dll_instance_id);
-        peer.say(Message::HelloAck { selected_version, dll_instance_id });
+        let selected_version = self.version;
+        let dll_instance_id = hello.dll_instance_id;
+        peer.send(Message::HelloAck { selected_version, dll_instance_id });
         peer
     }
 
     fn tick(&mut self) {
         self.endpoint.tick();
-        self.stage.wait(TICK);
+        self.runtime.wait(TICK);
     }
 
     fn catch_up(&mut self, peer: &mut Peer) {
         let request_id = 1;
-        peer.say(match self.state.as_ref().map(|state| state.event_sequence) {
+        peer.send(match self.state.as_ref().map(|state| state.event_sequence) {
             Some(after_sequence) => Message::EventPollRequest {
                 request_id,
                 after_sequence,
@@ -100,14 +114,14 @@ impl Session {
         assert!(self.await_answer(peer).is_some());
     }
 
-    /// Its type and request id, or `None` if the endpoint hangs up.
+    /// The answer's type and request id, or `None` if the endpoint disconnects.
     fn await_answer(&mut self, peer: &mut Peer) -> Option<(u8, Vec<u8>)> {
-        self.stage.executor.settle();
-        for _ in 0..=TICKS_OF_PATIENCE {
-            match peer.hear() {
-                Some(heard) => {
-                    self.follow(heard.message);
-                    return Some((heard.kind, heard.request_id.into()));
+        self.runtime.executor.run_until_idle();
+        for _ in 0..=MAX_ANSWER_TICKS {
+            match peer.receive() {
+                Some(received) => {
+                    self.track_state(received.message);
+                    return Some((received.kind, received.request_id.into()));
                 }
                 None if peer.is_closed => return None,
                 None => self.tick(),
@@ -116,8 +130,8 @@ impl Session {
         panic!("a request is never answered");
     }
 
-    /// Events that come straight after a state apply to it.
-    fn follow(&mut self, answer: Message) {
+    /// Keeps `state` up to date, and checks that events which directly follow it apply to it.
+    fn track_state(&mut self, answer: Message) {
         self.state = match (answer, self.state.take()) {
             (Message::SnapshotResponse { result: SnapshotResult::Ready { snapshot }, .. }, _) => {
                 Some(*snapshot)
@@ -135,6 +149,6 @@ impl Session {
 
 pub(crate) fn seeds() -> Vec<Vec<u8>> {
     let frames = ["command/", "basic/", "poll/", "snapshot/request"].map(frames_named).concat();
-    let seeds = frames.chunks(4).map(|frames| Line::script(THEN_POLL | 2, frames));
-    seeds.chain([Line::script(SKIP_SEQUENCE, &frames[..2])]).collect()
+    let seeds = frames.chunks(4).map(|frames| ScriptedMessage::script(THEN_POLL | 2, frames));
+    seeds.chain([ScriptedMessage::script(SKIP_SEQUENCE, &frames[..2])]).collect()
 }

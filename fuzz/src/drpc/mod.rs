@@ -1,4 +1,4 @@
-//! daRPC: its codec, and each end of a session against a peer that says anything.
+//! daRPC: its codec, and each end of a session against a peer that sends arbitrary messages.
 
 pub(crate) mod codec;
 pub(crate) mod controller;
@@ -10,7 +10,7 @@ use padlink_drpc::Version;
 use crate::golden;
 
 const HEADER_BYTES: usize = 20;
-const TYPE_AT: usize = 6;
+const TYPE_OFFSET: usize = 6;
 const VERSIONS: [Version; 3] = [Version::V1_9, Version::V1_8, Version::V1_7];
 
 /// An input's first byte picks the version.
@@ -19,9 +19,9 @@ fn split_version(input: &[u8]) -> Option<(Version, &[u8])> {
     Some((VERSIONS[usize::from(choice) % VERSIONS.len()], rest))
 }
 
-/// The golden frames whose names start so.
+/// The golden frames whose names start with `prefix`.
 fn frames_named(prefix: &str) -> Vec<Vec<u8>> {
     let rows = golden::rows("drpc").into_iter();
-    let rows = rows.filter(|row| row["name"].as_str().is_some_and(|it| it.starts_with(prefix)));
+    let rows = rows.filter(|row| row["name"].as_str().is_some_and(|name| name.starts_with(prefix)));
     rows.map(|row| golden::bytes(&row["hex"])).collect()
 }

@@ -1,3 +1,5 @@
+//! Controller descriptions and rests, both valid and invalid.
+
 use arbitrary::{Result, Unstructured};
 use padlink_link::controller::{Axis, AxisRest, Description, Rest};
 use padlink_link::wire::device_list::{DeviceInfo, device_type};
@@ -19,24 +21,25 @@ impl Parts {
         Description::new(self.ids, self.name, self.buttons, self.axes, self.hats).ok()
     }
 
-    /// A joystick with these controls, as its record alone has it.
+    /// A joystick with these controls, with no description or rest.
     pub(crate) fn record(&self, slot: u8) -> DeviceInfo {
         let count = |items: usize| u8::try_from(items).expect("a few controls");
         let mut hats: Vec<_> = self.hats.iter().map(|half| half / 2).collect();
         hats.sort_unstable();
         hats.dedup();
         let mut device = DeviceInfo::default();
-        (device.slot, device.id, device.device_type) =
-            (slot, slot.to_string(), device_type::JOYSTICK);
+        device.slot = slot;
+        device.id = slot.to_string();
+        device.device_type = device_type::JOYSTICK;
         [device.axes, device.buttons, device.hats] =
             [self.axes.len(), self.buttons.len(), hats.len()].map(count);
         device
     }
 }
 
-/// A joystick that may have a description and a rest, both sound.
+/// A joystick that may have a description and a rest, both valid.
 pub(crate) fn controller(source: &mut Unstructured, slot: u8) -> Result<DeviceInfo> {
-    let parts = sound_parts(source)?;
+    let parts = valid_parts(source)?;
     let mut device = parts.record(slot);
     let description = parts.checked().expect("a joystick's own codes are allowed");
     device.description = source.ratio(3_u8, 4)?.then_some(description);
@@ -44,9 +47,9 @@ pub(crate) fn controller(source: &mut Unstructured, slot: u8) -> Result<DeviceIn
     Ok(device)
 }
 
-/// A sound description with up to two things changed to anything at all.
+/// A valid description with up to two things changed to arbitrary values.
 pub(crate) fn parts(source: &mut Unstructured) -> Result<Parts> {
-    let mut parts = sound_parts(source)?;
+    let mut parts = valid_parts(source)?;
     for _ in 0..source.int_in_range(0..=2_u8)? {
         match source.int_in_range(0..=5_u8)? {
             0 | 1 => parts.buttons.push(source.int_in_range(0..=0x310)?),
@@ -61,11 +64,11 @@ pub(crate) fn parts(source: &mut Unstructured) -> Result<Parts> {
     Ok(parts)
 }
 
-fn sound_parts(source: &mut Unstructured) -> Result<Parts> {
+fn valid_parts(source: &mut Unstructured) -> Result<Parts> {
     let name: Vec<_> = several(source, 12, Unstructured::arbitrary::<u8>)?;
     let axis = |source: &mut Unstructured, code| {
-        let (minimum, span) =
-            (source.arbitrary::<i16>()?.into(), source.int_in_range(1..=1 << 20)?);
+        let minimum = source.arbitrary::<i16>()?.into();
+        let span = source.int_in_range(1..=1 << 20)?;
         Ok(build!(source, Axis::new(code, minimum, minimum + span) =>
             flat = source.int_in_range(0..=span)?,
             resolution = source.arbitrary::<u8>()?.into(),
@@ -81,7 +84,7 @@ fn sound_parts(source: &mut Unstructured) -> Result<Parts> {
     })
 }
 
-/// Any of up to 64 codes.
+/// Any subset of `codes`, of which there are at most 64.
 fn some_of(source: &mut Unstructured, codes: impl Iterator<Item = u16>) -> Result<Vec<u16>> {
     let mask: u64 = source.arbitrary()?;
     Ok(codes.zip(0..64).filter(|(_, bit)| mask >> bit & 1 == 1).map(|(code, _)| code).collect())
@@ -90,7 +93,8 @@ fn some_of(source: &mut Unstructured, codes: impl Iterator<Item = u16>) -> Resul
 fn rest(source: &mut Unstructured) -> Result<Rest> {
     let mut rest = Rest::default();
     for _ in 0..source.int_in_range(0..=6_u8)? {
-        let (index, (stays, value)) = (source.choose_index(rest.axes.len())?, source.arbitrary()?);
+        let index = source.choose_index(rest.axes.len())?;
+        let (stays, value) = source.arbitrary()?;
         rest.axes[index] = if stays { AxisRest::Stays(value) } else { AxisRest::Returns(value) };
     }
     rest.latched = several(source, 5, |source| source.int_in_range(0..=255_usize))?;

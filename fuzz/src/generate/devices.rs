@@ -1,3 +1,5 @@
+//! Device lists and their records.
+
 use std::collections::BTreeSet;
 
 use arbitrary::{Result, Unstructured};
@@ -6,7 +8,7 @@ use padlink_link::wire::input::ANALOG_KEY_CODES;
 
 use super::{maybe, several, text};
 
-/// Small enough that no budget trims it.
+/// A list that is small enough that no budget trims it.
 pub(crate) fn device_list(source: &mut Unstructured) -> Result<DeviceList> {
     if source.arbitrary()? {
         return Ok(build!(source, DeviceList::default() => devices = several(source, 4, record)?));
@@ -18,7 +20,7 @@ pub(crate) fn device_list(source: &mut Unstructured) -> Result<DeviceList> {
     ))
 }
 
-/// What the oldest peers say of a device.
+/// A device with only the fields that the oldest peers send.
 fn record(source: &mut Unstructured) -> Result<DeviceInfo> {
     Ok(build!(source, DeviceInfo::default() =>
         slot, vendor_id, product_id, axes, buttons, hats, rumble, trigger_rumble, gyro, accel,
@@ -61,8 +63,8 @@ fn key_order(source: &mut Unstructured) -> Result<Vec<u16>> {
     Ok(codes)
 }
 
-/// A set as long as the count is taken to be complete, and is not sent.
+/// A set of indexes, but never `count` of them: the encoder omits such a set as complete.
 fn index_set(source: &mut Unstructured, count: u8) -> Result<Option<BTreeSet<u16>>> {
-    let set = maybe(source, |source| several(source, 4, |it| it.int_in_range(0..=2039)))?;
+    let set = maybe(source, |source| several(source, 4, |source| source.int_in_range(0..=2039)))?;
     Ok(set.filter(|set: &BTreeSet<u16>| set.len() != usize::from(count)))
 }

@@ -1,3 +1,5 @@
+//! Input states.
+
 use std::collections::BTreeSet;
 
 use arbitrary::{Result, Unstructured};
@@ -32,7 +34,8 @@ fn change_one_part(source: &mut Unstructured, state: &mut InputState) -> Result<
         7 => state.touchpads = several(source, 3, touchpad)?,
         8 => state.midi = Some(midi(source)?),
         9 => {
-            let (x, y) = (float(source)?, float(source)?);
+            let x = float(source)?;
+            let y = float(source)?;
             state.ir = Some(build!(source, IrPointer::default() => x = x, y = y, calibrated));
         }
         10 => state.joycon_ir = float(source)?,

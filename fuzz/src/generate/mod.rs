@@ -71,7 +71,7 @@ pub(crate) fn capabilities(source: &mut Unstructured) -> Result<Capabilities> {
     ))
 }
 
-/// Up to `most` items. The count comes first, so that a change in one place shifts little else.
+/// Up to `most` items. The count comes first, so that one mutation changes little else.
 pub(crate) fn several<'a, T, C: FromIterator<T>>(
     source: &mut Unstructured<'a>,
     most: u8,

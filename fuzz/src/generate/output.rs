@@ -1,3 +1,5 @@
+//! Effects: rumble, wheel forces, tones and lights.
+
 use arbitrary::{Result, Unstructured};
 use padlink_link::wire::output::{
     Centering, ConditionAxis, Effect, FULL_SCALE, Falcon, MAX_SONY_BODY_BYTES, Vibration, Wheel,
@@ -16,7 +18,8 @@ pub(crate) fn effect(source: &mut Unstructured) -> Result<Effect> {
             Effect::SonyEffect(body)
         }
         4 => {
-            let (frequency_hz, amplitude) = (float(source)?, float(source)?.clamp(0.0, 1.0));
+            let frequency_hz = float(source)?;
+            let amplitude = float(source)?.clamp(0.0, 1.0);
             Effect::HapticTone { frequency_hz, amplitude }
         }
         5 => Effect::PlayerIndex(source.arbitrary()?),

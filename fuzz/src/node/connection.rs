@@ -1,4 +1,4 @@
-//! A scripted peer's end of one connection, which judges all that the node sends on it.
+//! A scripted peer's end of one connection, which checks everything that the node sends on it.
 
 use std::collections::BTreeMap;
 
@@ -15,14 +15,14 @@ use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 use tokio::io::DuplexStream;
 
-use super::script::{Hello, Who};
-use crate::parsers::handshake::shake_hands;
+use super::script::{PeerIndex, PeerOffer};
+use crate::parsers::handshake::run_handshake;
 use crate::parsers::input_frame;
 
 pub(super) struct Connection {
-    pub(super) peer: Who,
-    /// The node's latest request about players.
-    pub(super) question: Option<assignments::Message>,
+    pub(super) peer: PeerIndex,
+    /// The node's latest request about player assignments.
+    pub(super) last_request: Option<assignments::Message>,
     control: Option<Framed<DuplexStream>>,
     session: Session,
     pub(super) offered: Capabilities,
@@ -33,22 +33,22 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    /// Completes the real handshake. `None` if the node will not have it.
+    /// Completes the real handshake. `None` if the node refuses it.
     pub(super) async fn open(
-        (peer, identity): (Who, &Identity),
+        (peer, identity): (PeerIndex, &Identity),
         (role, stream): (Role, DuplexStream),
-        Hello { capabilities: offered, pads }: Hello,
+        PeerOffer { capabilities: offered, pads }: PeerOffer,
         entropy: &dyn Entropy,
     ) -> Option<Self> {
         let mut control = Framed::new(stream);
         let ours = Contribution::new(entropy, identity.public_key(), offered.encode());
-        let node = shake_hands(&mut control, role, identity, ours).await.ok()?;
+        let node = run_handshake(&mut control, role, identity, ours).await.ok()?;
         control.send(&node.seal_list(&pads.encode(offered.descriptions))).await.ok()?;
         let list = control.receive().await.ok()?;
         let list = node.open_list_payload(&list).expect("the node's list opens");
         let mut connection = Self {
             peer,
-            question: None,
+            last_request: None,
             control: Some(control),
             session: node.into_session(),
             offered,
@@ -56,7 +56,7 @@ impl Connection {
             last_received: None,
             slots: BTreeMap::new(),
         };
-        connection.judge_list(&list);
+        connection.check_list(&list);
         Some(connection)
     }
 
@@ -83,7 +83,7 @@ impl Connection {
         self.control = None;
     }
 
-    /// Judges the goodbye, if one has come down the control connection.
+    /// Checks the goodbye, if one has arrived on the control connection.
     pub(super) fn read_control(&mut self) {
         match self.control.as_mut().and_then(|control| control.receive().now_or_never()) {
             Some(Ok(sealed)) => assert!(self.receive(&sealed), "a control message does not open"),
@@ -92,7 +92,7 @@ impl Connection {
         }
     }
 
-    /// Judges a message, if it is a new one on this connection. Says whether it was.
+    /// Checks a message. Returns false if it is not for this connection, or is a replay.
     pub(super) fn receive(&mut self, sealed: &[u8]) -> bool {
         let mut plaintext = Vec::new();
         let Some(Opened { sequence, message }) = self.session.open(sealed, &mut plaintext) else {
@@ -103,9 +103,10 @@ impl Connection {
         match kind {
             Kind::INPUT => {
                 assert!(self.slots.contains_key(&slot), "input for slot {slot}, never announced");
-                let frame = match self.offered.recovery {
-                    true => Trailer::split(payload).expect("the node's trailer decodes").0,
-                    false => payload,
+                let frame = if self.offered.recovery {
+                    Trailer::split(payload).expect("the node's trailer decodes").0
+                } else {
+                    payload
                 };
                 let state = InputState::decode(frame).expect("the node's input decodes");
                 assert_eq!(
@@ -115,11 +116,11 @@ impl Connection {
                 );
             }
             Kind::OUTPUT => drop(Effect::decode(payload).expect("the node's effect decodes")),
-            Kind::DEVICE_LIST => self.judge_list(payload),
+            Kind::DEVICE_LIST => self.check_list(payload),
             Kind::ASSIGNMENTS => {
                 let message = assignments::Message::decode(payload).expect("assignments");
                 if !matches!(message.body, Body::Reply(_)) {
-                    self.question = Some(message);
+                    self.last_request = Some(message);
                 }
             }
             Kind::PRIVATE => {
@@ -136,10 +137,11 @@ impl Connection {
         true
     }
 
-    fn judge_list(&mut self, payload: &[u8]) {
-        let records = match self.offered.descriptions {
-            true => descriptions::split(payload).expect("descriptions follow the node's list").0,
-            false => payload,
+    fn check_list(&mut self, payload: &[u8]) {
+        let records = if self.offered.descriptions {
+            descriptions::split(payload).expect("descriptions follow the node's list").0
+        } else {
+            payload
         };
         let list = DeviceList::decode(records).expect("the node's list decodes");
         assert_eq!(
@@ -147,10 +149,13 @@ impl Connection {
             records.len(),
             "descriptions went to a peer that did not offer to read them"
         );
-        assert!(list.devices.is_empty() || !self.offered.owner_only, "devices for a mere owner");
+        assert!(
+            list.devices.is_empty() || !self.offered.owner_only,
+            "devices went to an owner-only peer"
+        );
         for device in list.devices {
             let holder = self.slots.entry(device.slot).or_insert_with(|| device.id.clone());
-            assert_eq!(*holder, device.id, "slot {} changed hands", device.slot);
+            assert_eq!(*holder, device.id, "slot {} was given to another device", device.slot);
         }
     }
 }

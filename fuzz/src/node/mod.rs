@@ -1,13 +1,13 @@
 //! A real node, paired with two scripted peers that hold real keys.
 //!
-//! The fuzzer writes the [`script`]. Each [`connection`] judges what the node sends, and the
-//! [`ledger`] what it shows. With `FUZZ_TRACE` set, each step is printed.
+//! The fuzzer writes the [`script`]. Each [`connection`] checks what the node sends, and the
+//! [`checker`] checks its events and virtual pads. With `FUZZ_TRACE` set, each step is printed.
 
+mod checker;
 mod connection;
-mod ledger;
-mod machine;
+mod harness;
+mod ports;
 mod script;
-mod stage;
 mod steps;
 
 use std::fmt::Debug;
@@ -15,22 +15,22 @@ use std::sync::LazyLock;
 
 use arbitrary::Unstructured;
 
+use harness::Harness;
 use script::Step;
-use stage::Stage;
 
 static TRACE: LazyLock<bool> = LazyLock::new(|| std::env::var_os("FUZZ_TRACE").is_some());
 
 pub(crate) fn check(choices: &[u8]) {
     let source = &mut Unstructured::new(choices);
-    let Ok(opening) = source.arbitrary().inspect(trace) else { return };
-    let mut stage = Stage::open(opening);
+    let Ok(setup) = source.arbitrary().inspect(trace) else { return };
+    let mut harness = Harness::open(setup);
     while !source.is_empty()
-        && !stage.has_run_long()
+        && !harness.has_run_too_long()
         && let Ok(step) = Step::choose(source).inspect(trace)
     {
-        stage.perform(step);
+        harness.perform(step);
     }
-    stage.close();
+    harness.close();
 }
 
 fn trace(part: &impl Debug) {
@@ -41,23 +41,23 @@ fn trace(part: &impl Debug) {
 
 #[cfg(test)]
 mod tests {
-    use super::script::{Few, Oddity, Opening, Payload, Sending, Who};
+    use super::script::{Payload, PeerIndex, SendFault, SendStep, Setup, SmallIndex};
     use super::*;
 
     #[test]
     fn an_effect_down_the_control_connection_is_not_played() {
-        let mut opening: Opening = Unstructured::new(&[]).arbitrary().unwrap();
-        opening.hello.capabilities.recovery = true;
-        let mut stage = Stage::open(opening);
-        let forces = [Some(Oddity::OverControl), None].map(|oddity| {
+        let mut setup: Setup = Unstructured::new(&[]).arbitrary().unwrap();
+        setup.offer.capabilities.recovery = true;
+        let mut harness = Harness::open(setup);
+        let forces = [Some(SendFault::OverControl), None].map(|fault| {
             let payload = Payload::SonySum(vec![3; 47]);
-            stage.perform(Step::Send(Sending {
-                connection: Few(0),
-                slot: Few(0),
-                oddity,
+            harness.perform(Step::Send(SendStep {
+                connection: SmallIndex(0),
+                slot: SmallIndex(0),
+                fault,
                 payload,
             }));
-            stage.ledger.lock().peer(Who(false).fingerprint()).forces.len()
+            harness.checker.lock().peer(PeerIndex(false).fingerprint()).forces.len()
         });
         assert_eq!(forces, [0, 1]);
     }

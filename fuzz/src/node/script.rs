@@ -1,4 +1,6 @@
-//! What the fuzzer may make happen.
+//! The steps that a fuzzer's input decodes to.
+//!
+//! The order of fields and variants decides what an input means, so changing it outdates a corpus.
 
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -19,43 +21,43 @@ use crate::{generate, golden};
 
 /// How the node starts. It always has one device, and a link to the first peer.
 #[derive(Arbitrary, Debug)]
-pub(super) struct Opening {
-    pub(super) owner_only: Rarely,
-    pub(super) near_last_sequence: Rarely,
+pub(super) struct Setup {
+    pub(super) owner_only: RareFlag,
+    pub(super) near_last_sequence: RareFlag,
     pub(super) redials: bool,
-    pub(super) hello: Hello,
+    pub(super) offer: PeerOffer,
 }
 
 #[derive(Arbitrary, Debug)]
 pub(super) enum Step {
-    Send(Sending),
+    Send(SendStep),
     /// A datagram that was sealed earlier arrives, perhaps again, perhaps from another port.
     Redeliver {
         age: u8,
-        port: Few,
+        port: SmallIndex,
     },
     Connect {
-        peer: Who,
+        peer: PeerIndex,
         answers: bool,
-        hello: Hello,
+        offer: PeerOffer,
     },
     HangUp {
-        connection: Few,
+        connection: SmallIndex,
     },
     /// Time passes, and each timer fires when it is due.
     Wait(Span),
     /// The computer sleeps, and every timer fires late.
     Sleep(Span),
-    Plug(Id),
-    Unplug(Id),
-    Input(Id, #[arbitrary(with = state)] Box<InputState>),
+    Plug(DeviceIndex),
+    Unplug(DeviceIndex),
+    Input(DeviceIndex, #[arbitrary(with = state)] Box<InputState>),
     Rumble {
-        pad: Few,
+        pad: SmallIndex,
         command: Command,
     },
     Request {
-        peer: Who,
-        device: Id,
+        peer: PeerIndex,
+        device: DeviceIndex,
         request: Request,
     },
 }
@@ -76,28 +78,32 @@ pub(super) enum Request {
     Play(#[arbitrary(with = generate::effect)] Effect),
     Demand(bool),
     Identify { ours: bool },
-    Revoke(Rarely),
+    Revoke(RareFlag),
 }
 
+/// What a peer offers in its handshake.
 #[derive(Arbitrary, Debug)]
-pub(super) struct Hello {
+pub(super) struct PeerOffer {
     #[arbitrary(with = generate::capabilities)]
     pub(super) capabilities: Capabilities,
-    pub(super) pads: Pads,
+    pub(super) pads: DeviceListSpec,
 }
 
 /// A peer seals a message on one of its connections, counted from the newest.
 #[derive(Arbitrary, Debug)]
-pub(super) struct Sending {
-    pub(super) connection: Few,
-    pub(super) slot: Few,
-    pub(super) oddity: Option<Oddity>,
+pub(super) struct SendStep {
+    pub(super) connection: SmallIndex,
+    pub(super) slot: SmallIndex,
+    pub(super) fault: Option<SendFault>,
     pub(super) payload: Payload,
 }
 
+/// Something unusual about how a message is sent.
 #[derive(Arbitrary, Clone, Copy, Debug, PartialEq)]
-pub(super) enum Oddity {
+pub(super) enum SendFault {
+    /// It is sealed, but delivered only by a later [`Step::Redeliver`].
     Delayed,
+    /// It goes over the control connection, and not as a datagram.
     OverControl,
     Slot(u8),
     TimestampUs(u64),
@@ -107,13 +113,13 @@ pub(super) enum Oddity {
 
 #[derive(Arbitrary, Debug)]
 pub(super) enum Payload {
-    Input(#[arbitrary(with = state)] Box<InputState>, Option<Recollection>),
+    Input(#[arbitrary(with = state)] Box<InputState>, Option<TrailerSpec>),
     SonySum(#[arbitrary(with = short_bytes)] Vec<u8>),
     Effect(#[arbitrary(with = generate::effect)] Effect),
-    Pads(Pads),
+    ShortList(DeviceListSpec),
     List(#[arbitrary(with = generate::device_list)] DeviceList),
-    Assignments(Few, Id, #[arbitrary(with = generate::assignments_body)] Body),
-    Private(Few, Id),
+    Assignments(SmallIndex, DeviceIndex, #[arbitrary(with = generate::assignments_body)] Body),
+    Private(SmallIndex, DeviceIndex),
     Golden(u16),
     Raw(u8, #[arbitrary(with = short_bytes)] Vec<u8>),
 }
@@ -126,31 +132,35 @@ static GOLDEN: LazyLock<Vec<(Kind, Vec<u8>)>> = LazyLock::new(|| {
 });
 
 impl Payload {
-    /// A reply answers `question`, the node's latest, if there is one.
+    /// A reply answers `last_request`, the node's latest assignments request, if there is one.
     /// A list `is_described` if its connection offered descriptions.
     pub(super) fn encode(
         self,
-        question: Option<&assignments::Message>,
+        last_request: Option<&assignments::Message>,
         is_described: bool,
     ) -> (Kind, Vec<u8>) {
         match self {
-            Self::Input(state, recollection) => {
+            Self::Input(state, trailer) => {
                 let mut frame = input_frame(&state);
-                recollection.into_iter().for_each(|it| it.append_to(&mut frame));
+                if let Some(trailer) = trailer {
+                    trailer.append_to(&mut frame);
+                }
                 (Kind::INPUT, frame)
             }
             Self::SonySum(body) => (Kind::PRIVATE, Private::SonySum(&body).encode()),
             Self::Effect(effect) => (Kind::OUTPUT, effect_frame(&effect)),
-            Self::Pads(pads) => (Kind::DEVICE_LIST, pads.encode(is_described)),
+            Self::ShortList(pads) => (Kind::DEVICE_LIST, pads.encode(is_described)),
             Self::List(list) => (Kind::DEVICE_LIST, list_payload(&list, is_described)),
-            Self::Assignments(Few(number), id, body) => {
-                let (request_id, device_id) = match (&body, question) {
-                    (Body::Reply(_), Some(it)) => (it.request_id, it.device_id.clone()),
+            Self::Assignments(SmallIndex(number), id, body) => {
+                let (request_id, device_id) = match (&body, last_request) {
+                    (Body::Reply(_), Some(request)) => {
+                        (request.request_id, request.device_id.clone())
+                    }
                     _ => ([number; 16], id.text()),
                 };
                 (Kind::ASSIGNMENTS, assignments::Message { request_id, device_id, body }.encode())
             }
-            Self::Private(Few(choice), id) => {
+            Self::Private(SmallIndex(choice), id) => {
                 let id = id.text();
                 let message = match choice {
                     0 => Private::Withdrawn(id.as_bytes()),
@@ -168,23 +178,24 @@ impl Payload {
 
 /// A trailer, which need not agree with any frame before it.
 #[derive(Arbitrary, Debug)]
-pub(super) struct Recollection {
+pub(super) struct TrailerSpec {
     epoch: bool,
-    transitions: [Option<(u8, Few, Option<bool>)>; 6],
+    transitions: [Option<(u8, SmallIndex, Option<bool>)>; 6],
     travel: Option<[i32; 4]>,
     turn: Option<(u64, u32, [[i32; 3]; 2])>,
 }
 
-impl Recollection {
+impl TrailerSpec {
     fn append_to(self, frame: &mut Vec<u8>) {
         let mut trailer = Trailer::default();
-        (trailer.epoch, trailer.travel) = (self.epoch.into(), self.travel.unwrap_or_default());
+        trailer.epoch = self.epoch.into();
+        trailer.travel = self.travel.unwrap_or_default();
         trailer.turn = self.turn.map(|(sensor_us, interval_us, angles_urad)| Turn {
             sensor_us,
             interval_us,
             angles_urad,
         });
-        let transition = |(age_ms, Few(index), hat): (u8, Few, Option<bool>)| {
+        let transition = |(age_ms, SmallIndex(index), hat): (u8, SmallIndex, Option<bool>)| {
             let flip = hat.map_or(Flip::Button(index), |held| Flip::Hat(index, held.then_some(0)));
             (u32::from(age_ms) * 1000, flip)
         };
@@ -192,37 +203,42 @@ impl Recollection {
     }
 }
 
-/// A device list in a few bytes: a run of ids in a run of slots, with one device that is odd.
+/// A device list in a few bytes: a run of ids in a run of slots, with one device that differs.
 #[derive(Arbitrary, Debug)]
-pub(super) struct Pads {
-    first_id: Id,
+pub(super) struct DeviceListSpec {
+    first_id: DeviceIndex,
     count: u8,
-    odd: Few,
-    odd_is_keyboard: bool,
-    odd_is_offline: bool,
+    /// The slot of the device that differs.
+    special: SmallIndex,
+    special_is_keyboard: bool,
+    special_is_offline: bool,
     records_only: bool,
-    /// It is a wheel, and whether its owner tells its rest.
-    odd_is_wheel: Option<bool>,
+    /// `Some` makes it a wheel, and `Some(true)` also lists the wheel's rest.
+    special_is_wheel: Option<bool>,
 }
 
-impl Pads {
+impl DeviceListSpec {
     pub(super) fn encode(&self, is_described: bool) -> Vec<u8> {
         let device = |slot| {
-            let mut device = Id(self.first_id.0 + slot).gamepad();
-            let odd = slot == self.odd.0;
-            (device.slot, device.online) = (slot, !(odd && self.odd_is_offline));
-            if odd && self.odd_is_keyboard {
+            let mut device = DeviceIndex(self.first_id.0 + slot).gamepad();
+            let special = slot == self.special.0;
+            device.slot = slot;
+            device.online = !(special && self.special_is_offline);
+            if special && self.special_is_keyboard {
                 device.device_type = device_type::KEYBOARD;
-            } else if let Some(tells_rest) = self.odd_is_wheel.filter(|_| odd) {
-                (device.device_type, device.axes, device.buttons) = (device_type::DRIVING, 4, 8);
-                device.rest = tells_rest.then(wheel_rest);
+            } else if let Some(lists_rest) = self.special_is_wheel.filter(|_| special) {
+                device.device_type = device_type::DRIVING;
+                device.axes = 4;
+                device.buttons = 8;
+                device.rest = lists_rest.then(wheel_rest);
             }
             device
         };
         // Mostly a few, and now and then more than there are players.
         let count = if self.count < 224 { (self.count + 1) % 4 } else { self.count % 20 };
         let mut list = DeviceList::default();
-        (list.extended, list.devices) = (!self.records_only, (0..count).map(device).collect());
+        list.extended = !self.records_only;
+        list.devices = (0..count).map(device).collect();
         list_payload(&list, is_described)
     }
 }
@@ -230,7 +246,8 @@ impl Pads {
 /// A pedal that rests high, a lever, and a switch.
 fn wheel_rest() -> Rest {
     let mut rest = Rest::default();
-    (rest.axes[1], rest.axes[2]) = (AxisRest::Returns(u16::MAX), AxisRest::Stays(9000));
+    rest.axes[1] = AxisRest::Returns(u16::MAX);
+    rest.axes[2] = AxisRest::Stays(9000);
     rest.latched.set(3, true);
     rest
 }
@@ -245,9 +262,9 @@ fn list_payload(list: &DeviceList, is_described: bool) -> Vec<u8> {
 
 #[derive(Arbitrary, Clone, Copy, Debug)]
 pub(super) enum Command {
-    Upload { id: Few, strong: u16, delay_ms: u8, length_ms: Option<u8> },
-    Play { id: Few, count: u8 },
-    Erase(Few),
+    Upload { id: SmallIndex, strong: u16, delay_ms: u8, length_ms: Option<u8> },
+    Play { id: SmallIndex, count: u8 },
+    Erase(SmallIndex),
     Gain(u16),
 }
 
@@ -255,12 +272,13 @@ impl From<Command> for RumbleCommand {
     fn from(command: Command) -> Self {
         let millis = |count: u8| Duration::from_millis(count.into());
         match command {
-            Command::Upload { id: Few(id), strong, delay_ms, length_ms } => {
-                let (delay, length) = (millis(delay_ms), length_ms.map(millis));
+            Command::Upload { id: SmallIndex(id), strong, delay_ms, length_ms } => {
+                let delay = millis(delay_ms);
+                let length = length_ms.map(millis);
                 Self::Upload { id, strong, weak: !strong, delay, length }
             }
-            Command::Play { id: Few(id), count } => Self::Play { id, count: count.into() },
-            Command::Erase(Few(id)) => Self::Erase { id },
+            Command::Play { id: SmallIndex(id), count } => Self::Play { id, count: count.into() },
+            Command::Erase(SmallIndex(id)) => Self::Erase { id },
             Command::Gain(gain) => Self::Gain(gain),
         }
     }
@@ -268,37 +286,38 @@ impl From<Command> for RumbleCommand {
 
 /// One of a few device ids, so that steps often concern the same device.
 #[derive(Arbitrary, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Id(#[arbitrary(with = few)] pub(super) u8);
+pub(super) struct DeviceIndex(#[arbitrary(with = small_index)] pub(super) u8);
 
-impl Id {
+impl DeviceIndex {
     pub(super) fn text(self) -> String {
         format!("pad {}", self.0)
     }
 
     pub(super) fn gamepad(self) -> DeviceInfo {
         let mut device = DeviceInfo::default();
-        (device.id, device.device_type) = (self.text(), device_type::GAMEPAD);
+        device.id = self.text();
+        device.device_type = device_type::GAMEPAD;
         device
     }
 }
 
 /// From 0 to 3.
 #[derive(Arbitrary, Clone, Copy, Debug)]
-pub(super) struct Few(#[arbitrary(with = few)] pub(super) u8);
+pub(super) struct SmallIndex(#[arbitrary(with = small_index)] pub(super) u8);
 
 /// The first or the second peer.
 #[derive(Arbitrary, Clone, Copy, Debug)]
-pub(super) struct Who(pub(super) bool);
+pub(super) struct PeerIndex(pub(super) bool);
 
 /// True one time in eight.
 #[derive(Arbitrary, Debug)]
-pub(super) struct Rarely(#[arbitrary(with = rarely)] pub(super) bool);
+pub(super) struct RareFlag(#[arbitrary(with = rarely)] pub(super) bool);
 
 /// From nothing to 76 s, which outlasts a lingering pad. Short spans are the likeliest.
 #[derive(Arbitrary, Debug)]
 pub(super) struct Span(#[arbitrary(with = span)] pub(super) Duration);
 
-fn few(source: &mut Unstructured) -> Result<u8> {
+fn small_index(source: &mut Unstructured) -> Result<u8> {
     source.int_in_range(0..=3)
 }
 

@@ -8,11 +8,11 @@ use padlink_link::controller::{Axis, Description};
 use padlink_link::testing::descriptions::{append, apply, split};
 use padlink_link::wire::device_list::{DeviceInfo, DeviceList, ListBudget};
 
+use crate::entropy;
 use crate::generate::{self, Parts};
-use crate::noise;
 
 /// The key codes that make a keyboard or a pointer, by the names in Linux's `input-event-codes.h`.
-/// The engine lists what is allowed, and this what is not, so that one slip cannot be in both.
+/// The engine lists what is allowed and this lists what is not, so one mistake cannot be in both.
 const DESKTOP_KEYS: [RangeInclusive<u16>; 6] = [
     // `KEY_RESERVED` to the last key before `BTN_MISC`.
     0..=0xff,
@@ -30,13 +30,13 @@ const DESKTOP_KEYS: [RangeInclusive<u16>; 6] = [
 /// `ABS_RESERVED`, which every multi-touch axis follows.
 const FIRST_DESKTOP_AXIS: u16 = 0x2e;
 
-/// A whole list with its descriptions: whatever is taken is harmless, and can be sent on.
+/// A whole list with its descriptions: whatever is accepted is harmless, and can be encoded again.
 pub(crate) fn payload(payload: &[u8]) {
     let Ok((records, entries)) = split(payload) else { return };
     assert_eq!(records.len() + entries.len() + 3, payload.len());
     let Ok(DeviceList { mut devices, .. }) = DeviceList::decode(records) else { return };
     apply(entries, &mut devices);
-    devices.iter().for_each(judge);
+    devices.iter().for_each(check_device);
 }
 
 pub(crate) fn payload_seeds() -> Vec<Vec<u8>> {
@@ -47,7 +47,7 @@ pub(crate) fn payload_seeds() -> Vec<Vec<u8>> {
         append(&list.devices, &mut payload);
         Some(payload)
     };
-    noise::seeds().iter().filter_map(seed).collect()
+    entropy::seeds().iter().filter_map(seed).collect()
 }
 
 /// Three bytes for a joystick's numbers of controls, and then any bytes as its entry.
@@ -55,7 +55,7 @@ pub(crate) fn entry(bytes: &[u8]) {
     let Some((&counts, entry)) = bytes.split_first_chunk() else { return };
     let mut device = Parts::default().record(1);
     [device.axes, device.buttons, device.hats] = counts;
-    take_among_others(device, &entry[..entry.len().min(u16::MAX.into())]);
+    apply_among_others(device, &entry[..entry.len().min(u16::MAX.into())]);
 }
 
 pub(crate) fn entry_seeds() -> Vec<Vec<u8>> {
@@ -64,60 +64,62 @@ pub(crate) fn entry_seeds() -> Vec<Vec<u8>> {
         let device = parts.record(1);
         Some([vec![device.axes, device.buttons, device.hats], unchecked_entry(&parts)].concat())
     };
-    noise::seeds().iter().filter_map(seed).collect()
+    entropy::seeds().iter().filter_map(seed).collect()
 }
 
-/// A well-formed entry with any codes, name and ranges is taken whole or not at all.
+/// A well-formed entry with any codes, name and ranges is accepted whole or not at all.
 pub fn codes(choices: &[u8]) {
-    generate::parts(&mut Unstructured::new(choices)).into_iter().for_each(offer);
+    generate::parts(&mut Unstructured::new(choices)).into_iter().for_each(check_parts);
 }
 
 /// As [`codes`], with this one code as a button, as an axis and as half of a hat.
 pub fn one_code(code: u16) {
     let named = || Parts { name: b"Stick".into(), ..Parts::default() };
-    offer(Parts { buttons: vec![code], ..named() });
-    offer(Parts { axes: vec![Axis::new(code, 0, 255)], ..named() });
-    offer(Parts { hats: vec![code], ..named() });
+    check_parts(Parts { buttons: vec![code], ..named() });
+    check_parts(Parts { axes: vec![Axis::new(code, 0, 255)], ..named() });
+    check_parts(Parts { hats: vec![code], ..named() });
 }
 
-/// Sound descriptions and rests arrive exactly as they were sent.
+/// Valid descriptions and rests arrive exactly as they were sent.
 pub fn round_trip(choices: &[u8]) {
     let Ok(devices) = controllers(&mut Unstructured::new(choices)) else { return };
-    assert_eq!(sent(&devices), devices);
+    assert_eq!(after_round_trip(&devices), devices);
 }
 
 fn controllers(source: &mut Unstructured) -> Result<Vec<DeviceInfo>> {
     (0..source.int_in_range(1..=3)?).map(|slot| generate::controller(source, slot)).collect()
 }
 
-fn offer(parts: Parts) {
-    let taken = take_among_others(parts.record(1), &unchecked_entry(&parts));
-    assert_eq!(taken.description, parts.checked());
+fn check_parts(parts: Parts) {
+    let result = apply_among_others(parts.record(1), &unchecked_entry(&parts));
+    assert_eq!(result.description, parts.checked());
 }
 
-/// Gives `entry` to `device`, between two sound entries that must be taken whatever it holds.
-fn take_among_others(device: DeviceInfo, entry: &[u8]) -> DeviceInfo {
-    let (name, axes) = (b"Pedal".into(), vec![Axis::new(5, 0, 255)]);
-    let sound = Parts { name, axes, buttons: vec![0x120], ..Parts::default() };
-    let (sound_entry, mut entries) = (unchecked_entry(&sound), Vec::new());
-    for (slot, entry) in [(0, &sound_entry[..]), (device.slot, entry), (2, &sound_entry)] {
+/// Gives `entry` to `device`, between two valid entries that must be accepted whatever it holds.
+fn apply_among_others(device: DeviceInfo, entry: &[u8]) -> DeviceInfo {
+    let name = b"Pedal".into();
+    let axes = vec![Axis::new(5, 0, 255)];
+    let valid = Parts { name, axes, buttons: vec![0x120], ..Parts::default() };
+    let valid_entry = unchecked_entry(&valid);
+    let mut entries = Vec::new();
+    for (slot, entry) in [(0, &valid_entry[..]), (device.slot, entry), (2, &valid_entry)] {
         entries.push(slot);
         entries.extend(u16::try_from(entry.len()).expect("an entry fits").to_le_bytes());
         entries.extend(entry);
     }
-    let mut devices = [sound.record(0), device, sound.record(2)];
+    let mut devices = [valid.record(0), device, valid.record(2)];
     apply(&entries, &mut devices);
     let [before, device, after] = devices;
     for neighbour in [before, after] {
-        let mut expected = sound.record(neighbour.slot);
-        expected.description = Some(sound.clone().checked().expect("a pedal is allowed"));
-        assert_eq!(neighbour, expected, "another device paid for this entry");
+        let mut expected = valid.record(neighbour.slot);
+        expected.description = Some(valid.clone().checked().expect("a pedal is allowed"));
+        assert_eq!(neighbour, expected, "this entry changed another device");
     }
-    judge(&device);
+    check_device(&device);
     device
 }
 
-/// Writes an entry as a peer may that checks nothing.
+/// Encodes an entry with no validation, as a hostile peer could.
 fn unchecked_entry(Parts { ids, name, buttons, axes, hats }: &Parts) -> Vec<u8> {
     const HAS_DESCRIPTION: u8 = 2;
     let count = |items: usize| u8::try_from(items).expect("a few items");
@@ -141,18 +143,19 @@ fn unchecked_entry(Parts { ids, name, buttons, axes, hats }: &Parts) -> Vec<u8> 
     entry
 }
 
-/// What a peer that has the records of `devices` makes of their entries.
-fn sent(devices: &[DeviceInfo]) -> Vec<DeviceInfo> {
-    let (mut payload, mut received) = (Vec::new(), devices.to_vec());
+/// `devices` as a peer sees them, after their entries have been encoded and decoded.
+fn after_round_trip(devices: &[DeviceInfo]) -> Vec<DeviceInfo> {
+    let mut payload = Vec::new();
+    let mut received = devices.to_vec();
     append(devices, &mut payload);
     received.iter_mut().for_each(|device| (device.description, device.rest) = (None, None));
     apply(split(&payload).expect("what we append splits").1, &mut received);
     received
 }
 
-fn judge(device: &DeviceInfo) {
+fn check_device(device: &DeviceInfo) {
     let alone = std::slice::from_ref(device);
-    assert_eq!(sent(alone), alone);
+    assert_eq!(after_round_trip(alone), alone);
     let Some(description) = &device.description else { return };
     assert!(!device.has_gamepad_layout(), "a gamepad has codes of its own");
     assert_eq!(
@@ -163,13 +166,14 @@ fn judge(device: &DeviceInfo) {
 }
 
 fn assert_harmless(description: &Description) {
-    let (mut keys, mut axes) = (BTreeSet::new(), BTreeSet::new());
+    let mut keys = BTreeSet::new();
+    let mut axes = BTreeSet::new();
     for code in description.buttons() {
-        let types = DESKTOP_KEYS.iter().any(|keys| keys.contains(code));
-        assert!(!types && keys.insert(code), "the key {code:#x} was taken");
+        let is_desktop_key = DESKTOP_KEYS.iter().any(|keys| keys.contains(code));
+        assert!(!is_desktop_key && keys.insert(code), "the key {code:#x} was accepted");
     }
     for code in description.axes().iter().map(|axis| &axis.code).chain(description.hats()) {
-        assert!(*code < FIRST_DESKTOP_AXIS && axes.insert(code), "the axis {code:#x} was taken");
+        assert!(*code < FIRST_DESKTOP_AXIS && axes.insert(code), "the axis {code:#x} was accepted");
     }
     for axis in description.axes() {
         assert!(axis.minimum < axis.maximum, "{axis:?}");
@@ -178,8 +182,5 @@ fn assert_harmless(description: &Description) {
         assert_eq!(ends.map(|value| axis.to_wire(value)), [0, u16::MAX]);
     }
     let name = String::from_utf8_lossy(description.name());
-    assert!(
-        !name.is_empty() && !name.contains(|it: char| it.is_control() || it == '"'),
-        "{name:?}"
-    );
+    assert!(!name.is_empty() && !name.contains(|c: char| c.is_control() || c == '"'), "{name:?}");
 }

@@ -1,7 +1,7 @@
 //! Either end of a handshake, reading a stream of bytes.
 //!
 //! Our end has the secrets of a golden row, so an undamaged stream goes all the way through. The
-//! fuzzer holds no key, so it must never be proven to anyone by a transcript of its own making.
+//! fuzzer holds no key, so no stream that it makes up may authenticate a new session.
 
 use std::sync::LazyLock;
 
@@ -26,7 +26,7 @@ struct End {
     stream: Vec<u8>,
 }
 
-/// Each end, and the code that its own stream leads to, if any.
+/// Each end, and the pairing code that its own stream leads to, if any.
 static ENDS: LazyLock<Vec<(End, Option<Sas>)>> = LazyLock::new(|| {
     let rows = golden::rows("handshake");
     let ends = rows.iter().flat_map(|row| match row["role"].as_str() {
@@ -48,7 +48,10 @@ pub(crate) fn check(input: &[u8]) {
     let (end, golden_code) = &ENDS[usize::from(*choice) % ENDS.len()];
     let (first, rest) = stream.split_at(stream.len().min((*first_read).into()));
     let code = end.run(first, rest);
-    assert!(code.is_none() || ENDS.iter().any(|(_, known)| *known == code), "a forgery got in");
+    assert!(
+        code.is_none() || ENDS.iter().any(|(_, known)| *known == code),
+        "a forged transcript was accepted"
+    );
     if golden_code.is_some() && stream.starts_with(&end.stream) {
         assert_eq!(code, *golden_code, "it matters how the stream is split, or what follows it");
     }
@@ -76,7 +79,7 @@ impl End {
         let channel = &mut Framed::new(join(first.chain(rest), sink()));
         let ours = Contribution::new(self, self.identity.public_key(), self.capabilities.clone());
         let connection = async {
-            let peer = shake_hands(channel, self.role, &self.identity, ours).await.ok()?;
+            let peer = run_handshake(channel, self.role, &self.identity, ours).await.ok()?;
             if let Ok(list) = channel.receive().await {
                 drop(peer.open_list(&list));
             }
@@ -94,7 +97,7 @@ impl Entropy for End {
     }
 }
 
-pub(crate) async fn shake_hands(
+pub(crate) async fn run_handshake(
     channel: &mut dyn ControlChannel,
     role: Role,
     identity: &Identity,

@@ -1,4 +1,4 @@
-//! What arrives from the internet before anyone has proved anything.
+//! The parsers of unauthenticated data from the internet: codes, probes, STUN, DHT records, offers.
 
 use std::time::Duration;
 
@@ -7,15 +7,18 @@ use padlink_core::Instant;
 use padlink_link::internet::Code;
 use padlink_link::testing::{Arq, Call, Frame, Mailbox, Offer, PathOffer, Presence, stun};
 
-use super::settles;
+use super::assert_stable;
 use crate::golden;
 
 pub(crate) fn code(text: &[u8]) {
     let text = String::from_utf8_lossy(text);
     for code in [text.parse().ok(), Code::find(&text).and_then(Result::ok)].into_iter().flatten() {
         assert_eq!(code.to_string().parse().as_ref(), Ok(&code));
-        let tidy = settles(&code, |code| code.canonical().to_string().parse());
-        assert_eq!((tidy.expiry(), Offer::from(&tidy)), (code.expiry(), Offer::from(&code)));
+        let canonical = assert_stable(&code, |code| code.canonical().to_string().parse());
+        assert_eq!(
+            (canonical.expiry(), Offer::from(&canonical)),
+            (code.expiry(), Offer::from(&code))
+        );
         assert_eq!(Mailbox::for_calls(&code).0.open(0, text.as_bytes()), None);
     }
 }
@@ -38,7 +41,7 @@ pub(crate) fn stun_answer(datagram: &[u8]) {
 
 pub(crate) fn records(record: &[u8]) {
     if let Ok(call) = Call::decode(record) {
-        let sent = settles(&call, |call| Call::decode(&call.encode()));
+        let sent = assert_stable(&call, |call| Call::decode(&call.encode()));
         assert!(call.endpoints.starts_with(&sent.endpoints));
         assert!(call.is_fresh(call.issued_unix_s));
     }
@@ -52,19 +55,28 @@ pub(crate) fn offers(payload: &[u8]) {
     let theirs = PathOffer::decode(payload);
     assert!(theirs.0.starts_with(&PathOffer::decode(&theirs.encode()).0));
     if let Ok(offer) = Offer::decode(payload) {
-        assert_eq!(settles(&offer, |offer| Offer::decode(&offer.encode())).nat, offer.nat);
+        assert_eq!(assert_stable(&offer, |offer| Offer::decode(&offer.encode())).nat, offer.nat);
     }
 }
 
-/// Through any loss, doubling and reordering, what arrives is the start of what was sent.
+/// Under any loss, duplication and reordering, the reliable channel delivers a prefix of what was
+/// sent.
 pub(crate) fn channel(script: &[u8]) {
-    let (mut script, mut now) = (Unstructured::new(script), Instant::default());
+    let mut script = Unstructured::new(script);
+    let mut now = Instant::default();
     let mut ends = [Arq::new(1, 2), Arq::new(1, 3)];
     ends.iter_mut().for_each(|end| end.wake(now));
-    let (mut sent, mut received, mut seen) = ([0_u32; 2], [0_u32; 2], [vec![], vec![]]);
-    while let (false, Ok((action, pick))) = (script.is_empty(), script.arbitrary::<(u8, u8)>()) {
-        let (side, other) = (usize::from(action & 1), usize::from(!action & 1));
+    // For each end: its counts of messages, and every datagram that it has produced.
+    let mut sent = [0_u32; 2];
+    let mut received = [0_u32; 2];
+    let mut datagrams = [vec![], vec![]];
+    while !script.is_empty()
+        && let Ok((action, pick)) = script.arbitrary::<(u8, u8)>()
+    {
+        let side = usize::from(action & 1);
+        let other = usize::from(!action & 1);
         let end = &mut ends[side];
+        // 0 sends a message, 1 lets time pass, 2 delivers a recent datagram, and 3 reads a message.
         match action >> 1 & 3 {
             0 => {
                 end.send(now, &sent[side].to_le_bytes());
@@ -72,13 +84,15 @@ pub(crate) fn channel(script: &[u8]) {
             }
             1 => {
                 now = now + Duration::from_millis(u64::from(pick) * 2);
-                seen[side].extend(end.poll(now));
+                datagrams[side].extend(end.poll(now));
             }
-            2 if let Some(datagram) = seen[other].iter().rev().nth((pick % 8).into()).cloned() => {
+            2 if let Some(datagram) =
+                datagrams[other].iter().rev().nth((pick % 8).into()).cloned() =>
+            {
                 let Ok(Frame::Control(1, segment)) = Frame::decode(&datagram) else {
                     panic!("{datagram:?}")
                 };
-                seen[side].extend(end.handle(now, segment));
+                datagrams[side].extend(end.handle(now, segment));
             }
             _ if let Some(message) = end.receive() => {
                 assert_eq!(message, received[side].to_le_bytes());

@@ -1,4 +1,4 @@
-//! Each parser, on any bytes at all.
+//! Checks that feed each parser arbitrary bytes, and the assertions that they share.
 
 pub mod descriptions;
 pub(crate) mod handshake;
@@ -27,15 +27,20 @@ pub(crate) fn effect_frame(effect: &Effect) -> Vec<u8> {
 }
 
 /// Whatever `--json` prints, `--feed` must read back.
-pub(crate) fn survives_json<T: Serialize + DeserializeOwned + PartialEq + Debug>(value: &T) {
+pub(crate) fn assert_json_round_trip<T: Serialize + DeserializeOwned + PartialEq + Debug>(
+    value: &T,
+) {
     let json = serde_json::to_string(value).expect("every value has a JSON form");
     let read: T = serde_json::from_str(&json).unwrap_or_else(|error| panic!("{error}: {json}"));
     assert_eq!(read, *value);
 }
 
-/// Sending a value may tidy it, but sending the result changes nothing more. Returns that result.
-fn settles<T: PartialEq + Debug, E: Debug>(value: &T, send: impl Fn(&T) -> Result<T, E>) -> T {
-    let tidied = send(value).expect("what we encode decodes");
-    assert_eq!(send(&tidied).expect("what we encode decodes"), tidied);
-    tidied
+/// One round trip may normalize a value, but a second must change nothing. Returns the normal form.
+fn assert_stable<T: PartialEq + Debug, E: Debug>(
+    value: &T,
+    send: impl Fn(&T) -> Result<T, E>,
+) -> T {
+    let normalized = send(value).expect("what we encode decodes");
+    assert_eq!(send(&normalized).expect("what we encode decodes"), normalized);
+    normalized
 }

@@ -1,4 +1,4 @@
-//! The binary formats: whatever decodes can be sent on, and printed.
+//! The binary formats: whatever decodes can be encoded again, and printed as JSON.
 
 use arbitrary::{Result, Unstructured};
 use padlink_link::testing::{Capabilities, Farewell, Private, Trailer};
@@ -8,31 +8,31 @@ use padlink_link::wire::device_list::{DeviceList, ListBudget};
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 
-use super::{effect_frame, input_frame, settles, survives_json};
-use crate::{generate, noise};
+use super::{assert_json_round_trip, assert_stable, effect_frame, input_frame};
+use crate::{entropy, generate};
 
 pub(crate) fn input(frame: &[u8]) {
     let Ok(state) = InputState::decode(frame) else { return };
     let ours = input_frame(&state);
     assert!(ours.len() <= frame.len(), "our frame is never the longer one");
-    survives_json(&state);
+    assert_json_round_trip(&state);
     assert_eq!(InputState::decode(&ours), Ok(state));
 }
 
 pub(crate) fn output(frame: &[u8]) {
     let Ok(effect) = Effect::decode(frame) else { return };
     assert_eq!(effect.kind(), frame[0]);
-    survives_json(&effect);
-    settles(&effect, |effect| Effect::decode(&effect_frame(effect)));
+    assert_json_round_trip(&effect);
+    assert_stable(&effect, |effect| Effect::decode(&effect_frame(effect)));
 }
 
 pub(crate) fn device_list(payload: &[u8]) {
     let Ok(list) = DeviceList::decode(payload) else { return };
-    survives_json(&list);
+    assert_json_round_trip(&list);
     let essential_bytes = without_optional_parts(list.clone()).encode(ListBudget::Update).len();
     for budget in [ListBudget::Handshake, ListBudget::Update] {
         assert!(list.encode(budget).len() <= budget.bytes().max(essential_bytes), "{budget:?}");
-        let sent = settles(&list, |list| DeviceList::decode(&list.encode(budget)));
+        let sent = assert_stable(&list, |list| DeviceList::decode(&list.encode(budget)));
         let mut pairs = sent.devices.iter().zip(&list.devices);
         assert_eq!(sent.devices.len(), list.devices.len());
         assert!(pairs.all(|(sent, read)| sent.slot == read.slot && read.id.starts_with(&sent.id)));
@@ -43,30 +43,34 @@ fn without_optional_parts(mut list: DeviceList) -> DeviceList {
     for device in &mut list.devices {
         device.objects.clear();
         device.ds3_identity.clear();
-        (device.analog_key_order, device.rest_mask) = (None, None);
-        (device.cap_sense_mask, device.voice_phrases) = (0, false);
+        device.analog_key_order = None;
+        device.rest_mask = None;
+        device.cap_sense_mask = 0;
+        device.voice_phrases = false;
     }
     list
 }
 
 pub(crate) fn beacon(datagram: &[u8]) {
     let Ok(beacon) = Beacon::decode(datagram) else { return };
-    survives_json(&beacon);
+    assert_json_round_trip(&beacon);
     // A replacement character is longer than the byte that it stands for, so a name may be cut.
-    let sent = settles(&beacon, |beacon| Beacon::decode(&beacon.encode()));
+    let sent = assert_stable(&beacon, |beacon| Beacon::decode(&beacon.encode()));
     assert!(beacon.name.starts_with(&sent.name));
     assert_eq!((sent.link_port, sent.fingerprint), (beacon.link_port, beacon.fingerprint));
 }
 
 pub(crate) fn beacon_seeds() -> Vec<Vec<u8>> {
     let mut beacon = Beacon::default();
-    (beacon.link_port, beacon.fingerprint, beacon.name) = (27500, "A7".repeat(32), "客厅".into());
+    beacon.link_port = 27500;
+    beacon.fingerprint = "A7".repeat(32);
+    beacon.name = "客厅".into();
     vec![beacon.encode()]
 }
 
 pub(crate) fn assignments(payload: &[u8]) {
     let Ok(message) = Message::decode(payload) else { return };
-    survives_json(&message);
+    assert_json_round_trip(&message);
     assert_eq!(message.encode(), payload, "a message has only one form");
 }
 
@@ -107,5 +111,5 @@ pub(crate) fn private_seeds() -> Vec<Vec<u8>> {
 
 /// Seeds for a format that has no golden frames.
 fn generated(frame: fn(&mut Unstructured) -> Result<Vec<u8>>) -> Vec<Vec<u8>> {
-    noise::seeds().iter().flat_map(|choices| frame(&mut Unstructured::new(choices))).collect()
+    entropy::seeds().iter().flat_map(|choices| frame(&mut Unstructured::new(choices))).collect()
 }

@@ -9,9 +9,11 @@ use crate::golden;
 /// The input is a key and a datagram. What opens does so once, and is what we would have sealed.
 pub(crate) fn datagram(input: &[u8]) {
     let Some((key, datagram)) = input.split_first_chunk() else { return };
-    let (initiator, responder) = (Role::Initiator, Role::Responder);
+    let initiator = Role::Initiator;
+    let responder = Role::Responder;
     for (sender, receiver) in [(initiator, responder), (responder, initiator)] {
-        let (mut session, mut plaintext) = (session(key, receiver), Vec::new());
+        let mut session = session(key, receiver);
+        let mut plaintext = Vec::new();
         let Some(opened) = session.open(datagram, &mut plaintext) else { continue };
         assert!(seal(key, sender, opened).is_none_or(|ours| ours == datagram));
         assert_eq!(session.open(datagram, &mut Vec::new()), None, "a replay");
@@ -34,7 +36,7 @@ struct Delivery<'a> {
     payload: &'a [u8],
 }
 
-/// Any message opens at the other end only, and a damaged copy neither opens nor keeps it out.
+/// Any message opens at the other end only, and a damaged copy neither opens nor blocks it.
 pub(crate) fn round_trip(choices: &[u8]) {
     let Ok(delivery) = Delivery::arbitrary_take_rest(Unstructured::new(choices)) else { return };
     let Delivery { ref key, sequence, kind, slot, timestamp_us, flipped_bit, payload } = delivery;
@@ -45,14 +47,16 @@ pub(crate) fn round_trip(choices: &[u8]) {
     let mut damaged = sealed.clone();
     damaged[usize::from(flipped_bit / 8) % sealed.len()] ^= 1 << (flipped_bit % 8);
 
-    let (mut receiver, plaintext) = (session(key, Role::Responder), &mut Vec::new());
+    let mut receiver = session(key, Role::Responder);
+    let plaintext = &mut Vec::new();
     assert_eq!(session(key, Role::Initiator).open(&sealed, plaintext), None, "a reflection");
     assert_eq!(receiver.open(&damaged, plaintext), None);
     assert_eq!(receiver.open(&sealed, plaintext), Some(Opened { sequence, message }));
 }
 
 fn seal(key: &[u8; 32], sender: Role, Opened { sequence, message }: Opened) -> Option<Vec<u8>> {
-    let (mut session, mut sealed) = (session(key, sender), Vec::new());
+    let mut session = session(key, sender);
+    let mut sealed = Vec::new();
     session.skip_to(sequence);
     session.seal(&message, &mut sealed).map(|()| sealed)
 }

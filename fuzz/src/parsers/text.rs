@@ -6,34 +6,34 @@ use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 use padlink_link::{BlobError, Destination, IdentityBlob};
 
-use super::{effect_frame, input_frame, settles, survives_json};
+use super::{assert_json_round_trip, assert_stable, effect_frame, input_frame};
 use crate::golden;
 
 /// Key stretching is slow on purpose, and more of it would show nothing new.
 const MAX_ITERATIONS: u32 = 4;
-/// That of the golden blob with one iteration.
+/// The password of the golden blob with one iteration.
 const PASSWORD: &str = "quick";
 
 pub(crate) fn input(json: &[u8]) {
     let Ok(state) = serde_json::from_slice::<InputState>(json) else { return };
-    survives_json(&state);
-    let mut sent = settles(&state, |state| InputState::decode(&input_frame(state)));
-    // A key that is given twice, or is not down, is the only thing that may be tidied away.
+    assert_json_round_trip(&state);
+    let mut sent = assert_stable(&state, |state| InputState::decode(&input_frame(state)));
+    // A key that is given twice, or is not down, is the only thing that may be dropped.
     sent.analog_keys.clone_from(&state.analog_keys);
     assert_eq!(sent, state);
 }
 
 pub(crate) fn effect(json: &[u8]) {
     let Ok(effect) = serde_json::from_slice::<Effect>(json) else { return };
-    survives_json(&effect);
-    let sent = settles(&effect, |effect| Effect::decode(&effect_frame(effect)));
+    assert_json_round_trip(&effect);
+    let sent = assert_stable(&effect, |effect| Effect::decode(&effect_frame(effect)));
     assert_eq!(sent.kind(), effect.kind());
 }
 
 pub(crate) fn device_list(json: &[u8]) {
     let Ok(list) = serde_json::from_slice::<DeviceList>(json) else { return };
-    survives_json(&list);
-    let sent = settles(&list, |list| DeviceList::decode(&list.encode(ListBudget::Update)));
+    assert_json_round_trip(&list);
+    let sent = assert_stable(&list, |list| DeviceList::decode(&list.encode(ListBudget::Update)));
     assert_eq!(sent.devices.len(), list.devices.len());
 }
 
@@ -44,7 +44,8 @@ pub(crate) fn identity_blob(text: &[u8]) {
     if blob.has_password() {
         assert_eq!(blob.unlock(None).err(), Some(BlobError::NeedsPassword));
         let bytes = BASE64_STANDARD.decode(&*stored).expect("we write base64");
-        if bytes[2..].first_chunk().is_some_and(|&it| u32::from_le_bytes(it) > MAX_ITERATIONS) {
+        if bytes[2..].first_chunk().is_some_and(|&count| u32::from_le_bytes(count) > MAX_ITERATIONS)
+        {
             return;
         }
         assert!(blob.unlock(Some("not the password")).is_err());

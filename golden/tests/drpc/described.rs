@@ -36,7 +36,8 @@ fn tokens(mut source: &str) -> Vec<Token> {
             }
             ('*', Some(Text(text))) => {
                 let (count, rest) = source.split_at(source.find(|it| !is_word(it)).unwrap_or(0));
-                (*text, source) = (text.repeat(count.parse().expect("a count")), rest);
+                *text = text.repeat(count.parse().expect("a count"));
+                source = rest;
             }
             _ => {}
         }
@@ -46,7 +47,8 @@ fn tokens(mut source: &str) -> Vec<Token> {
 
 /// Takes text up to the closing `quote`, with Python's or JSON's escapes.
 fn quoted(source: &mut &str, quote: char) -> String {
-    let (mut text, mut rest) = (String::new(), source.chars());
+    let mut text = String::new();
+    let mut rest = source.chars();
     while let Some(next) = rest.next().filter(|&it| it != quote) {
         let escape = if next == '\\' { rest.next() } else { None };
         let mut code = |digits| {
@@ -65,20 +67,21 @@ fn quoted(source: &mut &str, quote: char) -> String {
     text
 }
 
-/// What the reference saw, in the model's terms where those differ.
+/// The tokens of the row's `describes`, translated to the model's names where those differ.
 fn described(row: &Row) -> Vec<Token> {
     let cut = row.describes.strip_suffix("...");
     let mut all = tokens(cut.unwrap_or(&row.describes));
     if cut.is_some() {
         all.pop();
     }
-    let (mut rest, mut facts) = (all.into_iter(), Vec::new());
+    let mut rest = all.into_iter();
+    let mut facts = Vec::new();
     let fact = |key: &str, value: &str| [Key(key.into()), Word(value.into())];
     while let Some(token) = rest.next() {
         match &token {
             Key(key) if key == "seq" => facts.push(Key("sequence".into())),
             Key(key) if key == "tick" => facts.push(Key("tick_ms".into())),
-            // The model says both by which fields are present.
+            // The model has no `mask` or `is_walking`: optional fields stand for both.
             Key(key) if key == "mask" => _ = rest.next(),
             Key(key) if key == "is_walking" => match rest.next() {
                 Some(Word(word)) if word == "false" => {
@@ -113,7 +116,7 @@ fn agree(described: &Token, decoded: &Token) -> bool {
     match (described, decoded) {
         (Word(word), Word(ours)) if ours == "null" => word == "none",
         (Word(word), Text(ours)) => match ours.parse::<Version>() {
-            Ok(it) => *word == u16::from_be_bytes([it.major, it.minor]).to_string(),
+            Ok(version) => *word == u16::from_be_bytes([version.major, version.minor]).to_string(),
             Err(_) => {
                 let plain = |name: &str| name.replace('_', "").to_lowercase();
                 word != "none" && plain(word.strip_prefix("0x").unwrap_or(word)) == plain(ours)
@@ -123,13 +126,15 @@ fn agree(described: &Token, decoded: &Token) -> bool {
     }
 }
 
-/// How many facts agree, or the first that does not. We may have more keys, and never more values.
+/// The number of tokens that agree, or the first that does not. Our JSON may have extra keys, but
+/// no extra values.
 fn compare(row: &Row) -> Result<usize, String> {
-    let (facts, mut ours) = (described(row), decoded(row).into_iter());
-    for (place, fact) in facts.iter().enumerate() {
-        let found = ours.find(|it| agree(fact, it) || !matches!(it, Key(_)));
+    let facts = described(row);
+    let mut ours = decoded(row).into_iter();
+    for (index, fact) in facts.iter().enumerate() {
+        let found = ours.find(|token| agree(fact, token) || !matches!(token, Key(_)));
         if !found.as_ref().is_some_and(|it| agree(fact, it)) {
-            let context = &facts[place.saturating_sub(3)..=place];
+            let context = &facts[index.saturating_sub(3)..=index];
             return Err(format!("{}: {context:?}, but we have {found:?}", row.name));
         }
     }
@@ -140,7 +145,7 @@ fn compare(row: &Row) -> Result<usize, String> {
 }
 
 /// One row describes an identity that has no character, which a decoder checks and throws away.
-fn as_kept(mut row: Row) -> Row {
+fn without_discarded_identity(mut row: Row) -> Row {
     if row.name == "edge/identity-without-character" {
         let [start, end] = ["{nation=", " profiles="].map(|it| row.describes.find(it).expect(it));
         row.describes.replace_range(start..end, "none");
@@ -150,7 +155,8 @@ fn as_kept(mut row: Row) -> Row {
 
 #[test]
 fn every_described_value_is_decoded_under_its_name() {
-    let verdicts: Vec<_> = Row::accepted().map(as_kept).map(|row| compare(&row)).collect();
+    let verdicts: Vec<_> =
+        Row::accepted().map(without_discarded_identity).map(|row| compare(&row)).collect();
     let wrong: Vec<_> = verdicts.iter().filter_map(|it| it.as_ref().err()).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
     let facts: usize = verdicts.into_iter().flatten().sum();

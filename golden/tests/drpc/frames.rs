@@ -32,25 +32,25 @@ fn every_frame_survives_json() {
 }
 
 #[test]
-fn the_chapters_hello_is_read_and_written() {
+fn the_specifications_example_hello_is_read_and_written() {
     let bytes = hex::decode(
         "445250430100010034120000123456784b00000000010001000102030405060708090a0b0c0d0e0f\
          44332211080706050403020101010000000000a0a1a2a3a4a5a6a7a8a9aaabacadaeafb0b1b2b3b4\
          b5b6b7b8b9babbbcbdbebfe5020000",
     )
     .unwrap();
-    let (first, counting) = (Version { major: 1, minor: 0 }, |from: u8| from..);
+    let first = Version { major: 1, minor: 0 };
     let hello = Hello {
         protocol_min: first,
         protocol_max: first,
-        dll_instance_id: Vec::from_iter(counting(0).take(16)).try_into().unwrap(),
+        dll_instance_id: Vec::from_iter(0..16).try_into().unwrap(),
         process_id: 0x1122_3344,
         process_creation_time: 0x0102_0304_0506_0708,
         architecture: Architecture::X86,
         major: 1,
         minor: 0,
         patch: 0,
-        executable_fingerprint: Vec::from_iter(counting(0xa0).take(32)).try_into().unwrap(),
+        executable_fingerprint: Vec::from_iter(0xa0..0xc0).try_into().unwrap(),
         client_version: 741,
     };
     let frame = Frame { sequence: 0x1234, tick_ms: 0x7856_3412, message: Message::Hello(hello) };
@@ -59,7 +59,7 @@ fn the_chapters_hello_is_read_and_written() {
     assert_eq!(frame.encode(Version::V1_9), Ok(bytes));
 }
 
-/// The rows that the reference's descriptions give whole.
+/// Only the rows whose `describes` is not cut short.
 #[test]
 fn decoded_forms() {
     let whole = Row::accepted().filter(|row| !row.describes.ends_with("..."));

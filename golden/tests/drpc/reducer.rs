@@ -23,16 +23,16 @@ fn a_script_may_be_split_anywhere_but_inside_a_batch() {
     let (before, events, after) = script("reduce/long", 192);
     assert!(after.event_sequence < before.event_sequence && after.revision < before.revision);
     let mut broken = 0;
-    for (place, event) in events.iter().enumerate() {
+    for (index, event) in events.iter().enumerate() {
         let inside_a_batch = match &event.update {
             StateUpdate::Inventory(update) => update.batch_index > 0,
             StateUpdate::Spellbook(update) => update.batch_index > 0,
             StateUpdate::Skillbook(update) => update.batch_index > 0,
             _ => false,
         };
-        let reduced = before.reduce(&events[..place]).and_then(|it| it.reduce(&events[place..]));
+        let reduced = before.reduce(&events[..index]).and_then(|it| it.reduce(&events[index..]));
         let expected = if inside_a_batch { Err(&ReduceError::BrokenBatch) } else { Ok(&after) };
-        assert_eq!(reduced.as_ref(), expected, "at {place}");
+        assert_eq!(reduced.as_ref(), expected, "at {index}");
         broken += usize::from(inside_a_batch);
     }
     assert!(broken > 0, "the script has no batch");
@@ -49,11 +49,12 @@ fn a_gap_in_either_counter_gives_no_state() {
     }
 }
 
-/// The reference leaves them behind, so that the next event costs it a snapshot.
+/// The reference's reducer does not advance them, so the next event costs it a snapshot.
 #[test]
 fn an_obstruction_advances_the_counters_and_nothing_else() {
     let events = Row::named("event/movement-obstructed").events();
-    let ([first, .., last], state) = (&events[..], Row::named("snapshot/full").snapshot()) else {
+    let state = Row::named("snapshot/full").snapshot();
+    let [first, .., last] = &events[..] else {
         panic!("the row has several events");
     };
     let before = ClientSnapshot {

@@ -1,4 +1,4 @@
-//! What is refused, in both directions, and how that is said.
+//! What the decoder and the encoder refuse, and the wording of their errors.
 
 use padlink_drpc::{Frame, Version};
 use padlink_golden::get;
@@ -31,7 +31,7 @@ fn both_directions_name_the_same_field_and_offset() {
 #[test]
 fn the_references_unreadable_frames_are_not_written() {
     let first = "/message/result/events/0/update";
-    for (name, place, value, problem) in [
+    for (name, pointer, value, problem) in [
         ("event/status-all", first.into(), json!({"type": "status"}), "mask"),
         ("event/inventory", format!("{first}/slot"), json!(7), "another slot"),
         (
@@ -50,20 +50,21 @@ fn the_references_unreadable_frames_are_not_written() {
         ),
     ] {
         let mut frame = json!(Row::named(name).frame());
-        *frame.pointer_mut(&place).expect(name) = value;
+        *frame.pointer_mut(&pointer).expect(name) = value;
         let error = get::<Frame>(&frame).encode(Version::V1_9).expect_err(name).to_string();
         assert!(error.contains(problem), "{name}: {error}");
     }
 }
 
 /// The JSON pointer of each value in `value`, itself included.
-fn places(value: &Value, here: String) -> Vec<String> {
+fn json_pointers(value: &Value, here: String) -> Vec<String> {
     let inner: Vec<_> = match value {
         Value::Object(fields) => fields.iter().map(|(key, it)| (key.clone(), it)).collect(),
         Value::Array(items) => (0..).map(|it: usize| it.to_string()).zip(items).collect(),
         _ => Vec::new(),
     };
-    let inner = inner.into_iter().flat_map(|(step, it)| places(it, format!("{here}/{step}")));
+    let inner =
+        inner.into_iter().flat_map(|(step, it)| json_pointers(it, format!("{here}/{step}")));
     inner.chain([here.clone()]).collect()
 }
 
@@ -77,21 +78,22 @@ fn extremes(value: &Value) -> Vec<Value> {
 }
 
 #[test]
-fn whatever_edit_the_encoder_takes_the_decoder_takes_too() {
-    let (mut written, mut refused) = (0, 0);
+fn every_edit_that_encodes_also_decodes() {
+    let mut written = 0;
+    let mut refused = 0;
     for row in Row::accepted().filter(|row| row.bytes.len() < 600) {
         let original = json!(row.frame());
-        for place in places(&original, String::new()) {
-            for extreme in extremes(original.pointer(&place).unwrap()) {
+        for pointer in json_pointers(&original, String::new()) {
+            for extreme in extremes(original.pointer(&pointer).unwrap()) {
                 let mut edited = original.clone();
-                *edited.pointer_mut(&place).unwrap() = extreme;
+                *edited.pointer_mut(&pointer).unwrap() = extreme;
                 let Ok(frame) = serde_json::from_value::<Frame>(edited) else { continue };
                 let Ok(bytes) = frame.encode(row.version) else {
                     refused += 1;
                     continue;
                 };
                 let read = Frame::decode(&bytes, row.version);
-                assert_eq!(read.err(), None, "{} at {place}", row.name);
+                assert_eq!(read.err(), None, "{} at {pointer}", row.name);
                 written += 1;
             }
         }
@@ -106,6 +108,9 @@ fn an_older_version_refuses_what_it_does_not_have() {
         let error = row.frame().encode(Version::V1_8).unwrap_err();
         assert_eq!(Frame::decode(&row.bytes, Version::V1_8), Err(error), "{name}");
     }
-    let crowd = Row::named("edge/ClientSnapshot.objects/count-1024").frame();
-    assert_eq!([Version::V1_7, Version::V1_8].map(|it| crowd.encode(it).is_ok()), [false, true]);
+    let many_objects = Row::named("edge/ClientSnapshot.objects/count-1024").frame();
+    assert_eq!(
+        [Version::V1_7, Version::V1_8].map(|it| many_objects.encode(it).is_ok()),
+        [false, true]
+    );
 }

@@ -1,4 +1,4 @@
-//! The numbering and greeting of a connection, seen as bytes.
+//! A connection's handshake and frame sequence numbers, checked on the bytes.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,17 +8,18 @@ use futures_util::FutureExt;
 use padlink_core::{Clock, Entropy, Instant};
 use padlink_drpc::model::Message;
 use padlink_drpc::{
-    Client, ClientOptions, Endpoint, EndpointOptions, Frame, SessionError, Version, Village,
+    Client, ClientOptions, Endpoint, EndpointOptions, Frame, SessionError, SimulatedGame, Version,
 };
 use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream, duplex};
 
 use crate::Row;
 
+const HELLO_FRAME_BYTES: usize = 95;
 const INSTANCE: [u8; 16] = [7; 16];
 /// Enough requests for a frame's sequence to wrap.
-const MANY: u32 = 65_540;
+const REQUEST_COUNT: u32 = 65_540;
 
-/// A clock that stands still, and dice that always show the same.
+/// A clock that stands still, and entropy that always gives the same bytes.
 struct Frozen;
 
 #[async_trait]
@@ -52,12 +53,13 @@ fn numbered(messages: impl IntoIterator<Item = Message>) -> impl Iterator<Item =
 }
 
 fn encoded(frames: impl Iterator<Item = Frame>) -> Vec<u8> {
-    frames.flat_map(|frame| frame.encode(Version::V1_9).expect("it is sound")).collect()
+    frames.flat_map(|frame| frame.encode(Version::V1_9).expect("the frame is valid")).collect()
 }
 
 /// Lets `work` read `input` and then the end of the stream. Returns what it wrote, too.
-fn converse<T>(input: &[u8], work: impl AsyncFnOnce(Box<DuplexStream>) -> T) -> (T, Vec<u8>) {
-    let ((mut near, far), mut output) = (duplex(usize::MAX), Vec::new());
+fn run_with_input<T>(input: &[u8], work: impl AsyncFnOnce(Box<DuplexStream>) -> T) -> (T, Vec<u8>) {
+    let (mut near, far) = duplex(usize::MAX);
+    let mut output = Vec::new();
     at_once(async {
         near.write_all(input).await.and(near.shutdown().await).expect("there is room");
         let result = work(Box::new(far)).await;
@@ -66,45 +68,53 @@ fn converse<T>(input: &[u8], work: impl AsyncFnOnce(Box<DuplexStream>) -> T) -> 
     })
 }
 
-/// Why the endpoint hung up, and what it said after its Hello.
+/// Why the endpoint disconnected, and what it sent after its Hello.
 fn serve(input: &[u8]) -> (SessionError, Vec<u8>) {
-    let endpoint =
-        Endpoint::new(Village::default(), Arc::new(Frozen), &Frozen, &EndpointOptions::new(1));
-    let (error, mut output) = converse(input, async |stream| endpoint.serve(stream).await);
-    (error, output.split_off(95))
+    let endpoint = Endpoint::new(
+        SimulatedGame::default(),
+        Arc::new(Frozen),
+        &Frozen,
+        &EndpointOptions::new(1),
+    );
+    let (error, mut output) = run_with_input(input, async |stream| endpoint.serve(stream).await);
+    (error, output.split_off(HELLO_FRAME_BYTES))
 }
 
 fn ack(selected_version: Version, dll_instance_id: [u8; 16]) -> Message {
     Message::HelloAck { selected_version, dll_instance_id }
 }
 
-fn pings_after(greeting: Message) -> impl Iterator<Item = Frame> {
+fn pings_after(handshake: Message) -> impl Iterator<Item = Frame> {
     numbered(
-        [greeting].into_iter().chain((1..=MANY).map(|request_id| Message::Ping { request_id })),
+        [handshake]
+            .into_iter()
+            .chain((1..=REQUEST_COUNT).map(|request_id| Message::Ping { request_id })),
     )
 }
 
-fn pongs_after(greeting: Message) -> impl Iterator<Item = Frame> {
+fn pongs_after(handshake: Message) -> impl Iterator<Item = Frame> {
     numbered(
-        [greeting].into_iter().chain((1..=MANY).map(|request_id| Message::Pong { request_id })),
+        [handshake]
+            .into_iter()
+            .chain((1..=REQUEST_COUNT).map(|request_id| Message::Pong { request_id })),
     )
 }
 
 #[test]
 fn the_endpoints_sequences_wrap_through_zero() {
-    let greeting = ack(Version::V1_9, INSTANCE);
-    let (error, output) = serve(&encoded(pings_after(greeting.clone())));
+    let handshake = ack(Version::V1_9, INSTANCE);
+    let (error, output) = serve(&encoded(pings_after(handshake.clone())));
     assert!(matches!(error, SessionError::Closed), "{error}");
-    assert!(output == encoded(pongs_after(greeting).skip(1)));
+    assert!(output == encoded(pongs_after(handshake).skip(1)));
 }
 
 #[test]
 fn the_clients_sequences_wrap_through_zero() {
     let hello = Row::named("basic/hello").frame().message;
-    let ((), output) = converse(&encoded(pongs_after(hello)), async |stream| {
+    let ((), output) = run_with_input(&encoded(pongs_after(hello)), async |stream| {
         let options = ClientOptions::default();
         let mut client = Client::connect(stream, Arc::new(Frozen), &options).await.unwrap();
-        for _ in 0..MANY {
+        for _ in 0..REQUEST_COUNT {
             client.ping().await.unwrap();
         }
     });
@@ -112,8 +122,9 @@ fn the_clients_sequences_wrap_through_zero() {
 }
 
 #[test]
-fn the_endpoint_hangs_up_without_a_word_on_each_violation() {
-    let (good, ping) = (ack(Version::V1_9, INSTANCE), Message::Ping { request_id: 1 });
+fn the_endpoint_disconnects_without_a_reply_on_each_violation() {
+    let good = ack(Version::V1_9, INSTANCE);
+    let ping = Message::Ping { request_id: 1 };
     let poll = |max_events, wait_ms| Message::EventPollRequest {
         request_id: 1,
         after_sequence: 0,
@@ -140,7 +151,7 @@ fn the_endpoint_hangs_up_without_a_word_on_each_violation() {
 fn the_client_refuses_a_reply_of_another_type_or_id() {
     for reply in [Message::Pong { request_id: 2 }, Message::Ping { request_id: 1 }] {
         let input = encoded(numbered([Row::named("basic/hello").frame().message, reply]));
-        let (result, _) = converse(&input, async |stream| {
+        let (result, _) = run_with_input(&input, async |stream| {
             Client::connect(stream, Arc::new(Frozen), &ClientOptions::default()).await?.ping().await
         });
         assert!(matches!(result, Err(SessionError::Violation(_))), "{result:?}");
@@ -153,8 +164,8 @@ fn the_client_sends_nothing_to_the_wrong_process_or_version() {
     let refusal = |choose: fn(&mut ClientOptions)| {
         let mut options = ClientOptions::default();
         choose(&mut options);
-        let (result, output) = converse(&input, async |it| {
-            Client::connect(it, Arc::new(Frozen), &options).await.err()
+        let (result, output) = run_with_input(&input, async |stream| {
+            Client::connect(stream, Arc::new(Frozen), &options).await.err()
         });
         assert_eq!(output, [0; 0]);
         result

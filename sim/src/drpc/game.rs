@@ -8,7 +8,7 @@ use padlink_drpc::model::{
     ClientSnapshot, CollectionChange, CommandKind, MessageKind, SlotEntries, SlotUpdate,
     SnapshotUnavailableReason, StateUpdate,
 };
-use padlink_drpc::{EndpointOptions, Game, Outcome, Reports, Village};
+use padlink_drpc::{EndpointOptions, Game, Outcome, Reports, SimulatedGame};
 use parking_lot::Mutex;
 
 /// How the game misbehaves.
@@ -57,7 +57,7 @@ pub(super) struct HistoryEntry {
 
 /// The game that the endpoint serves.
 pub(super) struct RecordedGame {
-    village: Village,
+    inner: SimulatedGame,
     /// The initial state with every reported update applied, which must equal the game's own.
     replayed: ClientSnapshot,
     game_log: Arc<Mutex<GameLog>>,
@@ -68,8 +68,8 @@ impl RecordedGame {
     pub(super) fn new(game_log: Arc<Mutex<GameLog>>, options: &EndpointOptions) -> Self {
         let sequence = options.counters;
         let queue_bytes = options.queue_bytes;
-        let village = Village::default();
-        let replayed = village.snapshot().expect("the village always has a state");
+        let inner = SimulatedGame::default();
+        let replayed = inner.snapshot().expect("the game always has a state");
         let first = HistoryEntry { index: 0, update: None, state: Some(replayed.clone()) };
         let history = [(sequence, first)].into();
         game_log.lock().instances.push(Instance {
@@ -78,7 +78,7 @@ impl RecordedGame {
             history,
             started: Vec::new(),
         });
-        Self { village, replayed, game_log }
+        Self { inner, replayed, game_log }
     }
 
     fn game_faults(&self) -> GameFaults {
@@ -87,7 +87,7 @@ impl RecordedGame {
 
     /// Reports one batch that leaves the skills as they are.
     fn emit_batch(&self, batch_count: u8, reports: &mut Reports) {
-        let state = self.village.snapshot().expect("the village always has a state");
+        let state = self.inner.snapshot().expect("the game always has a state");
         let skills = state.character.and_then(|it| it.skillbook).unwrap_or_default();
         for (batch_index, skill) in (0..batch_count).zip(skills.iter().cycle()) {
             reports.emit(StateUpdate::Skillbook(Box::new(SlotUpdate {
@@ -107,9 +107,9 @@ impl RecordedGame {
 
 impl Game for RecordedGame {
     fn tick(&mut self, now: Instant, reports: &mut Reports) {
-        self.village.tick(now, reports);
+        self.inner.tick(now, reports);
         for update in reports.updates() {
-            self.replayed.apply(update).expect("the village has just applied it");
+            self.replayed.apply(update).expect("the game has just applied it");
             let state = (!leaves_batch_open(update)).then(|| self.replayed.clone());
             self.record(|instance| {
                 instance.sequence = instance.sequence.wrapping_add(1).max(1);
@@ -122,11 +122,7 @@ impl Game for RecordedGame {
             });
         }
         if !reports.updates().is_empty() {
-            assert_eq!(
-                self.village.snapshot().as_ref(),
-                Ok(&self.replayed),
-                "an unreported change"
-            );
+            assert_eq!(self.inner.snapshot().as_ref(), Ok(&self.replayed), "an unreported change");
         }
     }
 
@@ -145,14 +141,14 @@ impl Game for RecordedGame {
         if let count @ 1.. = self.game_faults().batch_length {
             self.emit_batch(count, reports);
         }
-        if self.game_faults().stuck { None } else { self.village.execute(id, kind, reports) }
+        if self.game_faults().stuck { None } else { self.inner.execute(id, kind, reports) }
     }
 
     fn snapshot(&self) -> Result<ClientSnapshot, SnapshotUnavailableReason> {
         if self.game_faults().changing_map {
             return Err(SnapshotUnavailableReason::CaptureTimedOut);
         }
-        self.village.snapshot()
+        self.inner.snapshot()
     }
 
     fn is_hooked(&self) -> bool {

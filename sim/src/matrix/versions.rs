@@ -16,7 +16,7 @@ pub(super) const CONTROLLERS: [RangeInclusive<Version>; 4] = [
     Version::V1_7..=Version::V1_7,
     Version::V1_8..=Version::V1_8,
     Version::V1_9..=Version::V1_9,
-    Version::SPOKEN,
+    Version::SUPPORTED,
 ];
 
 /// One endpoint, against each of [`CONTROLLERS`].

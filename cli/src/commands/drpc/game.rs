@@ -58,7 +58,7 @@ impl LocalDialer for SoleGameDialer {
 
 impl GameArgs {
     pub(super) fn versions(&self) -> RangeInclusive<Version> {
-        self.protocol.map_or(Version::SPOKEN, |only| only..=only)
+        self.protocol.map_or(Version::SUPPORTED, |only| only..=only)
     }
 
     pub(super) fn find(&self) -> anyhow::Result<Game> {

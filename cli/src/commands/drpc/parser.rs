@@ -174,7 +174,7 @@ impl CommandArgs {
             Self::Diagnostic => C::Diagnostic,
             Self::Json { command } => serde_json::from_str(&command)?,
         };
-        command.check(*Version::SPOKEN.end())?;
+        command.check(*Version::SUPPORTED.end())?;
         Ok(command)
     }
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use anyhow::anyhow;
-use padlink_drpc::{Endpoint, EndpointOptions, SessionError, Village};
+use padlink_drpc::{Endpoint, EndpointOptions, SessionError, SimulatedGame};
 use padlink_net::{OsEntropy, Pipe, SystemClock};
 use serde::Serialize;
 
@@ -27,7 +27,8 @@ pub(super) async fn run(game_args: &GameArgs, console: &Console) -> anyhow::Resu
     })?;
     let mut options = EndpointOptions::new(pid);
     options.versions = game_args.versions();
-    let endpoint = Endpoint::new(Village::default(), Arc::new(SystemClock), &OsEntropy, &options);
+    let endpoint =
+        Endpoint::new(SimulatedGame::default(), Arc::new(SystemClock), &OsEntropy, &options);
 
     let socket = pipe.to_string();
     let flag = match game_args.socket {

@@ -7,14 +7,15 @@ use padlink_drpc::{Frame, MAX_FRAME_BYTES, Version};
 const VERSION: Version = Version::V1_9;
 
 /// A sixteenth of the largest frame, a quarter of it, and all of it.
-pub fn growing() -> [Vec<u8>; 3] {
-    let players = (MAX_FRAME_BYTES - crowd(0).len()) / (crowd(1).len() - crowd(0).len());
-    [players / 16, players / 4, players].map(crowd)
+pub fn worst_cases() -> [Vec<u8>; 3] {
+    let players =
+        (MAX_FRAME_BYTES - worst_case(0).len()) / (worst_case(1).len() - worst_case(0).len());
+    [players / 16, players / 4, players].map(worst_case)
 }
 
 /// The costliest kind of frame: a snapshot of players whose profiles come in the wrong order, and
 /// hold as many small texts as they can.
-fn crowd(players: usize) -> Vec<u8> {
+fn worst_case(players: usize) -> Vec<u8> {
     let mut frame = decode(&golden("snapshot/full"));
     let Message::SnapshotResponse { result: SnapshotResult::Ready { snapshot }, .. } =
         &mut frame.message
@@ -52,9 +53,9 @@ pub fn golden(name: &str) -> Vec<u8> {
 }
 
 pub fn decode(bytes: &[u8]) -> Frame {
-    Frame::decode(bytes, VERSION).expect("the frame is sound")
+    Frame::decode(bytes, VERSION).expect("the frame is valid")
 }
 
 pub fn encode(frame: &Frame) -> Vec<u8> {
-    frame.encode(VERSION).expect("the frame is sound")
+    frame.encode(VERSION).expect("the frame is valid")
 }

@@ -1,15 +1,13 @@
 //! The macros that the model is written in.
 //!
-//! A field is `name: Type`, or `name: Type as Form`. After a declaration, `where rule` names a check
-//! across its fields, made after their own, and `then tidy` something to do to each value that is
-//! read.
+//! A field is `name: Type`, or `name: Type as Form`. After a declaration, `where rule` names a
+//! check across its fields, made after their own, and `then normalize` a function to apply to each
+//! value that is read.
 
 /// The parts that the other macros share.
 macro_rules! fields {
     (form) => { $crate::codec::Plain };
     (form $form:ty) => { $form };
-    (doc $type:ty) => { concat!("Any `", stringify!($type), "`.") };
-    (doc $type:ty as $form:ty) => { concat!("On the wire, `", stringify!($form), "`.") };
     (read $from:ident, $name:expr, $type:ty $(as $form:ty)?) => {
         <$crate::codec::fields!(form $($form)?) as $crate::codec::Form<$type>>::read($from)
             .map_err(|error| error.within($name))?
@@ -20,20 +18,20 @@ macro_rules! fields {
     };
 }
 
-/// Fields, one after another.
+/// Declares structs whose fields follow one another on the wire.
 macro_rules! records {
     ($(
         $(#[$meta:meta])*
         struct $name:ident $(<$item:ident>)? {
             $($(#[$field_meta:meta])* $field:ident: $type:ty $(as $form:ty)?,)+
-        } $(where $rule:path $(, then $tidy:path)?)?;
+        } $(where $rule:path $(, then $normalize:path)?)?;
     )+) => {$(
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
         #[serde(deny_unknown_fields)]
         pub struct $name $(<$item>)? {$(
-            #[doc = $crate::codec::fields!(doc $type $(as $form)?)]
             $(#[$field_meta])*
+            $(#[doc = ""] #[doc = concat!("On the wire, `", stringify!($form), "`.")])?
             pub $field: $type,
         )+}
 
@@ -46,7 +44,7 @@ macro_rules! records {
                 )+};
                 $(
                     $crate::codec::enforce(_start, $rule(&value))?;
-                    $(let value = $tidy(value);)?
+                    $(let value = $normalize(value);)?
                 )?
                 Ok(value)
             }
@@ -61,17 +59,21 @@ macro_rules! records {
     )+};
 }
 
-/// A byte with a bit for each field that is present, and then those fields. One always is.
+/// Declares a struct of optional fields: a nonzero mask byte, then the fields whose bits are set.
 macro_rules! masked_record {
     (
         $(#[$meta:meta])*
-        struct $name:ident $(<$item:ident>)? { $($bit:literal => $field:ident: $type:ty,)+ }
+        struct $name:ident $(<$item:ident>)? {
+            $($(#[$field_meta:meta])* $bit:literal => $field:ident: $type:ty,)+
+        }
     ) => {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
         #[serde(deny_unknown_fields)]
         pub struct $name $(<$item>)? {$(
-            #[doc = concat!("Bit ", $bit, " of the mask.")]
+            $(#[$field_meta])*
+            #[doc = ""]
+            #[doc = concat!("On the wire, present if bit ", $bit, " of the mask is set.")]
             #[serde(skip_serializing_if = "Option::is_none")]
             pub $field: Option<$type>,
         )+}
@@ -99,7 +101,9 @@ macro_rules! masked_record {
     };
 }
 
-/// A tag, and that variant's fields. `since N` keeps a variant out of versions before 1.N.
+/// Declares enums that are a tag and then that variant's fields.
+///
+/// `since N` keeps a variant out of versions before 1.N.
 macro_rules! unions {
     ($(
         $(#[$meta:meta])*
@@ -116,11 +120,11 @@ macro_rules! unions {
         #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
         #[non_exhaustive]
         pub enum $name {$(
-            #[doc = concat!("Tag ", $tag $(, ", since version 1.", $minor)?, ".")]
             $(#[$variant_meta])*
+            #[doc = concat!("Tag ", $tag $(, ", since version 1.", $minor)?, ".")]
             $variant $(($record_type))? $({$(
-                #[doc = $crate::codec::fields!(doc $type $(as $form)?)]
                 $(#[$field_meta])*
+                $(#[doc = ""] #[doc = concat!("On the wire, `", stringify!($form), "`.")])?
                 $field: $type,
             )+})?,
         )+}
@@ -178,7 +182,7 @@ macro_rules! unions {
     )+};
 }
 
-/// A number with names. With `or Other`, one that has no name is kept instead of refused.
+/// Declares enums that are one number. With `or Other`, an unlisted number is kept, not refused.
 macro_rules! enumerations {
     ($(
         $(#[$meta:meta])*
@@ -209,7 +213,8 @@ macro_rules! enumerations {
         impl $crate::codec::Wire for $name {
             #[inline]
             fn read(from: &mut $crate::codec::Decoder<'_>) -> $crate::codec::Result<Self> {
-                let (start, number) = (from.offset(), from.reader.$number()?);
+                let start = from.offset();
+                let number = from.reader.$number()?;
                 let named = match number { $($value => Some(Self::$variant),)+ _ => None };
                 named $(.or(Some(Self::$other(number))))?
                     .ok_or_else(|| $crate::codec::unknown(start, stringify!($name), number, from.version))

@@ -1,8 +1,10 @@
+//! The codec's error, which names the faulty field and its offset.
+
 use std::fmt::{self, Display};
 
 use padlink_core::DecodeError;
 
-/// Why bytes are no frame, or why a value cannot be written as one.
+/// Why bytes are not a valid frame, or why a value cannot be written as one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CodecError(Box<Details>);
 
@@ -30,6 +32,7 @@ impl CodecError {
         self.0.path.trim_start_matches('.')
     }
 
+    /// Puts the name of an enclosing field in front of the path.
     #[cold]
     pub(crate) fn within(mut self, name: &str) -> Self {
         self.0.path = format!(".{name}{}", self.0.path);

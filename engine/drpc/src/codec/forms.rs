@@ -3,7 +3,8 @@
 use std::marker::PhantomData;
 
 use super::{
-    CodecError, Decoder, Encoder, Form, Plain, Result, Rule, Ruled, Verdict, Wire, enforce, require,
+    CheckResult, CodecError, Decoder, Encoder, Form, Plain, Result, Rule, Ruled, Wire, enforce,
+    require,
 };
 use crate::Version;
 use crate::model::Text;
@@ -11,9 +12,9 @@ use crate::model::Text;
 pub(crate) type In<const MIN: u32, const MAX: u32> = Ruled<Between<MIN, MAX>>;
 pub(crate) type NonZero = In<1, { u32::MAX }>;
 pub(crate) type Ascii<L, const MIN: usize, const MAX: usize> =
-    Ruled<BytesFrom<0, Utf8<L, MIN, MAX>>>;
+    Ruled<AsciiFrom<0, Utf8<L, MIN, MAX>>>;
 pub(crate) type AsciiNoNul<L, const MIN: usize, const MAX: usize> =
-    Ruled<BytesFrom<1, Utf8<L, MIN, MAX>>>;
+    Ruled<AsciiFrom<1, Utf8<L, MIN, MAX>>>;
 
 pub(crate) struct Between<const MIN: u32, const MAX: u32>;
 
@@ -21,7 +22,7 @@ impl<T: Wire + Copy + Into<u32>, const MIN: u32, const MAX: u32> Rule<T> for Bet
     type Base = Plain;
 
     #[inline]
-    fn check(value: &T, _: Version) -> Verdict {
+    fn check(value: &T, _: Version) -> CheckResult {
         match (*value).into() {
             number if (MIN..=MAX).contains(&number) => Ok(()),
             _ if MAX == u32::MAX => Err("must not be 0".into()),
@@ -30,12 +31,13 @@ impl<T: Wire + Copy + Into<u32>, const MIN: u32, const MAX: u32> Rule<T> for Bet
     }
 }
 
-pub(crate) struct BytesFrom<const LOWEST: u8, F>(PhantomData<F>);
+/// ASCII text in which no byte is below `LOWEST`.
+pub(crate) struct AsciiFrom<const LOWEST: u8, F>(PhantomData<F>);
 
-impl<const LOWEST: u8, F: Form<Text>> Rule<Text> for BytesFrom<LOWEST, F> {
+impl<const LOWEST: u8, F: Form<Text>> Rule<Text> for AsciiFrom<LOWEST, F> {
     type Base = F;
 
-    fn check(text: &Text, _: Version) -> Verdict {
+    fn check(text: &Text, _: Version) -> CheckResult {
         require(text.is_ascii(), "must be ASCII")?;
         require(text.bytes().all(|byte| byte >= LOWEST), "must have no NUL")
     }
@@ -45,7 +47,8 @@ impl<const LOWEST: u8, F: Form<Text>> Rule<Text> for BytesFrom<LOWEST, F> {
 pub(crate) trait Length: Wire + Into<u32> + TryFrom<usize> {
     #[inline]
     fn read_length(from: &mut Decoder<'_>, limits: [usize; 2]) -> Result<usize> {
-        let (start, length) = (from.offset(), Self::read(from)?.into() as usize);
+        let start = from.offset();
+        let length = Self::read(from)?.into() as usize;
         enforce(start, fits(length, limits)).map(|()| length)
     }
 
@@ -59,20 +62,22 @@ pub(crate) trait Length: Wire + Into<u32> + TryFrom<usize> {
 impl<T: Wire + Into<u32> + TryFrom<usize>> Length for T {}
 
 #[inline]
-fn fits(length: usize, [least, most]: [usize; 2]) -> Verdict {
-    match (least..=most).contains(&length) {
-        true => Ok(()),
-        false => Err(format!("its length must be from {least} to {most}, and is {length}")),
+fn fits(length: usize, [least, most]: [usize; 2]) -> CheckResult {
+    if (least..=most).contains(&length) {
+        Ok(())
+    } else {
+        Err(format!("its length must be from {least} to {most}, and is {length}"))
     }
 }
 
 pub(crate) struct Utf8<L, const MIN: usize, const MAX: usize>(PhantomData<L>);
 
 impl<L: Length, const MIN: usize, const MAX: usize> Form<Text> for Utf8<L, MIN, MAX> {
-    // Left to itself, the compiler hands each text back through memory, which is a sixth slower.
+    // Unless this is inlined, each text is returned through memory, which is a sixth slower.
     #[inline(always)]
     fn read(from: &mut Decoder<'_>) -> Result<Text> {
-        let (start, length) = (from.offset(), L::read_length(from, [MIN, MAX])?);
+        let start = from.offset();
+        let length = L::read_length(from, [MIN, MAX])?;
         let text = str::from_utf8(from.reader.bytes(length)?);
         text.map(Text::from).map_err(|_| CodecError::new(start, "must be UTF-8"))
     }
@@ -144,19 +149,21 @@ impl<T, F: Form<T>> Form<Option<T>> for Opt<F> {
     }
 }
 
-/// An optional boolean in one byte.
+/// An optional boolean in one byte: 0 is absent, 1 false and 2 true.
 pub(crate) struct TriState;
 
 impl Form<Option<bool>> for TriState {
     fn read(from: &mut Decoder<'_>) -> Result<Option<bool>> {
-        <In<0, 2> as Form<u8>>::read(from).map(|byte| byte.checked_sub(1).map(|it| it == 1))
+        let byte = <In<0, 2> as Form<u8>>::read(from)?;
+        Ok((byte != 0).then_some(byte == 2))
     }
 
     fn write(value: &Option<bool>, to: &mut Encoder) -> Result {
-        value.map_or(0, |it| 1 + u8::from(it)).write(to)
+        value.map_or(0, |flag| 1 + u8::from(flag)).write(to)
     }
 }
 
+/// A field that exists from version 1.`MINOR` on, and reads as its default before.
 pub(crate) struct Since<const MINOR: u8, F = Plain>(PhantomData<F>);
 
 impl<T: Default, const MINOR: u8, F: Form<T>> Form<T> for Since<MINOR, F> {
@@ -170,6 +177,7 @@ impl<T: Default, const MINOR: u8, F: Form<T>> Form<T> for Since<MINOR, F> {
     }
 }
 
+/// A field that reads as its default if the payload has ended. It is always written.
 pub(crate) struct Tail<F = Plain>(PhantomData<F>);
 
 impl<T: Default, F: Form<T>> Form<T> for Tail<F> {

@@ -14,8 +14,8 @@ pub use error::CodecError;
 use crate::Version;
 
 pub(crate) type Result<T = ()> = std::result::Result<T, CodecError>;
-/// A rule's verdict on a value, whether that was read or is to be written.
-pub(crate) type Verdict = std::result::Result<(), String>;
+/// The result of checking a value, which was read or is to be written. An error says what is wrong.
+pub(crate) type CheckResult = std::result::Result<(), String>;
 
 pub(crate) struct Decoder<'a> {
     pub(crate) reader: Reader<'a>,
@@ -79,18 +79,20 @@ impl<T: Wire> Form<T> for Plain {
     }
 }
 
-/// A layout that is another, with a rule on top. The rule is checked in both directions.
+/// A check on values of the layout `Base`, made both when reading and when writing.
 pub(crate) trait Rule<T> {
     type Base: Form<T>;
-    fn check(value: &T, version: Version) -> Verdict;
+    fn check(value: &T, version: Version) -> CheckResult;
 }
 
+/// The layout `R::Base`, with the rule `R` enforced.
 pub(crate) struct Ruled<R>(R);
 
 impl<T, R: Rule<T>> Form<T> for Ruled<R> {
     #[inline]
     fn read(from: &mut Decoder<'_>) -> Result<T> {
-        let (start, value) = (from.offset(), R::Base::read(from)?);
+        let start = from.offset();
+        let value = R::Base::read(from)?;
         enforce(start, R::check(&value, from.version)).map(|()| value)
     }
 
@@ -101,9 +103,10 @@ impl<T, R: Rule<T>> Form<T> for Ruled<R> {
     }
 }
 
+/// Turns a failed check into an error at the offset `start`.
 #[inline]
-pub(crate) fn enforce(start: usize, verdict: Verdict) -> Result {
-    verdict.map_err(|problem| CodecError::new(start, problem))
+pub(crate) fn enforce(start: usize, result: CheckResult) -> Result {
+    result.map_err(|problem| CodecError::new(start, problem))
 }
 
 #[cold]
@@ -117,7 +120,7 @@ pub(crate) fn unknown(
 }
 
 #[inline]
-pub(crate) fn require(holds: bool, problem: &str) -> Verdict {
+pub(crate) fn require(holds: bool, problem: &str) -> CheckResult {
     if holds { Ok(()) } else { Err(problem.to_owned()) }
 }
 

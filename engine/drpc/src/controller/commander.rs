@@ -1,3 +1,5 @@
+//! The handle through which other tasks queue commands for a controller's connection.
+
 use tokio::sync::mpsc::error::TrySendError;
 use tokio::sync::{mpsc, oneshot};
 
@@ -8,13 +10,13 @@ use crate::{Client, CodecError, SessionError};
 ///
 /// While a reply is held for `wait_ms` (at most 1,000), no events arrive.
 #[derive(Clone)]
-pub struct Commander(pub(super) mpsc::Sender<Errand>);
+pub struct Commander(pub(super) mpsc::Sender<QueuedCommand>);
 
 /// Why a command got no answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum CommandError {
-    /// Sixteen are waiting to be sent already.
+    /// Sixteen commands are already waiting to be sent.
     #[error("too many commands are waiting")]
     Backlog,
     /// It breaks a limit, or the agreed version does not have it.
@@ -25,7 +27,8 @@ pub enum CommandError {
     Disconnected,
 }
 
-pub(super) struct Errand {
+/// A command that waits for its turn on the connection.
+pub(super) struct QueuedCommand {
     operation: CommandOperation,
     reply: oneshot::Sender<Result<CommandResult, CommandError>>,
 }
@@ -41,7 +44,7 @@ impl Commander {
         self.send(CommandOperation::Submit { kind, timeout_ms, wait_ms }).await
     }
 
-    /// Asks where a command stands.
+    /// Asks for a command's status.
     pub async fn query(
         &self,
         command_id: u32,
@@ -50,14 +53,14 @@ impl Commander {
         self.send(CommandOperation::Query { command_id, wait_ms }).await
     }
 
-    /// Ends a command, unless it has ended.
+    /// Cancels a command, unless it has ended.
     pub async fn cancel(&self, command_id: u32) -> Result<CommandResult, CommandError> {
         self.send(CommandOperation::Cancel { command_id }).await
     }
 
     async fn send(&self, operation: CommandOperation) -> Result<CommandResult, CommandError> {
         let (reply, answer) = oneshot::channel();
-        self.0.try_send(Errand { operation, reply }).map_err(|error| match error {
+        self.0.try_send(QueuedCommand { operation, reply }).map_err(|error| match error {
             TrySendError::Full(_) => CommandError::Backlog,
             TrySendError::Closed(_) => CommandError::Disconnected,
         })?;
@@ -65,7 +68,8 @@ impl Commander {
     }
 }
 
-impl Errand {
+impl QueuedCommand {
+    /// Sends the command and passes on its result, unless the caller has stopped waiting.
     pub(super) async fn run(self, client: &mut Client) -> Result<(), SessionError> {
         if self.reply.is_closed() {
             return Ok(());

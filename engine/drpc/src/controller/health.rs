@@ -1,6 +1,8 @@
+//! Sampling the game's tick rate once a second.
+
 use padlink_core::{Clock, Instant};
 
-use crate::limits::{FIRST_WITH_DIAGNOSTICS, HEALTH_GAP, HEALTHY_TICK_RATE, SLOW_SAMPLES};
+use crate::limits::{FIRST_DLL_WITH_DIAGNOSTICS, HEALTH_INTERVAL, HEALTHY_TICK_RATE, SLOW_SAMPLES};
 use crate::model::{Diagnostics, DiagnosticsOperation, Hello};
 use crate::{Client, SessionError};
 
@@ -18,13 +20,14 @@ pub struct Health {
     pub diagnostics: Option<Box<Diagnostics>>,
 }
 
-pub(super) struct Pulse {
+pub(super) struct HealthSampler {
     due: Instant,
+    /// The time and tick count of the previous sample.
     last: Option<(Instant, u32)>,
     slow_samples: u32,
 }
 
-impl Pulse {
+impl HealthSampler {
     pub(super) fn new(now: Instant) -> Self {
         Self { due: now, last: None, slow_samples: 0 }
     }
@@ -33,19 +36,21 @@ impl Pulse {
         now >= self.due
     }
 
-    /// The first sample gives no rate, and so nothing.
+    /// Returns `None` the first time, because a rate needs two samples.
     pub(super) async fn sample(
         &mut self,
         client: &mut Client,
         clock: &dyn Clock,
     ) -> Result<Option<Health>, SessionError> {
-        let (health, now) = (client.tick_health().await?, clock.now());
+        let health = client.tick_health().await?;
+        let now = clock.now();
         let Hello { major, minor, patch, .. } = *client.hello();
-        let diagnostics = match [major, minor, patch] >= FIRST_WITH_DIAGNOSTICS {
-            true => Some(client.diagnostics(DiagnosticsOperation::Query).await?),
-            false => None,
+        let diagnostics = if [major, minor, patch] >= FIRST_DLL_WITH_DIAGNOSTICS {
+            Some(client.diagnostics(DiagnosticsOperation::Query).await?)
+        } else {
+            None
         };
-        self.due = clock.now() + HEALTH_GAP;
+        self.due = clock.now() + HEALTH_INTERVAL;
         let Some((then, count)) = self.last.replace((now, health.tick_count)) else {
             return Ok(None);
         };

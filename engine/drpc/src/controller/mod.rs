@@ -8,13 +8,13 @@ use std::sync::Arc;
 use padlink_core::{Clock, Instant, LocalDialer};
 use tokio::sync::mpsc;
 
-use commander::Errand;
+use commander::QueuedCommand;
 pub use commander::{CommandError, Commander};
 pub use health::Health;
-use health::Pulse;
+use health::HealthSampler;
 
-use crate::client::in_time;
-use crate::limits::{MAX_WAITING_COMMANDS, POLL_WAIT_MS, RETRY_GAP};
+use crate::client::with_reply_timeout;
+use crate::limits::{MAX_WAITING_COMMANDS, POLL_WAIT_MS, RETRY_INTERVAL};
 use crate::model::{
     ClientSnapshot, EventPollResult, Hello, SnapshotResult, SnapshotUnavailableReason, StateEvent,
 };
@@ -27,21 +27,23 @@ pub struct Controller {
     dialer: Box<dyn LocalDialer>,
     clock: Arc<dyn Clock>,
     options: ClientOptions,
-    link: Option<Link>,
+    session: Option<Session>,
     retry_at: Instant,
     /// The lack of a connection has been reported.
-    complained: bool,
+    disconnect_reported: bool,
     commander: Commander,
-    errands: mpsc::Receiver<Errand>,
+    commands: mpsc::Receiver<QueuedCommand>,
 }
 
-struct Link {
+/// What lasts only as long as one connection.
+struct Session {
     client: Client,
     state: Option<ClientSnapshot>,
+    /// Why the last snapshot request failed, so that each reason is reported once.
     unavailable: Option<SnapshotUnavailableReason>,
-    pulse: Pulse,
-    /// A command has had the last turn, so the state gets the next.
-    commanded: bool,
+    health: HealthSampler,
+    /// The last request was a command. The next is not, so that commands cannot starve polling.
+    last_was_command: bool,
 }
 
 /// Something that a [`Controller`] has learned.
@@ -52,9 +54,9 @@ pub enum Update {
     Connected(Hello, Version),
     /// [`Controller::state`] is a new snapshot.
     Synchronized,
-    /// All of these have been applied to it.
+    /// All of these events have been applied to the state.
     Events(Vec<StateEvent>),
-    /// It is gone until the next snapshot.
+    /// The state has been discarded, until the next snapshot.
     Resyncing(Resync),
     /// No snapshot can be taken for now. Each new reason is reported once.
     Unavailable(SnapshotUnavailableReason),
@@ -71,7 +73,7 @@ pub enum Resync {
     /// The endpoint no longer has the event with this sequence.
     #[error("the endpoint has lost event {0}")]
     Lost(u32),
-    /// What it sent does not fit our state.
+    /// The endpoint's events do not apply to our state.
     #[error(transparent)]
     Misfit(ReduceError),
 }
@@ -83,14 +85,22 @@ impl Controller {
         clock: Arc<dyn Clock>,
         options: ClientOptions,
     ) -> Self {
-        let (sender, errands) = mpsc::channel(MAX_WAITING_COMMANDS);
-        let (commander, retry_at) = (Commander(sender), clock.now());
-        Self { dialer, clock, options, link: None, retry_at, complained: false, commander, errands }
+        let (sender, commands) = mpsc::channel(MAX_WAITING_COMMANDS);
+        Self {
+            dialer,
+            retry_at: clock.now(),
+            clock,
+            options,
+            session: None,
+            disconnect_reported: false,
+            commander: Commander(sender),
+            commands,
+        }
     }
 
     /// A state that the game really had, and the latest that is known.
     pub fn state(&self) -> Option<&ClientSnapshot> {
-        self.link.as_ref()?.state.as_ref()
+        self.session.as_ref()?.state.as_ref()
     }
 
     /// A handle through which other tasks send commands.
@@ -98,21 +108,25 @@ impl Controller {
         self.commander.clone()
     }
 
-    /// Works until there is something to tell. Cancelling it costs the connection, and no more.
+    /// Runs until there is something to report.
+    ///
+    /// Cancelling this drops the connection, and the next call makes a new one.
     pub async fn next(&mut self) -> Update {
         loop {
-            let stepped = match self.link.take() {
-                Some(mut link) => self.step(&mut link).await.inspect(|_| self.link = Some(link)),
+            let stepped = match self.session.take() {
+                Some(mut session) => {
+                    self.step(&mut session).await.inspect(|_| self.session = Some(session))
+                }
                 None => self.connect().await.map(Some),
             };
             match stepped {
                 Ok(Some(update)) => return update,
                 Ok(None) => {}
                 Err(error) => {
-                    self.retry_at = self.clock.now() + RETRY_GAP;
-                    // A command that waited for the next connection would come as a surprise.
-                    while self.errands.try_recv().is_ok() {}
-                    if !std::mem::replace(&mut self.complained, true) {
+                    self.retry_at = self.clock.now() + RETRY_INTERVAL;
+                    // Queued commands fail, since running them after a reconnection would surprise.
+                    while self.commands.try_recv().is_ok() {}
+                    if !std::mem::replace(&mut self.disconnect_reported, true) {
                         return Update::Disconnected(error);
                     }
                 }
@@ -122,33 +136,37 @@ impl Controller {
 
     async fn connect(&mut self) -> Result<Update, SessionError> {
         self.clock.sleep_until(self.retry_at).await;
-        let stream = in_time(&*self.clock, async { Ok(self.dialer.dial().await?) }).await?;
+        let stream =
+            with_reply_timeout(&*self.clock, async { Ok(self.dialer.dial().await?) }).await?;
         let client = Client::connect(stream, self.clock.clone(), &self.options).await?;
         let update = Update::Connected(client.hello().clone(), client.version());
-        let pulse = Pulse::new(self.clock.now());
-        self.link = Some(Link { client, state: None, unavailable: None, pulse, commanded: false });
-        self.complained = false;
+        let health = HealthSampler::new(self.clock.now());
+        self.session = Some(Session {
+            client,
+            state: None,
+            unavailable: None,
+            health,
+            last_was_command: false,
+        });
+        self.disconnect_reported = false;
         Ok(update)
     }
 
-    /// Makes the one request that is most due.
-    async fn step(&mut self, link: &mut Link) -> Result<Option<Update>, SessionError> {
-        if !std::mem::take(&mut link.commanded)
-            && let Ok(errand) = self.errands.try_recv()
+    /// Makes one request: a queued command, else a health sample, else a snapshot or a poll.
+    async fn step(&mut self, session: &mut Session) -> Result<Option<Update>, SessionError> {
+        if !std::mem::take(&mut session.last_was_command)
+            && let Ok(command) = self.commands.try_recv()
         {
-            link.commanded = true;
-            return errand.run(&mut link.client).await.map(|()| None);
+            session.last_was_command = true;
+            return command.run(&mut session.client).await.map(|()| None);
         }
-        if link.pulse.is_due(self.clock.now()) {
-            return Ok(link
-                .pulse
-                .sample(&mut link.client, &*self.clock)
-                .await?
-                .map(Update::Health));
+        if session.health.is_due(self.clock.now()) {
+            let health = session.health.sample(&mut session.client, &*self.clock).await?;
+            return Ok(health.map(Update::Health));
         }
-        let Some(state) = &mut link.state else { return self.synchronize(link).await };
-        let wait_ms = if self.errands.is_empty() { POLL_WAIT_MS } else { 0 };
-        let cause = match link.client.poll(state.event_sequence, wait_ms).await? {
+        let Some(state) = &mut session.state else { return self.synchronize(session).await };
+        let wait_ms = if self.commands.is_empty() { POLL_WAIT_MS } else { 0 };
+        let cause = match session.client.poll(state.event_sequence, wait_ms).await? {
             EventPollResult::Events { events } if events.is_empty() => return Ok(None),
             EventPollResult::Events { events } => match state.reduce(&events) {
                 Ok(reduced) => {
@@ -161,21 +179,22 @@ impl Controller {
                 Resync::Lost(missing_sequence)
             }
         };
-        link.state = None;
+        session.state = None;
         Ok(Some(Update::Resyncing(cause)))
     }
 
-    async fn synchronize(&mut self, link: &mut Link) -> Result<Option<Update>, SessionError> {
+    async fn synchronize(&mut self, session: &mut Session) -> Result<Option<Update>, SessionError> {
         self.clock.sleep_until(self.retry_at).await;
-        Ok(match link.client.snapshot().await? {
+        Ok(match session.client.snapshot().await? {
             SnapshotResult::Ready { snapshot } => {
-                (link.state, link.unavailable) = (Some(*snapshot), None);
+                session.state = Some(*snapshot);
+                session.unavailable = None;
                 Some(Update::Synchronized)
             }
             SnapshotResult::Unavailable { reason } => {
-                self.retry_at = self.clock.now() + RETRY_GAP;
-                (link.unavailable.replace(reason) != Some(reason))
-                    .then_some(Update::Unavailable(reason))
+                self.retry_at = self.clock.now() + RETRY_INTERVAL;
+                let previous = session.unavailable.replace(reason);
+                (previous != Some(reason)).then_some(Update::Unavailable(reason))
             }
         })
     }

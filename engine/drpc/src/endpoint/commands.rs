@@ -7,13 +7,13 @@ use padlink_core::Instant;
 use super::Outcome;
 use super::timing::micros;
 use crate::counter::{next, tick_ms};
-use crate::limits::{ANSWER_REUSE, CAST_SETTLES, COMMAND_RETENTION, COMMAND_SLOTS};
+use crate::limits::{CAST_REJECTION_WINDOW, COMMAND_RETENTION, COMMAND_SLOTS, RESULT_REUSE_WINDOW};
 use crate::model::{CommandFailure, CommandKind, CommandResult, CommandState, CommandStatus};
 
 /// The game has one thread that runs commands.
 const MAIN_THREAD_ID: u32 = 1;
 
-/// In order of submission.
+/// The pending and finished commands, in order of submission.
 pub(super) struct Commands {
     held: Vec<Command>,
     last_id: u32,
@@ -47,20 +47,23 @@ impl Commands {
         timeout: Duration,
     ) -> Option<u32> {
         self.expire(now);
-        self.held.retain(|it| it.ended_at().is_none_or(|at| now - at < COMMAND_RETENTION));
-        if let Some(same) = self.held.iter().find(|it| it.kind == kind && it.answers_again(now)) {
+        self.held.retain(|held| held.ended_at().is_none_or(|at| now - at < COMMAND_RETENTION));
+        if let Some(same) = self.held.iter().find(|held| held.kind == kind && held.is_reusable(now))
+        {
             return Some(same.id);
         }
         if self.held.len() == COMMAND_SLOTS {
-            let finished =
-                self.held.iter().enumerate().filter_map(|(at, it)| Some((it.ended_at()?, at)));
-            self.held.remove(finished.min()?.1);
+            let indexed = self.held.iter().enumerate();
+            let finished = indexed.filter_map(|(index, held)| Some((held.ended_at()?, index)));
+            let (_, oldest) = finished.min()?;
+            self.held.remove(oldest);
         }
         self.last_id = next(self.last_id);
         while self.get(self.last_id).is_some() {
             self.last_id = next(self.last_id);
         }
-        let (id, deadline) = (self.last_id, now + timeout);
+        let id = self.last_id;
+        let deadline = now + timeout;
         self.held.push(Command { id, kind, enqueued: now, deadline, started: None, ended: None });
         Some(id)
     }
@@ -68,18 +71,25 @@ impl Commands {
     /// Starts the command that has waited longest.
     pub(super) fn start_next(&mut self, now: Instant) -> Option<(u32, CommandKind)> {
         self.expire(now);
-        let place = self.held.iter().position(|it| it.started.is_none() && it.ended.is_none())?;
-        if self.held[place].is_cast() {
-            let earlier = self.held.iter_mut().filter(|it| it.is_cast() && it.started.is_some());
-            earlier.for_each(|cast| cast.end(now, End::Outcome(Outcome::Executed)));
+        let is_queued = |held: &Command| held.started.is_none() && held.ended.is_none();
+        let index = self.held.iter().position(is_queued)?;
+        if self.held[index].is_cast() {
+            // A new cast completes any earlier one that could still have been rejected.
+            for earlier in &mut self.held {
+                if earlier.is_cast() && earlier.started.is_some() {
+                    earlier.end(now, End::Outcome(Outcome::Executed));
+                }
+            }
         }
-        let command = &mut self.held[place];
+        let command = &mut self.held[index];
         command.started = Some(now);
         Some((command.id, command.kind.clone()))
     }
 
     pub(super) fn finish(&mut self, now: Instant, id: u32, outcome: Outcome) {
-        self.get(id).into_iter().for_each(|it| it.end(now, End::Outcome(outcome.clone())));
+        if let Some(command) = self.get(id) {
+            command.end(now, End::Outcome(outcome));
+        }
     }
 
     pub(super) fn cancel(&mut self, now: Instant, id: u32) -> CommandResult {
@@ -109,10 +119,12 @@ impl Commands {
         }
     }
 
+    /// Times out overdue commands, and completes casts that were not rejected in time.
     fn expire(&mut self, now: Instant) {
         for command in &mut self.held {
-            let settles = command.started.filter(|_| command.is_cast()).map(|at| at + CAST_SETTLES);
-            match settles.filter(|&at| at <= command.deadline) {
+            let completes =
+                command.started.filter(|_| command.is_cast()).map(|at| at + CAST_REJECTION_WINDOW);
+            match completes.filter(|&at| at <= command.deadline) {
                 Some(at) if now >= at => command.end(at, End::Outcome(Outcome::Executed)),
                 None if now >= command.deadline => command.end(command.deadline, End::TimedOut),
                 _ => {}
@@ -134,14 +146,16 @@ impl Command {
         self.ended.as_ref().map(|(at, _)| *at)
     }
 
-    /// Only the first end counts.
+    /// Does nothing if the command has already ended.
     fn end(&mut self, at: Instant, end: End) {
         self.ended.get_or_insert((at, end));
     }
 
-    /// Whether it is a question for the game's server, and still open or freshly answered.
-    fn answers_again(&self, now: Instant) -> bool {
-        let fresh = |at| self.status().state == CommandState::Executed && now - at <= ANSWER_REUSE;
+    /// Whether an equal command can share this one's result. That holds for a query to the game's
+    /// server that is still pending, or was answered within [`RESULT_REUSE_WINDOW`].
+    fn is_reusable(&self, now: Instant) -> bool {
+        let fresh =
+            |at| self.status().state == CommandState::Executed && now - at <= RESULT_REUSE_WINDOW;
         matches!(
             self.kind,
             CommandKind::Who | CommandKind::Legend | CommandKind::InspectPlayer { .. }
@@ -223,7 +237,7 @@ mod tests {
     }
 
     #[test]
-    fn the_same_question_shares_a_command_until_its_answer_is_a_second_old() {
+    fn an_equal_query_shares_a_command_until_its_answer_is_a_second_old() {
         let mut commands = Commands::new(0);
         let ids = [0, 10].map(|ms| commands.submit(at(ms), CommandKind::Legend, SECOND));
         commands.start_next(at(20));
@@ -234,7 +248,7 @@ mod tests {
     }
 
     #[test]
-    fn a_cast_settles_after_half_a_second_or_at_the_next_unless_it_is_turned_down() {
+    fn a_cast_completes_after_half_a_second_or_at_the_next_unless_it_is_rejected() {
         let mut commands = Commands::new(0);
         (0..3).for_each(|_| _ = commands.submit(at(0), CAST, SECOND));
         commands.start_next(at(0));

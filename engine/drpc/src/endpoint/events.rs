@@ -10,9 +10,10 @@ use crate::model::{EventPollResult, StateEvent, StateUpdate};
 pub(super) struct Events {
     sequence: u32,
     revision: u32,
-    /// Each with its size.
+    /// Each event, with its encoded size.
     queue: VecDeque<(StateEvent, usize)>,
     free_bytes: usize,
+    /// The sequence of the newest event that was dropped since the last snapshot.
     last_dropped: Option<u32>,
 }
 
@@ -29,10 +30,11 @@ impl Events {
 
     /// An event that does not fit, or that breaks a limit, is dropped and remembered.
     pub(super) fn push(&mut self, tick_ms: u32, update: StateUpdate) {
-        (self.sequence, self.revision) = (next(self.sequence), next(self.revision));
+        self.sequence = next(self.sequence);
+        self.revision = next(self.revision);
         let event =
             StateEvent { sequence: self.sequence, revision: self.revision, tick_ms, update };
-        match size_in(&event, Version::V1_9).filter(|&bytes| bytes <= self.free_bytes) {
+        match encoded_size(&event, Version::V1_9).filter(|&bytes| bytes <= self.free_bytes) {
             Some(bytes) => {
                 self.free_bytes -= bytes;
                 self.queue.push_back((event, bytes));
@@ -41,18 +43,20 @@ impl Events {
         }
     }
 
-    /// Discards all that a snapshot taken now covers, and returns its revision and sequence.
-    pub(super) fn cover(&mut self) -> (u32, u32) {
+    /// Discards the events that a snapshot taken now includes. Returns that snapshot's revision and
+    /// sequence.
+    pub(super) fn discard_for_snapshot(&mut self) -> (u32, u32) {
         while self.pop().is_some() {}
-        (self.revision, self.last_dropped) = (next(self.revision), None);
+        self.revision = next(self.revision);
+        self.last_dropped = None;
         (self.revision, self.sequence)
     }
 
-    /// Consumes the answer to a poll. `None` if there is nothing to say yet.
+    /// Answers a poll, and removes the events that it returns. `None` if there are none yet.
     pub(super) fn poll(
         &mut self,
         after: u32,
-        most: usize,
+        max_events: usize,
         version: Version,
     ) -> Option<EventPollResult> {
         let latest_sequence = self.sequence;
@@ -65,16 +69,19 @@ impl Events {
         while self.queue.front().is_some_and(|(event, _)| !is_after(event.sequence, after)) {
             self.pop();
         }
-        let (mut events, mut expected) = (Vec::new(), next(after));
+        let mut events = Vec::new();
+        let mut expected = next(after);
         while let Some((first, _)) = self.queue.front() {
-            let (index, count) =
-                first.update.batch_place().map_or((0, 1), |it| (it.index, it.count.into()));
-            // An older controller learns of what its version cannot carry from a snapshot.
-            let carried = version == Version::V1_9 || size_in(first, version).is_some();
-            if first.sequence != expected || index != 0 || count > most || !carried {
+            let (index, count) = first
+                .update
+                .batch_position()
+                .map_or((0, 1), |batch| (batch.index, batch.count.into()));
+            // An event that the controller's version cannot encode forces a new snapshot.
+            let is_encodable = version == Version::V1_9 || encoded_size(first, version).is_some();
+            if first.sequence != expected || index != 0 || count > max_events || !is_encodable {
                 return resync(expected);
             }
-            if events.len() + count > most || self.queue.len() < count {
+            if events.len() + count > max_events || self.queue.len() < count {
                 break;
             }
             events.extend(std::iter::from_fn(|| self.pop()).take(count));
@@ -90,7 +97,8 @@ impl Events {
     }
 }
 
-fn size_in(event: &StateEvent, version: Version) -> Option<usize> {
+/// The encoded size of `event`, or `None` if `version` cannot encode it.
+fn encoded_size(event: &StateEvent, version: Version) -> Option<usize> {
     let mut to = Encoder { bytes: Vec::new(), version };
     event.write(&mut to).ok().map(|()| to.offset())
 }
@@ -109,7 +117,8 @@ mod tests {
     fn batched(batch_index: u8, batch_count: u8) -> StateUpdate {
         let cooldown = CooldownStatus::default();
         let after = Some(Skill { slot: 1, icon: 0, name: None, level: 0, max_level: 0, cooldown });
-        let (entry, change) = (SlotEntries { before: None, after }, CollectionChange::Added);
+        let entry = SlotEntries { before: None, after };
+        let change = CollectionChange::Added;
         StateUpdate::Skillbook(Box::new(SlotUpdate {
             batch_index,
             batch_count,
@@ -129,9 +138,9 @@ mod tests {
         events
     }
 
-    /// The sequences that are given, or the one that is missing.
-    fn poll(events: &mut Events, after: u32, most: usize) -> Result<Vec<u32>, u32> {
-        match events.poll(after, most, Version::V1_9) {
+    /// The sequences that are returned, or the one that is missing.
+    fn poll(events: &mut Events, after: u32, max_events: usize) -> Result<Vec<u32>, u32> {
+        match events.poll(after, max_events, Version::V1_9) {
             Some(EventPollResult::Events { events }) => {
                 Ok(events.iter().map(|it| it.sequence).collect())
             }
@@ -152,7 +161,7 @@ mod tests {
     fn a_full_queue_drops_the_new_event_until_a_snapshot_covers_it() {
         let mut events = queue(0, 2 * 14, vec![plain(); 4]);
         assert_eq!(poll(&mut events, 0, 9), Err(4));
-        assert_eq!(events.cover(), (5, 4));
+        assert_eq!(events.discard_for_snapshot(), (5, 4));
         events.push(0, plain());
         assert_eq!(poll(&mut events, 4, 9), Ok(vec![5]));
     }

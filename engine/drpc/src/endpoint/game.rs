@@ -1,3 +1,5 @@
+//! The trait that a game implements to be served by an endpoint.
+
 use padlink_core::Instant;
 
 use crate::model::{
@@ -12,7 +14,7 @@ pub trait Game: Send {
     fn tick(&mut self, now: Instant, reports: &mut Reports);
 
     /// Starts a command. With `None` it stays accepted until it is [finished](Reports::finish) or
-    /// times out. A cast that is left so counts as executed after half a second.
+    /// times out. A cast that is not finished counts as executed after half a second.
     fn execute(
         &mut self,
         command_id: u32,
@@ -20,11 +22,11 @@ pub trait Game: Send {
         reports: &mut Reports,
     ) -> Option<Outcome>;
 
-    /// The state now. The endpoint fills in the counters and times. `CaptureTimedOut` means not in
-    /// this tick, as during a change of map, and is tried again for a second.
+    /// The current state. The endpoint fills in the counters and times. Return `CaptureTimedOut` if
+    /// there is none in this tick, as during a change of map: the endpoint retries for a second.
     fn snapshot(&self) -> Result<ClientSnapshot, SnapshotUnavailableReason>;
 
-    /// Whether the main loop can be reached at all.
+    /// Whether the main loop is hooked. If not, snapshots and commands are unavailable.
     fn is_hooked(&self) -> bool {
         true
     }
@@ -34,9 +36,9 @@ pub trait Game: Send {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Outcome {
-    /// It was done.
+    /// The command was carried out.
     Executed,
-    /// It was not.
+    /// The command failed, for this reason.
     Failed(CommandFailure),
     /// The answer to `Who`.
     Who(WhoList),
@@ -48,7 +50,7 @@ pub enum Outcome {
     RouteRefused(RouteRefusal),
 }
 
-/// What a game has to tell its endpoint.
+/// The updates and command outcomes that a game reports in one tick.
 #[derive(Debug, Default)]
 pub struct Reports {
     pub(super) updates: Vec<StateUpdate>,

@@ -28,21 +28,21 @@ use crate::{SessionError, Version};
 /// The one build of the game that the reference's controllers accept.
 const CLIENT_VERSION: u32 = 741;
 const CLIENT_FINGERPRINT: &str = "054a5d6adc56099c6bfd9d2a58675aff62dc788b63209a3d906492f5b89e96c6";
-/// From 1601, where Windows starts counting, to 1970.
-const FILETIME_LEAD_S: u64 = 11_644_473_600;
+/// The seconds from 1601, where a Windows `FILETIME` starts, to 1970.
+const FILETIME_TO_UNIX_S: u64 = 11_644_473_600;
 
 /// How an [`Endpoint`] behaves.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct EndpointOptions {
-    /// The versions to offer. Default: all that are spoken.
+    /// The versions to offer. Default: all that are supported.
     pub versions: RangeInclusive<Version>,
     /// The process to claim to be in.
     pub process_id: u32,
     /// The room for events that have not been polled, up to the default of 1 MiB. Unstable.
     #[cfg(feature = "testing")]
     pub queue_bytes: usize,
-    /// What sequences, revisions, command ids and ticks count on from. Default: 0. Unstable.
+    /// The starting value of sequences, revisions, command ids and ticks. Default: 0. Unstable.
     #[cfg(feature = "testing")]
     pub counters: u32,
 }
@@ -51,7 +51,7 @@ impl EndpointOptions {
     /// The defaults, for an endpoint in this process.
     pub fn new(process_id: u32) -> Self {
         Self {
-            versions: Version::SPOKEN,
+            versions: Version::SUPPORTED,
             process_id,
             #[cfg(feature = "testing")]
             queue_bytes: EVENT_QUEUE_BYTES,
@@ -93,7 +93,7 @@ impl<G: Game> Endpoint<G> {
             protocol_max: *options.versions.end(),
             dll_instance_id,
             process_id: options.process_id,
-            process_creation_time: (clock.unix_time().as_secs() + FILETIME_LEAD_S) * 10_000_000,
+            process_creation_time: (clock.unix_time().as_secs() + FILETIME_TO_UNIX_S) * 10_000_000,
             architecture: Architecture::X86,
             major: options.versions.end().major.into(),
             minor: options.versions.end().minor.into(),
@@ -116,7 +116,7 @@ impl<G: Game> Endpoint<G> {
     }
 
     /// Ticks every 10 ms and serves each controller in turn, until the listener fails. `on_end`
-    /// hears why each connection ended.
+    /// is told why each connection ended.
     pub async fn run(
         &self,
         listener: &dyn LocalListener,
@@ -143,12 +143,13 @@ impl<G: Game> Endpoint<G> {
     /// Runs one tick of the game, and at most one command. With [`Endpoint::serve`], this is for a
     /// game that has a loop of its own.
     pub fn tick(&self) {
-        let (State { game, events, commands, diagnostics, tick_count }, clock) =
-            (&mut *self.state.lock(), &self.clock);
+        let State { game, events, commands, diagnostics, tick_count } = &mut *self.state.lock();
+        let clock = &self.clock;
         if !game.is_hooked() {
             return;
         }
-        let (began, mut reports) = (clock.now(), Reports::default());
+        let began = clock.now();
+        let mut reports = Reports::default();
         if let Some((id, command)) = commands.start_next(began) {
             let outcome = game.execute(id, &command, &mut reports);
             reports.outcomes.extend(outcome.map(|outcome| (id, outcome)));
@@ -156,8 +157,12 @@ impl<G: Game> Endpoint<G> {
         }
         game.tick(began, &mut reports);
         let now = clock.now();
-        reports.updates.into_iter().for_each(|update| events.push(tick_ms(now), update));
-        reports.outcomes.into_iter().for_each(|(id, outcome)| commands.finish(now, id, outcome));
+        for update in reports.updates {
+            events.push(tick_ms(now), update);
+        }
+        for (id, outcome) in reports.outcomes {
+            commands.finish(now, id, outcome);
+        }
         diagnostics.record(HookStage::Event, clock.now() - now);
         diagnostics.record(HookStage::Tick, clock.now() - began);
         *tick_count = tick_count.wrapping_add(1);

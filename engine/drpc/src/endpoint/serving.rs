@@ -1,4 +1,4 @@
-//! One connection: the greeting, and then one answer to each request.
+//! One connection: the handshake, and then one answer to each request.
 
 use std::convert::Infallible;
 use std::time::Duration;
@@ -12,22 +12,22 @@ use crate::counter::tick_ms;
 use crate::limits::{CAPTURE_TIMEOUT, MAX_POLL_EVENTS, MAX_POLL_WAIT_MS};
 use crate::model::SnapshotUnavailableReason::{CaptureFailed, CaptureTimedOut, HookUnavailable};
 use crate::model::{
-    ClientSnapshot, CommandOperation, CommandResult, CommandState, EventPollResult, HookStage,
-    Message, SnapshotResult, TickHealth,
+    ClientSnapshot, CommandOperation, CommandResult, CommandState, CommandStatus, EventPollResult,
+    HookStage, Message, SnapshotResult, TickHealth,
 };
 use crate::{SessionError, Version};
 
-/// The jump that a real hook writes over the start of the game's loop.
+/// The size of the jump that a real hook writes over the start of the game's loop.
 const RELOCATED_BYTES: u8 = 5;
 
 impl<G: Game> Endpoint<G> {
     /// Serves one controller, and returns why that ended.
     pub async fn serve(&self, stream: Box<dyn Stream>) -> SessionError {
-        let Err(error) = self.converse(Connection::new(stream, self.clock.clone())).await;
+        let Err(error) = self.run_session(Connection::new(stream, self.clock.clone())).await;
         error
     }
 
-    async fn converse(&self, mut connection: Connection) -> Result<Infallible, SessionError> {
+    async fn run_session(&self, mut connection: Connection) -> Result<Infallible, SessionError> {
         connection.send(Message::Hello(self.hello.clone())).await?;
         let offered = self.hello.protocol_min..=self.hello.protocol_max;
         connection.version = match connection.receive().await? {
@@ -36,14 +36,15 @@ impl<G: Game> Endpoint<G> {
             {
                 return Err(SessionError::Violation("it greeted another instance"));
             }
-            Message::HelloAck { selected_version: it, .. } => {
-                Version::negotiate(&offered, &(it..=it))
+            Message::HelloAck { selected_version, .. } => {
+                Version::negotiate(&offered, &(selected_version..=selected_version))
                     .ok_or(SessionError::Violation("it chose a version that was not offered"))?
             }
             _ => return Err(SessionError::Violation("it did not begin with HelloAck")),
         };
         loop {
             let reply = self.answer(connection.receive().await?, connection.version).await?;
+            // A state that this version cannot encode is answered as a failed capture.
             let fallback = match reply {
                 Message::SnapshotResponse { request_id, .. } => Some(Message::SnapshotResponse {
                     request_id,
@@ -77,7 +78,7 @@ impl<G: Game> Endpoint<G> {
                 Message::DiagnosticsResponse { request_id, diagnostics: diagnostics.clone().into() }
             }
             Message::SnapshotRequest { request_id } => {
-                let result = self.within(CAPTURE_TIMEOUT, |state| self.capture(state)).await;
+                let result = self.wait_for(CAPTURE_TIMEOUT, |state| self.capture(state)).await;
                 let result =
                     result.unwrap_or(SnapshotResult::Unavailable { reason: CaptureTimedOut });
                 Message::SnapshotResponse { request_id, result }
@@ -85,12 +86,13 @@ impl<G: Game> Endpoint<G> {
             Message::EventPollRequest {
                 request_id,
                 after_sequence,
-                max_events: most @ 1..=MAX_POLL_EVENTS,
+                max_events: max_events @ 1..=MAX_POLL_EVENTS,
                 wait_ms: wait_ms @ ..=MAX_POLL_WAIT_MS,
             } => {
-                let poll =
-                    |state: &mut State<G>| state.events.poll(after_sequence, most.into(), version);
-                let result = self.within(millis(wait_ms), poll).await;
+                let poll = |state: &mut State<G>| {
+                    state.events.poll(after_sequence, max_events.into(), version)
+                };
+                let result = self.wait_for(millis(wait_ms), poll).await;
                 let result = result.unwrap_or(EventPollResult::Events { events: Vec::new() });
                 Message::EventPollResponse { request_id, result }
             }
@@ -98,11 +100,10 @@ impl<G: Game> Endpoint<G> {
                 return Err(SessionError::Violation("a poll asks for too much"));
             }
             Message::CommandRequest { request_id, operation } => {
+                let is_too_new = |status: &CommandStatus| status.kind.check(version).is_err();
                 let result = match self.command(operation).await {
-                    // Only a later version's controller can have submitted it.
-                    result if result.status().is_some_and(|it| it.kind.check(version).is_err()) => {
-                        CommandResult::NotFound
-                    }
+                    // A controller of a later version submitted it, and this one cannot read it.
+                    result if result.status().is_some_and(is_too_new) => CommandResult::NotFound,
                     result => result,
                 };
                 Message::CommandResponse { request_id, result: result.into() }
@@ -111,18 +112,19 @@ impl<G: Game> Endpoint<G> {
         })
     }
 
+    /// `None` if the game has no state in this tick, and should be asked again.
     fn capture(&self, state: &mut State<G>) -> Option<SnapshotResult> {
         let began = self.clock.now();
-        let captured =
-            match if state.game.is_hooked() { state.game.snapshot() } else { Err(HookUnavailable) }
-            {
-                Ok(captured) => captured,
-                Err(reason) => {
-                    return (reason != CaptureTimedOut)
-                        .then_some(SnapshotResult::Unavailable { reason });
-                }
-            };
-        let ((revision, event_sequence), span) = (state.events.cover(), self.clock.now() - began);
+        if !state.game.is_hooked() {
+            return Some(SnapshotResult::Unavailable { reason: HookUnavailable });
+        }
+        let captured = match state.game.snapshot() {
+            Ok(captured) => captured,
+            Err(CaptureTimedOut) => return None,
+            Err(reason) => return Some(SnapshotResult::Unavailable { reason }),
+        };
+        let (revision, event_sequence) = state.events.discard_for_snapshot();
+        let span = self.clock.now() - began;
         state.diagnostics.record(HookStage::Snapshot, span);
         let snapshot = Box::new(ClientSnapshot {
             revision,
@@ -151,23 +153,24 @@ impl<G: Game> Endpoint<G> {
             }
         };
         let query = |state: &mut State<G>| state.commands.query(self.clock.now(), id);
-        let has_ended =
-            |it: &CommandResult| it.status().is_none_or(|it| it.state != CommandState::Accepted);
+        let has_ended = |result: &CommandResult| {
+            result.status().is_none_or(|status| status.state != CommandState::Accepted)
+        };
         let ended =
-            self.within(millis(wait_ms), |state| Some(query(state)).filter(has_ended)).await;
+            self.wait_for(millis(wait_ms), |state| Some(query(state)).filter(has_ended)).await;
         ended.unwrap_or_else(|| query(&mut self.state.lock()))
     }
 
-    /// Looks now and after each tick, until something is found or `patience` is over.
-    async fn within<T>(
+    /// Calls `check` now and after each tick, until it returns something or `timeout` has passed.
+    async fn wait_for<T>(
         &self,
-        patience: Duration,
-        mut look: impl FnMut(&mut State<G>) -> Option<T>,
+        timeout: Duration,
+        mut check: impl FnMut(&mut State<G>) -> Option<T>,
     ) -> Option<T> {
-        let deadline = self.clock.now() + patience;
+        let deadline = self.clock.now() + timeout;
         loop {
             let ticked = self.ticked.notified();
-            let found = look(&mut self.state.lock());
+            let found = check(&mut self.state.lock());
             if found.is_some() || self.clock.now() >= deadline {
                 return found;
             }

@@ -1,4 +1,4 @@
-//! What a request for diagnostics reports.
+//! The timing of each hook, which a request for diagnostics reports.
 
 use std::time::Duration;
 
@@ -32,8 +32,8 @@ impl Diagnostics {
 
     pub(super) fn record(&mut self, stage: HookStage, span: Duration) {
         if self.mode == DiagnosticsMode::HookTiming {
-            let (timing, span_us) =
-                (&mut self.hook_timings[usize::from(stage.number())], micros(span));
+            let timing = &mut self.hook_timings[usize::from(stage.number())];
+            let span_us = micros(span);
             timing.call_count += 1;
             timing.total_duration_us += u64::from(span_us);
             timing.maximum_duration_us = timing.maximum_duration_us.max(span_us);

@@ -1,46 +1,69 @@
-//! What happens between snapshots.
+//! The events that a poll returns, each of which is one change to the game.
 
 use super::*;
 
 records! {
     /// One change. Both counters go up by one each time, and skip zero.
     struct StateEvent {
+        /// Counts events. The event applies only to a snapshot whose `event_sequence` is the one
+        /// before.
         sequence: u32,
+        /// Counts events and snapshots. The event applies only to a snapshot whose `revision` is
+        /// the one before.
         revision: u32,
+        /// When it happened. In milliseconds on the endpoint's wrapping clock.
         tick_ms: u32,
+        /// What changed.
         update: StateUpdate,
     };
 
     /// Levels, maximums and attributes.
     struct CoreStatus {
+        /// The character's level.
         level: u8,
+        /// The character's ability level.
         ability_level: u8,
+        /// The most health points that it can have.
         max_health: u32,
+        /// The most mana points that it can have.
         max_mana: u32,
+        /// The weight that the character carries. The unit is not specified.
         weight: u32,
+        /// The most that it can carry, in the unit of `weight`.
         max_weight: u32,
+        /// The character's attributes.
         stats: CharacterStats,
     };
 
-    /// Health and mana now.
+    /// The character's health and mana.
     struct CurrentVitals {
+        /// The health points that the character has.
         health: u32,
+        /// The mana points that the character has.
         mana: u32,
     };
 
     /// Experience, and how far the next levels are.
     struct ProgressionStatus {
+        /// The character's experience points.
         experience: u32,
+        /// The character's ability points.
         ability_points: u32,
+        /// The experience points to the next level.
         experience_to_next_level: u32,
+        /// The ability points to the next ability level.
         ability_to_next_level: u32,
     };
 
     /// The map that has just been entered.
     struct MapChange {
+        /// The map's id.
         id: u32,
+        /// The map's name, if known.
         name: Option<Text> as Opt<Utf8<u16, 0, 255>>,
+        /// The map's width in tiles.
         width: i32,
+        /// The map's height in tiles.
         height: i32,
     };
 }
@@ -48,147 +71,156 @@ records! {
 unions! {
     /// What changed. Values are absolute, never differences.
     enum StateUpdate {
+        /// New values for some of the character's status.
         1 => Status(status: StatusUpdate),
-        2 => Location { x: i32, y: i32, map: Option<MapChange> },
-        3 => Effect { update: EffectUpdate },
-        4 => Object { change: ObjectChange, object: WorldObject },
+        /// The character is on another tile.
+        2 => Location {
+            /// The tile's column, counted from the west.
+            x: i32,
+            /// The tile's row, counted from the north.
+            y: i32,
+            /// The new map, if the character has changed maps. That ends any walk, and empties the
+            /// planned route.
+            map: Option<MapChange>,
+        },
+        3 => Effect {
+            /// What changed.
+            update: EffectUpdate,
+        },
+        /// An object on the map came, went, moved or turned.
+        4 => Object {
+            /// What happened to the object.
+            change: ObjectChange,
+            /// The whole object. A player with no name keeps the name that was known.
+            object: WorldObject,
+        },
+        /// A line of chat. It changes no state.
         5 => Message {
+            /// The channel.
             kind: MessageKind,
+            /// Who sent it, if known.
             sender: Option<Text> as Opt<Utf8<u16, 0, 15>>,
+            /// Who it was sent to, if known.
             recipient: Option<Text> as Opt<Utf8<u16, 0, 15>>,
+            /// The line's text.
             text: Text as Utf8<u16, 0, 4096>,
         },
         6 => Inventory(update: Box<SlotUpdate<InventoryItem>>),
         7 => Spellbook(update: Box<SlotUpdate<Spell>>),
         8 => Skillbook(update: Box<SlotUpdate<Skill>>),
-        9 => Movement { update: MovementUpdate },
-        10 => Ability { update: AbilityUpdate },
-        11 => Action { update: ActionUpdate },
-        12 => Entity { update: Box<EntityUpdate> },
-        13 => Dialog { update: Box<DialogUpdate> },
-        14 => Group { update: Box<GroupUpdate> },
-        15 => Exchange { update: Box<ExchangeUpdate> },
-        16 => Legend { update: Box<LegendUpdate> },
-        17 => Lifecycle { previous: ClientLifecycle, current: ClientLifecycle },
-        18 => Audio { update: AudioUpdate },
+        9 => Movement {
+            /// What changed.
+            update: MovementUpdate,
+        },
+        10 => Ability {
+            /// What changed.
+            update: AbilityUpdate,
+        },
+        /// Something that the character did. It changes no state.
+        11 => Action {
+            /// What changed.
+            update: ActionUpdate,
+        },
+        /// An animation or a hit. It changes no state.
+        12 => Entity {
+            /// What changed.
+            update: Box<EntityUpdate>,
+        },
+        13 => Dialog {
+            /// What changed.
+            update: Box<DialogUpdate>,
+        },
+        14 => Group {
+            /// What changed.
+            update: Box<GroupUpdate>,
+        },
+        15 => Exchange {
+            /// What changed.
+            update: Box<ExchangeUpdate>,
+        },
+        16 => Legend {
+            /// What changed.
+            update: Box<LegendUpdate>,
+        },
+        17 => Lifecycle {
+            /// The screen that was left, which must be the snapshot's `lifecycle`.
+            previous: ClientLifecycle,
+            /// The screen that the game is on.
+            current: ClientLifecycle,
+        },
+        /// A sound or music. It changes no state.
+        18 => Audio {
+            /// What changed.
+            update: AudioUpdate,
+        },
+        /// A text command, with its arguments. It changes no state.
         19 => Command {
+            /// The command's name. The set of names is not specified.
             command: Text as Utf8<u16, 0, 255>,
+            /// Its arguments.
             args: Vec<Text> as List<u8, 0, 255, Utf8<u16, 0, 255>>,
         },
+        /// A player was inspected.
         20 => Player {
+            /// The player's object on the map.
             player: WorldObject as OnlyPlayer,
+            /// What inspecting the player showed.
             profile: Box<PlayerProfile>,
+            /// What differs from the last inspection. Bit 0 is the identity, `user_state` or
+            /// `is_group_open`, bit 1 the equipment and bit 2 the legend. A first inspection sets
+            /// all three.
             changes: u8 as In<0, 7>,
+            /// Why the player was inspected.
             trigger: InspectionTrigger,
         },
+        /// The character's own nation, title or guild changed.
         21 => CharacterProfile {
+            /// The identity before, if known. It is not checked against the snapshot.
             previous: Option<Box<PlayerIdentity>>,
+            /// The new identity.
             current: Box<PlayerIdentity>,
         },
-        22 => PlannedRoute { route: PlannedRoute },
-        24 => FieldMap { change: FieldMapChange, state: FieldMapState },
-        25 => MessageDialogs { state: MessageDialogsState },
-        26 => MapDownload { change: MapDownloadChange, map_id: u32, width: u8, height: u8 },
+        22 => PlannedRoute {
+            /// The new route, which may have no tiles.
+            route: PlannedRoute,
+        },
+        24 => FieldMap {
+            /// What happened to the world map.
+            change: FieldMapChange,
+            /// The window's whole state after the change.
+            state: FieldMapState,
+        },
+        25 => MessageDialogs {
+            /// The window's whole state after the change.
+            state: MessageDialogsState,
+        },
+        26 => MapDownload {
+            /// How far the download is.
+            change: MapDownloadChange,
+            /// The map's id.
+            map_id: u32,
+            /// The map's width in tiles.
+            width: u8,
+            /// The map's height in tiles.
+            height: u8,
+        },
+        /// The answer to [`CommandKind::Look`]. It changes no state.
         27 => Look {
+            /// The id of the command that this answers.
             command_id: u32 as NonZero,
+            /// Whether the command looked ahead or at a given tile.
             target: LookResultKind,
+            /// The tile's column, counted from the west.
             x: u16,
+            /// The tile's row, counted from the north.
             y: u16,
+            /// What the game says is there. It may be empty.
             text: Text as Utf8<u16, 0, 4096>,
         },
-        28 => Bulletin { update: Box<BulletinUpdate> } since 9,
-    };
-
-    /// A change to the character's effects.
-    enum EffectUpdate {
-        1 => Added { effect: Effect },
-        2 => Removed { icon: u16 },
-        3 => Changed { effect: Effect },
-    };
-
-    /// The start or end of a walk.
-    enum MovementUpdate {
-        1 => Started {
-            source: ActionSource as Since<8>,
-            current: TilePosition,
-            destination: Option<TilePosition>,
-        },
-        2 => Stopped {
-            source: ActionSource as Since<8>,
-            current: TilePosition,
-            destination: Option<TilePosition>,
-            reached_destination: Option<bool> as TriState,
-            reason: MovementStopReason,
-        },
-        3 => Obstructed {
-            source: ActionSource as Since<8>,
-            map_id: u32,
-            current: TilePosition,
-            attempted: TilePosition,
-            direction: Direction,
-            destination: Option<TilePosition>,
-            mode: WalkMode,
-        },
-    } where rules::arrival_needs_destination;
-
-    /// The use of a skill or spell.
-    enum AbilityUpdate {
-        1 => SkillUsed { slot: u8 as In<1, 90> },
-        2 => SpellBegin { total_lines: u8 as NonZero, slot: u8 as In<1, 90> },
-        3 => SpellChant { line: u8 as NonZero, total_lines: u8 as NonZero, slot: u8 as In<1, 90> },
-        4 => SpellCast { arguments: SpellCastArguments, slot: u8 as In<1, 90> },
-        5 => SpellCancelled { source: SpellCancellationSource, slot: u8 as In<1, 90> },
-    } where rules::chant_line;
-
-    /// What a spell was cast with.
-    enum SpellCastArguments {
-        0 => None,
-        1 => Target { id: Option<u32>, x: i32, y: i32 },
-        2 => Input { input: Text as Utf8<u16, 0, 100> },
-        3 => Values { values: Vec<u16> as List<u8, 1, 4> },
-        4 => Unknown,
-    };
-
-    /// Something that the character did.
-    enum ActionUpdate {
-        1 => ItemUsed { slot: u8 },
-        2 => ItemDropped { slot: u8, quantity: u32, position: TilePosition },
-        3 => ItemGiven { slot: u8, quantity: u32, object_id: u32 },
-        4 => GoldDropped { amount: u32, position: TilePosition },
-        5 => GoldGiven { amount: u32, object_id: u32 },
-        6 => ItemPickedUp { destination_slot: u8, position: TilePosition },
-        7 => EquipmentUnequipped { slot: EquipmentSlot },
-        8 => Emoted { code: u8 },
-        9 => Turned { source: ActionSource as Since<8>, direction: Direction },
-        10 => Resync { resync_id: u32 as NonZero },
-        11 => ResyncCompleted { resync_id: u32 as NonZero },
-        12 => ResyncTimedOut { resync_id: u32 as NonZero },
-    };
-
-    /// Something that was shown on an object.
-    enum EntityUpdate {
-        1 => Animated { entity: WorldObject, animation: u8, duration_10ms: u16 },
-        2 => Effect {
-            entity: WorldObject,
-            effect: u16,
-            source: Option<WorldObject>,
-            frame_interval_ms: Option<i16>,
-        },
-        3 => Damaged { entity: WorldObject, health_percent: u8 as In<0, 100> },
-    };
-
-    /// A change to the character's history.
-    enum LegendUpdate {
-        1 => MarkAdded { mark: LegendMark },
-        2 => MarkChanged { previous: LegendMark, current: LegendMark },
-        3 => MarkRemoved { mark: LegendMark },
-    };
-
-    /// A sound or music.
-    enum AudioUpdate {
-        0 => SoundPlayed { effect: u8 },
-        1 => MusicStarted { track: u8 },
-        2 => MusicStopped,
+        28 => Bulletin {
+            /// What changed.
+            update: Box<BulletinUpdate>,
+        } since 9,
     };
 }
 
@@ -222,20 +254,5 @@ enumerations! {
     /// Why a player was inspected.
     enum InspectionTrigger: u8 {
         0 => Appeared, 1 => Manual, 2 => User,
-    };
-
-    /// Why a walk ended.
-    enum MovementStopReason: u8 {
-        1 => Completed, 2 => Obstructed, 3 => Replaced, 4 => Cancelled, 5 => PositionCorrected,
-    };
-
-    /// How the character was walking.
-    enum WalkMode: u8 {
-        0 => Direct, 1 => NativeRoute, 2 => ExactRoute, 3 => Pursuit,
-    };
-
-    /// Who ended a cast.
-    enum SpellCancellationSource: u8 {
-        1 => Client, 2 => Server, 3 => Replaced,
     };
 }

@@ -12,8 +12,13 @@
 //! | `Since<N>` | Nothing before version 1.N, where it reads as its default |
 //! | `Tail` | Read as its default if the payload has ended |
 //!
+//! "Not specified" marks a field for which the protocol gives a name and a type, but no unit or
+//! list of values. The codec passes such a value through unchanged. No field has been checked
+//! against a live game.
+//!
 //! In JSON a variant is an object whose `type` is its name in snake case, and bytes are hex.
 
+mod accessors;
 mod bulletin;
 mod character;
 mod command;
@@ -28,8 +33,9 @@ pub(crate) mod rules;
 mod snapshot;
 mod social;
 mod text;
-mod views;
+mod update;
 
+pub(crate) use accessors::BatchPosition;
 pub use bulletin::*;
 pub use character::*;
 pub use command::*;
@@ -44,7 +50,7 @@ use rules::{Objects, OnlyPlayer, Recipient, Unique};
 pub use snapshot::*;
 pub use social::*;
 pub use text::Text;
-pub(crate) use views::BatchPlace;
+pub use update::*;
 
 use crate::Version;
 use crate::codec::forms::{

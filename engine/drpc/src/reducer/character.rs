@@ -17,14 +17,17 @@ impl ClientSnapshot {
     }
 
     pub(super) fn apply_location(&mut self, x: i32, y: i32, map: Option<&MapChange>) -> Result {
-        let (character, position) = (self.character_mut()?, TilePosition { x, y });
+        let character = self.character_mut()?;
+        let position = TilePosition { x, y };
         let Some(MapChange { id, name, width, height }) = map.cloned() else {
             return character.move_to(position);
         };
         character.location =
             Some(MapLocation { id, name, position: Some(position), width, height });
         character.movement_source = None;
-        self.planned_route.iter_mut().for_each(|route| route.tiles.clear());
+        if let Some(route) = &mut self.planned_route {
+            route.tiles.clear();
+        }
         Ok(())
     }
 
@@ -35,25 +38,32 @@ impl ClientSnapshot {
             MovementUpdate::Obstructed { .. } => return Ok(()),
         };
         let character = self.character_mut()?;
-        character.move_to(current).map(|()| character.movement_source = source)
+        character.move_to(current)?;
+        character.movement_source = source;
+        Ok(())
     }
 }
 
 impl CharacterSnapshot {
     fn move_to(&mut self, position: TilePosition) -> Result {
-        self.location.as_mut().map(|it| it.position = Some(position)).ok_or(Needs("a location"))
+        let location = self.location.as_mut().ok_or(Needs("a location"))?;
+        location.position = Some(position);
+        Ok(())
     }
 
     pub(super) fn apply_status(&mut self, status: &StatusUpdate) {
         if let Some(core) = &status.core {
-            (self.progression.level, self.progression.ability_level) =
-                (core.level, core.ability_level);
-            (self.vitals.max_health, self.vitals.max_mana) = (core.max_health, core.max_mana);
-            (self.weight, self.max_weight, self.stats) =
-                (core.weight, core.max_weight, core.stats.clone());
+            self.progression.level = core.level;
+            self.progression.ability_level = core.ability_level;
+            self.vitals.max_health = core.max_health;
+            self.vitals.max_mana = core.max_mana;
+            self.weight = core.weight;
+            self.max_weight = core.max_weight;
+            self.stats = core.stats.clone();
         }
         if let Some(vitals) = &status.vitals {
-            (self.vitals.health, self.vitals.mana) = (vitals.health, vitals.mana);
+            self.vitals.health = vitals.health;
+            self.vitals.mana = vitals.mana;
         }
         if let Some(progress) = &status.progression {
             self.progression.experience = progress.experience;
@@ -73,7 +83,8 @@ impl CharacterSnapshot {
 
     pub(super) fn apply_effect(&mut self, update: &EffectUpdate) -> Result {
         let effects = self.effects.as_mut().ok_or(Needs("a list of effects"))?;
-        let find = |icon| effects.iter().position(|it| it.icon == icon).ok_or(Needs("that effect"));
+        let find =
+            |icon| effects.iter().position(|held| held.icon == icon).ok_or(Needs("that effect"));
         match update {
             EffectUpdate::Added { effect } => {
                 need(
@@ -81,11 +92,11 @@ impl CharacterSnapshot {
                     "room for a new effect",
                 )?;
                 effects.push(effect.clone());
-                effects.sort_by_key(|it| it.icon);
+                effects.sort_by_key(|held| held.icon);
             }
             EffectUpdate::Changed { effect } => {
-                let place = find(effect.icon)?;
-                effects[place] = effect.clone();
+                let index = find(effect.icon)?;
+                effects[index] = effect.clone();
             }
             EffectUpdate::Removed { icon } => _ = effects.remove(find(*icon)?),
         }
@@ -103,7 +114,7 @@ impl CharacterSnapshot {
 
 /// An entry of a collection, which an update's `before` must match.
 pub(super) trait Entry: Keyed + Clone + PartialEq {
-    /// Itself, without what changes unannounced.
+    /// A copy for comparing, with the fields cleared that can change without an event.
     fn baseline(&self) -> Self;
 }
 
@@ -130,11 +141,12 @@ impl Entry for Spell {
 }
 
 pub(super) fn apply_slot<T: Entry>(entries: &mut Option<Vec<T>>, update: &SlotUpdate<T>) -> Result {
-    let (entries, slot) = (entries.as_mut().ok_or(Needs("its collection"))?, update.slot.into());
-    let held = entries.iter().find(|it| it.key() == slot);
+    let entries = entries.as_mut().ok_or(Needs("its collection"))?;
+    let slot = update.slot.into();
+    let held = entries.iter().find(|entry| entry.key() == slot);
     let matches = held.map(T::baseline) == update.entry.before.as_ref().map(T::baseline);
     need(matches, "the slot to hold what it says was there")?;
-    entries.retain(|it| it.key() != slot);
+    entries.retain(|entry| entry.key() != slot);
     if let Some(after) = &update.entry.after {
         entries.push(after.clone());
         entries.sort_by_key(T::key);

@@ -5,10 +5,10 @@ mod objects;
 mod windows;
 
 use crate::counter::next;
-use crate::model::rules::tidy_profiles;
-use crate::model::{BatchPlace, ClientSnapshot, StateEvent, StateUpdate};
+use crate::model::rules::normalize_profiles;
+use crate::model::{BatchPosition, ClientSnapshot, StateEvent, StateUpdate};
 
-/// Why events do not fit a state. The cure is always a new snapshot.
+/// Why events do not apply to a state. The remedy is always a new snapshot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ReduceError {
@@ -26,21 +26,23 @@ pub enum ReduceError {
 type Result<T = ()> = std::result::Result<T, ReduceError>;
 
 impl ClientSnapshot {
-    /// The state after one poll's events, or no state at all unless every one of them applies.
+    /// The state after one poll's events, or an error if any of them does not apply.
     pub fn reduce(&self, events: &[StateEvent]) -> Result<Self> {
-        let (mut state, mut due) = (self.clone(), None);
+        let mut state = self.clone();
+        let mut expected = None;
         for event in events {
-            if (event.sequence, event.revision)
-                != (next(state.event_sequence), next(state.revision))
+            if event.sequence != next(state.event_sequence)
+                || event.revision != next(state.revision)
             {
                 return Err(ReduceError::Gap(event.sequence));
             }
-            due = follow_batch(due, event.update.batch_place())?;
+            expected = follow_batch(expected, event.update.batch_position())?;
             state.apply(&event.update)?;
-            (state.event_sequence, state.revision) = (event.sequence, event.revision);
+            state.event_sequence = event.sequence;
+            state.revision = event.revision;
             state.updated_tick_ms = event.tick_ms;
         }
-        if due.is_some() { Err(ReduceError::BrokenBatch) } else { Ok(state) }
+        if expected.is_some() { Err(ReduceError::BrokenBatch) } else { Ok(state) }
     }
 
     /// Applies one update, and leaves the counters alone. A [`Game`](crate::Game) can keep its own
@@ -72,11 +74,11 @@ impl ClientSnapshot {
             }
             StateUpdate::Object { change, object } => {
                 self.apply_object(*change, object)?;
-                tidy_profiles(self);
+                normalize_profiles(self);
             }
             StateUpdate::Player { player, profile, .. } => {
                 self.apply_profile(player.id(), profile)?;
-                tidy_profiles(self);
+                normalize_profiles(self);
             }
             StateUpdate::Legend { update } => self.apply_legend(update)?,
             StateUpdate::Dialog { update } => self.apply_dialog(update),
@@ -97,15 +99,21 @@ impl ClientSnapshot {
     }
 }
 
-/// Checks an event against the place that was `due` in an open batch, and returns the next.
-fn follow_batch(due: Option<BatchPlace>, found: Option<BatchPlace>) -> Result<Option<BatchPlace>> {
-    if due.or(found.map(|it| BatchPlace { index: 0, ..it })) != found {
+/// Checks that an event continues the open batch, or, if none is open, that it starts one or is in
+/// none. Returns the position that the next event must have, or `None` once the batch is complete.
+fn follow_batch(
+    expected: Option<BatchPosition>,
+    found: Option<BatchPosition>,
+) -> Result<Option<BatchPosition>> {
+    let start_of_batch = found.map(|position| BatchPosition { index: 0, ..position });
+    if found != expected.or(start_of_batch) {
         return Err(ReduceError::BrokenBatch);
     }
-    let following = found.map(|it| BatchPlace { index: it.index.saturating_add(1), ..it });
-    Ok(following.filter(|it| it.index < it.count))
+    let Some(position) = found else { return Ok(None) };
+    let index = position.index.saturating_add(1);
+    Ok((index < position.count).then_some(BatchPosition { index, ..position }))
 }
 
 fn need(holds: bool, what: &'static str) -> Result {
-    holds.then_some(()).ok_or(ReduceError::Needs(what))
+    if holds { Ok(()) } else { Err(ReduceError::Needs(what)) }
 }

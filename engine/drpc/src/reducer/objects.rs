@@ -9,19 +9,17 @@ use crate::model::{
 impl ClientSnapshot {
     pub(super) fn apply_object(&mut self, change: ObjectChange, object: &WorldObject) -> Result {
         let objects = self.objects.as_mut().ok_or(Needs("a list of objects"))?;
-        let place = objects.iter().position(|it| it.id() == object.id());
-        need(place.is_some() || change == ObjectChange::Appeared, "that object")?;
-        let old = place.map(|place| objects.remove(place));
+        let index = objects.iter().position(|held| held.id() == object.id());
+        need(index.is_some() || change == ObjectChange::Appeared, "that object")?;
+        let old = index.map(|index| objects.remove(index));
         if change == ObjectChange::Appeared && object.is_player() && object.name().is_some() {
             // A player who logs in again has a new id.
-            objects.retain(|it| !it.is_player() || it.name() != object.name());
+            objects.retain(|held| !held.is_player() || held.name() != object.name());
         }
         if change != ObjectChange::Disappeared {
             let mut new = object.clone();
-            if let (
-                WorldObject::Player { name, .. },
-                Some(WorldObject::Player { name: known, .. }),
-            ) = (&mut new, old)
+            if let WorldObject::Player { name, .. } = &mut new
+                && let Some(WorldObject::Player { name: known, .. }) = old
             {
                 *name = name.take().or(known);
             }
@@ -33,7 +31,7 @@ impl ClientSnapshot {
 
     pub(super) fn apply_profile(&mut self, id: u32, profile: &PlayerProfile) -> Result {
         need(
-            self.objects.iter().flatten().any(|it| it.id() == id && it.is_player()),
+            self.objects.iter().flatten().any(|held| held.id() == id && held.is_player()),
             "that player",
         )?;
         self.profiles.retain(|entry| entry.id != id);

@@ -65,8 +65,8 @@ impl ClientSnapshot {
             LegendUpdate::MarkRemoved { mark } => (mark, None),
         };
         let marks = self.legend.as_mut().ok_or(Needs("a legend"))?;
-        let place = marks.iter().position(|mark| mark == old).ok_or(Needs("that mark"))?;
-        marks.splice(place..=place, new);
+        let index = marks.iter().position(|mark| mark == old).ok_or(Needs("that mark"))?;
+        marks.splice(index..=index, new);
         Ok(())
     }
 }

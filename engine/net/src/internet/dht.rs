@@ -16,14 +16,14 @@ use tokio::sync::Mutex;
 use super::root_cause;
 use crate::resolve::resolve;
 
-/// One router's name must not hold up the others for long.
+/// The time allowed to resolve one router's name, so that it cannot hold up the others.
 const RESOLVE_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub(super) struct Mainline {
     bound: IpAddr,
     routers: Vec<(String, u16)>,
-    /// Started on first use, and given up whenever it reaches nobody. The next one looks the
-    /// routers up again, which is what a computer needs that was offline or has moved.
+    /// Started on first use, and dropped whenever no node answers. The next client resolves the
+    /// routers again, which a computer needs after being offline or changing networks.
     client: Mutex<Option<AsyncDht>>,
 }
 
@@ -60,7 +60,8 @@ impl Mainline {
         Ok(tokio::task::spawn_blocking(start).await??.as_async())
     }
 
-    async fn give_up(&self) -> io::Error {
+    /// Drops the client, and returns the error to report.
+    async fn reset_after_timeout(&self) -> io::Error {
         self.client.lock().await.take();
         io::Error::new(io::ErrorKind::TimedOut, "no node answered")
     }
@@ -75,7 +76,7 @@ impl Dht for Mainline {
         match self.client().await?.put_mutable(item, None).await {
             Ok(_) | Err(PutMutableError::Concurrency(ConcurrencyError::NotMostRecent)) => Ok(()),
             Err(PutMutableError::Concurrency(error)) => Err(root_cause(error)),
-            Err(PutMutableError::Query(_)) => Err(self.give_up().await),
+            Err(PutMutableError::Query(_)) => Err(self.reset_after_timeout().await),
         }
     }
 
@@ -85,7 +86,7 @@ impl Dht for Mainline {
         let lookup = client.get_mutable_detailed(&slot.key.0, Some(&slot.salt), None);
         let found: Vec<_> = lookup.items.collect().await;
         if found.is_empty() && lookup.outcome.recv().await.responded() == 0 {
-            return Err(self.give_up().await);
+            return Err(self.reset_after_timeout().await);
         }
         Ok(found.iter().max_by_key(|item| item.seq()).map(|item| Item {
             slot,

@@ -1,11 +1,12 @@
-//! The ports that take a node across the internet. Making them opens and resolves nothing.
+//! The ports that a node needs to reach peers across the internet. Creating them opens no socket
+//! and resolves no name.
 
 mod dht;
+mod extra_socket;
+mod local_network;
 mod outbox;
+mod port_mapping;
 mod relay;
-mod router;
-mod spare;
-mod surroundings;
 
 use std::error::Error;
 use std::io;
@@ -16,7 +17,8 @@ pub use relay::{Authorities, RelayNameError, check_relay_name};
 
 use crate::Sockets;
 
-/// Whom a node may turn to. The default is nobody, and an empty list turns that part off.
+/// The third-party servers that a node may contact. The default is none, and an empty list turns
+/// that part off.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Servers {
@@ -24,9 +26,9 @@ pub struct Servers {
     pub stun: Vec<(String, u16)>,
     /// Host names, which mean HTTPS, or URLs.
     pub relays: Vec<String>,
-    /// Who may vouch for a relay, besides the public authorities.
+    /// The certificate authorities to trust for relays, besides the public ones.
     pub relay_authorities: Authorities,
-    /// The hosts and ports of ways into the DHT.
+    /// The hosts and ports of the DHT's bootstrap nodes.
     pub dht_routers: Vec<(String, u16)>,
     /// Whether the router may be asked to forward a port.
     pub port_mapping: bool,
@@ -37,15 +39,15 @@ impl Sockets {
     /// only servers on loopback are used.
     pub fn internet(&self, servers: Servers) -> Internet {
         let bound = self.address;
-        let surroundings = surroundings::Machine::new(bound, self.port, servers.port_mapping);
+        let network = local_network::HostNetwork::new(bound, self.port, servers.port_mapping);
         let relays = relay::IrohRelays::new(bound, servers.relay_authorities);
-        let internet = Internet::new(Box::new(surroundings))
+        let internet = Internet::new(Box::new(network))
             .with_stun(servers.stun)
             .with_relays(Box::new(relays), servers.relays);
-        match servers.dht_routers {
-            routers if routers.is_empty() => internet,
-            routers => internet.with_dht(Box::new(dht::Mainline::new(bound, routers))),
+        if servers.dht_routers.is_empty() {
+            return internet;
         }
+        internet.with_dht(Box::new(dht::Mainline::new(bound, servers.dht_routers)))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Writing to a stream that may stall, without waiting and without saving up old input.
+//! A send queue for a stream that may stall. It never blocks, and it drops stale input.
 
 use std::collections::VecDeque;
 use std::future::poll_fn;
@@ -10,12 +10,12 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio::time::Instant;
 
-/// A datagram that has waited longer than this is worth less than the one behind it.
-const SHELF_LIFE: Duration = Duration::from_millis(100);
-const MAX_WAITING: usize = 256;
+/// A datagram that has waited longer than this is dropped, so that it does not delay newer ones.
+const MAX_QUEUE_DELAY: Duration = Duration::from_millis(100);
+const MAX_QUEUED: usize = 256;
 
-/// The sender writes by itself when it can, so that input makes no thread hop and a goodbye has
-/// left before the program ends. [`Outbox::keep_writing`] takes over when the stream is full.
+/// The caller's own thread writes when it can, so that input makes no thread hop and a goodbye is
+/// sent before the program ends. [`Outbox::keep_writing`] takes over when the stream is full.
 pub(super) struct Outbox<S: Sink<M> + Unpin, M> {
     state: Mutex<State<S, M>>,
     stalled: Notify,
@@ -23,7 +23,8 @@ pub(super) struct Outbox<S: Sink<M> + Unpin, M> {
 
 struct State<S: Sink<M>, M> {
     sink: S,
-    waiting: VecDeque<(M, Option<Instant>)>,
+    /// Each queued message, and when it expires.
+    queue: VecDeque<(M, Option<Instant>)>,
     /// While this is set the sink holds the writing task's waker, which a sender must not replace.
     stalled: bool,
     failure: Option<S::Error>,
@@ -31,26 +32,26 @@ struct State<S: Sink<M>, M> {
 
 impl<S: Sink<M> + Unpin, M> Outbox<S, M> {
     pub(super) fn new(sink: S) -> Self {
-        let state = State { sink, waiting: VecDeque::new(), stalled: false, failure: None };
+        let state = State { sink, queue: VecDeque::new(), stalled: false, failure: None };
         Self { state: Mutex::new(state), stalled: Notify::new() }
     }
 
-    /// Sends soon or not at all.
+    /// Sends within [`MAX_QUEUE_DELAY`], or drops the message.
     pub(super) fn send_fresh(&self, message: M) {
-        self.push(message, Some(Instant::now() + SHELF_LIFE));
+        self.push(message, Some(Instant::now() + MAX_QUEUE_DELAY));
     }
 
-    /// Sends however late, unless later messages crowd it out.
+    /// Sends however late, unless the queue overflows.
     pub(super) fn send(&self, message: M) {
         self.push(message, None);
     }
 
     fn push(&self, message: M, expiry: Option<Instant>) {
         let mut state = self.state.lock();
-        if state.waiting.len() == MAX_WAITING {
-            state.waiting.pop_front();
+        if state.queue.len() == MAX_QUEUED {
+            state.queue.pop_front();
         }
-        state.waiting.push_back((message, expiry));
+        state.queue.push_back((message, expiry));
         if state.stalled {
             return;
         }
@@ -63,13 +64,15 @@ impl<S: Sink<M> + Unpin, M> Outbox<S, M> {
         self.stalled.notify_one();
     }
 
-    /// Finishes what senders could not, until the stream fails.
+    /// Writes what is queued after each stall, until the stream fails.
     pub(super) async fn keep_writing(&self) -> S::Error {
         loop {
             self.stalled.notified().await;
             let caught_up = poll_fn(|context| {
                 let mut state = self.state.lock();
-                state.failure.take().map_or(Ok(()), Err)?;
+                if let Some(error) = state.failure.take() {
+                    return Poll::Ready(Err(error));
+                }
                 ready!(state.write(context))?;
                 state.stalled = false;
                 Poll::Ready(Ok(()))
@@ -93,7 +96,7 @@ impl<S: Sink<M> + Unpin, M> State<S, M> {
         loop {
             ready!(self.sink.poll_flush_unpin(context))?;
             ready!(self.sink.poll_ready_unpin(context))?;
-            let Some((message, expiry)) = self.waiting.pop_front() else {
+            let Some((message, expiry)) = self.queue.pop_front() else {
                 return Poll::Ready(Ok(()));
             };
             if expiry.is_none_or(|expiry| Instant::now() <= expiry) {
@@ -113,21 +116,23 @@ mod tests {
     use super::*;
 
     /// An outbox on a stream that is full after one message.
-    fn narrow() -> (Outbox<impl Sink<u32, Error = SendError<u32>> + Unpin, u32>, Receiver<u32>) {
+    fn outbox_of_one()
+    -> (Outbox<impl Sink<u32, Error = SendError<u32>> + Unpin, u32>, Receiver<u32>) {
         let (near, far) = channel(1);
         let write = async |near: Sender<u32>, message| near.send(message).await.map(|()| near);
         (Outbox::new(Box::pin(sink::unfold(near, write))), far)
     }
 
     #[tokio::test(start_paused = true)]
-    async fn what_grew_stale_in_a_stall_is_dropped_and_the_rest_keeps_its_order() {
-        let (outbox, mut far) = narrow();
+    async fn stale_messages_are_dropped_after_a_stall_and_the_rest_keep_their_order() {
+        let (outbox, mut far) = outbox_of_one();
         (1..=4).for_each(|message| outbox.send_fresh(message));
         outbox.send(5);
-        tokio::time::advance(SHELF_LIFE * 2).await;
+        tokio::time::advance(MAX_QUEUE_DELAY * 2).await;
         outbox.send_fresh(6);
 
-        let (mut writing, mut arrived) = (pin!(outbox.keep_writing()), Vec::new());
+        let mut writing = pin!(outbox.keep_writing());
+        let mut arrived = Vec::new();
         while let Ok(message) = far.try_recv() {
             arrived.push(message);
             assert!(writing.as_mut().now_or_never().is_none());
@@ -137,15 +142,15 @@ mod tests {
     }
 
     #[test]
-    fn a_stall_keeps_only_so_many() {
-        let (outbox, _far) = narrow();
+    fn the_queue_is_bounded_during_a_stall() {
+        let (outbox, _far) = outbox_of_one();
         (0..10_000).for_each(|message| outbox.send(message));
-        assert_eq!(outbox.state.lock().waiting.len(), MAX_WAITING);
+        assert_eq!(outbox.state.lock().queue.len(), MAX_QUEUED);
     }
 
     #[test]
-    fn dropping_writes_what_now_fits() {
-        let (outbox, mut far) = narrow();
+    fn dropping_the_outbox_writes_what_fits() {
+        let (outbox, mut far) = outbox_of_one();
         (1..=2).for_each(|message| outbox.send_fresh(message));
         assert_eq!(far.try_recv(), Ok(1));
         drop(outbox);
@@ -153,8 +158,8 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn a_failure_that_a_sender_meets_ends_the_writing() {
-        let (outbox, _) = narrow();
+    async fn a_failed_send_ends_the_writing_task() {
+        let (outbox, _) = outbox_of_one();
         outbox.send(1);
         assert_eq!(outbox.keep_writing().await, SendError(1));
     }

@@ -23,12 +23,12 @@ use url::Url;
 
 use super::outbox::Outbox;
 use super::root_cause;
-use crate::resolve::{beyond_loopback, is_loopback_host};
+use crate::resolve::{is_loopback_host, loopback_only_error};
 
-const PING_GAP: Duration = Duration::from_secs(2);
-/// Two pings with no answer, and a second for the later one's.
-const SILENCE: Duration = Duration::from_secs(5);
-/// The crate ends the connection over a larger one. Its limit counts the frame's header too.
+const PING_INTERVAL: Duration = Duration::from_secs(2);
+/// The relay counts as gone after this long: two pings, and a second to answer the later one.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(5);
+/// `iroh-relay` ends the connection on a larger datagram. Its limit counts the frame's header too.
 const MAX_DATAGRAM_BYTES: usize = MAX_PACKET_SIZE - 64;
 
 /// Certificate authorities.
@@ -49,17 +49,17 @@ impl Authorities {
     }
 }
 
-/// Text that names no relay.
+/// Text that is not a valid name for a relay.
 #[derive(Debug, thiserror::Error)]
 #[error("{0:?} is neither a host name nor an http:// or https:// URL")]
 pub struct RelayNameError(String);
 
-/// Whether `name` could be a relay's. Nothing is looked up.
+/// Checks that `name` is a host name or an HTTP(S) URL. Nothing is looked up.
 pub fn check_relay_name(name: &str) -> Result<(), RelayNameError> {
-    url_of(name).map(drop)
+    relay_url(name).map(drop)
 }
 
-fn url_of(name: &str) -> Result<Url, RelayNameError> {
+fn relay_url(name: &str) -> Result<Url, RelayNameError> {
     let scheme = if name.contains(":/") { "" } else { "https://" };
     let url = Url::parse(&format!("{scheme}{name}")).ok();
     url.filter(|url| matches!(url.scheme(), "http" | "https") && !name.contains([' ', ',', ';']))
@@ -80,37 +80,39 @@ impl IrohRelays {
 #[async_trait]
 impl Relays for IrohRelays {
     async fn join(&self, name: &str, key: &Identity) -> io::Result<Arc<dyn RelayConnection>> {
-        let url = url_of(name).map_err(io::Error::other)?;
-        // The crate cannot bind its socket, so the most that we can do is to keep it on loopback.
-        let confined = self.bound.is_loopback();
-        if confined && !url.host_str().is_some_and(is_loopback_host) {
-            return Err(beyond_loopback());
+        let url = relay_url(name).map_err(io::Error::other)?;
+        // `iroh-relay` cannot bind its socket to an address. So when we are bound to loopback, only
+        // relays on loopback are allowed, and no name server is asked.
+        let loopback_only = self.bound.is_loopback();
+        if loopback_only && !url.host_str().is_some_and(is_loopback_host) {
+            return Err(loopback_only_error());
         }
-        // Made anew each time, since a move brings other name servers.
+        // Built for each connection, since the name servers change with the network.
         let resolver = tokio::task::spawn_blocking(move || {
-            let nobody = DnsResolver::builder().disable_fallback();
-            if confined { nobody.build() } else { nobody.with_system_defaults().build() }
+            let builder = DnsResolver::builder().disable_fallback();
+            if loopback_only { builder.build() } else { builder.with_system_defaults().build() }
         });
         let trusted = CaTlsConfig::embedded().with_extra_roots(self.authorities.0.clone());
         let key = SecretKey::from_bytes(key.seed().expose());
         let client = ClientBuilder::new(url, key, resolver.await?)
             .tls_client_config(trusted.client_config(default_provider())?);
         let (stream, sink) = client.connect().await.map_err(root_cause)?.split();
-        let (stream, outbox) = (stream.into(), Outbox::new(sink));
-        Ok(Arc::new(Connection { stream, outbox, last_addressee: Mutex::default() }))
+        let stream = stream.into();
+        let outbox = Outbox::new(sink);
+        Ok(Arc::new(Connection { stream, outbox, last_destination: Mutex::default() }))
     }
 }
 
 struct Connection {
     stream: tokio::sync::Mutex<ClientStream>,
     outbox: Outbox<ClientSink, ClientToRelayMsg>,
-    /// Checking a key costs more than sealing a datagram.
-    last_addressee: Mutex<Option<EndpointId>>,
+    /// The last destination, cached because validating a key costs more than sealing a datagram.
+    last_destination: Mutex<Option<EndpointId>>,
 }
 
 impl Connection {
-    fn addressee(&self, key: PublicKey) -> Option<EndpointId> {
-        let mut last = self.last_addressee.lock();
+    fn endpoint_id(&self, key: PublicKey) -> Option<EndpointId> {
+        let mut last = self.last_destination.lock();
         let known = last.filter(|last| *last.as_bytes() == key.0);
         *last = known.or_else(|| EndpointId::from_bytes(&key.0).ok());
         *last
@@ -122,7 +124,7 @@ impl Connection {
     ) -> io::Error {
         let mut stream = self.stream.lock().await;
         loop {
-            let message = match tokio::time::timeout(SILENCE, stream.next()).await {
+            let message = match tokio::time::timeout(IDLE_TIMEOUT, stream.next()).await {
                 Ok(Some(Ok(message))) => message,
                 Ok(Some(Err(error))) => return root_cause(error),
                 Ok(None) => return io::Error::other("the relay closed the connection"),
@@ -145,7 +147,7 @@ impl Connection {
 
     async fn keep_pinging(&self) -> io::Error {
         loop {
-            tokio::time::sleep(PING_GAP).await;
+            tokio::time::sleep(PING_INTERVAL).await;
             self.outbox.send(ClientToRelayMsg::Ping([0; 8]));
         }
     }
@@ -155,7 +157,7 @@ impl Connection {
 impl RelayConnection for Connection {
     fn send_to(&self, datagram: &[u8], to: PublicKey) {
         if (1..=MAX_DATAGRAM_BYTES).contains(&datagram.len())
-            && let Some(dst_endpoint_id) = self.addressee(to)
+            && let Some(dst_endpoint_id) = self.endpoint_id(to)
         {
             let datagrams = datagram.into();
             self.outbox.send_fresh(ClientToRelayMsg::Datagrams { dst_endpoint_id, datagrams });
@@ -180,7 +182,7 @@ mod tests {
 
     #[test]
     fn a_bare_name_means_https_and_a_url_is_taken_as_it_is() {
-        let url = |name| url_of(name).ok().map(String::from);
+        let url = |name| relay_url(name).ok().map(String::from);
         assert_eq!(url("relay.example").unwrap(), "https://relay.example/");
         assert_eq!(url("relay.example:8443").unwrap(), "https://relay.example:8443/");
         assert_eq!(url("http://[::1]:3340").unwrap(), "http://[::1]:3340/");

@@ -1,3 +1,5 @@
+//! Local streams on Unix sockets, which only this user and root may connect to.
+
 use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::{FileTypeExt, PermissionsExt};
@@ -17,7 +19,7 @@ pub(super) fn directory() -> PathBuf {
     runtime.map_or_else(std::env::temp_dir, PathBuf::from)
 }
 
-/// A socket's file outlives a program that was killed.
+/// The process is checked, because a socket's file outlives a program that was killed.
 pub(super) fn is_running(process_id: u32) -> bool {
     let process = process_id.try_into().ok().and_then(Pid::from_raw);
     process.is_some_and(|process| test_kill_process(process).is_ok())
@@ -43,6 +45,7 @@ impl Listener {
     }
 }
 
+/// Whether `path` is a socket on which nobody listens.
 fn is_abandoned(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|found| found.file_type().is_socket())
         && std::os::unix::net::UnixStream::connect(path)
@@ -55,7 +58,7 @@ impl LocalListener for Listener {
     async fn accept(&self) -> io::Result<Box<dyn Stream>> {
         loop {
             let (stream, _) = self.socket.accept().await?;
-            if stream.peer_cred().is_ok_and(|it| [0, geteuid().as_raw()].contains(&it.uid())) {
+            if stream.peer_cred().is_ok_and(|peer| [0, geteuid().as_raw()].contains(&peer.uid())) {
                 return Ok(Box::new(stream));
             }
         }

@@ -1,3 +1,5 @@
+//! Local streams on Windows named pipes.
+
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -21,7 +23,7 @@ pub(super) fn directory() -> PathBuf {
     r"\\.\pipe\".into()
 }
 
-/// A pipe ends with its program.
+/// Always true, because a pipe disappears with its program.
 pub(super) fn is_running(_process_id: u32) -> bool {
     true
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use padlink_core::Instant;
 
-use super::scenery::{MAP_ID, RAT, SIDE};
-use super::{Attempt, Village};
+use super::content::{MAP_ID, MAP_SIZE, RAT_ID};
+use super::{Result, SimulatedGame};
 use crate::Outcome;
 use crate::model::Direction::{East, North, South, West};
 use crate::model::*;
@@ -22,7 +22,7 @@ pub(super) struct Walk {
     next_step: Instant,
 }
 
-pub(super) fn beside(TilePosition { x, y }: TilePosition, direction: Direction) -> TilePosition {
+pub(super) fn adjacent(TilePosition { x, y }: TilePosition, direction: Direction) -> TilePosition {
     match direction {
         North => TilePosition { x, y: y - 1 },
         East => TilePosition { x: x + 1, y },
@@ -32,14 +32,14 @@ pub(super) fn beside(TilePosition { x, y }: TilePosition, direction: Direction) 
 }
 
 fn direction_to(from: TilePosition, to: TilePosition) -> Option<Direction> {
-    CLOCKWISE.into_iter().find(|&direction| beside(from, direction) == to)
+    CLOCKWISE.into_iter().find(|&direction| adjacent(from, direction) == to)
 }
 
 pub(super) fn is_on_map(TilePosition { x, y }: TilePosition) -> bool {
-    [x, y].iter().all(|it| (0..SIDE.into()).contains(it))
+    [x, y].iter().all(|it| (0..MAP_SIZE.into()).contains(it))
 }
 
-impl Village {
+impl SimulatedGame {
     pub(super) fn position(&self) -> TilePosition {
         self.character()
             .location
@@ -50,19 +50,19 @@ impl Village {
 
     pub(super) fn turn(&mut self, source: ActionSource, direction: Direction) {
         self.facing = direction;
-        self.act(ActionUpdate::Turned { source, direction });
+        self.emit_action(ActionUpdate::Turned { source, direction });
     }
 
     pub(super) fn start_walk(
         &mut self,
         source: ActionSource,
         target: &WalkTarget,
-    ) -> Attempt<Outcome> {
+    ) -> Result<Outcome> {
         let current = self.position();
         let (tiles, mode) = match *target {
             WalkTarget::Cancel => (Vec::new(), WalkMode::Direct),
             WalkTarget::Direction { direction } => {
-                (vec![beside(current, direction)], WalkMode::Direct)
+                (vec![adjacent(current, direction)], WalkMode::Direct)
             }
             WalkTarget::Destination { x, y } => {
                 (self.path_to(TilePosition { x, y })?, WalkMode::NativeRoute)
@@ -70,14 +70,16 @@ impl Village {
             WalkTarget::Route { map_id, ref tiles } => {
                 let tiles: Vec<_> = tiles
                     .iter()
-                    .map(|it| TilePosition { x: it.x.into(), y: it.y.into() })
+                    .map(|tile| TilePosition { x: tile.x.into(), y: tile.y.into() })
                     .collect();
                 if map_id != MAP_ID || tiles.first() != Some(&current) {
                     return Ok(Outcome::RouteRefused(refusal(map_id, current)));
                 }
-                let joined =
+                let is_contiguous =
                     tiles.array_windows().all(|&[from, to]| direction_to(from, to).is_some());
-                joined.then_some(()).ok_or(CommandFailure::InvalidDestination)?;
+                if !is_contiguous {
+                    return Err(CommandFailure::InvalidDestination);
+                }
                 (tiles[1..].into(), WalkMode::ExactRoute)
             }
         };
@@ -97,39 +99,40 @@ impl Village {
     }
 
     pub(super) fn continue_walk(&mut self) {
-        let (now, current) = (self.now, self.position());
+        let now = self.now;
+        let current = self.position();
         let Some(walk) = self.walk.as_mut().filter(|walk| now >= walk.next_step) else { return };
         let Some(attempted) = walk.tiles.pop_front() else {
             return self.stop(MovementStopReason::Completed);
         };
         walk.next_step = now + STEP;
-        let (source, mode, destination) = (walk.source, walk.mode, Some(walk.destination));
+        let Walk { source, mode, destination, .. } = *walk;
         self.facing = direction_to(current, attempted).unwrap_or(self.facing);
         if self.is_free(attempted) {
             return self.emit(StateUpdate::Location { x: attempted.x, y: attempted.y, map: None });
         }
-        let (map_id, direction) = (MAP_ID, self.facing);
         let update = MovementUpdate::Obstructed {
             source,
-            map_id,
+            map_id: MAP_ID,
             current,
             attempted,
-            direction,
-            destination,
+            direction: self.facing,
+            destination: Some(destination),
             mode,
         };
         self.emit(StateUpdate::Movement { update });
         self.stop(MovementStopReason::Obstructed);
     }
 
-    /// It runs straight until it is blocked, and then turns right.
+    /// The rat goes straight until it is blocked, and then turns right.
     pub(super) fn move_rat(&mut self) {
-        let Ok(mut object) = self.object(RAT) else { return };
+        let Ok(mut object) = self.object(RAT_ID) else { return };
         let here = object.position();
         let WorldObject::Creature { x, y, direction, .. } = &mut object else { return };
-        let ahead = beside(here, *direction);
+        let ahead = adjacent(here, *direction);
         let change = if self.is_free(ahead) {
-            (*x, *y) = (ahead.x, ahead.y);
+            *x = ahead.x;
+            *y = ahead.y;
             ObjectChange::Moved
         } else {
             *direction = CLOCKWISE[usize::from(direction.number() + 1) % CLOCKWISE.len()];
@@ -141,28 +144,36 @@ impl Village {
     fn stop(&mut self, reason: MovementStopReason) {
         let Some(Walk { source, destination, .. }) = self.walk.take() else { return };
         let current = self.position();
-        let (reached_destination, destination) = (Some(current == destination), Some(destination));
-        let update =
-            MovementUpdate::Stopped { source, current, destination, reached_destination, reason };
+        let update = MovementUpdate::Stopped {
+            source,
+            current,
+            destination: Some(destination),
+            reached_destination: Some(current == destination),
+            reason,
+        };
         self.emit(StateUpdate::Movement { update });
     }
 
     fn is_free(&self, tile: TilePosition) -> bool {
-        let blocks =
-            |it: &WorldObject| it.position() == tile && !matches!(it, WorldObject::Item { .. });
+        let blocks = |object: &WorldObject| {
+            object.position() == tile && !matches!(object, WorldObject::Item { .. })
+        };
         is_on_map(tile) && tile != self.position() && !self.objects().any(blocks)
     }
 
-    /// A shortest way round whatever stands in it.
-    fn path_to(&self, goal: TilePosition) -> Attempt<Vec<TilePosition>> {
-        is_on_map(goal).then_some(()).ok_or(CommandFailure::InvalidDestination)?;
-        let (mut paths, mut seen) = (VecDeque::from([Vec::new()]), BTreeSet::new());
+    /// A shortest path over free tiles, by breadth-first search.
+    fn path_to(&self, goal: TilePosition) -> Result<Vec<TilePosition>> {
+        if !is_on_map(goal) {
+            return Err(CommandFailure::InvalidDestination);
+        }
+        let mut paths = VecDeque::from([Vec::new()]);
+        let mut seen = BTreeSet::new();
         while let Some(path) = paths.pop_front() {
             let end = path.last().copied().unwrap_or(self.position());
             if end == goal {
                 return Ok(path);
             }
-            let steps = CLOCKWISE.map(|direction| beside(end, direction)).into_iter();
+            let steps = CLOCKWISE.map(|direction| adjacent(end, direction)).into_iter();
             let steps = steps.filter(|&tile| self.is_free(tile) && seen.insert((tile.x, tile.y)));
             paths.extend(steps.map(|tile| [&path[..], &[tile]].concat()));
         }

@@ -1,3 +1,5 @@
+//! Deterministic pseudo-random bytes, for the engine and for seeds.
+
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -5,9 +7,9 @@ use padlink_core::Entropy;
 
 /// Bytes that look random and are the same on every run, so that an input replays.
 #[derive(Default)]
-pub(crate) struct Noise(AtomicU64);
+pub(crate) struct FixedEntropy(AtomicU64);
 
-impl Entropy for Noise {
+impl Entropy for FixedEntropy {
     fn fill(&self, bytes: &mut [u8]) {
         for chunk in bytes.chunks_mut(8) {
             let mut hasher = DefaultHasher::new();
@@ -19,7 +21,8 @@ impl Entropy for Noise {
 
 /// Seeds for a check that reads its input as a series of choices.
 pub(crate) fn seeds() -> Vec<Vec<u8>> {
-    let (noise, mut seeds) = (Noise::default(), vec![vec![0; 1024]; 24]);
-    seeds.iter_mut().for_each(|seed| noise.fill(seed));
+    let entropy = FixedEntropy::default();
+    let mut seeds = vec![vec![0; 1024]; 24];
+    seeds.iter_mut().for_each(|seed| entropy.fill(seed));
     seeds
 }

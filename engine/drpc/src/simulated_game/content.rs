@@ -1,20 +1,20 @@
-//! What the village has when it starts.
+//! The simulated game's fixed content: its map, characters, items and windows.
 
 use crate::model::*;
 
 pub(super) const MAP_ID: u32 = 1;
-pub(super) const SIDE: u8 = 20;
-pub(super) const HERO: &str = "Tamsin";
-pub(super) const MERCHANT: u32 = 2;
-pub(super) const RAT: u32 = 3;
+pub(super) const MAP_SIZE: u8 = 20;
+pub(super) const CHARACTER_NAME: &str = "Tamsin";
+pub(super) const MERCHANT_ID: u32 = 2;
+pub(super) const RAT_ID: u32 = 3;
 pub(super) const LAST_ID: u32 = 5;
 pub(super) const GOLD_SPRITE: u16 = 138;
 pub(super) const HEALING_SPELL: u8 = 1;
 pub(super) const POTION_SPRITE: u16 = 55;
-const NEIGHBOUR: &str = "Corvin";
+const OTHER_PLAYER_NAME: &str = "Corvin";
 const ITEMS: [(u16, &str); 3] = [(POTION_SPRITE, "Red potion"), (40, "Apple"), (87, "Stick")];
 
-pub(super) fn opening_state() -> ClientSnapshot {
+pub(super) fn initial_state() -> ClientSnapshot {
     let creature = |id, (x, y), kind, name: &str| WorldObject::Creature {
         id,
         x,
@@ -24,21 +24,21 @@ pub(super) fn opening_state() -> ClientSnapshot {
         sprite: Some(30),
         name: Some(name.into()),
     };
-    let (name, direction) = (Some(NEIGHBOUR.into()), Direction::West);
+    let name = Some(OTHER_PLAYER_NAME.into());
+    let direction = Direction::West;
     let objects = vec![
-        creature(MERCHANT, (4, 3), CreatureKind::Npc, "Merchant"),
-        creature(RAT, (15, 6), CreatureKind::Monster, "Rat"),
+        creature(MERCHANT_ID, (4, 3), CreatureKind::Npc, "Merchant"),
+        creature(RAT_ID, (15, 6), CreatureKind::Monster, "Rat"),
         WorldObject::Item { id: 5, x: 11, y: 10, sprite: 40, dye_color: 0, z_index: 0 },
         WorldObject::Player { id: 4, x: 6, y: 14, direction, is_hidden: false, visual: None, name },
     ];
-    let (members, invitations) = (Vec::new(), Vec::new());
     ClientSnapshot {
         lifecycle: ClientLifecycle::InGame,
-        character: Some(hero()),
+        character: Some(character()),
         objects: Some(objects),
         group: Some(GroupState {
-            members,
-            invitations,
+            members: Vec::new(),
+            invitations: Vec::new(),
             is_group_open: Some(true),
             auto_accept: Some(false),
         }),
@@ -48,7 +48,7 @@ pub(super) fn opening_state() -> ClientSnapshot {
     }
 }
 
-fn hero() -> CharacterSnapshot {
+fn character() -> CharacterSnapshot {
     let cooldown = CooldownStatus::default;
     let spell = |slot: u8, name: &str, target_type| Spell {
         slot,
@@ -69,10 +69,9 @@ fn hero() -> CharacterSnapshot {
         max_level: 100,
         cooldown: cooldown(),
     };
-    let (side, position) = (SIDE.into(), Some(TilePosition { x: 10, y: 10 }));
     CharacterSnapshot {
         id: Some(1),
-        name: Some(HERO.into()),
+        name: Some(CHARACTER_NAME.into()),
         appearance: None,
         class: CharacterClass::Priest,
         is_hidden: false,
@@ -102,9 +101,9 @@ fn hero() -> CharacterSnapshot {
         location: Some(MapLocation {
             id: MAP_ID,
             name: Some("Village".into()),
-            position,
-            width: side,
-            height: side,
+            position: Some(TilePosition { x: 10, y: 10 }),
+            width: MAP_SIZE.into(),
+            height: MAP_SIZE.into(),
         }),
         inventory: Some(
             (1..)
@@ -138,8 +137,13 @@ pub(super) fn item(slot: u8, sprite: u16, quantity: u32) -> InventoryItem {
 }
 
 fn identity(class: &str) -> PlayerIdentity {
-    let (title, guild_rank, guild) = Default::default();
-    PlayerIdentity { nation: Nation::Mileth, title, guild_rank, display_class: class.into(), guild }
+    PlayerIdentity {
+        nation: Nation::Mileth,
+        title: Text::default(),
+        guild_rank: Text::default(),
+        display_class: class.into(),
+        guild: Text::default(),
+    }
 }
 
 pub(super) fn legend() -> Vec<LegendMark> {
@@ -151,7 +155,7 @@ pub(super) fn legend() -> Vec<LegendMark> {
     }]
 }
 
-pub(super) fn neighbours_profile() -> PlayerProfile {
+pub(super) fn other_player_profile() -> PlayerProfile {
     PlayerProfile {
         identity: identity("Warrior"),
         user_state: UserState::Awake,
@@ -167,30 +171,35 @@ pub(super) fn neighbours_profile() -> PlayerProfile {
 }
 
 pub(super) fn who() -> WhoList {
-    let players = [(HERO, CharacterClass::Priest), (NEIGHBOUR, CharacterClass::Warrior)].map(
-        |(name, class)| WhoPlayer {
-            name: name.into(),
-            title: Text::default(),
-            class,
-            state: UserState::Awake,
-            color: 0,
-            is_master: false,
-            is_guildmate: false,
-        },
-    );
+    let players =
+        [(CHARACTER_NAME, CharacterClass::Priest), (OTHER_PLAYER_NAME, CharacterClass::Warrior)]
+            .map(|(name, class)| WhoPlayer {
+                name: name.into(),
+                title: Text::default(),
+                class,
+                state: UserState::Awake,
+                color: 0,
+                is_master: false,
+                is_guildmate: false,
+            });
     WhoList { world_count: 2, country_count: 2, players: players.into() }
 }
 
-pub(super) fn merchants_greeting(revision: u32) -> DialogState {
+pub(super) fn merchant_dialog(revision: u32) -> DialogState {
     let rows = (0..)
         .zip(["A potion, please", "Just looking"])
         .map(|(index, text)| DialogChoice { index, text: text.into() });
-    let (name, sprite_type) = (Some("Merchant".into()), DialogSpriteType::Creature);
     DialogState {
         revision,
         kind: DialogKind::Merchant,
-        target_id: MERCHANT,
-        speaker: DialogSpeaker { name, sprite: 30, sprite_type, color: 0, show_graphic: true },
+        target_id: MERCHANT_ID,
+        speaker: DialogSpeaker {
+            name: Some("Merchant".into()),
+            sprite: 30,
+            sprite_type: DialogSpriteType::Creature,
+            color: 0,
+            show_graphic: true,
+        },
         content: Some("Potions, ten gold each.".into()),
         response_pending: false,
         navigation: DialogNavigation { previous: false, next: false, close: true },
@@ -198,11 +207,15 @@ pub(super) fn merchants_greeting(revision: u32) -> DialogState {
     }
 }
 
-pub(super) fn notice_board(revision: u32) -> BulletinState {
-    let (kind, source) = (BulletinSectionKind::Board, BulletinSource::Global);
+pub(super) fn bulletin_board(revision: u32) -> BulletinState {
     let view = BulletinView::Sections {
         heading: "Boards".into(),
-        sections: vec![BulletinSection { id: 1, kind, source, name: "Notices".into() }],
+        sections: vec![BulletinSection {
+            id: 1,
+            kind: BulletinSectionKind::Board,
+            source: BulletinSource::Global,
+            name: "Notices".into(),
+        }],
         selected_section_id: None,
         viewport: BulletinViewport { position: 0, maximum: 0 },
         truncated: false,

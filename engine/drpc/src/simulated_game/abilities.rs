@@ -1,63 +1,71 @@
-//! Skills, spells and the character's figures.
+//! Skills, spells and the character's status.
 
 use std::time::Duration;
 
-use super::belongings::{entry_in, slot_updates};
-use super::scenery::HEALING_SPELL;
-use super::walking::beside;
-use super::{Attempt, Village};
+use super::content::HEALING_SPELL;
+use super::inventory::{entry_in, slot_updates};
+use super::walking::adjacent;
+use super::{Result, SimulatedGame};
 use crate::model::*;
 
-const REST_MS: u32 = 1000;
+const COOLDOWN_MS: u32 = 1000;
 const MANA_PER_CAST: u32 = 30;
 const MANA_PER_SECOND: u32 = 5;
-pub(super) const HEALED: u32 = 25;
+pub(super) const HEAL_AMOUNT: u32 = 25;
 
-impl Village {
-    pub(super) fn use_skill(&mut self, slot: u8) -> Attempt {
+impl SimulatedGame {
+    pub(super) fn use_skill(&mut self, slot: u8) -> Result {
         let skill =
             entry_in(&self.character().skillbook, slot).ok_or(CommandFailure::InvalidSkill)?;
-        (!skill.cooldown.active).then_some(()).ok_or(CommandFailure::Rejected)?;
+        if skill.cooldown.active {
+            return Err(CommandFailure::Rejected);
+        }
         self.emit(StateUpdate::Ability { update: AbilityUpdate::SkillUsed { slot } });
         self.set_cooldown(
             slot,
-            CooldownStatus { active: true, cooldown_ms: Some(REST_MS), remaining_ms: None },
+            CooldownStatus { active: true, cooldown_ms: Some(COOLDOWN_MS), remaining_ms: None },
         );
-        self.resting.push((slot, self.now + Duration::from_millis(REST_MS.into())));
-        self.strike();
+        self.cooldowns.push((slot, self.now + Duration::from_millis(COOLDOWN_MS.into())));
+        self.attack();
         Ok(())
     }
 
-    pub(super) fn end_rests(&mut self) {
-        let rested: Vec<_> = self.resting.extract_if(.., |(_, until)| self.now >= *until).collect();
-        rested.into_iter().for_each(|(slot, _)| self.set_cooldown(slot, CooldownStatus::default()));
+    pub(super) fn end_cooldowns(&mut self) {
+        let ended: Vec<_> =
+            self.cooldowns.extract_if(.., |(_, until)| self.now >= *until).collect();
+        for (slot, _) in ended {
+            self.set_cooldown(slot, CooldownStatus::default());
+        }
     }
 
     fn set_cooldown(&mut self, slot: u8, cooldown: CooldownStatus) {
         let Some(skill) = entry_in(&self.character().skillbook, slot) else { return };
         let change = (slot, Some(skill.clone()), Some(Skill { cooldown, ..skill }));
-        slot_updates(CollectionChange::Changed, vec![change])
-            .for_each(|it| self.emit(StateUpdate::Skillbook(it)));
+        for update in slot_updates(CollectionChange::Changed, vec![change]) {
+            self.emit(StateUpdate::Skillbook(update));
+        }
     }
 
     /// Hits any creature that the character faces.
-    pub(super) fn strike(&mut self) {
-        let ahead = beside(self.position(), self.facing);
-        let is_hit = |it: &&WorldObject| {
-            it.position() == ahead && matches!(it, WorldObject::Creature { .. })
+    pub(super) fn attack(&mut self) {
+        let ahead = adjacent(self.position(), self.facing);
+        let is_hit = |object: &&WorldObject| {
+            object.position() == ahead && matches!(object, WorldObject::Creature { .. })
         };
         let victim = self.objects().find(is_hit).cloned();
         self.emit(StateUpdate::Audio { update: AudioUpdate::SoundPlayed { effect: 1 } });
-        victim.into_iter().for_each(|victim| self.hurt(victim));
+        if let Some(victim) = victim {
+            self.damage(victim);
+        }
     }
 
-    fn hurt(&mut self, entity: WorldObject) {
+    fn damage(&mut self, entity: WorldObject) {
         self.emit(StateUpdate::Entity {
             update: EntityUpdate::Damaged { entity, health_percent: 80 }.into(),
         });
     }
 
-    pub(super) fn cast(&mut self, slot: u8, arguments: &SpellArguments) -> Attempt {
+    pub(super) fn cast(&mut self, slot: u8, arguments: &SpellArguments) -> Result {
         let spell =
             entry_in(&self.character().spellbook, slot).ok_or(CommandFailure::InvalidSpell)?;
         let target = match (spell.target_type, arguments) {
@@ -78,12 +86,14 @@ impl Village {
             SpellCastArguments::Target { id: Some(target.id()), x, y }
         });
         self.emit(StateUpdate::Ability { update: AbilityUpdate::SpellCast { arguments, slot } });
-        self.heal(if spell.icon == HEALING_SPELL.into() { HEALED } else { 0 }, mana);
-        target.into_iter().for_each(|target| self.hurt(target));
+        self.heal(if spell.icon == HEALING_SPELL.into() { HEAL_AMOUNT } else { 0 }, mana);
+        if let Some(target) = target {
+            self.damage(target);
+        }
         Ok(())
     }
 
-    pub(super) fn recover(&mut self) {
+    pub(super) fn regenerate_mana(&mut self) {
         self.heal(0, self.character().vitals.mana + MANA_PER_SECOND);
     }
 
@@ -102,21 +112,20 @@ impl Village {
         }
     }
 
-    pub(super) fn add_stat(&mut self, stat: StatFlag) -> Attempt {
+    pub(super) fn add_stat(&mut self, stat: StatFlag) -> Result {
         let CharacterSnapshot { mut stats, progression, vitals, weight, max_weight, .. } =
             self.character().clone();
         stats.stat_points = stats.stat_points.checked_sub(1).ok_or(CommandFailure::InvalidState)?;
-        *match stat {
+        let attribute = match stat {
             StatFlag::Strength => &mut stats.strength,
             StatFlag::Dexterity => &mut stats.dexterity,
             StatFlag::Intelligence => &mut stats.intelligence,
             StatFlag::Wisdom => &mut stats.wisdom,
             StatFlag::Constitution => &mut stats.constitution,
-        } += 1;
-        let (
-            CharacterProgression { level, ability_level, .. },
-            CharacterVitals { max_health, max_mana, .. },
-        ) = (progression, vitals);
+        };
+        *attribute += 1;
+        let CharacterProgression { level, ability_level, .. } = progression;
+        let CharacterVitals { max_health, max_mana, .. } = vitals;
         let core = Some(CoreStatus {
             level,
             ability_level,

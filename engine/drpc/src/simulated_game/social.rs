@@ -1,8 +1,8 @@
-//! Chat, the merchant, the neighbour and the notice board.
+//! Chat, dialogs, groups, bulletin boards, and inspecting players and tiles.
 
-use super::scenery::{self, HERO, MERCHANT, POTION_SPRITE, SIDE};
-use super::walking::beside;
-use super::{Attempt, Village};
+use super::content::{self, CHARACTER_NAME, MAP_SIZE, MERCHANT_ID, POTION_SPRITE};
+use super::walking::adjacent;
+use super::{Result, SimulatedGame};
 use crate::Outcome;
 use crate::model::CommandFailure::{InvalidArguments, InvalidState, InvalidTarget};
 use crate::model::*;
@@ -10,7 +10,7 @@ use crate::model::*;
 const POTION_PRICE: u32 = 10;
 const EVERY_PART_CHANGED: u8 = 7;
 
-impl Village {
+impl SimulatedGame {
     pub(super) fn chant(&mut self, text: &str) {
         self.speak(MessageKind::Chant, None, text);
     }
@@ -30,28 +30,30 @@ impl Village {
     fn speak(&mut self, kind: MessageKind, recipient: Option<Text>, text: &str) {
         self.emit(StateUpdate::Message {
             kind,
-            sender: Some(HERO.into()),
+            sender: Some(CHARACTER_NAME.into()),
             recipient,
             text: text.into(),
         });
     }
 
-    pub(super) fn greet(&mut self, id: u32) -> Attempt {
-        (id == MERCHANT).then_some(()).ok_or(InvalidTarget)?;
+    pub(super) fn interact(&mut self, id: u32) -> Result {
+        if id != MERCHANT_ID {
+            return Err(InvalidTarget);
+        }
         self.last_id += 1;
-        let update =
-            DialogUpdate::Opened { state: scenery::merchants_greeting(self.last_id) }.into();
+        let update = DialogUpdate::Opened { state: content::merchant_dialog(self.last_id) }.into();
         self.emit(StateUpdate::Dialog { update });
         Ok(())
     }
 
-    pub(super) fn answer_dialog(&mut self, revision: u32, action: &DialogAction) -> Attempt {
+    pub(super) fn answer_dialog(&mut self, revision: u32, action: &DialogAction) -> Result {
         let open =
             self.state.dialog.clone().filter(|it| it.revision == revision).ok_or(InvalidState)?;
         let reason = match action {
             DialogAction::Select { index: 0, .. } => {
                 self.pay(POTION_PRICE)?;
-                self.gain_item(POTION_SPRITE).map(|_| DialogCloseReason::Server)?
+                self.gain_item(POTION_SPRITE)?;
+                DialogCloseReason::Server
             }
             DialogAction::Select { index: 1, .. } => DialogCloseReason::Server,
             DialogAction::Close => DialogCloseReason::Client,
@@ -63,7 +65,7 @@ impl Village {
         Ok(())
     }
 
-    pub(super) fn group(&mut self, command: &GroupCommand) -> Attempt {
+    pub(super) fn group(&mut self, command: &GroupCommand) -> Result {
         let mut state = self.state.group.clone().ok_or(InvalidState)?;
         let update = match command {
             GroupCommand::Invite { target } => {
@@ -79,11 +81,11 @@ impl Village {
         Ok(())
     }
 
-    pub(super) fn use_board(&mut self, revision: u32, action: &BulletinAction) -> Attempt {
+    pub(super) fn use_bulletin(&mut self, revision: u32, action: &BulletinAction) -> Result {
         let update = match (action, self.state.active_bulletin.clone()) {
             (BulletinAction::OpenServerList, _) => {
                 self.last_id += 1;
-                BulletinUpdate::Opened { state: scenery::notice_board(self.last_id) }
+                BulletinUpdate::Opened { state: content::bulletin_board(self.last_id) }
             }
             (BulletinAction::Close, Some(previous)) if previous.revision == revision => {
                 BulletinUpdate::Closed { previous }
@@ -94,10 +96,10 @@ impl Village {
         Ok(())
     }
 
-    pub(super) fn inspect(&mut self, id: u32) -> Attempt<Outcome> {
+    pub(super) fn inspect(&mut self, id: u32) -> Result<Outcome> {
         let player = self.object(id).ok().filter(WorldObject::is_player).ok_or(InvalidTarget)?;
-        let (profile, trigger) =
-            (Box::new(scenery::neighbours_profile()), InspectionTrigger::Manual);
+        let profile = Box::new(content::other_player_profile());
+        let trigger = InspectionTrigger::Manual;
         let outcome = Outcome::Player(player.clone(), profile.clone());
         self.emit(StateUpdate::Player { player, profile, changes: EVERY_PART_CHANGED, trigger });
         Ok(outcome)
@@ -105,14 +107,14 @@ impl Village {
 
     pub(super) fn look(&mut self, command_id: u32, target: &LookTarget) {
         let (target, tile) = match *target {
-            LookTarget::Ahead => (LookResultKind::Ahead, beside(self.position(), self.facing)),
+            LookTarget::Ahead => (LookResultKind::Ahead, adjacent(self.position(), self.facing)),
             LookTarget::Tile { x, y } => {
                 (LookResultKind::Tile, TilePosition { x: x.into(), y: y.into() })
             }
         };
         let seen = self.objects().find(|it| it.position() == tile);
         let text = seen.map_or("Grass", |it| it.name().unwrap_or("Something lies there")).into();
-        let [x, y] = [tile.x, tile.y].map(|it| it.try_into().unwrap_or(SIDE.into()));
+        let [x, y] = [tile.x, tile.y].map(|it| it.try_into().unwrap_or(MAP_SIZE.into()));
         self.emit(StateUpdate::Look { command_id, target, x, y, text });
     }
 }

@@ -1,4 +1,4 @@
-//! Extra UDP sockets, of which a search for a way through a router opens over a hundred.
+//! Extra UDP sockets for hole punching, which may open over a hundred at once.
 
 use std::io;
 use std::net::{IpAddr, SocketAddr};
@@ -9,16 +9,16 @@ use socket2::SockRef;
 
 use crate::udp;
 
-/// Enough for the one that comes to carry a link.
+/// Small, but enough for the one socket that ends up carrying a link.
 const RECEIVE_BUFFER_BYTES: usize = 64 << 10;
 
 /// It takes one descriptor where the main socket takes two: macOS allows a program only 256.
-pub(super) struct SpareSocket {
+pub(super) struct ExtraSocket {
     socket: tokio::net::UdpSocket,
     local: IpAddr,
 }
 
-impl SpareSocket {
+impl ExtraSocket {
     pub(super) fn bind(local: IpAddr) -> io::Result<Self> {
         let socket = udp::bound((local, 0).into(), RECEIVE_BUFFER_BYTES)?;
         Ok(Self { socket: tokio::net::UdpSocket::from_std(socket.into())?, local })
@@ -26,7 +26,7 @@ impl SpareSocket {
 }
 
 #[async_trait]
-impl DatagramSocket for SpareSocket {
+impl DatagramSocket for ExtraSocket {
     fn send_to(&self, datagram: &[u8], to: SocketAddr) -> io::Result<()> {
         udp::send(&SockRef::from(&self.socket), self.local, datagram, to)
     }

@@ -1,9 +1,9 @@
 //! Items, gold, and the order of slots.
 
-use super::abilities::HEALED;
-use super::scenery::{GOLD_SPRITE, item};
+use super::abilities::HEAL_AMOUNT;
+use super::content::{GOLD_SPRITE, item};
 use super::walking::is_on_map;
-use super::{Attempt, Village};
+use super::{Result, SimulatedGame};
 use crate::model::CommandFailure::{InvalidArguments, InvalidTarget, Rejected};
 use crate::model::rules::Keyed;
 use crate::model::*;
@@ -12,10 +12,10 @@ const INVENTORY_SLOTS: u8 = 59;
 const MAX_OBJECTS: usize = 100;
 
 pub(super) fn entry_in<T: Keyed + Clone>(entries: &Option<Vec<T>>, slot: u8) -> Option<T> {
-    entries.iter().flatten().find(|it| it.key() == slot.into()).cloned()
+    entries.iter().flatten().find(|entry| entry.key() == slot.into()).cloned()
 }
 
-/// One batch, from each slot with what it held and what it holds.
+/// Makes one batch of updates from `(slot, before, after)` entries.
 pub(super) fn slot_updates<T>(
     change: CollectionChange,
     slots: Vec<(u8, Option<T>, Option<T>)>,
@@ -32,104 +32,103 @@ pub(super) fn slot_updates<T>(
     })
 }
 
-fn swapped<T: Keyed + Clone>(
+/// The updates that exchange two slots. `moved` gives an entry its new slot number.
+fn swap_updates<T: Keyed + Clone>(
     entries: &Option<Vec<T>>,
     [from, to]: [u8; 2],
     moved: fn(T, u8) -> T,
     update: fn(Box<SlotUpdate<T>>) -> StateUpdate,
-) -> Attempt<Vec<StateUpdate>> {
-    entry_in(entries, from).filter(|_| from != to).ok_or(InvalidArguments)?;
+) -> Result<Vec<StateUpdate>> {
+    if from == to || entry_in(entries, from).is_none() {
+        return Err(InvalidArguments);
+    }
     let change = |(slot, other)| {
-        (slot, entry_in(entries, slot), entry_in(entries, other).map(|it| moved(it, slot)))
+        (slot, entry_in(entries, slot), entry_in(entries, other).map(|entry| moved(entry, slot)))
     };
     Ok(slot_updates(CollectionChange::Changed, [(from, to), (to, from)].map(change).into())
         .map(update)
         .collect())
 }
 
-impl Village {
-    pub(super) fn use_item(&mut self, slot: u8) -> Attempt {
+impl SimulatedGame {
+    pub(super) fn use_item(&mut self, slot: u8) -> Result {
         self.take_item(slot, 1)?;
-        self.act(ActionUpdate::ItemUsed { slot });
-        self.heal(HEALED, self.character().vitals.mana);
+        self.emit_action(ActionUpdate::ItemUsed { slot });
+        self.heal(HEAL_AMOUNT, self.character().vitals.mana);
         Ok(())
     }
 
-    pub(super) fn drop_item(
-        &mut self,
-        slot: u8,
-        quantity: u32,
-        target: &TransferTarget,
-    ) -> Attempt {
+    pub(super) fn drop_item(&mut self, slot: u8, quantity: u32, target: &TransferTarget) -> Result {
         let position = self.tile_for(target)?;
         let sprite = self.take_item(slot, quantity)?;
-        self.act(ActionUpdate::ItemDropped { slot, quantity, position });
-        self.lay_down(sprite, position);
+        self.emit_action(ActionUpdate::ItemDropped { slot, quantity, position });
+        self.put_on_ground(sprite, position);
         Ok(())
     }
 
-    pub(super) fn give_item(
-        &mut self,
-        slot: u8,
-        quantity: u32,
-        target: &TransferTarget,
-    ) -> Attempt {
+    pub(super) fn give_item(&mut self, slot: u8, quantity: u32, target: &TransferTarget) -> Result {
         let object_id = self.recipient(target)?;
-        self.take_item(slot, quantity)
-            .map(|_| self.act(ActionUpdate::ItemGiven { slot, quantity, object_id }))
+        self.take_item(slot, quantity)?;
+        self.emit_action(ActionUpdate::ItemGiven { slot, quantity, object_id });
+        Ok(())
     }
 
-    pub(super) fn drop_gold(&mut self, amount: u32, target: &TransferTarget) -> Attempt {
+    pub(super) fn drop_gold(&mut self, amount: u32, target: &TransferTarget) -> Result {
         let position = self.tile_for(target)?;
         self.pay(amount)?;
-        self.act(ActionUpdate::GoldDropped { amount, position });
-        self.lay_down(GOLD_SPRITE, position);
+        self.emit_action(ActionUpdate::GoldDropped { amount, position });
+        self.put_on_ground(GOLD_SPRITE, position);
         Ok(())
     }
 
-    pub(super) fn give_gold(&mut self, amount: u32, target: &TransferTarget) -> Attempt {
+    pub(super) fn give_gold(&mut self, amount: u32, target: &TransferTarget) -> Result {
         let object_id = self.recipient(target)?;
-        self.pay(amount).map(|()| self.act(ActionUpdate::GoldGiven { amount, object_id }))
+        self.pay(amount)?;
+        self.emit_action(ActionUpdate::GoldGiven { amount, object_id });
+        Ok(())
     }
 
-    pub(super) fn pick_up(&mut self, position: TilePosition) -> Attempt {
+    pub(super) fn pick_up(&mut self, position: TilePosition) -> Result {
         let top = self.objects().filter(|it| it.position() == position).last().cloned();
         let Some(object @ WorldObject::Item { sprite, .. }) = top else {
             return Err(InvalidTarget);
         };
         let destination_slot = self.gain_item(sprite)?;
-        self.act(ActionUpdate::ItemPickedUp { destination_slot, position });
+        self.emit_action(ActionUpdate::ItemPickedUp { destination_slot, position });
         self.emit(StateUpdate::Object { change: ObjectChange::Disappeared, object });
         Ok(())
     }
 
-    pub(super) fn swap(&mut self, swap: &SlotSwap) -> Attempt {
+    pub(super) fn swap(&mut self, swap: &SlotSwap) -> Result {
         let CharacterSnapshot { inventory, spellbook, skillbook, .. } = self.character();
         let updates = match *swap {
-            SlotSwap::Inventory { source, destination } => swapped(
+            SlotSwap::Inventory { source, destination } => swap_updates(
                 inventory,
                 [source, destination],
-                |it, slot| InventoryItem { slot, ..it },
+                |entry, slot| InventoryItem { slot, ..entry },
                 StateUpdate::Inventory,
             ),
-            SlotSwap::Spellbook { source, destination } => swapped(
+            SlotSwap::Spellbook { source, destination } => swap_updates(
                 spellbook,
                 [source, destination],
-                |it, slot| Spell { slot, ..it },
+                |entry, slot| Spell { slot, ..entry },
                 StateUpdate::Spellbook,
             ),
-            SlotSwap::Skillbook { .. } if !self.resting.is_empty() => Err(Rejected),
-            SlotSwap::Skillbook { source, destination } => swapped(
+            SlotSwap::Skillbook { .. } if !self.cooldowns.is_empty() => Err(Rejected),
+            SlotSwap::Skillbook { source, destination } => swap_updates(
                 skillbook,
                 [source, destination],
-                |it, slot| Skill { slot, ..it },
+                |entry, slot| Skill { slot, ..entry },
                 StateUpdate::Skillbook,
             ),
         };
-        updates.map(|updates| updates.into_iter().for_each(|update| self.emit(update)))
+        for update in updates? {
+            self.emit(update);
+        }
+        Ok(())
     }
 
-    pub(super) fn pay(&mut self, amount: u32) -> Attempt {
+    pub(super) fn pay(&mut self, amount: u32) -> Result {
         let gold = self
             .character()
             .gold
@@ -143,8 +142,8 @@ impl Village {
         Ok(())
     }
 
-    /// Adds one to its stack, or to the first free slot, and says which.
-    pub(super) fn gain_item(&mut self, sprite: u16) -> Attempt<u8> {
+    /// Adds one item to its stack, or to the first free slot. Returns the slot.
+    pub(super) fn gain_item(&mut self, sprite: u16) -> Result<u8> {
         let inventory = &self.character().inventory;
         let stack = inventory.iter().flatten().find(|it| it.sprite == sprite).cloned();
         let free = (1..=INVENTORY_SLOTS).find(|&slot| entry_in(inventory, slot).is_none());
@@ -154,13 +153,13 @@ impl Village {
         Ok(slot)
     }
 
-    /// Returns the item's sprite.
-    fn take_item(&mut self, slot: u8, quantity: u32) -> Attempt<u16> {
+    /// Removes `quantity` items from a slot, and returns their sprite.
+    fn take_item(&mut self, slot: u8, quantity: u32) -> Result<u16> {
         let held = entry_in(&self.character().inventory, slot)
             .filter(|_| quantity > 0)
             .ok_or(InvalidArguments)?;
-        let (left, sprite) =
-            (held.quantity.checked_sub(quantity).ok_or(InvalidArguments)?, held.sprite);
+        let left = held.quantity.checked_sub(quantity).ok_or(InvalidArguments)?;
+        let sprite = held.sprite;
         let after = (left > 0).then(|| item(slot, sprite, left));
         self.change_item(CollectionChange::Removed, (slot, Some(held), after));
         Ok(sprite)
@@ -171,21 +170,22 @@ impl Village {
         change: CollectionChange,
         slot: (u8, Option<InventoryItem>, Option<InventoryItem>),
     ) {
-        slot_updates(change, vec![slot])
-            .for_each(|update| self.emit(StateUpdate::Inventory(update)));
+        for update in slot_updates(change, vec![slot]) {
+            self.emit(StateUpdate::Inventory(update));
+        }
     }
 
-    fn lay_down(&mut self, sprite: u16, position @ TilePosition { x, y }: TilePosition) {
+    fn put_on_ground(&mut self, sprite: u16, position @ TilePosition { x, y }: TilePosition) {
         self.last_id += 1;
-        let below = self
-            .objects()
-            .filter(|it| it.position() == position && matches!(it, WorldObject::Item { .. }));
-        let z_index = below.count().try_into().expect("the village has few objects");
+        let below = self.objects().filter(|object| {
+            object.position() == position && matches!(object, WorldObject::Item { .. })
+        });
+        let z_index = below.count().try_into().expect("there are few objects");
         let object = WorldObject::Item { id: self.last_id, x, y, sprite, dye_color: 0, z_index };
         self.emit(StateUpdate::Object { change: ObjectChange::Appeared, object });
     }
 
-    fn tile_for(&self, target: &TransferTarget) -> Attempt<TilePosition> {
+    fn tile_for(&self, target: &TransferTarget) -> Result<TilePosition> {
         match *target {
             _ if self.objects().count() >= MAX_OBJECTS => Err(Rejected),
             TransferTarget::Tile { position } if is_on_map(position) => Ok(position),
@@ -193,7 +193,7 @@ impl Village {
         }
     }
 
-    fn recipient(&self, target: &TransferTarget) -> Attempt<u32> {
+    fn recipient(&self, target: &TransferTarget) -> Result<u32> {
         let TransferTarget::Object { id } = *target else { return Err(InvalidTarget) };
         self.object(id).map(|_| id)
     }

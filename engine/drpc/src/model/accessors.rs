@@ -1,16 +1,16 @@
-//! Ways to read the model that are the same across variants.
+//! Methods that read the same thing from every variant of a union.
 
 use super::*;
 use crate::codec::{CodecError, Encoder, Union, Wire};
 
 impl WorldObject {
-    /// What the game knows it by.
+    /// The game's id for the object.
     pub fn id(&self) -> u32 {
         let (Self::Player { id, .. } | Self::Creature { id, .. } | Self::Item { id, .. }) = *self;
         id
     }
 
-    /// Where it is.
+    /// The tile that it is on.
     pub fn position(&self) -> TilePosition {
         let (Self::Player { x, y, .. } | Self::Creature { x, y, .. } | Self::Item { x, y, .. }) =
             *self;
@@ -31,7 +31,7 @@ impl WorldObject {
 }
 
 impl CommandResult {
-    /// Where the command stands, unless the endpoint holds no such command.
+    /// The command's status, unless the endpoint holds no such command.
     pub fn status(&self) -> Option<&CommandStatus> {
         match self {
             Self::Status { status }
@@ -45,29 +45,29 @@ impl CommandResult {
 }
 
 impl CommandKind {
-    /// Checks it against its limits, and against what `version` has.
+    /// Checks that the command is within its limits, and exists in `version`.
     pub fn check(&self, version: Version) -> Result<(), CodecError> {
         self.write(&mut Encoder { bytes: Vec::new(), version })
     }
 }
 
-/// A slot update's place in its batch.
+/// A slot update's position in its batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct BatchPlace {
-    /// Tells the three collections apart.
+pub(crate) struct BatchPosition {
+    /// The update's tag, which tells the inventory, spellbook and skillbook apart.
     pub(crate) collection: u8,
     pub(crate) index: u8,
     pub(crate) count: u8,
 }
 
 impl StateUpdate {
-    pub(crate) fn batch_place(&self) -> Option<BatchPlace> {
+    pub(crate) fn batch_position(&self) -> Option<BatchPosition> {
         let (index, count) = match self {
-            Self::Inventory(it) => (it.batch_index, it.batch_count),
-            Self::Spellbook(it) => (it.batch_index, it.batch_count),
-            Self::Skillbook(it) => (it.batch_index, it.batch_count),
+            Self::Inventory(update) => (update.batch_index, update.batch_count),
+            Self::Spellbook(update) => (update.batch_index, update.batch_count),
+            Self::Skillbook(update) => (update.batch_index, update.batch_count),
             _ => return None,
         };
-        Some(BatchPlace { collection: self.tag(), index, count })
+        Some(BatchPosition { collection: self.tag(), index, count })
     }
 }

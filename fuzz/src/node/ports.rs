@@ -1,4 +1,4 @@
-//! The world around the node, in memory: a network and a store.
+//! In-memory implementations of the node's network and storage ports.
 
 use std::future::pending;
 use std::io;
@@ -17,21 +17,21 @@ pub(super) type Addressed<T> = (SocketAddr, T);
 pub(super) struct Network {
     pub(super) datagrams_in: mpsc::UnboundedSender<Addressed<Vec<u8>>>,
     pub(super) datagrams_out: mpsc::UnboundedReceiver<Addressed<Vec<u8>>>,
-    pub(super) calls_in: mpsc::UnboundedSender<Addressed<DuplexStream>>,
-    pub(super) calls_out: mpsc::UnboundedReceiver<Addressed<DuplexStream>>,
+    pub(super) connections_in: mpsc::UnboundedSender<Addressed<DuplexStream>>,
+    pub(super) connections_out: mpsc::UnboundedReceiver<Addressed<DuplexStream>>,
 }
 
 impl Network {
     pub(super) fn new() -> (Self, impl DatagramSocket, impl Dialer, impl Listener) {
         let (datagrams_in, arriving) = mpsc::unbounded_channel();
         let (leaving, datagrams_out) = mpsc::unbounded_channel();
-        let (calls_in, callers) = mpsc::unbounded_channel();
-        let (dialled, calls_out) = mpsc::unbounded_channel();
+        let (connections_in, accepted) = mpsc::unbounded_channel();
+        let (dialled, connections_out) = mpsc::unbounded_channel();
         (
-            Self { datagrams_in, datagrams_out, calls_in, calls_out },
+            Self { datagrams_in, datagrams_out, connections_in, connections_out },
             Socket { arriving: arriving.into(), leaving },
             Outgoing(dialled),
-            Incoming(callers.into()),
+            Incoming(accepted.into()),
         )
     }
 }
@@ -93,7 +93,7 @@ impl Listener for Incoming {
     }
 }
 
-/// Keeps nothing, but sees that what it is given makes sense.
+/// Stores nothing, but checks that every saved seat belongs to a paired peer.
 pub(super) struct Store;
 
 #[async_trait]

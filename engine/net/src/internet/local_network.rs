@@ -1,4 +1,4 @@
-//! This computer's addresses, and the way to its router.
+//! This computer's addresses, extra sockets and port mapping, as the engine asks for them.
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
@@ -9,57 +9,62 @@ use async_trait::async_trait;
 use padlink_core::DatagramSocket;
 use padlink_link::internet::Surroundings;
 
-use super::router::Router;
-use super::spare::SpareSocket;
-use crate::resolve::beyond_loopback;
+use super::extra_socket::ExtraSocket;
+use super::port_mapping::PortMapper;
+use crate::resolve::loopback_only_error;
 
-// Addresses kept for documentation, which only a default route leads to.
-const FAR_IPV4: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 1);
-const FAR_IPV6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0xffff, 0, 0, 0, 0, 1);
+// Addresses reserved for documentation, which only a default route leads to.
+const REMOTE_IPV4: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 1);
+const REMOTE_IPV6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0xffff, 0, 0, 0, 0, 1);
 
-pub(super) struct Machine {
+pub(super) struct HostNetwork {
     bound: IpAddr,
     port: u16,
-    router: Option<Router>,
+    router: Option<PortMapper>,
 }
 
-impl Machine {
+impl HostNetwork {
     pub(super) fn new(bound: IpAddr, port: u16, port_mapping: bool) -> Self {
-        Self { bound, port, router: port_mapping.then(Router::default) }
+        Self { bound, port, router: port_mapping.then(PortMapper::default) }
     }
 }
 
 #[async_trait]
-impl Surroundings for Machine {
+impl Surroundings for HostNetwork {
     fn addresses(&self) -> Vec<SocketAddr> {
         if !self.bound.is_unspecified() {
             return vec![(self.bound, self.port).into()];
         }
-        let ipv4 = source_toward(Ipv4Addr::UNSPECIFIED.into(), FAR_IPV4.into());
+        let ipv4 = source_toward(Ipv4Addr::UNSPECIFIED.into(), REMOTE_IPV4.into());
         // Of an interface's many IPv6 addresses, answers come only from the one that routing picks.
-        let ipv6 = self.bound.is_ipv6().then(|| source_toward(self.bound, FAR_IPV6.into()));
+        let ipv6 = self.bound.is_ipv6().then(|| source_toward(self.bound, REMOTE_IPV6.into()));
         let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
-        let others = interfaces.iter().filter(|it| it.is_oper_up()).map(|it| it.ip());
+        let others = interfaces
+            .iter()
+            .filter(|interface| interface.is_oper_up())
+            .map(|interface| interface.ip());
         let others = others.filter(|&other| other.is_ipv4() && Some(other) != ipv4);
         let all = ipv4.into_iter().chain(ipv6.flatten()).chain(others);
-        all.filter(reaches_beyond_its_link).map(|address| (address, self.port).into()).collect()
+        all.filter(is_routable).map(|address| (address, self.port).into()).collect()
     }
 
     fn open_socket(&self) -> io::Result<Arc<dyn DatagramSocket>> {
-        Ok(Arc::new(SpareSocket::bind(self.bound)?))
+        Ok(Arc::new(ExtraSocket::bind(self.bound)?))
     }
 
     async fn map_port(&self, lease: Duration) -> io::Result<SocketAddr> {
         let router =
             self.router.as_ref().ok_or_else(|| io::Error::other("asking is turned off"))?;
         match self.addresses().first() {
-            Some(local) if local.ip().is_loopback() => Err(beyond_loopback()),
+            Some(local) if local.ip().is_loopback() => Err(loopback_only_error()),
             Some(SocketAddr::V4(local)) => router.forward(*local, lease).await,
             _ => Err(io::Error::other("this computer has no IPv4 address")),
         }
     }
 }
 
+/// The source address that the system would use to reach `far`.
+///
 /// Connecting a UDP socket consults the routing table and sends nothing.
 fn source_toward(any: IpAddr, far: IpAddr) -> Option<IpAddr> {
     let socket = UdpSocket::bind((any, 0)).ok()?;
@@ -67,10 +72,10 @@ fn source_toward(any: IpAddr, far: IpAddr) -> Option<IpAddr> {
     Some(socket.local_addr().ok()?.ip())
 }
 
-fn reaches_beyond_its_link(address: &IpAddr) -> bool {
+fn is_routable(address: &IpAddr) -> bool {
     match address {
-        IpAddr::V4(it) => !(it.is_loopback() || it.is_link_local() || it.is_unspecified()),
+        IpAddr::V4(ip) => !(ip.is_loopback() || ip.is_link_local() || ip.is_unspecified()),
         // Global unicast is 2000::/3.
-        IpAddr::V6(it) => it.segments()[0] >> 13 == 1,
+        IpAddr::V6(ip) => ip.segments()[0] >> 13 == 1,
     }
 }
