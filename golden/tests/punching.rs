@@ -8,7 +8,7 @@ use padlink_golden::{array, bytes, get, rows, rows_of};
 use padlink_link::Secret;
 use padlink_link::internet::{Code, Nat};
 use padlink_link::testing::{
-    Arq, Frame, NatBytes, Nonce, Prefix, Probe, Role, Segment, classify_nat, first_round,
+    Arq, Frame, NatBytes, Nonce, Prefix, Probe, Segment, Side, classify_nat, first_round,
     predicted_ports, stun,
 };
 use serde_json::{Value, json};
@@ -80,8 +80,9 @@ fn stun_requests_and_answers() {
         assert_eq!(stun::request(array(&row["transaction"])), bytes(&row["hex"]));
     }
     for row in rows_of("stun", "response") {
-        let answer =
-            stun::answer(&bytes(&row["hex"])).filter(|(id, _)| *id == array(&row["transaction"]));
+        let answer = stun::answer(&bytes(&row["hex"]))
+            .ok()
+            .filter(|(id, _)| *id == array(&row["transaction"]));
         assert_eq!(answer.map(|(_, address)| address), get(&row["value"]), "{}", row["name"]);
     }
 }
@@ -93,7 +94,7 @@ fn nonces() {
         let [ours, theirs] = ["own_prefix", "peer_prefix"].map(|key| Prefix(array(&row[key])));
         let nonce = Nonce::for_code(ours, theirs);
         assert_eq!((nonce.0, nonce.channel()), (array(&row["nonce"]), get(&row["channel"])));
-        assert_eq!(Role::by_rank(ours, theirs) == Role::Initiator, row["initiator"]);
+        assert_eq!(Side::by_rank(ours, theirs) == Side::Initiator, row["initiator"]);
     }
     let paired = rows_of("punch", "paired_nonce");
     let upgrades = rows_of("punch", "upgrade_nonce");

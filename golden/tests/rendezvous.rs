@@ -7,7 +7,8 @@ use padlink_core::Entropy;
 use padlink_golden::{array, bytes, get, rows_of};
 use padlink_link::internet::{Code, DEFAULT_RELAYS};
 use padlink_link::testing::{
-    Call, Frame, Listener, Mailbox, PathOffer, Prefix, Presence, Role, rendezvous_secret,
+    CallRecord, Frame, Mailbox, PathOffer, Prefix, PresenceRecord, RelayListener, Side,
+    rendezvous_secret,
 };
 use padlink_link::{Fingerprint, Identity, PublicKey, Secret};
 use serde_json::{Value, json};
@@ -31,7 +32,7 @@ fn code(row: &Value) -> Code {
     get::<String>(&row["code"]).parse().expect("the row's code is valid")
 }
 
-fn assert_listener(listener: &Listener, row: &Value) {
+fn assert_listener(listener: &RelayListener, row: &Value) {
     assert_eq!(listener.key.seed(), secret(&row["relay_seed"]));
     assert_eq!(listener.key.public_key(), get(&row["relay_public"]));
     assert_eq!(json!(listener.relays(&DEFAULT_RELAYS).next()), row["relay_host"]);
@@ -49,14 +50,14 @@ fn keys_from_a_code_an_identity_and_a_session() {
         let (mailbox, signer) = Mailbox::for_calls(&code(&row));
         assert_eq!(signer.seed(), secret(&row["dht_seed"]));
         assert_eq!(
-            (mailbox.slot.key, mailbox.slot.salt),
+            (mailbox.address.key, mailbox.address.salt),
             (get(&row["dht_public"]), array(&row["salt"]))
         );
-        assert_listener(&Listener::for_code(&code(&row)), &row);
-        assert_eq!(Listener::code_channel(&code(&row)), row["relay_channel"]);
+        assert_listener(&RelayListener::for_code(&code(&row)), &row);
+        assert_eq!(RelayListener::code_channel(&code(&row)), row["relay_channel"]);
     }
     for row in rows_of(FILE, "identity_relay") {
-        assert_listener(&Listener::for_identity(get(&row["identity_public"])), &row);
+        assert_listener(&RelayListener::for_identity(get(&row["identity_public"])), &row);
     }
     for row in rows_of(FILE, "capability") {
         let pair: [Fingerprint; 2] =
@@ -64,7 +65,7 @@ fn keys_from_a_code_an_identity_and_a_session() {
         let derived = rendezvous_secret(&secret(&row["session_key"]), pair);
         assert_eq!(derived, secret(&row["capability"]));
         assert_eq!(u8::from(pair[0] > pair[1]), row["own_direction"]);
-        assert_eq!(Listener::pair_channel(&derived), row["relay_channel"]);
+        assert_eq!(RelayListener::pair_channel(&derived), row["relay_channel"]);
     }
 }
 
@@ -74,7 +75,7 @@ fn call_records() {
         let (mailbox, signer) = Mailbox::for_calls(&code(&row));
         let call = mailbox
             .open(get(&row["seq"]), &bytes(&row["hex"]))
-            .and_then(|it| Call::decode(&it).ok());
+            .and_then(|it| CallRecord::decode(&it).ok());
         let value = call.clone().map(|call| {
             let (key, host) = call.relay.unzip();
             json!({
@@ -88,7 +89,7 @@ fn call_records() {
         }
     }
     for row in rows_of(FILE, "call_fresh") {
-        let call = Call {
+        let call = CallRecord {
             issued_unix_s: get(&row["issued_unix"]),
             caller: Prefix([0; 8]),
             endpoints: Vec::new(),
@@ -107,7 +108,7 @@ fn presence_records() {
             row["direction"] == 1,
         );
         let record = mailbox.open(get(&row["seq"]), &bytes(&row["hex"]));
-        let presence = record.and_then(|record| Presence::decode(&record).ok());
+        let presence = record.and_then(|record| PresenceRecord::decode(&record).ok());
         let value = presence.as_ref().map(|it| {
             let candidates = it.candidates.iter().map(|it| json!({ "kind": it.kind, "endpoint": it.endpoint }));
             json!({
@@ -136,8 +137,8 @@ fn hellos_roles_and_offers() {
         }
     }
     for row in rows_of(FILE, "relay_role") {
-        let role = Role::by_rank::<PublicKey>(get(&row["caller_key"]), get(&row["listener_key"]));
-        assert_eq!(role == Role::Initiator, row["caller_is_initiator"]);
+        let role = Side::by_rank::<PublicKey>(get(&row["caller_key"]), get(&row["listener_key"]));
+        assert_eq!(role == Side::Initiator, row["caller_is_initiator"]);
     }
     for row in rows_of(FILE, "path_offer") {
         let offer = PathOffer::decode(&bytes(&row["hex"]));

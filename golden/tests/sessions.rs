@@ -9,21 +9,21 @@ use futures_util::FutureExt;
 use padlink_core::{ControlChannel, Entropy};
 use padlink_golden::{bytes, rows};
 use padlink_link::testing::{
-    Authenticated, Commitment, Contribution, Framed, Kind, Message, Opened, ReplayWindow, Role,
-    Session, initiate, respond,
+    Authenticated, Commitment, Contribution, Framed, Message, MessageKind, Opened, ReplayWindow,
+    Session, Side, initiate, respond,
 };
 use padlink_link::{Identity, Secret};
 use serde_json::{Value, json};
 
 const KEEPALIVE: Message =
-    Message { kind: Kind::KEEPALIVE, slot: 0, timestamp_us: 0, payload: &[] };
+    Message { kind: MessageKind::KEEPALIVE, slot: 0, timestamp_us: 0, payload: &[] };
 
 fn secret(digits: &Value) -> Secret {
     Secret::from_slice(&bytes(digits)).unwrap()
 }
 
-fn role(name: &Value) -> Role {
-    if name == "initiator" { Role::Initiator } else { Role::Responder }
+fn role(name: &Value) -> Side {
+    if name == "initiator" { Side::Initiator } else { Side::Responder }
 }
 
 fn seal(session: &mut Session, message: &Message) -> Vec<u8> {
@@ -48,7 +48,7 @@ struct Run {
     linked: bool,
 }
 
-fn run(role: Role, side: &Value, list_payload: &[u8], input: Vec<u8>) -> Run {
+fn run(role: Side, side: &Value, list_payload: &[u8], input: Vec<u8>) -> Run {
     let identity = Identity::from_seed(&secret(&side["identity_seed"]));
     let random = [bytes(&side["ephemeral_secret"]), bytes(&side["nonce"])].concat();
     let capabilities = bytes(&side["capabilities"]);
@@ -59,8 +59,8 @@ fn run(role: Role, side: &Value, list_payload: &[u8], input: Vec<u8>) -> Run {
     let connection = async {
         let channel = &mut Framed::new(tokio::io::join(Cursor::new(input), &mut written));
         let peer = authenticated.insert(match role {
-            Role::Initiator => initiate(channel, &identity, ours, || ()).await?,
-            Role::Responder => {
+            Side::Initiator => initiate(channel, &identity, ours, || ()).await?,
+            Side::Responder => {
                 let commitment = Commitment::decode(&channel.receive().await?)?;
                 respond(channel, &identity, ours, commitment, || ()).await?
             }
@@ -137,10 +137,10 @@ fn every_sealed_row() {
     for row in rows {
         let key = secret(&row["key"]);
         let sender = role(&row["sender"]);
-        let receiver = if sender == Role::Initiator { Role::Responder } else { Role::Initiator };
+        let receiver = if sender == Side::Initiator { Side::Responder } else { Side::Initiator };
         let datagram = bytes(&row["hex"]);
         let mut plaintext = Vec::new();
-        let opened = Session::new(&key, receiver).open(&datagram, &mut plaintext);
+        let opened = Session::new(&key, receiver).open(&datagram, &mut plaintext).ok();
         let value = opened.map_or(Value::Null, |Opened { sequence, message }| {
             let Message { kind, slot, timestamp_us, payload } = message;
             json!({"type": kind.0, "slot": slot, "sequence": sequence,

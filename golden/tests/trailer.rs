@@ -1,14 +1,14 @@
 //! Every row of the trailer that follows an input frame between padlinks.
 
 use padlink_golden::{bytes, rows};
-use padlink_link::testing::{Flip, Trailer};
+use padlink_link::testing::{Trailer, Transition};
 use padlink_link::wire::input::InputState;
 use serde_json::{Value, json};
 
 fn describe(frame: &[u8], trailer: &Trailer) -> Value {
     let transition = |(age_us, flip)| match flip {
-        Flip::Button(button) => json!({"age_us": age_us, "button": button}),
-        Flip::Hat(hat, was) => json!({"age_us": age_us, "hat": hat, "was": was}),
+        Transition::Button(button) => json!({"age_us": age_us, "button": button}),
+        Transition::Hat(hat, was) => json!({"age_us": age_us, "hat": hat, "was": was}),
     };
     let turn = trailer.turn.map(|it| {
         json!({"sensor_us": it.sensor_us, "interval_us": it.interval_us, "angles_urad": it.angles_urad})

@@ -1,7 +1,7 @@
 //! Whether an evdev node is a controller, judged from sysfs so that a keyboard is never opened.
 //!
-//! udev's own verdict will not do. It calls pedals accelerometers, and the power keys of many a
-//! keyboard a joystick.
+//! udev's classification is not reliable enough. It calls pedals accelerometers, and the power keys
+//! of many keyboards joysticks.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -43,9 +43,9 @@ pub(crate) struct Capabilities {
     pub(crate) properties: BTreeSet<u16>,
 }
 
-/// What a node is by itself.
+/// What an evdev node is, judged by its capabilities.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Nature {
+pub(crate) enum NodeKind {
     Controller,
     /// It can type, whatever else it can do.
     Keyboard,
@@ -74,24 +74,24 @@ impl Capabilities {
         }
     }
 
-    /// Whether it is a controller, before udev or the user has had a say.
+    /// Whether it is a controller, ignoring udev's rules and the user's choice.
     pub(crate) fn is_controller(&self) -> bool {
-        self.nature(false) == Nature::Controller
+        self.node_kind(false) == NodeKind::Controller
     }
 
-    /// `is_udev_joystick` settles only what is left open, so that a user's own rule can have a say.
-    pub(crate) fn nature(&self, is_udev_joystick: bool) -> Nature {
+    /// `is_udev_joystick` decides only the unclear cases, so that a user's own udev rule counts.
+    pub(crate) fn node_kind(&self, is_udev_joystick: bool) -> NodeKind {
         let is_controller_button =
             |key: &u16| is_among(&CONTROLLER_BUTTONS, *key) && !SYSTEM_BUTTONS.contains(key);
         let has_controller_buttons = self.keys.iter().any(is_controller_button);
         if self.keys.iter().any(|&key| is_among(&TYPING_KEYS, key)) {
-            Nature::Keyboard
+            NodeKind::Keyboard
         } else if self.points_or_senses(has_controller_buttons) {
-            Nature::Pointer
+            NodeKind::Pointer
         } else if has_controller_buttons || self.is_bare_controller(is_udev_joystick) {
-            Nature::Controller
+            NodeKind::Controller
         } else {
-            Nature::Other
+            NodeKind::Other
         }
     }
 
@@ -109,7 +109,7 @@ impl Capabilities {
         self.has_stick() && self.has_first_button() && !has_mouse_buttons
     }
 
-    /// That of a joystick, or of a gamepad.
+    /// Whether it has the first button code of a joystick, or of a gamepad.
     pub(crate) fn has_first_button(&self) -> bool {
         self.has_key(Key::BTN_TRIGGER) || self.has_key(Key::BTN_SOUTH)
     }
@@ -130,7 +130,8 @@ impl Capabilities {
     fn points_or_senses(&self, has_controller_buttons: bool) -> bool {
         let moves = [Rel::REL_X, Rel::REL_Y].iter().all(|it| self.relative_axes.contains(&it.0));
         let has_pen_or_touch = self.keys.range(DIGITISER_BUTTONS).count() > 0;
-        // With enough buttons, a mouse's run on into a joystick's, and a gamepad's into a pen's.
+        // With enough buttons, a mouse's codes overflow into the joystick range, and a gamepad's
+        // into the pen range.
         let runs_on = self.keys.contains(&(Key::BTN_TRIGGER.0 - 1));
         // Some throttles and gamepads have a little mouse in the same node.
         let is_controller_too = has_controller_buttons && self.has_stick() && !runs_on;
@@ -167,7 +168,8 @@ mod tests {
     use super::*;
 
     fn usb(keys: impl IntoIterator<Item = u16>, axes: &[u16]) -> Capabilities {
-        let (keys, axes) = (keys.into_iter().collect(), axes.iter().copied().collect());
+        let keys = keys.into_iter().collect();
+        let axes = axes.iter().copied().collect();
         Capabilities { bus: BusType::BUS_USB.0, keys, axes, ..Capabilities::default() }
     }
 
@@ -188,14 +190,14 @@ mod tests {
             usb(0x130..0x144, &[0, 1]),
         ];
         for node in controllers {
-            assert_eq!(node.nature(false), Nature::Controller, "{node:?}");
+            assert_eq!(node.node_kind(false), NodeKind::Controller, "{node:?}");
         }
     }
 
     #[test]
     fn one_letter_or_digit_makes_a_keyboard_of_anything() {
         for key in [2, 30, 50, 82] {
-            assert_eq!(usb([key, 0x120, 0x130], &[0, 1]).nature(true), Nature::Keyboard);
+            assert_eq!(usb([key, 0x120, 0x130], &[0, 1]).node_kind(true), NodeKind::Keyboard);
         }
     }
 
@@ -204,7 +206,7 @@ mod tests {
         let system_control = usb([116, 142, 143, 0x13a, 0x13b], &[0, 1, 2, 0x10, 0x11]);
         let consumer_control = usb([113, 114, 115, 0x100], &[0x20]);
         for node in [system_control, consumer_control, usb([], &[0x28]), usb([], &[0x10, 0x11])] {
-            assert_eq!(node.nature(true), Nature::Other, "{node:?}");
+            assert_eq!(node.node_kind(true), NodeKind::Other, "{node:?}");
         }
     }
 
@@ -219,14 +221,18 @@ mod tests {
             Capabilities { name: b"Wii Remote Motion Plus".into(), ..bare.clone() },
         ];
         for node in pointers {
-            assert_eq!(node.nature(true), Nature::Pointer, "{node:?}");
+            assert_eq!(node.node_kind(true), NodeKind::Pointer, "{node:?}");
         }
-        assert_eq!(Capabilities { bus: BusType::BUS_HOST.0, ..bare }.nature(false), Nature::Other);
+        assert_eq!(
+            Capabilities { bus: BusType::BUS_HOST.0, ..bare }.node_kind(false),
+            NodeKind::Other
+        );
     }
 
     #[test]
     fn a_user_s_udev_rule_makes_a_controller_of_a_box_of_unnamed_buttons() {
-        let natures = [false, true].map(|is_joystick| usb(0x100..0x108, &[]).nature(is_joystick));
-        assert_eq!(natures, [Nature::Other, Nature::Controller]);
+        let natures =
+            [false, true].map(|is_joystick| usb(0x100..0x108, &[]).node_kind(is_joystick));
+        assert_eq!(natures, [NodeKind::Other, NodeKind::Controller]);
     }
 }

@@ -1,3 +1,5 @@
+//! This crate's error, whose messages tell the user what to do.
+
 use std::io;
 
 /// Why devices cannot be read or made. Each message is complete: it gives the cause and any fix.

@@ -1,4 +1,4 @@
-//! Device ids. A consumer hangs player slots and saved mappings on them, so they must last.
+//! Device ids. A consumer keys player slots and saved mappings by them, so they must be stable.
 
 use std::collections::BTreeMap;
 
@@ -53,7 +53,9 @@ mod tests {
 
     fn model(serial: &str) -> DeviceInfo {
         let mut info = DeviceInfo::default();
-        (info.vendor_id, info.product_id, info.serial) = (0x045e, 0x028e, serial.into());
+        info.vendor_id = 0x045e;
+        info.product_id = 0x028e;
+        info.serial = serial.into();
         info
     }
 

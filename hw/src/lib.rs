@@ -1,13 +1,15 @@
 //! padlink's device ports on a real machine, for a [`Node`](padlink_link::Node).
 //!
-//! - To share real pads, give the node to [`Gamepads::start`]. On Linux, `Desk` does the same for
-//!   keyboards and mice. On macOS, do it inside `system::with_run_loop`.
+//! - To share real pads, give the node to [`Gamepads::start`]. On macOS, do it inside
+//!   `system::with_run_loop`. On Linux, `KeyboardsAndMice` shares keyboards and mice.
 //! - To show remote pads to games, give [`VirtualDevices`] or a [`DsuServer`] to
-//!   [`Ports::with_pads`](padlink_link::Ports::with_pads). On Linux, `VirtualDesk` makes keyboards
-//!   and mice.
+//!   [`Ports::with_pads`](padlink_link::Ports::with_pads). On Linux, `VirtualKeyboardsAndMice`
+//!   makes keyboards and mice.
 //! - [`checks`] finds missing drivers and permissions, and [`audio`] plays and records sound.
 //!
-//! This crate only translates. When an effect ends or a pad goes away is for the node to decide.
+//! This crate only translates. The node decides when an effect ends or a pad goes away. The
+//! engine's `render` module decides what a device plays, `grab` when a keyboard is grabbed, and
+//! `reports` what each byte of a report means.
 
 #![allow(unsafe_code, reason = "SDL and the systems' own calls are C interfaces")]
 
@@ -16,36 +18,34 @@ pub mod audio;
 mod capabilities;
 pub mod checks;
 mod dsu;
+#[cfg(any(target_os = "linux", windows))]
+mod emulation;
 mod error;
 mod gamepads;
 mod identity;
 #[cfg(target_os = "linux")]
 mod linux;
-mod look;
 mod mapping;
-#[cfg(any(target_os = "linux", windows))]
-mod notices;
+mod pad_type;
 #[cfg(target_os = "linux")]
 mod permissions;
-#[cfg(any(target_os = "linux", windows, test))]
-mod scale;
 mod sdl;
 #[cfg(target_os = "linux")]
 mod snapshot;
 #[cfg(any(target_os = "linux", windows))]
 mod spares;
-#[cfg(any(target_os = "linux", windows))]
-mod stand_in;
 #[cfg(target_os = "linux")]
 mod sysfs;
 #[cfg(any(windows, target_os = "macos"))]
 pub mod system;
 #[cfg(not(any(target_os = "linux", windows)))]
 mod unsupported;
-#[cfg(target_os = "linux")]
 mod wakeup;
+#[cfg(any(target_os = "linux", windows))]
+mod warnings;
 #[cfg(any(windows, test))]
 mod windows;
+mod worker;
 
 pub use dsu::DsuServer;
 pub use error::Error;
@@ -53,8 +53,10 @@ pub use gamepads::{
     Claims, Class, ClassChoice, DeviceFilter, Exclusivity, GamepadOptions, Gamepads,
 };
 #[cfg(target_os = "linux")]
-pub use linux::{Desk, ESCAPE_CHORDS, VirtualDesk, VirtualDevices};
-pub use look::Look;
+pub use linux::{KeyboardsAndMice, VirtualDevices, VirtualKeyboardsAndMice};
+pub use pad_type::VirtualPadType;
+#[cfg(target_os = "linux")]
+pub use padlink_link::grab::ESCAPE_CHORDS;
 #[cfg(target_os = "linux")]
 pub use snapshot::{AxisSnapshot, InputNode, Snapshot};
 #[cfg(not(any(target_os = "linux", windows)))]
@@ -62,5 +64,11 @@ pub use unsupported::VirtualDevices;
 #[cfg(windows)]
 pub use windows::VirtualDevices;
 
-/// One g, the unit in which drivers and emulators give acceleration.
-const GRAVITY_M_S2: f32 = 9.806_65;
+/// Another name for [`KeyboardsAndMice`].
+#[cfg(target_os = "linux")]
+pub use KeyboardsAndMice as Desk;
+/// Another name for [`VirtualKeyboardsAndMice`].
+#[cfg(target_os = "linux")]
+pub use VirtualKeyboardsAndMice as VirtualDesk;
+/// Another name for [`VirtualPadType`].
+pub use VirtualPadType as Look;

@@ -90,8 +90,10 @@ impl InputNode {
 
     /// Opens it only if it has axes or is a controller, and reads no event.
     pub fn snapshot(&self) -> io::Result<Snapshot> {
-        let (entry, node) = (Entry::of(&self.path), self.capabilities.clone());
-        let (mut axes, mut held) = (BTreeMap::new(), BTreeSet::new());
+        let entry = Entry::of(&self.path);
+        let node = self.capabilities.clone();
+        let mut axes = BTreeMap::new();
+        let mut held = BTreeSet::new();
         if self.is_controller() || !node.axes.is_empty() {
             let device = RawDevice::open(&self.path)?;
             let ranges = device.get_abs_state()?;

@@ -52,7 +52,7 @@ impl Spares {
         let mut buttons = self.buttons.clone();
         let paddles = buttons.extract_if(.., |index| PADDLES.contains(index)).count();
         let has_share = buttons.extract_if(.., |index| *index == button::MISC1).count() > 0;
-        // A touchpad's click goes without saying.
+        // A touchpad's click is counted with its touchpad.
         buttons.retain(|&index| index != button::TOUCHPAD || self.touchpads == 0);
         let kinds = [
             counted(paddles, "paddle", "paddles"),
@@ -86,8 +86,10 @@ mod tests {
 
     fn deck() -> DeviceInfo {
         let mut deck = DeviceInfo::default();
-        (deck.supported_buttons, deck.touchpad_fingers) = (Some((0..18).collect()), vec![1, 1]);
-        (deck.supported_axes, deck.gyro) = (Some((0..7).collect()), true);
+        deck.supported_buttons = Some((0..18).collect());
+        deck.touchpad_fingers = vec![1, 1];
+        deck.supported_axes = Some((0..7).collect());
+        deck.gyro = true;
         deck
     }
 
@@ -113,7 +115,9 @@ mod tests {
     #[test]
     fn a_list_that_is_left_out_because_it_is_full_still_gives_spares() {
         let mut pad = DeviceInfo::default();
-        (pad.buttons, pad.raw_axes, pad.extra_axes) = (22, 8, true);
+        pad.buttons = 22;
+        pad.raw_axes = 8;
+        pad.extra_axes = true;
         pad.sdl_guid = "03".repeat(16);
         let spares = Spares::of(&pad);
         assert_eq!((spares.buttons, spares.axes), (Vec::from_iter(11..22), vec![6, 7]));
@@ -122,10 +126,11 @@ mod tests {
     #[test]
     fn a_plain_pad_has_none_and_nor_has_one_of_which_nothing_is_said() {
         let mut pad = DeviceInfo::default();
-        (pad.buttons, pad.axes) = (22, 6);
+        pad.buttons = 22;
+        pad.axes = 6;
         assert_eq!(Spares::of(&pad), Spares::default());
-        (pad.supported_buttons, pad.supported_axes) =
-            (Some((0..11).collect()), Some([0, 5].into()));
+        pad.supported_buttons = Some((0..11).collect());
+        pad.supported_axes = Some([0, 5].into());
         assert_eq!(Spares::of(&pad), Spares::default());
     }
 }

@@ -101,7 +101,7 @@ impl Hardware {
         self.evdev_nodes().find(|path| Entry::of(path).is_motion_sensor())
     }
 
-    /// xpad hangs its lamps on the USB device, above the interface.
+    /// xpad attaches its LEDs to the USB device, above the interface.
     pub(crate) fn leds(&self) -> impl Iterator<Item = PathBuf> + use<> {
         children(&self.0.join("leds")).chain(children(&self.0.join("../leds")))
     }

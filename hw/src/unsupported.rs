@@ -6,14 +6,14 @@ use padlink_link::ports::{PadFeedback, Player, VirtualPads};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 
-use crate::{Error, Look};
+use crate::{Error, VirtualPadType};
 
 /// Virtual gamepads. No value of this type can be made here.
 pub enum VirtualDevices {}
 
 impl VirtualDevices {
     /// Always fails with [`Error::Unsupported`].
-    pub fn open(_look: Look) -> Result<Self, Error> {
+    pub fn open(_look: VirtualPadType) -> Result<Self, Error> {
         Err(Error::Unsupported)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 
-use padlink_link::testing::Kind;
+use padlink_link::testing::MessageKind;
 use padlink_link::wire::beacon;
 
 /// One UDP datagram.
@@ -18,7 +18,7 @@ pub struct Datagram {
 
 /// The unencrypted start of a sealed datagram.
 pub(crate) struct Header {
-    pub(crate) kind: Kind,
+    pub(crate) kind: MessageKind,
     pub(crate) sequence: u32,
 }
 
@@ -40,6 +40,6 @@ impl Header {
         if matches!(first, 0 | 1 | 0xc0..=0xc5) {
             return None;
         }
-        Some(Self { kind: Kind(first >> 4), sequence: u32::from_le_bytes(sequence) })
+        Some(Self { kind: MessageKind(first >> 4), sequence: u32::from_le_bytes(sequence) })
     }
 }

@@ -37,7 +37,7 @@ pub use checkers::Violation;
 pub use conditions::{Conditions, Impairment};
 pub use coverage::Coverage;
 pub use datagram::Datagram;
-pub use host::{Setup, User, gamepad};
+pub use host::{PadOutputs, Setup, User, gamepad};
 pub use matrix::Matrix;
 pub use nat_table::{CallResult, NatTable};
 pub use padforge::Generation;

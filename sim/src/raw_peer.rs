@@ -4,7 +4,9 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use padlink_core::{ControlChannel, DatagramSocket, Dialer};
-use padlink_link::testing::{Capabilities, Contribution, Framed, Kind, Message, Session, initiate};
+use padlink_link::testing::{
+    Capabilities, Contribution, Framed, Message, MessageKind, Session, initiate,
+};
 use padlink_link::wire::device_list::{DeviceList, ListBudget};
 
 use crate::network::Sockets;
@@ -40,7 +42,7 @@ pub struct SentMessage {
     /// When it was sent.
     pub at: Duration,
     /// What the payload is.
-    pub kind: Kind,
+    pub kind: MessageKind,
     /// The device that it concerns, or 0.
     pub slot: u8,
     /// The contents.
@@ -105,12 +107,12 @@ impl RawPeer {
             _control,
             read,
         };
-        peer.send(Kind::KEEPALIVE, 0, &[]);
+        peer.send(MessageKind::KEEPALIVE, 0, &[]);
         peer
     }
 
     /// Sends any payload under the link's key, with no timestamp.
-    pub fn send(&mut self, kind: Kind, slot: u8, payload: &[u8]) {
+    pub fn send(&mut self, kind: MessageKind, slot: u8, payload: &[u8]) {
         let sealed = self.seal(&Message { kind, slot, timestamp_us: 0, payload });
         self.send_sealed(&sealed);
     }

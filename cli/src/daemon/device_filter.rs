@@ -9,7 +9,6 @@ use padlink_link::wire::device_list::device_type::{KEYBOARD, MOUSE};
 use padlink_link::wire::input::InputState;
 use parking_lot::Mutex;
 
-use super::Notifications;
 use crate::control::selector;
 use crate::output::{Console, describe_device, printable};
 
@@ -18,18 +17,12 @@ pub(super) struct DeviceFilter {
     hub: Arc<dyn DeviceHub>,
     selectors: Vec<String>,
     console: Console,
-    notifications: Arc<Notifications>,
     names: Mutex<BTreeMap<DeviceKey, String>>,
 }
 
 impl DeviceFilter {
-    pub(super) fn new(
-        hub: Arc<dyn DeviceHub>,
-        selectors: Vec<String>,
-        console: Console,
-        notifications: Arc<Notifications>,
-    ) -> Self {
-        Self { hub, selectors, console, notifications, names: Mutex::default() }
+    pub(super) fn new(hub: Arc<dyn DeviceHub>, selectors: Vec<String>, console: Console) -> Self {
+        Self { hub, selectors, console, names: Mutex::default() }
     }
 
     /// Whether `--device` selects `device`, as judged by `matches`. If not, the user is told.
@@ -78,7 +71,6 @@ impl DeviceHub for DeviceFilter {
             ));
         }
         self.names.lock().insert(key, name);
-        self.notifications.consumers_changed.notify_one();
         Ok(key)
     }
 
@@ -88,7 +80,6 @@ impl DeviceHub for DeviceFilter {
 
     fn unplug(&self, device: DeviceKey) {
         self.hub.unplug(device);
-        self.notifications.consumers_changed.notify_one();
         if let Some(name) = self.names.lock().remove(&device) {
             self.console.say(&format!("No longer sharing {name}."));
         }

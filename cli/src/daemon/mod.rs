@@ -14,7 +14,6 @@ mod peer_argument;
 mod role;
 mod signals;
 mod sinks;
-pub(crate) mod sony;
 mod sound;
 mod sources;
 mod stdin_handler;
@@ -141,8 +140,8 @@ async fn serve(
     // A device's input passes through these hubs on its way to the node.
     let activity = keep_awake::Activity::default();
     let hub = Arc::new(activity.wrap(state.tap.wrap(node.clone())));
-    let chosen = args.sound.speaker.clone();
-    let hub = Arc::new(WithSpeakers { hub, chosen, console: console.clone() });
+    let speaker = args.sound.speaker.clone();
+    let hub = Arc::new(WithSpeakers { hub, speaker, console: console.clone() });
     let sources = match role {
         Role::Consumer => None,
         _ => Some(Sources::start(&args.sources, &settings, hub, console, &notifications)?),
@@ -181,7 +180,7 @@ async fn serve(
             () = console.stdout_closed() => {}
             () = supervisor::wait_for_failure(&node, &notifications, mode) => status = ExitCode::FAILURE,
             () = control.serve(node.clone(), state.clone(), claims, name.clone(), port) => {}
-            () = supervisor::follow_use(&node, &notifications, follow_use) => {}
+            () = supervisor::follow_use(&notifications, follow_use) => {}
             () = supervisor::explain_idle_links(&node, &notifications, console), if role == Role::Consumer => {}
             () = stdin_handler::run(&node, console, &state) => {}
         }

@@ -1,9 +1,10 @@
-//! How the observer and the device threads wake the supervisor. None of it blocks the sender.
+//! How the observer wakes the supervisor. None of it blocks the observer.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use tokio::sync::Notify;
+use tokio::sync::{Notify, watch};
 
 #[derive(Default)]
 pub(super) struct Notifications {
@@ -13,8 +14,8 @@ pub(super) struct Notifications {
     pub(super) ever_linked: OnceLock<()>,
     /// A peer has linked.
     pub(super) linked: Notify,
-    /// A consumer or one of our devices has come or gone.
-    pub(super) consumers_changed: Notify,
+    /// The ids of our devices that a linked consumer gets.
+    pub(super) devices_in_use: watch::Sender<BTreeSet<String>>,
     /// The node must exit with a failure. The reason has been printed.
     pub(super) fatal: Notify,
     /// PEER has refused to pair.

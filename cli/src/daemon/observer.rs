@@ -1,7 +1,6 @@
 //! The node's observer: prints each event, updates the [`RunState`] and wakes the supervisor.
 //!
-//! It runs on the input path, under the node's lock. So it must not block, do slow work or call the
-//! node.
+//! It runs on the input path, so it must not block or do slow work.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -178,9 +177,13 @@ impl Observer for NodeObserver {
             }
             Event::Serving { .. } => {
                 self.notifications.first_served.set(Instant::now()).ok();
-                self.notifications.consumers_changed.notify_one();
             }
-            Event::Unlinked { .. } => self.notifications.consumers_changed.notify_one(),
+            Event::ConsumersChanged { device, consumers } => {
+                self.notifications.devices_in_use.send_if_modified(|ids| match consumers {
+                    [] => ids.remove(&device.id),
+                    _ => ids.insert(device.id.clone()),
+                });
+            }
             Event::Code(code) => self.announce_code(code),
             Event::Nearby(nearby) => self.list_nearby(nearby),
             Event::Problem(Problem::DialFailed { name, paired: false, retrying, error }) => {

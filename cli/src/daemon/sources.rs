@@ -65,12 +65,7 @@ impl Sources {
         let selectors =
             if args.selects_devices() { &args.device } else { &settings.devices }.clone();
         let classes = ClassRules::new(&settings.classes, &args.class, &selectors);
-        let filter = Arc::new(DeviceFilter::new(
-            hub,
-            selectors.clone(),
-            console.clone(),
-            notifications.clone(),
-        ));
+        let filter = Arc::new(DeviceFilter::new(hub, selectors.clone(), console.clone()));
         let use_hardware = args.feed.is_empty();
         let mut options = classes.clone().into_options(console);
         options.exclusive = args.exclusive;

@@ -12,9 +12,9 @@ use crate::output::{Console, SCRIPT_DIAL_TIMEOUT, explain_no_pads};
 
 /// Before it exits, the node checks this often whether a pairing in progress has ended.
 const ADMISSION_POLL: Duration = Duration::from_millis(100);
-/// Input and changes of permission raise no event, so use is polled. The interval is far shorter
-/// than any system's sleep timeout.
-const USE_POLL: Duration = Duration::from_secs(10);
+/// Our own pads' input raises no event, so idleness is checked this often. That is far shorter than
+/// any system's sleep timeout.
+const IDLE_POLL: Duration = Duration::from_secs(10);
 /// A peer that has only just started may link before it has opened its pads.
 const PAD_GRACE_PERIOD: Duration = Duration::from_secs(1);
 
@@ -30,15 +30,14 @@ pub(super) enum RunMode {
     Service,
 }
 
-/// Keeps telling `follower` whether a linked consumer gets any of our devices. Never completes.
-pub(super) async fn follow_use(
-    node: &Node,
-    notifications: &Notifications,
-    mut follower: impl FnMut(bool),
-) {
+/// Tells `follower` whether a linked consumer gets any of our devices: at each change, and again
+/// every [`IDLE_POLL`]. Never completes.
+pub(super) async fn follow_use(notifications: &Notifications, mut follower: impl FnMut(bool)) {
+    let mut devices_in_use = notifications.devices_in_use.subscribe();
     loop {
-        follower(node.status().shared.iter().any(|device| !device.consumers.is_empty()));
-        timeout(USE_POLL, notifications.consumers_changed.notified()).await.ok();
+        let is_in_use = !devices_in_use.borrow_and_update().is_empty();
+        follower(is_in_use);
+        timeout(IDLE_POLL, devices_in_use.changed()).await.ok();
     }
 }
 

@@ -47,6 +47,20 @@ fn the_log_has_details_only_when_asked_and_never_mixes_with_events() {
 }
 
 #[test]
+fn the_verbose_log_says_why_a_datagram_was_ignored() {
+    let dir = TestDir::new();
+    let node = Node::start(&dir.path("office"), &["use", "--print", "-v"]);
+    let socket = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+
+    socket.send_to(b"junk", node.address()).unwrap();
+
+    let source = socket.local_addr().unwrap();
+    node.message(&format!(
+        "ignored something from {source}: it is too short to be a sealed message"
+    ));
+}
+
+#[test]
 fn no_command_fails_on_a_closed_pipe() {
     let dir = TestDir::new();
     let _node = dir.owner();

@@ -6,17 +6,18 @@
 //!
 //! # Running a node
 //!
-//! 1. Make an [`Identity`] once, and keep its seed.
-//! 2. Gather the [`Ports`], among them a [`TrustStore`] for the [`Pairings`] and an [`Observer`]
-//!    for each [`Event`]. A consumer adds its [`ports::VirtualPads`].
-//! 3. Call [`Node::new`], and keep polling [`Node::run`].
-//! 4. Call [`Node::open_pairing`] at one end and [`Node::connect`] at the other. Each gets an
+//! 1. Make a [`Node`] and its stream of [`Events`] with a [`NodeBuilder`]. A consumer adds its
+//!    [`ports::VirtualPads`]. To be known again after a restart, keep its [`Identity`], and give it
+//!    a [`TrustStore`] for its [`Pairings`].
+//! 2. Keep polling [`Node::run`].
+//! 3. Call [`Node::open_pairing`] at one end and [`Node::connect`] at the other. Each gets an
 //!    [`Event::Confirm`] with six digits, and passes its user's reply to [`Node::answer`].
-//! 5. The owner plugs pads in and reports their states through [`ports::DeviceHub`], which the
+//! 4. The owner plugs pads in and reports their states through [`ports::DeviceHub`], which the
 //!    node implements.
 //!
-//! The `link` example of `padlink-net` links two nodes. To leave the local network, see
-//! [`internet`].
+//! The front page of `padlink-net` does all this for two nodes. To get each event at once, on the
+//! thread that caused it, give an [`Observer`] to [`Ports::new`] and use [`Node::new`]. To leave the
+//! local network, see [`internet`].
 //!
 //! # Reading and writing payloads
 //!
@@ -25,7 +26,8 @@
 //! ```
 //! use padlink_link::wire::input::{InputState, button};
 //!
-//! let (mut state, mut frame) = (InputState::default(), Vec::new());
+//! let mut state = InputState::default();
+//! let mut frame = Vec::new();
 //! state.buttons.set(button::SOUTH, true);
 //! state.encode(&mut frame);
 //! assert_eq!(InputState::decode(&frame), Ok(state));
@@ -37,41 +39,65 @@
 //! in a state or an effect are `SmallVec`s of smallvec 1, so that input never allocates. All that
 //! the `testing` feature adds is unstable, and may change in any release.
 
+mod actions;
 mod assignments;
+mod capabilities;
+mod connect;
+mod consumer;
 pub mod controller;
 mod devices;
 mod discovery;
 mod effects;
 mod event;
+pub mod grab;
 mod handshake;
 pub mod internet;
 mod limits;
+mod links;
 pub mod models;
 mod node;
+mod outbox;
+mod owner;
 mod pacing;
+mod peers;
+mod player;
 pub mod ports;
 #[cfg(test)]
 mod properties;
 mod recovery;
+mod refusal;
+pub mod render;
+pub mod reports;
+mod request_error;
+mod route;
 mod session;
+mod side;
+mod signalling;
+#[cfg(test)]
+mod test_support;
 mod traversal;
 mod trust;
 pub mod wire;
 
-pub use devices::Placement;
+pub use consumer::Feedback;
 pub use discovery::{Destination, DestinationError, Nearby};
 pub use effects::{Demand, Playing};
-pub use event::{ConnectError, Event, Observer, Path, Problem, Prompt, UnlinkReason};
+pub use event::{
+    ConnectError, Event, Events, Observer, OwnedEvent, OwnedProblem, Problem, Prompt, UnlinkReason,
+};
 pub use handshake::{HandshakeError, Sas};
 pub use limits::{DEFAULT_PORT, PAIRING_WINDOW};
+pub use links::Quality;
 pub use node::{
-    Alarm, Config, Feedback, LinkStatus, Node, PeerStatus, Ports, RemoteDevice, RequestError,
-    SharedDevice, Status,
+    Alarm, Config, LinkStatus, Node, NodeBuilder, PeerStatus, Ports, RemoteDevice, SharedDevice,
+    Status,
 };
-pub use session::Quality;
+pub use player::Placement;
+pub use request_error::RequestError;
+pub use route::Path;
 pub use trust::{
-    BlobError, Fingerprint, FingerprintError, Identity, IdentityBlob, Pairings, Peer, PublicKey,
-    Seat, Secret, Sharing, TrustStore,
+    BlobError, Fingerprint, FingerprintError, Identity, IdentityBlob, MemoryStore, Pairings, Peer,
+    PublicKey, Seat, Secret, Sharing, TrustStore,
 };
 
 /// The layers under [`Node`], for golden frames, simulated peers and fuzzers.
@@ -81,16 +107,22 @@ pub use trust::{
 pub mod testing {
     /// The bytes that describe controllers, after a device list.
     pub mod descriptions {
-        pub use crate::controller::codec::{append, apply, split};
+        pub use crate::wire::description::codec::{append, apply, split};
     }
+    pub use crate::capabilities::{Capabilities, Incarnation};
     pub use crate::handshake::{
-        Authenticated, Capabilities, Commitment, Contribution, Framed, Incarnation, Role, initiate,
-        rendezvous_secret, respond,
+        Authenticated, Commitment, Contribution, Framed, initiate, rendezvous_secret, respond,
     };
-    pub use crate::recovery::{Flip, Trailer, Turn};
-    pub use crate::session::{Farewell, Kind, Message, Opened, Private, ReplayWindow, Session};
-    pub use crate::traversal::{
-        Arq, Call, Candidate, Frame, Listener, Mailbox, NatBytes, Nonce, Offer, PathOffer, Prefix,
-        Presence, Probe, Segment, classify_nat, first_round, new_code, predicted_ports, stun,
+    pub use crate::internet::mailbox::Mailbox;
+    pub use crate::recovery::{Trailer, Transition, Turn};
+    pub use crate::refusal::Refusal;
+    pub use crate::session::{
+        Extension, GoodbyeReason, Message, MessageKind, Opened, ReplayWindow, Session,
     };
+    pub use crate::side::Side;
+    pub use crate::signalling::{
+        CallRecord, Candidate, CandidateOffer, Frame, NatBytes, Nonce, PathOffer, Prefix,
+        PresenceRecord, Probe, RelayListener, Segment, classify_nat, new_code, stun,
+    };
+    pub use crate::traversal::{Arq, first_round, predicted_ports};
 }

@@ -13,6 +13,20 @@ const fn seconds(count: u64) -> Duration {
 /// The TCP and UDP port that PadForge and padlink use unless told otherwise.
 pub const DEFAULT_PORT: u16 = 27500;
 
+// Events and the log.
+
+/// Events that may wait for an observer that is busy on another thread. Beyond this, the thread
+/// that causes one waits too.
+pub(crate) const MAX_WAITING_EVENTS: usize = 1024;
+/// Unread events in a stream, beyond which input, effects and sound are dropped.
+pub(crate) const MAX_UNREAD_PLAY_EVENTS: usize = 4096;
+/// Unread events in a stream, beyond which any event is dropped.
+pub(crate) const MAX_UNREAD_EVENTS: usize = 2 * MAX_UNREAD_PLAY_EVENTS;
+/// Refusals that are logged in a burst.
+pub(crate) const REFUSAL_LOG_BURST: u32 = 32;
+/// How often one more is logged.
+pub(crate) const REFUSAL_LOG_REFILL: Duration = millis(100);
+
 // Connecting.
 
 /// The longest control message.
@@ -21,10 +35,10 @@ pub(crate) const MAX_FRAME_BYTES: usize = 65_536;
 pub(crate) const RESOLVE_TIMEOUT: Duration = seconds(3);
 /// For a TCP connection. Short, since a fresh attempt beats the kernel's own back-off.
 pub(crate) const CONNECT_TIMEOUT: Duration = seconds(2);
-/// Places tried in one dial.
-pub(crate) const MAX_CANDIDATES: usize = 8;
+/// Hosts tried in one dial.
+pub(crate) const MAX_DIAL_ADDRESSES: usize = 8;
 /// The head start that each of a peer's addresses has on the next.
-pub(crate) const CANDIDATE_STAGGER: Duration = millis(250);
+pub(crate) const DIAL_STAGGER: Duration = millis(250);
 /// For the four handshake messages, which involve no person.
 pub(crate) const HANDSHAKE_TIMEOUT: Duration = seconds(5);
 /// For our user's answer.
@@ -38,9 +52,9 @@ pub(crate) const APPROVAL_TIMEOUT: Duration = seconds(180);
 /// A peer that takes this long to send its list is showing its user a code.
 pub(crate) const APPROVAL_NOTICE: Duration = seconds(1);
 /// Inbound connections that have not yet proved an identity. Each holds at most one frame.
-pub(crate) const MAX_UNPROVEN: usize = 128;
-/// As [`MAX_UNPROVEN`], from one IP address.
-pub(crate) const MAX_UNPROVEN_PER_SOURCE: usize = 32;
+pub(crate) const MAX_PENDING_HANDSHAKES: usize = 128;
+/// As [`MAX_PENDING_HANDSHAKES`], from one IP address.
+pub(crate) const MAX_PENDING_HANDSHAKES_PER_SOURCE: usize = 32;
 /// The pause after the listener fails, as it does when descriptors run out.
 pub(crate) const ACCEPT_PAUSE: Duration = millis(100);
 
@@ -59,7 +73,7 @@ pub(crate) const ABANDON_REFILL: Duration = seconds(1);
 pub(crate) const ABANDON_REPORT: u32 = 5;
 /// The least time between two reports that a stranger was turned away.
 pub(crate) const STRANGER_REPORT_GAP: Duration = seconds(10);
-/// The least time between two saves that nobody is waiting for.
+/// The least time between two automatic saves.
 pub(crate) const SAVE_GAP: Duration = seconds(1);
 /// A peer's own name is cut to this many characters.
 pub(crate) const MAX_NAME_CHARS: usize = 64;
@@ -78,9 +92,9 @@ pub(crate) const MAX_NEARBY: usize = 256;
 pub(crate) const MAX_NEARBY_ADDRESSES: usize = 4;
 /// A name is not looked up in DNS until beacons have had this long to answer.
 pub(crate) const BEACON_HEAD_START: Duration = millis(300);
-/// A name is not reported missing until a PadForge of that name must have been heard.
-pub(crate) const NAME_PATIENCE: Duration = millis(2500);
-/// Dials that beacons may bring forward in a burst.
+/// A name is not reported missing before this, by when its computer must have sent a beacon.
+pub(crate) const NAME_TIMEOUT: Duration = millis(2500);
+/// Schedule that beacons may bring forward in a burst.
 pub(crate) const HINT_BURST: u32 = 16;
 /// How often a beacon may bring one more forward.
 pub(crate) const HINT_REFILL: Duration = millis(500);
@@ -93,7 +107,7 @@ pub(crate) const REDIAL_FIRST: Duration = millis(250);
 pub(crate) const REDIAL_BURST: u32 = 4;
 /// The longest wait between the starts of two dials while a peer may be back any moment.
 pub(crate) const REDIAL_EAGER: Duration = seconds(2);
-/// How long that eagerness lasts.
+/// How long a peer counts as one that may be back any moment.
 pub(crate) const REDIAL_EAGER_FOR: Duration = seconds(600);
 /// The longest wait afterwards, and for a peer that turns us away.
 pub(crate) const REDIAL_SLOW: Duration = seconds(30);
@@ -105,9 +119,9 @@ pub(crate) const HIGHER_DIALS_AFTER: Duration = seconds(1);
 /// Between keepalives on a healthy link.
 pub(crate) const KEEPALIVE: Duration = seconds(3);
 /// The first gap between keepalives on a new link. It doubles until the peer is heard.
-pub(crate) const PROBE_FIRST: Duration = millis(5);
+pub(crate) const KEEPALIVE_FIRST: Duration = millis(5);
 /// Between keepalives while the peer is silent, so that it learns a new address of ours quickly.
-pub(crate) const PROBE_GAP: Duration = millis(500);
+pub(crate) const KEEPALIVE_FAST: Duration = millis(500);
 /// Longer than the gap between any two messages on a healthy link.
 pub(crate) const LINK_QUIET: Duration = millis(3500);
 /// A link ends after this long with nothing authentic received.
@@ -121,22 +135,22 @@ pub(crate) const SUPERSEDED_LINGER: Duration = seconds(1);
 pub(crate) const MAX_LINGERING: usize = 8;
 /// A rekey starts with this many sequence numbers left: minutes, at any real rate.
 pub(crate) const REKEY_SEQUENCES_LEFT: u32 = 1 << 24;
-/// If our dial has not replaced a worn link by then, a padlink peer is asked to dial as well.
+/// If our dial has not replaced a link that needs new keys by then, a padlink peer is asked to dial as well.
 pub(crate) const REKEY_HEAD_START: Duration = millis(500);
 /// If nothing has replaced it by then, we end it, which makes any peer dial.
-pub(crate) const REKEY_PATIENCE: Duration = seconds(3);
+pub(crate) const REKEY_TIMEOUT: Duration = seconds(3);
 /// Decryptions tried in a burst on datagrams that no link expected.
-pub(crate) const TRIAL_BURST: u32 = 256;
+pub(crate) const TRIAL_DECRYPTION_BURST: u32 = 256;
 /// How often one more such decryption is allowed.
-pub(crate) const TRIAL_REFILL: Duration = millis(1);
+pub(crate) const TRIAL_DECRYPTION_REFILL: Duration = millis(1);
 /// A link expects a sequence at most this far past its highest, from any address.
 pub(crate) const EXPECTED_AHEAD: u32 = 4096;
 /// Copies of a goodbye, and of the stops before it, sent over UDP.
-pub(crate) const FAREWELL_COPIES: usize = 3;
+pub(crate) const GOODBYE_COPIES: usize = 3;
 /// Between copies of the last stops.
-pub(crate) const FAREWELL_GAP: Duration = millis(15);
+pub(crate) const GOODBYE_GAP: Duration = millis(15);
 /// For the last save, at exit.
-pub(crate) const FAREWELL_TIMEOUT: Duration = seconds(3);
+pub(crate) const SHUTDOWN_TIMEOUT: Duration = seconds(3);
 
 // Codes, STUN and the router.
 
@@ -150,9 +164,9 @@ pub(crate) const STUN_TRIES: u32 = 3;
 pub(crate) const STUN_GAP: Duration = millis(500);
 /// Between queries that keep our public port open, and notice when it changes.
 pub(crate) const STUN_KEEPALIVE: Duration = seconds(15);
-/// How long the last port of a counting router is taken to be its last.
+/// How long we rely on having seen the last port that a sequential router gave out.
 pub(crate) const LATEST_PORT_LIFE: Duration = seconds(1);
-/// Between looks at this computer's own addresses.
+/// Between checks of this computer's own addresses.
 pub(crate) const ADDRESS_POLL: Duration = seconds(1);
 /// How long the router is asked to forward a port. It is asked again halfway through.
 pub(crate) const MAPPING_LEASE: Duration = seconds(1200);
@@ -175,7 +189,7 @@ pub(crate) const REJOIN_SLOW: Duration = seconds(8);
 pub(crate) const HELLO_FIRST: Duration = millis(350);
 /// The longest such gap.
 pub(crate) const HELLO_SLOW: Duration = seconds(3);
-/// Callers taken from relays, or on an unasked ping, in a burst. Paired peers have as many again.
+/// Callers taken from relays, or after unsolicited pings, in a burst. Paired peers have as many again.
 pub(crate) const CALLER_BURST: u32 = 32;
 /// How often one more is taken.
 pub(crate) const CALLER_REFILL: Duration = millis(100);
@@ -186,14 +200,14 @@ pub(crate) const LAN_HEAD_START: Duration = millis(300);
 /// After this long without an answer, the user hears that the code may be mistyped.
 pub(crate) const CODE_NOTICE: Duration = seconds(6);
 /// One call to a code: time for a PadForge to find the record, and to punch.
-pub(crate) const CODE_CALL: Duration = seconds(25);
+pub(crate) const CODE_CALL_TIMEOUT: Duration = seconds(25);
 /// One search for a paired peer, which spans PadForge's own cycle.
-pub(crate) const PEER_SEARCH: Duration = seconds(60);
+pub(crate) const PEER_CALL_TIMEOUT: Duration = seconds(60);
 /// For one read or write of the DHT.
 pub(crate) const DHT_TIMEOUT: Duration = seconds(20);
-/// Between looks for a call record, and the first gap between looks for a peer's presence.
+/// Between reads of a call record, and the first gap between reads of a peer's presence.
 pub(crate) const DHT_POLL: Duration = seconds(2);
-/// The longest gap between looks for a peer's presence, and between tries to publish ours.
+/// The longest gap between reads of a peer's presence, and between tries to publish ours.
 pub(crate) const DHT_POLL_SLOW: Duration = seconds(16);
 /// A call record older than this is ignored.
 pub(crate) const CALL_LIFE_S: i64 = 180;
@@ -224,7 +238,7 @@ pub(crate) const PREDICTED_RADIUS: u16 = 2;
 pub(crate) const PING_BURST: u32 = 32;
 /// How often one more is allowed: 500 a second, or 27 kB/s with their headers.
 pub(crate) const PING_REFILL: Duration = millis(2);
-/// Between batches of pings that the budget held back.
+/// Between batches of pings that the rate limit held back.
 pub(crate) const PING_TICK: Duration = millis(10);
 /// Between pings to an advertised endpoint.
 pub(crate) const PING_GAP: Duration = millis(200);
@@ -234,13 +248,13 @@ pub(crate) const PING_EAGER_FOR: Duration = seconds(3);
 pub(crate) const PING_SLOW_GAP: Duration = seconds(1);
 /// Guessing starts only if the advertised endpoints have not answered by then.
 pub(crate) const GUESS_AFTER: Duration = millis(300);
-/// A punch toward the writer of a call record.
-pub(crate) const CALL_PUNCH: Duration = seconds(15);
-/// Pings of 25 bytes from one address before an unasked one is answered. They pay for the pong
-/// and the [`CHALLENGES`] of 9 bytes.
-pub(crate) const KNOCKS: u8 = 3;
-/// Addresses whose unasked pings are being counted.
-pub(crate) const MAX_KNOCKERS: usize = 64;
+/// For a punch toward the writer of a call record.
+pub(crate) const CALL_PUNCH_TIMEOUT: Duration = seconds(15);
+/// Unsolicited pings that one address must send before it is answered. At 25 bytes each they
+/// outweigh our pong and our [`CHALLENGES`] of 9 bytes, so we cannot be used to amplify an attack.
+pub(crate) const UNSOLICITED_PINGS: u8 = 3;
+/// Addresses whose unsolicited pings are being counted.
+pub(crate) const MAX_UNSOLICITED_SOURCES: usize = 64;
 /// Challenges sent to an address that may be forged.
 pub(crate) const CHALLENGES: u8 = 5;
 
@@ -265,19 +279,19 @@ pub(crate) const OFFER_FIRST: Duration = seconds(1);
 pub(crate) const OFFER_SLOW: Duration = seconds(15);
 /// An offer is answered with ours, unless that went out this recently.
 pub(crate) const OFFER_ANSWER_GAP: Duration = millis(500);
-/// A punch toward the endpoints of an offer.
-pub(crate) const UPGRADE_PUNCH: Duration = seconds(8);
+/// For a punch toward the endpoints of an offer.
+pub(crate) const UPGRADE_PUNCH_TIMEOUT: Duration = seconds(8);
 /// Punches with guesses that one link's offers, or all codes and records, can start in a burst.
 pub(crate) const SPRAY_BURST: u32 = 3;
 /// How often they can start one more.
 pub(crate) const SPRAY_REFILL: Duration = seconds(300);
 /// Between pings on a direct path that is in use or in doubt, if a relay stands by.
-pub(crate) const WATCH_GAP: Duration = millis(50);
-/// Between pings on one that is idle or has lapsed, and between keepalives to a PadForge.
-pub(crate) const WATCH_SLOW_GAP: Duration = seconds(1);
+pub(crate) const PATH_PROBE_GAP: Duration = millis(50);
+/// Between pings on one that is idle or down, and between keepalives to a PadForge.
+pub(crate) const PATH_PROBE_SLOW_GAP: Duration = seconds(1);
 /// A pong this much later than the round trip puts the path in doubt, and the relay is used too.
-pub(crate) const WATCH_PATIENCE: Duration = millis(80);
-/// A path that has been in doubt for this long has lapsed.
+pub(crate) const PATH_PROBE_TIMEOUT: Duration = millis(80);
+/// A path that has been in doubt for this long is down.
 pub(crate) const DIRECT_GRACE: Duration = seconds(2);
 
 // Devices.
@@ -353,11 +367,11 @@ pub(crate) const BACKLOG: Duration = millis(250);
 pub(crate) const MAX_TRANSITIONS: usize = 128;
 /// Changes waiting to be shown. Beyond this they are shown without waiting.
 pub(crate) const MAX_QUEUED_STEPS: usize = 256;
-/// A change that is this far behind is given time to be seen.
+/// A change that is this far behind is held for [`TAP_DWELL`], so that the game sees it.
 pub(crate) const LATE: Duration = millis(5);
 /// So is one that the network or this computer held up for this long. Less is ordinary jitter.
 pub(crate) const STALL: Duration = millis(30);
-/// That time: more than one frame of a game that polls at 60 Hz.
+/// How long such a change is held: more than one frame of a game that polls at 60 Hz.
 pub(crate) const TAP_DWELL: Duration = millis(20);
 
 /// Frames that stay staler than [`BACKLOG`] for this long are on a slower path, and are played.
@@ -386,6 +400,15 @@ pub(crate) const FORCE_SAMPLE: Duration = millis(4);
 pub(crate) const FORCE_LAPSE: Duration = millis(480);
 /// A tone ends after this long without a repeat, whoever sent it.
 pub(crate) const TONE_LAPSE: Duration = millis(250);
+/// Between renewals of a rumble on a real pad. A DualShock 4 stops by itself after about 5 s.
+pub(crate) const RUMBLE_RENEWAL: Duration = seconds(2);
+/// Between a Switch pad's rumble reports. It falls silent unless they keep coming, and drops its
+/// connection if they come much faster.
+pub(crate) const HD_RUMBLE_INTERVAL: Duration = millis(30);
+/// Effects that wait for a real device's thread: far more than a game sends between two wake-ups.
+pub(crate) const MAX_QUEUED_EFFECTS: usize = 64;
+/// Presses and releases that wait for a virtual pad's busy driver. Beyond this the oldest go.
+pub(crate) const MAX_QUEUED_REPORTS: usize = 32;
 /// One consumer alone drives a device until this long after its last effect.
 pub(crate) const LEASE: Duration = seconds(3);
 /// Between repeats of a demand.
@@ -416,4 +439,4 @@ pub(crate) const ASSIGN_ATTEMPTS: usize = 3;
 
 const _: () = assert!(EFFECT_REPEAT_FOR.as_millis() > LINK_IDLE.as_millis());
 const _: () = assert!(KEEPALIVE.as_millis() < LINK_QUIET.as_millis());
-const _: () = assert!(25 * KNOCKS >= 25 + 9 * CHALLENGES);
+const _: () = assert!(25 * UNSOLICITED_PINGS >= 25 + 9 * CHALLENGES);

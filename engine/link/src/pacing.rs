@@ -4,24 +4,43 @@ use std::time::Duration;
 
 use padlink_core::Instant;
 
+/// A wait that doubles each time it is used, up to a limit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Backoff(Duration);
+
+impl Backoff {
+    pub(crate) const fn new(first_wait: Duration) -> Self {
+        Self(first_wait)
+    }
+
+    /// Returns the wait to use now, which is at most `longest`.
+    pub(crate) fn next_wait(&mut self, longest: Duration) -> Duration {
+        let wait = self.0.min(longest);
+        self.0 = wait * 2;
+        wait
+    }
+}
+
 /// Repeats something at gaps that double: soon after a change, when a loss would hurt, and
 /// seldom once it has surely arrived.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Repeater {
-    gap: Duration,
+    gaps: Backoff,
     due: Instant,
 }
 
 impl Repeater {
-    pub(crate) const STOPPED: Self = Self { gap: Duration::ZERO, due: Instant::NEVER };
+    pub(crate) const STOPPED: Self =
+        Self { gaps: Backoff::new(Duration::ZERO), due: Instant::NEVER };
 
+    /// Fires first after `first_gap`.
     pub(crate) fn start(now: Instant, first_gap: Duration) -> Self {
-        Self { gap: first_gap, due: now + first_gap }
+        Self { gaps: Backoff::new(first_gap * 2), due: now + first_gap }
     }
 
     /// Fires at once, and again after `first_gap`.
     pub(crate) fn start_now(now: Instant, first_gap: Duration) -> Self {
-        Self { gap: first_gap / 2, due: now }
+        Self { gaps: Backoff::new(first_gap), due: now }
     }
 
     pub(crate) fn due(&self) -> Instant {
@@ -33,20 +52,25 @@ impl Repeater {
         if now < self.due {
             return false;
         }
-        *self = Self::start(now, (self.gap * 2).min(longest_gap));
+        self.due = now + self.gaps.next_wait(longest_gap);
         true
     }
 }
 
-/// A token bucket: a burst is allowed, and then a steady rate.
+/// The earliest of `deadlines`, or never if there are none.
+pub(crate) fn earliest(deadlines: impl IntoIterator<Item = Instant>) -> Instant {
+    deadlines.into_iter().min().unwrap_or(Instant::NEVER)
+}
+
+/// A rate limit: a burst is allowed, and then one more for each `refill`.
 #[derive(Debug)]
-pub(crate) struct Budget {
+pub(crate) struct TokenBucket {
     burst: u32,
     refill: Duration,
     full_at: Instant,
 }
 
-impl Budget {
+impl TokenBucket {
     pub(crate) fn new(burst: u32, refill: Duration) -> Self {
         Self { burst, refill, full_at: Instant::default() }
     }
@@ -61,6 +85,7 @@ impl Budget {
         allowed
     }
 
+    /// Gives one token back.
     pub(crate) fn refund(&mut self, now: Instant) {
         self.full_at = now + (self.full_at - now).saturating_sub(self.refill);
     }
@@ -84,11 +109,11 @@ mod tests {
     }
 
     #[test]
-    fn a_budget_allows_its_burst_then_its_rate_and_takes_refunds() {
-        let mut budget = Budget::new(2, Duration::from_millis(10));
-        let taken = [0, 0, 0, 9, 10, 10].map(|ms| budget.take(at_ms(ms)));
+    fn a_bucket_allows_its_burst_then_its_rate_and_takes_refunds() {
+        let mut bucket = TokenBucket::new(2, Duration::from_millis(10));
+        let taken = [0, 0, 0, 9, 10, 10].map(|ms| bucket.take(at_ms(ms)));
         assert_eq!(taken, [true, true, false, false, true, false]);
-        budget.refund(at_ms(10));
-        assert!(budget.take(at_ms(10)));
+        bucket.refund(at_ms(10));
+        assert!(bucket.take(at_ms(10)));
     }
 }

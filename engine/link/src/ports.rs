@@ -1,16 +1,14 @@
 //! The device ports: how real devices reach a node, and how a node reaches virtual ones.
 //!
-//! A node calls [`Actuator`] and [`VirtualPads`] on the input path, with its lock held. They must
-//! return at once and must not call back into the node from inside the call.
+//! A node calls [`Actuator`], [`VirtualPads`] and [`VirtualDesktop`] one at a time and in order, after
+//! it has released its lock. So they may call the node. They are on the input path, so they should
+//! return at once.
 
-use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
-
-use serde::{Deserialize, Serialize};
 
 use crate::controller::Rest;
-pub use crate::effects::{Condition, Envelope, Force, Shape, Waveform};
+pub use crate::effects::{Condition, Envelope, Force, RumbleCommand, Shape, Waveform};
+pub use crate::player::Player;
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
 use crate::wire::output::Effect;
@@ -59,56 +57,21 @@ pub trait Actuator: Send {
 
     /// Queues sound for the device's speaker: 48 kHz stereo, as little-endian `i16`.
     fn play_audio(&mut self, _pcm: &[u8]) {}
-}
 
-/// One of the 16 player slots. In JSON it is its number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(into = "u8", try_from = "u8")]
-pub struct Player(u8);
-
-impl Player {
-    /// How many player slots there are.
-    pub const COUNT: u8 = 16;
-
-    /// The player that people call `number`, from 1 to 16.
-    pub fn from_number(number: u8) -> Option<Self> {
-        number.checked_sub(1).filter(|&index| index < Self::COUNT).map(Self)
-    }
-
-    /// Every player, in order.
-    pub fn all() -> impl Iterator<Item = Self> {
-        (0..Self::COUNT).map(Self)
-    }
-
-    /// From 1 to 16.
-    pub fn number(self) -> u8 {
-        self.0 + 1
-    }
-
-    /// From 0 to 15.
-    pub fn index(self) -> usize {
-        self.0.into()
+    /// Whether [`Actuator::play_audio`] plays on the device's own sound device. If so, the node
+    /// switches a DualSense from its headphone jack to its speaker before the first sound. It asks
+    /// once, when the device is plugged in.
+    fn uses_own_speaker(&self) -> bool {
+        false
     }
 }
 
-impl From<Player> for u8 {
-    fn from(player: Player) -> Self {
-        player.number()
-    }
-}
+/// The [`Actuator`] of a device that has no motors or lights.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NoActuator;
 
-impl TryFrom<u8> for Player {
-    type Error = &'static str;
-
-    fn try_from(number: u8) -> Result<Self, Self::Error> {
-        Self::from_number(number).ok_or("players are numbered from 1 to 16")
-    }
-}
-
-impl fmt::Display for Player {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "player {}", self.number())
-    }
+impl Actuator for NoActuator {
+    fn apply(&mut self, _: &Effect) {}
 }
 
 /// The gamepads, joysticks and wheels that games see: at most one for each player.
@@ -123,8 +86,8 @@ pub trait VirtualPads: Send {
     /// Removes the player's pad.
     fn destroy(&mut self, player: Player);
 
-    /// Says where the controls of the pad's source rest, whenever that is found to differ from
-    /// what was last said. A new pad's source is taken to rest as a gamepad does.
+    /// Gives the resting position of each control of the pad's source, whenever that changes.
+    /// Until the first call, the source rests as a gamepad does.
     fn set_rest(&mut self, _player: Player, _rest: &Rest) {}
 
     /// Says whether the pad's touchpad may move the desktop's pointer. A new pad's may not.
@@ -144,7 +107,7 @@ pub trait VirtualDesktop: Send {
     fn destroy(&mut self, key: DeviceKey);
 }
 
-/// The way back from one virtual pad to the node. Call it from a thread of the pad's own.
+/// Tells the node what a game does with one virtual pad. Any thread may call it.
 pub trait PadFeedback: Send + Sync {
     /// The game asked for this.
     fn rumble(&self, command: RumbleCommand);
@@ -155,55 +118,4 @@ pub trait PadFeedback: Send + Sync {
 
     /// The pad could not be made, or broke. `reason` gives the cause and the fix.
     fn failed(&self, reason: &str);
-}
-
-/// What a game does with a pad's rumble and force effects. The node keeps the time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum RumbleCommand {
-    /// Stores an effect, or changes one. A playing effect starts over with the new values.
-    Upload {
-        /// The effect's number, below [`RumbleCommand::MAX_EFFECTS`].
-        id: u8,
-        /// The low-frequency motor.
-        strong: u16,
-        /// The high-frequency motor.
-        weak: u16,
-        /// The wait before each repetition.
-        delay: Duration,
-        /// The length of each repetition. `None` plays until stopped.
-        length: Option<Duration>,
-    },
-    /// As [`RumbleCommand::Upload`], for a wheel or a joystick. The two share their numbers.
-    UploadForce {
-        /// The effect's number.
-        id: u8,
-        /// What it feels like.
-        force: Force,
-        /// The wait before each repetition.
-        delay: Duration,
-        /// The length of each repetition. `None` plays until stopped.
-        length: Option<Duration>,
-    },
-    /// Plays a stored effect.
-    Play {
-        /// The effect's number.
-        id: u8,
-        /// How many times. 0 stops it.
-        count: u32,
-    },
-    /// Stops and forgets an effect.
-    Erase {
-        /// The effect's number.
-        id: u8,
-    },
-    /// Scales all effects. 65535 is full strength.
-    Gain(u16),
-    /// Sets the strength of the device's own centring spring. 65535 is full strength.
-    AutoCenter(u16),
-}
-
-impl RumbleCommand {
-    /// How many effects one pad stores.
-    pub const MAX_EFFECTS: u8 = 16;
 }

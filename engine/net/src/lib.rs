@@ -1,15 +1,19 @@
 //! padlink's ports on a real machine, on tokio.
 //!
 //! - Both protocols need the [`SystemClock`] and [`OsEntropy`].
-//! - For Remote Link, bind [`Sockets`], make a node's ports with `Sockets::into_ports`, and drive
-//!   the node with `run_node`. A [`beacon_socket`] lets nearby computers find it. See the `link`
-//!   example.
+//! - For Remote Link, bind [`Sockets`], build a node with `Sockets::into_builder`, and run it.
+//!   `run_node` runs it on threads of its own, for the least delay. A [`beacon_socket`] lets nearby
+//!   computers find it.
 //! - For daRPC, a [`Pipe`] dials a game or listens as one. See the `drpc` example.
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `link` | `Sockets::into_ports` and `run_node` |
+//! | `link` | `Sockets::into_builder`, `Sockets::into_ports` and `run_node` |
 //! | `internet` (default) | `link`, and `Sockets::internet`: relays, the DHT and port mapping |
+#![cfg_attr(
+    feature = "link",
+    doc = concat!("\n# Example\n\n```\n", include_str!("../examples/link.rs"), "```")
+)]
 
 mod beacons;
 mod clock;

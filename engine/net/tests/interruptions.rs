@@ -56,7 +56,8 @@ struct Computer {
 impl Computer {
     fn new(identity: &Identity, peer: &Identity, faults: Arc<Faults>) -> Self {
         let sockets = Sockets::bind(Some(Ipv4Addr::LOCALHOST.into()), 0).expect("loopback binds");
-        let (inbox, address) = (sockets.inbox.clone(), (sockets.address, sockets.port).into());
+        let inbox = sockets.inbox.clone();
+        let address = (sockets.address, sockets.port).into();
         let ports = sockets.into_ports(Box::new(Port(faults.clone())), Box::new(Port(faults)));
         let mut pairings = Pairings::default();
         pairings.insert(Peer::new(peer.public_key()));
@@ -79,7 +80,8 @@ fn pair(faults: Arc<Faults>) -> (Computer, Computer, DeviceKey) {
     let consumer = Computer::new(&ours, &theirs, faults);
     consumer.node.connect(owner.address.into());
     let mut info = DeviceInfo::default();
-    (info.id, info.device_type) = ("pad".into(), device_type::GAMEPAD);
+    info.id = "pad".into();
+    info.device_type = device_type::GAMEPAD;
     let pad = owner.node.plug(info, Box::new(Port(Arc::default()))).expect("it is the first");
     (owner, consumer, pad)
 }

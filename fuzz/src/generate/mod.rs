@@ -18,7 +18,7 @@ mod output;
 
 use arbitrary::{Result, Unstructured};
 use padlink_link::testing::{Capabilities, Incarnation};
-use padlink_link::wire::assignments::{Body, Message, Reply, Slot, Status};
+use padlink_link::wire::assignments::{Body, Message, PlayerSlot, Reply, Status};
 
 pub(crate) use descriptions::{Parts, controller, parts};
 pub(crate) use devices::device_list;
@@ -49,7 +49,7 @@ pub(crate) fn assignments_body(source: &mut Unstructured) -> Result<Body> {
                 *source.choose(&[Status::Ok, Denied, Unavailable, Stale, Invalid, Busy])?;
             let slots = (0..source.int_in_range(0..=16)?).map(|index| {
                 let (assigned, can_assign) = source.arbitrary()?;
-                Ok(Slot { index, name: text(source)?, assigned, can_assign })
+                Ok(PlayerSlot { index, name: text(source)?, assigned, can_assign })
             });
             let slots = slots.collect::<Result<_>>()?;
             Body::Reply(Reply { status, revision, profile: text(source)?, slots })

@@ -6,8 +6,8 @@ use futures_util::FutureExt;
 use padlink_core::{ControlChannel, Entropy};
 use padlink_link::Identity;
 use padlink_link::testing::{
-    Capabilities, Contribution, Framed, Kind, Message, Opened, Private, Role, Session, Trailer,
-    descriptions,
+    Capabilities, Contribution, Extension, Framed, Message, MessageKind, Opened, Session, Side,
+    Trailer, descriptions,
 };
 use padlink_link::wire::assignments::{self, Body};
 use padlink_link::wire::device_list::{DeviceList, ListBudget};
@@ -36,7 +36,7 @@ impl Connection {
     /// Completes the real handshake. `None` if the node refuses it.
     pub(super) async fn open(
         (peer, identity): (PeerIndex, &Identity),
-        (role, stream): (Role, DuplexStream),
+        (role, stream): (Side, DuplexStream),
         PeerOffer { capabilities: offered, pads }: PeerOffer,
         entropy: &dyn Entropy,
     ) -> Option<Self> {
@@ -67,7 +67,7 @@ impl Connection {
 
     pub(super) fn seal(&mut self, message: &Message) -> Option<Vec<u8>> {
         let mut sealed = Vec::new();
-        self.session.seal(message, &mut sealed)?;
+        self.session.seal(message, &mut sealed).ok()?;
         self.sequence += 1;
         Some(sealed)
     }
@@ -95,13 +95,13 @@ impl Connection {
     /// Checks a message. Returns false if it is not for this connection, or is a replay.
     pub(super) fn receive(&mut self, sealed: &[u8]) -> bool {
         let mut plaintext = Vec::new();
-        let Some(Opened { sequence, message }) = self.session.open(sealed, &mut plaintext) else {
+        let Ok(Opened { sequence, message }) = self.session.open(sealed, &mut plaintext) else {
             return false;
         };
         assert!(self.last_received.replace(sequence) < Some(sequence), "the counter went back");
         let Message { kind, slot, payload, .. } = message;
         match kind {
-            Kind::INPUT => {
+            MessageKind::INPUT => {
                 assert!(self.slots.contains_key(&slot), "input for slot {slot}, never announced");
                 let frame = if self.offered.recovery {
                     Trailer::split(payload).expect("the node's trailer decodes").0
@@ -115,24 +115,29 @@ impl Connection {
                     "a trailer went to a peer that did not offer to read one"
                 );
             }
-            Kind::OUTPUT => drop(Effect::decode(payload).expect("the node's effect decodes")),
-            Kind::DEVICE_LIST => self.check_list(payload),
-            Kind::ASSIGNMENTS => {
+            MessageKind::OUTPUT => {
+                drop(Effect::decode(payload).expect("the node's effect decodes"))
+            }
+            MessageKind::DEVICE_LIST => self.check_list(payload),
+            MessageKind::ASSIGNMENTS => {
                 let message = assignments::Message::decode(payload).expect("assignments");
                 if !matches!(message.body, Body::Reply(_)) {
                     self.last_request = Some(message);
                 }
             }
-            Kind::PRIVATE => {
-                let message = Private::decode(payload).expect("the node's own message decodes");
+            MessageKind::EXTENSION => {
+                let message = Extension::decode(payload).expect("the node's own message decodes");
                 let offered = match message {
-                    Private::Ping(_) | Private::Pong(_) => self.offered.echo,
-                    Private::SonySum(_) => self.offered.recovery,
+                    Extension::Ping(_) | Extension::Pong(_) => self.offered.echo,
+                    Extension::SonySum(_) => self.offered.recovery,
                     _ => self.offered.goodbye,
                 };
                 assert!(offered, "{message:?} went to a peer that did not offer it");
             }
-            _ => assert!(matches!(kind, Kind::KEEPALIVE | Kind::SOURCE_DEMAND), "{kind:?}"),
+            _ => assert!(
+                matches!(kind, MessageKind::KEEPALIVE | MessageKind::SOURCE_DEMAND),
+                "{kind:?}"
+            ),
         }
         true
     }

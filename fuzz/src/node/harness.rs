@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use padlink_core::{Clock, Instant};
 use padlink_link::ports::DeviceKey;
-use padlink_link::testing::Kind;
+use padlink_link::testing::MessageKind;
 use padlink_link::{
     Config, DEFAULT_PORT, Fingerprint, Identity, Node, Pairings, Peer, Ports, Secret,
 };
@@ -45,7 +45,7 @@ pub(super) struct Harness {
     pub(super) checker: SharedChecker,
     pub(super) connections: Vec<Connection>,
     /// Every datagram that the peers have sealed.
-    pub(super) sealed: Vec<(PeerIndex, Kind, Vec<u8>)>,
+    pub(super) sealed: Vec<(PeerIndex, MessageKind, Vec<u8>)>,
     pub(super) plugged: BTreeMap<DeviceIndex, DeviceKey>,
     clock_steps: u32,
     exited: Rc<Cell<bool>>,

@@ -9,7 +9,7 @@ use arbitrary::{Arbitrary, Result, Unstructured};
 use padlink_link::controller::{AxisRest, Rest};
 use padlink_link::ports::RumbleCommand;
 use padlink_link::testing::{
-    Capabilities, Farewell, Flip, Kind, Private, Trailer, Turn, descriptions,
+    Capabilities, Extension, GoodbyeReason, MessageKind, Trailer, Transition, Turn, descriptions,
 };
 use padlink_link::wire::assignments::{self, Body};
 use padlink_link::wire::device_list::{DeviceInfo, DeviceList, ListBudget, device_type};
@@ -119,16 +119,20 @@ pub(super) enum Payload {
     ShortList(DeviceListSpec),
     List(#[arbitrary(with = generate::device_list)] DeviceList),
     Assignments(SmallIndex, DeviceIndex, #[arbitrary(with = generate::assignments_body)] Body),
-    Private(SmallIndex, DeviceIndex),
+    Extension(SmallIndex, DeviceIndex),
     Golden(u16),
     Raw(u8, #[arbitrary(with = short_bytes)] Vec<u8>),
 }
 
-static GOLDEN: LazyLock<Vec<(Kind, Vec<u8>)>> = LazyLock::new(|| {
-    [(Kind::INPUT, "input"), (Kind::OUTPUT, "output"), (Kind::DEVICE_LIST, "device-list")]
-        .into_iter()
-        .flat_map(|(kind, name)| golden::frames(name).into_iter().map(move |it| (kind, it)))
-        .collect()
+static GOLDEN: LazyLock<Vec<(MessageKind, Vec<u8>)>> = LazyLock::new(|| {
+    [
+        (MessageKind::INPUT, "input"),
+        (MessageKind::OUTPUT, "output"),
+        (MessageKind::DEVICE_LIST, "device-list"),
+    ]
+    .into_iter()
+    .flat_map(|(kind, name)| golden::frames(name).into_iter().map(move |it| (kind, it)))
+    .collect()
 });
 
 impl Payload {
@@ -138,19 +142,19 @@ impl Payload {
         self,
         last_request: Option<&assignments::Message>,
         is_described: bool,
-    ) -> (Kind, Vec<u8>) {
+    ) -> (MessageKind, Vec<u8>) {
         match self {
             Self::Input(state, trailer) => {
                 let mut frame = input_frame(&state);
                 if let Some(trailer) = trailer {
                     trailer.append_to(&mut frame);
                 }
-                (Kind::INPUT, frame)
+                (MessageKind::INPUT, frame)
             }
-            Self::SonySum(body) => (Kind::PRIVATE, Private::SonySum(&body).encode()),
-            Self::Effect(effect) => (Kind::OUTPUT, effect_frame(&effect)),
-            Self::ShortList(pads) => (Kind::DEVICE_LIST, pads.encode(is_described)),
-            Self::List(list) => (Kind::DEVICE_LIST, list_payload(&list, is_described)),
+            Self::SonySum(body) => (MessageKind::EXTENSION, Extension::SonySum(&body).encode()),
+            Self::Effect(effect) => (MessageKind::OUTPUT, effect_frame(&effect)),
+            Self::ShortList(pads) => (MessageKind::DEVICE_LIST, pads.encode(is_described)),
+            Self::List(list) => (MessageKind::DEVICE_LIST, list_payload(&list, is_described)),
             Self::Assignments(SmallIndex(number), id, body) => {
                 let (request_id, device_id) = match (&body, last_request) {
                     (Body::Reply(_), Some(request)) => {
@@ -158,20 +162,23 @@ impl Payload {
                     }
                     _ => ([number; 16], id.text()),
                 };
-                (Kind::ASSIGNMENTS, assignments::Message { request_id, device_id, body }.encode())
+                (
+                    MessageKind::ASSIGNMENTS,
+                    assignments::Message { request_id, device_id, body }.encode(),
+                )
             }
-            Self::Private(SmallIndex(choice), id) => {
+            Self::Extension(SmallIndex(choice), id) => {
                 let id = id.text();
                 let message = match choice {
-                    0 => Private::Withdrawn(id.as_bytes()),
-                    1 => Private::Ping(1),
-                    2 => Private::DialMe,
-                    _ => Private::Goodbye(Farewell::Stopping),
+                    0 => Extension::Withdrawn(id.as_bytes()),
+                    1 => Extension::Ping(1),
+                    2 => Extension::DialMe,
+                    _ => Extension::Goodbye(GoodbyeReason::Stopping),
                 };
-                (Kind::PRIVATE, message.encode())
+                (MessageKind::EXTENSION, message.encode())
             }
             Self::Golden(index) => GOLDEN[usize::from(index) % GOLDEN.len()].clone(),
-            Self::Raw(kind, bytes) => (Kind(kind % 16), bytes),
+            Self::Raw(kind, bytes) => (MessageKind(kind % 16), bytes),
         }
     }
 }
@@ -196,7 +203,9 @@ impl TrailerSpec {
             angles_urad,
         });
         let transition = |(age_ms, SmallIndex(index), hat): (u8, SmallIndex, Option<bool>)| {
-            let flip = hat.map_or(Flip::Button(index), |held| Flip::Hat(index, held.then_some(0)));
+            let flip = hat.map_or(Transition::Button(index), |held| {
+                Transition::Hat(index, held.then_some(0))
+            });
             (u32::from(age_ms) * 1000, flip)
         };
         trailer.append(self.transitions.into_iter().flatten().map(transition), frame);

@@ -2,7 +2,7 @@
 
 use padlink_core::Clock;
 use padlink_link::ports::{Actuator, DeviceHub, Player};
-use padlink_link::testing::{Kind, Message, Role};
+use padlink_link::testing::{Message, MessageKind, Side};
 use padlink_link::wire::output::Effect;
 use padlink_link::{Demand, Feedback, Peer, Sharing};
 
@@ -68,11 +68,11 @@ impl Harness {
             None
         };
         let end = match dialled {
-            Some((_, stream)) => (Role::Responder, stream),
+            Some((_, stream)) => (Side::Responder, stream),
             None => {
                 let (near, far) = connection();
                 self.network.connections_in.send((peer.address(), far)).expect("the node listens");
-                (Role::Initiator, near)
+                (Side::Initiator, near)
             }
         };
         {
@@ -94,7 +94,7 @@ impl Harness {
         let connection = self.connection(connection);
         let is_described = connection.offered.descriptions;
         let (kind, payload) = payload.encode(connection.last_request.as_ref(), is_described);
-        if kind == Kind::DEVICE_LIST && is_described {
+        if kind == MessageKind::DEVICE_LIST && is_described {
             checker.lock().peer(connection.peer.fingerprint()).record_rests(&payload);
         }
         let mut message = Message { kind, slot: slot.0, timestamp_us, payload: &payload };
@@ -126,8 +126,8 @@ impl Harness {
         let record = checker.peer(peer.fingerprint());
         record.last_message = now;
         match *kind {
-            Kind::INPUT => record.last_input = now,
-            Kind::OUTPUT | Kind::PRIVATE => record.last_effect = now,
+            MessageKind::INPUT => record.last_input = now,
+            MessageKind::OUTPUT | MessageKind::EXTENSION => record.last_effect = now,
             _ => {}
         }
     }

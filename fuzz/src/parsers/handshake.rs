@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use futures_util::FutureExt;
 use padlink_core::{ControlChannel, Entropy};
 use padlink_link::testing::{
-    Authenticated, Commitment, Contribution, Framed, Role, initiate, respond,
+    Authenticated, Commitment, Contribution, Framed, Side, initiate, respond,
 };
 use padlink_link::{HandshakeError, Identity, Sas, Secret};
 use serde_json::Value;
@@ -18,7 +18,7 @@ use crate::golden::{self, bytes};
 
 /// One end of a golden handshake, and what it was sent.
 struct End {
-    role: Role,
+    role: Side,
     identity: Identity,
     ephemeral: Vec<u8>,
     nonce: Vec<u8>,
@@ -66,7 +66,7 @@ impl End {
     fn new(role: &str, secrets: &Value, stream: &Value) -> Self {
         let seed = Secret::from_slice(&bytes(&secrets["identity_seed"])).expect("a golden seed");
         Self {
-            role: if role == "initiator" { Role::Initiator } else { Role::Responder },
+            role: if role == "initiator" { Side::Initiator } else { Side::Responder },
             identity: Identity::from_seed(&seed),
             ephemeral: bytes(&secrets["ephemeral_secret"]),
             nonce: bytes(&secrets["nonce"]),
@@ -99,11 +99,11 @@ impl Entropy for End {
 
 pub(crate) async fn run_handshake(
     channel: &mut dyn ControlChannel,
-    role: Role,
+    role: Side,
     identity: &Identity,
     ours: Contribution,
 ) -> Result<Authenticated, HandshakeError> {
-    if role == Role::Initiator {
+    if role == Side::Initiator {
         return initiate(channel, identity, ours, || ()).await;
     }
     let commitment = Commitment::decode(&channel.receive().await?)?;

@@ -5,7 +5,9 @@ use std::time::Duration;
 use arbitrary::Unstructured;
 use padlink_core::Instant;
 use padlink_link::internet::Code;
-use padlink_link::testing::{Arq, Call, Frame, Mailbox, Offer, PathOffer, Presence, stun};
+use padlink_link::testing::{
+    Arq, CallRecord, CandidateOffer, Frame, Mailbox, PathOffer, PresenceRecord, stun,
+};
 
 use super::assert_stable;
 use crate::golden;
@@ -16,8 +18,8 @@ pub(crate) fn code(text: &[u8]) {
         assert_eq!(code.to_string().parse().as_ref(), Ok(&code));
         let canonical = assert_stable(&code, |code| code.canonical().to_string().parse());
         assert_eq!(
-            (canonical.expiry(), Offer::from(&canonical)),
-            (code.expiry(), Offer::from(&code))
+            (canonical.expiry(), CandidateOffer::from(&canonical)),
+            (code.expiry(), CandidateOffer::from(&code))
         );
         assert_eq!(Mailbox::for_calls(&code).0.open(0, text.as_bytes()), None);
     }
@@ -34,18 +36,18 @@ pub(crate) fn frame(datagram: &[u8]) {
 }
 
 pub(crate) fn stun_answer(datagram: &[u8]) {
-    if let Some((transaction, _)) = stun::answer(datagram) {
+    if let Ok((transaction, _)) = stun::answer(datagram) {
         assert_eq!(datagram[8..20], transaction);
     }
 }
 
 pub(crate) fn records(record: &[u8]) {
-    if let Ok(call) = Call::decode(record) {
-        let sent = assert_stable(&call, |call| Call::decode(&call.encode()));
+    if let Ok(call) = CallRecord::decode(record) {
+        let sent = assert_stable(&call, |call| CallRecord::decode(&call.encode()));
         assert!(call.endpoints.starts_with(&sent.endpoints));
         assert!(call.is_fresh(call.issued_unix_s));
     }
-    if let Ok(presence) = Presence::decode(record) {
+    if let Ok(presence) = PresenceRecord::decode(record) {
         assert!(record.starts_with(&presence.encode()));
         assert_eq!(presence.offer().endpoints.len(), presence.candidates.len());
     }
@@ -54,8 +56,11 @@ pub(crate) fn records(record: &[u8]) {
 pub(crate) fn offers(payload: &[u8]) {
     let theirs = PathOffer::decode(payload);
     assert!(theirs.0.starts_with(&PathOffer::decode(&theirs.encode()).0));
-    if let Ok(offer) = Offer::decode(payload) {
-        assert_eq!(assert_stable(&offer, |offer| Offer::decode(&offer.encode())).nat, offer.nat);
+    if let Ok(offer) = CandidateOffer::decode(payload) {
+        assert_eq!(
+            assert_stable(&offer, |offer| CandidateOffer::decode(&offer.encode())).nat,
+            offer.nat
+        );
     }
 }
 

@@ -1,7 +1,7 @@
 //! The binary formats: whatever decodes can be encoded again, and printed as JSON.
 
 use arbitrary::{Result, Unstructured};
-use padlink_link::testing::{Capabilities, Farewell, Private, Trailer};
+use padlink_link::testing::{Capabilities, Extension, GoodbyeReason, Trailer};
 use padlink_link::wire::assignments::Message;
 use padlink_link::wire::beacon::Beacon;
 use padlink_link::wire::device_list::{DeviceList, ListBudget};
@@ -96,17 +96,18 @@ pub(crate) fn trailer(payload: &[u8]) {
 }
 
 pub(crate) fn private(payload: &[u8]) {
-    let Ok(message) = Private::decode(payload) else { return };
+    let Ok(message) = Extension::decode(payload) else { return };
     let ours = message.encode();
-    assert_eq!(Private::decode(&ours), Ok(message));
+    assert_eq!(Extension::decode(&ours), Ok(message));
     // Any reason for leaving that is not known reads as stopping.
-    assert!(payload.starts_with(&ours) || message == Private::Goodbye(Farewell::Stopping));
+    assert!(payload.starts_with(&ours) || message == Extension::Goodbye(GoodbyeReason::Stopping));
 }
 
 pub(crate) fn private_seeds() -> Vec<Vec<u8>> {
-    let goodbye = Private::Goodbye(Farewell::Unpaired);
-    let others = [Private::Withdrawn(b"pad"), Private::Ping(1), Private::Pong(1), Private::DialMe];
-    others.iter().chain([&goodbye, &Private::SonySum(&[0, 4])]).map(Private::encode).collect()
+    let goodbye = Extension::Goodbye(GoodbyeReason::Unpaired);
+    let others =
+        [Extension::Withdrawn(b"pad"), Extension::Ping(1), Extension::Pong(1), Extension::DialMe];
+    others.iter().chain([&goodbye, &Extension::SonySum(&[0, 4])]).map(Extension::encode).collect()
 }
 
 /// Seeds for a format that has no golden frames.

@@ -80,7 +80,8 @@ fn list(
     default: SDL_AudioDeviceID,
     query: unsafe extern "C" fn(*mut i32) -> *mut SDL_AudioDeviceID,
 ) -> Vec<SoundDevice> {
-    let (mut devices, mut count) = (vec![SoundDevice { id: default, name: "default".into() }], 0);
+    let mut devices = vec![SoundDevice { id: default, name: "default".into() }];
+    let mut count = 0;
     // SAFETY: SDL returns `count` ids, in memory that is ours to free. On failure there are none.
     unsafe {
         let ids = query(&raw mut count);

@@ -1,3 +1,5 @@
+//! Open sound devices, for playing and for recording.
+
 use std::ptr::{self, NonNull};
 
 use sdl3_sys::audio::{
@@ -32,10 +34,11 @@ impl Speaker {
 
     /// Plays `pcm` after all that is waiting.
     pub fn queue(&self, pcm: &[u8]) -> Result<(), Error> {
-        let (stream, length) = (self.0.raw.as_ptr(), i32::try_from(pcm.len()).unwrap_or(0));
+        let stream = self.0.raw.as_ptr();
+        let length = i32::try_from(pcm.len()).unwrap_or(0);
         // SAFETY: the stream is open, and SDL copies no more than `pcm` holds.
         let queued = unsafe { SDL_PutAudioStreamData(stream, pcm.as_ptr().cast(), length) };
-        queued.then_some(()).ok_or_else(Error::last)
+        if queued { Ok(()) } else { Err(Error::last()) }
     }
 }
 
@@ -47,7 +50,8 @@ impl Recorder {
 
     /// As much as has been recorded and fits in `buffer`. It does not wait.
     pub fn read<'a>(&self, buffer: &'a mut [u8]) -> Result<&'a [u8], Error> {
-        let (stream, room) = (self.0.raw.as_ptr(), i32::try_from(buffer.len()).unwrap_or(0));
+        let stream = self.0.raw.as_ptr();
+        let room = i32::try_from(buffer.len()).unwrap_or(0);
         // SAFETY: the stream is open, and SDL writes no more than `buffer` holds.
         let length = unsafe { SDL_GetAudioStreamData(stream, buffer.as_mut_ptr().cast(), room) };
         Ok(&buffer[..usize::try_from(length).map_err(|_| Error::last())?])

@@ -1,3 +1,5 @@
+//! Reads WAV files.
+
 use std::{ptr, slice};
 
 use sdl3_sys::audio::{SDL_ConvertAudioSamples, SDL_LoadWAV_IO};
@@ -8,8 +10,11 @@ use super::{Error, LINK_FORMAT};
 
 /// The sound in a WAV file of any rate, depth and number of channels, in the link's format.
 pub fn decode_wav(file: &[u8]) -> Result<Vec<u8>, Error> {
-    let (mut spec, mut samples, mut length) = (LINK_FORMAT, ptr::null_mut(), 0);
-    let (mut converted, mut converted_length) = (ptr::null_mut(), 0);
+    let mut spec = LINK_FORMAT;
+    let mut samples = ptr::null_mut();
+    let mut length = 0;
+    let mut converted = ptr::null_mut();
+    let mut converted_length = 0;
     // SAFETY: `file` outlives the reader, which the load closes. Each call that succeeds leaves a
     // buffer of the length that it states, which is ours to free. Freeing null does nothing.
     unsafe {

@@ -1,4 +1,4 @@
-//! Finds out what this computer lacks for reading and making devices, and how to mend it.
+//! Finds out what this computer lacks for reading and making devices, and how to fix it.
 
 #[cfg(any(windows, test))]
 mod firewall;
@@ -27,13 +27,13 @@ pub fn firewall(port: u16) -> Check {
 pub struct Check {
     /// A fixed name for what was checked, such as `uinput`.
     pub name: &'static str,
-    /// How it is.
+    /// Whether anything is wrong, and how much it matters.
     pub verdict: Verdict,
     /// A fixed name for what is wrong, such as `missing_module`.
     pub cause: Option<&'static str>,
     /// What was found, in words. It may quote a device's name.
     pub detail: String,
-    /// The steps that mend it, in order. Most are commands.
+    /// The steps that fix it, in order. Most are commands.
     pub fix: Vec<String>,
 }
 

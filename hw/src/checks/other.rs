@@ -1,3 +1,5 @@
+//! Systems that have nothing to check.
+
 use super::Check;
 
 pub(super) fn checks() -> Vec<Check> {

@@ -1,3 +1,5 @@
+//! The checks for Windows: ViGEmBus, and Wi-Fi power saving.
+
 use std::ptr::null_mut;
 
 use windows_sys::Win32::Foundation::{ERROR_SUCCESS, LocalFree};
@@ -58,9 +60,11 @@ fn is_on_battery() -> bool {
 
 fn saving_mode(on_battery: bool) -> Option<u32> {
     let guid = |text: &str| u128::from_str_radix(&text.replace('-', ""), 16).map(GUID::from_u128);
-    let (group, setting) = (guid(WIRELESS).ok()?, guid(SAVING_MODE).ok()?);
+    let group = guid(WIRELESS).ok()?;
+    let setting = guid(SAVING_MODE).ok()?;
     let read = if on_battery { PowerReadDCValueIndex } else { PowerReadACValueIndex };
-    let (mut plan, mut mode) = (null_mut(), 0);
+    let mut plan = null_mut();
+    let mut mode = 0;
     // SAFETY: `plan` is used only once Windows has set it, and is freed as Windows asks.
     unsafe {
         if PowerGetActiveScheme(null_mut(), &mut plan) != ERROR_SUCCESS {

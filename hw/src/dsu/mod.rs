@@ -16,7 +16,7 @@ use parking_lot::{Condvar, Mutex};
 
 use crate::mapping::Mapping;
 use packet::{Pad, Request, SLOTS};
-use slot::{Asked, Slot};
+use slot::{Slot, Subscription};
 
 /// Serves players 1 to 4 on loopback, until it is dropped.
 pub struct DsuServer {
@@ -28,8 +28,8 @@ struct Shared {
     socket: UdpSocket,
     started: Instant,
     state: Mutex<State>,
-    /// A client has subscribed, or the server has closed. Input never rings it.
-    keep_alive_bell: Condvar,
+    /// Signalled when a client subscribes or the server closes, and never by input.
+    keep_alive_changed: Condvar,
 }
 
 struct State {
@@ -41,15 +41,17 @@ impl DsuServer {
     /// Listens on `port` of 127.0.0.1, or with 0 on a free one. Emulators try 26760.
     pub fn bind(port: u16) -> io::Result<Self> {
         let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, port))?;
-        let (address, inbox) = (socket.local_addr()?, socket.try_clone()?);
+        let address = socket.local_addr()?;
+        let inbox = socket.try_clone()?;
         let state = State { slots: [0, 1, 2, 3].map(Slot::new), closed: false };
         let shared = Arc::new(Shared {
             socket,
             started: Instant::now(),
             state: state.into(),
-            keep_alive_bell: Condvar::new(),
+            keep_alive_changed: Condvar::new(),
         });
-        let (listener, keeper) = (shared.clone(), shared.clone());
+        let listener = shared.clone();
+        let keeper = shared.clone();
         // Made first, so that if one thread cannot start, dropping it ends the other.
         let server = Self { shared, address };
         thread::Builder::new().name("dsu".into()).spawn(move || listener.listen(&inbox))?;
@@ -81,7 +83,8 @@ impl VirtualPads for DsuServer {
         let now = Instant::now();
         let now_us = (now - self.shared.started).as_micros().try_into().unwrap_or(u64::MAX);
         let show = |pad: &mut Pad| {
-            // A release has no sample. Another clock's time would read as a long turn.
+            // A neutral state has no sensor time. Using our own clock for it would make a client
+            // integrate the gyro over the gap between the two clocks.
             let unsampled = if state.gyro.is_some() { now_us } else { pad.timestamp_us };
             pad.timestamp_us = state.sensor_us.unwrap_or(unsampled);
             match &pad.mapping {
@@ -102,7 +105,7 @@ impl VirtualPads for DsuServer {
 impl Drop for DsuServer {
     fn drop(&mut self) {
         self.shared.state.lock().closed = true;
-        self.shared.keep_alive_bell.notify_one();
+        self.shared.keep_alive_changed.notify_one();
         // Only a datagram wakes the listener.
         self.shared.socket.send_to(&[], self.address).ok();
     }
@@ -128,22 +131,22 @@ impl Shared {
                 let mut state = self.state.lock();
                 state.slots_in(wanted).for_each(|slot| send(client, &slot.info()));
             }
-            Request::Data(wanted) => self.subscribe(client, wanted, Asked::ForThisSlot),
-            Request::AllData => self.subscribe(client, [true; SLOTS], Asked::ForAllPads),
+            Request::Data(wanted) => self.subscribe(client, wanted, Subscription::ForThisSlot),
+            Request::AllData => self.subscribe(client, [true; SLOTS], Subscription::ForAllPads),
         }
     }
 
-    fn subscribe(&self, client: SocketAddr, wanted: [bool; SLOTS], asked: Asked) {
+    fn subscribe(&self, client: SocketAddr, wanted: [bool; SLOTS], asked: Subscription) {
         let mut state = self.state.lock();
         for slot in state.slots_in(wanted) {
             if !slot.has_clients() {
-                self.keep_alive_bell.notify_one();
+                self.keep_alive_changed.notify_one();
             }
             slot.subscribe(Instant::now(), client, asked, &mut self.sender());
         }
     }
 
-    /// Sleeps for good while there are no clients.
+    /// Repeats the state of quiet slots. It sleeps with no timeout while there are no clients.
     fn keep_alive(&self) {
         let mut state = self.state.lock();
         while !state.closed {
@@ -151,8 +154,8 @@ impl Shared {
                 slot.handle_timeout(Instant::now(), &mut self.sender());
             }
             match state.slots.iter().filter_map(Slot::deadline).min() {
-                Some(deadline) => _ = self.keep_alive_bell.wait_until(&mut state, deadline),
-                None => self.keep_alive_bell.wait(&mut state),
+                Some(deadline) => _ = self.keep_alive_changed.wait_until(&mut state, deadline),
+                None => self.keep_alive_changed.wait(&mut state),
             }
         }
     }

@@ -3,8 +3,8 @@
 use padlink_link::wire::input::{Battery, Finger, InputState, axis, button, hat};
 use smallvec::SmallVec;
 
-use crate::GRAVITY_M_S2;
 use crate::mapping::Mapping;
+use padlink_link::reports::GRAVITY_M_S2;
 
 pub(super) const SLOTS: usize = 4;
 
@@ -33,14 +33,14 @@ pub(super) enum Request {
 #[derive(Default)]
 pub(super) struct Pad {
     pub(super) has_gyro: bool,
-    /// Present if its source has a gamepad's controls, but crosses as itself.
+    /// Present if its source has a gamepad's controls, but is shared unmapped.
     pub(super) mapping: Option<Mapping>,
     pub(super) state: InputState,
     pub(super) timestamp_us: u64,
 }
 
 impl Request {
-    /// `None` for anything that is not a sound request.
+    /// `None` for anything that is not a valid request.
     pub(super) fn decode(datagram: &[u8]) -> Option<Self> {
         let [b'D', b'S', b'U', b'C', _, _, low, high, ..] = *datagram else { return None };
         let packet = datagram.get(..HEADER_BYTES + usize::from(u16::from_le_bytes([low, high])))?;

@@ -11,7 +11,7 @@ use super::packet::{self, Packet, Pad};
 
 /// A client gets data for this long after it last asked, as the protocol has it.
 const SUBSCRIPTION: Duration = Duration::from_secs(5);
-/// Clients of one slot. Beyond this many, the longest silent gives way.
+/// Clients of one slot. Beyond this many, the one that has been silent longest is dropped.
 const MAX_SUBSCRIPTIONS: usize = 16;
 /// A slot that has been quiet for this long sends its state again.
 const KEEP_ALIVE: Duration = Duration::from_millis(250);
@@ -29,12 +29,12 @@ pub(super) struct Slot {
 
 struct Client {
     address: SocketAddr,
-    asked: Asked,
+    asked: Subscription,
     asked_at: Instant,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Asked {
+pub(super) enum Subscription {
     ForThisSlot,
     ForAllPads,
 }
@@ -58,7 +58,7 @@ impl Slot {
         &mut self,
         now: Instant,
         address: SocketAddr,
-        asked: Asked,
+        asked: Subscription,
         send: &mut impl FnMut(SocketAddr, &[u8]),
     ) {
         self.drop_expired_clients(now);
@@ -129,8 +129,8 @@ impl Slot {
 
     /// yuzu and its forks ask for all pads, and take any slot that sends data for a pad. They would
     /// always list four.
-    fn is_shown_to(&self, asked: Asked) -> bool {
-        self.has_had_a_pad || asked == Asked::ForThisSlot
+    fn is_shown_to(&self, asked: Subscription) -> bool {
+        self.has_had_a_pad || asked == Subscription::ForThisSlot
     }
 
     fn next_packet(&mut self) -> Packet {
@@ -148,28 +148,29 @@ mod tests {
     use super::*;
 
     /// A slot on a clock that counts milliseconds. Each call gives the ports that were sent to.
-    struct Rig {
+    struct Fixture {
         slot: Slot,
         start: Instant,
     }
 
-    impl Rig {
+    impl Fixture {
         fn empty() -> Self {
             Self { slot: Slot::new(0), start: Instant::now() }
         }
 
         fn with_pad() -> Self {
-            let mut rig = Self::empty();
-            rig.set_pad(0, Some(Pad::default()));
-            rig
+            let mut fixture = Self::empty();
+            fixture.set_pad(0, Some(Pad::default()));
+            fixture
         }
 
         fn at(&self, ms: u64) -> Instant {
             self.start + Duration::from_millis(ms)
         }
 
-        fn ask(&mut self, ms: u64, port: u16, asked: Asked) -> Vec<u16> {
-            let (mut sent, client) = (Vec::new(), ([127, 0, 0, 1], port).into());
+        fn ask(&mut self, ms: u64, port: u16, asked: Subscription) -> Vec<u16> {
+            let mut sent = Vec::new();
+            let client = ([127, 0, 0, 1], port).into();
             self.slot.subscribe(self.at(ms), client, asked, &mut |to, _| sent.push(to.port()));
             sent
         }
@@ -197,52 +198,52 @@ mod tests {
 
     #[test]
     fn only_a_new_client_is_answered_and_the_others_do_not_hear_it() {
-        let mut rig = Rig::with_pad();
-        assert_eq!(rig.ask(0, 1, Asked::ForThisSlot), [1]);
-        assert_eq!(rig.ask(1, 1, Asked::ForThisSlot), NOBODY);
-        assert_eq!(rig.ask(2, 2, Asked::ForAllPads), [2]);
-        assert_eq!(rig.ask(5001, 1, Asked::ForThisSlot), [1], "it had run out");
+        let mut fixture = Fixture::with_pad();
+        assert_eq!(fixture.ask(0, 1, Subscription::ForThisSlot), [1]);
+        assert_eq!(fixture.ask(1, 1, Subscription::ForThisSlot), NOBODY);
+        assert_eq!(fixture.ask(2, 2, Subscription::ForAllPads), [2]);
+        assert_eq!(fixture.ask(5001, 1, Subscription::ForThisSlot), [1], "it had run out");
     }
 
     #[test]
     fn input_puts_the_keep_alive_off_and_a_renewal_does_not() {
-        let mut rig = Rig::with_pad();
-        rig.ask(0, 1, Asked::ForThisSlot);
-        assert_eq!(rig.input(100), [1]);
-        rig.ask(200, 1, Asked::ForThisSlot);
-        assert_eq!(rig.wake(349), NOBODY);
-        assert_eq!(rig.wake(350), [1]);
-        assert_eq!(rig.slot.deadline(), Some(rig.at(600)));
+        let mut fixture = Fixture::with_pad();
+        fixture.ask(0, 1, Subscription::ForThisSlot);
+        assert_eq!(fixture.input(100), [1]);
+        fixture.ask(200, 1, Subscription::ForThisSlot);
+        assert_eq!(fixture.wake(349), NOBODY);
+        assert_eq!(fixture.wake(350), [1]);
+        assert_eq!(fixture.slot.deadline(), Some(fixture.at(600)));
     }
 
     #[test]
     fn the_keep_alive_ends_with_the_last_subscription() {
-        let mut rig = Rig::with_pad();
-        assert_eq!(rig.slot.deadline(), None);
-        rig.ask(0, 1, Asked::ForThisSlot);
-        assert_eq!(rig.wake(4750), [1]);
-        assert_eq!(rig.wake(5000), NOBODY);
-        assert_eq!(rig.slot.deadline(), None);
+        let mut fixture = Fixture::with_pad();
+        assert_eq!(fixture.slot.deadline(), None);
+        fixture.ask(0, 1, Subscription::ForThisSlot);
+        assert_eq!(fixture.wake(4750), [1]);
+        assert_eq!(fixture.wake(5000), NOBODY);
+        assert_eq!(fixture.slot.deadline(), None);
     }
 
     #[test]
     fn a_slot_that_never_had_a_pad_is_shown_only_to_a_client_that_names_it() {
-        let mut rig = Rig::empty();
-        assert_eq!(rig.ask(0, 1, Asked::ForThisSlot), [1]);
-        assert_eq!(rig.ask(0, 2, Asked::ForAllPads), NOBODY);
-        assert_eq!(rig.input(10), NOBODY, "a wheel's input is not for DSU");
-        assert_eq!(rig.wake(250), [1]);
-        assert_eq!(rig.set_pad(300, Some(Pad::default())), [1, 2]);
-        assert_eq!(rig.set_pad(400, None), [1, 2]);
-        assert_eq!(rig.wake(650), [1, 2]);
+        let mut fixture = Fixture::empty();
+        assert_eq!(fixture.ask(0, 1, Subscription::ForThisSlot), [1]);
+        assert_eq!(fixture.ask(0, 2, Subscription::ForAllPads), NOBODY);
+        assert_eq!(fixture.input(10), NOBODY, "a wheel's input is not for DSU");
+        assert_eq!(fixture.wake(250), [1]);
+        assert_eq!(fixture.set_pad(300, Some(Pad::default())), [1, 2]);
+        assert_eq!(fixture.set_pad(400, None), [1, 2]);
+        assert_eq!(fixture.wake(650), [1, 2]);
     }
 
     #[test]
     fn the_longest_silent_client_gives_way_to_one_too_many() {
-        let mut rig = Rig::with_pad();
+        let mut fixture = Fixture::with_pad();
         for port in (1..=16).chain([1, 17]) {
-            rig.ask(0, port, Asked::ForThisSlot);
+            fixture.ask(0, port, Subscription::ForThisSlot);
         }
-        assert_eq!(rig.input(1), Vec::from_iter((3..=16).chain([1, 17])));
+        assert_eq!(fixture.input(1), Vec::from_iter((3..=16).chain([1, 17])));
     }
 }

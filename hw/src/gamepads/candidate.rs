@@ -24,10 +24,10 @@ pub(super) struct Candidate {
     /// Its device node, or the two of a pair of Joy-Cons.
     pub(super) paths: Vec<String>,
     pub(super) node: Node,
-    /// An outline, until the device is opened.
+    /// Until the device is opened, only its *outline*: name, type, USB ids and perhaps serial.
     pub(super) info: DeviceInfo,
     pub(super) class: Class,
-    /// Present if opening it changes nothing, and so has been done already.
+    /// Present if it is open already. An evdev node is opened at once, since that changes nothing.
     pub(super) opened: Option<Opened>,
 }
 
@@ -63,7 +63,8 @@ impl Candidate {
         options: &GamepadOptions,
         taken: &[String],
     ) -> Option<Self> {
-        let (mut paths, mut info) = (vec![sdl.path(id)], sdl.outline(id));
+        let mut paths = vec![sdl.path(id)];
+        let mut info = sdl.outline(id);
         let node = Node::inspect(&paths[0])?;
         info.serial = node.serial().unwrap_or_default();
         if info.is(Fact::JoyConPair)
@@ -88,7 +89,7 @@ impl Candidate {
         (self.info.is(Fact::SteamVirtualPad), self.node.port(), self.handle)
     }
 
-    /// Whether the outline has the serial that the open device will give, as a Bluetooth address is.
+    /// Whether `info` already has its final serial. A Bluetooth address is known before opening.
     pub(super) fn knows_its_serial(&self) -> bool {
         self.opened.is_some() || self.info.serial.split(':').count() == 6
     }
@@ -112,30 +113,34 @@ impl Candidate {
         (!is_padlink_address(&self.info.serial)).then_some(opened)
     }
 
-    pub(super) fn way(&self) -> Way<'_> {
-        Way(&self.node, &self.info)
+    pub(super) fn view(&self) -> BackendView<'_> {
+        BackendView { node: &self.node, info: &self.info }
     }
 }
 
-/// One way to a device, as far as it matters for choosing among several.
+/// A device as one backend presents it. The same pad can appear through hidraw, through evdev and
+/// as Steam's virtual copy, and only the best of those is shared.
 #[derive(Clone, Copy)]
-pub(super) struct Way<'a>(pub(super) &'a Node, pub(super) &'a DeviceInfo);
+pub(super) struct BackendView<'a> {
+    pub(super) node: &'a Node,
+    pub(super) info: &'a DeviceInfo,
+}
 
-impl Way<'_> {
+impl BackendView<'_> {
     /// Whether `other` is the same device, as the kernel's driver presents it.
     pub(super) fn supersedes(self, other: Self) -> bool {
         let halves = [Fact::JoyConLeft, Fact::JoyConRight, Fact::JoyConGrip];
-        let is_half = other.0.is_evdev() && halves.into_iter().any(|fact| other.1.is(fact));
-        self.0.supersedes(other.0) || (self.1.is(Fact::JoyConPair) && is_half)
+        let is_half = other.node.is_evdev() && halves.into_iter().any(|fact| other.info.is(fact));
+        self.node.supersedes(other.node) || (self.info.is(Fact::JoyConPair) && is_half)
     }
 
-    /// Whether `other` is a lesser way to the same pad.
+    /// Whether `other` should not be shared while this is.
     ///
     /// Nothing says which pad a copy by Steam stands for, so any real gamepad displaces it, unless
     /// Steam has hidden the pads that it copies.
     pub(super) fn displaces(self, other: Self) -> bool {
-        let is_original = self.1.has_gamepad_layout() && !self.1.is(Fact::SteamVirtualPad);
-        let is_copy = other.1.is(Fact::SteamVirtualPad);
-        self.supersedes(other) || (is_original && is_copy && !Sdl::hides_steam_s_originals())
+        let is_original = self.info.has_gamepad_layout() && !self.info.is(Fact::SteamVirtualPad);
+        let is_copy = other.info.is(Fact::SteamVirtualPad);
+        self.supersedes(other) || (is_original && is_copy && !Sdl::is_steam_hiding_real_pads())
     }
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use padlink_link::wire::input::InputState;
 
 use super::hid::Writer;
-use super::worker::Worker;
+use crate::worker::Worker;
 
 /// Steam may turn them off again at any time, and asking too often would fight it.
 const ASK_GAP: Duration = Duration::from_secs(4);
@@ -17,15 +17,16 @@ const SENSORS_ON: [u8; 6] = [0x00, 0x87, 0x03, 0x30, 0x18, 0x00];
 const REPORT_BYTES: usize = 65;
 
 pub(super) struct SensorWaker {
-    worker: Worker<()>,
+    worker: Option<Worker<()>>,
     asked_at: Option<Instant>,
 }
 
 impl SensorWaker {
     pub(super) fn new(path: &str) -> Self {
-        let (paths, mut report) = ([path.to_owned()], [0; REPORT_BYTES]);
+        let paths = [path.to_owned()];
+        let mut report = [0; REPORT_BYTES];
         report[..SENSORS_ON.len()].copy_from_slice(&SENSORS_ON);
-        let worker = Worker::start("motion sensors", move |()| {
+        let worker = Worker::for_output("motion sensors", move |()| {
             Writer::open(&paths)?.send_feature(&report);
             None
         });
@@ -37,7 +38,9 @@ impl SensorWaker {
         let is_off = [state.gyro, state.accel] == [Some([0.0; 3]); 2];
         if is_off && self.asked_at.is_none_or(|asked_at| asked_at.elapsed() >= ASK_GAP) {
             self.asked_at = Some(Instant::now());
-            self.worker.order(());
+            if let Some(worker) = &self.worker {
+                worker.order(());
+            }
         }
     }
 }

@@ -1,8 +1,8 @@
-//! Systems whose drivers offer nothing beside SDL, except the way to the device itself.
+//! `Driver` for Windows and macOS, where nothing is known of a device but SDL's path to it.
 
 use super::Exclusivity;
 use super::os::Node;
-use super::output::Setting;
+use padlink_link::render::Setting;
 
 pub(super) struct Driver {
     paths: Vec<String>,
@@ -17,7 +17,7 @@ impl Driver {
         self.paths.clone()
     }
 
-    pub(super) fn controls(&self) -> Option<Controls> {
+    pub(super) fn controls(&self) -> Option<SysfsControls> {
         None
     }
 
@@ -32,9 +32,9 @@ impl Driver {
     }
 }
 
-pub(super) enum Controls {}
+pub(super) enum SysfsControls {}
 
-impl Controls {
+impl SysfsControls {
     pub(super) fn set(&self, _setting: Setting) -> bool {
         match *self {}
     }

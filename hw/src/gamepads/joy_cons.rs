@@ -29,7 +29,8 @@ mod tests {
 
     fn halves(devices: &[(u16, i32)], taken: &[&str]) -> Option<[String; 2]> {
         let device = |(index, &(product_id, interface)): (usize, &(u16, i32))| {
-            let (path, serial) = (index.to_string(), String::new());
+            let path = index.to_string();
+            let serial = String::new();
             HidDevice { path, serial, vendor_id: 0x057e, product_id, interface }
         };
         let devices: Vec<_> = devices.iter().enumerate().map(device).collect();

@@ -10,14 +10,17 @@ use crate::Error;
 use crate::identity::Identities;
 
 pub(super) fn list() -> Result<Vec<DeviceInfo>, Error> {
-    let (sdl, options) = (Sdl::start()?, GamepadOptions::default());
+    let sdl = Sdl::start()?;
+    let options = GamepadOptions::default();
     sdl.update();
     let mut candidates = Candidate::all_of_sdl(&sdl, &sdl.joysticks(), &options, Vec::new());
     candidates.extend(Scanner::default().scan(&sdl, &options));
-    let ways = || candidates.iter().map(Candidate::way);
-    let displaced: Vec<_> = ways().map(|way| ways().any(|other| other.displaces(way))).collect();
+    let views = || candidates.iter().map(Candidate::view);
+    let displaced: Vec<_> =
+        views().map(|view| views().any(|other| other.displaces(view))).collect();
 
-    let (mut identities, mut devices) = (Identities::default(), Vec::<DeviceInfo>::new());
+    let mut identities = Identities::default();
+    let mut devices = Vec::<DeviceInfo>::new();
     for (mut candidate, displaced) in candidates.into_iter().zip(displaced) {
         let stays_closed = candidate.is_changed_by_opening(&sdl);
         if displaced || (!stays_closed && candidate.open(&sdl).is_none()) {

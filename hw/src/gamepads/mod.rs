@@ -18,7 +18,6 @@ mod reader;
 mod report;
 mod sdl;
 mod source;
-mod worker;
 
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -33,11 +32,11 @@ pub use class::Class;
 pub use options::{Claims, ClassChoice, DeviceFilter, Exclusivity, GamepadOptions};
 
 use crate::Error;
+use crate::wakeup::Wakeup;
 #[cfg(not(target_os = "linux"))]
-use driverless::{Controls, Driver};
-use os::Wakeup;
+use driverless::{Driver, SysfsControls};
 #[cfg(target_os = "linux")]
-use os::{Controls, Driver};
+use os::{Driver, SysfsControls};
 use reader::Reader;
 
 /// How long a drop waits for a pad that does not answer.
@@ -49,7 +48,7 @@ const STOP_LIMIT: Duration = Duration::from_secs(1);
 /// Pads that any padlink made are left out. A process can have one `Gamepads` at a time. Dropping
 /// it stops the motors and unplugs the pads, and waits up to a second for that.
 pub struct Gamepads {
-    control: Arc<Control>,
+    signals: Arc<ReaderSignals>,
     claims: Claims,
     /// Gives the outcome of the start, and disconnects when the thread is done.
     progress: parking_lot::Mutex<mpsc::Receiver<Result<(), Error>>>,
@@ -57,12 +56,12 @@ pub struct Gamepads {
 }
 
 /// How other threads get the reader's attention.
-struct Control {
+struct ReaderSignals {
     stopping: AtomicBool,
     wakeup: Wakeup,
 }
 
-impl Control {
+impl ReaderSignals {
     fn new() -> io::Result<Self> {
         Ok(Self { stopping: AtomicBool::new(false), wakeup: Wakeup::new()? })
     }
@@ -73,7 +72,7 @@ impl Control {
 struct Context {
     hub: Arc<dyn DeviceHub>,
     options: GamepadOptions,
-    control: Arc<Control>,
+    signals: Arc<ReaderSignals>,
     claims: Claims,
 }
 
@@ -94,12 +93,12 @@ impl Gamepads {
 
     /// As [`Gamepads::start`], with options.
     pub fn start_with(hub: Arc<dyn DeviceHub>, options: GamepadOptions) -> Result<Self, Error> {
-        let (control, claims) =
-            (Arc::new(Control::new().map_err(Error::Watch)?), Claims::default());
+        let signals = Arc::new(ReaderSignals::new().map_err(Error::Watch)?);
+        let claims = Claims::default();
         let (started, progress) = mpsc::channel();
         let read = {
             let context =
-                Context { hub, options, control: Arc::clone(&control), claims: claims.clone() };
+                Context { hub, options, signals: Arc::clone(&signals), claims: claims.clone() };
             // The sends cannot fail: `start` keeps the receiver until it has an outcome.
             move || match Reader::start(context) {
                 Ok(reader) => {
@@ -114,7 +113,7 @@ impl Gamepads {
         let thread = thread::Builder::new().name("gamepads".into()).spawn(read);
         let thread = thread.map_err(Error::Watch)?;
         progress.recv().map_err(|_| Error::Sdl("the thread that reads them panicked".into()))??;
-        Ok(Self { control, claims, progress: progress.into(), thread: Some(thread) })
+        Ok(Self { signals, claims, progress: progress.into(), thread: Some(thread) })
     }
 
     /// Tells, from any thread, whether [`GamepadOptions::exclusive`] worked for each device.
@@ -125,8 +124,8 @@ impl Gamepads {
 
 impl Drop for Gamepads {
     fn drop(&mut self) {
-        self.control.stopping.store(true, Ordering::Release);
-        self.control.wakeup.ring();
+        self.signals.stopping.store(true, Ordering::Release);
+        self.signals.wakeup.wake();
         if let Err(mpsc::RecvTimeoutError::Timeout) =
             self.progress.get_mut().recv_timeout(STOP_LIMIT)
         {

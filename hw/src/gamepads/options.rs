@@ -1,9 +1,9 @@
-//! What a caller chooses, and what it is told in return.
+//! The options of [`Gamepads`](super::Gamepads), and whether exclusive access worked.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use padlink_link::controller::Gear;
+use padlink_link::controller::ControllerKind;
 use padlink_link::wire::device_list::DeviceInfo;
 use parking_lot::Mutex;
 
@@ -22,9 +22,10 @@ pub struct GamepadOptions {
 }
 
 impl GamepadOptions {
-    /// The class of a device that SDL has found: the user's choice, or else what SDL's outline shows.
+    /// The class of a device that SDL has found: the user's choice, or else what SDL's outline
+    /// shows.
     pub(super) fn class_of(&self, outline: &DeviceInfo) -> Class {
-        let is_gamepad = outline.has_gamepad_layout() && Gear::of(outline).is_none();
+        let is_gamepad = outline.has_gamepad_layout() && ControllerKind::of(outline).is_none();
         let usual = if is_gamepad { Class::Gamepad } else { Class::Controller };
         self.chosen_class(outline).unwrap_or(usual)
     }
@@ -65,7 +66,7 @@ impl Claims {
         self.0.lock().get(id).cloned()
     }
 
-    /// Notes how a claim went, and warns of a shortfall that is new.
+    /// Records how far a device could be hidden, and warns if that is a new failure.
     pub(super) fn record(&self, device: &DeviceInfo, outcome: Exclusivity) {
         let before = self.0.lock().insert(device.id.clone(), outcome.clone());
         if let Exclusivity::Partial(reason) | Exclusivity::Failed(reason) = &outcome

@@ -8,7 +8,7 @@ use padlink_link::ports::{DeviceHub, DeviceKey, PlugError};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 
-use super::candidate::{Candidate, Handle, Way};
+use super::candidate::{BackendView, Candidate, Handle};
 use super::os::Node;
 use super::output::{Mailbox, Output};
 use super::report::Change;
@@ -22,7 +22,7 @@ pub(super) struct Pad {
     handle: Handle,
     paths: Vec<String>,
     info: DeviceInfo,
-    outlet: Outlet,
+    sink: InputSink,
     mailbox: Mailbox,
     output: Output,
     driver: Driver,
@@ -31,13 +31,13 @@ pub(super) struct Pad {
 }
 
 /// Where a device's states go.
-struct Outlet {
+struct InputSink {
     hub: Arc<dyn DeviceHub>,
     key: DeviceKey,
     mapping: Option<Mapping>,
 }
 
-impl Outlet {
+impl InputSink {
     fn send(&self, state: &InputState) {
         match &self.mapping {
             Some(mapping) => self.hub.input(self.key, &mapping.apply(state)),
@@ -53,12 +53,12 @@ impl Pad {
         context: &Context,
     ) -> Result<Self, PlugError> {
         let Candidate { handle, paths, mut node, mut info, .. } = candidate;
-        let Opened { mut source, mapping, rumble, force_feedback, joystick, left_out } = opened;
+        let Opened { mut source, mapping, outputs, left_out } = opened;
         if !info.has_gamepad_layout() || info.extra_axes {
             let mapped = mapping.as_ref().map(|mapping| mapping.apply(source.state()));
             info.rest = Some(Rest::of_device(&info, mapped.as_ref().unwrap_or(source.state())));
         }
-        let mailbox = Mailbox::new(Arc::clone(&context.control));
+        let mailbox = Mailbox::new(Arc::clone(&context.signals));
         let key = context.hub.plug(info.clone(), Box::new(mailbox.clone()))?;
 
         source.start();
@@ -68,11 +68,11 @@ impl Pad {
         if !left_out.is_empty() {
             tracing::warn!("{:?} is shared without {}", info.name, left_out.join(", or "));
         }
-        let output = Output::new(&info, &driver, (rumble, force_feedback), joystick);
-        let outlet = Outlet { hub: context.hub.clone(), key, mapping };
+        let output = Output::new(&info, &driver, outputs);
+        let sink = InputSink { hub: context.hub.clone(), key, mapping };
         let context = context.clone();
         let mut pad =
-            Self { context, handle, paths, info, outlet, mailbox, output, driver, node, source };
+            Self { context, handle, paths, info, sink, mailbox, output, driver, node, source };
         pad.claim();
         Ok(pad)
     }
@@ -93,13 +93,13 @@ impl Pad {
         &self.node
     }
 
-    pub(super) fn way(&self) -> Way<'_> {
-        Way(&self.node, &self.info)
+    pub(super) fn view(&self) -> BackendView<'_> {
+        BackendView { node: &self.node, info: &self.info }
     }
 
     /// A device's nodes appear, and are given to the user, one after another. This claims any that
     /// are new, and says whether the pad has gained sensors, which are found only as it is opened.
-    pub(super) fn notice_new_nodes(&mut self) -> bool {
+    pub(super) fn check_new_nodes(&mut self) -> bool {
         self.claim();
         let has_sensors = self.info.gyro || self.info.accel;
         self.info.has_gamepad_layout() && !has_sensors && self.driver.has_motion_node()
@@ -111,20 +111,20 @@ impl Pad {
         }
     }
 
-    pub(super) fn take_change(&mut self, timestamp_ns: u64, change: Change) {
-        self.source.take_change(timestamp_ns, change, &mut |state| self.outlet.send(state));
+    pub(super) fn handle_change(&mut self, timestamp_ns: u64, change: Change) {
+        self.source.handle_change(timestamp_ns, change, &mut |state| self.sink.send(state));
     }
 
     /// Sends whatever is new. An error means that the device has gone.
     pub(super) fn read(&mut self) -> io::Result<()> {
-        self.source.read(&mut |state| self.outlet.send(state))
+        self.source.read(&mut |state| self.sink.send(state))
     }
 
     pub(super) fn play_effects(&mut self) {
         for effect in self.mailbox.take() {
             self.output.play(&effect);
         }
-        self.output.sustain();
+        self.output.renew();
     }
 
     pub(super) fn stop_motors(&mut self) {
@@ -134,7 +134,7 @@ impl Pad {
 
 impl Drop for Pad {
     fn drop(&mut self) {
-        self.context.hub.unplug(self.outlet.key);
+        self.context.hub.unplug(self.sink.key);
         self.context.claims.forget(&self.info.id);
         self.stop_motors();
     }

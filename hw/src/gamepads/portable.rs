@@ -3,31 +3,14 @@
 use std::io;
 use std::time::Duration;
 
-use parking_lot::{Condvar, Mutex};
 use sdl3_sys::joystick::SDL_JoystickID;
 
 use super::GamepadOptions;
 use super::candidate::{Candidate, Handle};
 use super::sdl::Sdl;
+use crate::wakeup::Wakeup;
 
 const PUMP_INTERVAL: Duration = Duration::from_millis(1);
-
-/// Ends the reader's sleep early.
-#[derive(Default)]
-pub(super) struct Wakeup {
-    lock: Mutex<()>,
-    rung: Condvar,
-}
-
-impl Wakeup {
-    pub(super) fn new() -> io::Result<Self> {
-        Ok(Self::default())
-    }
-
-    pub(super) fn ring(&self) {
-        self.rung.notify_one();
-    }
-}
 
 pub(super) struct Waiter;
 
@@ -42,7 +25,7 @@ impl Waiter {
         _nodes: impl Iterator<Item = &'a Node>,
         _is_waiting: bool,
     ) -> io::Result<bool> {
-        wakeup.rung.wait_for(&mut wakeup.lock.lock(), PUMP_INTERVAL);
+        wakeup.wait(Some(PUMP_INTERVAL));
         Ok(false)
     }
 

@@ -28,7 +28,7 @@ pub(super) struct Reader {
     sdl: Sdl,
 }
 
-/// What a device that is not shared keeps from its twins.
+/// The id and paths of a device that is not shared. An identical device must not be given them.
 struct Declined {
     id: String,
     paths: Vec<String>,
@@ -47,17 +47,25 @@ impl Reader {
         // Watch first, so that no device arrives between the scan and the watch.
         let waiter = Waiter::new().map_err(Error::Watch)?;
         let sdl = Sdl::start()?;
-        let (identities, declined, reopened, scanner, pads) = Default::default();
-        let mut reader =
-            Self { context, identities, declined, reopened, scanner, waiter, pads, sdl };
+        let mut reader = Self {
+            context,
+            identities: Identities::default(),
+            declined: BTreeMap::new(),
+            reopened: Vec::new(),
+            scanner: Scanner::default(),
+            waiter,
+            pads: Vec::new(),
+            sdl,
+        };
         reader.pump(true);
         Ok(reader)
     }
 
     pub(super) fn run(mut self) -> Result<(), Error> {
-        while !self.context.control.stopping.load(Ordering::Acquire) {
-            let (nodes, is_waiting) = (self.pads.iter().map(Pad::node), self.scanner.is_waiting());
-            let woken = self.waiter.wait(&self.context.control.wakeup, nodes, is_waiting);
+        while !self.context.signals.stopping.load(Ordering::Acquire) {
+            let nodes = self.pads.iter().map(Pad::node);
+            let is_waiting = self.scanner.is_waiting();
+            let woken = self.waiter.wait(&self.context.signals.wakeup, nodes, is_waiting);
             let nodes_changed = woken.map_err(Error::Watch)?;
             if self.waiter.sdl_needs_restart() {
                 let context = self.context.clone();
@@ -72,7 +80,7 @@ impl Reader {
     fn pump(&mut self, nodes_changed: bool) {
         let mut hotplug = self.read_input();
         hotplug.needs_rescan |= nodes_changed || self.scanner.is_due();
-        // A new device may have sent reports before it had a doorbell, so read again after one.
+        // A new device may have sent reports before we polled its node, so read again after a scan.
         while hotplug.needs_rescan {
             self.plug_new(&hotplug.arrivals);
             hotplug = self.read_input();
@@ -100,7 +108,7 @@ impl Reader {
                 }
                 Event::Changed { timestamp_ns, change } => {
                     if let Some(pad) = self.pads.iter_mut().find(|pad| pad.handle() == handle) {
-                        pad.take_change(timestamp_ns, change);
+                        pad.handle_change(timestamp_ns, change);
                     }
                 }
             }
@@ -109,7 +117,8 @@ impl Reader {
         hotplug
     }
 
-    /// SDL's come first, as each is the better way to a device that the scan may find too.
+    /// SDL's devices come first, because SDL's backend is preferred where the scan finds the same
+    /// one.
     fn plug_new(&mut self, arrivals: &[SDL_JoystickID]) {
         self.close_pads_with_new_sensors();
         let declined = self.declined.values().flat_map(|declined| &declined.paths);
@@ -123,22 +132,23 @@ impl Reader {
         found.into_iter().for_each(|candidate| self.plug(candidate));
     }
 
-    /// The next scan opens them again.
+    /// Sensors are found only as a pad is opened, so this closes it. The next scan opens it again.
     fn close_pads_with_new_sensors(&mut self) {
         let is_due =
-            |pad: &mut Pad| pad.notice_new_nodes() && !self.reopened.contains(&pad.handle());
+            |pad: &mut Pad| pad.check_new_nodes() && !self.reopened.contains(&pad.handle());
         let closed: Vec<_> = self.pads.extract_if(.., is_due).map(|pad| pad.handle()).collect();
         closed.iter().for_each(|&handle| self.scanner.forget(handle));
         self.reopened.extend(closed);
     }
 
     fn plug(&mut self, mut candidate: Candidate) {
-        if self.pads.iter().any(|pad| pad.way().displaces(candidate.way())) {
+        if self.pads.iter().any(|pad| pad.view().displaces(candidate.view())) {
             return;
         }
-        // The better way to a pad takes over its id.
-        self.pads.retain(|pad| !candidate.way().supersedes(pad.way()));
-        let (handle, paths) = (candidate.handle, candidate.paths.clone());
+        // A pad that is open through a lesser backend is closed, and its id passes to this one.
+        self.pads.retain(|pad| !candidate.view().supersedes(pad.view()));
+        let handle = candidate.handle;
+        let paths = candidate.paths.clone();
         if !self.passes_filter(&mut candidate) {
             self.declined.insert(handle, Declined { id: candidate.info.id, paths });
             return;
@@ -146,10 +156,11 @@ impl Reader {
         let Some(opened) = candidate.open(&self.sdl) else { return };
         candidate.info.id = self.assign_id(&candidate.info, candidate.node.port());
 
-        let (id, name) = (candidate.info.id.clone(), candidate.info.name.clone());
+        let id = candidate.info.id.clone();
+        let name = candidate.info.name.clone();
         match Pad::plug(candidate, opened, &self.context) {
             Ok(new) => {
-                self.pads.retain(|pad| !new.way().displaces(pad.way()));
+                self.pads.retain(|pad| !new.view().displaces(pad.view()));
                 self.pads.push(new);
             }
             Err(PlugError::NotSelected) => _ = self.declined.insert(handle, Declined { id, paths }),

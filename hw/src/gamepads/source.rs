@@ -1,13 +1,11 @@
 //! An open device, whichever way it is read.
 
 use std::io;
-use std::rc::Rc;
 
 use padlink_link::wire::input::InputState;
 
-use super::output::{ForceFeedback, Rumble};
+use super::output::OutputHandles;
 use super::report::Change;
-use super::sdl::Joystick;
 use crate::mapping::Mapping;
 
 /// Where a device's states come from.
@@ -19,7 +17,8 @@ pub(super) trait Source {
     fn read(&mut self, send: &mut dyn FnMut(&InputState)) -> io::Result<()>;
 
     /// Takes one of SDL's events for the device, and gives `send` any state that it completes.
-    fn take_change(&mut self, _timestamp_ns: u64, _: Change, _send: &mut dyn FnMut(&InputState)) {}
+    fn handle_change(&mut self, _timestamp_ns: u64, _: Change, _send: &mut dyn FnMut(&InputState)) {
+    }
 
     /// Called once the device is sure to be shared. Until then nothing may be written to it.
     fn start(&mut self) {}
@@ -30,10 +29,7 @@ pub(super) struct Opened {
     pub(super) source: Box<dyn Source>,
     /// Makes a gamepad's states of the source's, unless they are right as they come.
     pub(super) mapping: Option<Mapping>,
-    pub(super) rumble: Rumble,
-    pub(super) force_feedback: ForceFeedback,
-    /// Present if SDL reads it.
-    pub(super) joystick: Option<Rc<Joystick>>,
-    /// The controls that cannot cross, in words.
+    pub(super) outputs: OutputHandles,
+    /// The controls that cannot be shared, in words.
     pub(super) left_out: Vec<String>,
 }

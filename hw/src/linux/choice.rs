@@ -1,59 +1,67 @@
-//! Which virtual device stands for a real one, and what the user should know of that.
+//! Chooses which virtual device to make for a real one, and warns of what that leaves out.
 
-use padlink_link::controller::Gear;
+use padlink_link::controller::ControllerKind;
 use padlink_link::models::Fact;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::MAX_AXES;
 
 use super::dualsense::{self, Bus};
 use super::uinput::Layout;
-use crate::Look;
+use crate::VirtualPadType;
+use crate::emulation::EmulatedGamepad;
 use crate::mapping::Mapping;
-use crate::notices::Notices;
 use crate::spares::{Spares, counted, missing_effects};
-use crate::stand_in::StandIn;
+use crate::warnings::Warnings;
 
 const FOR_MOTION: &str = "`--as dualsense` and `--dsu` carry motion.";
 const FOR_SPARES: &str = "Without `--as`, it keeps its spare controls.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Choice {
+pub(super) enum VirtualModel {
     /// Any controller that is not a standard gamepad.
-    Itself,
+    Joystick,
     PlainXbox,
     XboxWithSpares,
     DualSense(Bus),
 }
 
-/// A gamepad with no known mapping crosses as itself. If the user has chosen what gamepads are to
+/// A gamepad with no known mapping is shared unmapped. If the user has chosen what gamepads are to
 /// look like, it gets a guessed mapping instead.
-pub(super) fn stand_in(look: Look, source: &DeviceInfo) -> Option<StandIn> {
+pub(super) fn emulation(pad_type: VirtualPadType, source: &DeviceInfo) -> Option<EmulatedGamepad> {
     let is_like_a_gamepad =
-        Gear::of(source).is_none() && Mapping::of_unlisted_gamepad(source).is_some();
-    if look != Look::Auto && is_like_a_gamepad { StandIn::of(source) } else { None }
+        ControllerKind::of(source).is_none() && Mapping::of_unlisted_gamepad(source).is_some();
+    if pad_type != VirtualPadType::Auto && is_like_a_gamepad {
+        EmulatedGamepad::of(source)
+    } else {
+        None
+    }
 }
 
-impl Choice {
-    pub(super) fn of(look: Look, source: &DeviceInfo, stand_in: Option<&StandIn>) -> Self {
-        match look {
-            _ if !source.has_gamepad_layout() && stand_in.is_none() => Self::Itself,
-            Look::Auto if source.is(Fact::DualSense) => Self::DualSense(Bus::Usb),
-            Look::Auto => Self::XboxWithSpares,
-            Look::Xbox => Self::PlainXbox,
-            Look::DualSense => Self::DualSense(Bus::Usb),
-            Look::DualSenseBluetooth => Self::DualSense(Bus::Bluetooth),
+impl VirtualModel {
+    pub(super) fn of(
+        pad_type: VirtualPadType,
+        source: &DeviceInfo,
+        emulation: Option<&EmulatedGamepad>,
+    ) -> Self {
+        match pad_type {
+            _ if !source.has_gamepad_layout() && emulation.is_none() => Self::Joystick,
+            VirtualPadType::Auto if source.is(Fact::DualSense) => Self::DualSense(Bus::Usb),
+            VirtualPadType::Auto => Self::XboxWithSpares,
+            VirtualPadType::Xbox => Self::PlainXbox,
+            VirtualPadType::DualSense => Self::DualSense(Bus::Usb),
+            VirtualPadType::DualSenseBluetooth => Self::DualSense(Bus::Bluetooth),
         }
     }
 
     pub(super) fn explain(
         self,
         source: &DeviceInfo,
-        stand_in: Option<&StandIn>,
-        notices: &mut Notices,
+        emulation: Option<&EmulatedGamepad>,
+        warnings: &mut Warnings,
     ) {
         let spares = Spares::of(source);
         let (model, missing) = match self {
-            Self::Itself => return explain_joystick(source, notices),
+            Self::Joystick => return explain_joystick(source, warnings),
             Self::PlainXbox => ("an Xbox 360 pad", spares),
             Self::XboxWithSpares => ("an Xbox pad", Layout::spares_beyond_xbox(spares)),
             Self::DualSense(_) => {
@@ -68,16 +76,16 @@ impl Choice {
             Self::DualSense(_) if !source.is(Fact::DualSense) => FOR_SPARES,
             _ => "",
         };
-        let mut missing = stand_in.map_or_else(|| missing.words(), StandIn::missing);
+        let mut missing = emulation.map_or_else(|| missing.words(), EmulatedGamepad::missing);
         if self == Self::XboxWithSpares && source.touchpad_fingers.iter().any(|&count| count > 1) {
             missing.push("a second finger on the touchpad".into());
         }
         missing.extend(missing_effects(source, matches!(self, Self::DualSense(_))));
-        notices.name_missing(source, model, &missing, advice);
+        warnings.warn_of_missing(source, model, &missing, advice);
     }
 }
 
-fn explain_joystick(source: &DeviceInfo, notices: &mut Notices) {
+fn explain_joystick(source: &DeviceInfo, warnings: &mut Warnings) {
     let shown_buttons = Layout::joystick(source).button_count();
     let missing = [
         counted(
@@ -89,12 +97,12 @@ fn explain_joystick(source: &DeviceInfo, notices: &mut Notices) {
         (source.gyro || source.accel).then(|| "the motion sensors".into()),
     ];
     let missing: Vec<_> = missing.into_iter().flatten().collect();
-    notices.name_missing(source, "a joystick", &missing, "");
+    warnings.warn_of_missing(source, "a joystick", &missing, "");
 
     // Other ids would get it past Wine, but games and saved bindings know it by these.
     let facts = [Fact::WineNeedsHidraw, Fact::WineNeedsHidrawWithButtons(source.button_count())];
     if facts.into_iter().any(|fact| source.is(fact)) {
-        notices.say(format!(
+        warnings.warn(format!(
             "Wine and Proton hide {:?} from games until you run this once in the game's prefix: \
              wine reg add 'HKLM\\System\\CurrentControlSet\\Services\\WineBus\\Devices\\\
              {:04x}/{:04x}' /v Hidraw /t REG_DWORD /d 0",

@@ -8,59 +8,62 @@ use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 
 use super::PHYS_PREFIX;
-use super::slot::{Device, Order, Slot};
+use super::device_thread::{Device, DeviceThread, NewDevice};
 use super::uinput::{Layout, Uinput};
 
 /// Makes keyboards and mice through uinput. Dropping it removes them all.
 #[derive(Default)]
-pub struct VirtualDesk {
-    /// A slot outlives its device, since ending its thread would keep the node waiting.
-    slots: Vec<(Option<DeviceKey>, Slot)>,
+pub struct VirtualKeyboardsAndMice {
+    /// A thread outlives its device and is reused, since joining it would keep the node waiting.
+    threads: Vec<(Option<DeviceKey>, DeviceThread)>,
 }
 
-impl VirtualDesk {
-    fn slot(&mut self, key: Option<DeviceKey>) -> Option<&mut (Option<DeviceKey>, Slot)> {
-        self.slots.iter_mut().find(|(holder, _)| *holder == key)
+impl VirtualKeyboardsAndMice {
+    fn thread_of(
+        &mut self,
+        key: Option<DeviceKey>,
+    ) -> Option<&mut (Option<DeviceKey>, DeviceThread)> {
+        self.threads.iter_mut().find(|(owner, _)| *owner == key)
     }
 }
 
-impl VirtualDesktop for VirtualDesk {
+impl VirtualDesktop for VirtualKeyboardsAndMice {
     fn create(&mut self, key: DeviceKey, device: &DeviceInfo) {
-        if self.slot(None).is_none() {
-            match Slot::start("desk".into()) {
-                Ok(slot) => self.slots.push((None, slot)),
-                Err(error) => Logged.failed(&error.to_string()),
+        if self.thread_of(None).is_none() {
+            match DeviceThread::start("virtual input") {
+                Ok(thread) => self.threads.push((None, thread)),
+                Err(error) => FailureLogger.failed(&error.to_string()),
             }
         }
-        let Some((holder, slot)) = self.slot(None) else { return };
+        let Some((owner, thread)) = self.thread_of(None) else { return };
         let layout =
             if device.device_type == device_type::MOUSE { Layout::mouse } else { Layout::keyboard };
         let make = Box::new(move || {
             let made = Uinput::create(layout(), &format!("{PHYS_PREFIX}desk"))?;
             Ok(Arc::new(made) as Arc<dyn Device>)
         });
-        *holder = Some(key);
-        slot.replace(Some(Order { make, feedback: Arc::new(Logged) }));
+        *owner = Some(key);
+        thread.replace(Some(NewDevice { make, feedback: Arc::new(FailureLogger) }));
     }
 
     fn update(&mut self, key: DeviceKey, state: &InputState) {
-        if let Some((_, slot)) = self.slot(Some(key)) {
-            slot.show(state);
+        if let Some((_, thread)) = self.thread_of(Some(key)) {
+            thread.show(state);
         }
     }
 
     fn destroy(&mut self, key: DeviceKey) {
-        if let Some((holder, slot)) = self.slot(Some(key)) {
-            *holder = None;
-            slot.replace(None);
+        if let Some((owner, thread)) = self.thread_of(Some(key)) {
+            *owner = None;
+            thread.replace(None);
         }
     }
 }
 
 /// A keyboard or mouse has nothing to send back but a failure.
-struct Logged;
+struct FailureLogger;
 
-impl PadFeedback for Logged {
+impl PadFeedback for FailureLogger {
     fn rumble(&self, _: RumbleCommand) {}
 
     fn effect(&self, _: &Effect) {}

@@ -62,7 +62,7 @@ const RUNS: &[(usize, &[Key])] = &[
     (0xE2, &[Key::KEY_102ND]),
 ];
 
-/// Each key that crosses the link, and its button on the wire.
+/// Each key that can be shared, and its button on the wire.
 pub(super) fn keyboard() -> impl Iterator<Item = (Key, usize)> {
     RUNS.iter().flat_map(|(first, keys)| keys.iter().copied().zip(*first..))
 }

@@ -138,8 +138,8 @@ impl Mapping {
         if codes.hats.contains(&ABS_HAT0X) {
             mapping.bind_dpad_to_hat(0);
         }
-        for (way, code) in DPAD_BUTTONS.into_iter().enumerate() {
-            mapping.bind_if_present(codes.button(code), Control::Hat { index: 0, way });
+        for (direction, code) in DPAD_BUTTONS.into_iter().enumerate() {
+            mapping.bind_if_present(codes.button(code), Control::Hat { index: 0, direction });
         }
         mapping
     }

@@ -2,7 +2,7 @@
 //!
 //! Whatever it gets wrong, the gamepad is at rest when the controller is.
 
-use padlink_link::controller::{AxisRest, Gear, Rest};
+use padlink_link::controller::{AxisRest, ControllerKind, Rest};
 use padlink_link::models::Fact;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::{InputState, axis, button};
@@ -25,7 +25,9 @@ impl Mapping {
         let mut rest = Rest::of_device(device, found);
         // Many pads say nothing until they are touched, and until then every axis reads 0.
         let count = usize::from(device.axis_count()).min(STICKS.len());
-        if Gear::of(device).is_none() && found.axes[..count].iter().all(|&value| value == 0) {
+        if ControllerKind::of(device).is_none()
+            && found.axes[..count].iter().all(|&value| value == 0)
+        {
             rest.axes[..count].fill(AxisRest::Returns(axis::CENTER));
         }
         Self::by_rest(device, &rest)
@@ -33,7 +35,8 @@ impl Mapping {
 
     pub(crate) fn by_rest(device: &DeviceInfo, rest: &Rest) -> Self {
         let mut mapping = Self::default();
-        let (mut sprung, mut pedals) = (Vec::new(), Vec::new());
+        let mut sprung = Vec::new();
+        let mut pedals = Vec::new();
         for (index, rest) in rest.axes.iter().enumerate().take(device.axis_count().into()) {
             let from = match *rest {
                 AxisRest::Returns(axis::CENTER) => {
@@ -51,7 +54,7 @@ impl Mapping {
             pedals[..PEDALS.len()].rotate_left(1);
         }
         // A wheel's other centred axes are the thumb sticks of some rims, and belong on the right.
-        let is_wheel = Gear::of(device) == Some(Gear::Wheel);
+        let is_wheel = ControllerKind::of(device) == Some(ControllerKind::Wheel);
         let sticks = STICKS.into_iter().filter(|&stick| !(is_wheel && stick == axis::LEFT_Y));
         for (index, stick) in sprung.into_iter().zip(sticks) {
             mapping.bind(Control::whole_axis(index), Control::whole_axis(stick));

@@ -36,10 +36,10 @@ pub(crate) enum Control {
         from: u16,
         to: u16,
     },
-    /// `way` is 0 for up, and goes clockwise.
+    /// `direction` is 0 for up, and goes clockwise.
     Hat {
         index: usize,
-        way: usize,
+        direction: usize,
     },
 }
 
@@ -53,7 +53,7 @@ impl Control {
         let level = |is_pressed: bool| u16::from(is_pressed) * u16::MAX;
         match self {
             Self::Button(index) => level(state.buttons.contains(index)),
-            Self::Hat { index, way } => level(hat::to_dpad(state.povs[index])[way]),
+            Self::Hat { index, direction } => level(hat::to_dpad(state.povs[index])[direction]),
             Self::Axis { index, from, to } => rescale(axes[index], (from, to), (0, u16::MAX)),
         }
     }
@@ -68,10 +68,13 @@ impl Mapping {
 
     /// `raw` with its buttons, axes and hats moved to their places. It does not allocate.
     pub(crate) fn apply(&self, raw: &InputState) -> InputState {
-        let (neutral, raw_axes) = (InputState::default(), raw.all_axes());
+        let neutral = InputState::default();
+        let raw_axes = raw.all_axes();
         let mut pad = raw.clone();
-        (pad.axes, pad.sliders) = (neutral.axes, neutral.sliders);
-        (pad.buttons, pad.povs) = (neutral.buttons, neutral.povs);
+        pad.axes = neutral.axes;
+        pad.sliders = neutral.sliders;
+        pad.buttons = neutral.buttons;
+        pad.povs = neutral.povs;
         let mut dpad = [false; 4];
         for &(source, target) in &self.bindings {
             let level = source.read(raw, &raw_axes);
@@ -79,7 +82,7 @@ impl Mapping {
             match target {
                 Control::Button(index) if is_pressed => pad.buttons.set(index, true),
                 Control::Button(_) => {}
-                Control::Hat { way, .. } => dpad[way] |= is_pressed,
+                Control::Hat { direction, .. } => dpad[direction] |= is_pressed,
                 // Of two controls on one axis, such as a D-pad's left and right, the further wins.
                 Control::Axis { index, from, to } => {
                     let value = rescale(level, (0, u16::MAX), (from, to));
@@ -105,8 +108,8 @@ impl Mapping {
     }
 
     fn bind_dpad_to_hat(&mut self, index: usize) {
-        for way in 0..4 {
-            self.bind(Control::Hat { index, way }, Control::Hat { index: 0, way });
+        for direction in 0..4 {
+            self.bind(Control::Hat { index, direction }, Control::Hat { index: 0, direction });
         }
     }
 }

@@ -47,8 +47,8 @@ fn parse_target(text: &str) -> Option<Control> {
     let (name, (from, to)) = split_half(text);
     let place_in = |names: &[&str]| names.iter().position(|known| *known == name);
     let button = place_in(&BUTTONS).map(Control::Button);
-    let direction = place_in(&DPAD).map(|way| Control::Hat { index: 0, way });
-    button.or(direction).or(place_in(&AXES).map(|index| Control::Axis { index, from, to }))
+    let dpad = place_in(&DPAD).map(|direction| Control::Hat { index: 0, direction });
+    button.or(dpad).or(place_in(&AXES).map(|index| Control::Axis { index, from, to }))
 }
 
 fn parse_source(text: &str) -> Option<Control> {
@@ -63,8 +63,8 @@ fn parse_source(text: &str) -> Option<Control> {
         }
         ("h", hat) => {
             let (index, bit) = hat.split_once('.')?;
-            let way = ["1", "2", "4", "8"].iter().position(|known| *known == bit)?;
-            Some(Control::Hat { index: index.parse().ok().filter(|&index| index < 4)?, way })
+            let direction = ["1", "2", "4", "8"].iter().position(|known| *known == bit)?;
+            Some(Control::Hat { index: index.parse().ok().filter(|&index| index < 4)?, direction })
         }
         _ => None,
     }

@@ -29,7 +29,8 @@ impl Mapping {
         self
     }
 
-    /// The controls of `device` that nothing is bound to: buttons and the ways of hats, and axes.
+    /// The controls of `device` that nothing is bound to: buttons and the directions of hats, and
+    /// axes.
     pub(crate) fn unbound(&self, device: &DeviceInfo) -> (Vec<Control>, Vec<Control>) {
         let is_unbound = |control: &Control| {
             self.bindings.iter().all(|&(source, _)| match (source, *control) {
@@ -39,13 +40,14 @@ impl Mapping {
         };
         let buttons = (0..device.button_count().into()).map(Control::Button);
         let hats = (0..device.hats.min(4).into())
-            .flat_map(|index| (0..4).map(move |way| Control::Hat { index, way }));
+            .flat_map(|index| (0..4).map(move |direction| Control::Hat { index, direction }));
         let axes = (0..usize::from(device.axis_count()).min(MAX_AXES)).map(Control::whole_axis);
         (buttons.chain(hats).filter(is_unbound).collect(), axes.filter(is_unbound).collect())
     }
 
     fn describe(&self, device: &mut DeviceInfo) {
-        let (mut buttons, mut axes) = (BTreeSet::new(), BTreeSet::new());
+        let mut buttons = BTreeSet::new();
+        let mut axes = BTreeSet::new();
         for &(_, target) in &self.bindings {
             match target {
                 Control::Button(index) => buttons.extend(u16::try_from(index)),
@@ -54,10 +56,14 @@ impl Mapping {
             }
         }
         let count = |used: &BTreeSet<u16>| used.last().map_or(0, |last| last.to_le_bytes()[0] + 1);
-        (device.raw_axes, device.raw_buttons) = (count(&axes), count(&buttons));
-        (device.axes, device.buttons, device.hats) = (6, 22, 1);
+        device.raw_axes = count(&axes);
+        device.raw_buttons = count(&buttons);
+        device.axes = 6;
+        device.buttons = 22;
+        device.hats = 1;
         device.extra_axes = device.raw_axes > device.axes;
-        (device.supported_axes, device.supported_buttons) = (Some(axes), Some(buttons));
+        device.supported_axes = Some(axes);
+        device.supported_buttons = Some(buttons);
         device.description = None;
     }
 }

@@ -1,3 +1,5 @@
+//! Each source of mappings, and how a mapping is applied.
+
 use padlink_link::controller::{AxisRest, Rest};
 use padlink_link::wire::device_list::device_type;
 use padlink_link::wire::input::button;
@@ -21,7 +23,8 @@ fn held(state: &InputState) -> Vec<usize> {
 
 fn model(vendor_id: u16, product_id: u16) -> DeviceInfo {
     let mut device = DeviceInfo::default();
-    (device.vendor_id, device.product_id) = (vendor_id, product_id);
+    device.vendor_id = vendor_id;
+    device.product_id = product_id;
     device
 }
 
@@ -99,7 +102,9 @@ fn only_a_button_that_repeats_a_trigger_or_the_hat_is_a_duplicate() {
 #[test]
 fn a_wheel_is_a_gamepad_at_rest_and_its_pedals_are_triggers() {
     let mut g29 = model(0x046d, 0xc24f);
-    (g29.device_type, g29.axes, g29.buttons) = (device_type::DRIVING, 4, 25);
+    g29.device_type = device_type::DRIVING;
+    g29.axes = 4;
+    g29.buttons = 25;
     let mut rest = Rest::default();
     rest.axes[..4].copy_from_slice(&[MIDDLE, HIGH, HIGH, HIGH].map(AxisRest::Returns));
     let mapping = Mapping::by_rest(&g29, &rest);

@@ -1,6 +1,9 @@
+//! Identifies a Mac.
+
 /// This Mac's hardware UUID.
 pub fn hardware_id() -> Option<[u8; 16]> {
-    let (mut id, patience) = ([0; 16], libc::timespec { tv_sec: 5, tv_nsec: 0 });
+    let mut id = [0; 16];
+    let patience = libc::timespec { tv_sec: 5, tv_nsec: 0 };
     // SAFETY: it writes 16 bytes to `id`.
     (unsafe { libc::gethostuuid(id.as_mut_ptr(), &patience) } == 0).then_some(id)
 }

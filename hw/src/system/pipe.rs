@@ -54,7 +54,8 @@ fn this_user() -> io::Result<String> {
     check(unsafe { OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &mut token) })?;
     // SAFETY: the handle is new, and nothing else owns it.
     let token = unsafe { OwnedHandle::from_raw_handle(token) };
-    let (mut answer, size) = (Answer::default(), size_bytes::<Answer>());
+    let mut answer = Answer::default();
+    let size = size_bytes::<Answer>();
     // SAFETY: `answer` has room for `size` bytes.
     check(unsafe {
         GetTokenInformation(

@@ -25,7 +25,8 @@ const FOR_EVER: Duration = Duration::from_secs(100 * 365 * 24 * 60 * 60);
 /// A program that uses [`Gamepads`](crate::Gamepads), and has no run loop of its own, must call
 /// this from its main thread. It fails only if no thread can be started.
 pub fn with_run_loop<T: Send>(work: impl FnOnce() -> T + Send) -> io::Result<T> {
-    let (run_loop, finished) = (CFRunLoop::get_current(), AtomicBool::new(false));
+    let run_loop = CFRunLoop::get_current();
+    let finished = AtomicBool::new(false);
     // A run loop with nothing to wait for would return at once, again and again.
     stop_after(&run_loop, FOR_EVER);
     thread::scope(|scope| {

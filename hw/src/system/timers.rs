@@ -35,7 +35,8 @@ fn turn_off_throttling(kinds: u32) -> io::Result<()> {
         ControlMask: kinds,
         StateMask: 0,
     };
-    let (pointer, size) = ((&raw const state).cast(), size_of_val(&state) as u32);
+    let pointer = (&raw const state).cast();
+    let size = size_of_val(&state) as u32;
     // SAFETY: `state` is the structure that goes with this class, and outlives the call.
     match unsafe {
         SetProcessInformation(GetCurrentProcess(), ProcessPowerThrottling, pointer, size)

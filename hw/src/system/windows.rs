@@ -1,3 +1,5 @@
+//! Keeps Windows awake, and clears its console input.
+
 use std::io;
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
 

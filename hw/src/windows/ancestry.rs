@@ -13,8 +13,8 @@ use super::vigem::is_our_xinput_pad;
 /// Above Windows' limits for a device's id and for a service's name.
 const MAX_TEXT_UNITS: usize = 512;
 
-/// Whether the pad that SDL finds at `path` hangs from ViGEmBus. XInput does not say which device
-/// a pad is, so there only this process's own are known.
+/// Whether the pad that SDL finds at `path` is a child of ViGEmBus. XInput does not say which
+/// device a pad is, so there only this process's own are known.
 pub(crate) fn is_virtual(path: &str) -> bool {
     match path.strip_prefix("XInput#") {
         Some(user_index) => user_index.parse().is_ok_and(is_our_xinput_pad),

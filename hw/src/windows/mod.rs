@@ -4,19 +4,13 @@
 
 #[cfg(windows)]
 mod ancestry;
-mod dualshock;
+mod feedback;
 mod model;
-mod slot;
+mod pad_thread;
 #[cfg(windows)]
 mod vigem;
-mod xbox;
 
 #[cfg(windows)]
 pub use vigem::VirtualDevices;
 #[cfg(windows)]
 pub(crate) use {ancestry::is_virtual, vigem::connect};
-
-/// A word whose bits, from the lowest, are `held`.
-fn bits(held: [bool; 16]) -> u16 {
-    held.into_iter().rev().fold(0, |word, held| word << 1 | u16::from(held))
-}

@@ -5,6 +5,7 @@ use std::thread::{self, JoinHandle};
 
 use padlink_link::controller::Rest;
 use padlink_link::ports::{PadFeedback, Player, VirtualPads};
+use padlink_link::reports::xbox360;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
@@ -12,12 +13,12 @@ use parking_lot::Mutex;
 use vigem_rust::{BusError, Client, ClientError, NotificationReceiver, Ready, TargetHandle};
 use vigem_rust::{Ds4ReportEx, DualShock4, X360Button, X360Report, Xbox360};
 
+use super::feedback::{DualShockFeedback, xbox_effect};
 use super::model::{Model, Report};
-use super::slot::{Bus, Slot, Submitted};
-use super::{dualshock, xbox};
-use crate::notices::Notices;
-use crate::stand_in::{StandIn, StandIns};
-use crate::{Error, Look};
+use super::pad_thread::{Bus, PadThread, Submitted};
+use crate::emulation::{EmulatedGamepad, EmulatedGamepads};
+use crate::warnings::Warnings;
+use crate::{Error, VirtualPadType};
 
 const NO_OTHER_MODEL: &str = "On Windows, padlink can make only Xbox 360 and DualShock 4 pads.";
 
@@ -30,43 +31,50 @@ static XBOX_PADS: Mutex<Vec<TargetHandle<Xbox360, Ready>>> = Mutex::new(Vec::new
 /// Dropping it removes them all, and waits for feedback calls that are under way. So do not drop
 /// it while holding a lock that a [`PadFeedback`] takes.
 pub struct VirtualDevices {
-    look: Look,
-    slots: Vec<Slot>,
-    stand_ins: StandIns,
-    notices: Notices,
+    pad_type: VirtualPadType,
+    threads: Vec<PadThread>,
+    emulations: EmulatedGamepads,
+    warnings: Warnings,
 }
 
 impl VirtualDevices {
     /// Connects to the driver, and starts a sleeping thread for each player. The driver has no
-    /// DualSense, so [`Look::DualSense`] gives a DualShock 4.
-    pub fn open(look: Look) -> Result<Self, Error> {
+    /// DualSense, so [`VirtualPadType::DualSense`] gives a DualShock 4.
+    pub fn open(pad_type: VirtualPadType) -> Result<Self, Error> {
         let client = Arc::new(connect()?);
-        let slots = Player::all().map(|player| Slot::start(player, Arc::clone(&client)));
-        let slots = slots.collect::<Result<_, _>>();
-        let slots = slots.map_err(|error| Error::Vigem(error.to_string()))?;
-        Ok(Self { look, slots, stand_ins: StandIns::default(), notices: Notices::default() })
+        let threads = Player::all().map(|player| PadThread::start(player, Arc::clone(&client)));
+        let threads = threads.collect::<Result<_, _>>();
+        let threads = threads.map_err(|error| Error::Vigem(error.to_string()))?;
+        Ok(Self {
+            pad_type,
+            threads,
+            emulations: EmulatedGamepads::default(),
+            warnings: Warnings::default(),
+        })
     }
 }
 
 impl VirtualPads for VirtualDevices {
     fn create(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
-        let (model, stand_in) = (Model::choose(self.look, device), StandIn::of(device));
-        let missing = stand_in.as_ref().map_or_else(|| model.missing(device), StandIn::missing);
-        self.notices.name_missing(device, model.name(), &missing, NO_OTHER_MODEL);
-        self.stand_ins.set(player, stand_in);
-        self.slots[player.index()].plug(model, feedback);
+        let model = Model::choose(self.pad_type, device);
+        let emulation = EmulatedGamepad::of(device);
+        let missing =
+            emulation.as_ref().map_or_else(|| model.missing(device), EmulatedGamepad::missing);
+        self.warnings.warn_of_missing(device, model.name(), &missing, NO_OTHER_MODEL);
+        self.emulations.set(player, emulation);
+        self.threads[player.index()].plug(model, feedback);
     }
 
     fn update(&mut self, player: Player, state: &InputState) {
-        self.slots[player.index()].show(&self.stand_ins.state_to_show(player, state));
+        self.threads[player.index()].show(&self.emulations.state_to_show(player, state));
     }
 
     fn set_rest(&mut self, player: Player, rest: &Rest) {
-        self.stand_ins.set_rest(player, rest);
+        self.emulations.set_rest(player, rest);
     }
 
     fn destroy(&mut self, player: Player) {
-        self.slots[player.index()].unplug();
+        self.threads[player.index()].unplug();
     }
 }
 
@@ -101,10 +109,10 @@ impl Bus for Client {
         pad.listener = Some(match &pad.target {
             Target::Xbox360(target) => {
                 let written = target.register_notification().map_err(explain)?;
-                listen(written, feedback, |it| xbox::effect(it.large_motor, it.small_motor))?
+                listen(written, feedback, |it| xbox_effect(it.large_motor, it.small_motor))?
             }
             Target::DualShock4(target) => {
-                let mut output = dualshock::Output::default();
+                let mut output = DualShockFeedback::default();
                 listen(target.register_notification().map_err(explain)?, feedback, move |it| {
                     let colour = [it.lightbar.red, it.lightbar.green, it.lightbar.blue];
                     output.effect(it.large_motor, it.small_motor, colour)
@@ -116,11 +124,13 @@ impl Bus for Client {
 
     fn submit(&self, pad: &Pad, report: &Report) -> Result<Submitted, String> {
         let submitted = match (&pad.target, report) {
-            (Target::Xbox360(target), Report::Xbox360(bytes)) => target.update(&x360_report(bytes)),
-            (Target::DualShock4(target), Report::DualShock4(bytes)) => {
-                target.update_ex(&Ds4ReportEx::from_bytes(*bytes))
+            (Target::Xbox360(target), Report::Xbox360(report)) => {
+                target.update(&x360_report(report))
             }
-            _ => unreachable!("a slot drops its reports when its model changes"),
+            (Target::DualShock4(target), Report::DualShock4(report)) => {
+                target.update_ex(&Ds4ReportEx::from_bytes(report.to_bytes()))
+            }
+            _ => unreachable!("a pad thread drops its reports when its model changes"),
         };
         match submitted {
             Ok(()) => Ok(Submitted::Taken),
@@ -178,16 +188,15 @@ fn listen<N: Send + 'static>(
     thread::Builder::new().name("feedback".into()).spawn(pass_on).map_err(explain)
 }
 
-fn x360_report(bytes: &xbox::Report) -> X360Report {
-    let word = |at: usize| i16::from_le_bytes([bytes[at], bytes[at + 1]]);
+fn x360_report(report: &xbox360::InputReport) -> X360Report {
     X360Report {
-        buttons: X360Button::from_bits_retain(word(0).cast_unsigned()),
-        left_trigger: bytes[2],
-        right_trigger: bytes[3],
-        thumb_lx: word(4),
-        thumb_ly: word(6),
-        thumb_rx: word(8),
-        thumb_ry: word(10),
+        buttons: X360Button::from_bits_retain(report.buttons),
+        left_trigger: report.triggers[0],
+        right_trigger: report.triggers[1],
+        thumb_lx: report.left_stick[0],
+        thumb_ly: report.left_stick[1],
+        thumb_rx: report.right_stick[0],
+        thumb_ry: report.right_stick[1],
     }
 }
 

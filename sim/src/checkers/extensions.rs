@@ -1,6 +1,6 @@
 //! P7: our extensions reach only a peer that offered them, and nobody can strip the offer.
 
-use padlink_link::testing::Kind;
+use padlink_link::testing::MessageKind;
 
 use super::{CheckResult, Checker, WorldView, require};
 use crate::topology::HostId;
@@ -12,7 +12,7 @@ impl Checker for Extensions {
     fn observe(&mut self, view: &WorldView, host: HostId, event: &TraceEvent) -> CheckResult {
         match event {
             TraceEvent::Sent(datagram) if let Some((peer, header)) = view.addressee(datagram) => {
-                let offered = header.kind != Kind::PRIVATE || view.is_padlink(peer);
+                let offered = header.kind != MessageKind::EXTENSION || view.is_padlink(peer);
                 require!(host, offered, "sent an extension to {}, a PadForge", view.name(peer));
             }
             TraceEvent::Anomaly(anomaly) => {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use padlink_link::ports::Player;
-use padlink_link::testing::Kind;
+use padlink_link::testing::MessageKind;
 
 use super::view::ends_process;
 use super::{CheckResult, Checker, WorldView, require};
@@ -64,7 +64,7 @@ impl Checker for Forces {
             }
             TraceEvent::Sent(datagram)
                 if let Some((owner, header)) = view.addressee(datagram)
-                    && header.kind == Kind::OUTPUT =>
+                    && header.kind == MessageKind::OUTPUT =>
             {
                 self.count_copy(view.now, (host, owner));
             }
@@ -79,7 +79,7 @@ impl Checker for Forces {
     fn overdue(&self, view: &WorldView) -> CheckResult {
         for (host, process) in view.awake() {
             for (&device, &consumer) in &process.rumbling {
-                let silence = view.silence(host, consumer, Kind::OUTPUT);
+                let silence = view.silence(host, consumer, MessageKind::OUTPUT);
                 let timely = silence <= STOPPED_WITHIN || !view.is_padlink(consumer);
                 require!(host, timely, "rumbles {} after {silence:?} of silence", view.id(device));
             }

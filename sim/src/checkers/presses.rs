@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
-use padlink_link::testing::Kind;
+use padlink_link::testing::MessageKind;
 use padlink_link::wire::BitSet;
 use padlink_link::wire::input::InputState;
 
@@ -73,7 +73,7 @@ impl Checker for Presses {
             {
                 self.expect(view, device, switches(state));
             }
-            TraceEvent::Arrived { from, kind: Kind::INPUT, sent } => {
+            TraceEvent::Arrived { from, kind: MessageKind::INPUT, sent } => {
                 let timely = view.now - *sent <= TIMELY_WITHIN;
                 let theirs = self.pending.iter_mut().filter(|((consumer, device), _)| {
                     *consumer == host && view.owner(*device) == *from

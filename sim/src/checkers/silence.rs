@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use padlink_link::Placement;
-use padlink_link::testing::Kind;
+use padlink_link::testing::MessageKind;
 use padlink_link::wire::input::{InputState, axis};
 
 use super::{CheckResult, Checker, WorldView, require};
@@ -44,7 +44,7 @@ impl Checker for Silence {
     fn overdue(&self, view: &WorldView) -> CheckResult {
         for (host, process) in view.awake() {
             for (&device, remote) in &process.remotes {
-                let silence = view.silence(host, view.owner(device), Kind::INPUT);
+                let silence = view.silence(host, view.owner(device), MessageKind::INPUT);
                 if silence <= NEUTRAL_WITHIN {
                     continue;
                 }

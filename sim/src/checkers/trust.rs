@@ -1,9 +1,10 @@
 //! P1: nothing for a stranger, no prompt unless invited, and no trust without two approvals.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use padlink_link::Sas;
-use padlink_link::testing::Kind;
+use padlink_link::testing::MessageKind;
 
 use super::view::is_running;
 use super::{CheckResult, Checker, WorldView, require};
@@ -20,6 +21,9 @@ pub(super) struct Trust {
     approvals: BTreeMap<(HostId, HostId), Vec<Sas>>,
     /// A host that has trusted a peer does not ask again when that peer has forgotten it.
     has_trusted: BTreeSet<(HostId, HostId)>,
+    /// When each host last saved a peer as new. It trusts that peer from then on, though its
+    /// observer is told a moment later, once the node's lock is released.
+    saved_at: BTreeMap<(HostId, HostId), Duration>,
 }
 
 impl Checker for Trust {
@@ -46,10 +50,12 @@ impl Checker for Trust {
                     let name = view.name(peer);
                     require!(host, self.both_approved(view, host, peer), "saved {name} unapproved");
                     self.has_trusted.insert((host, peer));
+                    self.saved_at.insert((host, peer), view.now);
                 }
             }
             _ if let Some((peer, privilege)) = privilege(view, event) => {
-                let paired = view.process(host).trusted.contains(&peer);
+                let is_just_saved = self.saved_at.get(&(host, peer)) == Some(&view.now);
+                let paired = is_just_saved || view.process(host).trusted.contains(&peer);
                 require!(host, paired, "{privilege} {}, which is not paired", view.name(peer));
             }
             _ => {}
@@ -77,7 +83,7 @@ fn privilege(view: &WorldView, event: &TraceEvent) -> Option<(HostId, &'static s
         TraceEvent::Effect { peer, effect, .. } if is_running(effect)? => (peer, "rumbled for"),
         TraceEvent::Sent(datagram) => {
             let (peer, header) = view.addressee(datagram)?;
-            let shares = [Kind::INPUT, Kind::DEVICE_LIST].contains(&header.kind);
+            let shares = [MessageKind::INPUT, MessageKind::DEVICE_LIST].contains(&header.kind);
             return shares.then_some((peer, "shared with"));
         }
         _ => return None,

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use padlink_link::ports::Player;
-use padlink_link::testing::Kind;
+use padlink_link::testing::MessageKind;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 use padlink_link::{Fingerprint, Placement};
@@ -143,7 +143,7 @@ impl<'a> WorldView<'a> {
     }
 
     /// How long `host` has been awake with no datagram of this kind from `peer`.
-    pub(super) fn silence(&self, host: HostId, peer: HostId, kind: Kind) -> Duration {
+    pub(super) fn silence(&self, host: HostId, peer: HostId, kind: MessageKind) -> Duration {
         let process = self.process(host);
         let arrival = process.arrivals.get(&(peer, kind.0)).copied().unwrap_or_default();
         self.now - arrival.max(process.awake_since)

@@ -3,7 +3,9 @@
 mod clock;
 mod desktop;
 mod disk;
+mod outputs;
 mod pads;
+mod stalled_driver;
 mod user;
 
 use std::cell::{Cell, RefCell};
@@ -20,6 +22,7 @@ use rand_chacha::ChaCha8Rng;
 pub(crate) use clock::HostClock;
 pub(crate) use desktop::Desktop;
 use disk::Disk;
+pub use outputs::PadOutputs;
 use pads::GamePads;
 pub(crate) use pads::RealPad;
 pub use pads::gamepad;

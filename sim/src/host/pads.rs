@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use padlink_link::controller::Rest;
 use padlink_link::ports::{Actuator, DeviceHub, DeviceKey, PadFeedback, Player, VirtualPads};
@@ -10,6 +11,8 @@ use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 use parking_lot::Mutex;
 
+use super::outputs::{PadOutputs, RenderedPad};
+use super::stalled_driver::StalledDriver;
 use crate::trace::{Recorder, TraceEvent};
 
 /// The description of an ordinary gamepad that is plugged in.
@@ -33,16 +36,24 @@ pub(crate) struct RealPad {
     pub(crate) plugged: bool,
     /// The key that the host's latest process gave it.
     pub(crate) key: Option<DeviceKey>,
+    rendered: Arc<Mutex<RenderedPad>>,
 }
 
 impl RealPad {
     pub(crate) fn new(info: DeviceInfo, state: InputState) -> Self {
-        Self { info, state, plugged: false, key: None }
+        let rendered = Arc::new(RenderedPad::new(&info).into());
+        Self { info, state, plugged: false, key: None, rendered }
+    }
+
+    pub(crate) fn outputs(&self, now: Duration) -> PadOutputs {
+        self.rendered.lock().outputs(now)
     }
 
     /// Plugs it into a running node or model, and reports its state.
     pub(crate) fn offer_to(&mut self, node: &dyn DeviceHub, recorder: &Recorder) {
-        let motors = Motors { id: self.info.id.clone(), recorder: recorder.clone() };
+        *self.rendered.lock() = RenderedPad::new(&self.info);
+        let rendered = self.rendered.clone();
+        let motors = Motors { id: self.info.id.clone(), recorder: recorder.clone(), rendered };
         let key = node.plug(self.info.clone(), Box::new(motors)).expect("the pad has its own id");
         node.input(key, &self.state);
         self.key = Some(key);
@@ -53,10 +64,12 @@ impl RealPad {
 struct Motors {
     id: String,
     recorder: Recorder,
+    rendered: Arc<Mutex<RenderedPad>>,
 }
 
 impl Actuator for Motors {
     fn apply(&mut self, effect: &Effect) {
+        self.rendered.lock().play(self.recorder.now(), effect);
         let id = self.id.clone();
         let effect = Box::new(effect.clone());
         self.recorder.record(TraceEvent::Actuated { id, effect });
@@ -76,6 +89,7 @@ struct VirtualPad {
     rest: Rest,
     state: InputState,
     feedback: Arc<dyn PadFeedback>,
+    stalled: Option<StalledDriver>,
 }
 
 impl GamePads {
@@ -99,6 +113,20 @@ impl GamePads {
         self.pads.lock().get(&player).map(|pad| pad.feedback.clone())
     }
 
+    pub(crate) fn stall(&self, player: Player) {
+        self.pads
+            .lock()
+            .entry(player)
+            .and_modify(|pad| pad.stalled = Some(StalledDriver::default()));
+    }
+
+    pub(crate) fn resume(&self, player: Player) {
+        let driver = self.pads.lock().get_mut(&player).and_then(|pad| pad.stalled.take());
+        for state in driver.into_iter().flat_map(StalledDriver::resume) {
+            self.clone().update(player, &state);
+        }
+    }
+
     /// What the kernel does when the process that made them dies.
     pub(crate) fn destroy_all(&self) {
         for player in std::mem::take(&mut *self.pads.lock()).into_keys() {
@@ -111,7 +139,8 @@ impl VirtualPads for GamePads {
     fn create(&mut self, player: Player, source: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
         let source = source.clone();
         let rest = Rest::default();
-        let pad = VirtualPad { source, rest, state: InputState::default(), feedback };
+        let pad =
+            VirtualPad { source, rest, state: InputState::default(), feedback, stalled: None };
         assert!(self.pads.lock().insert(player, pad).is_none(), "{player} got a second pad");
         self.recorder.record(TraceEvent::PadCreated(player));
     }
@@ -119,7 +148,9 @@ impl VirtualPads for GamePads {
     fn update(&mut self, player: Player, state: &InputState) {
         let mut pads = self.pads.lock();
         let pad = pads.get_mut(&player).expect("only a pad that exists is updated");
-        if pad.state != *state {
+        if let Some(driver) = &mut pad.stalled {
+            driver.push(state);
+        } else if pad.state != *state {
             pad.state.clone_from(state);
             self.recorder.record(TraceEvent::PadUpdated(player, self.recorder.share(state)));
         }

@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use padlink_core::{Clock, DatagramSocket};
-use padlink_link::internet::{Dht, Internet, Item, RelayConnection, Relays, Slot, Surroundings};
+use padlink_link::internet::{
+    Dht, DhtAddress, Internet, Item, LocalNetwork, RelayConnection, Relays,
+};
 use padlink_link::{DEFAULT_PORT, Identity, PublicKey};
 use tokio::sync::Mutex;
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -54,7 +56,7 @@ impl InternetPorts {
 }
 
 #[async_trait]
-impl Surroundings for InternetPorts {
+impl LocalNetwork for InternetPorts {
     fn addresses(&self) -> Vec<SocketAddr> {
         let mut network = self.network.lock();
         let interface = network.interface(self.recorder.host);
@@ -108,7 +110,7 @@ impl Dht for InternetPorts {
         Ok(())
     }
 
-    async fn get(&self, slot: Slot) -> io::Result<Option<Item>> {
+    async fn get(&self, slot: DhtAddress) -> io::Result<Option<Item>> {
         self.look_up().await?;
         Ok(self.network.lock().services.items.get(&slot).cloned())
     }

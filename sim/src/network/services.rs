@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use padlink_core::Writer;
 use padlink_link::PublicKey;
-use padlink_link::internet::{Item, Slot};
+use padlink_link::internet::{DhtAddress, Item};
 use rand::RngExt;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
@@ -35,7 +35,7 @@ pub(super) type RelayAddress = (usize, PublicKey);
 #[derive(Default)]
 pub(crate) struct Services {
     pub(super) down: BTreeSet<Service>,
-    pub(super) items: BTreeMap<Slot, Item>,
+    pub(super) items: BTreeMap<DhtAddress, Item>,
     /// Relays hold everything back until then, and pass it on afterwards.
     pub(crate) stalled_until: Duration,
     members: BTreeMap<RelayAddress, RelayMember>,

@@ -7,7 +7,7 @@ use std::time::Duration;
 use padlink_core::Instant;
 use padlink_link::Fingerprint;
 use padlink_link::ports::{PadFeedback, Player, VirtualPads};
-use padlink_link::testing::{Kind, Opened};
+use padlink_link::testing::{MessageKind, Opened};
 use padlink_link::wire::device_list::{DeviceInfo, DeviceList};
 use padlink_link::wire::input::InputState;
 
@@ -87,11 +87,11 @@ pub(super) struct SlotConflict;
 
 /// A list, unless it is unreadable, repeats a slot or an id, or has an empty id.
 pub(super) fn valid_list(io: &ModelIo, payload: &[u8]) -> Option<DeviceList> {
-    let list = io.read(Kind::DEVICE_LIST, read_list, payload)?;
+    let list = io.read(MessageKind::DEVICE_LIST, read_list, payload)?;
     let mut slots = BTreeSet::new();
     let mut ids = BTreeSet::from([""]);
     if !list.devices.iter().all(|device| slots.insert(device.slot) && ids.insert(&device.id)) {
-        io.record_anomaly(Anomaly::Malformed(Kind::DEVICE_LIST));
+        io.record_anomaly(Anomaly::Malformed(MessageKind::DEVICE_LIST));
         return None;
     }
     Some(list)
@@ -166,7 +166,7 @@ impl RemoteDevices {
         controllers: &mut Controllers,
         Opened { sequence, message }: Opened<'_>,
     ) {
-        let Some(state) = io.read(Kind::INPUT, read_input, message.payload) else { return };
+        let Some(state) = io.read(MessageKind::INPUT, read_input, message.payload) else { return };
         let Some(remote) = self.devices.get_mut(&message.slot) else { return };
         let in_order = message.timestamp_us == 0 || message.timestamp_us > remote.last_timestamp_us;
         if in_order && is_newer(sequence, remote.introduced) {

@@ -12,7 +12,7 @@ use futures_util::future::{AbortHandle, Abortable, select_all};
 use futures_util::{FutureExt, StreamExt, stream};
 use padlink_core::{ControlChannel, DatagramSocket, Dialer, Listener, Stream, before};
 use padlink_link::testing::{
-    Authenticated, Commitment, Contribution, Framed, Role, initiate, respond,
+    Authenticated, Commitment, Contribution, Framed, Side, initiate, respond,
 };
 use padlink_link::{Fingerprint, Peer, TrustStore};
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -114,7 +114,7 @@ impl Driver {
         let Ok(_permit) = self.unfinished.try_acquire() else { return };
         let mut control = Box::new(Framed::new(call));
         self.within(HANDSHAKE_DEADLINE, async {
-            let proof = self.handshake(&mut *control, Role::Responder).await?;
+            let proof = self.handshake(&mut *control, Side::Responder).await?;
             self.admit(proof, control, None, None).await
         })
         .await;
@@ -123,10 +123,10 @@ impl Driver {
     pub(super) async fn handshake(
         &self,
         control: &mut dyn ControlChannel,
-        role: Role,
+        role: Side,
     ) -> Result<Authenticated, ConnectError> {
         let identity = &self.host.identity;
-        if role == Role::Initiator {
+        if role == Side::Initiator {
             return initiate(control, identity, self.hello(), || ())
                 .await
                 .map_err(handshake_failed);
@@ -152,7 +152,7 @@ impl Driver {
         let connected = self.within(CONNECT_DEADLINE, self.dialer.dial(dial.address)).await;
         let Some(Ok(stream)) = connected else { return Err(ConnectError::Unreachable) };
         let mut control = Box::new(Framed::new(stream));
-        let proof = self.handshake(&mut *control, Role::Initiator).await?;
+        let proof = self.handshake(&mut *control, Side::Initiator).await?;
         if dial.rekey_with.is_some_and(|peer| peer != proof.peer_key().fingerprint()) {
             return Err(ConnectError::WrongPeer);
         }
@@ -170,7 +170,7 @@ impl Driver {
     ) -> Result<(), ConnectError> {
         let peer = proof.peer_key().fingerprint();
         let canonical =
-            (proof.role() == Role::Initiator) == (self.host.identity.fingerprint() < peer);
+            (proof.side() == Side::Initiator) == (self.host.identity.fingerprint() < peer);
         if let Some((rival_is_canonical, rival)) = self.admitting.borrow().get(&peer) {
             if !rival.is_aborted() && (*rival_is_canonical || !canonical) {
                 return Err(ConnectError::Duplicate);

@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use padlink_core::{ControlChannel, Instant, Reader};
 use padlink_link::internet::RelayConnection;
-use padlink_link::testing::{Authenticated, Kind, Message, Nonce, Opened, PathOffer, Session};
+use padlink_link::testing::{
+    Authenticated, Message, MessageKind, Nonce, Opened, PathOffer, Session,
+};
 use padlink_link::{Path, PublicKey};
 
 use super::Generation;
@@ -41,7 +43,12 @@ impl ModelIo {
     }
 
     /// Reads a payload as this generation does, and records whatever it could not use.
-    pub(super) fn read<T>(&self, kind: Kind, decoder: Decoder<T>, payload: &[u8]) -> Option<T> {
+    pub(super) fn read<T>(
+        &self,
+        kind: MessageKind,
+        decoder: Decoder<T>,
+        payload: &[u8],
+    ) -> Option<T> {
         let attempt = |generation| {
             let mut reader = Reader::new("payload", payload);
             match decoder(generation, &mut reader) {
@@ -140,18 +147,20 @@ impl Link {
     fn offer_path(&mut self, io: &ModelIo, gap: Duration) {
         if self.offered_at.is_none_or(|at| io.now - at > gap) {
             self.offered_at = Some(io.now);
-            self.send(io, Kind::PATH_OFFER, 0, &PathOffer(io.demux.endpoints()).encode());
+            self.send(io, MessageKind::PATH_OFFER, 0, &PathOffer(io.demux.endpoints()).encode());
         }
     }
 
-    pub(super) fn send(&mut self, io: &ModelIo, kind: Kind, slot: u8, payload: &[u8]) {
-        let periodic_keepalive = kind == Kind::KEEPALIVE && io.now != self.since;
+    pub(super) fn send(&mut self, io: &ModelIo, kind: MessageKind, slot: u8, payload: &[u8]) {
+        let periodic_keepalive = kind == MessageKind::KEEPALIVE && io.now != self.since;
         let timestamp_us = if periodic_keepalive { 0 } else { io.now.as_micros() };
         let mut sealed = Vec::new();
         // A message with nowhere to go still uses up a sequence number.
         let numbered =
             self.session.seal(&Message { kind, slot, timestamp_us, payload }, &mut sealed);
-        if let Some(route) = numbered.and(self.destination.map(Route::Udp).or(self.relay.clone())) {
+        if let Some(route) =
+            numbered.ok().and(self.destination.map(Route::Udp).or(self.relay.clone()))
+        {
             io.demux.send(&route, &sealed);
         }
     }
@@ -162,7 +171,7 @@ impl Link {
         sealed: &[u8],
         plaintext: &'a mut Vec<u8>,
     ) -> Option<Opened<'a>> {
-        let opened = self.session.open(sealed, plaintext)?;
+        let opened = self.session.open(sealed, plaintext).ok()?;
         self.last_received = Some(now);
         if let Route::Udp(from) = *from {
             self.destination.get_or_insert(from);

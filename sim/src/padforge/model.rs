@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use padlink_core::Instant;
 use padlink_link::ports::{Player, RumbleCommand};
-use padlink_link::testing::{Kind, PathOffer};
+use padlink_link::testing::{MessageKind, PathOffer};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::{Feedback, Fingerprint, UnlinkReason};
 use tokio::sync::mpsc::UnboundedSender;
@@ -115,7 +115,7 @@ impl Model {
         self.peers.insert(key, Peer { link, shared, remotes, reads_full_lists: list.extended });
         self.send_list(key);
         let peer = self.peers.get_mut(&key).ok_or(ConnectError::OutOfSlots)?;
-        peer.link.send(&self.io, Kind::KEEPALIVE, 0, &[]);
+        peer.link.send(&self.io, MessageKind::KEEPALIVE, 0, &[]);
         Ok(())
     }
 
@@ -130,23 +130,23 @@ impl Model {
                 continue;
             };
             match opened.message.kind {
-                Kind::INPUT => remotes.handle_input(io, controllers, opened),
-                Kind::OUTPUT => shared.play(io, local, opened),
-                Kind::AUDIO => shared.play_audio(io, local, opened),
-                Kind::DEVICE_LIST => {
+                MessageKind::INPUT => remotes.handle_input(io, controllers, opened),
+                MessageKind::OUTPUT => shared.play(io, local, opened),
+                MessageKind::AUDIO => shared.play_audio(io, local, opened),
+                MessageKind::DEVICE_LIST => {
                     if remotes.handle_list(io, controllers, opened).is_err() {
                         self.rekey(key);
                     }
                 }
-                Kind::KEEPALIVE if !opened.message.payload.is_empty() => {
-                    io.record_anomaly(Anomaly::TrailingBytes(Kind::KEEPALIVE));
+                MessageKind::KEEPALIVE if !opened.message.payload.is_empty() => {
+                    io.record_anomaly(Anomaly::TrailingBytes(MessageKind::KEEPALIVE));
                 }
-                Kind::PATH_OFFER => {
+                MessageKind::PATH_OFFER => {
                     let PathOffer(targets) = PathOffer::decode(opened.message.payload);
                     link.answer_offer(io);
                     io.demux.spawn(Task::Upgrade(key, link.upgrade_nonce, targets));
                 }
-                Kind(1..=9) => {}
+                MessageKind(1..=9) => {}
                 other => io.record_anomaly(Anomaly::UnknownType(other)),
             }
             return;
@@ -161,11 +161,11 @@ impl Model {
         match feedback {
             Feedback::Effect(effect) => {
                 if let Some(payload) = write_effect(self.io.generation, effect) {
-                    send(Kind::OUTPUT, &payload);
+                    send(MessageKind::OUTPUT, &payload);
                 }
             }
             Feedback::Audio(pcm) => {
-                pcm.chunks(AUDIO_BLOCK_BYTES).for_each(|it| send(Kind::AUDIO, it))
+                pcm.chunks(AUDIO_BLOCK_BYTES).for_each(|it| send(MessageKind::AUDIO, it))
             }
             _ => {}
         }
@@ -197,7 +197,7 @@ impl Model {
                 self.unlink(key, UnlinkReason::Timeout);
             } else if keepalive {
                 link.review_path(&self.io);
-                link.send(&self.io, Kind::KEEPALIVE, 0, &[]);
+                link.send(&self.io, MessageKind::KEEPALIVE, 0, &[]);
             }
         }
         self.send_changed_rumble();
@@ -232,7 +232,7 @@ impl Model {
         let limit = if list.extended { FULL_LIST_BYTES } else { SMALL_LIST_BYTES };
         let payload = write_list(generation, &list, limit);
         if payload.len() <= limit {
-            peer.link.send(&self.io, Kind::DEVICE_LIST, 0, &payload);
+            peer.link.send(&self.io, MessageKind::DEVICE_LIST, 0, &payload);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use padlink_link::ports::{Actuator, DeviceKey, PlugError};
-use padlink_link::testing::{Kind, Opened};
+use padlink_link::testing::{MessageKind, Opened};
 use padlink_link::wire::device_list::{DeviceInfo, DeviceList};
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
@@ -93,7 +93,7 @@ impl SharedDevices {
     pub(super) fn stream(&self, io: &ModelIo, link: &mut Link, local: &LocalDevices) {
         for device in local.devices.values() {
             if let Some(&slot) = self.slots.get(&device.info.id) {
-                link.send(io, Kind::INPUT, slot, &write_input(io.generation, &device.state));
+                link.send(io, MessageKind::INPUT, slot, &write_input(io.generation, &device.state));
             }
         }
     }
@@ -101,7 +101,9 @@ impl SharedDevices {
     /// Plays an effect, unless a newer one of its kind has overtaken it.
     pub(super) fn play(&mut self, io: &ModelIo, local: &mut LocalDevices, opened: Opened<'_>) {
         let Opened { sequence, message } = opened;
-        let Some(effect) = io.read(Kind::OUTPUT, read_effect, message.payload) else { return };
+        let Some(effect) = io.read(MessageKind::OUTPUT, read_effect, message.payload) else {
+            return;
+        };
         let Some(device) = self.device(local, message.slot) else { return };
         let stream = (message.slot, effect.kind());
         if !is_newer(sequence, self.last_effects.get(&stream).copied()) {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use padlink_link::internet::Code;
 use padlink_link::ports::Player;
-use padlink_link::testing::Kind;
+use padlink_link::testing::MessageKind;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 use padlink_link::{Demand, Fingerprint, Path, Placement, Prompt, UnlinkReason};
@@ -36,7 +36,7 @@ pub enum TraceEvent {
     /// The network did this to something that the host sent.
     Impaired(Impairment),
     /// A sealed datagram reached the host unaltered. `from` sent it at the time `sent`.
-    Arrived { from: HostId, kind: Kind, sent: Duration },
+    Arrived { from: HostId, kind: MessageKind, sent: Duration },
     /// A handshake message reached the host, over any transport.
     HandshakeArrived { from: HostId },
     /// The node asked for the address of this name.
@@ -63,6 +63,8 @@ pub enum TraceEvent {
     PadDestroyed(Player),
     /// A virtual pad's touchpad may now move the pointer (`true`), or no longer.
     PointerAllowed(Player, bool),
+    /// One of the host's own devices now goes to these peers.
+    Consumers { id: String, consumers: Vec<Fingerprint> },
     /// A virtual keyboard or mouse appeared, for the device with this id.
     PeripheralCreated(String),
     /// A virtual keyboard or mouse held these buttons, and moved by these counts.

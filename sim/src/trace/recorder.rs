@@ -1,6 +1,7 @@
 //! Writes one host's events to the trace.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use padlink_link::wire::input::InputState;
 use padlink_link::{Event, Observer};
@@ -24,6 +25,10 @@ impl Recorder {
             *last = Arc::new(state.clone());
         }
         last.clone()
+    }
+
+    pub(crate) fn now(&self) -> Duration {
+        self.trace.time.now()
     }
 
     pub(crate) fn record(&self, event: TraceEvent) {
@@ -66,6 +71,9 @@ impl Observer for Recorder {
             }
             Event::Input { peer, device, input } => {
                 TraceEvent::Input { peer, id: device.id.clone(), state: self.share(input) }
+            }
+            Event::ConsumersChanged { device, consumers } => {
+                TraceEvent::Consumers { id: device.id.clone(), consumers: consumers.to_vec() }
             }
             Event::Problem(problem) => TraceEvent::Problem(problem.into()),
             other => TraceEvent::Other(format!("{other:?}")),

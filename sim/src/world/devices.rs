@@ -11,7 +11,7 @@ use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 
 use super::World;
-use crate::host::{RealPad, gamepad};
+use crate::host::{PadOutputs, RealPad, gamepad};
 use crate::topology::HostId;
 use crate::trace::TraceEvent;
 
@@ -145,6 +145,23 @@ impl World {
         let pads = &self.hosts[host.0].game_pads;
         let feedback = Player::from_number(number).and_then(|player| pads.feedback(player));
         feedback.expect("the player has a pad")
+    }
+
+    /// What a real pad's motors and force feedback are doing.
+    pub fn pad_outputs(&self, pad: PadId) -> PadOutputs {
+        self.real_pad(pad).outputs(self.now())
+    }
+
+    /// Has the driver of player `number`'s virtual pad take no input until it is resumed.
+    pub fn stall_driver(&mut self, host: HostId, number: u8) {
+        let player = Player::from_number(number).expect("players are 1 to 16");
+        self.hosts[host.0].game_pads.stall(player);
+    }
+
+    /// Gives a stalled driver the input that has waited for it.
+    pub fn resume_driver(&mut self, host: HostId, number: u8) {
+        let player = Player::from_number(number).expect("players are 1 to 16");
+        self.hosts[host.0].game_pads.resume(player);
     }
 
     fn real_pad(&self, pad: PadId) -> RefMut<'_, RealPad> {

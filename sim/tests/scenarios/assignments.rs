@@ -2,7 +2,7 @@
 
 use padlink_link::RequestError;
 use padlink_link::ports::Player;
-use padlink_link::testing::Kind;
+use padlink_link::testing::MessageKind;
 use padlink_link::wire::assignments::{Body, Message, Reply, Status};
 use padlink_sim::{RawPeer, millis};
 
@@ -29,10 +29,10 @@ fn refusal(result: Result<Reply, RequestError>) -> Status {
 
 fn exchange(fixture: &mut Fixture, raw: &mut RawPeer, number: u8, body: Body) -> Reply {
     let request = Message { request_id: [number; 16], device_id: "pad".to_owned(), body };
-    raw.send(Kind::ASSIGNMENTS, 0, &request.encode());
+    raw.send(MessageKind::ASSIGNMENTS, 0, &request.encode());
     fixture.settle();
     let heard =
-        raw.new_messages(&fixture.world).into_iter().find(|it| it.kind == Kind::ASSIGNMENTS);
+        raw.new_messages(&fixture.world).into_iter().find(|it| it.kind == MessageKind::ASSIGNMENTS);
     match heard.map(|it| Message::decode(&it.payload)) {
         Some(Ok(Message { body: Body::Reply(reply), .. })) => reply,
         other => panic!("the answer is {other:?}"),
@@ -105,7 +105,7 @@ fn an_unanswered_request_is_repeated_every_half_second_for_five() {
     assert_eq!(fixture.world.now() - start, millis(5000));
 
     let mut copies = raw.new_messages(&fixture.world);
-    copies.retain(|it| it.kind == Kind::ASSIGNMENTS);
+    copies.retain(|it| it.kind == MessageKind::ASSIGNMENTS);
     assert!(copies.iter().map(|it| it.at).eq((0..10).map(|count| start + millis(500) * count)));
     assert!(copies.iter().all(|it| it.payload == copies[0].payload));
 }

@@ -2,7 +2,7 @@
 
 use padlink_link::controller::{Axis, AxisRest, Description};
 use padlink_link::ports::Player;
-use padlink_link::testing::{Capabilities, Kind, descriptions};
+use padlink_link::testing::{Capabilities, MessageKind, descriptions};
 use padlink_link::wire::device_list::{DeviceInfo, DeviceList, ListBudget, device_type};
 use padlink_link::wire::input::{InputState, axis, hat};
 use padlink_link::wire::output::Effect;
@@ -274,7 +274,8 @@ fn descriptions_follow_a_list_only_for_a_peer_that_offered_them() {
         }
         let mut peer = RawPeer::pair_offering(&mut world, "raw", den, offered, &nothing);
         world.run_for(seconds(5));
-        let later = peer.new_messages(&world).into_iter().filter(|it| it.kind == Kind::DEVICE_LIST);
+        let later =
+            peer.new_messages(&world).into_iter().filter(|it| it.kind == MessageKind::DEVICE_LIST);
         let payloads: Vec<_> = later.map(|it| it.payload).chain([peer.first_payload]).collect();
         assert!(payloads.len() > 1);
         for payload in payloads {
@@ -305,7 +306,7 @@ fn a_description_with_a_keyboard_s_keys_is_refused_once_and_for_its_own_device_a
     payload[run..run + 2].copy_from_slice(&[0x1e, 0]);
 
     let mut peer = RawPeer::pair_offering(&mut world, "raw", office, with_descriptions(), &payload);
-    peer.send(Kind::DEVICE_LIST, 0, &payload);
+    peer.send(MessageKind::DEVICE_LIST, 0, &payload);
     world.run_for(millis(5));
     let copies = [1, 2].map(|number| world.virtual_source(office, number).unwrap());
     let copy_of = |id: &str| copies.iter().find(|it| it.id == id).unwrap().description.clone();
@@ -335,7 +336,8 @@ fn strongest_rumble(owner: Capabilities, device: DeviceInfo) -> [u16; 2] {
     let office = fixture.world.node(fixture.office);
     let key = fixture.world.fingerprint(peer.host);
     let mut strongest = |world: &World| {
-        let effects = peer.new_messages(world).into_iter().filter(|it| it.kind == Kind::OUTPUT);
+        let effects =
+            peer.new_messages(world).into_iter().filter(|it| it.kind == MessageKind::OUTPUT);
         let levels = effects.map(|it| match Effect::decode(&it.payload).expect("an effect") {
             Effect::Vibration(it) => it.left.max(it.right),
             // Full torque is half of a motor's range.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use padlink_link::testing::{Kind, Message};
+use padlink_link::testing::{Message, MessageKind};
 use padlink_link::wire::output::{Effect, Vibration, Wheel};
 use padlink_link::{Demand, Feedback, RequestError};
 use padlink_sim::{HostId, RawPeer, TraceEvent, millis, seconds};
@@ -46,7 +46,7 @@ fn played_since(fixture: &Fixture, start: Duration) -> Vec<Effect> {
 }
 
 /// How many milliseconds after `start` each message of this kind was sent to `raw`.
-fn sent_at(fixture: &Fixture, raw: &mut RawPeer, kind: Kind, start: Duration) -> Vec<u128> {
+fn sent_at(fixture: &Fixture, raw: &mut RawPeer, kind: MessageKind, start: Duration) -> Vec<u128> {
     let heard = raw.new_messages(&fixture.world).into_iter().filter(|it| it.kind == kind);
     heard.map(|it| (it.at - start).as_millis()).collect()
 }
@@ -57,7 +57,7 @@ fn a_force_is_repeated_while_it_plays_and_a_stop_or_a_light_ever_more_seldom() {
     let mut raw = fixture.add_raw_peer_of(fixture.office, &list_of(&[(0, "pad")]));
     let mut copies = |effect: &Effect| {
         let start = fixture.world.now();
-        raw.send(Kind::KEEPALIVE, 0, &[]);
+        raw.send(MessageKind::KEEPALIVE, 0, &[]);
         (0..2).for_each(|_| send(&fixture, fixture.office, raw.host, Feedback::Effect(effect)));
         fixture.world.run_for(millis(450));
         let heard =
@@ -100,7 +100,7 @@ fn an_overtaken_effect_is_ignored_but_only_within_its_kind() {
     let [_, [force, stop], ..] = forces();
     let sealed = [&LIGHTS[1], &stop, &force].map(|effect| {
         let payload = &payload(effect);
-        raw.seal(&Message { kind: Kind::OUTPUT, slot: 0, timestamp_us: 0, payload })
+        raw.seal(&Message { kind: MessageKind::OUTPUT, slot: 0, timestamp_us: 0, payload })
     });
     sealed.iter().rev().for_each(|datagram| raw.send_sealed(datagram));
     fixture.world.run_for(seconds(10));
@@ -151,7 +151,7 @@ fn a_demand_is_sent_once_a_second() {
     let start = fixture.world.now();
     send(&fixture, fixture.office, raw.host, Feedback::Demand(Demand::RingCon, true));
     fixture.world.run_for(millis(2500));
-    assert_eq!(sent_at(&fixture, &mut raw, Kind::SOURCE_DEMAND, start), [0, 1000, 2000]);
+    assert_eq!(sent_at(&fixture, &mut raw, MessageKind::SOURCE_DEMAND, start), [0, 1000, 2000]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What a node makes of a peer's device lists, and which lists it sends to whom.
 
 use padlink_link::Sharing;
-use padlink_link::testing::{Farewell, Kind, Message, Private};
+use padlink_link::testing::{Extension, GoodbyeReason, Message, MessageKind};
 use padlink_link::wire::device_list::{DeviceList, ListBudget};
 use padlink_link::wire::input::InputState;
 use padlink_sim::{ProblemKind, RawPeer, TraceEvent, gamepad, seconds};
@@ -22,15 +22,17 @@ fn listing(pads: &[(u8, &str)]) -> Vec<u8> {
 fn raw_owner() -> (Fixture, RawPeer) {
     let mut fixture = Fixture::unpaired(1);
     let mut raw = fixture.add_raw_peer_of(fixture.office, &list_of(&[(0, "a")]));
-    raw.send(Kind::INPUT, 0, &frame(&pressed()));
+    raw.send(MessageKind::INPUT, 0, &frame(&pressed()));
     fixture.settle();
     assert!(fixture.sees_press(fixture.office, 1));
     (fixture, raw)
 }
 
 fn lists_sent(fixture: &Fixture, raw: &mut RawPeer) -> Vec<DeviceList> {
-    let lists =
-        raw.new_messages(&fixture.world).into_iter().filter(|it| it.kind == Kind::DEVICE_LIST);
+    let lists = raw
+        .new_messages(&fixture.world)
+        .into_iter()
+        .filter(|it| it.kind == MessageKind::DEVICE_LIST);
     lists.map(|it| DeviceList::decode(&it.payload).expect("a node's list is sound")).collect()
 }
 
@@ -38,8 +40,9 @@ fn lists_sent(fixture: &Fixture, raw: &mut RawPeer) -> Vec<DeviceList> {
 fn a_change_of_settings_lets_no_overtaken_frame_in() {
     let (mut fixture, mut raw) = raw_owner();
     let payload = &frame(&InputState::default());
-    let overtaken = raw.seal(&Message { kind: Kind::INPUT, slot: 0, timestamp_us: 0, payload });
-    raw.send(Kind::INPUT, 0, &frame(&pressed()));
+    let overtaken =
+        raw.seal(&Message { kind: MessageKind::INPUT, slot: 0, timestamp_us: 0, payload });
+    raw.send(MessageKind::INPUT, 0, &frame(&pressed()));
     fixture.settle();
     fixture.edit_peer(fixture.office, raw.host, |peer| peer.gamepad_only = false);
     raw.send_sealed(&overtaken);
@@ -52,7 +55,7 @@ fn a_device_that_is_renamed_and_changes_slot_carries_on_in_place() {
     let (mut fixture, mut raw) = raw_owner();
     let mut list = list_of(&[(1, "b"), (7, "a")]);
     list.devices[1].name = "Renamed".to_owned();
-    raw.send(Kind::DEVICE_LIST, 0, &list.encode(ListBudget::Update));
+    raw.send(MessageKind::DEVICE_LIST, 0, &list.encode(ListBudget::Update));
     fixture.settle();
     fixture.assert_seats(fixture.office, &[("a", 1), ("b", 2)]);
     assert_eq!(fixture.shown(), [pressed()]);
@@ -61,7 +64,7 @@ fn a_device_that_is_renamed_and_changes_slot_carries_on_in_place() {
         1
     );
 
-    raw.send(Kind::INPUT, 7, &frame(&InputState::default()));
+    raw.send(MessageKind::INPUT, 7, &frame(&InputState::default()));
     fixture.settle();
     assert!(!fixture.sees_press(fixture.office, 1));
 }
@@ -70,14 +73,14 @@ fn a_device_that_is_renamed_and_changes_slot_carries_on_in_place() {
 fn a_reused_slot_is_a_removal_and_an_addition_and_late_frames_miss_the_newcomer() {
     let (mut fixture, mut raw) = raw_owner();
     let payload = &frame(&pressed());
-    let late = raw.seal(&Message { kind: Kind::INPUT, slot: 0, timestamp_us: 0, payload });
-    raw.send(Kind::DEVICE_LIST, 0, &listing(&[(0, "b")]));
+    let late = raw.seal(&Message { kind: MessageKind::INPUT, slot: 0, timestamp_us: 0, payload });
+    raw.send(MessageKind::DEVICE_LIST, 0, &listing(&[(0, "b")]));
     raw.send_sealed(&late);
     fixture.settle();
     fixture.assert_seats(fixture.office, &[("b", 2)]);
     assert_eq!([1, 2].map(|number| fixture.sees_press(fixture.office, number)), [false, false]);
 
-    raw.send(Kind::INPUT, 0, payload);
+    raw.send(MessageKind::INPUT, 0, payload);
     fixture.settle();
     assert!(fixture.sees_press(fixture.office, 2));
 }
@@ -86,13 +89,17 @@ fn a_reused_slot_is_a_removal_and_an_addition_and_late_frames_miss_the_newcomer(
 fn a_list_or_an_input_that_was_overtaken_is_ignored() {
     let (mut fixture, mut raw) = raw_owner();
     let [released, held] = [InputState::default(), pressed()].map(|state| frame(&state));
-    let input =
-        |timestamp_us, payload| Message { kind: Kind::INPUT, slot: 0, timestamp_us, payload };
+    let input = |timestamp_us, payload| Message {
+        kind: MessageKind::INPUT,
+        slot: 0,
+        timestamp_us,
+        payload,
+    };
     let sealed = [
-        Message { kind: Kind::DEVICE_LIST, ..input(0, &listing(&[])) },
+        Message { kind: MessageKind::DEVICE_LIST, ..input(0, &listing(&[])) },
         input(0, &released),
         input(50, &released),
-        Message { kind: Kind::DEVICE_LIST, ..input(0, &listing(&[(0, "a")])) },
+        Message { kind: MessageKind::DEVICE_LIST, ..input(0, &listing(&[(0, "a")])) },
         input(60, &held),
     ]
     .map(|message| raw.seal(&message));
@@ -107,16 +114,16 @@ fn malformed_payloads_and_unoffered_private_messages_do_nothing_under_a_valid_ke
     let (mut fixture, mut raw) = raw_owner();
     fixture.world.plug(fixture.office, "own");
     let before_len = fixture.world.trace().records().len();
-    for kind in (0..16).map(Kind) {
+    for kind in (0..16).map(MessageKind) {
         for payload in [&[][..], &[0xff], &[0xff; 40]] {
-            raw.send(kind, if kind == Kind::AUDIO { 9 } else { 0 }, payload);
+            raw.send(kind, if kind == MessageKind::AUDIO { 9 } else { 0 }, payload);
         }
     }
     for pads in [[(0, "x"), (0, "y")], [(0, "x"), (1, "x")], [(0, "x"), (1, "")]] {
-        raw.send(Kind::DEVICE_LIST, 0, &listing(&pads));
+        raw.send(MessageKind::DEVICE_LIST, 0, &listing(&pads));
     }
-    raw.send(Kind::INPUT, 9, &frame(&InputState::default()));
-    raw.send(Kind::PRIVATE, 0, &Private::Goodbye(Farewell::Stopping).encode());
+    raw.send(MessageKind::INPUT, 9, &frame(&InputState::default()));
+    raw.send(MessageKind::EXTENSION, 0, &Extension::Goodbye(GoodbyeReason::Stopping).encode());
     fixture.settle();
     for record in &fixture.world.trace().records()[before_len..] {
         assert!(
@@ -163,7 +170,7 @@ fn no_private_message_reaches_a_peer_that_did_not_offer_them() {
     for ending in 0..3 {
         let mut fixture = Fixture::unpaired(1);
         let mut raw = fixture.add_raw_peer_of(fixture.den, &list_of(&[]));
-        raw.send(Kind::PRIVATE, 0, &Private::Ping(1).encode());
+        raw.send(MessageKind::EXTENSION, 0, &Extension::Ping(1).encode());
         fixture.world.run_for(seconds(7));
         fixture.edit_peer(fixture.den, raw.host, |peer| peer.sharing = Sharing::Only([].into()));
         fixture.edit_peer(fixture.den, raw.host, |peer| peer.sharing = Sharing::All);
@@ -180,7 +187,7 @@ fn no_private_message_reaches_a_peer_that_did_not_offer_them() {
         fixture.world.run_for(seconds(5));
         assert_eq!(fixture.links_made_and_ended(fixture.den), (1, 1));
         let heard = raw.new_messages(&fixture.world);
-        assert!(heard.iter().any(|it| it.kind == Kind::KEEPALIVE));
-        assert!(heard.iter().all(|it| it.kind != Kind::PRIVATE));
+        assert!(heard.iter().any(|it| it.kind == MessageKind::KEEPALIVE));
+        assert!(heard.iter().all(|it| it.kind != MessageKind::EXTENSION));
     }
 }

@@ -6,6 +6,7 @@ mod controllers;
 mod desktop;
 mod determinism;
 mod discovery;
+mod drivers;
 mod dropouts;
 mod feedback;
 mod fixture;

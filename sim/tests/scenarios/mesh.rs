@@ -1,9 +1,9 @@
 //! Any number of owners and consumers, each getting only what is meant for it.
 
 use padlink_link::Sharing;
-use padlink_sim::{ProblemKind, millis, seconds};
+use padlink_sim::{ProblemKind, TraceEvent, millis, seconds};
 
-use crate::fixture::{Fixture, press};
+use crate::fixture::{Fixture, press, untimed};
 
 #[test]
 fn one_pad_feeds_several_consumers() {
@@ -12,6 +12,22 @@ fn one_pad_feeds_several_consumers() {
     fixture.world.set_input(fixture.pad, press);
     fixture.world.run_for(millis(1));
     assert!(others.into_iter().chain([fixture.office]).all(|host| fixture.sees_press(host, 1)));
+}
+
+#[test]
+fn the_owner_hears_of_each_change_to_a_pad_s_consumers_and_of_nothing_else() {
+    let mut fixture = Fixture::linked(1);
+    let attic = fixture.add_peer_of(fixture.den, "attic");
+    fixture.world.plug(fixture.den, "another pad");
+    fixture.edit_peer(fixture.den, attic, |peer| peer.sharing = Sharing::Only([].into()));
+    fixture.world.cut_power(fixture.office);
+    fixture.world.run_for(seconds(20));
+
+    let counts = fixture.world.trace().select(fixture.den, |event| match event {
+        TraceEvent::Consumers { id, consumers } if id == "pad" => Some(consumers.len()),
+        _ => None,
+    });
+    assert_eq!(untimed(counts), [1, 2, 1, 0]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The PadForge models behave as their releases do, and record what they should never be sent.
 
-use padlink_link::testing::Kind;
+use padlink_link::testing::MessageKind;
 use padlink_link::wire::output::Effect;
 use padlink_sim::{
     Anomaly, Datagram, Generation, RawPeer, TraceEvent, User, World, gamepad, millis, seconds,
@@ -93,20 +93,20 @@ fn whatever_a_model_does_not_understand_is_recorded() {
     let mut raw = RawPeer::pair(&mut world, "raw", old, &list_of(&[(0, "first")]));
     let mut light = Vec::new();
     Effect::GuideLed(50).encode(&mut light);
-    raw.send(Kind::OUTPUT, 0, &light);
-    raw.send(Kind::PRIVATE, 0, &[1]);
-    raw.send(Kind::INPUT, 0, b"\x01\x00\x00PL");
-    raw.send(Kind::INPUT, 0, &[2, 0, 0]);
+    raw.send(MessageKind::OUTPUT, 0, &light);
+    raw.send(MessageKind::EXTENSION, 0, &[1]);
+    raw.send(MessageKind::INPUT, 0, b"\x01\x00\x00PL");
+    raw.send(MessageKind::INPUT, 0, &[2, 0, 0]);
     let from = world.address(raw.host);
     let to = world.address(old);
     world.inject(Datagram { from, to, bytes: vec![0; 4097] });
     world.run_for(millis(5));
     let expected = [
-        Anomaly::FromLaterRelease(Kind::DEVICE_LIST),
-        Anomaly::FromLaterRelease(Kind::OUTPUT),
-        Anomaly::UnknownType(Kind::PRIVATE),
-        Anomaly::TrailingBytes(Kind::INPUT),
-        Anomaly::Malformed(Kind::INPUT),
+        Anomaly::FromLaterRelease(MessageKind::DEVICE_LIST),
+        Anomaly::FromLaterRelease(MessageKind::OUTPUT),
+        Anomaly::UnknownType(MessageKind::EXTENSION),
+        Anomaly::TrailingBytes(MessageKind::INPUT),
+        Anomaly::Malformed(MessageKind::INPUT),
         Anomaly::Oversized(4097),
     ];
     assert_eq!(world.anomalies(old), expected);

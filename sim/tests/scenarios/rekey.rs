@@ -1,6 +1,6 @@
 //! A link that runs out of slots or sequence numbers gets new keys, and the game never knows.
 
-use padlink_link::testing::Kind;
+use padlink_link::testing::MessageKind;
 use padlink_link::wire::device_list::DeviceList;
 use padlink_sim::{Conditions, HostId, TraceEvent, millis, seconds};
 
@@ -81,7 +81,7 @@ fn a_slot_stays_with_its_id_for_the_whole_link() {
     let list = raw
         .new_messages(&fixture.world)
         .into_iter()
-        .rfind(|it| it.kind == Kind::DEVICE_LIST)
+        .rfind(|it| it.kind == MessageKind::DEVICE_LIST)
         .unwrap();
     let devices = DeviceList::decode(&list.payload).unwrap().devices;
     let slots: Vec<_> = devices.iter().map(|it| (it.id.as_str(), it.slot)).collect();

@@ -1,6 +1,6 @@
 //! Input on its way from the real pad to the game.
 
-use padlink_link::testing::Kind;
+use padlink_link::testing::MessageKind;
 use padlink_link::wire::input::{InputState, axis};
 use padlink_sim::{Conditions, Datagram, TraceEvent, millis, seconds};
 
@@ -9,7 +9,7 @@ use crate::fixture::{BAD_WIFI, Fixture, press, untimed};
 /// The timestamp in the clear header of an input frame.
 fn input_timestamp_us(datagram: &Datagram) -> Option<u64> {
     let timestamp = u64::from_le_bytes(*datagram.bytes[6..].first_chunk()?);
-    (Kind(datagram.bytes[0] >> 4) == Kind::INPUT).then_some(timestamp)
+    (MessageKind(datagram.bytes[0] >> 4) == MessageKind::INPUT).then_some(timestamp)
 }
 
 fn owner_datagrams_per_second(fixture: &mut Fixture) -> usize {

@@ -1,6 +1,6 @@
 //! What a paired peer is allowed, and how it stops being one.
 
-use padlink_link::testing::Kind;
+use padlink_link::testing::MessageKind;
 use padlink_link::wire::output::{Effect, Vibration};
 use padlink_link::{Sas, UnlinkReason};
 use padlink_sim::{HostId, TraceEvent, User, millis, seconds};
@@ -100,14 +100,15 @@ fn when_only_one_side_has_forgotten_both_show_the_same_new_code() {
 fn revoking_a_padforge_owner_stops_its_rumble_first() {
     let mut fixture = Fixture::unpaired(1);
     let mut raw = fixture.add_raw_peer_of(fixture.office, &list_of(&[(0, "pad")]));
-    raw.send(Kind::INPUT, 0, &[1, 0, 0]);
+    raw.send(MessageKind::INPUT, 0, &[1, 0, 0]);
     fixture.settle();
     fixture.start_rumble(None);
     let node = fixture.world.node(fixture.office);
     let peer = fixture.world.fingerprint(raw.host);
     fixture.world.finish(node.revoke(peer)).expect("the two are paired");
 
-    let effects = raw.new_messages(&fixture.world).into_iter().filter(|it| it.kind == Kind::OUTPUT);
+    let effects =
+        raw.new_messages(&fixture.world).into_iter().filter(|it| it.kind == MessageKind::OUTPUT);
     let last = effects.map(|it| Effect::decode(&it.payload)).next_back();
     assert_eq!(last, Some(Ok(Effect::Vibration(Vibration::rumble(0, 0)))));
 }

@@ -1,5 +1,6 @@
 //! `decode output`: rumble, forces and lights.
 
+use padlink_link::reports::{dualsense, dualshock4};
 use padlink_link::wire::output::{Effect, FULL_SCALE, Vibration, Wheel, effect_type};
 
 use super::explanation::{Explanation, percent};
@@ -37,8 +38,8 @@ impl Frame for Effect {
 
 fn explain_sony(body: &[u8], explanation: &mut Explanation) {
     explanation.heading(match body.len() {
-        47 => "a DualSense output report".to_owned(),
-        31 => "a DualShock 4 output report".to_owned(),
+        dualsense::OUTPUT_BODY_BYTES => "a DualSense output report".to_owned(),
+        dualshock4::OUTPUT_BODY_BYTES => "a DualShock 4 output report".to_owned(),
         length => format!("a Sony output report of {length} byte(s)"),
     });
     explanation.row("body", hex::encode(body));

@@ -2,10 +2,10 @@
 
 use padlink_link::models::Fact;
 use padlink_link::ports::Actuator;
+use padlink_link::reports::SonyModel;
+use padlink_link::reports::dualsense::{TriggerMode, adaptive_triggers};
 use padlink_link::wire::device_list::{DeviceInfo, device_type};
 use padlink_link::wire::output::{ConditionAxis, Effect, Vibration, Wheel, effect_type};
-
-use crate::daemon::sony;
 
 const STRONG: u16 = 0xc000;
 /// A fifth of full scale, since a direct-drive wheel can hurt.
@@ -31,12 +31,13 @@ impl Demonstration {
 }
 
 pub(super) fn for_device(device: &DeviceInfo) -> Vec<Demonstration> {
-    let (dualsense, dualshock) = (device.is(Fact::DualSense), device.is(Fact::DualShock4));
+    let dualsense = device.is(Fact::DualSense);
+    let dualshock = device.is(Fact::DualShock4);
     let is_wheel = device.haptic && device.device_type == device_type::DRIVING;
-    let (is_stick, is_pad) = (device.haptic && !is_wheel, device.has_gamepad_layout());
+    let is_stick = device.haptic && !is_wheel;
+    let is_pad = device.has_gamepad_layout();
     let tone = |amplitude| Effect::HapticTone { frequency_hz: 160.0, amplitude };
-    let triggers =
-        |mode| sony::report(47, &[(0, &[0x0c]), (10, &[mode, 0, 200]), (21, &[mode, 0, 200])]);
+    let triggers = |mode| Effect::SonyEffect(adaptive_triggers(mode, 200));
 
     let all = [
         (device.rumble, "left motor", vibration(|it| it.left = STRONG)),
@@ -46,9 +47,13 @@ pub(super) fn for_device(device: &DeviceInfo) -> Vec<Demonstration> {
         (device.rumble, "haptic tone", [tone(0.7), tone(0.0)]),
         (is_pad, "player 3 lights", [Effect::PlayerIndex(3), Effect::PlayerIndex(0)]),
         (is_pad, "guide light dimmed", [Effect::GuideLed(10), Effect::GuideLed(100)]),
-        (dualsense, "stiff triggers (pull them)", [triggers(0x01), triggers(0x05)]),
-        (dualsense, "green lightbar", lightbar(47, (1, 0x04), 44)),
-        (dualshock, "green lightbar", lightbar(31, (0, 0x02), 5)),
+        (
+            dualsense,
+            "stiff triggers (pull them)",
+            [TriggerMode::Resist, TriggerMode::Off].map(triggers),
+        ),
+        (dualsense, "green lightbar", lightbar(SonyModel::DualSense)),
+        (dualshock, "green lightbar", lightbar(SonyModel::DualShock4)),
         (is_stick, "steady push", vibration(|it| push(it, effect_type::CONSTANT))),
         (is_stick, "slow wave", vibration(|it| push(it, effect_type::SINE))),
         (is_stick, "spring", vibration(stick_spring)),
@@ -116,9 +121,8 @@ fn wheel_spring(wheel: &mut Wheel) {
 }
 
 /// Green, then the blue that a pad starts with.
-fn lightbar(length: usize, (flags_at, flag): (usize, u8), colour_at: usize) -> [Effect; 2] {
-    [[0, 255, 0], [0, 0, 64]]
-        .map(|colour| sony::report(length, &[(flags_at, &[flag]), (colour_at, &colour)]))
+fn lightbar(model: SonyModel) -> [Effect; 2] {
+    [[0, 255, 0], [0, 0, 64]].map(|colour| Effect::SonyEffect(model.output(None, Some(colour))))
 }
 
 /// A third of a second of a 500 Hz square wave.

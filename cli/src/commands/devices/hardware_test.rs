@@ -50,7 +50,7 @@ pub(crate) struct Args {
 pub(crate) async fn run(home: &Home, args: &Args, format: Format) -> anyhow::Result<ExitCode> {
     let console = Console::open(format.json)?;
     let hub = Arc::new(TestHub::new(args.device.clone()));
-    let with_speakers = WithSpeakers { hub: hub.clone(), chosen: None, console: console.clone() };
+    let with_speakers = WithSpeakers { hub: hub.clone(), speaker: None, console: console.clone() };
     let signalled = termination()?;
     let classes = ClassRules::new(&home.settings()?.classes, &args.class, &args.device);
     let gamepads = Gamepads::start_with(Arc::new(with_speakers), classes.into_options(&console))?;

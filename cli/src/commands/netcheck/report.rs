@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 
-use padlink_link::internet::{Check, Nat, Reach};
+use padlink_link::internet::{Check, InternetReport, Nat};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -62,8 +62,8 @@ impl From<Check> for CheckResult {
     }
 }
 
-impl From<Reach> for Report {
-    fn from(reach: Reach) -> Self {
+impl From<InternetReport> for Report {
+    fn from(reach: InternetReport) -> Self {
         let public = reach.stun.iter().find_map(|(_, seen_as)| *seen_as);
         let error = reach.mapped.as_ref().err().map(ToString::to_string);
         let mapping = Mapping { address: reach.mapped.ok(), error };

@@ -11,7 +11,6 @@ use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 
-use crate::daemon::sony;
 use crate::output::{Console, printable};
 
 /// Blocks that wait while the device opens: half a second of the usual ones.
@@ -20,27 +19,30 @@ const MAX_WAITING_BLOCKS: usize = 96;
 const MAX_QUEUED_BYTES: usize = BYTES_PER_SECOND as usize / 2;
 /// Sound starts after 30 ms of silence, so that jitter does not break it up.
 const HEAD_START: [u8; BYTES_PER_SECOND as usize * 30 / 1000] = [0; _];
-/// The device is let go after this long without sound, and looked for again after a failure.
+/// The device is closed after this long without sound, and looked for again after a failure.
 const IDLE: Duration = Duration::from_secs(10);
 
 /// A hub whose devices have their speakers attached.
 pub(crate) struct WithSpeakers {
     pub(crate) hub: Arc<dyn DeviceHub>,
     /// The sound device for all of them, in place of each one's own.
-    pub(crate) chosen: Option<String>,
+    pub(crate) speaker: Option<String>,
     pub(crate) console: Console,
 }
 
 impl DeviceHub for WithSpeakers {
     fn plug(&self, info: DeviceInfo, actuator: Box<dyn Actuator>) -> Result<DeviceKey, PlugError> {
-        let own = if info.is(Fact::Sony) { "Wireless Controller" } else { &info.name };
+        let own_name = if info.is(Fact::Sony) { "Wireless Controller" } else { &info.name };
         let playback = Playback {
             pad: printable(&info.name),
-            device: self.chosen.clone().unwrap_or_else(|| own.to_owned()),
+            device: self.speaker.clone().unwrap_or_else(|| own_name.to_owned()),
             console: self.console.clone(),
         };
-        let routing = (info.is(Fact::DualSense) && self.chosen.is_none()).then(route_to_speaker);
-        self.hub.plug(info, Box::new(Voiced { actuator, playback, routing, blocks: None }))
+        let uses_own_speaker = self.speaker.is_none();
+        self.hub.plug(
+            info,
+            Box::new(ActuatorWithSound { actuator, playback, uses_own_speaker, blocks: None }),
+        )
     }
 
     fn input(&self, device: DeviceKey, state: &InputState) {
@@ -52,39 +54,27 @@ impl DeviceHub for WithSpeakers {
     }
 }
 
-/// A DualSense plays through its headphone jack alone until it is told this.
-fn route_to_speaker() -> Effect {
-    // Set the speaker's volume and the routing: to 100, and right channel to speaker.
-    sony::report(47, &[(0, &[0xa0]), (5, &[100]), (7, &[0x30])])
-}
-
-struct Voiced {
+struct ActuatorWithSound {
     actuator: Box<dyn Actuator>,
     playback: Playback,
-    routing: Option<Effect>,
+    uses_own_speaker: bool,
     /// Most pads never get any sound, so the thread that plays it starts with the first.
     blocks: Option<SyncSender<Vec<u8>>>,
 }
 
-impl Actuator for Voiced {
+impl Actuator for ActuatorWithSound {
     fn apply(&mut self, effect: &Effect) {
         self.actuator.apply(effect);
     }
 
     fn play_audio(&mut self, pcm: &[u8]) {
-        if let Some(routing) = self.routing.take() {
-            self.actuator.apply(&routing);
-        }
-        let blocks = self.blocks.get_or_insert_with(|| {
-            let ((sender, blocks), playback) =
-                (sync_channel(MAX_WAITING_BLOCKS), self.playback.clone());
-            let thread = std::thread::Builder::new().name("speaker".into());
-            if let Err(error) = thread.spawn(move || playback.run(&blocks)) {
-                tracing::warn!("cannot play sound: {error}");
-            }
-            sender
-        });
+        let blocks = self.blocks.get_or_insert_with(|| self.playback.clone().start());
+        // If the sound device is that far behind, the block is dropped.
         blocks.try_send(pcm.to_vec()).ok();
+    }
+
+    fn uses_own_speaker(&self) -> bool {
+        self.uses_own_speaker
     }
 }
 
@@ -96,6 +86,16 @@ struct Playback {
 }
 
 impl Playback {
+    /// Starts a thread that plays the blocks that are sent to it.
+    fn start(self) -> SyncSender<Vec<u8>> {
+        let (sender, blocks) = sync_channel(MAX_WAITING_BLOCKS);
+        let thread = std::thread::Builder::new().name("speaker".into());
+        if let Err(error) = thread.spawn(move || self.run(&blocks)) {
+            tracing::warn!("cannot play sound: {error}");
+        }
+        sender
+    }
+
     fn run(&self, blocks: &Receiver<Vec<u8>>) {
         let mut warned = false;
         while let Ok(first) = blocks.recv() {
@@ -103,7 +103,8 @@ impl Playback {
                 std::iter::once(first).chain(std::iter::from_fn(|| blocks.recv_timeout(IDLE).ok()));
             let Err(error) = self.play(&mut burst) else { continue };
             if !std::mem::replace(&mut warned, true) {
-                let (pad, error) = (&self.pad, printable(&error.to_string()));
+                let pad = &self.pad;
+                let error = printable(&error.to_string());
                 self.console.warn(&format!(
                     "Cannot play the sound sent to {pad}: {error}. A pad is a sound device only \
                      over USB. To play it elsewhere, add --speaker DEVICE."

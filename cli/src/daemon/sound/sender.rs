@@ -80,7 +80,8 @@ impl Sender {
     /// Returns when the sound ends, or `pad` is no longer the player's.
     fn send(&self, node: &Node, pad: &Pad) -> anyhow::Result<()> {
         let deliver = |pcm: &[u8]| drop(node.feed_back(pad.0, &pad.1, Feedback::Audio(pcm)));
-        let (mut due, mut looked) = (Instant::now(), Instant::now());
+        let mut due = Instant::now();
+        let mut looked = Instant::now();
         let mut next_block = || {
             // After a stall, catching up would only overflow the owner's buffer.
             due = if due.elapsed() > SEAT_POLL { Instant::now() } else { due + BLOCK };

@@ -1,19 +1,17 @@
 //! Controllers that are not standard gamepads: wheels, pedals, flight gear, guitars and panels.
 //!
 //! Remote Link carries only how many axes and buttons such a device has. Between padlinks its
-//! owner adds a [`Description`], from which Linux makes a true copy, and its [`Rest`], which says
-//! what to show while nothing is heard from it.
+//! owner adds a [`Description`], from which Linux makes an exact copy, and its [`Rest`], which says
+//! what the game should see while no input arrives.
+//!
+//! This module works out what kind of controller a device is, and where its controls rest. The
+//! types that travel in the device list are defined with the other wire formats.
 
-pub(crate) mod codec;
-mod codes;
-mod description;
-mod gear;
+mod kind;
 mod rest;
 
-pub use codes::{copy_axis_codes, copy_button_codes};
-pub use description::{Axis, Description, DescriptionError};
-pub use gear::Gear;
-pub use rest::{AxisRest, Rest};
-pub(crate) use rest::{Basis, RestTracker};
-
-use crate::wire::input::MAX_AXES;
+pub use crate::wire::description::{
+    Axis, AxisRest, Description, DescriptionError, Rest, copy_axis_codes, copy_button_codes,
+};
+pub use kind::ControllerKind;
+pub(crate) use rest::{RestTracker, StateSource};

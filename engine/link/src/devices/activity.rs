@@ -1,3 +1,5 @@
+//! Tells a pad that is being played from one that lies untouched.
+
 use crate::limits::STICK_DRIFT;
 use crate::wire::input::{InputState, axis};
 

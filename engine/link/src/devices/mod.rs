@@ -1,35 +1,28 @@
-//! Devices on both sides of a link: what an owner offers, and what a consumer makes of it.
+//! What the owner, the consumer and admission all need to know about devices.
 
 mod activity;
-mod desktop;
-mod merge;
 mod mouse;
 mod offer;
-mod players;
-mod remote;
-mod resting;
-mod role;
-mod seating;
-mod stream;
+mod usage;
 
 use std::collections::BTreeSet;
 
 use padlink_core::{DecodeError, Reader};
 
-use activity::is_at_rest;
-pub(crate) use desktop::Desktop;
-pub(crate) use merge::merge_into;
-pub(crate) use offer::Offer;
-pub(crate) use players::{FeedbackFactory, Players};
-pub use remote::Placement;
-pub(crate) use remote::{Bookmark, Remote, Silence};
-pub(crate) use resting::RestAnnouncer;
-pub(crate) use role::Role;
-pub(crate) use seating::Seating;
-pub(crate) use stream::Stream;
+pub(crate) use activity::is_at_rest;
+pub(crate) use mouse::{Integrator, Spreader};
+pub(crate) use offer::DeviceOffer;
+pub(crate) use usage::{DeviceUsage, has_own_rest};
 
-use crate::controller::codec;
+use crate::limits::MAX_NAME_CHARS;
+use crate::wire::description::codec;
 use crate::wire::device_list::DeviceList;
+
+/// What the sender of a list calls itself, if it says.
+pub(crate) fn host_name(list: &DeviceList) -> Option<String> {
+    let name: String = list.machine_name.chars().take(MAX_NAME_CHARS).collect();
+    Some(name).filter(|name| !name.is_empty())
+}
 
 /// Decodes a peer's list, and holds it to the rules that the codec leaves to the link.
 ///
@@ -38,7 +31,8 @@ pub(crate) fn decode_list(payload: &[u8], is_described: bool) -> Result<DeviceLi
     let (records, entries) = if is_described { codec::split(payload)? } else { (payload, &[][..]) };
     let mut list = DeviceList::decode(records)?;
     codec::apply(entries, &mut list.devices);
-    let (mut slots, mut ids) = (BTreeSet::new(), BTreeSet::new());
+    let mut slots = BTreeSet::new();
+    let mut ids = BTreeSet::new();
     let distinct = list.devices.iter().all(|device| {
         !device.id.is_empty() && slots.insert(device.slot) && ids.insert(device.id.as_str())
     });

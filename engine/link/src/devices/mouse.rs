@@ -17,14 +17,14 @@ const AXIS_STEPS: [f32; 3] = [2048.0, 2048.0, 128.0];
 /// Spreads our mouse's distances into rates, for a consumer that applies its latest frame anew
 /// each millisecond.
 #[derive(Debug, Default)]
-pub(super) struct Spreader {
+pub(crate) struct Spreader {
     per_ms: Travel,
     since: Instant,
 }
 
 impl Spreader {
     /// Adds what `report` has moved to whatever the rate in force has not covered yet.
-    pub(super) fn add(&mut self, now: Instant, report: &InputState) {
+    pub(crate) fn add(&mut self, now: Instant, report: &InputState) {
         let left_ms = milliseconds(MOUSE_SPREAD.saturating_sub(now - self.since));
         for (rate, distance) in self.per_ms.iter_mut().zip(counts_of(report)) {
             *rate = (*rate * left_ms + distance) / milliseconds(MOUSE_SPREAD);
@@ -33,11 +33,11 @@ impl Spreader {
     }
 
     /// When the distance is covered, and a still frame must follow.
-    pub(super) fn deadline(&self) -> Instant {
+    pub(crate) fn deadline(&self) -> Instant {
         if self.per_ms == [0.0; 4] { Instant::NEVER } else { self.since + MOUSE_SPREAD }
     }
 
-    pub(super) fn expire(&mut self, now: Instant) {
+    pub(crate) fn expire(&mut self, now: Instant) {
         if now >= self.deadline() {
             self.per_ms = [0.0; 4];
         }
@@ -45,7 +45,7 @@ impl Spreader {
 
     /// `report`, with the rate in place of its distances.
     #[expect(clippy::cast_possible_truncation, reason = "the casts saturate, as PadForge's do")]
-    pub(super) fn frame(&self, report: &InputState) -> InputState {
+    pub(crate) fn frame(&self, report: &InputState) -> InputState {
         let mut frame = with_counts(report, self.per_ms.map(|rate| rate.round() as i32));
         frame.axes = [0; 24];
         for ((axis, rate), step) in frame.axes.iter_mut().zip(self.per_ms).zip(AXIS_STEPS) {
@@ -57,7 +57,7 @@ impl Spreader {
 
 /// Adds up a PadForge mouse's rates into whole distances.
 #[derive(Debug, Default)]
-pub(super) struct Integrator {
+pub(crate) struct Integrator {
     last_us: Option<u64>,
     fractions: Travel,
 }
@@ -65,10 +65,11 @@ pub(super) struct Integrator {
 impl Integrator {
     /// `frame`, with the distance since the frame before in place of its rates.
     #[expect(clippy::cast_possible_truncation, reason = "the fraction is carried over")]
-    pub(super) fn report(&mut self, timestamp_us: u64, frame: &InputState) -> InputState {
+    pub(crate) fn report(&mut self, timestamp_us: u64, frame: &InputState) -> InputState {
         let last_us = self.last_us.replace(timestamp_us).unwrap_or(timestamp_us);
         let elapsed = Duration::from_micros(timestamp_us.saturating_sub(last_us));
-        let (rates, elapsed_ms) = (rates_of(frame), milliseconds(elapsed.min(MOUSE_RATE_HOLD)));
+        let rates = rates_of(frame);
+        let elapsed_ms = milliseconds(elapsed.min(MOUSE_RATE_HOLD));
         let counts = std::array::from_fn(|way| {
             let distance = self.fractions[way] + rates[way] * elapsed_ms;
             self.fractions[way] = distance - distance.round();
@@ -111,7 +112,8 @@ mod tests {
 
     #[test]
     fn a_consumer_that_polls_each_millisecond_covers_the_whole_distance() {
-        let (mut spreader, mut covered) = (Spreader::default(), 0.0);
+        let mut spreader = Spreader::default();
+        let mut covered = 0.0;
         let report = with_counts(&InputState::default(), [8, 0, 0, 0]);
         for ms in 0..40 {
             spreader.expire(at_ms(ms));
@@ -126,7 +128,8 @@ mod tests {
 
     #[test]
     fn slow_movement_and_one_notch_of_the_wheel_add_up_exactly() {
-        let (mut integrator, mut frame) = (Integrator::default(), InputState::default());
+        let mut integrator = Integrator::default();
+        let mut frame = InputState::default();
         frame.axes[..3].copy_from_slice(&[32767 + 64, 0, 32767 + 128 * 15]);
         frame.mouse_raw = [0, -40];
         let reports = (0..=4).map(|tick| integrator.report(1 + tick * 8000, &frame).mouse_travel());

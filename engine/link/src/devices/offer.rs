@@ -1,13 +1,15 @@
+//! The list of our devices that one peer is sent, and the slot that each has on its link.
+
 use std::collections::BTreeMap;
 
 use padlink_core::Instant;
 
-use crate::controller::codec;
 use crate::limits::{
     LIST_REPEAT, LIST_REPEAT_FIRST, MAX_FRAME_BYTES, MAX_SHARED_DEVICES, WITHDRAWAL_COPIES,
 };
 use crate::pacing::Repeater;
 use crate::ports::DeviceKey;
+use crate::wire::description::codec;
 use crate::wire::device_list::{DeviceInfo, DeviceList, ListBudget};
 
 /// Our devices as one peer knows them, on one link.
@@ -15,7 +17,7 @@ use crate::wire::device_list::{DeviceInfo, DeviceList, ListBudget};
 /// A slot that has been announced for an id stays that id's for the whole link, so that a late
 /// frame can never reach the wrong device.
 #[derive(Debug)]
-pub(crate) struct Offer {
+pub(crate) struct DeviceOffer {
     machine_name: String,
     /// An old PadForge reads only the records, into a small buffer.
     full_lists: bool,
@@ -41,9 +43,11 @@ pub(crate) struct Publication {
     pub(crate) too_large: Option<bool>,
 }
 
+struct ListTooLarge;
+
 type Devices<'a> = [(DeviceKey, &'a DeviceInfo)];
 
-impl Offer {
+impl DeviceOffer {
     /// A new offer, and the list that ends its handshake.
     pub(crate) fn open(
         machine_name: &str,
@@ -63,21 +67,22 @@ impl Offer {
             repeater: Repeater::STOPPED,
         };
         const { assert!(ListBudget::Update.bytes() + 30 <= MAX_FRAME_BYTES) };
-        if offer.announce(devices, ListBudget::Handshake).is_none() {
-            offer.announce(&[], ListBudget::Handshake);
+        if offer.announce(devices, ListBudget::Handshake).is_err() {
+            // An empty list fits, unless even our name is too long. The peer then refuses us.
+            offer.announce(&[], ListBudget::Handshake).ok();
         }
         let payload = std::mem::take(&mut offer.payload);
         (offer, payload)
     }
 
-    /// Says what the peer's own list showed it can read.
+    /// Sets whether the peer reads lists with all their tails. Its own list shows that.
     pub(crate) fn set_full_lists(&mut self, full_lists: bool) {
         self.full_lists = full_lists;
     }
 
     /// Replaces the list. If the new one is too large, the peer keeps the one it has.
     pub(crate) fn publish(&mut self, devices: &Devices<'_>) -> Publication {
-        let too_large = self.announce(devices, ListBudget::Update).is_none();
+        let too_large = self.announce(devices, ListBudget::Update).is_err();
         if too_large {
             self.announced.retain(|key, _| devices.iter().any(|(offered, _)| offered == key));
         }
@@ -126,7 +131,7 @@ impl Offer {
     }
 
     /// Says whether an effect is newer than the last of its kind for that slot, and records it.
-    pub(crate) fn takes_effect(&mut self, slot: u8, kind: u8, sequence: u32) -> bool {
+    pub(crate) fn accept_effect(&mut self, slot: u8, kind: u8, sequence: u32) -> bool {
         let newer = self.last_effects.get(&(slot, kind)).is_none_or(|&last| sequence > last);
         if newer {
             self.last_effects.insert((slot, kind), sequence);
@@ -135,7 +140,7 @@ impl Offer {
     }
 
     /// Gives slots out and encodes the list. If it does not fit, nothing changes.
-    fn announce(&mut self, devices: &Devices<'_>, budget: ListBudget) -> Option<()> {
+    fn announce(&mut self, devices: &Devices<'_>, budget: ListBudget) -> Result<(), ListTooLarge> {
         let mut reserved = self.reserved.clone();
         let mut announced = BTreeMap::new();
         let mut list = DeviceList {
@@ -156,11 +161,13 @@ impl Offer {
         }
         let room = if self.full_lists { ListBudget::Update } else { ListBudget::Handshake };
         if payload.len() > room.bytes() {
-            return None;
+            return Err(ListTooLarge);
         }
         self.withdrawn.retain(|id, _| list.devices.iter().all(|device| device.id != *id));
-        (self.reserved, self.announced, self.payload) = (reserved, announced, payload);
-        Some(())
+        self.reserved = reserved;
+        self.announced = announced;
+        self.payload = payload;
+        Ok(())
     }
 }
 
@@ -174,7 +181,7 @@ mod tests {
 
     #[test]
     fn an_id_keeps_its_slot_until_the_slots_run_out() {
-        let (mut offer, _) = Offer::open("den", &[], false);
+        let (mut offer, _) = DeviceOffer::open("den", &[], false);
         for number in 0..256 {
             assert!(!offer.publish(&[(DeviceKey(number), &pad(number))]).out_of_slots);
             assert_eq!(offer.slot_of(DeviceKey(number)).map(u64::from), Some(number));
@@ -187,9 +194,10 @@ mod tests {
 
     #[test]
     fn a_list_too_large_for_an_old_peer_is_reported_once_and_reserves_nothing() {
-        let (mut offer, _) = Offer::open("den", &[], false);
+        let (mut offer, _) = DeviceOffer::open("den", &[], false);
         offer.set_full_lists(false);
-        let (small, large) = (pad("small"), DeviceInfo { name: "n".repeat(4000), ..pad("large") });
+        let small = pad("small");
+        let large = DeviceInfo { name: "n".repeat(4000), ..pad("large") };
         assert_eq!(offer.publish(&[(DeviceKey(1), &large)]).too_large, Some(true));
         assert_eq!(offer.publish(&[(DeviceKey(1), &large)]).too_large, None);
         assert_eq!(offer.publish(&[(DeviceKey(2), &small)]).too_large, Some(false));

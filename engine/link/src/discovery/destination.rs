@@ -4,7 +4,7 @@ use std::num::NonZeroU16;
 use std::str::FromStr;
 
 use crate::limits::DEFAULT_PORT;
-use crate::traversal::{Code, CodeError};
+use crate::signalling::{Code, CodeError};
 
 /// A computer as a person names it: `den`, `den:27510`, `192.168.1.9`, `fd00::9`,
 /// `[fd00::9]:27510`, or a [`Code`] however it was pasted.
@@ -12,6 +12,8 @@ use crate::traversal::{Code, CodeError};
 pub struct Destination {
     pub(crate) host: String,
     pub(crate) port: Option<NonZeroU16>,
+    /// What `host` decodes to, if it is a code.
+    pub(crate) code: Option<Box<Code>>,
 }
 
 /// Why text names no computer.
@@ -33,13 +35,18 @@ pub enum DestinationError {
 }
 
 impl Destination {
+    fn new(host: String, port: Option<NonZeroU16>) -> Self {
+        let code = host.parse().ok().map(Box::new);
+        Self { host, port, code }
+    }
+
     /// The code, if that is how the computer was named.
     pub fn code(&self) -> Option<Code> {
-        self.host.parse().ok()
+        self.code.as_deref().cloned()
     }
 
     /// Whether this spells out `address`.
-    pub(crate) fn is(&self, address: SocketAddr) -> bool {
+    pub(crate) fn is_address(&self, address: SocketAddr) -> bool {
         self.host.parse() == Ok(address.ip()) && self.port() == address.port()
     }
 
@@ -49,7 +56,7 @@ impl Destination {
 
     /// Whether the host is a name, rather than an IP address or a code.
     pub(crate) fn is_name(&self) -> bool {
-        !self.host.contains(':') && self.host.parse::<Ipv4Addr>().is_err() && self.code().is_none()
+        !self.host.contains(':') && self.host.parse::<Ipv4Addr>().is_err() && self.code.is_none()
     }
 }
 
@@ -58,7 +65,7 @@ impl FromStr for Destination {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         if let Some(code) = Code::find(text) {
-            return Ok(Self { host: code?.to_string(), port: None });
+            return Ok(Self::new(code?.to_string(), None));
         }
         let text = text.trim();
         let portless = text.ends_with(']') || is_ipv6(text);
@@ -74,7 +81,7 @@ impl FromStr for Destination {
             inner if (bracketed.is_some() || inner.contains(':')) && !is_ipv6(inner) => {
                 Err(DestinationError::BadAddress)
             }
-            inner => Ok(Self { host: inner.to_owned(), port }),
+            inner => Ok(Self::new(inner.to_owned(), port)),
         }
     }
 }
@@ -92,7 +99,7 @@ impl From<SocketAddr> for Destination {
             SocketAddr::V6(v6) if v6.scope_id() != 0 => format!("{}%{}", v6.ip(), v6.scope_id()),
             _ => address.ip().to_string(),
         };
-        Self { host, port: NonZeroU16::new(address.port()) }
+        Self::new(host, NonZeroU16::new(address.port()))
     }
 }
 

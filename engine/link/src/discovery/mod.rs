@@ -1,10 +1,8 @@
-//! Finding peers, and deciding when to dial them.
+//! How a computer is named: by what a user types, and by what its beacons claim.
 
 mod destination;
-mod dials;
 mod neighbours;
 
 pub use destination::{Destination, DestinationError};
-pub(crate) use dials::{Dials, Setback, Target};
 pub use neighbours::Nearby;
-pub(crate) use neighbours::{Neighbours, Novelty};
+pub(crate) use neighbours::{Discovered, Neighbours};

@@ -36,7 +36,7 @@ impl Nearby {
 
 /// What a beacon added to the table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Novelty {
+pub(crate) enum Discovered {
     Computer,
     Address,
 }
@@ -50,7 +50,12 @@ pub(crate) struct Neighbours {
 
 impl Neighbours {
     /// Records a beacon. When the table is full only `paired` peers are added.
-    pub(crate) fn hear(&mut self, now: Instant, nearby: &Nearby, paired: bool) -> Option<Novelty> {
+    pub(crate) fn record(
+        &mut self,
+        now: Instant,
+        nearby: &Nearby,
+        paired: bool,
+    ) -> Option<Discovered> {
         let fresh = |(_, heard): &(Nearby, Instant)| now - *heard < BEACON_LIFE;
         // Not on every beacon, or a flood would cost a pass over the table for each.
         if now >= self.next_sweep {
@@ -62,13 +67,14 @@ impl Neighbours {
         }
         let sightings = self.table.entry(nearby.peer).or_default();
         sightings.retain(fresh);
-        let novelty = if sightings.is_empty() { Novelty::Computer } else { Novelty::Address };
+        let discovered =
+            if sightings.is_empty() { Discovered::Computer } else { Discovered::Address };
         let known = sightings.iter().position(|(earlier, _)| earlier.address == nearby.address);
         if known.is_some() || sightings.len() == MAX_NEARBY_ADDRESSES {
             sightings.remove(known.unwrap_or(0));
         }
         sightings.push((nearby.clone(), now));
-        known.is_none().then_some(novelty)
+        known.is_none().then_some(discovered)
     }
 
     /// Every fresh sighting, each computer's newest first.
@@ -95,21 +101,26 @@ mod tests {
     fn a_flood_fills_the_table_but_cannot_keep_a_paired_peer_out() {
         let mut table = Neighbours::default();
         for number in 0..1000 {
-            (1..10).for_each(|port| _ = table.hear(at_ms(0), &computer(number, port), false));
+            (1..10).for_each(|port| _ = table.record(at_ms(0), &computer(number, port), false));
         }
         assert_eq!(table.all(at_ms(0)).count(), MAX_NEARBY * MAX_NEARBY_ADDRESSES);
-        assert_eq!(table.hear(at_ms(1), &computer(2000, 1), false), None);
-        assert_eq!(table.hear(at_ms(1), &computer(2000, 1), true), Some(Novelty::Computer));
+        assert_eq!(table.record(at_ms(1), &computer(2000, 1), false), None);
+        assert_eq!(table.record(at_ms(1), &computer(2000, 1), true), Some(Discovered::Computer));
     }
 
     #[test]
     fn a_computer_is_news_when_it_appears_moves_or_returns() {
         let mut table = Neighbours::default();
         let heard = [(0, 1), (2000, 1), (4000, 2), (14_000, 2)]
-            .map(|(ms, port)| table.hear(at_ms(ms), &computer(0, port), false));
+            .map(|(ms, port)| table.record(at_ms(ms), &computer(0, port), false));
         assert_eq!(
             heard,
-            [Some(Novelty::Computer), None, Some(Novelty::Address), Some(Novelty::Computer)]
+            [
+                Some(Discovered::Computer),
+                None,
+                Some(Discovered::Address),
+                Some(Discovered::Computer)
+            ]
         );
         assert_eq!(table.all(at_ms(24_000)).count(), 0);
     }

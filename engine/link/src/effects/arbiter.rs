@@ -1,15 +1,17 @@
+//! The owner's side: decides which consumer's effects a real device plays, and when they lapse.
+
 use std::collections::BTreeMap;
 
 use padlink_core::Instant;
 
 use super::Playing;
-use super::forces::{Forces, is_force, is_light};
+use super::active::{ActiveEffects, is_force, is_light};
 use crate::limits::{FORCE_LAPSE, LEASE, TONE_LAPSE};
 use crate::trust::Fingerprint;
 use crate::wire::output::{Effect, kind};
 
 /// An effect to play, and the consumer on whose behalf.
-type Order = (Fingerprint, Effect);
+type ToPlay = (Fingerprint, Effect);
 
 /// Decides what one of our devices plays: one consumer at a time, no repeats, and no force that
 /// outlives the consumer that asked for it.
@@ -21,47 +23,49 @@ pub(crate) struct Arbiter {
     /// The last effect of each kind from each consumer, so that a mere repeat of a light or a stop
     /// never undoes what another consumer has done since.
     received: BTreeMap<(Fingerprint, u8), Effect>,
-    forces: Forces,
+    active: ActiveEffects,
     lapses: BTreeMap<u8, Instant>,
 }
 
 impl Arbiter {
-    /// What to play for an effect from `peer`, which `refreshes` its forces or does not.
+    /// What to play for an effect from `peer`. A peer that `refreshes` repeats each force while it
+    /// plays, so its forces lapse when the repeats stop.
     pub(crate) fn handle(
         &mut self,
         now: Instant,
         peer: Fingerprint,
         refreshes: bool,
         effect: Effect,
-    ) -> Vec<Order> {
+    ) -> Vec<ToPlay> {
         let kind = effect.kind();
-        let repeat = self.received.insert((peer, kind), effect.clone()).as_ref() == Some(&effect);
+        let is_repeat =
+            self.received.insert((peer, kind), effect.clone()).as_ref() == Some(&effect);
         if is_light(&effect) {
-            return if repeat { Vec::new() } else { vec![(peer, effect)] };
+            return if is_repeat { Vec::new() } else { vec![(peer, effect)] };
         }
-        let mut orders = Vec::new();
+        let mut to_play = Vec::new();
         if let Some((holder, until)) = self.lease.filter(|&(holder, _)| holder != peer) {
-            if now < until || (repeat && !is_force(&effect)) {
-                return orders;
+            if now < until || (is_repeat && !is_force(&effect)) {
+                return to_play;
             }
-            orders = self.stop_all(holder);
+            to_play = self.stop_all(holder);
         }
         let lapse = match effect {
             Effect::HapticTone { .. } => Some(TONE_LAPSE),
             _ => refreshes.then_some(FORCE_LAPSE),
         };
-        let order = self.apply(peer, effect);
-        let playing = self.forces.is_playing(kind);
+        let played = self.apply(peer, effect);
+        let playing = self.active.is_playing(kind);
         // The repeats of a stop go on for a while, and must not keep other consumers out.
-        if playing || order.is_some() {
+        if playing || played.is_some() {
             self.lease = Some((peer, now + LEASE));
         }
         match lapse.filter(|_| playing) {
             Some(lapse) => self.lapses.insert(kind, now + lapse),
             None => self.lapses.remove(&kind),
         };
-        orders.extend(order);
-        orders
+        to_play.extend(played);
+        to_play
     }
 
     /// As [`Arbiter::handle`], for a repeat that is the sum of all a consumer's Sony reports. It is
@@ -71,8 +75,8 @@ impl Arbiter {
         now: Instant,
         peer: Fingerprint,
         sum: Vec<u8>,
-    ) -> Vec<Order> {
-        let up_to_date = self.forces.already_shows(&sum);
+    ) -> Vec<ToPlay> {
+        let up_to_date = self.active.already_shows(&sum);
         let sum = Effect::SonyEffect(sum);
         if up_to_date {
             self.applied.insert(sum.kind(), sum.clone());
@@ -83,16 +87,16 @@ impl Arbiter {
     }
 
     /// The stops owed because `peer` has gone or lost the device.
-    pub(crate) fn release(&mut self, peer: Fingerprint) -> Vec<Order> {
+    pub(crate) fn release(&mut self, peer: Fingerprint) -> Vec<ToPlay> {
         self.received.retain(|(sender, _), _| *sender != peer);
         self.stop_all(peer)
     }
 
     /// The stops owed because forces were not refreshed.
-    pub(crate) fn poll_lapses(&mut self, now: Instant) -> Vec<Order> {
+    pub(crate) fn poll_lapses(&mut self, now: Instant) -> Vec<ToPlay> {
         let Some((holder, _)) = self.lease else { return Vec::new() };
         let lapsed = self.lapses.extract_if(.., |_, at| now >= *at);
-        let stops: Vec<_> = lapsed.filter_map(|(kind, _)| self.forces.stop_for(kind)).collect();
+        let stops: Vec<_> = lapsed.filter_map(|(kind, _)| self.active.stop_for(kind)).collect();
         stops.into_iter().filter_map(|stop| self.apply(holder, stop)).collect()
     }
 
@@ -105,26 +109,26 @@ impl Arbiter {
     }
 
     pub(crate) fn playing(&self) -> Playing {
-        Playing::of(&self.forces, self.applied.values())
+        Playing::of(&self.active, self.applied.values())
     }
 
     pub(crate) fn deadline(&self) -> Instant {
         self.lapses.values().min().copied().unwrap_or(Instant::NEVER)
     }
 
-    fn stop_all(&mut self, peer: Fingerprint) -> Vec<Order> {
+    fn stop_all(&mut self, peer: Fingerprint) -> Vec<ToPlay> {
         if self.lease.take_if(|(holder, _)| *holder == peer).is_none() {
             return Vec::new();
         }
         self.lapses.clear();
-        self.forces.all_stops().into_iter().filter_map(|stop| self.apply(peer, stop)).collect()
+        self.active.all_stops().into_iter().filter_map(|stop| self.apply(peer, stop)).collect()
     }
 
-    fn apply(&mut self, peer: Fingerprint, effect: Effect) -> Option<Order> {
+    fn apply(&mut self, peer: Fingerprint, effect: Effect) -> Option<ToPlay> {
         if self.applied.get(&effect.kind()) == Some(&effect) {
             return None;
         }
-        self.forces.note(&effect);
+        self.active.note(&effect);
         self.applied.insert(effect.kind(), effect.clone());
         Some((peer, effect))
     }
@@ -147,7 +151,8 @@ mod tests {
 
     #[test]
     fn a_refreshed_force_plays_once_and_lapses_when_the_refreshes_end() {
-        let ([peer, _], mut arbiter) = (peers(), Arbiter::default());
+        let [peer, _] = peers();
+        let mut arbiter = Arbiter::default();
         assert_eq!(arbiter.handle(at_ms(0), peer, true, rumble(9)), [(peer, rumble(9))]);
         assert_eq!(arbiter.handle(at_ms(400), peer, true, rumble(9)), []);
         assert_eq!(arbiter.poll_lapses(at_ms(879)), []);
@@ -157,7 +162,8 @@ mod tests {
 
     #[test]
     fn a_padforge_force_holds_until_its_link_ends_but_a_tone_lapses() {
-        let ([peer, _], mut arbiter) = (peers(), Arbiter::default());
+        let [peer, _] = peers();
+        let mut arbiter = Arbiter::default();
         let tone = |amplitude| Effect::HapticTone { frequency_hz: 320.0, amplitude };
         arbiter.handle(at_ms(0), peer, false, rumble(9));
         arbiter.handle(at_ms(0), peer, false, tone(1.0));
@@ -167,7 +173,8 @@ mod tests {
 
     #[test]
     fn a_repeated_stop_does_not_end_another_consumer_s_rumble() {
-        let ([first, second], mut arbiter) = (peers(), Arbiter::default());
+        let [first, second] = peers();
+        let mut arbiter = Arbiter::default();
         arbiter.handle(at_ms(0), first, true, rumble(0));
         arbiter.handle(at_ms(3400), second, false, rumble(2));
         assert_eq!(arbiter.handle(at_ms(10_230), first, true, rumble(0)), []);
@@ -175,7 +182,8 @@ mod tests {
 
     #[test]
     fn the_lease_keeps_a_second_consumer_to_lights_for_three_seconds() {
-        let ([first, second], mut arbiter) = (peers(), Arbiter::default());
+        let [first, second] = peers();
+        let mut arbiter = Arbiter::default();
         arbiter.handle(at_ms(0), first, false, rumble(1));
         assert_eq!(arbiter.handle(at_ms(2999), second, false, rumble(2)), []);
         assert_eq!(arbiter.release(second), []);

@@ -31,32 +31,36 @@ impl Demand {
 /// The consumer's side. There is no message for off: it just stops asking.
 #[derive(Debug, Default)]
 pub(crate) struct DemandSender {
-    /// Whether each is wanted, and when it may next be sent.
-    kinds: BTreeMap<Demand, (bool, Instant)>,
+    requests: BTreeMap<Demand, Request>,
+}
+
+#[derive(Debug, Default)]
+struct Request {
+    is_wanted: bool,
+    /// When it may next be sent.
+    due: Instant,
 }
 
 impl DemandSender {
     pub(crate) fn set(&mut self, demand: Demand, on: bool) {
-        self.kinds.entry(demand).or_default().0 = on;
+        self.requests.entry(demand).or_default().is_wanted = on;
     }
 
     /// The demands to send now.
     pub(crate) fn poll(&mut self, now: Instant) -> Vec<Demand> {
         let mut sending = Vec::new();
-        for (&demand, (_, due)) in self.kinds.iter_mut().filter(|(_, (on, due))| *on && now >= *due)
-        {
-            *due = now + DEMAND_REPEAT;
-            sending.push(demand);
+        for (&demand, request) in &mut self.requests {
+            if request.is_wanted && now >= request.due {
+                request.due = now + DEMAND_REPEAT;
+                sending.push(demand);
+            }
         }
         sending
     }
 
     pub(crate) fn deadline(&self) -> Instant {
-        self.kinds
-            .values()
-            .filter_map(|&(on, due)| on.then_some(due))
-            .min()
-            .unwrap_or(Instant::NEVER)
+        let wanted = self.requests.values().filter(|request| request.is_wanted);
+        wanted.map(|request| request.due).min().unwrap_or(Instant::NEVER)
     }
 }
 
@@ -65,7 +69,7 @@ impl DemandSender {
 pub(crate) struct DemandLatch(BTreeMap<Demand, (Fingerprint, Instant)>);
 
 impl DemandLatch {
-    /// Says whether the sensor was off.
+    /// Keeps the sensor on for a while longer, and returns whether it was off.
     pub(crate) fn renew(&mut self, now: Instant, peer: Fingerprint, demand: Demand) -> bool {
         self.0.insert(demand, (peer, now + DEMAND_LIFE)).is_none()
     }

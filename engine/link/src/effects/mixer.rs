@@ -1,38 +1,40 @@
+//! Keeps the time for the effects that a game has stored in a virtual pad.
+
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use padlink_core::Instant;
 
-use super::force::{Force, Shape, Waveform};
-use super::mix::Mix;
+use super::RumbleCommand;
+use super::combined::CombinedFeedback;
+use super::game_force::{Force, Shape, Waveform};
 use crate::limits::FORCE_SAMPLE;
-use crate::ports::RumbleCommand;
 
-/// A wheel shudders this many times a second in place of rumble.
-const SHUDDER_HZ: u64 = 25;
+/// The frequency of the wave that a wheel plays in place of rumble.
+const RUMBLE_WAVE_HZ: u64 = 25;
 
-/// Turns a game's timed, overlapping effects into one [`Mix`], since the wire has no durations. It
-/// behaves as Linux does for a device with no memory of its own.
+/// Turns a game's timed, overlapping effects into one [`CombinedFeedback`], since the wire has no
+/// durations. It behaves as Linux does for a device with no memory of its own.
 #[derive(Debug)]
 pub(crate) struct Mixer {
-    effects: BTreeMap<u8, Stored>,
+    effects: BTreeMap<u8, StoredEffect>,
     /// Motor levels that the game set outright.
     held: [u16; 4],
     gain: u16,
     auto_center: u16,
     sampled_at: Instant,
     /// Rumble needs sampling, because it is going to a wheel.
-    pub(crate) shudders: bool,
+    pub(crate) plays_rumble_as_wave: bool,
 }
 
 #[derive(Debug)]
-struct Stored {
+struct StoredEffect {
     content: Content,
     delay: Duration,
     length: Option<Duration>,
     /// Repetitions left, counting the one under way.
     count: u32,
-    sounding_since: Option<Instant>,
+    playing_since: Option<Instant>,
     changes_at: Instant,
 }
 
@@ -50,7 +52,7 @@ impl Default for Mixer {
             gain: u16::MAX,
             auto_center: 0,
             sampled_at: Instant::default(),
-            shudders: false,
+            plays_rumble_as_wave: false,
         }
     }
 }
@@ -85,82 +87,87 @@ impl Mixer {
             return false;
         }
         for stored in self.effects.values_mut().filter(|stored| now >= stored.changes_at) {
-            match stored.sounding_since {
+            match stored.playing_since {
                 Some(_) => stored.play(now, stored.count - 1),
-                None => stored.sound(now),
+                None => stored.start_repetition(now),
             }
         }
         self.sampled_at = now;
         true
     }
 
-    pub(crate) fn mix(&self) -> Mix {
-        let (mut mix, mut totals) = (Mix::default(), self.held.map(u64::from));
+    pub(crate) fn mix(&self) -> CombinedFeedback {
+        let mut combined = CombinedFeedback::default();
+        let mut totals = self.held.map(u64::from);
         let gain = f32::from(self.gain) / f32::from(u16::MAX);
-        for (stored, since) in self.sounding() {
+        for (stored, since) in self.playing() {
             match stored.content {
                 Content::Motors([strong, weak]) => {
                     totals[0] += u64::from(strong);
                     totals[1] += u64::from(weak);
                 }
                 Content::Force(Force::Directional { shape, direction, envelope }) => {
-                    let time = (self.sampled_at - since, stored.length);
-                    mix.add_push((shape, direction, envelope), time, gain);
+                    let age = self.sampled_at - since;
+                    combined.add_push(shape, direction, envelope, age, stored.length, gain);
                 }
                 Content::Force(Force::Condition { kind, axes }) => {
-                    mix.add_condition(kind, axes, gain);
+                    combined.add_condition(kind, axes, gain);
                 }
             }
         }
         let scaled = totals.map(|total| total * u64::from(self.gain) / u64::from(u16::MAX));
-        mix.motors = scaled.map(|level| u16::try_from(level).unwrap_or(u16::MAX));
-        let turn = (self.sampled_at.as_micros() % 1_000_000 * SHUDDER_HZ % 1_000_000) as f32 / 1e6;
-        let strongest = f32::from(mix.motors[0].max(mix.motors[1])) / f32::from(u16::MAX);
-        mix.shudder = strongest * Waveform::Sine.at(turn);
-        mix.auto_center = self.auto_center;
-        mix
+        combined.motors = scaled.map(|level| u16::try_from(level).unwrap_or(u16::MAX));
+        let turn =
+            (self.sampled_at.as_micros() % 1_000_000 * RUMBLE_WAVE_HZ % 1_000_000) as f32 / 1e6;
+        let strongest = f32::from(combined.motors[0].max(combined.motors[1])) / f32::from(u16::MAX);
+        combined.rumble_wave = strongest * Waveform::Sine.at(turn);
+        combined.auto_center = self.auto_center;
+        combined
     }
 
     pub(crate) fn deadline(&self) -> Instant {
-        let varies = |(stored, _): (&Stored, _)| match stored.content {
-            Content::Motors(motors) => self.shudders && motors != [0; 2],
+        let varies = |(stored, _): (&StoredEffect, _)| match stored.content {
+            Content::Motors(motors) => self.plays_rumble_as_wave && motors != [0; 2],
             Content::Force(Force::Directional { shape, envelope, .. }) => {
                 !(matches!(shape, Shape::Constant { .. }) && envelope.is_flat())
             }
             Content::Force(Force::Condition { .. }) => false,
         };
-        let varying = self.sounding().any(varies) || (self.shudders && self.held != [0; 4]);
+        let varying =
+            self.playing().any(varies) || (self.plays_rumble_as_wave && self.held != [0; 4]);
         let sample = if varying { self.sampled_at + FORCE_SAMPLE } else { Instant::NEVER };
         self.effects.values().map(|stored| stored.changes_at).fold(sample, Instant::min)
     }
 
     fn store(&mut self, id: u8, content: Content, delay: Duration, length: Option<Duration>) {
-        let (now, count) = (self.sampled_at, self.effects.get(&id).map_or(0, |it| it.count));
+        let now = self.sampled_at;
+        let count = self.effects.get(&id).map_or(0, |it| it.count);
         let mut stored =
-            Stored { content, delay, length, count, sounding_since: None, changes_at: now };
+            StoredEffect { content, delay, length, count, playing_since: None, changes_at: now };
         stored.play(now, count);
         self.effects.insert(id, stored);
     }
 
-    fn sounding(&self) -> impl Iterator<Item = (&Stored, Instant)> {
-        self.effects.values().filter_map(|stored| Some((stored, stored.sounding_since?)))
+    fn playing(&self) -> impl Iterator<Item = (&StoredEffect, Instant)> {
+        self.effects.values().filter_map(|stored| Some((stored, stored.playing_since?)))
     }
 }
 
-impl Stored {
+impl StoredEffect {
     fn play(&mut self, now: Instant, count: u32) {
         // Repetitions that take no time would keep the timers spinning, and move nothing.
         let takes_time = !self.delay.is_zero() || self.length != Some(Duration::ZERO);
-        (self.count, self.sounding_since) = (if takes_time { count } else { 0 }, None);
+        self.count = if takes_time { count } else { 0 };
+        self.playing_since = None;
         match self.count {
             0 => self.changes_at = Instant::NEVER,
-            _ if self.delay.is_zero() => self.sound(now),
+            _ if self.delay.is_zero() => self.start_repetition(now),
             _ => self.changes_at = now + self.delay,
         }
     }
 
-    fn sound(&mut self, now: Instant) {
-        self.sounding_since = Some(now);
+    fn start_repetition(&mut self, now: Instant) {
+        self.playing_since = Some(now);
         self.changes_at = self.length.map_or(Instant::NEVER, |length| now + length);
     }
 }
@@ -171,14 +178,16 @@ mod tests {
     use crate::pacing::at_ms;
 
     fn upload(id: u8, strong: u16, delay_ms: u64, length_ms: Option<u64>) -> RumbleCommand {
-        let (delay, length) =
-            (Duration::from_millis(delay_ms), length_ms.map(Duration::from_millis));
+        let delay = Duration::from_millis(delay_ms);
+        let length = length_ms.map(Duration::from_millis);
         RumbleCommand::Upload { id, strong, weak: 0, delay, length }
     }
 
     /// Each change of the strong motor in the first second.
     fn changes(commands: &[(u64, RumbleCommand)]) -> Vec<(u64, u16)> {
-        let (mut mixer, mut level, mut changes) = (Mixer::default(), 0, Vec::new());
+        let mut mixer = Mixer::default();
+        let mut level = 0;
+        let mut changes = Vec::new();
         for ms in 0..1000 {
             let due = commands.iter().filter(|(at, _)| *at == ms);
             due.for_each(|&(_, command)| mixer.handle(at_ms(ms), command));

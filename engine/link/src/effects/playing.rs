@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::forces::Forces;
+use super::active::ActiveEffects;
 use crate::wire::output::Effect;
 
 /// What a device has been told to do, whichever kinds of effect told it.
@@ -24,21 +24,21 @@ pub struct Playing {
 }
 
 impl Playing {
-    /// `latest` is the last of each kind that `forces` has noted.
-    pub(super) fn of<'a>(forces: &Forces, latest: impl Iterator<Item = &'a Effect>) -> Self {
-        let sony = forces.sony();
+    /// `latest` is the last of each kind that `active` has noted.
+    pub(super) fn of<'a>(active: &ActiveEffects, latest: impl Iterator<Item = &'a Effect>) -> Self {
+        let sony = active.sony();
         let mut playing = Self {
             motors: sony.motors(),
-            adaptive_triggers: sony.resists(),
+            adaptive_triggers: sony.has_active_trigger(),
             lightbar: sony.lightbar(),
             ..Self::default()
         };
-        for effect in latest.filter(|effect| forces.is_playing(effect.kind())) {
+        for effect in latest.filter(|effect| active.is_playing(effect.kind())) {
             match effect {
-                Effect::Vibration(it) => {
-                    playing.motors = [it.left, it.right];
-                    playing.trigger_motors = [it.left_trigger, it.right_trigger];
-                    playing.force |= it.directional || it.condition;
+                Effect::Vibration(vibration) => {
+                    playing.motors = [vibration.left, vibration.right];
+                    playing.trigger_motors = [vibration.left_trigger, vibration.right_trigger];
+                    playing.force |= vibration.directional || vibration.condition;
                 }
                 Effect::Wheel(_) => playing.force = true,
                 Effect::HapticTone { .. } => playing.tone = true,

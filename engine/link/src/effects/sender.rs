@@ -1,9 +1,11 @@
+//! The consumer's side: repeats effects, because none is acknowledged.
+
 use std::collections::BTreeMap;
 
 use padlink_core::Instant;
 
 use super::Playing;
-use super::forces::Forces;
+use super::active::ActiveEffects;
 use crate::limits::{
     EFFECT_REPEAT, EFFECT_REPEAT_FIRST, EFFECT_REPEAT_FOR, EFFECT_URGENT_FOR, FORCE_REFRESH,
 };
@@ -15,17 +17,18 @@ use crate::wire::output::Effect;
 #[derive(Debug, Default)]
 pub(crate) struct EffectSender {
     latest: BTreeMap<u8, (Effect, Repeater)>,
-    forces: Forces,
+    active: ActiveEffects,
     changed_at: Instant,
 }
 
 impl EffectSender {
-    /// Makes `effect` the current one of its kind. Says whether it is news, to be sent now.
+    /// Makes `effect` the current one of its kind. Returns whether it differs from the last, and so
+    /// must be sent now.
     pub(crate) fn set(&mut self, now: Instant, effect: &Effect) -> bool {
         if self.latest.get(&effect.kind()).is_some_and(|(latest, _)| latest == effect) {
             return false;
         }
-        self.forces.note(effect);
+        self.active.note(effect);
         self.changed_at = now;
         let repeater = Repeater::start(now, EFFECT_REPEAT_FIRST);
         self.latest.insert(effect.kind(), (effect.clone(), repeater));
@@ -39,12 +42,12 @@ impl EffectSender {
 
     /// The one Sony report that has the effect of all so far.
     pub(crate) fn sony_sum(&self) -> &[u8] {
-        self.forces.sony_sum()
+        self.active.sony_sum()
     }
 
     /// The effects that would end all that is playing.
     pub(crate) fn stops(&self) -> Vec<Effect> {
-        self.forces.all_stops()
+        self.active.all_stops()
     }
 
     /// Starts the repeats over, for an owner that may have missed everything.
@@ -56,7 +59,7 @@ impl EffectSender {
     }
 
     pub(crate) fn playing(&self) -> Playing {
-        Playing::of(&self.forces, self.latest.values().map(|(effect, _)| effect))
+        Playing::of(&self.active, self.latest.values().map(|(effect, _)| effect))
     }
 
     /// Whatever has not finished repeating.
@@ -68,13 +71,13 @@ impl EffectSender {
 
     /// The repeats that are due.
     pub(crate) fn poll_repeats(&mut self, now: Instant) -> Vec<Effect> {
-        let (mut due, age) = (Vec::new(), now - self.changed_at);
+        let mut due = Vec::new();
+        let age = now - self.changed_at;
         for (&kind, (effect, repeater)) in &mut self.latest {
-            let playing = self.forces.is_playing(kind);
-            if repeater.fire(
-                now,
-                if playing || age < EFFECT_URGENT_FOR { FORCE_REFRESH } else { EFFECT_REPEAT },
-            ) {
+            let playing = self.active.is_playing(kind);
+            let is_urgent = playing || age < EFFECT_URGENT_FOR;
+            let longest_gap = if is_urgent { FORCE_REFRESH } else { EFFECT_REPEAT };
+            if repeater.fire(now, longest_gap) {
                 due.push(effect.clone());
                 if !playing && age >= EFFECT_REPEAT_FOR {
                     *repeater = Repeater::STOPPED;

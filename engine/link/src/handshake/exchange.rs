@@ -5,8 +5,10 @@ use padlink_core::{DecodeError, Entropy, Reader};
 use subtle::ConstantTimeEq;
 use x25519_dalek::StaticSecret;
 
-use super::{Authenticated, HandshakeError, Role, fields};
+use super::{Authenticated, HandshakeError};
+use crate::side::Side;
 use crate::trust::{Identity, PublicKey, Secret};
+use crate::wire::fields;
 
 const COMMIT_LABEL: &[u8] = b"padforge-link v1 commit";
 
@@ -30,7 +32,7 @@ impl Contribution {
     /// result must not leave this file.
     fn agree(
         self,
-        role: Role,
+        side: Side,
         theirs: Hello,
         transcript: [u8; 32],
     ) -> Result<Authenticated, HandshakeError> {
@@ -43,7 +45,7 @@ impl Contribution {
             return Err(HandshakeError::Forged("its key exchange value is degenerate"));
         }
         let keys = [self.hello.identity, theirs.identity];
-        Ok(Authenticated::derive(role, keys, theirs.capabilities, shared.as_bytes(), transcript))
+        Ok(Authenticated::derive(side, keys, theirs.capabilities, shared.as_bytes(), transcript))
     }
 }
 
@@ -90,23 +92,23 @@ impl AwaitingResponder {
         let theirs = Hello::decode(their_hello)?;
         let our_hello = self.ours.hello.encode();
         let transcript = fields::hash(&[&self.commit, their_hello, &our_hello]);
-        let unproven = self.ours.agree(Role::Initiator, theirs, transcript)?;
+        let unverified = self.ours.agree(Side::Initiator, theirs, transcript)?;
         let reveal = fields::join(&[&our_hello, &identity.sign(&transcript)]);
-        Ok((AwaitingConfirm { unproven, transcript }, reveal))
+        Ok((AwaitingConfirm { unverified, transcript }, reveal))
     }
 }
 
 /// The initiator, after revealing itself.
 pub(super) struct AwaitingConfirm {
-    unproven: Authenticated,
+    unverified: Authenticated,
     transcript: [u8; 32],
 }
 
 impl AwaitingConfirm {
     pub(super) fn handle(self, message: &[u8]) -> Result<Authenticated, HandshakeError> {
         let signature = last_signature(Reader::new("confirmation", message))?;
-        verify(self.unproven.peer_key(), &self.transcript, &signature)?;
-        Ok(self.unproven)
+        verify(self.unverified.peer_key(), &self.transcript, &signature)?;
+        Ok(self.unverified)
     }
 }
 
@@ -137,7 +139,7 @@ impl AwaitingInitiator {
         let transcript =
             fields::hash(&[&self.commitment.encode(), &self.ours.hello.encode(), their_hello]);
         verify(theirs.identity, &transcript, &signature)?;
-        let peer = self.ours.agree(Role::Responder, theirs, transcript)?;
+        let peer = self.ours.agree(Side::Responder, theirs, transcript)?;
         Ok((peer, fields::join(&[&identity.sign(&transcript)])))
     }
 }
@@ -148,8 +150,10 @@ fn last_signature(mut reader: Reader<'_>) -> Result<[u8; 64], DecodeError> {
 }
 
 fn verify(key: PublicKey, transcript: &[u8], signature: &[u8; 64]) -> Result<(), HandshakeError> {
-    let signed = key.signed(transcript, signature);
-    signed.then_some(()).ok_or(HandshakeError::Forged("its signature is wrong"))
+    if !key.signed(transcript, signature) {
+        return Err(HandshakeError::Forged("its signature is wrong"));
+    }
+    Ok(())
 }
 
 struct Hello {

@@ -5,10 +5,12 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{HandshakeError, Role, fields};
-use crate::session::{Kind, Message, Session};
-use crate::traversal::Nonce;
+use super::HandshakeError;
+use crate::session::{Message, MessageKind, Session};
+use crate::side::Side;
+use crate::signalling::Nonce;
 use crate::trust::{Fingerprint, PublicKey, Secret};
+use crate::wire::fields;
 
 /// The slot in the header of the list that ends a handshake.
 const LIST_SLOT: u8 = 1;
@@ -16,7 +18,7 @@ const LIST_SLOT: u8 = 1;
 /// A peer that has proved it holds its key. Whether that key is trusted is a separate question.
 #[derive(Debug)]
 pub struct Authenticated {
-    role: Role,
+    side: Side,
     peer_key: PublicKey,
     peer_capabilities: Vec<u8>,
     sas: Sas,
@@ -26,8 +28,8 @@ pub struct Authenticated {
 }
 
 impl Authenticated {
-    pub(super) fn derive(
-        role: Role,
+    pub(crate) fn derive(
+        side: Side,
         [our_key, peer_key]: [PublicKey; 2],
         peer_capabilities: Vec<u8>,
         shared: &[u8],
@@ -39,7 +41,7 @@ impl Authenticated {
 
         let [a, b, c, d, ..] = fields::hash(&[b"padforge-link v1 sas", &transcript]);
         Self {
-            role,
+            side,
             peer_key,
             peer_capabilities,
             sas: Sas(format!("{:06}", u32::from_le_bytes([a, b, c, d]) % 1_000_000)),
@@ -54,8 +56,8 @@ impl Authenticated {
 
     /// Our end of the connection.
     #[cfg(feature = "testing")]
-    pub fn role(&self) -> Role {
-        self.role
+    pub fn side(&self) -> Side {
+        self.side
     }
 
     /// The key that the peer proved.
@@ -85,9 +87,9 @@ impl Authenticated {
 
     /// The message that tells the peer that we accept it. Its nonce is fixed: send only one.
     pub fn seal_list(&self, payload: &[u8]) -> Vec<u8> {
-        let list = Message { kind: Kind::INPUT, slot: LIST_SLOT, timestamp_us: 0, payload };
+        let list = Message { kind: MessageKind::INPUT, slot: LIST_SLOT, timestamp_us: 0, payload };
         let mut sealed = Vec::new();
-        Session::new(&self.control_key, self.role)
+        Session::new(&self.control_key, self.side)
             .seal(&list, &mut sealed)
             .expect("a new session has sequence numbers left");
         sealed
@@ -107,8 +109,9 @@ impl Authenticated {
     /// The bytes of the list in the message that tells us that the peer accepts us.
     pub fn open_list_payload(&self, sealed: &[u8]) -> Result<Vec<u8>, HandshakeError> {
         let mut plaintext = Vec::new();
-        let opened = Session::new(&self.control_key, self.role)
+        let opened = Session::new(&self.control_key, self.side)
             .open(sealed, &mut plaintext)
+            .ok()
             .filter(|opened| opened.message.slot == LIST_SLOT)
             .ok_or(HandshakeError::Forged("its device list is not authentic"))?;
         Ok(opened.message.payload.into())
@@ -116,7 +119,7 @@ impl Authenticated {
 
     /// The session for everything after the lists.
     pub fn into_session(self) -> Session {
-        Session::new(&self.data_key, self.role)
+        Session::new(&self.data_key, self.side)
     }
 }
 

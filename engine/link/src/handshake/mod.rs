@@ -9,9 +9,7 @@
 //!     | <== sealed device lists, once each user approves ==> |
 //! ```
 
-mod capabilities;
 mod exchange;
-mod fields;
 mod framing;
 mod keys;
 
@@ -19,7 +17,6 @@ use std::io;
 
 use padlink_core::{ControlChannel, DecodeError};
 
-pub use capabilities::{Capabilities, Incarnation};
 pub use exchange::{Commitment, Contribution};
 pub use framing::Framed;
 #[cfg(feature = "testing")]
@@ -28,15 +25,6 @@ pub use keys::{Authenticated, Sas};
 
 use crate::trust::Identity;
 use exchange::{AwaitingInitiator, AwaitingResponder};
-
-/// Which end of a connection this is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// It speaks first. Over TCP, it dialled.
-    Initiator,
-    /// It answers.
-    Responder,
-}
 
 /// Why a handshake ended without an authenticated peer.
 #[derive(Debug, thiserror::Error)]

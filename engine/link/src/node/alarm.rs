@@ -16,17 +16,19 @@ pub trait Alarm: Send + Sync {
 }
 
 /// When the timers will next run. Moving that costs a system call and running early costs little,
-/// so it only ever moves forward until it is cleared.
+/// so it only ever moves earlier until it is cleared.
 pub(super) struct WakeUp {
     at: Instant,
     alarm: Option<Arc<dyn Alarm>>,
 }
 
-impl WakeUp {
-    pub(super) fn new() -> Self {
+impl Default for WakeUp {
+    fn default() -> Self {
         Self { at: Instant::NEVER, alarm: None }
     }
+}
 
+impl WakeUp {
     pub(super) fn use_alarm(&mut self, alarm: Arc<dyn Alarm>) {
         self.alarm = Some(alarm);
     }
@@ -38,7 +40,9 @@ impl WakeUp {
     pub(super) fn no_later_than(&mut self, deadline: Instant) {
         if deadline < self.at {
             self.at = deadline;
-            self.alarm.iter().for_each(|alarm| alarm.set(deadline));
+            if let Some(alarm) = &self.alarm {
+                alarm.set(deadline);
+            }
         }
     }
 }

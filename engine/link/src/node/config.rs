@@ -1,10 +1,14 @@
+//! What a node is made from: its settings and its ports.
+
 use std::sync::Arc;
 
 use padlink_core::{Clock, DatagramSocket, Dialer, Entropy, Listener};
 
-use crate::event::Observer;
+use crate::event::{EventSender, Observer};
+use crate::handshake::Authenticated;
 use crate::internet::Internet;
 use crate::ports::{VirtualDesktop, VirtualPads};
+use crate::session::Session;
 use crate::trust::TrustStore;
 
 /// How a [`Node`](crate::Node) behaves.
@@ -33,21 +37,51 @@ impl Config {
             first_sequence: 0,
         }
     }
+
+    /// The session of a new link.
+    pub(super) fn start_session(&self, handshake: Authenticated) -> Session {
+        #[cfg_attr(not(feature = "testing"), expect(unused_mut))]
+        let mut session = handshake.into_session();
+        #[cfg(feature = "testing")]
+        session.skip_to(self.first_sequence);
+        session
+    }
 }
 
 /// Everything outside a [`Node`](crate::Node).
 pub struct Ports {
+    pub(super) io: IoPorts,
+    pub(super) store: Box<dyn TrustStore>,
+    pub(super) callbacks: CallbackPorts,
+}
+
+/// The ports that the driver uses.
+pub(super) struct IoPorts {
     pub(super) clock: Arc<dyn Clock>,
     pub(super) entropy: Arc<dyn Entropy>,
     pub(super) socket: Arc<dyn DatagramSocket>,
     pub(super) dialer: Box<dyn Dialer>,
     pub(super) listener: Box<dyn Listener>,
-    pub(super) store: Box<dyn TrustStore>,
-    pub(super) observer: Box<dyn Observer>,
+    pub(super) beacons: Option<BeaconPort>,
+    pub(super) internet: Option<Internet>,
+}
+
+pub(super) struct BeaconPort {
+    pub(super) socket: Arc<dyn DatagramSocket>,
+    /// The port that our beacons advertise.
+    pub(super) link_port: u16,
+}
+
+/// The ports that are called once the lock has been released.
+pub(super) struct CallbackPorts {
+    pub(super) events: EventSink,
     pub(super) pads: Option<Box<dyn VirtualPads>>,
     pub(super) desktop: Option<Box<dyn VirtualDesktop>>,
-    pub(super) beacons: Option<(Arc<dyn DatagramSocket>, u16)>,
-    pub(super) internet: Option<Internet>,
+}
+
+pub(super) enum EventSink {
+    Observer(Box<dyn Observer>),
+    Stream(EventSender),
 }
 
 impl Ports {
@@ -62,42 +96,42 @@ impl Ports {
         observer: Box<dyn Observer>,
     ) -> Self {
         Self {
-            clock,
-            entropy,
-            socket,
-            dialer,
-            listener,
+            io: IoPorts { clock, entropy, socket, dialer, listener, beacons: None, internet: None },
             store,
-            observer,
-            pads: None,
-            desktop: None,
-            beacons: None,
-            internet: None,
+            callbacks: CallbackPorts {
+                events: EventSink::Observer(observer),
+                pads: None,
+                desktop: None,
+            },
         }
     }
 
     /// Finds and is found by nearby computers, through a socket on the beacon port that takes
     /// broadcasts. `link_port` is the port of the node's own socket and listener.
     #[must_use]
-    pub fn with_beacons(self, socket: Arc<dyn DatagramSocket>, link_port: u16) -> Self {
-        Self { beacons: Some((socket, link_port)), ..self }
+    pub fn with_beacons(mut self, socket: Arc<dyn DatagramSocket>, link_port: u16) -> Self {
+        self.io.beacons = Some(BeaconPort { socket, link_port });
+        self
     }
 
     /// Makes codes, relays and the DHT available. None is used until the user asks.
     #[must_use]
-    pub fn with_internet(self, internet: Internet) -> Self {
-        Self { internet: Some(internet), ..self }
+    pub fn with_internet(mut self, internet: Internet) -> Self {
+        self.io.internet = Some(internet);
+        self
     }
 
     /// Shows remote gamepads to games. Without this, their input goes only to the observer.
     #[must_use]
-    pub fn with_pads(self, pads: Box<dyn VirtualPads>) -> Self {
-        Self { pads: Some(pads), ..self }
+    pub fn with_pads(mut self, pads: Box<dyn VirtualPads>) -> Self {
+        self.callbacks.pads = Some(pads);
+        self
     }
 
     /// Shows remote keyboards and mice to the desktop, if their owner is allowed them.
     #[must_use]
-    pub fn with_desktop(self, desktop: Box<dyn VirtualDesktop>) -> Self {
-        Self { desktop: Some(desktop), ..self }
+    pub fn with_desktop(mut self, desktop: Box<dyn VirtualDesktop>) -> Self {
+        self.callbacks.desktop = Some(desktop);
+        self
     }
 }

@@ -1,46 +1,45 @@
-//! The node: a synchronous core behind one lock, and the tasks that move bytes to and from it.
+//! The node: a public handle, a synchronous router behind one lock, and a driver for its I/O.
 
-mod admission;
 mod alarm;
+mod builder;
 mod config;
-mod consumer;
-mod context;
 mod core;
-mod dialling;
+mod delivery;
 mod dispatch;
-mod doorway;
-mod outreach;
-mod owner;
-mod requests;
+mod driver;
+mod feedback_handle;
+mod parts;
+mod router;
 mod status;
-mod tasks;
-mod waiting;
-mod way_back;
 
+use std::io;
 use std::net::SocketAddr;
+use std::pin::pin;
 use std::sync::Arc;
 
-use padlink_core::{Clock, DatagramSocket, Dialer, Entropy, Instant, Listener};
-use parking_lot::Mutex;
-use tokio::sync::Notify;
+use futures_util::future::{Either, select};
 
 use self::core::Core;
 pub use alarm::Alarm;
+pub use builder::NodeBuilder;
 pub use config::{Config, Ports};
-use consumer::Consumer;
-pub use consumer::Feedback;
-use outreach::Outreach;
-pub use requests::RequestError;
+use driver::Driver;
+use status::Snapshot;
 pub use status::{LinkStatus, PeerStatus, RemoteDevice, SharedDevice, Status};
-pub use tasks::{Check, Reach};
 
-use crate::devices::{Desktop, Players};
+use crate::actions::SharedActuator;
+use crate::assignments;
+use crate::consumer::Feedback;
 use crate::discovery::Destination;
 use crate::event::Prompt;
-use crate::internet::Internet;
+use crate::internet::InternetReport;
+use crate::limits::{IDENTIFY_PULSE, IDENTIFY_PULSES};
+use crate::player::Player;
 use crate::ports::{Actuator, DeviceHub, DeviceKey, PlugError};
-use crate::session::{Links, Route};
-use crate::trust::{Fingerprint, Identity, Pairings, TrustStore};
+use crate::request_error::RequestError;
+use crate::route::Route;
+use crate::trust::{Fingerprint, Identity, Pairings, Peer};
+use crate::wire::assignments::{Body, Message, Reply};
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
 
@@ -50,112 +49,64 @@ use crate::wire::input::InputState;
 /// thread, and does its work on that thread: when [`DeviceHub::input`] returns, the change has
 /// been sealed and sent.
 #[derive(Clone)]
-pub struct Node(Arc<Shared>);
-
-struct Shared {
-    core: Mutex<Core>,
-    identity: Identity,
-    clock: Arc<dyn Clock>,
-    entropy: Arc<dyn Entropy>,
-    socket: Arc<dyn DatagramSocket>,
-    /// The socket for beacons, and the link port that they advertise.
-    beacons: Option<(Arc<dyn DatagramSocket>, u16)>,
-    dialer: Box<dyn Dialer>,
-    listener: Box<dyn Listener>,
-    internet: Option<Internet>,
-    lobby: Mutex<tasks::Lobby>,
-    /// Held across a save, so that an older snapshot never lands after a newer one.
-    store: tokio::sync::Mutex<Box<dyn TrustStore>>,
-    /// Held while a prompt is open, so that an answer cannot be meant for another.
-    prompt_turn: tokio::sync::Mutex<()>,
-    signals: Arc<Signals>,
-}
-
-/// How the core wakes the tasks.
-#[derive(Default)]
-struct Signals {
-    /// There is a dial to make or a caller to answer.
-    connections: Notify,
-    /// Something has happened that [`Node::when`] may be waiting for.
-    changed: Notify,
-    save: Notify,
-    stop: Notify,
+pub struct Node {
+    core: Arc<Core>,
+    driver: Arc<Driver>,
 }
 
 impl Node {
-    /// A node that is ready to run, with pairing closed.
+    /// A node that is ready to run, with pairing closed. [`NodeBuilder`] has defaults for most of
+    /// these.
     pub fn new(identity: Identity, pairings: Pairings, config: Config, ports: Ports) -> Self {
-        let signals = Arc::<Signals>::default();
-        Self(Arc::new_cyclic(|node| {
-            let context = context::Context {
-                now: ports.clock.now(),
-                links: Links::new(ports.socket.clone()),
-                pairings,
-                observer: ports.observer,
-                signals: signals.clone(),
-                unsaved: false,
-                internet_allowed: false,
-            };
-            let players = Players::new(ports.pads, way_back::to(node.clone()));
-            let consumer = Consumer::new(players, Desktop::new(ports.desktop));
-            let relays = ports.internet.as_ref().map_or(&[][..], Internet::relay_names).to_vec();
-            let outreach = Outreach::new(identity.public_key(), relays, ports.entropy.clone());
-            let core = Core::new(config, &*ports.entropy, context, consumer, outreach);
-            Shared {
-                core: Mutex::new(core),
-                identity,
-                clock: ports.clock,
-                entropy: ports.entropy,
-                socket: ports.socket,
-                beacons: ports.beacons,
-                dialer: ports.dialer,
-                listener: ports.listener,
-                internet: ports.internet,
-                lobby: Mutex::default(),
-                store: ports.store.into(),
-                prompt_turn: ().into(),
-                signals,
-            }
-        }))
+        let Ports { io, store, callbacks } = ports;
+        let core = Core::new(identity.public_key(), pairings, config, &io, callbacks);
+        let driver = Arc::new(Driver::new(core.clone(), identity, io, store));
+        Self { core, driver }
     }
 
     /// The fingerprint that peers know this node by.
     pub fn fingerprint(&self) -> Fingerprint {
-        self.0.identity.fingerprint()
+        self.driver.identity().fingerprint()
     }
 
-    /// Lets strangers ask to pair, for [`PAIRING_WINDOW`](crate::PAIRING_WINDOW) from now.
-    pub fn open_pairing(&self) {
-        self.update(|core| core.doorway.gate.open(core.context.now));
+    /// What the node remembers now.
+    pub fn pairings(&self) -> Pairings {
+        Arc::unwrap_or_clone(self.core.pairings())
     }
 
-    /// Shows a code through [`Event::Code`](crate::Event::Code), and from now on uses the node's
-    /// [`Internet`] for every peer.
-    pub fn allow_internet(&self) {
-        self.update(Core::allow_internet);
+    /// What the node is doing now.
+    pub fn status(&self) -> Status {
+        self.core.read(|router| Snapshot::take(&router.parts())).into()
     }
 
-    /// Dials until linked, and again whenever that link ends. Whoever answers may ask to pair,
-    /// unless `destination` is the name of a paired peer.
-    pub fn connect(&self, destination: Destination) {
-        let beacons = self.0.beacons.is_some();
-        self.update(|core| core.dialling.connect(&mut core.context, destination, beacons));
+    /// Runs the node until [`Node::stop`], or until its datagram socket fails.
+    ///
+    /// This is [`Node::run_data`] and [`Node::run_control`] together. A shell that can spare a
+    /// thread should run those apart, so that handshakes never hold up input.
+    pub async fn run(&self) -> io::Result<()> {
+        match select(pin!(self.run_data()), pin!(self.run_control())).await {
+            Either::Left((error, control)) => {
+                self.stop();
+                control.await;
+                Err(error)
+            }
+            Either::Right(_) => Ok(()),
+        }
     }
 
-    /// Ends a [`Node::connect`] that has not found anyone yet.
-    pub fn stop_connecting(&self, destination: Destination) {
-        self.update(|core| core.dialling.give_up(destination));
+    /// Receives datagrams and runs the timers. It ends only if the socket fails.
+    pub async fn run_data(&self) -> io::Error {
+        self.driver.run_data().await
     }
 
-    /// Answers an [`Event::Confirm`](crate::Event::Confirm). Returns `false` if that prompt is no
-    /// longer open.
-    pub fn answer(&self, prompt: &Prompt, approve: bool) -> bool {
-        self.with(|core| core.doorway.answer(prompt, approve))
+    /// Accepts, dials and saves until [`Node::stop`], and then shuts the node down.
+    pub async fn run_control(&self) {
+        self.driver.run_control().await;
     }
 
     /// Asks [`Node::run`] to stop the motors, say goodbye, save and return.
     pub fn stop(&self) {
-        self.0.signals.stop.notify_one();
+        self.driver.stop();
     }
 
     /// Takes a datagram from the node's socket. Its input has been shown when this returns.
@@ -163,81 +114,192 @@ impl Node {
     /// With [`Node::use_alarm`], this lets a shell do the work of [`Node::run_data`] on plain
     /// threads.
     pub fn handle_datagram(&self, from: SocketAddr, datagram: &[u8]) {
-        self.deliver(Route::direct(from), datagram);
+        self.core.handle_datagram(Route::direct(from), datagram);
     }
 
     /// Keeps `alarm` set from now on. Call [`Node::handle_alarm`] each time that it rings.
     pub fn use_alarm(&self, alarm: Arc<dyn Alarm>) {
-        self.0.core.lock().wake_up.use_alarm(alarm);
-        self.handle_alarm();
+        self.core.use_alarm(alarm);
     }
 
     /// Does whatever is due, and sets the alarm again. An early call does no harm.
     pub fn handle_alarm(&self) {
-        self.with(|core| {
-            core.wake_up.clear();
-            core.tick();
+        self.core.handle_alarm();
+    }
+
+    /// Lets strangers ask to pair, for [`PAIRING_WINDOW`](crate::PAIRING_WINDOW) from now.
+    pub fn open_pairing(&self) {
+        self.core.update_part(|parts| parts.connector.admission_mut().open_pairing(parts.now));
+    }
+
+    /// Answers an [`Event::Confirm`](crate::Event::Confirm). Returns `false` if that prompt is no
+    /// longer open.
+    pub fn answer(&self, prompt: &Prompt, approve: bool) -> bool {
+        self.core.update_part(|parts| parts.connector.admission_mut().answer(prompt, approve))
+    }
+
+    /// Shows a code through [`Event::Code`](crate::Event::Code), and from now on uses the node's
+    /// [`Internet`](crate::internet::Internet) for every peer.
+    pub fn allow_internet(&self) {
+        self.core.update_part(|parts| {
+            parts.connector.allow_internet(parts.now, parts.peers, parts.links)
         });
     }
 
-    /// Runs `work` on the core, then brings the alarm forward to any nearer deadline.
-    fn with<T>(&self, work: impl FnOnce(&mut Core) -> T) -> T {
-        self.with_deadline(|core| (work(core), core.deadline()))
+    /// Contacts every configured server. The node must be running. `None` if it has no
+    /// [`Internet`](crate::internet::Internet).
+    pub async fn check_internet(&self) -> Option<InternetReport> {
+        self.driver.check_internet().await
     }
 
-    /// As [`Node::with`], for work that other tasks may be waiting for.
-    fn update<T>(&self, work: impl FnOnce(&mut Core) -> T) -> T {
-        let result = self.with(work);
-        self.0.signals.changed.notify_waiters();
-        result
+    /// Dials until linked, and again whenever that link ends. Whoever answers may ask to pair,
+    /// unless `destination` is the name of a paired peer.
+    pub fn connect(&self, destination: Destination) {
+        self.core.update_part(|parts| {
+            parts.connector.connect(parts.now, destination, parts.peers, parts.links)
+        });
     }
 
-    /// Waits until `look` finds something in the core.
-    async fn when<T>(&self, mut look: impl FnMut(&mut Core) -> Option<T>) -> T {
-        loop {
-            let changed = self.0.signals.changed.notified();
-            match self.with(&mut look) {
-                Some(found) => return found,
-                None => changed.await,
-            }
+    /// Ends a [`Node::connect`] that has not found anyone yet.
+    pub fn stop_connecting(&self, destination: Destination) {
+        self.core.update_part(|parts| parts.connector.stop_connecting(destination));
+    }
+
+    /// Changes a peer's name or what it is allowed, with effect at once. Its key cannot change.
+    ///
+    /// `edit` is given a copy of the record, and the fields that it changes are then applied. It
+    /// may call the node.
+    pub async fn edit_peer(
+        &self,
+        peer: Fingerprint,
+        edit: impl FnOnce(&mut Peer),
+    ) -> Result<(), RequestError> {
+        let original =
+            self.core.pairings().peers.get(&peer).cloned().ok_or(RequestError::NotPaired)?;
+        let mut edited = original.clone();
+        edit(&mut edited);
+        self.core.update(|router| router.edit_peer(peer, &original, edited))?;
+        Ok(self.driver.save_changes().await?)
+    }
+
+    /// Stops trusting a peer, and cuts its link at once.
+    pub async fn revoke(&self, peer: Fingerprint) -> Result<(), RequestError> {
+        self.core.update(|router| router.revoke(peer))?;
+        Ok(self.driver.save_changes().await?)
+    }
+
+    /// Makes one of `owner`'s devices a player here, beside any other on that player, or none.
+    pub async fn assign(
+        &self,
+        owner: Fingerprint,
+        id: &str,
+        player: Option<Player>,
+    ) -> Result<(), RequestError> {
+        self.core.update_part(|parts| {
+            parts.with_consumer(|consumer, outbox, peers| {
+                consumer.assign(outbox, peers, owner, id, player)
+            })
+        })?;
+        Ok(self.driver.save_changes().await?)
+    }
+
+    /// Sends an effect, sound or a demand to one of `owner`'s devices.
+    pub fn feed_back(
+        &self,
+        owner: Fingerprint,
+        id: &str,
+        feedback: Feedback<'_>,
+    ) -> Result<(), RequestError> {
+        self.core.update_part(|parts| {
+            parts.with_consumer(|consumer, outbox, _| {
+                consumer.feed_back(outbox, owner, id, feedback)
+            })
+        })
+    }
+
+    /// Buzzes a device a few times, so that a person can tell which it is. For one of ours,
+    /// `owner` is [`Node::fingerprint`].
+    pub async fn identify(&self, owner: Fingerprint, id: &str) -> Result<(), RequestError> {
+        for _ in 0..IDENTIFY_PULSES {
+            let buzz = Buzz::start(self, owner, id)?;
+            self.driver.sleep(IDENTIFY_PULSE).await;
+            drop(buzz);
+            self.driver.sleep(IDENTIFY_PULSE).await;
         }
+        Ok(())
     }
 
-    fn deliver(&self, from: Route, datagram: &[u8]) {
-        self.with_deadline(|core| ((), core.handle_datagram(from, datagram)));
+    /// Asks `consumer` which of its players one of our devices feeds.
+    pub async fn assignments_at(
+        &self,
+        consumer: Fingerprint,
+        id: &str,
+    ) -> Result<Reply, RequestError> {
+        self.ask(consumer, id, Body::Query).await
     }
 
-    /// As [`Node::with`], for the input path: `work` says itself what deadline it has created, so
-    /// the cost does not grow with the number of devices.
-    fn with_deadline<T>(&self, work: impl FnOnce(&mut Core) -> (T, Instant)) -> T {
-        let mut core = self.0.core.lock();
-        core.context.now = self.0.clock.now();
-        let (result, deadline) = work(&mut core);
-        core.wake_up.no_later_than(deadline);
-        result
+    /// Asks `consumer` to make one of our devices `player` and no other, or none.
+    pub async fn assign_at(
+        &self,
+        consumer: Fingerprint,
+        id: &str,
+        player: Option<Player>,
+    ) -> Result<Reply, RequestError> {
+        assignments::assign(|body| self.ask(consumer, id, body), player).await
+    }
+
+    async fn ask(&self, peer: Fingerprint, id: &str, body: Body) -> Result<Reply, RequestError> {
+        let request = Message { request_id: self.driver.random(), device_id: id.to_owned(), body };
+        self.core.update_part(|parts| parts.requests.start(parts.now, peer, request))?.await
+    }
+
+    fn set_buzz(&self, owner: Fingerprint, id: &str, on: bool) -> Result<(), RequestError> {
+        let is_ours = owner == self.fingerprint();
+        self.core.update_part(|parts| {
+            if is_ours {
+                parts.with_owner(|ours, outbox| ours.buzz(outbox, owner, id, on))
+            } else {
+                parts.with_consumer(|consumer, outbox, _| consumer.buzz(outbox, owner, id, on))
+            }
+        })
     }
 }
 
 impl DeviceHub for Node {
     fn plug(&self, info: DeviceInfo, actuator: Box<dyn Actuator>) -> Result<DeviceKey, PlugError> {
-        self.with(|core| core.plug(info, actuator))
+        // A copy stays here, so that a refused actuator is dropped outside the lock.
+        let actuator = SharedActuator::new(actuator);
+        self.core.update(|router| router.plug(info, actuator.clone()))
     }
 
     fn input(&self, device: DeviceKey, state: &InputState) {
-        self.with_deadline(|core| ((), core.owner.input(&mut core.context, device, state)));
+        self.core.input(device, state);
     }
 
     fn unplug(&self, device: DeviceKey) {
         // The actuator is dropped here, outside the lock, in case it waits for its device.
-        drop(self.with(|core| core.unplug(device)));
+        drop(self.core.update(|router| router.unplug(device)));
     }
 }
 
-/// Runs on the core when dropped, so that a cancelled task leaves nothing behind.
-struct Cleanup<'a, F: Fn(&mut Core)>(&'a Node, F);
+/// One pulse of [`Node::identify`]. It ends when this is dropped, so a cancelled call leaves no
+/// motor running.
+struct Buzz<'a> {
+    node: &'a Node,
+    owner: Fingerprint,
+    id: &'a str,
+}
 
-impl<F: Fn(&mut Core)> Drop for Cleanup<'_, F> {
+impl<'a> Buzz<'a> {
+    fn start(node: &'a Node, owner: Fingerprint, id: &'a str) -> Result<Self, RequestError> {
+        node.set_buzz(owner, id, true)?;
+        Ok(Self { node, owner, id })
+    }
+}
+
+impl Drop for Buzz<'_> {
     fn drop(&mut self) {
-        self.0.update(&self.1);
+        // It fails only if the device has gone, and its motors have stopped with it.
+        self.node.set_buzz(self.owner, self.id, false).ok();
     }
 }

@@ -1,15 +1,18 @@
 //! A snapshot of a node, for showing to people.
 
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
+use std::sync::Arc;
 
-use super::Node;
-use super::core::Core;
-use crate::devices::Placement;
+use super::parts::Parts;
+use crate::consumer::PeerDeviceSnapshot;
 use crate::discovery::Nearby;
 use crate::effects::Playing;
-use crate::event::Path;
-use crate::session::{Quality, Route};
-use crate::traversal::Code;
+use crate::links::{Link, Quality};
+use crate::owner::LocalDeviceSnapshot;
+use crate::player::Placement;
+use crate::route::{Path, Route};
+use crate::signalling::Code;
 use crate::trust::{Fingerprint, Pairings, Peer};
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
@@ -90,36 +93,75 @@ pub struct RemoteDevice {
     pub placement: Placement,
 }
 
-impl Node {
-    /// What the node remembers now.
-    pub fn pairings(&self) -> Pairings {
-        self.with(|core| core.context.pairings.clone())
-    }
+/// What a [`Status`] is made from. It shares the pairings and the device descriptions with the node,
+/// so they are copied only after the lock has been released.
+pub(super) struct Snapshot {
+    pairing_open: bool,
+    admitting: bool,
+    code: Option<Code>,
+    pairings: Arc<Pairings>,
+    links: BTreeMap<Fingerprint, LinkStatus>,
+    nearby: Vec<Nearby>,
+    shared: Vec<LocalDeviceSnapshot>,
+    remote: Vec<PeerDeviceSnapshot>,
+}
 
-    /// What the node is doing now.
-    pub fn status(&self) -> Status {
-        self.with(|core| Status {
-            pairing_open: core.doorway.gate.is_open(core.context.now),
-            admitting: core.doorway.is_admitting(),
-            code: core.outreach.code().cloned(),
-            peers: peers(core),
-            nearby: core.dialling.neighbours.all(core.context.now).collect(),
-            shared: core.owner.status(),
-            remote: core.consumer.status(),
-        })
+impl Snapshot {
+    pub(super) fn take(parts: &Parts<'_>) -> Self {
+        let admission = parts.connector.admission();
+        let link_status = |peer| Some((peer, LinkStatus::of(parts.links.get(peer)?)));
+        Self {
+            pairing_open: admission.is_pairing_open(parts.now),
+            admitting: admission.peers().next().is_some(),
+            code: parts.traversal.code().cloned(),
+            pairings: parts.peers.pairings().clone(),
+            links: parts.links.peers().filter_map(link_status).collect(),
+            nearby: parts.connector.beacons().nearby(parts.now).collect(),
+            shared: parts.owner.snapshot(),
+            remote: parts.consumer.snapshot(),
+        }
     }
 }
 
-fn peers(core: &Core) -> Vec<PeerStatus> {
-    let status = |(&fingerprint, peer): (&Fingerprint, &Peer)| {
-        let link = core.context.links.get(fingerprint).map(|link| LinkStatus {
-            path: link.paths.path(),
+impl From<Snapshot> for Status {
+    fn from(mut snapshot: Snapshot) -> Self {
+        let peer_status = |(fingerprint, peer): (&Fingerprint, &Peer)| PeerStatus {
+            peer: peer.clone(),
+            link: snapshot.links.remove(fingerprint),
+        };
+        let shared = |LocalDeviceSnapshot { info, input, playing, consumers }| SharedDevice {
+            info: Arc::unwrap_or_clone(info),
+            input,
+            playing,
+            consumers,
+        };
+        let remote = |PeerDeviceSnapshot { peer, info, input, playing, placement }| RemoteDevice {
+            peer,
+            info: Arc::unwrap_or_clone(info),
+            input,
+            playing,
+            placement,
+        };
+        Self {
+            pairing_open: snapshot.pairing_open,
+            admitting: snapshot.admitting,
+            code: snapshot.code,
+            peers: snapshot.pairings.peers.iter().map(peer_status).collect(),
+            nearby: snapshot.nearby,
+            shared: snapshot.shared.into_iter().map(shared).collect(),
+            remote: snapshot.remote.into_iter().map(remote).collect(),
+        }
+    }
+}
+
+impl LinkStatus {
+    fn of(link: &Link) -> Self {
+        Self {
+            path: link.paths().path(),
             heard: link.is_heard(),
-            address: link.paths.direct().and_then(Route::address).filter(|_| link.is_heard()),
-            padlink: link.terms.theirs.is_padlink(),
+            address: link.paths().direct().and_then(Route::address).filter(|_| link.is_heard()),
+            padlink: link.params().theirs.is_padlink(),
             quality: link.quality(),
-        });
-        PeerStatus { peer: peer.clone(), link }
-    };
-    core.context.pairings.peers.iter().map(status).collect()
+        }
+    }
 }

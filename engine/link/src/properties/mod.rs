@@ -1,6 +1,7 @@
 //! Rules that must hold for any input, tried on generated ones.
 
-mod budgets;
+mod grabs;
+mod rate_limits;
 mod replay;
 mod seating;
 mod slots;

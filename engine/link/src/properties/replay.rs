@@ -15,7 +15,8 @@ proptest! {
             1..200,
         ),
     ) {
-        let (mut window, mut seen) = (ReplayWindow::default(), Vec::new());
+        let mut window = ReplayWindow::default();
+        let mut seen = Vec::new();
         let wrapped = |number: i64| u32::try_from(number.rem_euclid(1 << 32)).unwrap();
         for offset in offsets {
             let highest = seen.iter().copied().max();

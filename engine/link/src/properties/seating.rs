@@ -4,8 +4,8 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::subsequence;
 
-use crate::devices::Seating;
-use crate::ports::Player;
+use crate::consumer::Seating;
+use crate::player::Player;
 use crate::trust::{PublicKey, Seat};
 
 /// Who is present, in any order: some of 12 ids at each of two peers.

@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
 
-use crate::devices::{Offer, decode_list};
+use crate::devices::{DeviceOffer, decode_list};
 use crate::ports::DeviceKey;
 use crate::wire::device_list::DeviceInfo;
 
@@ -23,7 +23,7 @@ proptest! {
         full_lists: bool,
         rounds in vec(btree_set(1..=IDS, 0..80), 1..30),
     ) {
-        let (mut offer, _) = Offer::open("den", &[], false);
+        let (mut offer, _) = DeviceOffer::open("den", &[], false);
         offer.set_full_lists(full_lists);
         offer.publish(&[]);
         let mut slots = BTreeMap::new();

@@ -1,7 +1,9 @@
+//! The owner's side of recovery: the recent history from which each frame's trailer is written.
+
 use std::collections::VecDeque;
 
-use super::motion::Rotation;
-use super::switches::{Flip, Switches};
+use super::digital::{DigitalState, Transition};
+use super::motion::RotationIntegrator;
 use super::trailer::Trailer;
 use crate::limits::{BACKLOG, MAX_TRANSITIONS};
 use crate::wire::input::InputState;
@@ -10,8 +12,9 @@ use crate::wire::input::InputState;
 #[derive(Debug)]
 pub(crate) struct Journal {
     /// Each with the timestamp of the frame that first showed it, newest first.
-    transitions: VecDeque<(u64, Flip)>,
-    rotation: Rotation,
+    transitions: VecDeque<(u64, Transition)>,
+    rotation: RotationIntegrator,
+    /// The trailer's epoch and running totals, without its transitions.
     totals: Trailer<'static>,
 }
 
@@ -21,37 +24,39 @@ impl Journal {
         totals.epoch = epoch;
         Self {
             transitions: VecDeque::with_capacity(MAX_TRANSITIONS),
-            rotation: Rotation::default(),
+            rotation: RotationIntegrator::default(),
             totals,
         }
     }
 
-    /// Notes that the frame with this timestamp goes from `old` to `new`. Says whether a button or
-    /// a hat changed.
+    /// Records that the frame with this timestamp goes from `old` to `new`. Returns whether a
+    /// button or a hat changed.
     pub(crate) fn record(&mut self, timestamp_us: u64, old: &InputState, new: &InputState) -> bool {
         for (total, counts) in self.totals.travel.iter_mut().zip(new.mouse_travel()) {
             *total = total.wrapping_add(counts);
         }
         self.totals.turn = self.rotation.record(new);
 
-        let (old, new) = (Switches::of(old), Switches::of(new));
+        let old = DigitalState::of(old);
+        let new = DigitalState::of(new);
         if old == new {
             return false;
         }
-        // Flips of one frame go together, since undoing only some would invent a state.
-        let mut forgotten_us = None;
-        old.flips_to(&new, |flip| {
+        let mut evicted_us = None;
+        old.transitions_to(&new, |transition| {
             if self.transitions.len() == MAX_TRANSITIONS {
-                forgotten_us = self.transitions.pop_back().map(|(at_us, _)| at_us);
+                evicted_us = self.transitions.pop_back().map(|(at_us, _)| at_us);
             }
-            self.transitions.push_front((timestamp_us, flip));
+            self.transitions.push_front((timestamp_us, transition));
         });
-        while self.transitions.pop_back_if(|(at_us, _)| Some(*at_us) == forgotten_us).is_some() {}
+        // The transitions of one frame are evicted together. Undoing only some of them would give
+        // a state that the device never had.
+        while self.transitions.pop_back_if(|(at_us, _)| Some(*at_us) == evicted_us).is_some() {}
         true
     }
 
     /// Whether a frame sent now would still carry a transition.
-    pub(crate) fn has_news(&self, timestamp_us: u64) -> bool {
+    pub(crate) fn has_recent_transition(&self, timestamp_us: u64) -> bool {
         self.recent(timestamp_us, 0).next().is_some()
     }
 
@@ -60,11 +65,12 @@ impl Journal {
         self.totals.append(self.recent(timestamp_us, since_us), frame);
     }
 
-    fn recent(&self, timestamp_us: u64, since_us: u64) -> impl Iterator<Item = (u32, Flip)> {
-        self.transitions.iter().map_while(move |&(at_us, flip)| {
+    /// The transitions after `since_us` that are young enough to send, each with its age.
+    fn recent(&self, timestamp_us: u64, since_us: u64) -> impl Iterator<Item = (u32, Transition)> {
+        self.transitions.iter().map_while(move |&(at_us, transition)| {
             let age_us = u32::try_from(timestamp_us.saturating_sub(at_us)).ok()?;
-            (at_us > since_us && u128::from(age_us) <= BACKLOG.as_micros())
-                .then_some((age_us, flip))
+            let is_recent = u128::from(age_us) <= BACKLOG.as_micros();
+            (at_us > since_us && is_recent).then_some((age_us, transition))
         })
     }
 }

@@ -1,60 +1,74 @@
-//! Making up for lost input frames without waiting for anything to be sent again.
+//! Makes up for lost input frames, without waiting for anything to be sent again.
 //!
-//! A frame is a whole state, so the next one heals a loss, except for what happened only in
-//! between: a tap, some mouse movement, part of a turn. Between padlinks every frame therefore ends
-//! in a [`Trailer`] with the recent transitions and running totals. The owner keeps those in a
-//! [`Journal`], and the consumer's [`Recovery`] plays back whatever it finds it has missed.
+//! A frame is a whole state, so the next one repairs a loss, except for what happened only in
+//! between: a tap, some mouse movement, some rotation. Between padlinks every frame therefore ends
+//! in a [`Trailer`] with the recent button transitions and running totals of motion. The owner keeps
+//! those in a [`Journal`], and the consumer's [`Recovery`] plays back whatever it has missed.
 
+mod delay;
+mod digital;
 mod journal;
 mod motion;
 mod playback;
-mod switches;
 mod trailer;
-mod transit;
 
 use padlink_core::Instant;
 
+pub(crate) use delay::{DelayEstimator, StaleFrame};
+#[cfg(feature = "testing")]
+pub use digital::Transition;
 pub(crate) use journal::Journal;
 pub use trailer::Trailer;
 #[cfg(feature = "testing")]
-pub use {switches::Flip, trailer::Turn};
+pub use trailer::Turn;
 
 use crate::wire::input::InputState;
-use motion::{Missed, Odometer};
+use digital::DigitalState;
+use motion::{MissedMotion, MotionTracker};
 use playback::Playback;
-use switches::Switches;
-pub(crate) use transit::Transit;
 
 /// Turns one device's frames into the series of states that the game should see.
+///
+/// After each [`Recovery::handle_frame`], and at each [`Recovery::deadline`], call
+/// [`Recovery::advance`] until it returns `false`.
 #[derive(Debug, Default)]
 pub(crate) struct Recovery {
-    transit: Transit,
+    delay: DelayEstimator,
     playback: Playback,
-    odometer: Odometer,
-    missed: Option<Missed>,
-    /// The newest frame, until it has been shown, and whether it moves the mouse.
-    latest: Option<(InputState, bool)>,
+    motion: MotionTracker,
+    /// The motion in the frames that were lost before `latest`. It is shown first.
+    missed: Option<MissedMotion>,
+    /// The newest frame, until it has been shown.
+    latest: Option<PendingFrame>,
+}
+
+#[derive(Debug)]
+struct PendingFrame {
+    state: InputState,
+    /// Its mouse counts are a new movement, and not those of an earlier frame sent again.
+    is_new_movement: bool,
 }
 
 impl Recovery {
-    /// Takes a frame that is newer than all before it, unless it is stale. Call
-    /// [`Recovery::advance`] next.
-    pub(crate) fn take(
+    /// Takes a frame that is newer than all before it.
+    pub(crate) fn handle_frame(
         &mut self,
         now: Instant,
         timestamp_us: u64,
         mut state: InputState,
         trailer: &Trailer,
-    ) -> Option<()> {
-        let delay = self.transit.delay(now, timestamp_us)?;
-        self.playback.take(now, timestamp_us, delay, Switches::of(&state), trailer);
+    ) -> Result<(), StaleFrame> {
+        let delay = self.delay.extra_delay(now, timestamp_us)?;
+        self.playback.handle_frame(now, timestamp_us, delay, DigitalState::of(&state), trailer);
         state.sensor_us = trailer.turn.map(|turn| turn.sensor_us);
-        let (moved, missed) = self.odometer.take(&state, trailer);
-        (self.latest, self.missed) = (Some((state, moved)), missed);
-        Some(())
+
+        let (is_new_movement, missed) = self.motion.handle_frame(&state, trailer);
+        self.missed = missed;
+        self.latest = Some(PendingFrame { state, is_new_movement });
+        Ok(())
     }
 
-    /// Moves `shown` on to the next state that is due. Call it until it says that there is none.
+    /// Changes `shown` to the next state that is due. Returns `false` if there is none.
     ///
     /// Mouse counts are distances, so each appears in exactly one of the states.
     pub(crate) fn advance(&mut self, now: Instant, shown: &mut InputState) -> bool {
@@ -62,48 +76,65 @@ impl Recovery {
             missed.apply_to(shown);
             return true;
         }
-        let before = Switches::of(shown);
-        let switches = self.playback.next(now, before).unwrap_or(before);
-        // Sticks and sensors never wait for a tap to be played back.
-        let caught_up = self.playback.deadline(switches) > now;
-        let Some((mut state, moved)) = self.latest.take_if(|_| caught_up) else {
-            if switches == before {
-                return !caught_up && self.advance(now, shown);
+        let before = DigitalState::of(shown);
+        loop {
+            let digital = self.playback.next(now, before).unwrap_or(before);
+            // The newest frame goes out with the last change that is due. So sticks and sensors
+            // never wait for a tap that is being held.
+            let is_caught_up = self.playback.deadline(digital) > now;
+            if is_caught_up && let Some(frame) = self.latest.take() {
+                return frame.show(digital, shown);
             }
-            switches.apply_to(shown);
-            (shown.mouse_raw, shown.mouse_wheel) = Default::default();
-            return true;
-        };
-        switches.apply_to(&mut state);
-        if !moved && state.moves_mouse() {
-            (state.mouse_raw, state.mouse_wheel) = (shown.mouse_raw, shown.mouse_wheel);
-            if state != *shown {
-                (state.mouse_raw, state.mouse_wheel) = Default::default();
+            if digital != before {
+                digital.apply_to(shown);
+                shown.set_mouse_travel([0; 4]);
+                return true;
+            }
+            if is_caught_up {
+                return false;
             }
         }
-        let changed = moved || state != *shown;
-        *shown = state;
-        changed
     }
 
-    /// The owner's time up to which a trailer tells nothing new.
+    /// The owner's time up to which every transition has been received.
     pub(crate) fn seen_us(&self) -> u64 {
         self.playback.seen_us
     }
 
-    /// Has the next frame's transitions up to this time of the owner's count as seen.
+    /// Treats the transitions up to this time on the owner's clock as received, so that they are
+    /// not played back.
     pub(crate) fn skip_to(&mut self, seen_us: u64) {
         self.playback.seen_us = seen_us;
     }
 
-    /// Drops whatever has not been shown, because the device is being released.
-    pub(crate) fn abandon(&mut self) {
-        self.playback.abandon();
-        self.odometer.abandon();
+    /// Drops the presses and mouse travel that have not been shown, as the device is being released.
+    pub(crate) fn discard_pending(&mut self) {
+        self.playback.clear();
+        self.motion.discard_missed_travel();
     }
 
+    /// When [`Recovery::advance`] next has a state to give.
     pub(crate) fn deadline(&self, shown: &InputState) -> Instant {
-        self.playback.deadline(Switches::of(shown))
+        self.playback.deadline(DigitalState::of(shown))
+    }
+}
+
+impl PendingFrame {
+    /// Makes `shown` this frame, with the buttons and hats of `digital`. Returns whether there is
+    /// anything new for the game.
+    fn show(self, digital: DigitalState, shown: &mut InputState) -> bool {
+        let Self { mut state, is_new_movement } = self;
+        digital.apply_to(&mut state);
+        if !is_new_movement && state.moves_mouse() {
+            // Repeated counts must neither count as a change, nor move the pointer a second time.
+            state.set_mouse_travel(shown.mouse_travel());
+            if state != *shown {
+                state.set_mouse_travel([0; 4]);
+            }
+        }
+        let changed = is_new_movement || state != *shown;
+        *shown = state;
+        changed
     }
 }
 

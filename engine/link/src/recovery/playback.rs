@@ -1,28 +1,31 @@
+//! The consumer's queue of button and hat changes, which replays those that were lost.
+
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use padlink_core::Instant;
 
-use super::switches::{Controls, Switches};
+use super::digital::{ControlSet, DigitalState};
 use super::trailer::Trailer;
 use crate::limits::{BACKLOG, LATE, MAX_QUEUED_STEPS, STALL, TAP_DWELL};
 
 /// Shows every change of a device's buttons and hats once, in order, and for long enough.
 ///
-/// A change that arrives on time is shown at once. One that came late stays visible for a while
-/// before the same control may change again, or a game that polls would miss it.
+/// A change that arrives on time is shown at once. One that came late is *held*: the same control
+/// may not change again for a while, or a game that polls would miss it.
 #[derive(Debug, Default)]
 pub(super) struct Playback {
-    /// The timestamp of the last frame taken: anything later in a trailer was missed.
+    /// The timestamp of the last frame that arrived. Any later transition in a trailer is new.
     pub(super) seen_us: u64,
     queue: VecDeque<Step>,
-    dwelling: Vec<Dwell>,
+    holds: Vec<Hold>,
 }
 
-/// The switches after one of the owner's changes.
+/// The buttons and hats after one of the owner's changes.
 #[derive(Clone, Copy, Debug)]
 struct Step {
-    switches: Switches,
+    digital: DigitalState,
+    /// When the change happened, on the owner's clock.
     owner_us: u64,
     /// The timestamp of the frame that brought it.
     frame_us: u64,
@@ -31,90 +34,95 @@ struct Step {
     arrived: Instant,
 }
 
-/// A late change that is still being given time to be seen.
+/// A late change that is being held, so that the game has time to see it.
 #[derive(Debug)]
-struct Dwell {
-    controls: Controls,
+struct Hold {
+    controls: ControlSet,
     shown: Instant,
     step: Step,
 }
 
 impl Playback {
-    pub(super) fn take(
+    /// Queues a step for each change up to this frame, whose own buttons and hats are `latest`.
+    pub(super) fn handle_frame(
         &mut self,
         now: Instant,
         frame_us: u64,
         delay: Duration,
-        latest: Switches,
+        latest: DigitalState,
         trailer: &Trailer,
     ) {
         let first_new = self.queue.len();
-        let mut step = Step { switches: latest, owner_us: frame_us, frame_us, delay, arrived: now };
-        let mut switches = latest;
+        let mut step = Step { digital: latest, owner_us: frame_us, frame_us, delay, arrived: now };
+        let mut digital = latest;
         // Walk back from the frame's own state, undoing one change at a time.
-        for (age_us, flip) in trailer.transitions() {
+        for (age_us, transition) in trailer.transitions() {
             let owner_us = frame_us.saturating_sub(age_us.into());
             if owner_us <= self.seen_us {
                 break;
             }
             if self.queue.len() == first_new || owner_us != step.owner_us {
-                step = Step { switches, owner_us, ..step };
+                step = Step { digital, owner_us, ..step };
                 self.queue.insert(first_new, step);
             }
-            switches.undo(flip);
+            digital.undo(transition);
         }
-        // With no news in the trailer the state can still differ, after a long outage.
-        let queued = self.queue.back().is_some_and(|last| last.switches == latest);
-        if !queued {
+        // After a long outage the state can differ although the trailer has no new transition.
+        let is_queued = self.queue.back().is_some_and(|last| last.digital == latest);
+        if !is_queued {
             self.queue.push_back(step);
         }
         self.seen_us = frame_us;
     }
 
-    /// The switches to show next, if their time has come.
-    pub(super) fn next(&mut self, now: Instant, shown: Switches) -> Option<Switches> {
+    /// The state to show next, if it is due.
+    pub(super) fn next(&mut self, now: Instant, shown: DigitalState) -> Option<DigitalState> {
         if self.deadline(shown) > now {
             return None;
         }
         let step = self.queue.pop_front()?;
-        let overtaken = !self.queue.is_empty();
-        if step.switches != shown && (overtaken || step.lag(now) >= LATE || step.delay >= STALL) {
-            self.dwelling.retain(|dwell| now < dwell.shown + TAP_DWELL);
-            let controls = shown.differences(&step.switches);
-            if self.dwelling.len() < MAX_QUEUED_STEPS {
-                self.dwelling.push(Dwell { controls, shown: now, step });
+        let has_successor = !self.queue.is_empty();
+        let is_late = has_successor || step.lag(now) >= LATE || step.delay >= STALL;
+        if is_late && step.digital != shown {
+            self.holds.retain(|hold| now < hold.shown + TAP_DWELL);
+            let controls = shown.differences(&step.digital);
+            if self.holds.len() < MAX_QUEUED_STEPS {
+                self.holds.push(Hold { controls, shown: now, step });
             }
         }
-        Some(step.switches)
+        Some(step.digital)
     }
 
-    pub(super) fn abandon(&mut self) {
+    pub(super) fn clear(&mut self) {
         self.queue.clear();
-        self.dwelling.clear();
+        self.holds.clear();
     }
 
     /// When the next step may be shown.
-    pub(super) fn deadline(&self, shown: Switches) -> Instant {
+    pub(super) fn deadline(&self, shown: DigitalState) -> Instant {
         let Some(step) = self.queue.front() else { return Instant::NEVER };
-        if self.dwelling.is_empty() || self.queue.len() > MAX_QUEUED_STEPS {
+        if self.holds.is_empty() || self.queue.len() > MAX_QUEUED_STEPS {
             return step.arrived;
         }
-        let changing = shown.differences(&step.switches);
-        let undone = self.dwelling.iter().filter(|dwell| dwell.controls.overlaps(&changing));
-        let seen = undone.map(|dwell| dwell.until(step)).fold(step.arrived, Instant::max);
-        // Being seen gives way to being on time: nothing is ever further behind than this.
-        seen.min(step.arrived + BACKLOG.saturating_sub(step.lag(step.arrived) + step.delay))
+        let changing = shown.differences(&step.digital);
+        let blocking = self.holds.iter().filter(|hold| hold.controls.overlaps(&changing));
+        let holds_end = blocking.map(|hold| hold.until(step)).fold(step.arrived, Instant::max);
+        // No hold may put a step more than `BACKLOG` behind the moment when it happened.
+        let age_on_arrival = step.lag(step.arrived) + step.delay;
+        let latest = step.arrived + BACKLOG.saturating_sub(age_on_arrival);
+        holds_end.min(latest)
     }
 }
 
 impl Step {
-    /// How far behind the network's own delay it is.
+    /// How late the step would be if it were shown `now`, not counting its frame's time in transit.
     fn lag(&self, now: Instant) -> Duration {
         Duration::from_micros(self.frame_us - self.owner_us) + (now - self.arrived)
     }
 }
 
-impl Dwell {
+impl Hold {
+    /// When the hold ends, and `next` may change the same control.
     fn until(&self, next: &Step) -> Instant {
         if next.frame_us == self.step.frame_us {
             return self.shown + TAP_DWELL;

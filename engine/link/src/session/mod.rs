@@ -1,18 +1,10 @@
-//! Sealed datagrams, and the life of the links that carry them.
+//! Sealed messages: their header, their encryption, and the window that stops replays.
 
-mod link;
-mod links;
-mod paths;
-mod private;
-mod quality;
+mod extension;
 mod replay;
-mod route;
 mod seal;
 
-pub(crate) use link::{Approach, Closing, Link, LinkId, Terms, Verdict};
-pub(crate) use links::{Arrival, Links};
-pub use private::{Farewell, Private};
-pub use quality::Quality;
+pub use extension::{Extension, GoodbyeReason};
 pub use replay::ReplayWindow;
-pub(crate) use route::{CarrierId, Carriers, Route};
-pub use seal::{Kind, Message, Opened, Session};
+pub(crate) use seal::claimed_sequence;
+pub use seal::{Message, MessageKind, Opened, Session};

@@ -1,9 +1,12 @@
+//! Encrypts and authenticates the messages of one link.
+
 use chacha20poly1305::aead::inout::InOutBuf;
 use chacha20poly1305::{AeadInOut, ChaCha20Poly1305, KeyInit, Nonce};
 use padlink_core::{DecodeError, Reader, Writer};
 
 use super::ReplayWindow;
-use crate::handshake::Role;
+use crate::refusal::Refusal;
+use crate::side::Side;
 use crate::trust::Secret;
 
 const HEADER_BYTES: usize = 14;
@@ -12,9 +15,9 @@ const EPOCH: u8 = 1;
 
 /// What a sealed message carries: four bits of its header.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Kind(pub u8);
+pub struct MessageKind(pub u8);
 
-impl Kind {
+impl MessageKind {
     /// A device's state.
     pub const INPUT: Self = Self(1);
     /// Nothing: a sign of life.
@@ -31,15 +34,15 @@ impl Kind {
     pub const PATH_OFFER: Self = Self(8);
     /// A question or answer about which player a device is.
     pub const ASSIGNMENTS: Self = Self(9);
-    /// One of padlink's own messages.
-    pub const PRIVATE: Self = Self(15);
+    /// An [`Extension`](super::Extension): one of padlink's own messages.
+    pub const EXTENSION: Self = Self(15);
 }
 
 /// A message in the clear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Message<'a> {
     /// What the payload is.
-    pub kind: Kind,
+    pub kind: MessageKind,
     /// The device that it concerns, or 0.
     pub slot: u8,
     /// The sender's clock.
@@ -67,10 +70,10 @@ pub struct Session {
 
 impl Session {
     /// Our end of the session under `key`.
-    pub fn new(key: &Secret, role: Role) -> Self {
+    pub fn new(key: &Secret, side: Side) -> Self {
         Self {
             cipher: ChaCha20Poly1305::new(key.expose().into()),
-            initiator: role == Role::Initiator,
+            initiator: side == Side::Initiator,
             next_sequence: 0,
             window: ReplayWindow::default(),
         }
@@ -82,11 +85,11 @@ impl Session {
         self.next_sequence = self.next_sequence.max(sequence);
     }
 
-    /// Replaces `sealed` with the datagram for `message`. `None` once the counter is used up,
+    /// Replaces `sealed` with the datagram for `message`. It fails once the counter is used up,
     /// since a nonce must never repeat.
-    pub fn seal(&mut self, message: &Message<'_>, sealed: &mut Vec<u8>) -> Option<()> {
+    pub fn seal(&mut self, message: &Message<'_>, sealed: &mut Vec<u8>) -> Result<(), Refusal> {
         let sequence = self.next_sequence;
-        self.next_sequence = sequence.checked_add(1)?;
+        self.next_sequence = sequence.checked_add(1).ok_or(Refusal::SequencesUsedUp)?;
         sealed.clear();
         Writer::new(sealed)
             .u8(message.kind.0 << 4 | EPOCH)
@@ -96,22 +99,33 @@ impl Session {
             .bytes(message.payload);
         let (header, body) = sealed.split_at_mut(HEADER_BYTES);
         let nonce = nonce(self.initiator, sequence);
-        let tag = self.cipher.encrypt_inout_detached(&nonce, header, body.into()).ok()?;
-        sealed.extend_from_slice(&tag);
-        Some(())
+        let tag = self.cipher.encrypt_inout_detached(&nonce, header, body.into());
+        sealed.extend_from_slice(&tag.expect("a datagram is far below the cipher's limit"));
+        Ok(())
     }
 
-    /// Decrypts into `plaintext`. `None` for anything forged, damaged or seen before.
-    pub fn open<'a>(&mut self, sealed: &[u8], plaintext: &'a mut Vec<u8>) -> Option<Opened<'a>> {
-        let (rest, tag) = sealed.split_last_chunk::<TAG_BYTES>()?;
-        let (header, body) = rest.split_at_checked(HEADER_BYTES)?;
-        let Opened { sequence, message } = read_header(header).ok()?;
+    /// Decrypts into `plaintext`. It fails for anything forged, damaged or seen before.
+    pub fn open<'a>(
+        &mut self,
+        sealed: &[u8],
+        plaintext: &'a mut Vec<u8>,
+    ) -> Result<Opened<'a>, Refusal> {
+        let (rest, tag) = sealed.split_last_chunk::<TAG_BYTES>().ok_or(Refusal::TooShort)?;
+        let (header, body) = rest.split_at_checked(HEADER_BYTES).ok_or(Refusal::TooShort)?;
+        let Opened { sequence, message } = read_header(header)?;
+
         plaintext.resize(body.len(), 0);
-        let buffer = InOutBuf::new(body, plaintext).ok()?;
+        let buffer = InOutBuf::new(body, plaintext).expect("the two have the same length");
         let nonce = nonce(!self.initiator, sequence);
-        self.cipher.decrypt_inout_detached(&nonce, header, buffer, tag.into()).ok()?;
-        let message = Message { payload: plaintext, ..message };
-        self.window.accept(sequence).then_some(Opened { sequence, message })
+        self.cipher
+            .decrypt_inout_detached(&nonce, header, buffer, tag.into())
+            .map_err(|_| Refusal::NotAuthentic)?;
+
+        // Only now, so that a forgery cannot move the window.
+        if !self.window.accept(sequence) {
+            return Err(Refusal::Replayed);
+        }
+        Ok(Opened { sequence, message: Message { payload: plaintext, ..message } })
     }
 
     pub(crate) fn sequences_left(&self) -> u32 {
@@ -123,10 +137,10 @@ impl Session {
     }
 }
 
-/// The sequence that `sealed` claims, if it has the shape of a sealed message.
-pub(super) fn claimed_sequence(sealed: &[u8]) -> Option<u32> {
-    let header = sealed.get(..HEADER_BYTES + TAG_BYTES)?;
-    read_header(header).ok().map(|opened| opened.sequence)
+/// The sequence in the header of `sealed`. Nothing has been authenticated yet.
+pub(crate) fn claimed_sequence(sealed: &[u8]) -> Result<u32, Refusal> {
+    let header = sealed.get(..HEADER_BYTES + TAG_BYTES).ok_or(Refusal::TooShort)?;
+    Ok(read_header(header)?.sequence)
 }
 
 fn read_header(header: &[u8]) -> Result<Opened<'static>, DecodeError> {
@@ -135,12 +149,14 @@ fn read_header(header: &[u8]) -> Result<Opened<'static>, DecodeError> {
     if first & 0x0f != EPOCH {
         return Err(reader.invalid("unknown epoch"));
     }
-    let (slot, sequence, timestamp_us) = (reader.u8()?, reader.u32()?, reader.u64()?);
-    let message = Message { kind: Kind(first >> 4), slot, timestamp_us, payload: &[] };
+    let slot = reader.u8()?;
+    let sequence = reader.u32()?;
+    let timestamp_us = reader.u64()?;
+    let message = Message { kind: MessageKind(first >> 4), slot, timestamp_us, payload: &[] };
     Ok(Opened { sequence, message })
 }
 
-/// Both directions share the key, so the sender's role keeps their nonces apart.
+/// Both directions share the key, so the sender's side keeps their nonces apart.
 fn nonce(from_initiator: bool, sequence: u32) -> Nonce {
     let mut nonce = Nonce::default();
     nonce[0] = u8::from(!from_initiator);
@@ -153,29 +169,30 @@ mod tests {
     use super::*;
 
     const KEEPALIVE: Message =
-        Message { kind: Kind::KEEPALIVE, slot: 0, timestamp_us: 0, payload: &[] };
+        Message { kind: MessageKind::KEEPALIVE, slot: 0, timestamp_us: 0, payload: &[] };
 
-    fn session(role: Role) -> Session {
-        Session::new(&Secret::from_slice(&[9; 32]).unwrap(), role)
+    fn session(side: Side) -> Session {
+        Session::new(&Secret::from_slice(&[9; 32]).unwrap(), side)
     }
 
     #[test]
     fn the_counter_stops_rather_than_wraps() {
-        let mut sender = Session { next_sequence: u32::MAX - 1, ..session(Role::Initiator) };
+        let mut sender = Session { next_sequence: u32::MAX - 1, ..session(Side::Initiator) };
         let results = [(); 3].map(|()| sender.seal(&KEEPALIVE, &mut Vec::new()));
-        assert_eq!(results, [Some(()), None, None]);
+        assert_eq!(results, [Ok(()), Err(Refusal::SequencesUsedUp), Err(Refusal::SequencesUsedUp)]);
     }
 
     #[test]
     fn a_forged_sequence_does_not_move_the_window() {
-        let (mut sealed, mut plaintext) = (Vec::new(), Vec::new());
-        session(Role::Initiator).seal(&KEEPALIVE, &mut sealed).unwrap();
+        let mut sealed = Vec::new();
+        let mut plaintext = Vec::new();
+        session(Side::Initiator).seal(&KEEPALIVE, &mut sealed).unwrap();
         let mut forged = sealed.clone();
         forged[4] = 1;
 
-        let mut receiver = session(Role::Responder);
-        assert!(receiver.open(&forged, &mut plaintext).is_none());
-        assert!(receiver.open(&sealed, &mut plaintext).is_some());
-        assert!(receiver.open(&sealed, &mut plaintext).is_none(), "a replay");
+        let mut receiver = session(Side::Responder);
+        assert_eq!(receiver.open(&forged, &mut plaintext), Err(Refusal::NotAuthentic));
+        assert!(receiver.open(&sealed, &mut plaintext).is_ok());
+        assert_eq!(receiver.open(&sealed, &mut plaintext), Err(Refusal::Replayed));
     }
 }

@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 
 use padlink_core::Instant;
 
-use super::{Frame, Segment};
 use crate::limits::{
     CHALLENGES, CHANNEL_REPEAT, CHANNEL_SILENCE, MAX_CHANNEL_MESSAGE_BYTES, MAX_UNREAD_MESSAGES,
 };
+use crate::signalling::{Frame, Segment};
 
 /// Sequences with these bits set are long past, so any peer acknowledges them and reads nothing.
 const LONG_PAST: u32 = 0xc000_0000;
@@ -47,13 +47,13 @@ impl Arq {
         }
     }
 
-    /// Holds every message back until the peer has shown that it can hear us.
-    pub(crate) fn demand_proof(&mut self) {
+    /// Holds every message back until the peer has answered a challenge.
+    pub(super) fn require_address_proof(&mut self) {
         self.challenges_left = Some(CHALLENGES);
     }
 
     /// A datagram that a peer answers if it has this channel open.
-    pub(crate) fn challenge(&self) -> Vec<u8> {
+    pub(super) fn challenge(&self) -> Vec<u8> {
         Frame::Control(self.channel, Segment::Data(self.challenge, &[])).encode()
     }
 
@@ -83,12 +83,12 @@ impl Arq {
         self.wake(now);
         match segment {
             Segment::Ack(sequence) => {
-                let proved = sequence == self.challenge && self.challenges_left.take().is_some();
-                let arrived = sequence == self.sending
+                let is_proof = sequence == self.challenge && self.challenges_left.take().is_some();
+                let is_delivered = sequence == self.sending
                     && self.challenges_left.is_none()
                     && self.unsent.pop_front().is_some();
-                self.sending = self.sending.wrapping_add(arrived.into());
-                if (proved || arrived) && !self.unsent.is_empty() {
+                self.sending = self.sending.wrapping_add(is_delivered.into());
+                if (is_proof || is_delivered) && !self.unsent.is_empty() {
                     self.due = now;
                 }
                 None
@@ -123,12 +123,12 @@ impl Arq {
         Some(self.challenge())
     }
 
-    pub(crate) fn is_awake(&self) -> bool {
+    pub(super) fn is_awake(&self) -> bool {
         self.due != Instant::NEVER
     }
 
     /// Whether the peer has stopped answering, which is how it hangs up.
-    pub(crate) fn is_silent(&self, now: Instant) -> bool {
+    pub(super) fn is_silent(&self, now: Instant) -> bool {
         now >= self.silent_at
     }
 
@@ -146,7 +146,7 @@ mod tests {
     #[test]
     fn an_unproven_address_gets_a_few_challenges_and_no_message() {
         let mut arq = Arq::new(7, 1);
-        arq.demand_proof();
+        arq.require_address_proof();
         arq.wake(at_ms(0));
         arq.send(at_ms(0), b"hello");
         arq.handle(at_ms(0), Segment::Ack(0));

@@ -1,124 +1,166 @@
-//! The punches under way, and the one budget that paces all their probes.
+//! The hole punches under way, and the one rate limit that paces all their pings.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Arc, Weak};
 
 use padlink_core::Instant;
 
-use super::{Aim, Frame, Nonce, Prefix, Probe};
+use super::targets::PunchTargets;
+use crate::actions::Actions;
 use crate::limits::{
     GUESS_AFTER, PING_BURST, PING_EAGER_FOR, PING_GAP, PING_REFILL, PING_SLOW_GAP, PING_TICK,
 };
-use crate::pacing::Budget;
-use crate::session::{Carriers, Route};
+use crate::pacing::{TokenBucket, earliest};
+use crate::route::Route;
+use crate::signalling::{Frame, Nonce, Prefix, Probe};
 
-pub(crate) struct Punches {
+/// Keeps one punch going. Dropping it ends the punch.
+pub(super) struct Punch(Arc<Nonce>);
+
+pub(super) struct Punches {
     ours: Prefix,
-    attempts: BTreeMap<Nonce, Attempt>,
-    pings: Budget,
-    polled_at: Instant,
+    running: BTreeMap<Nonce, Running>,
+    pings: TokenBucket,
+    /// When the pings that the rate limit held back are tried again.
+    next_batch_at: Instant,
+}
+
+struct Running {
+    handle: Weak<Nonce>,
+    progress: Progress,
 }
 
 #[derive(Default)]
-struct Attempt {
+struct Progress {
     aimed_at: Instant,
+    /// The addresses that the peer advertised. Each round pings them all.
     endpoints: Vec<Route>,
-    next_round: Instant,
-    /// What is left of this round over the endpoints.
-    round: VecDeque<Route>,
+    next_round_at: Instant,
+    left_in_round: VecDeque<Route>,
+    /// Each of these is pinged once.
     guesses: VecDeque<Route>,
-    won: Option<Route>,
+    /// Where the peer's first probe came from.
+    found: Option<Route>,
 }
 
 impl Punches {
-    pub(crate) fn new(ours: Prefix) -> Self {
-        let pings = Budget::new(PING_BURST, PING_REFILL);
-        Self { ours, attempts: BTreeMap::new(), pings, polled_at: Instant::default() }
+    pub(super) fn new(ours: Prefix) -> Self {
+        Self {
+            ours,
+            running: BTreeMap::new(),
+            pings: TokenBucket::new(PING_BURST, PING_REFILL),
+            next_batch_at: Instant::default(),
+        }
     }
 
-    /// Starts to answer pings with this nonce. Says whether that is new.
-    pub(crate) fn begin(&mut self, nonce: Nonce) -> bool {
-        let new = !self.has(nonce);
-        self.attempts.entry(nonce).or_default();
-        new
+    /// Starts to answer pings with this nonce. `None` if a punch has it already.
+    pub(super) fn start(&mut self, nonce: Nonce) -> Option<Punch> {
+        if self.is_running(nonce) {
+            return None;
+        }
+        let punch = Punch(Arc::new(nonce));
+        let running = Running { handle: Arc::downgrade(&punch.0), progress: Progress::default() };
+        self.running.insert(nonce, running);
+        Some(punch)
     }
 
-    pub(crate) fn end(&mut self, nonce: Nonce) {
-        self.attempts.remove(&nonce);
+    pub(super) fn is_running(&self, nonce: Nonce) -> bool {
+        self.running.get(&nonce).is_some_and(Running::is_wanted)
     }
 
-    pub(crate) fn has(&self, nonce: Nonce) -> bool {
-        self.attempts.contains_key(&nonce)
+    /// Starts a punch over, with these targets.
+    pub(super) fn aim(&mut self, now: Instant, punch: &Punch, targets: &PunchTargets) {
+        if let Some(running) = self.running.get_mut(&punch.0) {
+            running.progress = Progress {
+                aimed_at: now,
+                endpoints: targets.endpoints.iter().copied().map(Route::direct).collect(),
+                guesses: targets.guesses.iter().copied().map(Route::direct).collect(),
+                ..Progress::default()
+            };
+        }
     }
 
-    /// Starts an attempt over, with these targets.
-    pub(crate) fn aim(&mut self, now: Instant, nonce: Nonce, aim: &Aim) {
-        let Some(attempt) = self.attempts.get_mut(&nonce) else { return };
-        *attempt = Attempt {
-            aimed_at: now,
-            endpoints: aim.endpoints.iter().copied().map(Route::direct).collect(),
-            guesses: aim.guesses.iter().copied().map(Route::direct).collect(),
-            ..Attempt::default()
+    pub(super) fn add_guess(&mut self, nonce: Nonce, guess: Route) {
+        if let Some(running) = self.running.get_mut(&nonce) {
+            running.progress.guesses.push_back(guess);
+        }
+    }
+
+    /// Notes a probe from the peer. The first one ends our own pings.
+    pub(super) fn handle_probe(&mut self, nonce: Nonce, from: Route) {
+        if let Some(running) = self.running.get_mut(&nonce)
+            && running.progress.found.is_none()
+        {
+            running.progress = Progress { found: Some(from), ..Progress::default() };
+        }
+    }
+
+    /// Sends the pong for a probe, if it is a ping.
+    pub(super) fn answer(&self, probe: Probe, from: Route, actions: &mut Actions) {
+        if !probe.pong {
+            let pong = Probe { pong: true, sender: self.ours, nonce: probe.nonce };
+            actions.send_unsealed(from, Frame::Probe(pong).encode());
+        }
+    }
+
+    /// The route to the peer, once it has been heard.
+    pub(super) fn route_found(&self, punch: &Punch) -> Option<Route> {
+        self.running.get(&punch.0)?.progress.found
+    }
+
+    /// Forgets the punches whose handle has been dropped. Returns whether there were any.
+    pub(super) fn remove_ended(&mut self) -> bool {
+        self.running.extract_if(.., |_, running| !running.is_wanted()).count() > 0
+    }
+
+    /// Sends the pings that are due and that the rate limit allows, guesses last.
+    pub(super) fn poll(&mut self, now: Instant, actions: &mut Actions) {
+        if now >= self.next_batch_at {
+            self.next_batch_at = now + PING_TICK;
+        }
+        let mut send = |nonce, queue: &mut VecDeque<Route>| {
+            while let Some(target) = queue.pop_front_if(|_| self.pings.take(now)) {
+                let ping = Probe { pong: false, sender: self.ours, nonce };
+                actions.send_unsealed(target, Frame::Probe(ping).encode());
+            }
         };
-    }
-
-    pub(crate) fn add_guess(&mut self, nonce: Nonce, guess: Route) {
-        self.attempts.entry(nonce).and_modify(|attempt| attempt.guesses.push_back(guess));
-    }
-
-    /// Notes a probe from the peer, which ends our own. Says whether it is the first.
-    pub(crate) fn hear(&mut self, nonce: Nonce, from: Route) -> bool {
-        let open = self.attempts.get_mut(&nonce).filter(|attempt| attempt.won.is_none());
-        open.map(|attempt| *attempt = Attempt { won: Some(from), ..Attempt::default() }).is_some()
-    }
-
-    /// The way to the peer, once one is known.
-    pub(crate) fn winner(&self, nonce: Nonce) -> Option<Route> {
-        self.attempts.get(&nonce)?.won
-    }
-
-    pub(crate) fn probe(&self, nonce: Nonce, pong: bool) -> Vec<u8> {
-        Frame::Probe(Probe { pong, sender: self.ours, nonce }).encode()
-    }
-
-    /// Sends the pings that are due and affordable, advertised endpoints before guesses.
-    pub(crate) fn tick(&mut self, now: Instant, carriers: &Carriers) {
-        self.polled_at = now;
-        for guessing in [false, true] {
-            for (&nonce, attempt) in &mut self.attempts {
-                let Some(queue) = attempt.queue(now, guessing) else { continue };
-                while let Some(target) = queue.pop_front_if(|_| self.pings.take(now)) {
-                    let ping = Probe { pong: false, sender: self.ours, nonce };
-                    carriers.send(target, &Frame::Probe(ping).encode());
-                }
+        for (&nonce, Running { progress, .. }) in &mut self.running {
+            progress.start_round_if_due(now);
+            send(nonce, &mut progress.left_in_round);
+        }
+        for (&nonce, Running { progress, .. }) in &mut self.running {
+            if now >= progress.aimed_at + GUESS_AFTER {
+                send(nonce, &mut progress.guesses);
             }
         }
     }
 
-    pub(crate) fn deadline(&self) -> Instant {
-        let soon = self.polled_at + PING_TICK;
-        self.attempts.values().map(|attempt| attempt.deadline(soon)).min().unwrap_or(Instant::NEVER)
+    pub(super) fn deadline(&self) -> Instant {
+        earliest(self.running.values().map(|running| running.progress.deadline(self.next_batch_at)))
     }
 }
 
-impl Attempt {
-    fn queue(&mut self, now: Instant, guessing: bool) -> Option<&mut VecDeque<Route>> {
-        if guessing {
-            return (now >= self.aimed_at + GUESS_AFTER).then_some(&mut self.guesses);
+impl Running {
+    fn is_wanted(&self) -> bool {
+        self.handle.strong_count() > 0
+    }
+}
+
+impl Progress {
+    fn start_round_if_due(&mut self, now: Instant) {
+        if now >= self.next_round_at {
+            let is_young = now - self.aimed_at < PING_EAGER_FOR;
+            self.next_round_at = now + if is_young { PING_GAP } else { PING_SLOW_GAP };
+            self.left_in_round = self.endpoints.iter().copied().collect();
         }
-        if now >= self.next_round {
-            let eager = now - self.aimed_at < PING_EAGER_FOR;
-            self.next_round = now + if eager { PING_GAP } else { PING_SLOW_GAP };
-            self.round = self.endpoints.iter().copied().collect();
-        }
-        Some(&mut self.round)
     }
 
-    fn deadline(&self, soon: Instant) -> Instant {
+    fn deadline(&self, next_batch_at: Instant) -> Instant {
         let times = [
-            (!self.round.is_empty()).then_some(soon),
-            (!self.endpoints.is_empty()).then_some(self.next_round),
-            (!self.guesses.is_empty()).then_some(soon.max(self.aimed_at + GUESS_AFTER)),
+            (!self.left_in_round.is_empty()).then_some(next_batch_at),
+            (!self.endpoints.is_empty()).then_some(self.next_round_at),
+            (!self.guesses.is_empty()).then_some(next_batch_at.max(self.aimed_at + GUESS_AFTER)),
         ];
-        times.into_iter().flatten().min().unwrap_or(Instant::NEVER)
+        earliest(times.into_iter().flatten())
     }
 }

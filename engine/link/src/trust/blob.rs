@@ -21,12 +21,12 @@ const MAX_ITERATIONS: u32 = 100_000_000;
 
 /// An [`Identity`] as PadForge stores it. Parse one from its base64 text.
 #[derive(Clone, PartialEq, Eq)]
-pub struct IdentityBlob(Form);
+pub struct IdentityBlob(Protection);
 
 #[derive(Clone, PartialEq, Eq)]
-enum Form {
+enum Protection {
     Dpapi(Vec<u8>),
-    Password(Sealed),
+    Password(EncryptedSeed),
     Open(Secret),
 }
 
@@ -55,13 +55,14 @@ impl IdentityBlob {
     /// The entropy that DPAPI is given, in machine scope, along with the seed.
     pub const DPAPI_ENTROPY: &[u8] = b"PadForge.RemoteLink.Identity.v1";
 
-    /// The seed in the clear.
+    /// A blob that holds the seed unencrypted.
     pub fn open(identity: &Identity) -> Self {
-        Self(Form::Open(identity.seed()))
+        Self(Protection::Open(identity.seed()))
     }
 
-    /// The seed under `password`. Slow on purpose. An empty password could never unlock it, so
-    /// that is refused with [`BlobError::NeedsPassword`].
+    /// A blob that holds the seed encrypted with `password`. Deriving the key is slow on purpose.
+    /// An empty password could never unlock it, so that is refused with
+    /// [`BlobError::NeedsPassword`].
     pub fn with_password(
         identity: &Identity,
         password: &str,
@@ -70,34 +71,34 @@ impl IdentityBlob {
         if password.is_empty() {
             return Err(BlobError::NeedsPassword);
         }
-        Ok(Self(Form::Password(Sealed::new(&identity.seed(), password, entropy))))
+        Ok(Self(Protection::Password(EncryptedSeed::new(&identity.seed(), password, entropy))))
     }
 
-    /// Wraps what DPAPI made of a seed.
+    /// A blob that holds a seed which Windows' DPAPI has already encrypted.
     pub fn from_dpapi(protected: Vec<u8>) -> Self {
-        Self(Form::Dpapi(protected))
+        Self(Protection::Dpapi(protected))
     }
 
     /// The bytes to hand to DPAPI, if that is what protects this blob.
     pub fn dpapi(&self) -> Option<&[u8]> {
         match &self.0 {
-            Form::Dpapi(protected) => Some(protected),
+            Protection::Dpapi(protected) => Some(protected),
             _ => None,
         }
     }
 
     /// Whether [`IdentityBlob::unlock`] needs a password.
     pub fn has_password(&self) -> bool {
-        matches!(self.0, Form::Password(_))
+        matches!(self.0, Protection::Password(_))
     }
 
     /// The identity inside. An empty password counts as none, and a needless one is ignored.
     pub fn unlock(&self, password: Option<&str>) -> Result<Identity, BlobError> {
         let seed = match (&self.0, password) {
-            (Form::Dpapi(_), _) => return Err(BlobError::WrongMachine),
-            (Form::Password(_), None | Some("")) => return Err(BlobError::NeedsPassword),
-            (Form::Password(sealed), Some(password)) => &sealed.open(password)?,
-            (Form::Open(seed), _) => seed,
+            (Protection::Dpapi(_), _) => return Err(BlobError::WrongMachine),
+            (Protection::Password(_), None | Some("")) => return Err(BlobError::NeedsPassword),
+            (Protection::Password(encrypted), Some(password)) => &encrypted.open(password)?,
+            (Protection::Open(seed), _) => seed,
         };
         Ok(Identity::from_seed(seed))
     }
@@ -105,9 +106,11 @@ impl IdentityBlob {
     /// The text to store. For an open blob it is as secret as the key itself.
     pub fn to_base64(&self) -> Zeroizing<String> {
         let bytes = Zeroizing::new(match &self.0 {
-            Form::Dpapi(protected) => [&[VERSION, MODE_DPAPI], &protected[..]].concat(),
-            Form::Password(sealed) => [&[VERSION, MODE_PASSWORD], &sealed.encode()[..]].concat(),
-            Form::Open(seed) => [&[VERSION, MODE_OPEN], &seed.expose()[..]].concat(),
+            Protection::Dpapi(protected) => [&[VERSION, MODE_DPAPI], &protected[..]].concat(),
+            Protection::Password(encrypted) => {
+                [&[VERSION, MODE_PASSWORD], &encrypted.encode()[..]].concat()
+            }
+            Protection::Open(seed) => [&[VERSION, MODE_OPEN], &seed.expose()[..]].concat(),
         });
         Zeroizing::new(BASE64_STANDARD.encode(&*bytes))
     }
@@ -120,14 +123,16 @@ impl FromStr for IdentityBlob {
         let mut digits = Zeroizing::new(text.to_owned());
         digits.retain(|character| !character.is_ascii_whitespace());
         let bytes = BASE64_STANDARD.decode(&*digits).map_err(|_| BlobError::Corrupt)?;
-        let form = match Zeroizing::new(bytes).as_slice() {
+        let protection = match Zeroizing::new(bytes).as_slice() {
             [] => return Err(BlobError::Empty),
-            [VERSION, MODE_DPAPI, body @ ..] => Some(Form::Dpapi(body.to_vec())),
-            [VERSION, MODE_PASSWORD, body @ ..] => Sealed::decode(body).map(Form::Password),
-            [VERSION, MODE_OPEN, body @ ..] => Secret::from_slice(body).map(Form::Open),
+            [VERSION, MODE_DPAPI, body @ ..] => Some(Protection::Dpapi(body.to_vec())),
+            [VERSION, MODE_PASSWORD, body @ ..] => {
+                EncryptedSeed::decode(body).map(Protection::Password)
+            }
+            [VERSION, MODE_OPEN, body @ ..] => Secret::from_slice(body).map(Protection::Open),
             _ => None,
         };
-        form.map(Self).ok_or(BlobError::Corrupt)
+        protection.map(Self).ok_or(BlobError::Corrupt)
     }
 }
 
@@ -137,9 +142,10 @@ impl fmt::Debug for IdentityBlob {
     }
 }
 
-/// A seed under AES-256-GCM, keyed by PBKDF2-HMAC-SHA256. The fields are in their stored order.
+/// A seed encrypted with AES-256-GCM, whose key comes from PBKDF2-HMAC-SHA256. The fields are in
+/// their stored order.
 #[derive(Clone, Default, PartialEq, Eq)]
-struct Sealed {
+struct EncryptedSeed {
     iterations: u32,
     salt: [u8; 16],
     nonce: [u8; 12],
@@ -147,18 +153,22 @@ struct Sealed {
     ciphertext: [u8; 32],
 }
 
-impl Sealed {
+impl EncryptedSeed {
     fn new(seed: &Secret, password: &str, entropy: &dyn Entropy) -> Self {
-        let mut sealed =
+        let mut encrypted =
             Self { iterations: WRITTEN_ITERATIONS, ciphertext: *seed.expose(), ..Self::default() };
-        entropy.fill(&mut sealed.salt);
-        entropy.fill(&mut sealed.nonce);
-        sealed.tag = sealed
+        entropy.fill(&mut encrypted.salt);
+        entropy.fill(&mut encrypted.nonce);
+        encrypted.tag = encrypted
             .cipher(password)
-            .encrypt_inout_detached(&sealed.nonce.into(), &[], (&mut sealed.ciphertext[..]).into())
+            .encrypt_inout_detached(
+                &encrypted.nonce.into(),
+                &[],
+                (&mut encrypted.ciphertext[..]).into(),
+            )
             .expect("32 bytes is within GCM's limit")
             .into();
-        sealed
+        encrypted
     }
 
     fn open(&self, password: &str) -> Result<Secret, BlobError> {
@@ -178,12 +188,13 @@ impl Sealed {
     }
 
     fn cipher(&self, password: &str) -> Aes256Gcm {
-        let (password, salt) = (password.as_bytes(), &self.salt);
-        let usual = Params::recommended_for(Algorithm::Pbkdf2Sha256);
+        let password = password.as_bytes();
+        let salt = &self.salt;
+        let recommended = Params::recommended_for(Algorithm::Pbkdf2Sha256);
         let key = Secret::filled_by(|key| {
-            if self.iterations == usual.rounds() {
+            if self.iterations == recommended.rounds() {
                 // The same function, but not generic, so it is optimised even in a debug build.
-                pbkdf2_hmac_with_params(password, salt, Algorithm::Pbkdf2Sha256, usual, key);
+                pbkdf2_hmac_with_params(password, salt, Algorithm::Pbkdf2Sha256, recommended, key);
             } else {
                 pbkdf2_hmac::<Sha256>(password, salt, self.iterations, key);
             }

@@ -1,3 +1,5 @@
+//! A peer's public key, and the fingerprint by which it is known.
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -10,11 +12,12 @@ use sha2::{Digest, Sha256};
 pub struct PublicKey(#[serde(with = "hex")] pub [u8; 32]);
 
 impl PublicKey {
-    /// The name by which this key is known everywhere else.
+    /// The key's SHA-256, which identifies its peer everywhere else.
     pub fn fingerprint(&self) -> Fingerprint {
         Fingerprint(Sha256::digest(self.0).into())
     }
 
+    /// Whether `signature` is this key's signature of `message`.
     pub(crate) fn signed(&self, message: &[u8], signature: &[u8; 64]) -> bool {
         VerifyingKey::from_bytes(&self.0)
             .and_then(|key| key.verify_strict(message, &Signature::from_bytes(signature)))

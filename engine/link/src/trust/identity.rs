@@ -1,3 +1,5 @@
+//! This computer's long-lived signing key.
+
 use std::fmt;
 
 use ed25519_dalek::{Signer, SigningKey};
@@ -20,12 +22,12 @@ impl Identity {
         Self(SigningKey::from_bytes(seed.expose()))
     }
 
-    /// All that must be stored.
+    /// The secret from which the key is derived. It is all that must be stored.
     pub fn seed(&self) -> Secret {
         Secret::filled_by(|seed| seed.copy_from_slice(self.0.as_bytes()))
     }
 
-    /// What peers pin.
+    /// The public key, which peers store when they pair.
     pub fn public_key(&self) -> PublicKey {
         PublicKey(self.0.verifying_key().to_bytes())
     }

@@ -1,15 +1,15 @@
-//! Who we are, whom we trust, and when a stranger may ask to be trusted.
+//! Our identity, and the record of the computers that we trust.
 
 mod blob;
 mod fingerprint;
-mod gate;
 mod identity;
+mod memory_store;
 mod pairings;
 mod secret;
 
 pub use blob::{BlobError, IdentityBlob};
 pub use fingerprint::{Fingerprint, FingerprintError, PublicKey};
-pub(crate) use gate::{PairingGate, Ticket};
 pub use identity::Identity;
+pub use memory_store::MemoryStore;
 pub use pairings::{Pairings, Peer, Seat, Sharing, TrustStore};
 pub use secret::Secret;

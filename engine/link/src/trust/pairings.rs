@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use async_trait::async_trait;
 
 use super::{Fingerprint, PublicKey, Secret};
-use crate::ports::Player;
+use crate::player::Player;
 
 /// Where [`Pairings`] are kept between runs.
 #[async_trait]
@@ -98,7 +98,33 @@ impl Peer {
         }
     }
 
-    /// The best name that there is for it.
+    /// Copies each field of `edited` that differs from `original`, except the key. The other fields
+    /// keep any value that they have been given since `original` was read.
+    pub(crate) fn merge_edits(&mut self, original: &Self, edited: Self) {
+        macro_rules! merge {
+            ($($field:ident),*) => {
+                // This pattern stops compiling if a new field is not listed below.
+                let Self { public_key: _, $($field),* } = edited;
+                $(if $field != original.$field {
+                    self.$field = $field;
+                })*
+            };
+        }
+        merge!(
+            name,
+            host_name,
+            paired_unix_s,
+            last_address,
+            reconnect,
+            gamepad_only,
+            allow_assignments,
+            internet,
+            sharing,
+            rendezvous
+        );
+    }
+
+    /// The name to show: the user's name for it, else its own, else its short fingerprint.
     pub fn label(&self) -> String {
         let name = [&self.name, &self.host_name].into_iter().find(|name| !name.is_empty());
         name.cloned().unwrap_or_else(|| self.public_key.fingerprint().short())
@@ -151,12 +177,24 @@ mod tests {
     #[test]
     fn a_peer_cannot_take_over_a_name_that_the_user_gave_another() {
         let mut pairings = Pairings::default();
-        let (named, impostor) = (PublicKey([1; 32]), PublicKey([2; 32]));
+        let named = PublicKey([1; 32]);
+        let impostor = PublicKey([2; 32]);
         pairings.insert(Peer { name: "Den".into(), ..Peer::new(named) });
         pairings.insert(Peer { host_name: "den".into(), ..Peer::new(impostor) });
 
         assert_eq!(pairings.matching("DEN"), [named.fingerprint()]);
         assert_eq!(pairings.matching(&impostor.fingerprint().short()), [impostor.fingerprint()]);
         assert_eq!(pairings.matching(""), []);
+    }
+
+    #[test]
+    fn an_edit_keeps_the_key_and_what_changed_meanwhile() {
+        let original = Peer::new(PublicKey([1; 32]));
+        let edited = Peer { name: "den".into(), ..Peer::new(PublicKey([2; 32])) };
+        let mut current = Peer { host_name: "deck".into(), ..original.clone() };
+
+        current.merge_edits(&original, edited);
+
+        assert_eq!(current, Peer { name: "den".into(), host_name: "deck".into(), ..original });
     }
 }

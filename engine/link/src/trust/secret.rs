@@ -1,3 +1,5 @@
+//! Key material that is kept out of logs and wiped from memory.
+
 use std::fmt;
 
 use hkdf::Hkdf;
@@ -35,6 +37,7 @@ impl Secret {
         })
     }
 
+    /// A secret that `fill` writes in place, so that no copy of it is left behind.
     pub(crate) fn filled_by(fill: impl FnOnce(&mut [u8; 32])) -> Self {
         let mut secret = Self(Zeroizing::new([0; 32]));
         fill(&mut secret.0);

@@ -1,3 +1,5 @@
+//! A fixed-size set of small numbers, and helpers for the wire's bit masks.
+
 /// A set of the indices below `8 * BYTES`, laid out as on the wire: lowest bit first.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct BitSet<const BYTES: usize>([u8; BYTES]);
@@ -45,7 +47,8 @@ impl<const BYTES: usize> BitSet<BYTES> {
     /// The mask, ending at the byte of the highest member.
     #[inline]
     pub(super) fn shortest_mask(&self) -> &[u8] {
-        &self.0[..self.0.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
+        let last_used = self.0.iter().rposition(|&byte| byte != 0);
+        &self.0[..last_used.map_or(0, |last| last + 1)]
     }
 }
 
@@ -113,6 +116,7 @@ pub(super) fn unpack_byte<const N: usize>(byte: u8) -> [bool; N] {
 pub(super) fn set_bits(mut word: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lowest = word.trailing_zeros() as usize;
+        // This clears the lowest bit, or ends the iteration if none is left.
         word &= word.checked_sub(1)?;
         Some(lowest)
     })

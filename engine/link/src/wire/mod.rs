@@ -25,7 +25,9 @@ macro_rules! named_constants {
 pub mod assignments;
 pub mod beacon;
 mod bit_set;
+pub(crate) mod description;
 pub mod device_list;
+pub(crate) mod fields;
 pub mod input;
 mod json;
 pub mod output;
@@ -39,7 +41,18 @@ fn finite(value: f32) -> f32 {
     if value.is_finite() { value } else { 0.0 }
 }
 
-/// The count of `items` as one byte, and as many of them as that byte can announce.
+/// Splits off a suffix whose length is in the last two bytes of `payload`. Returns what comes before
+/// it and the suffix itself, or `None` if that length does not fit.
+///
+/// padlink's own additions follow PadForge's payloads in this form, since those have no length.
+#[inline]
+pub(crate) fn split_suffix(payload: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (body, length) = payload.split_last_chunk()?;
+    let start = body.len().checked_sub(u16::from_le_bytes(*length).into())?;
+    Some(body.split_at(start))
+}
+
+/// The length of `items` as a one-byte count, and the items that it covers: at most the first 255.
 #[inline]
 fn counted<T>(items: &[T]) -> (u8, &[T]) {
     let count = u8::try_from(items.len()).unwrap_or(u8::MAX);

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use chacha20poly1305::{AeadInOut, ChaCha20Poly1305, KeyInit, Nonce};
 use padlink_core::Writer;
 use padlink_link::Secret;
-use padlink_link::testing::{Kind, Message, Role, Session, Trailer};
+use padlink_link::testing::{MessageKind, Message, Side, Session, Trailer};
 use padlink_link::wire::input::InputState;
 use serde::{Deserialize, Serialize};
 
@@ -104,8 +104,8 @@ impl<'a> Codec<'a> {
         let key = Secret::from_slice(&KEY).context("the key is not 32 bytes")?;
         Ok(Self {
             trailer,
-            sender: Session::new(&key, Role::Initiator),
-            receiver: Session::new(&key, Role::Responder),
+            sender: Session::new(&key, Side::Initiator),
+            receiver: Session::new(&key, Side::Responder),
             payload: Vec::new(),
             sealed: Vec::new(),
             plaintext: Vec::new(),
@@ -117,7 +117,7 @@ impl<'a> Codec<'a> {
         state.encode(&mut self.payload);
         self.trailer.append(self.trailer.transitions(), &mut self.payload);
         let message =
-            Message { kind: Kind::INPUT, slot: 0, timestamp_us: 1, payload: &self.payload };
+            Message { kind: MessageKind::INPUT, slot: 0, timestamp_us: 1, payload: &self.payload };
         self.sender.seal(&message, &mut self.sealed).context("it was not sealed")?;
 
         let opened = self.receiver.open(&self.sealed, &mut self.plaintext);

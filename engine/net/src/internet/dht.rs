@@ -10,7 +10,7 @@ use futures_util::future::join_all;
 use mainline::MutableItem;
 use mainline::async_dht::AsyncDht;
 use mainline::errors::{ConcurrencyError, PutMutableError};
-use padlink_link::internet::{Dht, Item, Slot};
+use padlink_link::internet::{Dht, DhtAddress, Item};
 use tokio::sync::Mutex;
 
 use super::root_cause;
@@ -80,7 +80,7 @@ impl Dht for Mainline {
         }
     }
 
-    async fn get(&self, slot: Slot) -> io::Result<Option<Item>> {
+    async fn get(&self, slot: DhtAddress) -> io::Result<Option<Item>> {
         let client = self.client().await?;
         // Unlike `get_mutable_most_recent`, this tells an empty slot from an absent network.
         let lookup = client.get_mutable_detailed(&slot.key.0, Some(&slot.salt), None);

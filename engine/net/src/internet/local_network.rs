@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use padlink_core::DatagramSocket;
-use padlink_link::internet::Surroundings;
+use padlink_link::internet::LocalNetwork;
 
 use super::extra_socket::ExtraSocket;
 use super::port_mapping::PortMapper;
@@ -30,7 +30,7 @@ impl HostNetwork {
 }
 
 #[async_trait]
-impl Surroundings for HostNetwork {
+impl LocalNetwork for HostNetwork {
     fn addresses(&self) -> Vec<SocketAddr> {
         if !self.bound.is_unspecified() {
             return vec![(self.bound, self.port).into()];

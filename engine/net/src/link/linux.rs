@@ -46,7 +46,8 @@ pub(super) fn start(node: &Node, inbox: &Inbox) -> io::Result<(Running, Vec<Work
         setting: Mutex::new(()),
     }));
     node.use_alarm(running.0.clone());
-    let (receiver, timekeeper) = (running.0.clone(), running.0.clone());
+    let receiver = running.0.clone();
+    let timekeeper = running.0.clone();
     let threads = vec![
         spawn("datagrams", node, move |node| receiver.receive(node))?,
         spawn("timers", node, move |node| timekeeper.keep_time(node))?,
@@ -56,7 +57,8 @@ pub(super) fn start(node: &Node, inbox: &Inbox) -> io::Result<(Running, Vec<Work
 
 impl Sources {
     fn receive(&self, node: &Node) -> io::Result<()> {
-        let (socket, mut buffer) = (&self.inbox.0.socket, vec![0; MAX_DATAGRAM_BYTES]);
+        let socket = &self.inbox.0.socket;
+        let mut buffer = vec![0; MAX_DATAGRAM_BYTES];
         socket.set_nonblocking(false)?;
         while let Some((length, from)) = next_datagram(socket, &mut buffer)? {
             if self.is_finished() {

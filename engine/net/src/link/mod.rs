@@ -8,19 +8,33 @@ use std::io;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
-use padlink_link::{Node, Observer, Ports, TrustStore};
+use padlink_link::{Config, Node, NodeBuilder, Observer, Ports, TrustStore};
 
 use crate::{Inbox, OsEntropy, Sockets, SystemClock};
 
 impl Sockets {
+    /// Starts to build a node on these sockets and the system's clock and entropy. Run that node
+    /// with [`Node::run`], or for the least delay with [`run_node`].
+    pub fn into_builder(self, config: Config) -> NodeBuilder {
+        NodeBuilder::new(
+            config,
+            Arc::new(SystemClock),
+            Arc::new(OsEntropy),
+            self.datagrams,
+            self.dialer,
+            self.listener,
+        )
+    }
+
     /// The ports for a node on these sockets and the system's clock and entropy.
     pub fn into_ports(self, store: Box<dyn TrustStore>, observer: Box<dyn Observer>) -> Ports {
-        let (clock, entropy) = (Arc::new(SystemClock), Arc::new(OsEntropy));
+        let clock = Arc::new(SystemClock);
+        let entropy = Arc::new(OsEntropy);
         Ports::new(clock, entropy, self.datagrams, self.dialer, self.listener, store, observer)
     }
 }
 
-/// Runs a node made with [`Sockets::into_ports`] until it is stopped. `inbox` is those sockets'.
+/// Runs a node until it is stopped. `inbox` belongs to the [`Sockets`] that the node was made with.
 ///
 /// Datagrams and timers are handled on threads of their own, so that nothing else on the caller's
 /// runtime can delay input. If a port panics there, the node winds down and the panic resumes here.

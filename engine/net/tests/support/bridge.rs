@@ -16,7 +16,7 @@ use padlink_net::SystemClock;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use super::{Parts, Screen, busy_dualsense, plug};
+use super::{PadCallback, Parts, busy_dualsense, plug};
 
 /// Two nodes that linked over loopback and were then left unpolled, so that no timer runs.
 /// Datagrams are carried from one to the other by hand.
@@ -34,21 +34,27 @@ impl Bridge {
     pub fn new() -> Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let bind = || Parts::bind(&runtime, Ipv4Addr::LOCALHOST.into());
-        let (mut owner, mut consumer) = (bind()?, bind()?);
+        let mut owner = bind()?;
+        let mut consumer = bind()?;
         owner.pair_with(&mut consumer);
-        let (from, clock) = (owner.address, Arc::new(HurriedClock::default()));
+        let from = owner.address;
+        let clock = Arc::new(HurriedClock::default());
         let outbox = Arc::new(Outbox { socket: owner.sockets.datagrams, held: Mutex::new(None) });
         owner.sockets.datagrams = outbox.clone();
-        (owner.clock, consumer.clock) = (clock.clone(), clock.clone());
-        let (shown, linked) = (Arc::new(AtomicU64::new(0)), Arc::new(Notify::new()));
-        let (count, first) = (shown.clone(), linked.clone());
-        consumer.pads = Box::new(Screen(move |state: &InputState| {
+        owner.clock = clock.clone();
+        consumer.clock = clock.clone();
+        let shown = Arc::new(AtomicU64::new(0));
+        let linked = Arc::new(Notify::new());
+        let count = shown.clone();
+        let first = linked.clone();
+        consumer.pads = Box::new(PadCallback(move |state: &InputState| {
             if state.gyro.is_some() && count.fetch_add(1, Relaxed) == 0 {
                 first.notify_one();
             }
         }));
 
-        let (owner, consumer) = (owner.assemble(), consumer.assemble());
+        let owner = owner.assemble();
+        let consumer = consumer.assemble();
         let pad = plug(&owner, "pad")?;
         owner.input(pad, &busy_dualsense(0));
         consumer.connect(from.into());

@@ -10,14 +10,18 @@ pub fn busy_dualsense(step: u16) -> InputState {
     state.buttons.set(4, true);
     state.buttons.set(0, step % 100 < 50);
     let sway = f32::from(step % 200) / 100.0;
-    (state.gyro, state.accel) = (Some([sway, -0.4, 0.02]), Some([0.3, 9.7, sway]));
+    state.gyro = Some([sway, -0.4, 0.02]);
+    state.accel = Some([0.3, 9.7, sway]);
     state.sensor_us = Some(u64::from(step) * 1000);
     state.battery.percent = Some(80);
 
     let mut touchpad = Touchpad::default();
     touchpad.fingers.extend([1, 2].map(|id| {
         let mut finger = Finger::default();
-        (finger.down, finger.id, finger.x, finger.y) = (true, Some(id), step, 30_000);
+        finger.down = true;
+        finger.id = Some(id);
+        finger.x = step;
+        finger.y = 30_000;
         finger
     }));
     state.touchpads.push(touchpad);

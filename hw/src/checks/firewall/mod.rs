@@ -70,7 +70,8 @@ fn judge(profiles: &[Profile], to: &Destination) -> Check {
 
 impl Profile {
     fn problem(&self, to: &Destination) -> Option<Check> {
-        let (network, port) = (self.name, to.port);
+        let network = self.name;
+        let port = to.port;
         let warn = |cause, finding: &str, commands: &[String]| {
             let detail = format!("On {network} networks, Windows Firewall {finding}");
             Some(Check::warning(NAME, cause, detail).with_fix([OPEN_POWERSHELL]).with_fix(commands))

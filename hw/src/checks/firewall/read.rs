@@ -36,7 +36,8 @@ fn read_profiles() -> Result<Vec<Profile>> {
     // SAFETY: the calls take plain values, and give values that own themselves.
     unsafe {
         let policy: INetFwPolicy2 = CoCreateInstance(&NetFwPolicy2, None, CLSCTX_INPROC_SERVER)?;
-        let (active, rules) = (policy.CurrentProfileTypes()?, read_rules(&policy)?);
+        let active = policy.CurrentProfileTypes()?;
+        let rules = read_rules(&policy)?;
         let mut profiles = Vec::new();
         for (name, kind) in PROFILES.into_iter().filter(|(_, kind)| active & kind.0 != 0) {
             let rules = rules.iter().filter(|(profile_mask, _)| profile_mask & kind.0 != 0);
@@ -58,7 +59,8 @@ fn read_rules(policy: &INetFwPolicy2) -> Result<Vec<(i32, Rule)>> {
     let list: IEnumVARIANT = unsafe { policy.Rules()?._NewEnum()? }.cast()?;
     let mut rules = Vec::new();
     loop {
-        let (mut item, mut fetched) = ([VARIANT::default()], 0);
+        let mut item = [VARIANT::default()];
+        let mut fetched = 0;
         // SAFETY: it fills at most the one item, and writes the count to `fetched`.
         unsafe { list.Next(&mut item, &raw mut fetched) }.ok()?;
         if fetched == 0 {

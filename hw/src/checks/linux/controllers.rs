@@ -27,7 +27,8 @@ struct Interface {
 
 pub(super) fn evdev() -> Check {
     let controller = |entry: &PathBuf| {
-        let (node, device) = (file_name(entry), entry.join("device"));
+        let node = file_name(entry);
+        let device = entry.join("device");
         let found =
             node.starts_with("event") && Capabilities::of(&Entry::of(entry)).is_controller();
         found.then(|| (attribute(&device, "name"), Path::new("/dev/input").join(node)))

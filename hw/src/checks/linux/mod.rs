@@ -1,5 +1,7 @@
+//! The checks for Linux.
+
 mod controllers;
-mod makers;
+mod modules;
 mod rules;
 mod wifi;
 
@@ -11,7 +13,7 @@ pub use rules::SYSTEM_FILES;
 use super::Check;
 
 pub(super) fn checks() -> Vec<Check> {
-    let mut checks = vec![makers::UINPUT.check(), makers::UHID.check()];
+    let mut checks = vec![modules::UINPUT.check(), modules::UHID.check()];
     checks.extend([controllers::evdev(), controllers::hidraw(), rules::check(), wifi::check()]);
     checks.extend(controllers::unsupported());
     checks

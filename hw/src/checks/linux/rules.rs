@@ -42,8 +42,8 @@ pub(super) fn check() -> Check {
     }
 }
 
-/// What is left to do for a user who is refused a node that the rules cover. They give it to whoever
-/// is at the seat, which someone on SSH or a service is not.
+/// What is left to do for a user who is refused a node that the rules cover. They give it to
+/// whoever is at the seat, which someone on SSH or a service is not.
 pub(super) fn permission_fix() -> Vec<String> {
     match installed() {
         Some(rules) if rules == RULES => JOIN_GROUP.map(Into::into).into(),

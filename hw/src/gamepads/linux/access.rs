@@ -7,8 +7,8 @@ use padlink_link::models::Fact;
 use rustix::fs::Access;
 use rustix::io::Errno;
 
-use super::controls::Control;
-use super::{Controls, Node};
+use super::sysfs_controls::SysfsControl;
+use super::{Node, SysfsControls};
 use crate::capabilities::Capabilities;
 use crate::identity::is_padlink_address;
 use crate::linux::PHYS_PREFIX;
@@ -65,7 +65,8 @@ pub(super) fn warn_of_lost_features(name: &str, node: &Path, hardware: Option<&H
         );
     };
     let join_group = format!("Run `{JOIN_INPUT_GROUP}` and log in again.");
-    let (entry, both_ways) = (Entry::of(node), Access::READ_OK | Access::WRITE_OK);
+    let entry = Entry::of(node);
+    let both_ways = Access::READ_OK | Access::WRITE_OK;
     if entry.attribute("capabilities/ff").is_some_and(|it| it != "0") && is_denied(node, both_ways)
     {
         warn("rumble and forces", node, &join_group);
@@ -81,10 +82,11 @@ pub(super) fn warn_of_lost_features(name: &str, node: &Path, hardware: Option<&H
         return tracing::warn!("{name:?} is not supported. {NO_SWITCH_2_DRIVER}.");
     }
     let hidraw = hardware.hidraw_nodes().next();
-    let controls = Controls::of(hardware, false);
-    let mut files: Vec<_> = controls.iter().flat_map(Controls::files).collect();
-    let has_range =
-        files.iter().any(|file| file.0 == Control::Range && !is_denied(file.1, Access::WRITE_OK));
+    let controls = SysfsControls::of(hardware, false);
+    let mut files: Vec<_> = controls.iter().flat_map(SysfsControls::files).collect();
+    let has_range = files
+        .iter()
+        .any(|file| file.0 == SysfsControl::Range && !is_denied(file.1, Access::WRITE_OK));
     let needs_hidraw = if is(Fact::Sony) {
         Some(("touchpad, battery level, lights and trigger effects", how_to_install(SONY_RULE)))
     } else if is(Fact::Nintendo) {

@@ -6,7 +6,7 @@ use std::os::fd::OwnedFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::{Controls, Node, grab};
+use super::{Node, SysfsControls, grab};
 use crate::gamepads::Exclusivity;
 use crate::sysfs::{Entry, Hardware};
 
@@ -29,8 +29,8 @@ impl Driver {
         self.hidraw_nodes().map(|path| path.to_string_lossy().into_owned()).collect()
     }
 
-    pub(crate) fn controls(&self) -> Option<Controls> {
-        Controls::of(self.hardware.first()?, self.is_read_through_hidraw())
+    pub(crate) fn controls(&self) -> Option<SysfsControls> {
+        SysfsControls::of(self.hardware.first()?, self.is_read_through_hidraw())
     }
 
     /// Whether the device's motion sensors have a node of their own, which could be read.
@@ -39,9 +39,9 @@ impl Driver {
         hardware.and_then(Hardware::motion_node).is_some_and(|path| grab::open(&path).is_ok())
     }
 
-    /// Gives `node` a doorbell for each node that SDL reads.
+    /// Gives `node` a descriptor to wait on for each node that SDL reads.
     pub(crate) fn listen(&self, node: &mut Node) {
-        let added = self.paths.iter().try_for_each(|path| node.add_doorbell(path));
+        let added = self.paths.iter().try_for_each(|path| node.add_wake_fd(path));
         node.needs_polling = added.is_err() || self.paths.is_empty();
     }
 

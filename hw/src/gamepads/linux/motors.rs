@@ -7,7 +7,7 @@ use std::io;
 use evdev::raw_stream::RawDevice;
 use evdev::{FFEffect, FFEffectCode, FFEffectData, FFEffectKind, FFEnvelope, FFWaveform};
 
-use crate::gamepads::worker::Worker;
+use crate::worker::Worker;
 
 const STOPPED: [u16; 2] = [0, 0];
 
@@ -15,12 +15,13 @@ const STOPPED: [u16; 2] = [0, 0];
 pub(crate) struct Motors(Worker<[u16; 2]>);
 
 impl Motors {
-    pub(super) fn start(device: RawDevice) -> Self {
+    pub(super) fn start(device: RawDevice) -> Option<Self> {
         let mut writer = Writer { device, effect: None };
-        Self(Worker::start("motors", move |&levels| {
+        let worker = Worker::for_output("motors", move |&levels| {
             writer.set(levels);
             None
-        }))
+        });
+        worker.map(Self)
     }
 
     /// Sets the low- and high-frequency motors. It never waits, and the latest call wins.

@@ -14,17 +14,17 @@ pub(crate) struct Node {
     pub(super) hardware: Option<Hardware>,
     port: String,
     serial: Option<String>,
-    pub(super) doorbells: Vec<Doorbell>,
-    /// Some of its input rings no doorbell.
+    pub(super) wake_fds: Vec<WakeFd>,
+    /// Some of its input makes none of `wake_fds` readable.
     pub(super) needs_polling: bool,
 }
 
-/// Is readable when there is input to read. It serves only to end the reader's sleep.
-pub(super) struct Doorbell {
+/// A descriptor that is readable when the device has input. It only ends the reader's sleep.
+pub(super) struct WakeFd {
     path: PathBuf,
     pub(super) descriptor: OwnedFd,
-    /// It gets a copy of each report that SDL reads, which must be thrown away. Otherwise it shares
-    /// the queue of our own reader, and must not be read.
+    /// If set, it has its own copy of each report that SDL reads, which must be discarded. If not,
+    /// it shares the queue of our own reader, and must not be read.
     pub(super) is_copy: bool,
 }
 
@@ -43,31 +43,33 @@ impl Node {
         if port.starts_with(PHYS_PREFIX) {
             return None;
         }
-        let (is_hidraw, hardware) = (entry.is_hidraw, entry.hardware());
-        let (doorbells, needs_polling) = (Vec::new(), true);
-        Some(Self { path, is_hidraw, hardware, port, serial, doorbells, needs_polling })
+        let is_hidraw = entry.is_hidraw;
+        let hardware = entry.hardware();
+        let wake_fds = Vec::new();
+        let needs_polling = true;
+        Some(Self { path, is_hidraw, hardware, port, serial, wake_fds, needs_polling })
     }
 
     /// Call this after SDL has opened the pad. The kernel serves readers in the order that they
-    /// came, so SDL then has each report before the doorbell rings.
-    pub(super) fn add_doorbell(&mut self, path: &Path) -> io::Result<()> {
-        if self.doorbells.iter().all(|doorbell| doorbell.path != path) {
+    /// came, so SDL then has each report before we are woken.
+    pub(super) fn add_wake_fd(&mut self, path: &Path) -> io::Result<()> {
+        if self.wake_fds.iter().all(|wake_fd| wake_fd.path != path) {
             let descriptor = grab::open(path)?;
-            self.doorbells.push(Doorbell { path: path.to_owned(), descriptor, is_copy: true });
+            self.wake_fds.push(WakeFd { path: path.to_owned(), descriptor, is_copy: true });
         }
         Ok(())
     }
 
     /// Takes a duplicate of the descriptor with which we read `path` ourselves.
     pub(super) fn add_reader(&mut self, path: &Path, descriptor: OwnedFd) {
-        self.doorbells.push(Doorbell { path: path.to_owned(), descriptor, is_copy: false });
+        self.wake_fds.push(WakeFd { path: path.to_owned(), descriptor, is_copy: false });
     }
 
-    /// The descriptor with which we read `path`, if we do. A grab through any other would leave
-    /// that one deaf.
+    /// The descriptor with which we read `path`, if we do. A grab through any other would take the
+    /// events away from this one.
     pub(super) fn reader_of(&self, path: &Path) -> Option<&OwnedFd> {
-        let doorbell = self.doorbells.iter().find(|it| it.path == path && !it.is_copy)?;
-        Some(&doorbell.descriptor)
+        let wake_fd = self.wake_fds.iter().find(|it| it.path == path && !it.is_copy)?;
+        Some(&wake_fd.descriptor)
     }
 
     /// Where the pad is plugged in. It may be empty.
@@ -83,7 +85,7 @@ impl Node {
         is_evdev_node(&self.path)
     }
 
-    /// Whether this is the better of two ways to one pad.
+    /// Whether this is a hidraw node and `other` an evdev node of the same hardware.
     pub(crate) fn supersedes(&self, other: &Self) -> bool {
         self.is_hidraw
             && !other.is_hidraw

@@ -9,9 +9,9 @@ use rustix::event::{PollFd, PollFlags};
 use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
 use smallvec::SmallVec;
 
+use super::Node;
 use super::access::DeniedPads;
-use super::{Node, Wakeup};
-use crate::wakeup::wait_for_any;
+use crate::wakeup::{Wakeup, wait_for_any};
 
 /// SDL has work left after an event that no descriptor announces: it holds back a quick release
 /// of Guide for 250 ms, and skips a hidraw pad while a write to it is under way.
@@ -53,7 +53,8 @@ impl Waiter {
         })
     }
 
-    /// Says whether any node has come, gone or changed hands. If `is_waiting`, the sleep is short.
+    /// Says whether any node has appeared, gone or changed its permissions. If `is_waiting`, the
+    /// sleep is short.
     pub(crate) fn wait<'a>(
         &mut self,
         wakeup: &Wakeup,
@@ -70,21 +71,21 @@ impl Waiter {
 
         let mut fds = SmallVec::<[PollFd<'_>; 32]>::new();
         fds.extend([PollFd::new(wakeup, PollFlags::IN), PollFd::new(&self.hotplug, PollFlags::IN)]);
-        let doorbells = nodes.clone().flat_map(|node| &node.doorbells);
-        fds.extend(doorbells.clone().map(|it| PollFd::new(&it.descriptor, PollFlags::IN)));
+        let wake_fds = nodes.clone().flat_map(|node| &node.wake_fds);
+        fds.extend(wake_fds.clone().map(|it| PollFd::new(&it.descriptor, PollFlags::IN)));
         wait_for_any(&mut fds, Some(if busy { FOLLOW_UP_INTERVAL } else { IDLE_INTERVAL }))?;
 
         let is_ready = |fd: &PollFd<'_>| !fd.revents().is_empty();
-        let copies = || fds[2..].iter().zip(doorbells.clone()).filter(|(_, it)| it.is_copy);
-        let rung = || copies().map(|(fd, _)| fd).filter(|fd| is_ready(fd));
-        if fds[..2].iter().any(is_ready) || rung().next().is_some() {
+        let copies = || fds[2..].iter().zip(wake_fds.clone()).filter(|(_, it)| it.is_copy);
+        let readable = || copies().map(|(fd, _)| fd).filter(|fd| is_ready(fd));
+        if fds[..2].iter().any(is_ready) || readable().next().is_some() {
             self.last_event = Instant::now();
         }
         if is_ready(&fds[0]) {
             wakeup.clear();
         }
-        for fd in rung() {
-            // What is left, or a pad that has gone, rings again after SDL has had its turn.
+        for fd in readable() {
+            // Unread reports, or a pad that has gone, wake us again after SDL's next update.
             let _ = rustix::io::read(fd, &mut [MaybeUninit::uninit(); 4096]);
         }
         let plugged = is_ready(&fds[1]);

@@ -1,81 +1,86 @@
-//! Plays scenes on a wheel or a joystick, from a thread of its own.
+//! Writes forces to a wheel or a joystick, from a thread of its own.
 
-use std::mem;
-use std::time::{Duration, Instant};
+use std::rc::Rc;
 
-use super::scene::{Abilities, Force, Scene};
-use crate::gamepads::worker::Worker;
+use padlink_link::render::{EffectStore, ForceFeedback, ForcePlayer, ForceSet, SupportedForces};
 
-/// Five samples for each period of the fastest rumble.
-const SAMPLE_INTERVAL: Duration = Duration::from_millis(4);
+use super::Stopwatch;
+use crate::gamepads::sdl::{Haptic, Joystick};
+use crate::worker::Worker;
 
-/// A device's store of effects. Each call can block.
-pub(crate) trait Effects: Send {
-    fn abilities(&self) -> Abilities;
-
-    /// Starts a force that plays until it is ended, and gives its number.
-    fn start(&mut self, force: &Force) -> Option<i32>;
-
-    /// Changes a force for another of its kind, and says whether that worked.
-    fn change(&mut self, id: i32, force: &Force) -> bool;
-
-    fn end(&mut self, id: i32);
-
-    /// 65535 is full strength.
-    fn set_auto_center(&mut self, strength: u16);
+/// A device's force feedback, which is not opened until the renderer asks. Dropping it ends every
+/// force.
+pub(crate) struct ForceOutput {
+    kind: ForceFeedback,
+    opener: Option<Box<dyn FnOnce() -> Result<OpenStore, String>>>,
+    worker: Option<Worker<ForceSet>>,
+    haptic: Option<Haptic>,
 }
 
-/// Dropping it ends every force.
-pub(super) struct Forces {
-    worker: Worker<Scene>,
+struct OpenStore {
+    store: Box<dyn EffectStore + Send>,
+    supported: SupportedForces,
+    /// Keeps `store` working, if that is SDL's.
+    haptic: Option<Haptic>,
 }
 
-impl Forces {
-    /// Gives `None` for a device that turns out to have only motors.
-    pub(super) fn start(effects: Box<dyn Effects>) -> Option<Self> {
-        let (abilities, started) = (effects.abilities(), Instant::now());
-        if !abilities.has_forces() {
-            return None;
+impl ForceOutput {
+    /// For a wheel or a joystick that is driven through evdev.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn of_evdev<S: EffectStore + Send + 'static>(
+        supported: SupportedForces,
+        open: impl FnOnce() -> Result<S, String> + 'static,
+    ) -> Self {
+        Self::new(ForceFeedback::WheelOrJoystick, move || {
+            Ok(OpenStore { store: Box::new(open()?), supported, haptic: None })
+        })
+    }
+
+    pub(crate) fn of_sdl(joystick: Rc<Joystick>, kind: ForceFeedback) -> Self {
+        Self::new(kind, move || {
+            let haptic = Haptic::open(joystick)?;
+            let supported = haptic.supported_forces();
+            Ok(OpenStore { store: haptic.effect_store(), supported, haptic: Some(haptic) })
+        })
+    }
+
+    fn new(
+        kind: ForceFeedback,
+        open: impl FnOnce() -> Result<OpenStore, String> + 'static,
+    ) -> Self {
+        Self { kind, opener: Some(Box::new(open)), worker: None, haptic: None }
+    }
+
+    pub(super) fn kind(&self) -> ForceFeedback {
+        self.kind
+    }
+
+    /// A device that turns out to have only motors is closed again.
+    pub(super) fn open(&mut self) -> Result<SupportedForces, String> {
+        let open = self.opener.take().ok_or("it was opened before")?;
+        let OpenStore { mut store, supported, haptic } = open()?;
+        if supported.can_push() {
+            let mut player = ForcePlayer::new(supported.clone());
+            let clock = Stopwatch::start();
+            let write = move |forces: &ForceSet| player.play(clock.now(), forces, &mut *store);
+            self.worker = Worker::for_output("forces", write);
+            self.haptic = haptic;
         }
-        let mut player = Player { effects, abilities, playing: Vec::new(), auto_center: 0 };
-        let worker = Worker::start("forces", move |scene: &Scene| {
-            player.play(scene.fit(&player.abilities, started.elapsed()));
-            scene.needs_sampling(&player.abilities).then_some(SAMPLE_INTERVAL)
-        });
-        Some(Self { worker })
+        Ok(supported)
     }
 
     /// It never waits, and the latest call wins.
-    pub(super) fn play(&self, scene: Scene) {
-        self.worker.order(scene);
+    pub(super) fn play(&self, forces: ForceSet) {
+        if let Some(worker) = &self.worker {
+            worker.order(forces);
+        }
     }
 }
 
-struct Player {
-    effects: Box<dyn Effects>,
-    abilities: Abilities,
-    playing: Vec<(Force, i32)>,
-    auto_center: u16,
-}
-
-impl Player {
-    /// Writes only what differs. A force is changed in place, since a restart would be felt.
-    fn play(&mut self, scene: Scene) {
-        let (mut old, mut new) = (mem::take(&mut self.playing), Vec::new());
-        for force in scene.forces {
-            match old.iter().position(|(playing, _)| playing.kind() == force.kind()) {
-                Some(at) if old[at].0 == force || self.effects.change(old[at].1, &force) => {
-                    self.playing.push((force, old.remove(at).1));
-                }
-                _ => new.push(force),
-            }
-        }
-        // The old go first, as a device has room for only a few.
-        old.into_iter().for_each(|(_, id)| self.effects.end(id));
-        let started = new.into_iter().filter_map(|it| Some((it, self.effects.start(&it)?)));
-        self.playing.extend(started);
-        if mem::replace(&mut self.auto_center, scene.auto_center) != scene.auto_center {
-            self.effects.set_auto_center(scene.auto_center);
-        }
+impl Drop for ForceOutput {
+    fn drop(&mut self) {
+        // The last forces are written before SDL closes the device.
+        drop(self.worker.take());
+        drop(self.haptic.take());
     }
 }

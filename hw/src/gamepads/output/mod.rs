@@ -1,174 +1,164 @@
-//! Gives each effect to the part of a device that can play it, or plays the nearest thing.
+//! Connects the engine's effect renderer to the outputs of one real device.
 
-mod feedback;
 mod forces;
 mod mailbox;
-mod panel;
-mod rumble;
-mod scene;
-mod sony;
-mod tone;
+mod settings;
 
 use std::rc::Rc;
+use std::time::Duration;
 
-use padlink_link::wire::device_list::{DeviceInfo, device_type};
-use padlink_link::wire::output::{Effect, Vibration};
+use padlink_core::Instant;
+use padlink_link::models::Fact;
+use padlink_link::render::{
+    DeviceOutputs, ForceSet, MotorLevels, OutputProfile, Renderer, Setting, SupportedForces, Tone,
+    ToneEncoder,
+};
+use padlink_link::reports::{SonyModel, dualshock4};
+use padlink_link::wire::device_list::DeviceInfo;
+use padlink_link::wire::output::Effect;
 
-pub(super) use feedback::ForceFeedback;
-pub(super) use forces::Effects;
+pub(super) use forces::ForceOutput;
 pub(super) use mailbox::Mailbox;
-pub(super) use panel::Setting;
-pub(super) use rumble::Rumble;
-pub(super) use scene::{Abilities, Direction, Force, ForceKind};
-pub(super) use sony::SonyModel;
 
 use super::Driver;
+use super::hid::Writer;
+use super::os::Motors;
 use super::sdl::Joystick;
-use panel::Panel;
-use scene::Scene;
-use tone::{HdRumble, Tone};
+use crate::worker::Worker;
+use settings::SettingsWriter;
 
 /// Plays effects on one device.
 pub(super) struct Output {
-    info: DeviceInfo,
-    asked: Asked,
-    force_feedback: ForceFeedback,
-    rumble: Rumble,
-    hd_rumble: Option<HdRumble>,
-    panel: Option<Panel>,
-    /// Present if SDL reads the device, and so sets its lights.
-    joystick: Option<Rc<Joystick>>,
+    renderer: Renderer,
+    outputs: RealOutputs,
+    clock: Stopwatch,
 }
 
-/// What the latest effect of each kind asks of the motors and the force feedback.
-#[derive(Default)]
-struct Asked {
-    rumble: [u16; 2],
-    trigger_rumble: [u16; 2],
-    tone: Tone,
-    joystick: Scene,
-    wheel: Scene,
+/// The outputs that are found while a device is opened for reading.
+pub(super) struct OutputHandles {
+    pub(super) forces: Option<ForceOutput>,
+    /// Present if SDL reads the device, and so drives its motors and lights.
+    pub(super) joystick: Option<Rc<Joystick>>,
+    /// Present if the device is read through evdev, and has motors that this user may drive.
+    pub(super) motors: Option<Motors>,
 }
+
+struct RealOutputs {
+    handles: OutputHandles,
+    tones: Option<Worker<Tone>>,
+    settings: Option<SettingsWriter>,
+}
+
+/// The engine's time, counted from when this was started.
+struct Stopwatch(std::time::Instant);
 
 impl Output {
-    pub(super) fn new(
-        info: &DeviceInfo,
-        driver: &Driver,
-        (rumble, force_feedback): (Rumble, ForceFeedback),
-        joystick: Option<Rc<Joystick>>,
-    ) -> Self {
+    pub(super) fn new(info: &DeviceInfo, driver: &Driver, handles: OutputHandles) -> Self {
         let hid_paths = driver.hid_paths();
+        let tones = start_tone_writer(info, &hid_paths);
+        let settings = SettingsWriter::open(info, driver.controls(), &hid_paths);
+
+        let mut profile = OutputProfile::default();
+        profile.plays_tones = tones.is_some();
+        if let Some(forces) = &handles.forces {
+            profile.force_feedback = forces.kind();
+        }
+        if let Some(joystick) = &handles.joystick {
+            profile.sony_model = joystick.sony_model();
+            profile.firmware = joystick.firmware();
+        }
         Self {
-            info: info.clone(),
-            asked: Asked::default(),
-            force_feedback,
-            rumble,
-            hd_rumble: HdRumble::open(info, &hid_paths),
-            panel: Panel::open(info, driver.controls(), &hid_paths),
-            joystick,
+            renderer: Renderer::new(info, profile),
+            outputs: RealOutputs { handles, tones, settings },
+            clock: Stopwatch::start(),
         }
     }
 
     pub(super) fn play(&mut self, effect: &Effect) {
-        match *effect {
-            Effect::SonyEffect(ref body) => self.play_sony(body),
-            Effect::Vibration(ref it) => self.vibrate(it),
-            Effect::Wheel(ref it) => {
-                self.asked.wheel = Scene::of_wheel(it);
-                Setting::of_wheel(it).for_each(|setting| self.set(setting));
-            }
-            Effect::HapticTone { frequency_hz, amplitude } => {
-                let tone = Tone { frequency_hz, amplitude };
-                match &self.hd_rumble {
-                    Some(actuators) => actuators.play(tone),
-                    None => self.asked.tone = tone,
-                }
-            }
-            Effect::PlayerIndex(number) => {
-                self.joystick.iter().for_each(|it| it.set_player_index(number.checked_sub(1)));
-                self.rumble.set_player(number);
-                self.set(Setting::Player(number));
-            }
-            Effect::GuideLed(percent) => {
-                self.joystick.iter().for_each(|it| it.set_guide_light(percent));
-                self.set(Setting::GuidePercent(percent));
-            }
-            _ => {}
-        }
-        self.render();
+        self.renderer.play(self.clock.now(), effect, &mut self.outputs);
     }
 
-    /// Keeps a rumble going for as long as it is not replaced.
-    pub(super) fn sustain(&mut self) {
-        self.rumble.sustain();
+    /// Renews the motors if that is due.
+    pub(super) fn renew(&mut self) {
+        self.renderer.handle_timeout(self.clock.now(), &mut self.outputs);
     }
 
     pub(super) fn stop(&mut self) {
-        self.rumble.stop_sony_rumble();
-        if let Some(actuators) = self.hd_rumble.take() {
-            actuators.play(Tone::default());
-        }
-        self.panel.iter_mut().for_each(Panel::put_out_rev_lights);
-        self.asked = Asked::default();
-        self.render();
-    }
-
-    fn vibrate(&mut self, it: &Vibration) {
-        self.rumble.stop_sony_rumble();
-        self.asked.rumble = [it.left, it.right];
-        self.asked.trigger_rumble = [it.left_trigger, it.right_trigger];
-        self.asked.joystick =
-            Scene::of_vibration(it, self.info.device_type == device_type::DRIVING);
-    }
-
-    fn play_sony(&mut self, body: &[u8]) {
-        let levels = sony::motors(body);
-        if levels.is_some() && self.rumble.takes_sony_reports() && self.asked.rumble != [0, 0] {
-            // SDL would go on repeating its own rumble over the report's.
-            self.asked.rumble = [0, 0];
-            self.render();
-        }
-        if !self.rumble.play_sony(body) {
-            self.asked.rumble = levels.unwrap_or(self.asked.rumble);
-        }
-    }
-
-    fn set(&mut self, setting: Setting) {
-        if let Some(panel) = &mut self.panel {
-            panel.set(setting);
-        }
-    }
-
-    /// Brings the motors and the force feedback up to date with what is asked of them.
-    fn render(&mut self) {
-        let scene = self.asked.joystick.clone().with(&self.asked.wheel);
-        let rumble = self.asked.main_motors(self.info.trigger_rumble);
-        let left_for_motors = self.force_feedback.play(&self.info.name, scene, rumble);
-        self.rumble.set([left_for_motors, self.asked.trigger_rumble]);
+        self.renderer.stop(self.clock.now(), &mut self.outputs);
+        // This waits until the silence has been written.
+        self.outputs.tones = None;
     }
 }
 
-impl Asked {
-    /// Triggers without motors of their own borrow the light one, at half strength.
-    fn main_motors(&self, has_trigger_motors: bool) -> [u16; 2] {
-        let [left, right] = self.trigger_rumble;
-        let borrowed = if has_trigger_motors { 0 } else { left.max(right) / 2 };
-        stronger(stronger(self.rumble, self.tone.as_rumble()), [0, borrowed])
+impl DeviceOutputs for RealOutputs {
+    fn set_motors(&mut self, levels: MotorLevels) {
+        if let Some(joystick) = &self.handles.joystick {
+            joystick.rumble(levels.main, levels.triggers);
+        } else if let Some(motors) = &self.handles.motors {
+            motors.set(levels.main);
+        }
+    }
+
+    fn send_sony_report(&mut self, body: &[u8]) -> bool {
+        let sdl_effect = match SonyModel::of_output(body) {
+            SonyModel::DualShock4 => dualshock4::output_fields(body),
+            _ => body,
+        };
+        self.handles.joystick.as_ref().is_some_and(|joystick| joystick.send_effect(sdl_effect))
+    }
+
+    fn open_force_feedback(&mut self) -> Result<SupportedForces, String> {
+        self.handles.forces.as_mut().map_or(Ok(SupportedForces::default()), ForceOutput::open)
+    }
+
+    fn play_forces(&mut self, forces: ForceSet) {
+        if let Some(output) = &self.handles.forces {
+            output.play(forces);
+        }
+    }
+
+    fn play_tone(&mut self, tone: Tone) {
+        if let Some(tones) = &self.tones {
+            tones.order(tone);
+        }
+    }
+
+    fn apply_setting(&mut self, setting: Setting) {
+        if let Some(joystick) = &self.handles.joystick {
+            match setting {
+                Setting::Player(number) => joystick.set_player_index(number.checked_sub(1)),
+                Setting::GuidePercent(percent) => joystick.set_guide_light(percent),
+                _ => {}
+            }
+        }
+        if let Some(settings) = &mut self.settings {
+            settings.set(setting);
+        }
     }
 }
 
-fn stronger(a: [u16; 2], b: [u16; 2]) -> [u16; 2] {
-    [a[0].max(b[0]), a[1].max(b[1])]
+impl Stopwatch {
+    fn start() -> Self {
+        Self(std::time::Instant::now())
+    }
+
+    fn now(&self) -> Instant {
+        Instant::default() + self.0.elapsed()
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_main_motors_stand_in_for_tones_and_for_triggers_that_have_none() {
-        let tone = Tone { frequency_hz: 50.0, amplitude: 1.0 };
-        let asked = Asked { rumble: [1, 2], trigger_rumble: [800, 0], tone, ..Asked::default() };
-        assert_eq!([true, false].map(|it| asked.main_motors(it)), [[65535, 2], [65535, 400]]);
+/// Tones go to a Switch pad as raw reports, because SDL fixes the pitch, and passes no effect to a
+/// pair of Joy-Cons. Gives `None` for any other pad, and for one that cannot be written to.
+fn start_tone_writer(info: &DeviceInfo, hid_paths: &[String]) -> Option<Worker<Tone>> {
+    if !info.is(Fact::HdRumble) {
+        return None;
     }
+    let writer = Writer::open(hid_paths)?;
+    let mut encoder = ToneEncoder::default();
+    Worker::for_output("tones", move |&tone: &Tone| {
+        writer.write(&encoder.encode(tone));
+        // A new tone must not cut this wait short.
+        std::thread::sleep(ToneEncoder::INTERVAL);
+        tone.is_sounding().then_some(Duration::ZERO)
+    })
 }

@@ -55,7 +55,9 @@ pub(crate) fn describe_gamepad(
     fn flagged(flags: &[bool]) -> impl Iterator<Item = u16> {
         (0..).zip(flags).filter_map(|(index, has)| has.then_some(index))
     }
-    (info.axes, info.buttons, info.hats) = (6, 22, 1);
+    info.axes = 6;
+    info.buttons = 22;
+    info.hats = 1;
     info.extra_axes = info.raw_axes > info.axes;
     let extra = (info.axes..info.raw_axes).filter(|&it| usize::from(it) < axis::NEUTRAL.len());
     info.supported_axes = Some(flagged(&axes).chain(extra.map(u16::from)).collect());

@@ -59,14 +59,14 @@ pub(super) struct Reports {
     /// The id of each touchpad's next contact.
     next_contact: Vec<i16>,
     timestamp_ns: u64,
-    /// What this report has switched or sampled. To do so again takes another report.
-    spent: Vec<Once>,
+    /// The buttons and sensors that this report has changed. A second change starts a new report.
+    spent: Vec<OncePerReport>,
     unsent: bool,
 }
 
 /// Something that a report does at most once.
 #[derive(PartialEq)]
-enum Once {
+enum OncePerReport {
     Button(Button),
     RawButton(u8),
     RawHat(u8),
@@ -76,7 +76,8 @@ enum Once {
 
 impl Reports {
     pub(super) fn new(info: &DeviceInfo) -> Self {
-        let (mut state, is_gamepad) = (InputState::default(), info.has_gamepad_layout());
+        let mut state = InputState::default();
+        let is_gamepad = info.has_gamepad_layout();
         if !is_gamepad {
             // PadForge sends 0, and not the centre, for the axes that a joystick lacks.
             state.axes.fill(0);
@@ -117,13 +118,15 @@ impl Reports {
         }
         // A coarse clock can give two reports one timestamp, and that must not hide a press. A
         // Switch pad puts three samples in each report, and each is a state of its own.
-        let once = self.once(change);
-        let repeats = once.as_ref().is_some_and(|once| self.spent.contains(once));
+        let once_per_report = self.once_per_report(change);
+        let repeats = once_per_report
+            .as_ref()
+            .is_some_and(|once_per_report| self.spent.contains(once_per_report));
         if timestamp_ns != self.timestamp_ns || repeats {
             self.flush(send);
         }
         self.timestamp_ns = timestamp_ns;
-        self.spent.extend(once);
+        self.spent.extend(once_per_report);
         self.amend(change);
     }
 
@@ -188,15 +191,15 @@ impl Reports {
         }
     }
 
-    fn once(&self, change: Change) -> Option<Once> {
+    fn once_per_report(&self, change: Change) -> Option<OncePerReport> {
         match change {
-            Change::Button(button, _) => Some(Once::Button(button)),
-            Change::RawButton(index, _) => Some(Once::RawButton(index)),
-            Change::RawHat(index, _) => Some(Once::RawHat(index)),
+            Change::Button(button, _) => Some(OncePerReport::Button(button)),
+            Change::RawButton(index, _) => Some(OncePerReport::RawButton(index)),
+            Change::RawHat(index, _) => Some(OncePerReport::RawHat(index)),
             Change::Touch(touch @ Touch { pad, finger, down, .. }) => {
-                (self.finger(touch)?.down != down).then_some(Once::Contact { pad, finger })
+                (self.finger(touch)?.down != down).then_some(OncePerReport::Contact { pad, finger })
             }
-            Change::Motion { sensor, .. } => Some(Once::Sample(sensor)),
+            Change::Motion { sensor, .. } => Some(OncePerReport::Sample(sensor)),
             Change::Axis(..) | Change::RawAxis(..) | Change::Battery { .. } => None,
         }
     }

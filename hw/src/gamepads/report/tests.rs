@@ -1,3 +1,5 @@
+//! How SDL's events become states.
+
 use padlink_link::wire::device_list::device_type;
 use padlink_link::wire::input::{axis, button};
 
@@ -18,7 +20,8 @@ fn sent(changes: &[(u64, Change)]) -> Vec<InputState> {
 
 /// What is sent for one pump's timestamped changes.
 fn sent_by(info: &DeviceInfo, changes: &[(u64, Change)]) -> Vec<InputState> {
-    let (mut reports, mut states) = (Reports::new(info), Vec::new());
+    let mut reports = Reports::new(info);
+    let mut states = Vec::new();
     for &(timestamp_ns, change) in changes {
         reports.add(timestamp_ns, change, |state| states.push(state.clone()));
     }
@@ -168,7 +171,9 @@ fn a_joystick_keeps_its_raw_numbers_and_sends_zero_for_the_axes_that_it_lacks() 
     ];
     let mut expected = InputState::default();
     expected.axes = [0; 24];
-    (expected.axes[0], expected.sliders[7], expected.povs[3]) = (1, 65535, Some(hat::DOWN_RIGHT));
+    expected.axes[0] = 1;
+    expected.sliders[7] = 65535;
+    expected.povs[3] = Some(hat::DOWN_RIGHT);
     expected.buttons.set(200, true);
     assert_eq!(sent_by(&info, &changes.map(|it| (1, it))), [expected]);
 }

@@ -48,7 +48,8 @@ pub(super) fn translate(raw: &SDL_Event) -> Option<(SDL_JoystickID, Event)> {
             | SDL_EVENT_GAMEPAD_TOUCHPAD_UP) => {
                 let SDL_GamepadTouchpadEvent { which, touchpad, finger, x, y, pressure, .. } =
                     raw.gtouchpad;
-                let (pad, finger) = (touchpad.try_into().ok()?, finger.try_into().ok()?);
+                let pad = touchpad.try_into().ok()?;
+                let finger = finger.try_into().ok()?;
                 let down = kind != SDL_EVENT_GAMEPAD_TOUCHPAD_UP;
                 (which, Change::Touch(Touch { pad, finger, down, x, y, pressure }))
             }

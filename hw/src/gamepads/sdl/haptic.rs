@@ -5,17 +5,17 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use padlink_link::ports::{Condition, Waveform};
+use padlink_link::render::{DeviceForce, Direction, EffectStore, ForceKind, SupportedForces};
 use parking_lot::Mutex;
 use sdl3_sys::everything::*;
 
 use super::Joystick;
-use crate::gamepads::output::{Abilities, Direction, Effects, Force, ForceKind};
 use crate::sdl::{last_error, start_subsystem, stop_subsystem};
 
-/// Keeps the force feedback open.
+/// Keeps the force feedback open. SDL needs the joystick to stay open for as long, so this holds a
+/// share of it, which is let go only after [`Drop::drop`] has closed the force feedback.
 pub(crate) struct Haptic {
-    raw: NonNull<SDL_Haptic>,
-    effects: SharedHaptic,
+    shared: SharedHaptic,
     _joystick: Rc<Joystick>,
 }
 
@@ -40,34 +40,34 @@ impl Haptic {
             unsafe { stop_subsystem(SDL_INIT_HAPTIC) };
             return Err(reason);
         };
-        let effects = SharedHaptic(Arc::new(Mutex::new(Some(Handle(raw)))));
-        Ok(Self { raw, effects, _joystick: joystick })
+        let shared = SharedHaptic(Arc::new(Mutex::new(Some(Handle(raw)))));
+        Ok(Self { shared, _joystick: joystick })
     }
 
-    pub(crate) fn effects(&self) -> Box<dyn Effects> {
-        Box::new(self.effects.clone())
+    pub(crate) fn supported_forces(&self) -> SupportedForces {
+        // SAFETY: `with` gives an open device.
+        let features = self.shared.with(|raw| unsafe { SDL_GetHapticFeatures(raw) }).unwrap_or(0);
+        SupportedForces::matching(|kind| features & u32::from(effect_type(kind).0) != 0)
+    }
+
+    pub(crate) fn effect_store(&self) -> Box<dyn EffectStore + Send> {
+        Box::new(self.shared.clone())
     }
 }
 
 impl Drop for Haptic {
     fn drop(&mut self) {
-        *self.effects.0.lock() = None;
-        // SAFETY: it is open, and no other thread can reach it any more.
+        let Some(Handle(raw)) = self.shared.0.lock().take() else { return };
+        // SAFETY: it and its joystick are open, and no other thread can reach it any more.
         unsafe {
-            SDL_CloseHaptic(self.raw.as_ptr());
+            SDL_CloseHaptic(raw.as_ptr());
             stop_subsystem(SDL_INIT_HAPTIC);
         }
     }
 }
 
-impl Effects for SharedHaptic {
-    fn abilities(&self) -> Abilities {
-        // SAFETY: `with` gives an open device.
-        let features = self.with(|raw| unsafe { SDL_GetHapticFeatures(raw) }).unwrap_or(0);
-        Abilities::those(|kind| features & u32::from(effect_type(kind).0) != 0)
-    }
-
-    fn start(&mut self, force: &Force) -> Option<i32> {
+impl EffectStore for SharedHaptic {
+    fn start(&mut self, force: &DeviceForce) -> Option<i32> {
         // SAFETY: `with` gives an open device, and SDL copies the effect.
         let start = |raw| unsafe {
             let id = SDL_CreateHapticEffect(raw, &effect(force));
@@ -81,7 +81,7 @@ impl Effects for SharedHaptic {
         self.with(start).flatten()
     }
 
-    fn change(&mut self, id: i32, force: &Force) -> bool {
+    fn change(&mut self, id: i32, force: &DeviceForce) -> bool {
         let id = SDL_HapticEffectID(id);
         // SAFETY: `with` gives an open device, and SDL checks the id and copies the effect.
         self.with(|raw| unsafe { SDL_UpdateHapticEffect(raw, id, &effect(force)) }) == Some(true)
@@ -123,8 +123,9 @@ fn effect_type(kind: ForceKind) -> SDL_HapticEffectType {
     }
 }
 
-fn effect(force: &Force) -> SDL_HapticEffect {
-    let (r#type, length) = (effect_type(force.kind()), SDL_HAPTIC_INFINITY);
+fn effect(force: &DeviceForce) -> SDL_HapticEffect {
+    let r#type = effect_type(force.kind());
+    let length = SDL_HAPTIC_INFINITY;
     let direction = match force.direction() {
         Direction::Steering => {
             SDL_HapticDirection { r#type: SDL_HAPTIC_STEERING_AXIS, dir: [0; 3] }
@@ -135,16 +136,16 @@ fn effect(force: &Force) -> SDL_HapticEffect {
     };
     let mut effect = SDL_HapticEffect::default();
     match *force {
-        Force::Constant { level, .. } => {
+        DeviceForce::Constant { level, .. } => {
             effect.constant =
                 SDL_HapticConstant { r#type, direction, length, level, ..Default::default() };
         }
-        Force::Wave { magnitude, period_ms: period, .. } => {
+        DeviceForce::Wave { magnitude, period_ms: period, .. } => {
             let rest = SDL_HapticPeriodic::default();
             effect.periodic =
                 SDL_HapticPeriodic { r#type, direction, length, period, magnitude, ..rest };
         }
-        Force::Condition { axes: [x, y], .. } => {
+        DeviceForce::Condition { axes: [x, y], .. } => {
             effect.condition = SDL_HapticCondition {
                 r#type,
                 direction,

@@ -1,18 +1,18 @@
 //! One open device.
 
 use std::collections::BTreeSet;
-use std::ffi::{CString, c_char, c_int};
+use std::ffi::{CString, c_int};
 use std::ptr::{self, NonNull};
 use std::rc::Rc;
 
 use padlink_link::models::Fact;
+use padlink_link::reports::SonyModel;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::MAX_AXES;
 use sdl3_sys::everything::*;
 
 use super::Running;
 use crate::gamepads::Class;
-use crate::gamepads::output::SonyModel;
 use crate::gamepads::report::{self, Change, Touch};
 use crate::sdl::{copy_text, last_error, set_hint};
 
@@ -27,6 +27,12 @@ pub(crate) struct Joystick {
     gamepad: *mut SDL_Gamepad,
     id: SDL_JoystickID,
     _running: Rc<Running>,
+}
+
+#[derive(Clone, Copy)]
+enum Capability {
+    Rumble,
+    TriggerRumble,
 }
 
 impl Joystick {
@@ -66,7 +72,8 @@ impl Joystick {
         }
         // SDL's own drivers map every button that exists, and count some that do not.
         if self.is_gamepad() && !super::drives_directly(self.id) {
-            let (mapped, named) = (self.mapped_raw_buttons(), info.raw_buttons.min(info.buttons));
+            let mapped = self.mapped_raw_buttons();
+            let named = info.raw_buttons.min(info.buttons);
             let unmapped = (0..named.into()).filter(|button| !mapped.contains(button)).count();
             if unmapped > 0 {
                 left_out.push(format!(
@@ -101,10 +108,11 @@ impl Joystick {
             info.hats = count(SDL_GetNumJoystickHats(self.raw()));
             info.haptic = SDL_IsJoystickHaptic(self.raw());
         }
-        info.rumble = self.has(SDL_PROP_JOYSTICK_CAP_RUMBLE_BOOLEAN);
-        info.trigger_rumble = self.has(SDL_PROP_JOYSTICK_CAP_TRIGGER_RUMBLE_BOOLEAN);
+        info.rumble = self.has(Capability::Rumble);
+        info.trigger_rumble = self.has(Capability::TriggerRumble);
         if self.gamepad.is_null() {
-            (info.axes, info.buttons) = (info.raw_axes, info.raw_buttons);
+            info.axes = info.raw_axes;
+            info.buttons = info.raw_buttons;
         } else {
             self.describe_gamepad(info);
         }
@@ -193,8 +201,12 @@ impl Joystick {
 
     fn touch(&self, pad: u8, finger: u8) -> Touch {
         let mut it = Touch { pad, finger, ..Touch::default() };
-        let (down, x, y) = (&raw mut it.down, &raw mut it.x, &raw mut it.y);
-        let (pad, finger, pressure) = (pad.into(), finger.into(), &raw mut it.pressure);
+        let down = &raw mut it.down;
+        let x = &raw mut it.x;
+        let y = &raw mut it.y;
+        let pad = pad.into();
+        let finger = finger.into();
+        let pressure = &raw mut it.pressure;
         // SAFETY: the gamepad is open, SDL checks the indices, and the four places can be written.
         unsafe { SDL_GetGamepadTouchpadFinger(self.gamepad, pad, finger, down, x, y, pressure) };
         it
@@ -216,7 +228,7 @@ impl Joystick {
         unsafe { SDL_SendJoystickEffect(self.raw(), effect.as_ptr().cast(), length) }
     }
 
-    /// Lights the player lamps, counting from 0, if it has them.
+    /// Lights the player LEDs, counting from 0, if it has them.
     pub(crate) fn set_player_index(&self, index: Option<u8>) {
         // SAFETY: it is open.
         unsafe { SDL_SetJoystickPlayerIndex(self.raw(), index.map_or(-1, c_int::from)) };
@@ -246,9 +258,13 @@ impl Joystick {
         unsafe { SDL_GetRealGamepadType(self.gamepad) }
     }
 
-    fn has(&self, capability: *const c_char) -> bool {
-        // SAFETY: it is open, and the callers pass SDL's own strings.
-        unsafe { SDL_GetBooleanProperty(SDL_GetJoystickProperties(self.raw()), capability, false) }
+    fn has(&self, capability: Capability) -> bool {
+        let property = match capability {
+            Capability::Rumble => SDL_PROP_JOYSTICK_CAP_RUMBLE_BOOLEAN,
+            Capability::TriggerRumble => SDL_PROP_JOYSTICK_CAP_TRIGGER_RUMBLE_BOOLEAN,
+        };
+        // SAFETY: it is open, and the property's name is one of SDL's own strings.
+        unsafe { SDL_GetBooleanProperty(SDL_GetJoystickProperties(self.raw()), property, false) }
     }
 
     pub(super) fn raw(&self) -> *mut SDL_Joystick {

@@ -1,4 +1,5 @@
-//! Safe calls for the part of SDL that is used. Only force feedback can leave the thread that made it.
+//! Safe calls for the part of SDL that is used. Only force feedback can leave the thread that made
+//! it.
 
 mod event;
 #[cfg(target_os = "linux")]
@@ -35,9 +36,10 @@ const HINTS: [(&CStr, &CStr); 4] = [
     (c"SDL_JOYSTICK_HIDAPI_LG4FF", c"0"),
 ];
 
-/// Steam sets these for what it starts: a list of real pads to hide, and leave to see its copies.
-const STEAM_S_ORIGINALS: &CStr = c"SDL_GAMECONTROLLER_IGNORE_DEVICES";
-const STEAM_S_COPIES: &str = "SDL_GAMECONTROLLER_ALLOW_STEAM_VIRTUAL_GAMEPAD";
+/// Steam sets these for what it starts: a list of real pads to hide, and permission to see its
+/// virtual copies of them.
+const STEAM_IGNORE_LIST: &CStr = c"SDL_GAMECONTROLLER_IGNORE_DEVICES";
+const STEAM_ALLOWS_VIRTUAL_PADS: &str = "SDL_GAMECONTROLLER_ALLOW_STEAM_VIRTUAL_GAMEPAD";
 
 /// One interface of a HID device, which need not be a joystick of SDL's.
 #[derive(Clone)]
@@ -84,7 +86,8 @@ impl Sdl {
     /// The next event of those that updates have queued.
     pub(super) fn next_event(&self) -> Option<(SDL_JoystickID, Event)> {
         let mut raw = SDL_Event::default();
-        let (first, last) = (SDL_EVENT_FIRST.0, SDL_EVENT_LAST.0);
+        let first = SDL_EVENT_FIRST.0;
+        let last = SDL_EVENT_LAST.0;
         // SAFETY: SDL is running, and there is room for the one event asked for.
         while unsafe { SDL_PeepEvents(&raw mut raw, 1, SDL_GETEVENT, first, last) } == 1 {
             if let Some(event) = event::translate(&raw) {
@@ -142,9 +145,9 @@ impl Sdl {
     }
 
     /// Whether SDL leaves out the real pads that Steam has made copies of.
-    pub(super) fn hides_steam_s_originals() -> bool {
+    pub(super) fn is_steam_hiding_real_pads() -> bool {
         // SAFETY: the name ends in NUL, and SDL returns a string or null.
-        unsafe { copy_text(SDL_GetHint(STEAM_S_ORIGINALS.as_ptr())) }.is_some()
+        unsafe { copy_text(SDL_GetHint(STEAM_IGNORE_LIST.as_ptr())) }.is_some()
     }
 
     /// What is known of a pad without opening it.
@@ -206,15 +209,15 @@ fn drives_directly(id: SDL_JoystickID) -> bool {
     unsafe { SDL_GetJoystickGUIDForID(id) }.data[DRIVER_BYTE] == b'h'
 }
 
-/// On Linux, the real device can always be had, and has more than any stand-in.
+/// On Linux, the real device can always be had, and has more controls than any virtual copy.
 fn prefer_real_devices() {
     // SDL's driver for GameCube adapters makes a hat of a dance mat's arrows.
     set_hint(c"SDL_JOYSTICK_HIDAPI_GAMECUBE", c"0");
     // Steam's copy of a Deck has no gyro, grips or trackpads.
-    if std::env::var_os(STEAM_S_COPIES).is_some() {
+    if std::env::var_os(STEAM_ALLOWS_VIRTUAL_PADS).is_some() {
         // SAFETY: the strings end in NUL.
         unsafe {
-            SDL_SetHintWithPriority(STEAM_S_ORIGINALS.as_ptr(), c"".as_ptr(), SDL_HINT_OVERRIDE)
+            SDL_SetHintWithPriority(STEAM_IGNORE_LIST.as_ptr(), c"".as_ptr(), SDL_HINT_OVERRIDE)
         };
     }
 }

@@ -3,15 +3,16 @@
 use std::io;
 use std::rc::Rc;
 
-use padlink_link::controller::Gear;
+use padlink_link::controller::ControllerKind;
 use padlink_link::models::Fact;
+use padlink_link::render::ForceFeedback;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 
 use super::Joystick;
 use crate::gamepads::Class;
 use crate::gamepads::deck::SensorWaker;
-use crate::gamepads::output::{ForceFeedback, Rumble};
+use crate::gamepads::output::{ForceOutput, OutputHandles};
 use crate::gamepads::report::{Change, Reports};
 use crate::gamepads::source::{Opened, Source};
 use crate::mapping::Mapping;
@@ -32,7 +33,8 @@ impl Opened {
         (info, class): (&mut DeviceInfo, Class),
         path: &str,
     ) -> Self {
-        let (joystick, is_gamepad) = (Rc::new(joystick), class == Class::Gamepad);
+        let joystick = Rc::new(joystick);
+        let is_gamepad = class == Class::Gamepad;
         let is_mapped = joystick.is_gamepad();
         if is_mapped { Class::Gamepad } else { Class::Controller }.mark(info);
         joystick.describe(info);
@@ -41,7 +43,12 @@ impl Opened {
         joystick.state(info).into_iter().for_each(|change| reports.amend(change));
         let raw_axes = if is_mapped && !info.extra_axes { 0 } else { info.raw_axes };
 
-        let may_push = !is_mapped || Gear::of(info).is_some();
+        // SDL says only that a device has some effects, and many a gamepad's driver lists some.
+        let force_feedback = if !is_mapped || ControllerKind::of(info).is_some() {
+            ForceFeedback::WheelOrJoystick
+        } else {
+            ForceFeedback::Gamepad
+        };
         let mapping = (is_gamepad && !is_mapped).then(|| {
             let mapping = Mapping::by_first_state(info, reports.state());
             Class::Gamepad.mark(info);
@@ -55,17 +62,10 @@ impl Opened {
             raw_axes,
             deck,
         };
-        Self {
-            source: Box::new(source),
-            mapping,
-            rumble: Rumble::of_sdl(joystick.clone()),
-            force_feedback: match info.haptic {
-                true => ForceFeedback::of_sdl(joystick.clone(), may_push),
-                false => ForceFeedback::none(),
-            },
-            left_out: joystick.left_out(info),
-            joystick: Some(joystick),
-        }
+        let left_out = joystick.left_out(info);
+        let forces = info.haptic.then(|| ForceOutput::of_sdl(joystick.clone(), force_feedback));
+        let outputs = OutputHandles { forces, joystick: Some(joystick), motors: None };
+        Self { source: Box::new(source), mapping, outputs, left_out }
     }
 }
 
@@ -90,7 +90,7 @@ impl Source for SdlSource {
         Ok(())
     }
 
-    fn take_change(
+    fn handle_change(
         &mut self,
         timestamp_ns: u64,
         change: Change,

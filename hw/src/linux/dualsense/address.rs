@@ -16,7 +16,7 @@ const PREFIX: [u8; 3] = [0x72, 0x70, 0x6c];
 pub(super) struct Address(pub(super) [u8; 6]);
 
 /// An address that no other padlink will take while this lasts.
-pub(super) struct Claim {
+pub(super) struct AddressLock {
     pub(super) address: Address,
     /// A new device takes a moment to show in sysfs. An abstract socket's name is taken at once,
     /// needs no file that all users can write, and goes with its process.
@@ -24,12 +24,12 @@ pub(super) struct Claim {
 }
 
 /// What sysfs says about a HID device.
-pub(super) struct Listing {
+pub(super) struct SysfsDevice {
     pub(super) directory: PathBuf,
     pub(super) driver: Option<String>,
 }
 
-impl Claim {
+impl AddressLock {
     /// The address ends in the player's number. The byte before is 0, unless another padlink on
     /// this computer has that player too.
     pub(super) fn first_free(player: Player) -> io::Result<Self> {
@@ -39,7 +39,7 @@ impl Claim {
             let name = SocketAddr::from_abstract_name(format!("padlink/{address}"))?;
             match UnixDatagram::bind_addr(&name) {
                 // A padlink in a container has names of its own, but the same devices.
-                Ok(name) if address.listing().is_none() => {
+                Ok(name) if address.sysfs_device().is_none() => {
                     return Ok(Self { address, _name: name });
                 }
                 Err(error) if error.kind() != io::ErrorKind::AddrInUse => return Err(error),
@@ -52,13 +52,14 @@ impl Claim {
 
 impl Address {
     /// The device that has this address, if there is one.
-    pub(super) fn listing(self) -> Option<Listing> {
+    pub(super) fn sysfs_device(self) -> Option<SysfsDevice> {
         let uniq = self.to_string();
         fs::read_dir("/sys/bus/hid/devices").ok()?.flatten().find_map(|entry| {
             let properties = fs::read_to_string(entry.path().join("uevent")).ok()?;
             let property = |key| properties.lines().find_map(|line| line.strip_prefix(key));
             let driver = property("DRIVER=").map(str::to_owned);
-            (property("HID_UNIQ=")? == uniq).then(|| Listing { directory: entry.path(), driver })
+            (property("HID_UNIQ=")? == uniq)
+                .then(|| SysfsDevice { directory: entry.path(), driver })
         })
     }
 }

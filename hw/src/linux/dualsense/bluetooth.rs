@@ -1,6 +1,6 @@
 //! What Bluetooth puts around a DualSense's reports: a header, and a checksum at the end.
 
-use super::report::{INPUT_BYTES, OUTPUT_BODY_BYTES};
+use padlink_link::reports::dualsense::{INPUT_REPORT_BYTES, OUTPUT_BODY_BYTES};
 
 /// The size of an input report, and of an output report.
 pub(super) const REPORT_BYTES: usize = 78;
@@ -19,7 +19,7 @@ const BODY_FOLLOWS: u8 = 0x02;
 const BODY_TAG: u8 = 0x10;
 
 /// The report that says what `wired` does. `sequence` counts reports, and may wrap.
-pub(super) fn input_report(wired: &[u8; INPUT_BYTES], sequence: u8) -> [u8; REPORT_BYTES] {
+pub(super) fn input_report(wired: &[u8; INPUT_REPORT_BYTES], sequence: u8) -> [u8; REPORT_BYTES] {
     let [_id, body @ ..] = wired;
     let mut report = [0; REPORT_BYTES];
     report[0] = REPORT_ID;

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 /// A sensor that has said nothing for this long is at rest, and not just late.
-const PATIENCE: Duration = Duration::from_millis(250);
+const MAX_SENSOR_GAP: Duration = Duration::from_millis(250);
 
 /// Steps as the real pad's clock does, so that the network's jitter does not reach the aim. When
 /// there is none to follow, it keeps this computer's time.
@@ -41,7 +41,7 @@ impl SensorClock {
         let (sampled_us, stamp) = self.sample?;
         let step_us = sensor_us?.checked_sub(sampled_us)?;
         let gap = Duration::from_micros(step_us).max(now.duration_since(stamp.at));
-        (gap <= PATIENCE).then(|| stamp.us.saturating_add(step_us))
+        (gap <= MAX_SENSOR_GAP).then(|| stamp.us.saturating_add(step_us))
     }
 }
 

@@ -54,7 +54,8 @@ fn usb_reports(model: Model) -> Vec<u8> {
     ].concat()
 }
 
-/// We never send report 1. Wine cuts report 0x31 down to it, for a game that has not asked for more.
+/// We never send report 1. Wine cuts report 0x31 down to it, for a game that has not asked for
+/// more.
 #[rustfmt::skip]
 fn bluetooth_reports() -> Vec<u8> {
     [
@@ -87,7 +88,10 @@ mod tests {
     /// Walks the descriptor's items, and adds up the bits of each kind and id of report.
     fn declared_bits(descriptor: &[u8]) -> BTreeMap<(u8, u8), usize> {
         let mut bits = BTreeMap::new();
-        let (mut rest, mut id, mut size, mut count) = (descriptor, 0, 0, 0);
+        let mut rest = descriptor;
+        let mut id = 0;
+        let mut size = 0;
+        let mut count = 0;
         while let [item, data @ ..] = rest {
             match item {
                 0x85 => id = data[0],

@@ -1,7 +1,8 @@
 //! A DualSense's feature reports: its address, its calibration and its versions.
 
+use padlink_link::reports::dualsense::{COUNTS_PER_DEGREE_PER_S, COUNTS_PER_G};
+
 use super::address::Address;
-use super::report::{COUNTS_PER_DEGREE_PER_S, COUNTS_PER_G};
 use super::{Bus, bluetooth};
 
 const CALIBRATION: u8 = 0x05;
@@ -41,7 +42,8 @@ pub(super) fn report(id: u8, address: Address, bus: Bus) -> Option<Vec<u8>> {
             put(1, &lowest_first);
         }
         FIRMWARE => {
-            let (hardware, firmware) = (0x0000_0414_u32, 0x0110_002a_u32);
+            let hardware = 0x0000_0414_u32;
+            let firmware = 0x0110_002a_u32;
             put(1, b"Jan  1 202400:00:00");
             put(24, [hardware, firmware].map(u32::to_le_bytes).as_flattened());
             put(44, &UPDATE_VERSION.to_le_bytes());
@@ -58,7 +60,8 @@ pub(super) fn report(id: u8, address: Address, bus: Bus) -> Option<Vec<u8>> {
 #[rustfmt::skip]
 fn calibration() -> [i16; 17] {
     let degrees_per_s = 540;
-    let (turn, gravity) = (degrees_per_s * COUNTS_PER_DEGREE_PER_S, COUNTS_PER_G);
+    let turn = degrees_per_s * COUNTS_PER_DEGREE_PER_S;
+    let gravity = COUNTS_PER_G;
     [
         0, 0, 0,                                                 // Each gyro axis at rest,
         turn, -turn, turn, -turn, turn, -turn,                   // and turned each way
@@ -80,7 +83,8 @@ mod tests {
             [0x09, 16, 1, 0, 0x6c, 0x70, 0x72, 0]
         );
         assert_eq!(report(0x20, ADDRESS, Bus::Usb).unwrap()[44..46], [0x58, 0x04]);
-        let (gyro, accel) = ("c02140de".repeat(3), "002000e0".repeat(3));
+        let gyro = "c02140de".repeat(3);
+        let accel = "002000e0".repeat(3);
         let expected = format!("05000000000000{gyro}1c021c02{accel}000000000000");
         assert_eq!(hex::encode(report(0x05, ADDRESS, Bus::Usb).unwrap()), expected);
         assert_eq!(report(0x03, ADDRESS, Bus::Usb), None);

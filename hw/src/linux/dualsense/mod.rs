@@ -6,7 +6,7 @@ mod clock;
 mod descriptor;
 mod features;
 mod model;
-mod report;
+mod output;
 mod touchpad;
 mod uhid;
 
@@ -15,21 +15,21 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::time::{Duration, Instant};
 
 use padlink_link::ports::{PadFeedback, Player};
+use padlink_link::reports::dualsense::InputEncoder;
 use padlink_link::wire::device_list::DeviceInfo;
-use padlink_link::wire::input::{InputState, button};
+use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 use parking_lot::Mutex;
 
 pub(super) use model::Bus;
 pub(super) use uhid::open as open_uhid;
 
-use super::slot::Device;
+use super::device_thread::Device;
 use crate::Error;
-use address::Claim;
+use address::AddressLock;
 use clock::SensorClock;
 use model::Model;
-use report::Report;
-use touchpad::Guard;
+use touchpad::TouchpadGrab;
 use uhid::{Request, Uhid};
 
 /// A real pad never stops reporting. A reader learns the state no other way, and SDL takes a pad
@@ -42,25 +42,24 @@ pub(super) struct DualSense {
     uhid: Uhid,
     /// Shared with the input path, so never held over anything slow.
     stream: Mutex<Stream>,
-    guard: Mutex<Guard>,
-    claim: Claim,
+    touchpad_grab: Mutex<TouchpadGrab>,
+    address_lock: AddressLock,
     bus: Bus,
 }
 
 struct Stream {
-    report: Report,
+    encoder: InputEncoder,
     sensor_us: Option<u64>,
     clock: SensorClock,
     sent_at: Instant,
     pointer_allowed: bool,
     /// Touches cannot reach the desktop.
-    touchpad_guarded: bool,
+    is_touchpad_grabbed: bool,
 }
 
 /// Whether the virtual DualSense for `source` has room for this wire button.
 pub(super) fn shows_button(source: &DeviceInfo, button: usize) -> bool {
-    let mut buttons = Model::for_source(source).button_bits();
-    button == button::TOUCHPAD || buttons.any(|(shown, _)| shown == button)
+    Model::for_source(source).encoder(Bus::Usb).has_button(button)
 }
 
 impl DualSense {
@@ -71,83 +70,89 @@ impl DualSense {
         bus: Bus,
     ) -> Result<Self, Error> {
         let model = Model::for_source(source);
-        let claim = Claim::first_free(player).map_err(Error::Uhid)?;
+        let address_lock = AddressLock::first_free(player).map_err(Error::Uhid)?;
         let uhid = Uhid::create(&uhid::Description {
             name: &model.name(bus),
             phys,
-            uniq: &claim.address.to_string(),
+            uniq: &address_lock.address.to_string(),
             bus,
-            vendor_id: model::SONY,
-            product_id: model.product_id(),
+            vendor_id: model.usb_id().vendor,
+            product_id: model.usb_id().product,
             descriptor: &descriptor::of(model, bus),
         })?;
         let now = Instant::now();
         let stream = Stream {
-            report: Report::new(model, bus),
+            encoder: model.encoder(bus),
             sensor_us: None,
             clock: SensorClock::new(now),
             sent_at: now,
             pointer_allowed: false,
-            touchpad_guarded: false,
+            is_touchpad_grabbed: false,
         };
-        let guard = Guard::new(player, claim.address, now);
-        Ok(Self { uhid, stream: stream.into(), guard: guard.into(), claim, bus })
+        let touchpad_grab = TouchpadGrab::new(player, address_lock.address, now);
+        Ok(Self {
+            uhid,
+            stream: stream.into(),
+            touchpad_grab: touchpad_grab.into(),
+            address_lock,
+            bus,
+        })
     }
 
     fn send(&self, stream: &mut Stream) {
         stream.sent_at = Instant::now();
         let time_us = stream.clock.stamp_us(stream.sensor_us, stream.sent_at);
-        let with_touch = stream.pointer_allowed || stream.touchpad_guarded;
-        let wired = stream.report.next(time_us, with_touch);
+        let with_touch = stream.pointer_allowed || stream.is_touchpad_grabbed;
+        let wired = stream.encoder.next_report(time_us, with_touch);
         // After a failure the same state goes out with the next repeat.
         let _ = match self.bus {
             Bus::Usb => self.uhid.input(&wired),
             Bus::Bluetooth => {
-                self.uhid.input(&bluetooth::input_report(&wired, wired[report::COUNTER]))
+                self.uhid.input(&bluetooth::input_report(&wired, stream.encoder.counter()))
             }
         };
     }
 
     fn answer(&self, request: Request, feedback: &dyn PadFeedback) -> io::Result<()> {
         let pass_on = |report: &[u8]| {
-            if let Some(body) = report::effect_body(self.bus, report) {
+            if let Some(body) = output::effect_body(self.bus, report) {
                 feedback.effect(&Effect::SonyEffect(body));
             }
         };
         match request {
             // A driver makes its touchpad only after we have answered it, so this is in time.
-            Request::DriverChanged => self.drop_guard(|_| true),
+            Request::DriverChanged => self.release_touchpad_if(|_| true),
             Request::Output(report) => pass_on(&report),
-            Request::Get { ticket, feature } => {
-                let report =
-                    feature.and_then(|id| features::report(id, self.claim.address, self.bus));
-                self.uhid.answer_get(ticket, report.as_deref())?;
+            Request::Get { request_id, feature } => {
+                let report = feature
+                    .and_then(|id| features::report(id, self.address_lock.address, self.bus));
+                self.uhid.answer_get(request_id, report.as_deref())?;
             }
-            Request::Set { ticket, output } => {
+            Request::Set { request_id, output } => {
                 // Feature reports pair a pad and flash its firmware, so they go no further.
-                self.uhid.answer_set(ticket)?;
+                self.uhid.answer_set(request_id)?;
                 output.as_deref().into_iter().for_each(pass_on);
             }
         }
         Ok(())
     }
 
-    fn drop_guard(&self, is_due: impl FnOnce(&Stream) -> bool) {
+    fn release_touchpad_if(&self, is_due: impl FnOnce(&Stream) -> bool) {
         let mut stream = self.stream.lock();
         if is_due(&stream) {
-            stream.touchpad_guarded = false;
+            stream.is_touchpad_grabbed = false;
             drop(stream);
-            self.guard.lock().release(Instant::now());
+            self.touchpad_grab.lock().release(Instant::now());
         }
     }
 
-    fn mind_touchpad(&self) {
-        self.drop_guard(|stream| stream.pointer_allowed);
+    fn update_touchpad_grab(&self) {
+        self.release_touchpad_if(|stream| stream.pointer_allowed);
         let stream = self.stream.lock();
-        if !stream.pointer_allowed && !stream.touchpad_guarded {
+        if !stream.pointer_allowed && !stream.is_touchpad_grabbed {
             drop(stream);
-            let guarded = self.guard.lock().secure(Instant::now());
-            self.stream.lock().touchpad_guarded = guarded;
+            let is_grabbed = self.touchpad_grab.lock().try_grab(Instant::now());
+            self.stream.lock().is_touchpad_grabbed = is_grabbed;
         }
     }
 }
@@ -155,7 +160,7 @@ impl DualSense {
 impl Device for DualSense {
     fn show(&self, state: &InputState) {
         let mut stream = self.stream.lock();
-        stream.report.set(state);
+        stream.encoder.set_state(state);
         stream.sensor_us = state.sensor_us;
         self.send(&mut stream);
     }
@@ -168,7 +173,7 @@ impl Device for DualSense {
         if let Some(request) = self.uhid.read().map_err(Error::Uhid)? {
             self.answer(request, feedback).map_err(Error::Uhid)?;
         }
-        self.mind_touchpad();
+        self.update_touchpad_grab();
         let mut stream = self.stream.lock();
         if stream.sent_at.elapsed() >= REPEAT_AFTER {
             self.send(&mut stream);
@@ -185,11 +190,15 @@ impl AsFd for DualSense {
 
 #[cfg(test)]
 mod tests {
+    use padlink_link::models::UsbId;
+    use padlink_link::wire::input::button;
+
     use super::*;
 
     fn shown(product_id: u16, supported_buttons: Option<&[u16]>) -> Vec<usize> {
         let mut source = DeviceInfo::default();
-        (source.vendor_id, source.product_id) = (model::SONY, product_id);
+        source.vendor_id = UsbId::DUALSENSE.vendor;
+        source.product_id = product_id;
         source.supported_buttons = supported_buttons.map(|it| it.iter().copied().collect());
         (0..256).filter(|&button| shows_button(&source, button)).collect()
     }

@@ -1,36 +1,10 @@
 //! Which DualSense a virtual pad is, and how it seems to be connected.
 
-use padlink_link::models::Fact;
+use padlink_link::models::{Fact, UsbId};
+use padlink_link::reports::dualsense::InputEncoder;
 use padlink_link::wire::device_list::DeviceInfo;
-use padlink_link::wire::input::button;
 
 use crate::spares::PADDLES;
-
-pub(super) const SONY: u16 = 0x054c;
-
-/// Each wire button, and its bit in the input report's button word. Bits 0 to 3 are the D-pad.
-const BUTTON_BITS: [(usize, u32); 12] = [
-    (button::WEST, 4),
-    (button::SOUTH, 5),
-    (button::EAST, 6),
-    (button::NORTH, 7),
-    (button::LEFT_SHOULDER, 8),
-    (button::RIGHT_SHOULDER, 9),
-    (button::BACK, 12),
-    (button::START, 13),
-    (button::LEFT_STICK, 14),
-    (button::RIGHT_STICK, 15),
-    (button::GUIDE, 16),
-    (button::MISC1, 18),
-];
-
-/// An Edge has two paddles. SDL takes its two function buttons for a second pair.
-const PADDLE_BITS: [(usize, u32); 4] = [
-    (button::LEFT_PADDLE2, 20),
-    (button::RIGHT_PADDLE2, 21),
-    (button::LEFT_PADDLE1, 22),
-    (button::RIGHT_PADDLE1, 23),
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Model {
@@ -54,10 +28,10 @@ impl Model {
         if has_paddles || source.is(Fact::DualSenseEdge) { Self::Edge } else { Self::Standard }
     }
 
-    pub(super) fn product_id(self) -> u16 {
+    pub(super) fn usb_id(self) -> UsbId {
         match self {
-            Self::Standard => 0x0ce6,
-            Self::Edge => 0x0df2,
+            Self::Standard => UsbId::DUALSENSE,
+            Self::Edge => UsbId::DUALSENSE_EDGE,
         }
     }
 
@@ -73,12 +47,14 @@ impl Model {
         }
     }
 
-    /// The wire buttons that it has, less the touchpad's click, and the bit of each.
-    pub(super) fn button_bits(self) -> impl Iterator<Item = (usize, u32)> {
-        let paddles = match self {
-            Self::Standard => &[][..],
-            Self::Edge => &PADDLE_BITS,
+    pub(super) fn encoder(self, bus: Bus) -> InputEncoder {
+        let wired = match self {
+            Self::Standard => InputEncoder::standard(),
+            Self::Edge => InputEncoder::edge(),
         };
-        BUTTON_BITS.iter().chain(paddles).copied()
+        match bus {
+            Bus::Usb => wired,
+            Bus::Bluetooth => wired.over_bluetooth(),
+        }
     }
 }

@@ -18,7 +18,7 @@ const GRACE: Duration = Duration::from_secs(5);
 const RETRY_IN_GRACE: Duration = Duration::from_millis(20);
 const RETRY_LATER: Duration = Duration::from_secs(1);
 
-pub(super) struct Guard {
+pub(super) struct TouchpadGrab {
     player: Player,
     address: Address,
     grabbed: Option<RawDevice>,
@@ -27,7 +27,7 @@ pub(super) struct Guard {
     has_warned: bool,
 }
 
-impl Guard {
+impl TouchpadGrab {
     pub(super) fn new(player: Player, address: Address, now: Instant) -> Self {
         let grace_ends = now + GRACE;
         Self { player, address, grabbed: None, grace_ends, retry_at: now, has_warned: false }
@@ -38,7 +38,7 @@ impl Guard {
     }
 
     /// Tries again if that is due, and says whether touches are now kept from the desktop.
-    pub(super) fn secure(&mut self, now: Instant) -> bool {
+    pub(super) fn try_grab(&mut self, now: Instant) -> bool {
         if now < self.retry_at {
             return false;
         }
@@ -57,12 +57,12 @@ impl Guard {
 
     fn grab(&mut self) -> io::Result<()> {
         let absent = || io::Error::other("the kernel has made no device for it");
-        let listing = self.address.listing().ok_or_else(absent)?;
+        let sysfs_device = self.address.sysfs_device().ok_or_else(absent)?;
         // In a kernel without hid-playstation, touches are only bytes in a report.
-        if listing.driver.as_deref() == Some("hid-generic") {
+        if sysfs_device.driver.as_deref() == Some("hid-generic") {
             return Ok(());
         }
-        let path = touchpad_node(&listing.directory).ok_or_else(absent)?;
+        let path = touchpad_node(&sysfs_device.directory).ok_or_else(absent)?;
         let named = |error| io::Error::other(format!("{}: {error}", path.display()));
         let mut device = RawDevice::open(&path).map_err(named)?;
         // A container's /dev can be out of step with sysfs.

@@ -8,7 +8,7 @@ use evdev::BusType;
 
 use super::{Bus, bluetooth};
 use crate::Error;
-use crate::linux::{Refusal, open_driver};
+use crate::linux::{OpenError, open_driver};
 
 const START: u32 = 2;
 const STOP: u32 = 3;
@@ -41,7 +41,7 @@ pub(super) struct Description<'a> {
     pub(super) descriptor: &'a [u8],
 }
 
-/// What a driver or a game did. One with a ticket waits for its answer.
+/// What a driver or a game did. One with a `request_id` waits for its answer.
 #[derive(Debug, PartialEq)]
 pub(super) enum Request {
     /// A driver took the device or let it go.
@@ -49,21 +49,21 @@ pub(super) enum Request {
     Output(Vec<u8>),
     /// `feature` is the report's id, if it is a feature report.
     Get {
-        ticket: [u8; 4],
+        request_id: [u8; 4],
         feature: Option<u8>,
     },
     /// `output` is the report, if it is an output report.
     Set {
-        ticket: [u8; 4],
+        request_id: [u8; 4],
         output: Option<Vec<u8>>,
     },
 }
 
 pub(in crate::linux) fn open() -> Result<File, Error> {
     open_driver("/dev/uhid").map_err(|refusal| match refusal {
-        Refusal::Missing => Error::UhidMissing,
-        Refusal::Denied => Error::UhidDenied,
-        Refusal::Other(error) => Error::Uhid(error),
+        OpenError::Missing => Error::UhidMissing,
+        OpenError::Denied => Error::UhidDenied,
+        OpenError::Other(error) => Error::Uhid(error),
     })
 }
 
@@ -80,7 +80,8 @@ impl Uhid {
         };
         let country = 0;
         let ids = [device.vendor_id.into(), device.product_id.into(), version, country];
-        let (ids, bus) = (ids.map(u32::to_ne_bytes), bus.0.to_ne_bytes());
+        let ids = ids.map(u32::to_ne_bytes);
+        let bus = bus.0.to_ne_bytes();
         let size = size_field(device.descriptor);
 
         let uhid = Self(open()?);
@@ -109,13 +110,17 @@ impl Uhid {
     }
 
     /// With no `report`, the request fails.
-    pub(super) fn answer_get(&self, ticket: [u8; 4], report: Option<&[u8]>) -> io::Result<()> {
-        let (failed, report) = (u16::from(report.is_none()), report.unwrap_or_default());
-        self.send(GET_REPORT_REPLY, &[&ticket, &failed.to_ne_bytes(), &size_field(report), report])
+    pub(super) fn answer_get(&self, request_id: [u8; 4], report: Option<&[u8]>) -> io::Result<()> {
+        let failed = u16::from(report.is_none());
+        let report = report.unwrap_or_default();
+        self.send(
+            GET_REPORT_REPLY,
+            &[&request_id, &failed.to_ne_bytes(), &size_field(report), report],
+        )
     }
 
-    pub(super) fn answer_set(&self, ticket: [u8; 4]) -> io::Result<()> {
-        self.send(SET_REPORT_REPLY, &[&ticket, &0_u16.to_ne_bytes()])
+    pub(super) fn answer_set(&self, request_id: [u8; 4]) -> io::Result<()> {
+        self.send(SET_REPORT_REPLY, &[&request_id, &0_u16.to_ne_bytes()])
     }
 
     fn send(&self, kind: u32, fields: &[&[u8]]) -> io::Result<()> {
@@ -139,15 +144,18 @@ fn parse(event: &[u8; EVENT_BYTES]) -> Option<Request> {
         let size = u16::from_ne_bytes([body[size_at], body[size_at + 1]]);
         body[at..][..DATA_BYTES.min(size.into())].to_vec()
     };
-    let (ticket, id, report_kind) = (*body.first_chunk()?, body[4], body[5]);
+    let request_id = *body.first_chunk()?;
+    let id = body[4];
+    let report_kind = body[5];
     match u32::from_ne_bytes(*kind) {
         START | STOP => Some(Request::DriverChanged),
         OUTPUT => Some(Request::Output(data(0, DATA_BYTES))),
-        GET_REPORT => {
-            Some(Request::Get { ticket, feature: (report_kind == FEATURE_REPORT).then_some(id) })
-        }
+        GET_REPORT => Some(Request::Get {
+            request_id,
+            feature: (report_kind == FEATURE_REPORT).then_some(id),
+        }),
         SET_REPORT => Some(Request::Set {
-            ticket,
+            request_id,
             output: (report_kind == OUTPUT_REPORT).then(|| data(8, 6)),
         }),
         _ => None,
@@ -166,10 +174,14 @@ mod tests {
 
     #[test]
     fn only_an_output_report_that_is_set_is_kept() {
-        let ticket = [9, 0, 0, 1];
-        let set =
-            |kind| parsed(SET_REPORT, &[&ticket, &[2, kind], &3_u16.to_ne_bytes(), &[2, 7, 8, 9]]);
-        assert_eq!(set(OUTPUT_REPORT), Some(Request::Set { ticket, output: Some(vec![2, 7, 8]) }));
-        assert_eq!(set(FEATURE_REPORT), Some(Request::Set { ticket, output: None }));
+        let request_id = [9, 0, 0, 1];
+        let set = |kind| {
+            parsed(SET_REPORT, &[&request_id, &[2, kind], &3_u16.to_ne_bytes(), &[2, 7, 8, 9]])
+        };
+        assert_eq!(
+            set(OUTPUT_REPORT),
+            Some(Request::Set { request_id, output: Some(vec![2, 7, 8]) })
+        );
+        assert_eq!(set(FEATURE_REPORT), Some(Request::Set { request_id, output: None }));
     }
 }

@@ -57,7 +57,8 @@ pub(super) fn upload(effect: &libc::ff_effect, motors: Motors) -> Option<RumbleC
     let mut byte = || bytes.next().unwrap_or(0);
     let fields: Fields = std::array::from_fn(|_| u16::from_ne_bytes([byte(), byte()]));
 
-    let (id, delay) = (effect_id(effect.id)?, millis(effect.replay.delay));
+    let id = effect_id(effect.id)?;
+    let delay = millis(effect.replay.delay);
     let length = (effect.replay.length > 0).then(|| millis(effect.replay.length));
     let rumble = |strong, weak| RumbleCommand::Upload { id, strong, weak, delay, length };
     match (Code(effect.type_), motors) {
@@ -92,8 +93,11 @@ fn force(kind: Code, direction: u16, fields: &Fields) -> Option<Force> {
         Code::FF_CONSTANT => directional(Shape::Constant { level: signed[0] }, 1),
         Code::FF_RAMP => directional(Shape::Ramp { start: signed[0], end: signed[1] }, 2),
         Code::FF_PERIODIC => {
-            let (waveform, period) = (waveform(Code(fields[0]))?, millis(fields[1]));
-            let (magnitude, offset, phase) = (signed[2], signed[3], fields[4]);
+            let waveform = waveform(Code(fields[0]))?;
+            let period = millis(fields[1]);
+            let magnitude = signed[2];
+            let offset = signed[3];
+            let phase = fields[4];
             directional(Shape::Periodic { waveform, magnitude, offset, period, phase }, 5)
         }
         Code::FF_SPRING => condition(Condition::Spring),
@@ -123,9 +127,12 @@ fn condition_axis(fields: &[u16]) -> ConditionAxis {
         i16::try_from((scaled + scaled.signum() * 0x3fff) / 0x7fff).expect("it is within ±10000")
     };
     let mut axis = ConditionAxis::default();
-    (axis.positive_saturation, axis.negative_saturation) = (unsigned(0), unsigned(1));
-    (axis.positive_coefficient, axis.negative_coefficient) = (signed(2), signed(3));
-    (axis.dead_band, axis.offset) = (unsigned(4), signed(5));
+    axis.positive_saturation = unsigned(0);
+    axis.negative_saturation = unsigned(1);
+    axis.positive_coefficient = signed(2);
+    axis.negative_coefficient = signed(3);
+    axis.dead_band = unsigned(4);
+    axis.offset = signed(5);
     axis
 }
 
@@ -165,7 +172,8 @@ mod tests {
             replay: libc::ff_replay { length, delay: 20 },
             u: Default::default(),
         };
-        // SAFETY: the union holds the twelve fields of the longest effect, and aligned for wider ones.
+        // SAFETY: the union holds the twelve fields of the longest effect, and aligned for wider
+        // ones.
         unsafe { effect.u.as_mut_ptr().cast::<[u16; N]>().write(fields) };
         effect
     }
@@ -221,7 +229,8 @@ mod tests {
         let ramp = on_a_wheel(Code::FF_RAMP, [0xffff, 9, 1, 2, 3, 0x7fff]);
         assert_eq!(ramp, force(Shape::Ramp { start: -1, end: 9 }));
         let wave = on_a_wheel(Code::FF_PERIODIC, [Code::FF_SAW_UP.0, 50, 6, 7, 8, 1, 2, 3, 0x7fff]);
-        let (waveform, period) = (Waveform::SawUp, millis(50));
+        let waveform = Waveform::SawUp;
+        let period = millis(50);
         assert_eq!(
             wave,
             force(Shape::Periodic { waveform, magnitude: 6, offset: 7, period, phase: 8 })
@@ -233,9 +242,13 @@ mod tests {
     fn conditions_are_scaled_to_ten_thousand() {
         let fields = [0xffff, 0x8000, 0x7fff, 0x8000, 0x1000, 0xc000, 0, 0, 0, 0, 0, 0x2000];
         let [mut x, mut y] = [ConditionAxis::default(); 2];
-        (x.positive_saturation, x.negative_saturation) = (10000, 5000);
-        (x.positive_coefficient, x.negative_coefficient) = (10000, -10000);
-        (x.dead_band, x.offset, y.offset) = (625, -5000, 2500);
+        x.positive_saturation = 10000;
+        x.negative_saturation = 5000;
+        x.positive_coefficient = 10000;
+        x.negative_coefficient = -10000;
+        x.dead_band = 625;
+        x.offset = -5000;
+        y.offset = 2500;
         let damper = Force::Condition { kind: Condition::Damper, axes: [x, y] };
         assert_eq!(on_a_wheel(Code::FF_DAMPER, fields), Some(damper));
     }

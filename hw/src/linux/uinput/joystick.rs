@@ -18,7 +18,8 @@ use super::layout::{Layout, Source};
 /// The 32 axes that a frame can hold, on either side of the hats and below multi-touch.
 const AXES: [Range<u16>; 2] = [0..Abs::ABS_HAT0X.0, Abs::ABS_HAT3Y.0 + 1..Abs::ABS_MISC.0];
 
-/// The kernel gives a joystick's buttons the first of these codes, and then counts on from the second.
+/// The kernel gives a joystick's buttons the first of these codes, and then counts on from the
+/// second.
 const BUTTONS: [Range<u16>; 2] =
     [KeyCode::BTN_TRIGGER.0..KeyCode::BTN_SOUTH.0, KeyCode::BTN_TRIGGER_HAPPY1.0..u16::MAX];
 
@@ -82,7 +83,8 @@ impl Layout {
     /// Gives pedals and handbrakes buttons that are never pressed, numbered after any of their own.
     fn add_filler_buttons(&mut self) {
         let udev_counts = |key: &u16| UDEV_JOYSTICK_BUTTONS.iter().any(|range| range.contains(key));
-        let (keys, axes) = (self.codes(EventType::KEY), self.codes(EventType::ABSOLUTE));
+        let keys = self.codes(EventType::KEY);
+        let axes = self.codes(EventType::ABSOLUTE);
         let counted_keys: Vec<_> = keys.into_iter().filter(udev_counts).collect();
         let counted_axes = axes.iter().filter(|axis| UDEV_JOYSTICK_AXES.contains(axis)).count();
         let lacking = 2_usize.saturating_sub(counted_keys.len() + counted_axes);
@@ -125,12 +127,15 @@ mod tests {
 
     fn counted(axes: u8, buttons: u8, hats: u8) -> Layout {
         let mut source = DeviceInfo::default();
-        (source.axes, source.buttons, source.hats) = (axes, buttons, hats);
+        source.axes = axes;
+        source.buttons = buttons;
+        source.hats = hats;
         Layout::joystick(&source)
     }
 
     fn described(buttons: &[u16], axes: &[Axis], hats: &[u16]) -> DeviceInfo {
-        let (name, mut source) = (b"Maker  Pedals\xae".into(), DeviceInfo::default());
+        let name = b"Maker  Pedals\xae".into();
+        let mut source = DeviceInfo::default();
         let description =
             Description::new((5, 0x8111), name, buttons.into(), axes.into(), hats.into());
         source.description = Some(description.unwrap());
@@ -168,7 +173,9 @@ mod tests {
     #[test]
     fn axes_sliders_hats_and_buttons_keep_their_values() {
         let events = Reporter::new(counted(32, 79, 2)).written(|state| {
-            (state.axes[0], state.axes[16], state.sliders[7]) = (32769, 65535, 1);
+            state.axes[0] = 32769;
+            state.axes[16] = 65535;
+            state.sliders[7] = 1;
             state.povs[1] = Some(hat::UP_RIGHT);
             state.buttons = [0, 16, 78, 79].into_iter().collect();
         });
@@ -187,7 +194,8 @@ mod tests {
         assert_eq!((pedal.minimum, pedal.maximum, pedal.value), (-500, 500, 500));
 
         let events = Reporter::new(layout).written(|state| {
-            (state.axes[0], state.povs[0]) = (0, Some(hat::DOWN));
+            state.axes[0] = 0;
+            state.povs[0] = Some(hat::DOWN);
             state.buttons.set(1, true);
         });
         assert_eq!(events, [(3, 5, -500), (3, 0x13, 1), (1, 0x2c5, 1)]);

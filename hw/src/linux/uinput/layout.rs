@@ -6,7 +6,7 @@ use padlink_link::wire::input::{Finger, InputState, axis, hat};
 
 use super::force_feedback::Motors;
 use crate::linux::keys::WHEEL_NOTCH;
-use crate::scale::to_8_bits;
+use padlink_link::reports::to_8_bits;
 
 /// Everything that the kernel is told about a device.
 pub(in crate::linux) struct Layout {
@@ -120,8 +120,8 @@ impl Source {
                 let [up, _, down, _] = dpad(index);
                 down - up
             }
-            Self::Move(way) => state.mouse_raw[way],
-            Self::Scroll(way) | Self::Notches(way) => state.mouse_wheel[way],
+            Self::Move(dimension) => state.mouse_raw[dimension],
+            Self::Scroll(dimension) | Self::Notches(dimension) => state.mouse_wheel[dimension],
         }
     }
 
@@ -164,7 +164,8 @@ impl Reporter {
             }
         }
         if !self.events.is_empty() {
-            let (kind, code) = (EventType::SYNCHRONIZATION, SynchronizationCode::SYN_REPORT);
+            let kind = EventType::SYNCHRONIZATION;
+            let code = SynchronizationCode::SYN_REPORT;
             self.events.push(InputEvent::new(kind.0, code.0, 0));
         }
         &self.events

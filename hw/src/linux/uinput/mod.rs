@@ -17,7 +17,7 @@ use parking_lot::Mutex;
 pub(super) use layout::Layout;
 pub(super) use node::open;
 
-use super::slot::Device;
+use super::device_thread::Device;
 use crate::Error;
 use force_feedback::Motors;
 use layout::Reporter;

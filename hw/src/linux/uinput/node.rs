@@ -16,7 +16,7 @@ use padlink_link::ports::RumbleCommand;
 use super::force_feedback::{self, Motors};
 use super::layout::Layout;
 use crate::Error;
-use crate::linux::{Refusal, open_driver};
+use crate::linux::{OpenError, open_driver};
 
 const UINPUT: u32 = b'U' as u32;
 const UI_DEV_CREATE: Ioctl = _IO(UINPUT, 1);
@@ -38,9 +38,9 @@ pub(super) struct Node(File);
 
 pub(in crate::linux) fn open() -> Result<File, Error> {
     open_driver("/dev/uinput").map_err(|refusal| match refusal {
-        Refusal::Missing => Error::UinputMissing,
-        Refusal::Denied => Error::UinputDenied,
-        Refusal::Other(error) => Error::Uinput(error),
+        OpenError::Missing => Error::UinputMissing,
+        OpenError::Denied => Error::UinputDenied,
+        OpenError::Other(error) => Error::Uinput(error),
     })
 }
 

@@ -5,6 +5,7 @@
 use std::ops::RangeInclusive;
 
 use evdev::{AbsoluteAxisCode as Abs, KeyCode};
+use padlink_link::models::UsbId;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::{InputState, axis, button};
 
@@ -17,14 +18,15 @@ const NAME: &str = "Microsoft X-Box 360 pad";
 
 const ID: libc::input_id = libc::input_id {
     bustype: evdev::BusType::BUS_USB.0,
-    vendor: 0x045e,
-    product: 0x028e,
+    vendor: UsbId::XBOX_360.vendor,
+    product: UsbId::XBOX_360.product,
     version: 0x0114,
 };
 
 /// A program that goes by USB ids expects paddles only on a model that has them.
 const ELITE_NAME: &str = "Microsoft X-Box One Elite 2 pad";
-const ELITE_ID: libc::input_id = libc::input_id { product: 0x0b00, version: 0x0511, ..ID };
+const ELITE_ID: libc::input_id =
+    libc::input_id { product: UsbId::XBOX_ELITE_2.product, version: 0x0511, ..ID };
 
 const BUTTONS: [(KeyCode, usize); 11] = [
     (KeyCode::BTN_SOUTH, button::SOUTH),
@@ -80,10 +82,12 @@ impl Layout {
 
     /// It is the plain pad, if `source` has no spare controls.
     pub(in crate::linux) fn xpad_with_spares(source: &DeviceInfo) -> Self {
-        let (mut layout, spares) = (Self::xpad(), Spares::of(source));
+        let mut layout = Self::xpad();
+        let spares = Spares::of(source);
         layout.untouched = untouched(source);
         if spares.buttons.iter().any(|index| PADDLES.contains(index)) {
-            (layout.name, layout.id) = (ELITE_NAME.into(), ELITE_ID);
+            layout.name = ELITE_NAME.into();
+            layout.id = ELITE_ID;
             layout
                 .controls
                 .extend(PADDLE_CODES.map(|(code, index)| (code.0, Source::Button(index))));
@@ -181,8 +185,10 @@ mod tests {
         let events = Reporter::new(layout).written(|state| {
             state.buttons =
                 [button::MISC1, button::LEFT_PADDLE1, button::MISC2].into_iter().collect();
-            let (mut touchpad, mut finger) = (Touchpad::default(), Finger::default());
-            (finger.x, finger.y) = (7, 9);
+            let mut touchpad = Touchpad::default();
+            let mut finger = Finger::default();
+            finger.x = 7;
+            finger.y = 9;
             touchpad.fingers.push(finger);
             state.touchpads.extend([touchpad.clone(), touchpad]);
             state.touchpads[1].fingers[0].down = true;
@@ -193,7 +199,8 @@ mod tests {
     #[test]
     fn the_largest_claim_stays_clear_of_keys_and_multi_touch() {
         let (layout, missing) = with_spares(2000, 2000, 200);
-        let (keys, axes) = (layout.codes(EventType::KEY), layout.codes(EventType::ABSOLUTE));
+        let keys = layout.codes(EventType::KEY);
+        let axes = layout.codes(EventType::ABSOLUTE);
         assert_eq!(keys[16..], Vec::from_iter(0x2c8..0x2ff));
         assert_eq!(axes[8..], Vec::from_iter(0x18..0x2e));
         assert_eq!(missing.words(), ["185 spare buttons", "198 touchpads"]);

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use padlink_link::internet::{Nat, RelayConnection, Relays};
-use padlink_link::testing::{Frame, Listener, Nonce, Offer, Probe, Role, predicted_ports};
+use padlink_link::testing::{
+    CandidateOffer, Frame, Nonce, Probe, RelayListener, Side, predicted_ports,
+};
 use padlink_link::{Identity, PublicKey};
 
 use super::Task;
@@ -31,7 +33,9 @@ impl Drop for PunchGuard<'_> {
 }
 
 /// The addresses that PadForge pings for a code or a presence record.
-pub(super) fn punch_targets(Offer { mut endpoints, nat, latest }: Offer) -> Vec<SocketAddr> {
+pub(super) fn punch_targets(
+    CandidateOffer { mut endpoints, nat, latest }: CandidateOffer,
+) -> Vec<SocketAddr> {
     if let (Nat::Sequential { step }, Some(latest)) = (nat, latest) {
         let ports = predicted_ports(latest.port(), step, 512, 2);
         endpoints.extend(ports.into_iter().map(|port| SocketAddr::new(latest.ip(), port)));
@@ -74,7 +78,7 @@ impl Driver {
     pub(super) async fn punch_and_link(
         &self,
         nonce: Nonce,
-        role: Role,
+        role: Side,
         targets: &[SocketAddr],
         limit: Duration,
     ) -> Result<(), ConnectError> {
@@ -86,7 +90,7 @@ impl Driver {
     pub(super) async fn link_over(
         &self,
         mut channel: Channel,
-        role: Role,
+        role: Side,
     ) -> Result<(), ConnectError> {
         let proof = self.handshake(&mut channel, role).await?;
         let route = channel.route.clone();
@@ -107,7 +111,7 @@ impl Driver {
     /// Sends hellos to a peer that waits at a relay, and links once it answers.
     pub(super) async fn call_listener(
         &self,
-        listener: &Listener,
+        listener: &RelayListener,
         number: u32,
     ) -> Result<(), ConnectError> {
         let relay = listener.relays(&RELAYS).next().expect("there are relays");
@@ -120,13 +124,13 @@ impl Driver {
             demux.send(&channel.route, &Frame::Hello(number).encode());
             let answered = demux.wait_for(|state| state.answered_hello.filter(|it| *it == number));
             if self.within(HELLO_GAP, answered).await.is_some() {
-                return self.link_over(channel, Role::by_rank(ours, theirs)).await;
+                return self.link_over(channel, Side::by_rank(ours, theirs)).await;
             }
         }
     }
 
     /// Waits at a relay for ever, and answers each hello.
-    pub(super) async fn listen(&self, listener: Listener) {
+    pub(super) async fn listen(&self, listener: RelayListener) {
         let demux = self.demux();
         let ours = listener.key.public_key();
         let relay = listener.relays(&RELAYS).next().expect("there are relays");
@@ -143,7 +147,7 @@ impl Driver {
                             (0..3).for_each(|_| {
                                 demux.send(&route, &Frame::HelloAnswer(number).encode())
                             });
-                            demux.spawn(Task::Answer(channel, Role::by_rank(ours, from)));
+                            demux.spawn(Task::Answer(channel, Side::by_rank(ours, from)));
                         }
                     })
                     .await;

@@ -112,8 +112,8 @@ impl Demux {
             (Ok(Frame::CallBack(nonce)), _) => state.called_back = Some((nonce, from.clone())),
             (Ok(_), _) => {}
             (Err(_), _) => match stun::answer(datagram) {
-                None => return false,
-                answer => state.stun_answer = answer,
+                Ok(answer) => state.stun_answer = Some(answer),
+                Err(_) => return false,
             },
         }
         self.changed.notify_waiters();

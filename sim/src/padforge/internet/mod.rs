@@ -11,10 +11,10 @@ use std::time::Duration;
 use futures_util::future::join5;
 use futures_util::{StreamExt, stream};
 use padlink_core::{Clock, Entropy};
-use padlink_link::internet::{Code, Dht, RelayConnection, Surroundings};
+use padlink_link::internet::{Code, Dht, LocalNetwork, RelayConnection};
 use padlink_link::testing::{
-    Call, Listener, Mailbox, Nonce, Offer, Prefix, Presence, Probe, Role, classify_nat, new_code,
-    stun,
+    CallRecord, CandidateOffer, Mailbox, Nonce, Prefix, PresenceRecord, Probe, RelayListener, Side,
+    classify_nat, new_code, stun,
 };
 use padlink_link::{Fingerprint, Peer};
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -41,7 +41,7 @@ pub(super) enum Task {
     /// Answers a ping that belongs to no punch of ours, if its nonce is one that we know.
     UnsolicitedProbe(SocketAddr, Probe),
     /// Runs the handshake with a peer that said hello at a relay.
-    Answer(Channel, Role),
+    Answer(Channel, Side),
     /// Punches a direct path for a relayed link.
     Upgrade(Fingerprint, Nonce, Vec<SocketAddr>),
     /// Receives from a relay, until the connection ends.
@@ -56,8 +56,10 @@ impl Driver {
         let (offer, code) = self.probe_stun().await;
         self.host.recorder.record(TraceEvent::Code(code.clone()));
         let tasks = stream::poll_fn(|context| tasks.poll_recv(context));
-        let listeners =
-            [Listener::for_code(&code), Listener::for_identity(self.host.identity.public_key())];
+        let listeners = [
+            RelayListener::for_code(&code),
+            RelayListener::for_identity(self.host.identity.public_key()),
+        ];
         join5(
             tasks.for_each_concurrent(None, |task| async { _ = self.run_task(task).await }),
             stream::iter(listeners).for_each_concurrent(None, |listener| self.listen(listener)),
@@ -78,7 +80,7 @@ impl Driver {
         match task {
             Task::Call(code) => self.call_code(&code).await,
             Task::Listen(code) => {
-                self.listen(Listener::for_code(&code)).await;
+                self.listen(RelayListener::for_code(&code)).await;
                 Ok(())
             }
             Task::UnsolicitedProbe(from, Probe { sender, nonce, .. }) => {
@@ -90,7 +92,7 @@ impl Driver {
                 if !known.any(|expected| expected == nonce) {
                     return Err(ConnectError::WrongPeer);
                 }
-                self.punch_and_link(nonce, Role::by_rank(ours, sender), &[from], seconds(20)).await
+                self.punch_and_link(nonce, Side::by_rank(ours, sender), &[from], seconds(20)).await
             }
             Task::Answer(channel, role) => {
                 self.attempt_within(seconds(180), self.link_over(channel, role)).await
@@ -117,7 +119,7 @@ impl Driver {
     }
 
     /// Asks every STUN server, and returns our addresses and the code that is made from them.
-    async fn probe_stun(&self) -> (Offer, Code) {
+    async fn probe_stun(&self) -> (CandidateOffer, Code) {
         let mut seen = Vec::new();
         for server in 0..STUN_SERVERS.len() {
             seen.extend(self.ask_stun(server).await);
@@ -136,7 +138,7 @@ impl Driver {
             demux.ours,
             expiry,
         );
-        (Offer { endpoints: demux.endpoints(), nat, latest: public }, code)
+        (CandidateOffer { endpoints: demux.endpoints(), nat, latest: public }, code)
     }
 
     async fn ask_stun(&self, server: usize) -> Option<SocketAddr> {
@@ -162,14 +164,14 @@ impl Driver {
         let demux = self.demux();
         let theirs = Prefix(code.fingerprint_prefix());
         let nonce = Nonce::for_code(demux.ours, theirs);
-        let role = Role::by_rank(demux.ours, theirs);
+        let role = Side::by_rank(demux.ours, theirs);
         let waits = self.padforge.generation() < Generation::V5_2;
         let relay = self
             .dial_relay(RELAYS[0])
             .await
             .filter(|_| waits)
             .map(|(_, key)| (key, RELAYS[0].into()));
-        let call = Call {
+        let call = CallRecord {
             issued_unix_s: self.unix_s(),
             caller: demux.ours,
             endpoints: demux.endpoints(),
@@ -180,7 +182,7 @@ impl Driver {
         self.host.internet_ports().put(item).await.ok();
 
         if self
-            .punch_and_link(nonce, role, &punch_targets(Offer::from(code)), seconds(20))
+            .punch_and_link(nonce, role, &punch_targets(CandidateOffer::from(code)), seconds(20))
             .await
             .is_ok()
         {
@@ -193,10 +195,10 @@ impl Driver {
                 self.within(seconds(60), called_back).await.ok_or(ConnectError::TimedOut)?;
             return self.link_over(demux.open_channel(route, nonce.channel())?, role).await;
         }
-        let listener = Listener::for_code(code);
+        let listener = RelayListener::for_code(code);
         self.attempt_within(
             seconds(45),
-            self.call_listener(&listener, Listener::code_channel(code)),
+            self.call_listener(&listener, RelayListener::code_channel(code)),
         )
         .await
     }
@@ -206,12 +208,13 @@ impl Driver {
         let ours = self.demux().ours;
         let mut handled = None;
         loop {
-            let call = self.read(&mailbox).await.and_then(|record| Call::decode(&record).ok());
+            let call =
+                self.read(&mailbox).await.and_then(|record| CallRecord::decode(&record).ok());
             if let Some(call) =
                 call.filter(|call| call.is_fresh(self.unix_s()) && Some(call) != handled.as_ref())
             {
                 let nonce = Nonce::for_code(ours, call.caller);
-                let role = Role::by_rank(ours, call.caller);
+                let role = Side::by_rank(ours, call.caller);
                 self.punch_and_link(nonce, role, &call.endpoints, seconds(15)).await.ok();
                 handled = Some(call);
             }
@@ -219,7 +222,7 @@ impl Driver {
         }
     }
 
-    async fn reconnect_paired_peers(&self, offer: &Offer) {
+    async fn reconnect_paired_peers(&self, offer: &CandidateOffer) {
         self.pause(seconds(3)).await;
         loop {
             for peer in self.host.disk.load().peers.into_values() {
@@ -230,13 +233,13 @@ impl Driver {
     }
 
     /// Publishes our presence for `peer`. If there is no link, tries the relay and then a punch.
-    async fn reconnect(&self, peer: &Peer, offer: &Offer) -> Result<(), ConnectError> {
+    async fn reconnect(&self, peer: &Peer, offer: &CandidateOffer) -> Result<(), ConnectError> {
         let secret = peer.rendezvous.as_ref().ok_or(ConnectError::Unreachable)?;
         let identity = &self.host.identity;
         let ours = identity.fingerprint();
         let theirs = peer.public_key.fingerprint();
         let now = self.unix_s();
-        let record = Presence::new(now, now + 3600, offer).encode();
+        let record = PresenceRecord::new(now, now + 3600, offer).encode();
         let mailbox = Mailbox::for_presence(secret, identity.public_key(), ours > theirs);
         self.host
             .internet_ports()
@@ -248,19 +251,22 @@ impl Driver {
         if is_linked() {
             return Ok(());
         }
-        let listener = Listener::for_identity(peer.public_key);
-        self.within(seconds(25), self.call_listener(&listener, Listener::pair_channel(secret)))
-            .await;
+        let listener = RelayListener::for_identity(peer.public_key);
+        self.within(
+            seconds(25),
+            self.call_listener(&listener, RelayListener::pair_channel(secret)),
+        )
+        .await;
         if is_linked() {
             return Ok(());
         }
         let record =
             self.read(&Mailbox::for_presence(secret, peer.public_key, theirs > ours)).await;
-        let presence = record.and_then(|record| Presence::decode(&record).ok());
+        let presence = record.and_then(|record| PresenceRecord::decode(&record).ok());
         let targets = punch_targets(presence.ok_or(ConnectError::Unreachable)?.offer());
         self.punch_and_link(
             Nonce::for_pair(secret),
-            Role::by_rank(ours, theirs),
+            Side::by_rank(ours, theirs),
             &targets,
             seconds(30),
         )
@@ -268,7 +274,7 @@ impl Driver {
     }
 
     async fn read(&self, mailbox: &Mailbox) -> Option<Vec<u8>> {
-        let item = self.host.internet_ports().get(mailbox.slot).await.ok()??;
+        let item = self.host.internet_ports().get(mailbox.address).await.ok()??;
         mailbox.open(item.sequence, &item.value)
     }
 

@@ -1,6 +1,8 @@
+//! Reads and writes the messages about player assignments.
+
 use padlink_core::{DecodeError, Reader, Writer};
 
-use super::{Body, MAX_TEXT_BYTES, Message, Reply, Slot, Status};
+use super::{Body, MAX_TEXT_BYTES, Message, PlayerSlot, Reply, Status};
 use crate::wire::{counted, short_text};
 
 const VERSION: u8 = 1;
@@ -94,13 +96,13 @@ impl Reply {
         if count > MAX_SLOTS {
             return Err(reader.invalid("there are at most 16 slots"));
         }
-        let mut slots = Vec::<Slot>::with_capacity(count.into());
+        let mut slots = Vec::<PlayerSlot>::with_capacity(count.into());
         for _ in 0..count {
             let index = read_slot_index(reader)?;
             if slots.iter().any(|slot| slot.index == index) {
                 return Err(reader.invalid("this slot is listed twice"));
             }
-            slots.push(Slot {
+            slots.push(PlayerSlot {
                 index,
                 name: read_text(reader.field("slot name"))?,
                 assigned: read_flag(reader.field("assigned"))?,
@@ -138,7 +140,8 @@ mod tests {
     #[test]
     fn long_names_are_cut_between_characters() {
         let named = |name: String| {
-            let slot = Slot { index: 3, name: name.clone(), assigned: true, can_assign: false };
+            let slot =
+                PlayerSlot { index: 3, name: name.clone(), assigned: true, can_assign: false };
             let reply = Reply { status: Status::Ok, revision: 1, profile: name, slots: vec![slot] };
             Message { request_id: [7; 16], device_id: "pad".into(), body: Body::Reply(reply) }
         };

@@ -51,13 +51,13 @@ pub struct Reply {
     /// The name of the consumer's current profile.
     pub profile: String,
     /// At most 16, each with its own index. Empty if the peer or the device was refused.
-    pub slots: Vec<Slot>,
+    pub slots: Vec<PlayerSlot>,
 }
 
-/// One of the consumer's virtual controllers.
+/// One of the consumer's player slots.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Slot {
+pub struct PlayerSlot {
     /// Its number, from 0 to 15.
     pub index: u8,
     /// What the consumer calls it.
@@ -86,3 +86,6 @@ pub enum Status {
     /// Too many requests are open.
     Busy = 5,
 }
+
+/// The earlier name of [`PlayerSlot`].
+pub use self::PlayerSlot as Slot;

@@ -1,3 +1,5 @@
+//! Reads a device list: a record for each device, and then any sections.
+
 use std::collections::BTreeSet;
 
 use padlink_core::{DecodeError, Reader};
@@ -19,6 +21,7 @@ impl DeviceList {
         Ok(if extended { list.with_sections(&mut reader) } else { list })
     }
 
+    /// Each section is read into a copy, so that a malformed one changes nothing.
     fn with_sections(mut self, reader: &mut Reader) -> Self {
         for section in Section::FIXED.into_iter().chain(Section::SPARSE) {
             if !reader.skip_if(&[section.marker()]) {
@@ -41,16 +44,18 @@ impl DeviceList {
             return Ok(());
         }
         if !section.is_sparse() {
-            return self
-                .devices
-                .iter_mut()
-                .try_for_each(|device| device.read_entry(section, reader));
+            for device in &mut self.devices {
+                device.read_entry(section, reader)?;
+            }
+            return Ok(());
         }
-        let mut without_entry: Vec<_> = self.devices.iter_mut().map(Some).collect();
+        let mut seen = BTreeSet::new();
         for _ in 0..reader.u8()? {
-            let device = without_entry.get_mut(usize::from(reader.u8()?)).and_then(Option::take);
-            let device = device.ok_or_else(|| reader.invalid("a repeated or missing device"))?;
-            device.read_entry(section, reader)?;
+            let position = usize::from(reader.u8()?);
+            if position >= self.devices.len() || !seen.insert(position) {
+                return Err(reader.invalid("a repeated or missing device"));
+            }
+            self.devices[position].read_entry(section, reader)?;
         }
         Ok(())
     }
@@ -151,6 +156,7 @@ fn read_object(reader: &mut Reader) -> Result<DeviceObject, DecodeError> {
     })
 }
 
+/// An empty mask means that the set is not stated.
 fn read_index_set(reader: &mut Reader) -> Result<Option<BTreeSet<u16>>, DecodeError> {
     let mask = read_counted(reader)?;
     Ok((!mask.is_empty()).then(|| members(mask).flat_map(u16::try_from).collect()))

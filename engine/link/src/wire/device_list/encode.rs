@@ -1,3 +1,5 @@
+//! Writes a device list within its size budget.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use padlink_core::Writer;
@@ -44,7 +46,10 @@ impl DeviceList {
         let (count, devices) = counted(&self.devices);
         writer.u8(count);
         devices.iter().for_each(|device| device.write_record(writer));
-        for section in Section::FIXED.into_iter().filter(|_| self.extended) {
+        if !self.extended {
+            return payload;
+        }
+        for section in Section::FIXED {
             writer.u8(section.marker());
             if section == Section::MachineName {
                 write_text(writer, &self.machine_name);
@@ -79,7 +84,10 @@ impl DeviceList {
     fn sparse_section(&self, section: Section) -> Option<Vec<u8>> {
         let positioned = (0..u8::MAX).zip(&self.devices);
         let entries: Vec<_> = positioned.filter(|(_, device)| device.has_entry(section)).collect();
-        let (count @ 1.., entries) = counted(&entries) else { return None };
+        if entries.is_empty() {
+            return None;
+        }
+        let (count, entries) = counted(&entries);
         let mut bytes = vec![section.marker(), count];
         for (position, device) in entries {
             device.write_entry(section, Writer::new(&mut bytes).u8(*position));
@@ -192,12 +200,14 @@ impl<'a> IndexSet<'a> {
 /// Writes the longest prefix of `objects` that fits, and takes its bytes from `pool`.
 fn write_objects(writer: &mut Writer, objects: &[DeviceObject], pool: &mut usize) {
     let room = MAX_OBJECT_BYTES_PER_DEVICE.min(*pool);
-    let (mut count, mut used) = (0, 0);
+    let mut count = 0;
+    let mut used = 0;
     for cost in objects.iter().map(|object| OBJECT_BYTES_BESIDES_NAME + object.name.len()) {
         if used + cost > room {
             break;
         }
-        (count, used) = (count + 1, used + cost);
+        count += 1;
+        used += cost;
     }
     *pool -= used;
 

@@ -1,6 +1,7 @@
 //! What the list's encoder and decoder agree on.
 
-/// A part of the list after the records, by its marker. Sections carry no lengths.
+/// A part of the list that follows the records. Its value is the marker byte that starts it.
+/// Sections have no length field, so a reader must understand each one to find the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Section {
     Details = 0xE2,

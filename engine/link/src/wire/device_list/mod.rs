@@ -7,13 +7,14 @@ mod layout;
 
 use std::collections::BTreeSet;
 
-use crate::controller::{Description, DescriptionError, Rest};
+use super::description::{Description, DescriptionError, Rest};
 
 /// Every device that an owner shares.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DeviceList {
-    /// The sections follow the records. The oldest peers read and write the records alone.
+    /// Whether the optional sections follow the devices' records. The oldest peers know only the
+    /// records.
     pub extended: bool,
     /// The owner's name for itself, or empty.
     pub machine_name: String,
@@ -45,9 +46,9 @@ impl ListBudget {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DeviceInfo {
-    /// The slot in this device's datagram headers.
+    /// The number that stands for this device in datagram headers. It is not a player slot.
     pub slot: u8,
-    /// A stable identity, on which the consumer's saved mappings hang.
+    /// An id that stays the same across restarts. The consumer saves its mappings under it.
     pub id: String,
     /// The product's name.
     pub name: String,
@@ -117,12 +118,12 @@ pub struct DeviceInfo {
     pub cap_sense_mask: u8,
     /// It reports spoken phrases.
     pub voice_phrases: bool,
-    /// Its own codes and ranges, if it is not a gamepad and Linux read it. Like `rest`, it is no
-    /// part of the list's payload or of its JSON, and crosses the link only between padlinks.
+    /// Its evdev codes and ranges, if it is not a gamepad and was read on Linux. Like `rest`, it is
+    /// not in the list's payload or JSON. Between padlinks it follows the list.
     pub description: Option<Description>,
     /// Where its controls rest, if its owner has said.
     pub rest: Option<Rest>,
-    /// Why the description and rest that its owner sent were not taken.
+    /// Why the description and rest that its owner sent were refused.
     pub(crate) refusal: Option<DescriptionError>,
 }
 

@@ -1,3 +1,5 @@
+//! Reads an input frame.
+
 use padlink_core::{DecodeError, Reader};
 
 use super::{

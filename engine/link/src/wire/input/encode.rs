@@ -1,3 +1,5 @@
+//! Writes an input frame.
+
 use padlink_core::Writer;
 
 use super::{
@@ -26,7 +28,7 @@ impl InputState {
         }
     }
 
-    /// The mask of the blocks that have something to say.
+    /// The mask of the blocks that differ from neutral, and so must be sent.
     fn blocks(&self) -> u32 {
         let bit = |block: usize, present: bool| u32::from(present) << block;
         bit(block::AXES, self.axes != axis::NEUTRAL)
@@ -96,7 +98,7 @@ impl InputState {
                 block::RING_CON => write_floats(writer, [self.ring_con]),
                 block::ANALOG_KEYS => self.write_analog_keys(writer),
                 block::MOUSE_WHEEL => write_pair(writer, self.mouse_wheel),
-                // The other blocks are their mask bit alone.
+                // The other blocks have no bytes. Their bit in the mask is their value.
                 _ => {}
             }
         }

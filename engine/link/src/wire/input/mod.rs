@@ -75,8 +75,8 @@ pub struct InputState {
     pub mouse_wheel: [i32; 2],
     /// Button 16 is a button of its own, and not the first touchpad's click.
     pub own_button_16: bool,
-    /// When the motion sensors were sampled, on the device's own clock. It is no part of the frame
-    /// or of its JSON, and crosses the link only between padlinks.
+    /// When the motion sensors were sampled, on the device's own clock. It is not in the frame or
+    /// its JSON. Between padlinks it travels in the frame's trailer.
     pub sensor_us: Option<u64>,
 }
 
@@ -101,10 +101,17 @@ impl InputState {
         self.mouse_travel() != [0; 4]
     }
 
-    /// Right, down, and the vertical and horizontal wheels.
+    /// The mouse's movement: right, down, and the vertical and horizontal wheels.
     pub(crate) fn mouse_travel(&self) -> [i32; 4] {
-        let ([x, y], [vertical, horizontal]) = (self.mouse_raw, self.mouse_wheel);
+        let [x, y] = self.mouse_raw;
+        let [vertical, horizontal] = self.mouse_wheel;
         [x, y, vertical, horizontal]
+    }
+
+    /// Sets the four values of [`InputState::mouse_travel`].
+    pub(crate) fn set_mouse_travel(&mut self, [x, y, vertical, horizontal]: [i32; 4]) {
+        self.mouse_raw = [x, y];
+        self.mouse_wheel = [vertical, horizontal];
     }
 }
 
@@ -154,11 +161,11 @@ pub struct Battery {
 pub struct Touchpad {
     /// It is pressed in. An owner also holds button 16 plus the pad's index.
     pub clicked: bool,
-    /// Every finger slot, touching or not.
+    /// One entry for each finger that the touchpad can track, touching or not.
     pub fingers: SmallVec<[Finger; 5]>,
 }
 
-/// One finger slot of a [`Touchpad`].
+/// One of the fingers that a [`Touchpad`] can track.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Finger {

@@ -1,3 +1,5 @@
+//! The JSON form of a device list.
+
 use super::field::{at_most, between};
 use super::json_object;
 use crate::wire::device_list::{DeviceInfo, DeviceList, DeviceObject, device_type};

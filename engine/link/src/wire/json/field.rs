@@ -22,27 +22,27 @@ pub(super) trait Field: Sized {
 /// What a field allows, where that is less than its type can hold.
 #[derive(Clone, Copy)]
 pub(super) struct Limits {
-    least: i64,
-    most: i64,
+    min: i64,
+    max: i64,
     items: usize,
 }
 
 impl Limits {
-    pub(super) const NONE: Self = Self { least: i64::MIN, most: i64::MAX, items: usize::MAX };
+    pub(super) const NONE: Self = Self { min: i64::MIN, max: i64::MAX, items: usize::MAX };
 
-    /// What both allow.
+    /// The intersection of two sets of limits.
     pub(super) fn and(self, other: Self) -> Self {
         Self {
-            least: self.least.max(other.least),
-            most: self.most.min(other.most),
+            min: self.min.max(other.min),
+            max: self.max.min(other.max),
             items: self.items.min(other.items),
         }
     }
 }
 
 /// Limits an integer, or each integer of a list.
-pub(super) fn between<N: Into<i64>>(least: N, most: N) -> Limits {
-    Limits { least: least.into(), most: most.into(), ..Limits::NONE }
+pub(super) fn between<N: Into<i64>>(min: N, max: N) -> Limits {
+    Limits { min: min.into(), max: max.into(), ..Limits::NONE }
 }
 
 /// Limits the length of a list.
@@ -50,19 +50,19 @@ pub(super) fn at_most(items: usize) -> Limits {
     Limits { items, ..Limits::NONE }
 }
 
-/// Lends serde a field to write.
-pub(super) struct Written<'a, T>(pub(super) &'a T);
+/// Adapts a [`Field`] to serde's `Serialize`.
+pub(super) struct Serializable<'a, T>(pub(super) &'a T);
 
-impl<T: Field> Serialize for Written<'_, T> {
+impl<T: Field> Serialize for Serializable<'_, T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.0.write(serializer)
     }
 }
 
-/// Has serde read a field.
-struct Wanted<T>(Limits, PhantomData<T>);
+/// Adapts a [`Field`] and its limits to serde's `DeserializeSeed`.
+struct FieldSeed<T>(Limits, PhantomData<T>);
 
-impl<'de, T: Field> DeserializeSeed<'de> for Wanted<T> {
+impl<'de, T: Field> DeserializeSeed<'de> for FieldSeed<T> {
     type Value = T;
 
     fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<T, D::Error> {
@@ -76,7 +76,7 @@ pub(super) fn next_value<'de, T: Field, M: MapAccess<'de>>(
     name: &str,
     limits: Limits,
 ) -> Result<T, M::Error> {
-    let value = map.next_value_seed(Wanted(limits, PhantomData));
+    let value = map.next_value_seed(FieldSeed(limits, PhantomData));
     value.map_err(|error| M::Error::custom(format_args!("{name}: {error}")))
 }
 
@@ -104,7 +104,7 @@ macro_rules! integer_fields {
     ($($integer:ident),*) => {$(
         field!([] $integer, |value, to| value.serialize(to), |from, limits| {
             let limits = limits.and(between($integer::MIN, $integer::MAX));
-            from.deserialize_i64(Integer(limits, PhantomData))
+            from.deserialize_i64(IntegerVisitor(limits, PhantomData))
         });
     )*};
 }
@@ -126,17 +126,17 @@ field!([] f32, |value, to| value.serialize(to), |from, _| match Self::deserializ
     _ => Err(D::Error::custom("expected a finite number from -3.4e38 to 3.4e38")),
 });
 
-field!([T: Field] Option<T>, |value, to| value.as_ref().map(Written).serialize(to), |from, limits| {
+field!([T: Field] Option<T>, |value, to| value.as_ref().map(Serializable).serialize(to), |from, limits| {
     T::read(from, limits).map(Some)
 });
 
-field!([T: Field] Vec<T>, |items, to| to.collect_seq(items.iter().map(Written)), |from, limits| {
-    from.deserialize_seq(List(limits, PhantomData))
+field!([T: Field] Vec<T>, |items, to| to.collect_seq(items.iter().map(Serializable)), |from, limits| {
+    from.deserialize_seq(ListVisitor(limits, PhantomData))
 });
 
 field!(
     [T: Field, const N: usize] SmallVec<[T; N]>,
-    |items, to| to.collect_seq(items.iter().map(Written)),
+    |items, to| to.collect_seq(items.iter().map(Serializable)),
     |from, limits| Vec::read(from, limits).map(Self::from_iter)
 );
 
@@ -154,7 +154,8 @@ field!([const N: usize] [f32; N], |items, to| to.collect_seq(items), |from, _| r
 
 field!([] [i32; 2], |items, to| to.collect_seq(items), |from, _| read_array(from));
 
-/// Implements [`Field`] for arrays that are written as a map of the entries off neutral.
+/// Implements [`Field`] for arrays that are written as a map from index to value, leaving out the
+/// neutral entries.
 macro_rules! sparse_fields {
     ($($array:ty = $neutral:expr;)*) => {$(
         field!(
@@ -162,9 +163,9 @@ macro_rules! sparse_fields {
             |values, to| {
                 let entries = values.iter().enumerate();
                 let moved = entries.filter(|&(index, value)| *value != $neutral[index]);
-                to.collect_map(moved.map(|(index, value)| (index, Written(value))))
+                to.collect_map(moved.map(|(index, value)| (index, Serializable(value))))
             },
-            |from, _| from.deserialize_map(Sparse($neutral))
+            |from, _| from.deserialize_map(SparseVisitor($neutral))
         );
     )*};
 }
@@ -184,18 +185,18 @@ fn read_array<'de, T: Field, D: Deserializer<'de>, const N: usize>(
     Vec::read(from, Limits::NONE)?.try_into().map_err(wrong_length)
 }
 
-struct Integer<N>(Limits, PhantomData<N>);
+struct IntegerVisitor<N>(Limits, PhantomData<N>);
 
-impl<N: TryFrom<i64>> Visitor<'_> for Integer<N> {
+impl<N: TryFrom<i64>> Visitor<'_> for IntegerVisitor<N> {
     type Value = N;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "a whole number from {} to {}", self.0.least, self.0.most)
+        write!(formatter, "a whole number from {} to {}", self.0.min, self.0.max)
     }
 
     fn visit_i64<E: Error>(self, value: i64) -> Result<N, E> {
         let allowed =
-            N::try_from(value).ok().filter(|_| (self.0.least..=self.0.most).contains(&value));
+            N::try_from(value).ok().filter(|_| (self.0.min..=self.0.max).contains(&value));
         allowed.ok_or_else(|| E::invalid_value(Unexpected::Signed(value), &self))
     }
 
@@ -207,9 +208,9 @@ impl<N: TryFrom<i64>> Visitor<'_> for Integer<N> {
     }
 }
 
-struct List<T>(Limits, PhantomData<T>);
+struct ListVisitor<T>(Limits, PhantomData<T>);
 
-impl<'de, T: Field> Visitor<'de> for List<T> {
+impl<'de, T: Field> Visitor<'de> for ListVisitor<T> {
     type Value = Vec<T>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -218,7 +219,7 @@ impl<'de, T: Field> Visitor<'de> for List<T> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Vec<T>, A::Error> {
         let mut items = Vec::new();
-        while let Some(item) = list.next_element_seed(Wanted(self.0, PhantomData))? {
+        while let Some(item) = list.next_element_seed(FieldSeed(self.0, PhantomData))? {
             if items.len() == self.0.items {
                 return Err(A::Error::custom(format_args!(
                     "expected at most {} items",
@@ -232,9 +233,9 @@ impl<'de, T: Field> Visitor<'de> for List<T> {
 }
 
 /// Reads a map from indices to values over an array of neutral ones.
-struct Sparse<T, const N: usize>([T; N]);
+struct SparseVisitor<T, const N: usize>([T; N]);
 
-impl<'de, T: Field, const N: usize> Visitor<'de> for Sparse<T, N> {
+impl<'de, T: Field, const N: usize> Visitor<'de> for SparseVisitor<T, N> {
     type Value = [T; N];
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

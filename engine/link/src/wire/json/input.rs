@@ -1,3 +1,5 @@
+//! The JSON form of an input state.
+
 use super::field::{at_most, between};
 use super::json_object;
 use crate::wire::input::{

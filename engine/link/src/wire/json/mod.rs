@@ -26,7 +26,7 @@ macro_rules! json_object {
         use serde::ser::SerializeMap;
         use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-        use super::field::{Field, Limits, Written, next_value};
+        use super::field::{Field, Limits, Serializable, next_value};
 
         struct Object;
 
@@ -35,7 +35,7 @@ macro_rules! json_object {
                 let start: Self = $start;
                 let mut map = serializer.serialize_map(None)?;
                 $(if !json_object!(@is sparse $presence) || self.$field != start.$field {
-                    map.serialize_entry(stringify!($field), &Written(&self.$field))?;
+                    map.serialize_entry(stringify!($field), &Serializable(&self.$field))?;
                 })*
                 map.end()
             }

@@ -1,3 +1,5 @@
+//! The JSON form of an effect.
+
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::field::between;

@@ -1,3 +1,5 @@
+//! Reads and writes an output frame.
+
 use padlink_core::{DecodeError, Reader, Writer};
 
 use super::{
@@ -10,7 +12,8 @@ use crate::wire::{counted, finite};
 const MAX_CONDITION_AXES: usize = 2;
 const FALCON_MARKER: u8 = 0xFA;
 const CENTERING_MARKER: u8 = 0xCE;
-/// The size of either tail, with its marker.
+/// The size of a tail, with its marker. A tail is an optional last part of a frame: a Falcon's
+/// settings, or a wheel's centring.
 const TAIL_BYTES: usize = 13;
 
 impl Effect {
@@ -62,9 +65,9 @@ impl Vibration {
         writer.u8(pack_byte([self.directional, self.condition])).u32(self.effect_type);
         writer.i16(self.magnitude).u16(self.direction).u32(self.period_ms).u8(self.gain);
 
-        let most = if self.condition { MAX_CONDITION_AXES } else { 0 };
-        let (count, axes) =
-            counted(self.condition_axes.get(..most).unwrap_or(&self.condition_axes));
+        let max_axes = if self.condition { MAX_CONDITION_AXES } else { 0 };
+        let axis_count = self.condition_axes.len().min(max_axes);
+        let (count, axes) = counted(&self.condition_axes[..axis_count]);
         writer.u8(count);
         axes.iter().for_each(|axis| axis.write(writer));
         if let Some(falcon) = &self.falcon {
@@ -73,8 +76,10 @@ impl Vibration {
     }
 
     fn read(reader: &mut Reader) -> Result<Self, DecodeError> {
-        let (left, right) = (reader.u16()?, reader.u16()?);
-        let (left_trigger, right_trigger) = (reader.u16()?, reader.u16()?);
+        let left = reader.u16()?;
+        let right = reader.u16()?;
+        let left_trigger = reader.u16()?;
+        let right_trigger = reader.u16()?;
         let [directional, condition] = unpack_byte(reader.u8()?);
         Ok(Self {
             left,

@@ -14,7 +14,8 @@ use crate::sysfs::{Hardware, children};
 /// Drivers do not all announce a change, so we have to look.
 const READ_EVERY: Duration = Duration::from_secs(5);
 
-/// Reads a battery on a thread of its own, because some drivers ask the pad and wait for its answer.
+/// Reads a battery on a thread of its own, because some drivers ask the pad and wait for its
+/// answer.
 pub(crate) struct BatteryWatch {
     change: Arc<Mutex<Option<Battery>>>,
     /// Dropping it ends the thread, and does not wait for it.

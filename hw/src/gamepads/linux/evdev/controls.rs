@@ -57,7 +57,8 @@ impl Controls {
         let Codes { buttons, axes, hats } = self.codes();
         let axes = self.axes.iter().zip(controller::copy_axis_codes(&axes));
         let axes = axes.map(|(axis, code)| for_a_copy(*axis, code)).collect();
-        let (ids, name) = ((node.bus, node.version), Description::safe_name(&node.name));
+        let ids = (node.bus, node.version);
+        let name = Description::safe_name(&node.name);
         Description::new(ids, name, controller::copy_button_codes(&buttons), axes, hats)
     }
 
@@ -80,7 +81,8 @@ impl Controls {
         *position = value.signum();
         let index = *index;
         let position_of = |code| self.hats.iter().find(|half| half.0 == code).map_or(0, |it| it.2);
-        let (x, y) = (position_of(code & !1), position_of(code | 1));
+        let x = position_of(code & !1);
+        let y = position_of(code | 1);
         state.povs[index] = hat::from_dpad([y < 0, x > 0, y > 0, x < 0]);
         true
     }
@@ -90,7 +92,8 @@ impl Controls {
 fn axis_of(code: u16, range: &input_absinfo) -> Axis {
     let minimum = range.minimum.min(range.maximum).min(i32::MAX - 1);
     let mut axis = Axis::new(code, minimum, range.minimum.max(range.maximum).max(minimum + 1));
-    (axis.flat, axis.resolution) = (range.flat.max(0), range.resolution.max(0));
+    axis.flat = range.flat.max(0);
+    axis.resolution = range.resolution.max(0);
     // A copy has no fuzz, and without that or a dead zone SDL would take this for a hat.
     if HAT_CODES.contains(&code) && range.fuzz != 0 && (axis.flat, axis.resolution) == (0, 0) {
         axis.flat = 1;
@@ -101,9 +104,11 @@ fn axis_of(code: u16, range: &input_absinfo) -> Axis {
 /// uinput refuses a range of more than 31 bits, and a dead zone that is wider than its range.
 fn for_a_copy(mut axis: Axis, code: u16) -> Axis {
     if axis.maximum.checked_sub(axis.minimum).is_none() {
-        (axis.minimum, axis.maximum) = (axis.minimum / 2, axis.maximum / 2);
+        axis.minimum /= 2;
+        axis.maximum /= 2;
     }
-    (axis.code, axis.flat) = (code, axis.flat.min(axis.maximum - axis.minimum));
+    axis.code = code;
+    axis.flat = axis.flat.min(axis.maximum - axis.minimum);
     axis
 }
 
@@ -135,7 +140,8 @@ mod tests {
     #[test]
     fn a_trackpad_on_a_hat_s_codes_is_two_axes_and_the_next_hat_is_the_first() {
         let axes = [(0x10, -32767, 32767), (0x11, -32767, 32767), (0x12, -1, 1), (0x13, -1, 1)];
-        let ((_, mut controls), mut state) = (node(&[], &axes, false), InputState::default());
+        let (_, mut controls) = node(&[], &axes, false);
+        let mut state = InputState::default();
         for (code, value) in [(0x11, 32767), (0x12, -1), (0x13, 1)] {
             assert!(controls.set_axis(&mut state, code, value));
         }

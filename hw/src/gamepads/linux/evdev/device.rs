@@ -1,4 +1,4 @@
-//! Opens an evdev controller, and decides whether it crosses as a gamepad or as itself.
+//! Opens an evdev controller, and decides whether to share it as a gamepad or unmapped.
 
 use std::io;
 use std::path::Path;
@@ -9,19 +9,19 @@ use padlink_link::wire::device_list::DeviceInfo;
 
 use super::battery::BatteryWatch;
 use super::controls::Controls;
-use super::forces::EvdevEffects;
+use super::forces::{EvdevEffects, supported_forces};
 use super::gamepad;
 use super::motion::Motion;
 use super::source::{EvdevSource, EventNode};
 use crate::capabilities::Capabilities;
 use crate::gamepads::Class;
 use crate::gamepads::os::{Motors, Node};
-use crate::gamepads::output::{ForceFeedback, Rumble};
+use crate::gamepads::output::{ForceOutput, OutputHandles};
 use crate::gamepads::source::{Opened, Source};
 use crate::mapping::Codes;
 
 /// A node that is to be shared.
-pub(super) struct Found<'a> {
+pub(super) struct EvdevController<'a> {
     pub(super) path: &'a Path,
     pub(super) capabilities: &'a Capabilities,
     pub(super) can_type: bool,
@@ -31,8 +31,9 @@ pub(super) struct Found<'a> {
     pub(super) listed_mapping: Option<String>,
 }
 
-impl Found<'_> {
-    /// Completes `info`, which is the device's outline, and gives `node` its doorbells.
+impl EvdevController<'_> {
+    /// Completes `info`, which is the device's outline, and gives `node` the descriptors to wait
+    /// on.
     pub(super) fn open(&self, info: &mut DeviceInfo, node: &mut Node) -> io::Result<Opened> {
         let events = EventNode::open(self.path)?;
         node.add_reader(self.path, events.duplicate_descriptor()?);
@@ -51,7 +52,7 @@ impl Found<'_> {
             Some(_) => Err("the user says so"),
             None => gamepad::known_mapping(info, &codes, listed),
         };
-        let log = |reason: &&str| tracing::debug!("{:?} crosses as itself: {reason}", info.name);
+        let log = |reason: &&str| tracing::debug!("{:?} is shared unmapped: {reason}", info.name);
         let mapping = mapping.inspect_err(log).ok().map(|it| gamepad::complete(it, info, &codes));
         if mapping.is_some() {
             source.motion = open_motion(info, node);
@@ -59,26 +60,30 @@ impl Found<'_> {
         Ok(Opened {
             source: Box::new(source),
             mapping,
-            rumble: Rumble::of_driver(self.motors(info)?),
-            force_feedback: self.force_feedback(info),
-            joystick: None,
+            outputs: OutputHandles {
+                forces: info.haptic.then(|| self.force_output()),
+                joystick: None,
+                motors: self.motors(info)?,
+            },
             left_out,
         })
     }
 
-    /// Describes it as itself.
+    /// Fills in `info` for the unmapped device.
     fn describe(&self, controls: &Controls, info: &mut DeviceInfo) -> io::Result<()> {
         let description = controls.describe(self.capabilities).map_err(io::Error::other)?;
         let counts =
             [description.axes().len(), description.buttons().len(), description.hat_count()];
         [info.axes, info.buttons, info.hats] = counts.map(|it| it.try_into().unwrap_or(u8::MAX));
-        (info.raw_axes, info.raw_buttons) = (info.axes, info.buttons);
+        info.raw_axes = info.axes;
+        info.raw_buttons = info.buttons;
         info.description = Some(description);
         Class::Controller.mark(info);
 
         let has = |feature: FFEffectCode| self.capabilities.forces.contains(&feature.0);
         info.rumble = has(FFEffectCode::FF_RUMBLE) || has(FFEffectCode::FF_SINE);
-        // The kernel gives waves to any device with motors, so only this tells that it can push.
+        // The kernel lists waves for any device with motors, so only a constant force proves force
+        // feedback.
         info.haptic = has(FFEffectCode::FF_CONSTANT);
         Ok(())
     }
@@ -98,17 +103,15 @@ impl Found<'_> {
 
     fn motors(&self, info: &DeviceInfo) -> io::Result<Option<Motors>> {
         let has_motors = info.rumble && !info.haptic;
-        has_motors.then(|| RawDevice::open(self.path).map(Motors::start)).transpose()
+        Ok(if has_motors { Motors::start(RawDevice::open(self.path)?) } else { None })
     }
 
-    fn force_feedback(&self, info: &DeviceInfo) -> ForceFeedback {
-        if !info.haptic {
-            return ForceFeedback::none();
-        }
-        let (path, features) = (self.path.to_owned(), self.capabilities.forces.clone());
-        ForceFeedback::of_driver(move || match EvdevEffects::open(&path, features) {
-            Ok(effects) => Ok(Box::new(effects)),
-            Err(error) => Err(format!("cannot write to {}: {error}", path.display())),
+    fn force_output(&self) -> ForceOutput {
+        let path = self.path.to_owned();
+        let features = self.capabilities.forces.clone();
+        ForceOutput::of_evdev(supported_forces(&features), move || {
+            EvdevEffects::open(&path, features)
+                .map_err(|error| format!("cannot write to {}: {error}", path.display()))
         })
     }
 }

@@ -12,8 +12,7 @@ use std::path::Path;
 use evdev::{EventType, FFEffectCode as Code, InputEvent};
 use libc::{_IOW, Ioctl, c_int, c_ulong, ff_effect};
 use padlink_link::ports::{Condition, Waveform};
-
-use crate::gamepads::output::{Abilities, Direction, Effects, Force, ForceKind};
+use padlink_link::render::{DeviceForce, Direction, EffectStore, ForceKind, SupportedForces};
 
 const EVIOCSFF: Ioctl = _IOW::<ff_effect>(b'E' as u32, 0x80);
 const EVIOCRMFF: Ioctl = _IOW::<c_int>(b'E' as u32, 0x81);
@@ -38,7 +37,7 @@ impl EvdevEffects {
         Ok(effects)
     }
 
-    fn upload(&self, id: i16, force: &Force) -> io::Result<i16> {
+    fn upload(&self, id: i16, force: &DeviceForce) -> io::Result<i16> {
         let mut effect = effect_of(id, force);
         // SAFETY: the request takes this struct, and follows its pointer only for a custom wave.
         match unsafe { libc::ioctl(self.node.as_raw_fd(), EVIOCSFF, &raw mut effect) } {
@@ -56,12 +55,8 @@ impl EvdevEffects {
     }
 }
 
-impl Effects for EvdevEffects {
-    fn abilities(&self) -> Abilities {
-        Abilities::those(|kind| self.features.contains(&feature_of(kind).0))
-    }
-
-    fn start(&mut self, force: &Force) -> Option<i32> {
+impl EffectStore for EvdevEffects {
+    fn start(&mut self, force: &DeviceForce) -> Option<i32> {
         let log = |error: &io::Error| tracing::debug!("cannot play {force:?}: {error}");
         let id = self.upload(NEW_EFFECT, force).inspect_err(log).ok()?;
         if self.send(id.cast_unsigned(), 1).inspect_err(log).is_err() {
@@ -71,7 +66,7 @@ impl Effects for EvdevEffects {
         Some(id.into())
     }
 
-    fn change(&mut self, id: i32, force: &Force) -> bool {
+    fn change(&mut self, id: i32, force: &DeviceForce) -> bool {
         i16::try_from(id).is_ok_and(|id| self.upload(id, force).is_ok())
     }
 
@@ -90,6 +85,10 @@ impl Effects for EvdevEffects {
     }
 }
 
+pub(super) fn supported_forces(features: &BTreeSet<u16>) -> SupportedForces {
+    SupportedForces::matching(|kind| features.contains(&feature_of(kind).0))
+}
+
 fn feature_of(kind: ForceKind) -> Code {
     match kind {
         ForceKind::Constant => Code::FF_CONSTANT,
@@ -105,15 +104,15 @@ fn feature_of(kind: ForceKind) -> Code {
     }
 }
 
-/// An endless effect, as a length of 0 is.
-fn effect_of(id: i16, force: &Force) -> ff_effect {
+/// The effect is endless, which the kernel writes as a length of 0.
+fn effect_of(id: i16, force: &DeviceForce) -> ff_effect {
     let feature = feature_of(force.kind());
     let (kind, fields) = match *force {
-        Force::Constant { level, .. } => (feature, vec![level.cast_unsigned()]),
-        Force::Wave { magnitude, period_ms, .. } => {
+        DeviceForce::Constant { level, .. } => (feature, vec![level.cast_unsigned()]),
+        DeviceForce::Wave { magnitude, period_ms, .. } => {
             (Code::FF_PERIODIC, vec![feature.0, period_ms, magnitude.cast_unsigned()])
         }
-        Force::Condition { axes, .. } => {
+        DeviceForce::Condition { axes, .. } => {
             let fields = axes.map(|axis| {
                 let [right, left] = axis.coefficient.map(i16::cast_unsigned);
                 let [right_limit, left_limit] = axis.saturation;

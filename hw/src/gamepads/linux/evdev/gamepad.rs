@@ -1,9 +1,9 @@
 //! Whether an evdev controller is a standard gamepad, and with which mapping.
 //!
-//! It is one only if its mapping is known, and holds all that it can do. Any other crosses as
-//! itself, so a game on Linux can make of the copy whatever it would make of the original.
+//! It is one only if its mapping is known, and holds all that it can do. Any other is shared
+//! unmapped, so a game on Linux can make of the copy whatever it would make of the original.
 
-use padlink_link::controller::Gear;
+use padlink_link::controller::ControllerKind;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::{InputState, axis};
 
@@ -16,7 +16,7 @@ pub(super) fn known_mapping(
     codes: &Codes,
     listed: Option<&str>,
 ) -> Result<Mapping, &'static str> {
-    if Gear::of(device).is_some() {
+    if ControllerKind::of(device).is_some() {
         return Err("its name or type is not a gamepad's");
     }
     let specified = codes.follow_the_specification(device);
@@ -29,7 +29,8 @@ pub(super) fn known_mapping(
     if unbound.iter().any(|control| matches!(control, Control::Hat { .. })) {
         return Err("its mapping has no place for one of its hats");
     }
-    // An adapter for old consoles' pads takes their dance mats too, and a hat cannot hold a jump.
+    // An adapter for old consoles' pads takes their dance mats too, and a hat cannot have
+    // opposite arrows pressed together.
     let is_loose_arrow = |binding| match binding {
         (Control::Button(index), Control::Hat { .. }) => !codes.is_dpad_button(index),
         _ => false,
@@ -47,9 +48,12 @@ pub(super) fn any_mapping(
     listed: Option<&str>,
     found: &InputState,
 ) -> Mapping {
-    listed_mapping(device, listed).unwrap_or_else(|| match codes.is_like_a_gamepad() {
-        true => Mapping::by_codes(codes, device),
-        false => Mapping::by_first_state(device, found),
+    listed_mapping(device, listed).unwrap_or_else(|| {
+        if codes.is_like_a_gamepad() {
+            Mapping::by_codes(codes, device)
+        } else {
+            Mapping::by_first_state(device, found)
+        }
     })
 }
 
@@ -83,8 +87,11 @@ mod tests {
 
     fn joystick(name: &str, hats: u8) -> (DeviceInfo, Codes) {
         let mut device = DeviceInfo::default();
-        (device.name, device.device_type) = (name.into(), device_type::JOYSTICK);
-        (device.axes, device.buttons, device.hats) = (3, 4, hats);
+        device.name = name.into();
+        device.device_type = device_type::JOYSTICK;
+        device.axes = 3;
+        device.buttons = 4;
+        device.hats = hats;
         (device, Codes { buttons: (0x120..0x124).collect(), axes: vec![0, 1, 2], hats: vec![] })
     }
 
@@ -112,7 +119,8 @@ mod tests {
         assert_eq!(device.supported_axes, Some([0, 1, 6].into()));
 
         let mut raw = InputState::default();
-        (raw.buttons, raw.axes[2]) = ([3].into_iter().collect(), 77);
+        raw.buttons = [3].into_iter().collect();
+        raw.axes[2] = 77;
         let pad = mapping.apply(&raw);
         assert_eq!((Vec::from_iter(pad.buttons.iter()), pad.axes[6]), (vec![23], 77));
     }

@@ -9,7 +9,7 @@ use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 
 use super::source::{EventNode, Step};
-use crate::GRAVITY_M_S2;
+use padlink_link::reports::GRAVITY_M_S2;
 
 pub(super) struct Motion {
     pub(super) node: EventNode,
@@ -37,7 +37,8 @@ impl Motion {
             has_nintendo_axes: device.is(Fact::Nintendo),
             clock: None,
         };
-        (device.accel, device.gyro) = (sample.sensor(0).is_some(), sample.sensor(3).is_some());
+        device.accel = sample.sensor(0).is_some();
+        device.gyro = sample.sensor(3).is_some();
         Ok(Self { node, sample })
     }
 
@@ -56,7 +57,7 @@ impl Motion {
                 state.sensor_us = sample.clock.map(|(_, time_us)| time_us);
                 send(state);
             }
-            // A sensor is never still, so the next samples put every axis right.
+            // Sensor noise changes every axis, so the next samples replace any that were lost.
             Step::Overflow => {}
         })
     }
@@ -95,7 +96,8 @@ mod tests {
     use super::*;
 
     fn sample(has_nintendo_axes: bool) -> Sample {
-        let (counts, resolutions) = ([100, 200, 400, 0, 0, 0], [100, 100, 100, 0, 0, 0]);
+        let counts = [100, 200, 400, 0, 0, 0];
+        let resolutions = [100, 100, 100, 0, 0, 0];
         Sample { counts, resolutions, has_nintendo_axes, clock: None }
     }
 

@@ -9,9 +9,9 @@ use evdev::KeyCode;
 use padlink_link::wire::device_list::{DeviceInfo, device_type};
 use sdl3_sys::joystick::SDL_JoystickID;
 
-use super::device::Found;
+use super::device::EvdevController;
 use super::udev;
-use crate::capabilities::{Capabilities, Nature};
+use crate::capabilities::{Capabilities, NodeKind};
 use crate::gamepads::candidate::{Candidate, Handle};
 use crate::gamepads::os::Node;
 use crate::gamepads::sdl::{Guid, Sdl};
@@ -19,24 +19,24 @@ use crate::gamepads::{Class, GamepadOptions};
 use crate::identity::is_padlink_address;
 use crate::sysfs::{Entry, Hardware, all_evdev_nodes};
 
-/// Between looks at a node that udev has not finished with.
+/// Between checks of a node that udev has not finished with.
 const UDEV_POLL: Duration = Duration::from_millis(20);
 
 #[derive(Default)]
 pub(crate) struct Scanner {
     present: BTreeSet<Handle>,
-    /// Those that have been offered, or found to be no controller. Each is judged once.
-    judged: BTreeSet<Handle>,
-    look_again_at: Option<Instant>,
+    /// Those that have been offered, or found to be no controller. Each is inspected once.
+    inspected: BTreeSet<Handle>,
+    rescan_at: Option<Instant>,
 }
 
 /// Why a node is not offered.
-enum Refusal {
-    /// Nothing that can happen to it would change that.
-    Final(&'static str),
-    /// A later change of its permissions, or of what SDL lists, may.
-    ForNow(&'static str),
-    UdevIsNotDone,
+enum SkipReason {
+    /// The node will never be shared.
+    Permanent(&'static str),
+    /// It may be shared after a change of its permissions, or of what SDL lists.
+    Temporary(&'static str),
+    UdevPending,
 }
 
 /// Whether SDL's joystick `id` is left to the scanner, which reads it from its evdev node.
@@ -47,9 +47,9 @@ pub(crate) fn is_read_without_sdl(sdl: &Sdl, id: SDL_JoystickID, options: &Gamep
     if path.starts_with("/dev/input") {
         return true;
     }
-    let crosses_as_itself = options.class_of(&sdl.outline(id)) == Class::Controller;
+    let is_unmapped = options.class_of(&sdl.outline(id)) == Class::Controller;
     let has_evdev_node = |hardware: Hardware| hardware.evdev_nodes().next().is_some();
-    crosses_as_itself && Entry::of(&path).hardware().is_some_and(has_evdev_node)
+    is_unmapped && Entry::of(&path).hardware().is_some_and(has_evdev_node)
 }
 
 impl Scanner {
@@ -62,25 +62,24 @@ impl Scanner {
         let numbered = |path: PathBuf| Some((Handle::Evdev(Entry::of(&path).number()?), path));
         let nodes: Vec<_> = all_evdev_nodes().filter_map(numbered).collect();
         self.present = nodes.iter().map(|(handle, _)| *handle).collect();
-        self.judged.retain(|handle| self.present.contains(handle));
-        self.look_again_at = None;
+        self.inspected.retain(|handle| self.present.contains(handle));
+        self.rescan_at = None;
 
         let mut candidates = Vec::new();
         for (handle, path) in nodes {
-            if self.judged.contains(&handle) {
+            if self.inspected.contains(&handle) {
                 continue;
             }
-            match judge(handle, &path, sdl, options) {
+            match inspect(handle, &path, sdl, options) {
                 Ok(candidate) => {
-                    self.judged.insert(handle);
+                    self.inspected.insert(handle);
                     candidates.push(candidate);
                 }
-                Err(Refusal::UdevIsNotDone) => {
-                    self.look_again_at = Some(Instant::now() + UDEV_POLL)
-                }
-                Err(refusal @ (Refusal::Final(reason) | Refusal::ForNow(reason))) => {
+                Err(SkipReason::UdevPending) => self.rescan_at = Some(Instant::now() + UDEV_POLL),
+                Err(refusal @ (SkipReason::Permanent(reason) | SkipReason::Temporary(reason))) => {
                     tracing::debug!("{} is not read as a controller: {reason}", path.display());
-                    self.judged.extend(matches!(refusal, Refusal::Final(_)).then_some(handle));
+                    self.inspected
+                        .extend(matches!(refusal, SkipReason::Permanent(_)).then_some(handle));
                 }
             }
         }
@@ -90,7 +89,7 @@ impl Scanner {
 
     /// Has the next scan offer the device again, if it is still there.
     pub(in crate::gamepads) fn forget(&mut self, handle: Handle) {
-        self.judged.remove(&handle);
+        self.inspected.remove(&handle);
     }
 
     /// Whether `handle` is an evdev node that the last scan did not see.
@@ -98,38 +97,38 @@ impl Scanner {
         matches!(handle, Handle::Evdev(_)) && !self.present.contains(&handle)
     }
 
-    /// Whether a scan will fall due with nothing to announce it.
+    /// Whether a timed rescan is pending.
     pub(in crate::gamepads) fn is_waiting(&self) -> bool {
-        self.look_again_at.is_some()
+        self.rescan_at.is_some()
     }
 
     pub(in crate::gamepads) fn is_due(&self) -> bool {
-        self.look_again_at.is_some_and(|at| at <= Instant::now())
+        self.rescan_at.is_some_and(|at| at <= Instant::now())
     }
 }
 
-fn judge(
+fn inspect(
     handle: Handle,
     path: &Path,
     sdl: &Sdl,
     options: &GamepadOptions,
-) -> Result<Candidate, Refusal> {
+) -> Result<Candidate, SkipReason> {
     let text_path = path.to_string_lossy().into_owned();
-    let made_here = Refusal::Final("a padlink made it");
+    let made_here = SkipReason::Permanent("a padlink made it");
     let is_real = |node: &Node| !node.serial().is_some_and(|serial| is_padlink_address(&serial));
     let mut node = Node::inspect(&text_path).filter(is_real).ok_or(made_here)?;
     // Its hidraw node decides whether SDL reads it instead, and its others hold its sensors.
     let siblings = node.hardware.iter().flat_map(|it| it.hidraw_nodes().chain(it.evdev_nodes()));
     if !siblings.chain([path.to_owned()]).all(|node| udev::is_done_with(&node)) {
-        return Err(Refusal::UdevIsNotDone);
+        return Err(SkipReason::UdevPending);
     }
 
     let capabilities = Capabilities::of(&Entry::of(path));
-    let nature = capabilities.nature(udev::calls_it_a_joystick(path));
+    let node_kind = capabilities.node_kind(udev::calls_it_a_joystick(path));
     let sdl_id = sdl.joysticks().into_iter().find(|&id| sdl.path(id) == text_path);
     let mut info = outline(&capabilities, sdl, sdl_id);
     info.serial = node.serial().unwrap_or_default();
-    let can_type = nature == Nature::Keyboard;
+    let can_type = node_kind == NodeKind::Keyboard;
     // The user knows a pad by one name, which is SDL's if SDL can read it.
     let twin = sdl.driven_directly(info.vendor_id, info.product_id).first().copied();
     let mut as_asked = twin.map_or_else(|| info.clone(), |id| sdl.outline(id));
@@ -138,33 +137,41 @@ fn judge(
     }
     let class = options.chosen_class(&as_asked);
     let is_hidden = sdl_id.is_none() && is_hidden_by_sdl(&capabilities, sdl, options);
-    match (nature, class) {
-        (_, Some(Class::None)) => return Err(Refusal::Final("the user says that it is none")),
-        // A class that is meant for a pad must not take in its touchpad or its sensors.
-        (Nature::Pointer, _) if class.is_none() || !capabilities.has_first_button() => {
-            return Err(Refusal::Final("it is a pointer or a sensor"));
+    match (node_kind, class) {
+        (_, Some(Class::None)) => {
+            return Err(SkipReason::Permanent("the user says that it is none"));
         }
-        _ if !capabilities.has_game_controls() && nature != Nature::Controller => {
-            return Err(Refusal::Final("it has no controller's controls"));
+        // The user's `--class` for a pad must not apply to its touchpad or its sensors.
+        (NodeKind::Pointer, _) if class.is_none() || !capabilities.has_first_button() => {
+            return Err(SkipReason::Permanent("it is a pointer or a sensor"));
         }
-        (Nature::Other, None) => return Err(Refusal::Final("it has keys that no controller has")),
-        (Nature::Keyboard, None) => {
+        _ if !capabilities.has_game_controls() && node_kind != NodeKind::Controller => {
+            return Err(SkipReason::Permanent("it has no controller's controls"));
+        }
+        (NodeKind::Other, None) => {
+            return Err(SkipReason::Permanent("it has keys that no controller has"));
+        }
+        (NodeKind::Keyboard, None) => {
             explain_keyboard(&capabilities, &info, sdl);
-            return Err(Refusal::Final("it can type"));
+            return Err(SkipReason::Permanent("it can type"));
         }
         (_, None | Some(Class::Gamepad)) if is_read_through_hidraw(&info, sdl, options) => {
-            return Err(Refusal::ForNow("SDL reads it through hidraw"));
+            return Err(SkipReason::Temporary("SDL reads it through hidraw"));
         }
-        (_, None) if is_hidden => return Err(Refusal::ForNow("SDL knows it for no controller")),
+        (_, None) if is_hidden => {
+            return Err(SkipReason::Temporary("SDL knows it for no controller"));
+        }
         _ => {}
     }
 
     let listed_mapping = sdl.listed_mapping(&info.sdl_guid);
-    let found = Found { path, capabilities: &capabilities, can_type, class, listed_mapping };
-    let opened = found.open(&mut info, &mut node).map_err(|error| refusal_for(&error, &info))?;
-    // The path may have passed to a new device, even a keyboard, since this one was judged.
+    let found =
+        EvdevController { path, capabilities: &capabilities, can_type, class, listed_mapping };
+    let opened =
+        found.open(&mut info, &mut node).map_err(|error| skip_reason_for(&error, &info))?;
+    // The path may have passed to a new device, even a keyboard, since this one was inspected.
     if Entry::of(path).number().map(Handle::Evdev) != Some(handle) {
-        return Err(Refusal::Final("it was unplugged as it was being opened"));
+        return Err(SkipReason::Permanent("it was unplugged as it was being opened"));
     }
     let class = if info.has_gamepad_layout() { Class::Gamepad } else { Class::Controller };
     Ok(Candidate { handle, paths: vec![text_path], node, info, class, opened: Some(opened) })
@@ -178,14 +185,16 @@ fn outline(capabilities: &Capabilities, sdl: &Sdl, sdl_id: Option<SDL_JoystickID
     }
     let Capabilities { bus, vendor_id, product_id, version, ref name, .. } = *capabilities;
     let mut info = DeviceInfo::default();
-    (info.name, info.device_type) = (capabilities.readable_name(), device_type::JOYSTICK);
-    (info.vendor_id, info.product_id) = (vendor_id, product_id);
+    info.name = capabilities.readable_name();
+    info.device_type = device_type::JOYSTICK;
+    info.vendor_id = vendor_id;
+    info.product_id = product_id;
     info.sdl_guid = Guid { bus, vendor_id, product_id, version, name }.to_string();
     info
 }
 
 /// SDL leaves out the joysticks that it knows some mice and keyboards to fake, and Steam's copies.
-/// It also leaves out the node of a device that it could read through hidraw, which is no verdict.
+/// It also leaves out the node of a device that it could read through hidraw, which proves nothing.
 fn is_hidden_by_sdl(node: &Capabilities, sdl: &Sdl, options: &GamepadOptions) -> bool {
     let is_left_to_us = |id| is_read_without_sdl(sdl, id, options);
     let twins = sdl.driven_directly(node.vendor_id, node.product_id);
@@ -210,12 +219,12 @@ fn explain_keyboard(node: &Capabilities, info: &DeviceInfo, sdl: &Sdl) {
     }
 }
 
-fn refusal_for(error: &io::Error, info: &DeviceInfo) -> Refusal {
+fn skip_reason_for(error: &io::Error, info: &DeviceInfo) -> SkipReason {
     let has_gone = matches!(error.raw_os_error(), Some(libc::ENOENT | libc::ENODEV | libc::ENXIO));
     // A lack of permission is reported, with its remedy, once udev has had time to grant it.
     if has_gone || error.kind() == io::ErrorKind::PermissionDenied {
-        return Refusal::ForNow("it cannot be opened");
+        return SkipReason::Temporary("it cannot be opened");
     }
     tracing::warn!("cannot open {:?}: {error}", info.name);
-    Refusal::Final("it cannot be opened")
+    SkipReason::Permanent("it cannot be opened")
 }

@@ -88,7 +88,8 @@ impl EvdevSource {
     }
 
     fn ask_for_state(&mut self) -> io::Result<()> {
-        let (held, values) = (self.node.device.get_key_state()?, self.node.device.get_abs_state()?);
+        let held = self.node.device.get_key_state()?;
+        let values = self.node.device.get_abs_state()?;
         self.next.buttons = Default::default();
         for key in &held {
             self.controls.set_key(&mut self.next, key.0, true);
@@ -110,7 +111,8 @@ impl Source for EvdevSource {
     fn read(&mut self, send: &mut dyn FnMut(&InputState)) -> io::Result<()> {
         let Self { node, controls, motion, battery, state, next, is_unsent } = self;
         if let Some(battery) = battery.as_ref().and_then(BatteryWatch::take_change) {
-            (state.battery, *is_unsent) = (battery, true);
+            state.battery = battery;
+            *is_unsent = true;
         }
         if std::mem::take(is_unsent) {
             send(state);
@@ -144,6 +146,8 @@ impl Source for EvdevSource {
 
 /// Leaves the sensors and battery of `state` as they are.
 fn take_controls(state: &mut InputState, from: &InputState) {
-    (state.axes, state.sliders) = (from.axes, from.sliders);
-    (state.buttons, state.povs) = (from.buttons, from.povs);
+    state.axes = from.axes;
+    state.sliders = from.sliders;
+    state.buttons = from.buttons;
+    state.povs = from.povs;
 }

@@ -13,12 +13,12 @@ const CONTROL_SOCKET: &str = "/run/udev/control";
 const DATABASE: &str = "/run/udev/data";
 
 /// In some containers udev seems to run, and never gets to a node.
-const PATIENCE: Duration = Duration::from_secs(5);
+const MAX_WAIT: Duration = Duration::from_secs(5);
 
 /// Whether there is nothing to wait for.
 pub(super) fn is_done_with(node: &Path) -> bool {
     let Ok(made_at) = node.metadata().and_then(|node| node.modified()) else { return true };
-    let is_new = made_at.elapsed().is_ok_and(|age| age < PATIENCE);
+    let is_new = made_at.elapsed().is_ok_and(|age| age < MAX_WAIT);
     if !is_new || !Path::new(CONTROL_SOCKET).exists() {
         return true;
     }

@@ -7,13 +7,13 @@ use padlink_link::wire::input::InputState;
 use super::{ButtonLog, Route, SendButtons};
 use crate::delay::taps::BUTTONS;
 use crate::host::{UnstartedNode, wait_for};
-use crate::support::{Screen, plug};
+use crate::support::{PadCallback, plug};
 
 pub fn connect(route: Route, seen: ButtonLog) -> Result<SendButtons> {
     let mut owner = UnstartedNode::new(route.local)?;
     let mut consumer = UnstartedNode::new(route.local)?;
     owner.parts.pair_with(&mut consumer.parts);
-    consumer.parts.pads = Box::new(Screen(move |state: &InputState| {
+    consumer.parts.pads = Box::new(PadCallback(move |state: &InputState| {
         let held = (0..BUTTONS).filter(|&button| state.buttons.contains(button.into()));
         seen.record(held.map(|button| 1 << button).sum());
     }));

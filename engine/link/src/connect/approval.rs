@@ -1,0 +1,240 @@
+//! One authenticated connection on its way to becoming a link.
+//!
+//! For a stranger our user is asked first. Then each side sends its device list, which says that
+//! it accepts the other. A stranger is saved as a peer only after both lists have crossed.
+
+use padlink_core::Instant;
+
+use super::handshake::AuthenticatedConnection;
+use crate::actions::{Actions, Job, Pending, Received};
+use crate::capabilities::{Capabilities, Feature};
+use crate::devices::{DeviceOffer, decode_list, host_name};
+use crate::event::{ConnectError, OwnedEvent, Prompt};
+use crate::handshake::HandshakeError;
+use crate::limits::{ADMISSION_STALLED, APPROVAL_NOTICE, APPROVAL_TIMEOUT, PROMPT_TIMEOUT};
+use crate::links::LinkParams;
+use crate::peers::PeerStore;
+use crate::trust::{Peer, Sharing};
+use crate::wire::device_list::DeviceList;
+
+/// Makes the offer of our devices for a peer, and the encoded list that ends its handshake.
+pub(crate) type OpenOffer<'a> = dyn Fn(&Sharing, Capabilities) -> (DeviceOffer, Vec<u8>) + 'a;
+
+pub(super) struct Approval {
+    connection: AuthenticatedConnection,
+    prompt: Prompt,
+    is_stranger: bool,
+    started_at: Instant,
+    stage: Stage,
+    our_offer: Option<DeviceOffer>,
+    their_list: Option<DeviceList>,
+}
+
+enum Stage {
+    AskingUser,
+    Declined,
+    Approved,
+    SendingList { sent: Pending<()>, wait: PeerWait },
+    AwaitingList(PeerWait),
+    Saving(Pending<Peer>),
+    Done,
+}
+
+/// The time that the peer's user has to approve.
+#[derive(Clone, Copy)]
+struct PeerWait {
+    notice_at: Instant,
+    give_up_at: Instant,
+}
+
+impl Approval {
+    pub(super) fn new(
+        now: Instant,
+        connection: AuthenticatedConnection,
+        name: String,
+        is_stranger: bool,
+    ) -> Self {
+        let prompt =
+            Prompt { peer: connection.peer(), name, sas: connection.handshake.sas().clone() };
+        let stage = if is_stranger { Stage::AskingUser } else { Stage::Approved };
+        Self {
+            connection,
+            prompt,
+            is_stranger,
+            started_at: now,
+            stage,
+            our_offer: None,
+            their_list: None,
+        }
+    }
+
+    pub(super) fn prompt(&self) -> &Prompt {
+        &self.prompt
+    }
+
+    pub(super) fn params(&self) -> &LinkParams {
+        &self.connection.params
+    }
+
+    pub(super) fn is_stranger(&self) -> bool {
+        self.is_stranger
+    }
+
+    pub(super) fn needs_answer(&self) -> bool {
+        matches!(self.stage, Stage::AskingUser)
+    }
+
+    /// Whether the pairing is being written to the store, which cannot be taken back.
+    pub(super) fn is_saving(&self) -> bool {
+        matches!(self.stage, Stage::Saving(_))
+    }
+
+    /// Whether this connection should go on, rather than a `newer` one from the same peer.
+    pub(super) fn outranks(&self, now: Instant, newer: &LinkParams) -> bool {
+        if self.is_saving() {
+            return true;
+        }
+        let is_newer_preferred = newer.is_preferred && !self.params().is_preferred;
+        // A connection can die without closing, and must not then keep its peer out.
+        let has_stalled = !self.is_stranger && now - self.started_at >= ADMISSION_STALLED;
+        !is_newer_preferred && !has_stalled && self.params().has_same_incarnations(newer)
+    }
+
+    pub(super) fn answer(&mut self, approve: bool) {
+        self.stage = if approve { Stage::Approved } else { Stage::Declined };
+    }
+
+    /// Goes as far as it can. Once both sides have accepted, returns our offer and the peer's list.
+    pub(super) fn poll(
+        &mut self,
+        now: Instant,
+        open_offer: &OpenOffer<'_>,
+        peers: &mut PeerStore,
+        actions: &mut Actions,
+    ) -> Result<Option<(DeviceOffer, DeviceList)>, ConnectError> {
+        while let Some(next) = self.advance(now, open_offer, peers, actions)? {
+            self.stage = next;
+        }
+        if !matches!(self.stage, Stage::Done) {
+            return Ok(None);
+        }
+        Ok(self.our_offer.take().zip(self.their_list.take()))
+    }
+
+    pub(super) fn deadline(&self) -> Instant {
+        match &self.stage {
+            Stage::AskingUser => self.started_at + PROMPT_TIMEOUT,
+            Stage::SendingList { wait, .. } | Stage::AwaitingList(wait) => {
+                wait.notice_at.min(wait.give_up_at)
+            }
+            _ => Instant::NEVER,
+        }
+    }
+
+    pub(super) fn into_connection(self) -> AuthenticatedConnection {
+        self.connection
+    }
+
+    /// The next stage, if the present one is over.
+    fn advance(
+        &mut self,
+        now: Instant,
+        open_offer: &OpenOffer<'_>,
+        peers: &mut PeerStore,
+        actions: &mut Actions,
+    ) -> Result<Option<Stage>, ConnectError> {
+        match &mut self.stage {
+            Stage::AskingUser => {
+                // Reading goes on while our user thinks, so that a peer that gives up ends the prompt.
+                while self.receive_list()? {}
+                if now >= self.started_at + PROMPT_TIMEOUT {
+                    return Err(ConnectError::Unanswered);
+                }
+                Ok(None)
+            }
+            Stage::Declined => Err(ConnectError::Declined),
+            Stage::Approved => Ok(Some(self.send_list(now, open_offer, peers))),
+            Stage::SendingList { sent, wait } => match sent.poll() {
+                Some(Ok(())) => Ok(Some(Stage::AwaitingList(*wait))),
+                Some(Err(_)) => Err(ConnectError::TurnedAway),
+                None => wait.poll(now, &self.prompt, actions).map(|()| None),
+            },
+            &mut Stage::AwaitingList(mut wait) => {
+                if self.their_list.is_some() || self.receive_list()? {
+                    // The peer's list is the only sign that its user approved, so trust is saved only now.
+                    return Ok(Some(if self.is_stranger {
+                        self.save(actions)
+                    } else {
+                        Stage::Done
+                    }));
+                }
+                wait.poll(now, &self.prompt, actions)?;
+                self.stage = Stage::AwaitingList(wait);
+                Ok(None)
+            }
+            Stage::Saving(saved) => {
+                let Some(result) = saved.poll() else { return Ok(None) };
+                let record = result.map_err(ConnectError::NotSaved)?;
+                actions.emit(OwnedEvent::Paired { peer: self.prompt.peer, name: record.label() });
+                peers.add_saved(record);
+                Ok(Some(Stage::Done))
+            }
+            Stage::Done => Ok(None),
+        }
+    }
+
+    fn send_list(&mut self, now: Instant, open_offer: &OpenOffer<'_>, peers: &PeerStore) -> Stage {
+        let (offer, list) = open_offer(peers.sharing(self.prompt.peer), self.params().theirs);
+        self.our_offer = Some(offer);
+        let sent = self.connection.connection.send(self.connection.handshake.seal_list(&list));
+        let wait =
+            PeerWait { notice_at: now + APPROVAL_NOTICE, give_up_at: now + APPROVAL_TIMEOUT };
+        Stage::SendingList { sent, wait }
+    }
+
+    /// Returns whether the peer's list has just arrived. Anything else that arrives is an error.
+    fn receive_list(&mut self) -> Result<bool, ConnectError> {
+        let sealed = match self.connection.connection.receive() {
+            None => return Ok(false),
+            Some(Received::Closed) => return Err(ConnectError::TurnedAway),
+            Some(Received::Message(_)) if self.their_list.is_some() => {
+                return Err(HandshakeError::Forged("it spoke out of turn").into());
+            }
+            Some(Received::Message(sealed)) => sealed,
+        };
+        let payload = self.connection.handshake.open_list_payload(&sealed)?;
+        let is_described = self.params().theirs.supports(Feature::Descriptions);
+        self.their_list = Some(decode_list(&payload, is_described).map_err(HandshakeError::from)?);
+        Ok(true)
+    }
+
+    fn save(&self, actions: &mut Actions) -> Stage {
+        let handshake = &self.connection.handshake;
+        let record = Peer {
+            host_name: self.their_list.as_ref().and_then(host_name).unwrap_or_default(),
+            internet: self.params().origin.transport.needs_traversal(),
+            rendezvous: Some(handshake.rendezvous().clone()),
+            ..Peer::new(handshake.peer_key())
+        };
+        Stage::Saving(actions.start(|reply| Job::SaveNewPeer(Box::new(record), reply)))
+    }
+}
+
+impl PeerWait {
+    fn poll(
+        &mut self,
+        now: Instant,
+        prompt: &Prompt,
+        actions: &mut Actions,
+    ) -> Result<(), ConnectError> {
+        if now >= self.notice_at {
+            // Even a paired peer may have forgotten us. Its user then needs our digits to compare.
+            self.notice_at = Instant::NEVER;
+            actions.emit(OwnedEvent::AwaitingApproval(prompt.clone()));
+        }
+        if now >= self.give_up_at {
+            return Err(ConnectError::Unanswered);
+        }
+        Ok(())
+    }
+}

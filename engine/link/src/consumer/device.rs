@@ -1,0 +1,437 @@
+//! One of a peer's devices, as the consumer sees it: its state, its place, and its silences.
+
+use std::sync::Arc;
+
+use padlink_core::Instant;
+
+use super::desktop::{Desktop, DesktopDevice};
+use super::feedback::{FeedbackSender, FeedbackState};
+use super::intake::Intake;
+use super::players::{PadShape, Players};
+use crate::capabilities::{Capabilities, Feature};
+use crate::controller::{Rest, RestTracker, StateSource};
+use crate::devices::{DeviceUsage, has_own_rest, is_at_rest};
+use crate::effects::Playing;
+use crate::event::OwnedEvent;
+use crate::limits::{SILENCE_NEUTRAL, SILENCE_OFFLINE};
+use crate::outbox::Outbox;
+use crate::pacing::earliest;
+use crate::player::{Placement, Player};
+use crate::refusal::Refusal;
+use crate::session::Opened;
+use crate::trust::Fingerprint;
+use crate::wire::device_list::DeviceInfo;
+use crate::wire::input::InputState;
+
+pub(super) struct PeerDevice {
+    peer: Fingerprint,
+    owner: Capabilities,
+    info: Arc<DeviceInfo>,
+    state: InputState,
+    /// `state` came from a frame. Otherwise nothing has arrived yet, or it was released since.
+    is_heard: bool,
+    is_online: bool,
+    /// A device that has sent nothing yet is not silent.
+    last_heard: Instant,
+    placement: Placement,
+    intake: Intake,
+    feedback: FeedbackState,
+    desktop_device: Option<DesktopDevice>,
+    /// Estimates where a controller rests, for as long as its owner does not say.
+    rest_tracker: Option<Box<RestTracker>>,
+}
+
+/// How long a device has been silent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Silence {
+    /// Long enough that its controls must be released.
+    Short,
+    /// Long enough that it counts as offline.
+    Long,
+}
+
+/// What is kept of a device when its link ends.
+pub(super) struct Bookmark {
+    id: String,
+    /// Which run of the owner it was, and how far on that one's clock the device had been played.
+    ///
+    /// An owner that missed the end takes the next link for the same one, and its trailers still
+    /// hold presses that have been shown.
+    played: Option<(u32, u64)>,
+    /// The next link may begin in mid-race, which is a bad time to estimate afresh.
+    rest_tracker: Option<Box<RestTracker>>,
+}
+
+/// What the status shows of a peer's device. It is cheap to take.
+pub(crate) struct PeerDeviceSnapshot {
+    pub(crate) peer: Fingerprint,
+    pub(crate) info: Arc<DeviceInfo>,
+    pub(crate) input: InputState,
+    pub(crate) playing: Playing,
+    pub(crate) placement: Placement,
+}
+
+impl PeerDevice {
+    /// `list_sequence` is that of the list that brought it, unless it was the handshake's.
+    pub(super) fn new(
+        peer: Fingerprint,
+        info: Arc<DeviceInfo>,
+        list_sequence: Option<u32>,
+        owner: Capabilities,
+    ) -> Self {
+        Self {
+            peer,
+            owner,
+            state: InputState::default(),
+            is_heard: false,
+            is_online: info.online,
+            last_heard: Instant::NEVER,
+            placement: Placement::Offline,
+            intake: Intake::new(owner.supports(Feature::InputRecovery), list_sequence),
+            feedback: FeedbackState::default(),
+            desktop_device: None,
+            rest_tracker: new_rest_tracker(&info),
+            info,
+        }
+    }
+
+    pub(super) fn peer(&self) -> Fingerprint {
+        self.peer
+    }
+
+    pub(super) fn info(&self) -> &Arc<DeviceInfo> {
+        &self.info
+    }
+
+    pub(super) fn usage(&self) -> DeviceUsage {
+        DeviceUsage::of(&self.info)
+    }
+
+    pub(super) fn is_online(&self) -> bool {
+        self.is_online
+    }
+
+    pub(super) fn wants_player(&self) -> bool {
+        self.is_online && self.usage() == DeviceUsage::Player
+    }
+
+    pub(super) fn player(&self) -> Option<Player> {
+        self.placement.player()
+    }
+
+    /// Its state, unless that only stands in for a device that is not being heard.
+    pub(super) fn heard_state(&self) -> Option<&InputState> {
+        self.is_heard.then_some(&self.state)
+    }
+
+    /// Where its controls rest, unless that is a gamepad's neutral or is not known yet.
+    pub(super) fn rest(&self) -> Option<&Rest> {
+        self.info.rest.as_ref().or_else(|| self.rest_tracker.as_ref()?.rest())
+    }
+
+    pub(super) fn feedback<'a, 'b>(
+        &'a mut self,
+        outbox: &'a mut Outbox<'b>,
+    ) -> FeedbackSender<'a, 'b> {
+        FeedbackSender {
+            outbox,
+            state: &mut self.feedback,
+            peer: self.peer,
+            device: &self.info,
+            placement: self.placement,
+        }
+    }
+
+    /// Carries on from its own bookmark, if that is among these.
+    pub(super) fn resume(&mut self, bookmarks: &mut [Bookmark]) {
+        let Some(bookmark) = bookmarks.iter_mut().find(|bookmark| bookmark.id == self.info.id)
+        else {
+            return;
+        };
+        if let Some((process, seen_us)) = bookmark.played
+            && self.owner.incarnation.is_some_and(|run| run.process == process)
+        {
+            self.intake.skip_to(seen_us);
+        }
+        if self.rest_tracker.is_some() && bookmark.rest_tracker.is_some() {
+            self.rest_tracker = bookmark.rest_tracker.take();
+        }
+    }
+
+    /// Plays back nothing from before `now`, until when it was kept out.
+    pub(super) fn ignore_input_before(&mut self, now: Instant) {
+        self.intake.ignore_presses_before(now);
+    }
+
+    pub(super) fn handle_new_link(&mut self, now: Instant) {
+        self.intake.handle_new_link();
+        self.feedback.restart_repeats(now);
+    }
+
+    /// Takes what a later list says of the same device.
+    pub(super) fn update_listing(
+        &mut self,
+        outbox: &mut Outbox,
+        players: &mut Players,
+        info: Arc<DeviceInfo>,
+        list_sequence: Option<u32>,
+    ) {
+        let old = std::mem::replace(&mut self.info, info.clone());
+        // A new slot or rest is nothing that an observer could show.
+        if *info != (DeviceInfo { slot: info.slot, rest: info.rest.clone(), ..(*old).clone() }) {
+            outbox.emit(OwnedEvent::DeviceChanged { peer: self.peer, device: info.clone() });
+        }
+        let was_unplugged = old.online && !info.online;
+        if was_unplugged || info.slot != old.slot {
+            self.intake.ignore_frames_before(list_sequence);
+        }
+        if info.online != old.online {
+            self.is_online = info.online;
+        }
+        if info.device_type != old.device_type {
+            self.destroy_desktop_device(outbox);
+        }
+        if PadShape::of(&info) != PadShape::of(&old) {
+            self.rest_tracker = new_rest_tracker(&info);
+        }
+        if !self.is_online {
+            self.release_controls(outbox, players);
+        }
+    }
+
+    /// Gives it its place, with a virtual keyboard or mouse if that calls for one. Returns whether
+    /// the place is new.
+    pub(super) fn place(
+        &mut self,
+        outbox: &mut Outbox,
+        desktop: &mut Desktop,
+        placement: Placement,
+    ) -> bool {
+        if placement != Placement::Desktop {
+            self.destroy_desktop_device(outbox);
+        } else if self.desktop_device.is_none() {
+            self.desktop_device = desktop.create(outbox, &self.info);
+        }
+        let has_moved = std::mem::replace(&mut self.placement, placement) != placement;
+        if has_moved {
+            outbox.emit(OwnedEvent::Placed {
+                peer: self.peer,
+                device: self.info.clone(),
+                placement,
+            });
+        }
+        has_moved
+    }
+
+    /// Takes an input frame. What it changes comes out of [`PeerDevice::show_next_change`].
+    pub(super) fn handle_frame(
+        &mut self,
+        outbox: &mut Outbox,
+        frame: &Opened<'_>,
+    ) -> Result<(), Refusal> {
+        let now = outbox.now();
+        self.intake.handle_frame(now, frame)?;
+        self.last_heard = now;
+        self.is_heard = true;
+        self.is_online = true;
+
+        if let Some(desktop_device) = &mut self.desktop_device
+            && let Some(rates) = self.intake.latest_rates()
+        {
+            let at_us = match frame.message.timestamp_us {
+                0 => now.as_micros(),
+                timestamp_us => timestamp_us,
+            };
+            desktop_device.show_rates(outbox, at_us, rates);
+        }
+        Ok(())
+    }
+
+    /// Shows one change that is due, and returns whether there was one. A pad that it shares with
+    /// another device is left to the caller.
+    pub(super) fn show_next_change(&mut self, outbox: &mut Outbox, players: &mut Players) -> bool {
+        if !self.intake.advance(outbox.now(), &mut self.state) {
+            return false;
+        }
+        if let Some(tracker) = self.rest_tracker.as_mut().filter(|_| self.info.rest.is_none()) {
+            tracker.observe(outbox.now(), &self.state);
+        }
+        if let Some(desktop_device) =
+            self.desktop_device.as_ref().filter(|_| self.intake.gives_distances())
+        {
+            desktop_device.show(outbox, self.state.clone());
+        }
+        if let Some(player) = self.player().filter(|&player| !players.is_shared(player)) {
+            if let Some(rest) = self.rest() {
+                players.set_rest(outbox, player, rest);
+            }
+            players.show(outbox, player, &self.state);
+        }
+        self.report_input(outbox);
+        true
+    }
+
+    /// When [`PeerDevice::show_next_change`] will next have something.
+    pub(super) fn next_change_at(&self) -> Instant {
+        self.intake.deadline(&self.state)
+    }
+
+    /// Lets go of every control, as if the player had taken their hands and feet off.
+    pub(super) fn release_controls(&mut self, outbox: &mut Outbox, players: &mut Players) {
+        self.intake.discard_pending();
+        if let Some(desktop_device) = &self.desktop_device {
+            desktop_device.show(outbox, InputState::default());
+        }
+        if !std::mem::take(&mut self.is_heard) {
+            return;
+        }
+        if let Some(tracker) = &mut self.rest_tracker {
+            // Only the time for which it was heard counts toward an estimate.
+            tracker.tick(outbox.now().min(self.last_heard));
+        }
+        let released =
+            self.rest().map_or_else(InputState::default, |rest| rest.after_release(&self.state));
+        if released != self.state {
+            self.state = released;
+            self.report_input(outbox);
+        }
+        if let Some(player) = self.player() {
+            players.set_resting_state(player, &self.info, &self.state);
+        }
+    }
+
+    pub(super) fn set_offline(&mut self) {
+        self.is_online = false;
+        self.last_heard = Instant::NEVER;
+    }
+
+    /// Any silence that has not been acted on yet.
+    pub(super) fn poll_silence(&self, now: Instant) -> Option<Silence> {
+        if now >= self.release_at() {
+            Some(Silence::Short)
+        } else if now >= self.offline_at() {
+            Some(Silence::Long)
+        } else {
+            None
+        }
+    }
+
+    /// Releases its controls and tells the observer that it is gone.
+    pub(super) fn remove(mut self, outbox: &mut Outbox, players: &mut Players) -> Bookmark {
+        self.release_controls(outbox, players);
+        outbox.emit(OwnedEvent::DeviceRemoved { peer: self.peer, device: self.info.clone() });
+        self.destroy_desktop_device(outbox);
+        let played = self.owner.incarnation.map(|run| run.process).zip(self.intake.seen_us());
+        Bookmark { id: self.info.id.clone(), played, rest_tracker: self.rest_tracker }
+    }
+
+    pub(super) fn deadline(&self) -> Instant {
+        earliest([
+            self.release_at(),
+            self.offline_at(),
+            self.feedback.deadline(),
+            self.next_change_at(),
+        ])
+    }
+
+    pub(super) fn snapshot(&self) -> PeerDeviceSnapshot {
+        PeerDeviceSnapshot {
+            peer: self.peer,
+            info: self.info.clone(),
+            input: self.state.clone(),
+            playing: self.feedback.playing(),
+            placement: self.placement,
+        }
+    }
+
+    fn report_input(&self, outbox: &mut Outbox) {
+        outbox.emit(OwnedEvent::Input {
+            peer: self.peer,
+            device: self.info.clone(),
+            input: self.state.clone(),
+        });
+    }
+
+    fn destroy_desktop_device(&mut self, outbox: &mut Outbox) {
+        if let Some(desktop_device) = self.desktop_device.take() {
+            desktop_device.destroy(outbox);
+        }
+    }
+
+    fn release_at(&self) -> Instant {
+        let nothing_can_stick = if self.rest().is_some() {
+            !self.is_heard
+        } else if self.owner.supports(Feature::SlowRepeatsAtRest) {
+            // One lost repeat would look like a silence, so a stick's drift is left alone.
+            is_at_rest(&self.state)
+        } else {
+            self.state == InputState::default()
+        };
+        if nothing_can_stick { Instant::NEVER } else { self.last_heard + SILENCE_NEUTRAL }
+    }
+
+    fn offline_at(&self) -> Instant {
+        self.last_heard + SILENCE_OFFLINE
+    }
+}
+
+fn new_rest_tracker(device: &DeviceInfo) -> Option<Box<RestTracker>> {
+    let is_needed = has_own_rest(device) && !device.has_gamepad_layout();
+    is_needed.then(|| Box::new(RestTracker::new(device, StateSource::Peer)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pacing::at_ms;
+    use crate::test_support::{HELD_FRAME, Outputs, identity, input_frame};
+
+    fn device(owner: Capabilities) -> PeerDevice {
+        let info = DeviceInfo { online: true, ..DeviceInfo::default() };
+        PeerDevice::new(identity(2).fingerprint(), Arc::new(info), None, owner)
+    }
+
+    #[test]
+    fn a_frame_from_before_an_unplug_is_not_read() {
+        let mut outputs = Outputs::default();
+        let mut device = device(Capabilities::default());
+        device.update_listing(
+            &mut outputs.at_ms(0),
+            &mut Players::new(false),
+            Arc::default(),
+            Some(8),
+        );
+
+        let result = device.handle_frame(&mut outputs.at_ms(0), &input_frame(7, 1, HELD_FRAME));
+
+        assert_eq!(result, Err(Refusal::OutOfOrder));
+    }
+
+    #[test]
+    fn a_padlink_s_drifting_stick_survives_a_lost_repeat() {
+        let mut device = device(Capabilities { echo: true, ..Capabilities::default() });
+        device.state.axes[0] += 500;
+        device.last_heard = at_ms(0);
+        assert_eq!(device.deadline(), at_ms(3000));
+    }
+
+    #[test]
+    fn a_malformed_frame_is_no_sign_of_life() {
+        let mut outputs = Outputs::default();
+        let mut players = Players::new(false);
+        let mut device = device(Capabilities::default());
+        assert_eq!(device.deadline(), Instant::NEVER);
+        device.handle_frame(&mut outputs.at_ms(0), &input_frame(1, 1, HELD_FRAME)).unwrap();
+        assert!(device.show_next_change(&mut outputs.at_ms(0), &mut players));
+
+        let result = device.handle_frame(&mut outputs.at_ms(400), &input_frame(2, 400_001, &[9]));
+
+        assert!(matches!(result, Err(Refusal::Malformed(_))));
+        assert_eq!(device.poll_silence(at_ms(449)), None);
+        assert_eq!(device.poll_silence(at_ms(450)), Some(Silence::Short));
+        device.release_controls(&mut outputs.at_ms(450), &mut players);
+        assert_eq!(device.state, InputState::default());
+        assert_eq!(device.poll_silence(at_ms(2999)), None);
+        assert_eq!(device.poll_silence(at_ms(3000)), Some(Silence::Long));
+    }
+}

@@ -1,0 +1,190 @@
+//! What a consumer sends back to one device: effects, sound, and demands for its sensors.
+
+use padlink_core::Instant;
+
+use crate::capabilities::Feature;
+use crate::effects::{
+    Demand, DemandSender, DesiredEffects, EffectEncoder, EffectSender, Playing, is_force,
+};
+use crate::limits::AUDIO_BLOCK_BYTES;
+use crate::models::Fact;
+use crate::outbox::Outbox;
+use crate::player::{Placement, Player};
+use crate::session::{Extension, MessageKind};
+use crate::trust::Fingerprint;
+use crate::wire::device_list::DeviceInfo;
+use crate::wire::output::Effect;
+
+/// Something for a peer's device.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Feedback<'a> {
+    /// Plays or shows this until another of its kind replaces it. The node does the repeating.
+    Effect(&'a Effect),
+    /// Plays this on the device's speaker at once: 48 kHz stereo, as little-endian `i16`.
+    Audio(&'a [u8]),
+    /// Asks the owner to keep this sensor on (`true`), or stops asking.
+    Demand(Demand, bool),
+}
+
+/// What one device has been sent, and must be sent again.
+#[derive(Default)]
+pub(super) struct FeedbackState {
+    effects: EffectSender,
+    demands: DemandSender,
+}
+
+impl FeedbackState {
+    /// Starts the repeats over, for an owner that may have missed everything.
+    pub(super) fn restart_repeats(&mut self, now: Instant) {
+        self.effects.restart(now);
+    }
+
+    pub(super) fn playing(&self) -> Playing {
+        self.effects.playing()
+    }
+
+    pub(super) fn deadline(&self) -> Instant {
+        self.effects.deadline().min(self.demands.deadline())
+    }
+}
+
+/// Sends to one device.
+pub(super) struct FeedbackSender<'a, 'b> {
+    pub(super) outbox: &'a mut Outbox<'b>,
+    pub(super) state: &'a mut FeedbackState,
+    pub(super) peer: Fingerprint,
+    pub(super) device: &'a DeviceInfo,
+    pub(super) placement: Placement,
+}
+
+impl FeedbackSender<'_, '_> {
+    /// Sends what a program asks for, as it is.
+    pub(super) fn send(&mut self, feedback: Feedback<'_>) {
+        match feedback {
+            Feedback::Effect(effect) => self.send_effect(effect),
+            Feedback::Audio(pcm) => {
+                for block in pcm.chunks(AUDIO_BLOCK_BYTES) {
+                    self.outbox.send(self.peer, MessageKind::AUDIO, self.device.slot, block);
+                }
+            }
+            Feedback::Demand(demand, on) => {
+                self.state.demands.set(demand, on);
+                self.send_repeats();
+            }
+        }
+    }
+
+    /// Sends the nearest thing that the device can play to what a game wants. With no game, it
+    /// stops whatever is playing.
+    pub(super) fn send_desired(&mut self, desired: Option<&DesiredEffects>) {
+        let Some(desired) = desired else {
+            for stop in self.state.effects.stops() {
+                self.send_effect(&stop);
+            }
+            return;
+        };
+        let (effect, sets_lights) = desired.encode(self.encoder());
+        // A device that never moved is sent no stop. That would take the owner's lease from a
+        // consumer that is really using it.
+        if sets_lights || is_force(&effect) || self.state.effects.has_sent(effect.kind()) {
+            self.send_effect(&effect);
+        }
+    }
+
+    /// Passes on an effect that a game has set. A Sony pad of the right model gets its report
+    /// untouched.
+    pub(super) fn forward(&mut self, effect: &Effect, desired: &DesiredEffects) {
+        match effect {
+            Effect::SonyEffect(report) if self.encoder().accepts_sony_report(report) => {
+                self.send_effect(effect)
+            }
+            _ => self.send_desired(Some(desired)),
+        }
+    }
+
+    /// Tells a device that has changed place what it should now be doing, and its player number.
+    /// There is nothing `desired` if it feeds no virtual pad.
+    pub(super) fn restart(&mut self, desired: Option<&DesiredEffects>) {
+        self.state.restart_repeats(self.outbox.now());
+        self.send_desired(desired);
+
+        let player = self.placement.player().filter(|_| desired.is_some());
+        let number = Effect::PlayerIndex(player.map_or(0, Player::number));
+        let is_online = self.placement != Placement::Offline;
+        let shows_old_number = is_online && self.state.effects.has_sent(number.kind());
+        // PadForge expects a number only for Nintendo pads, the DualShock 3 and the Move.
+        let takes_number = self.outbox.supports(self.peer, Feature::AnyPlayerNumber)
+            || self.device.is(Fact::ShowsPlayerNumber);
+        if takes_number && (player.is_some() || shows_old_number) {
+            self.send_effect(&number);
+        }
+    }
+
+    /// Rumbles the device, and leaves its lights as the game has them.
+    pub(super) fn start_buzz(&mut self, desired: Option<&DesiredEffects>) {
+        self.send_effect(
+            &desired.unwrap_or(&DesiredEffects::default()).full_rumble(self.encoder()),
+        );
+    }
+
+    /// Gives the device back to the game.
+    pub(super) fn end_buzz(&mut self, desired: Option<&DesiredEffects>) {
+        // The game's forces for a wheel are of another kind, and would not replace the rumble.
+        if self.encoder().is_for_wheel() {
+            self.send_desired(None);
+        }
+        self.send_desired(desired);
+    }
+
+    /// Ends every force, and repeats whatever may not have arrived. Returns whether it sent anything.
+    pub(super) fn stop_forces(&mut self) -> bool {
+        for stop in self.state.effects.stops() {
+            self.state.effects.set(self.outbox.now(), &stop);
+        }
+        let unconfirmed: Vec<_> = self.state.effects.unsettled().cloned().collect();
+        for effect in &unconfirmed {
+            self.transmit(effect);
+        }
+        !unconfirmed.is_empty()
+    }
+
+    /// Sends the repeats that are due.
+    pub(super) fn send_repeats(&mut self) {
+        let slot = self.device.slot;
+        for effect in self.state.effects.poll_repeats(self.outbox.now()) {
+            if matches!(effect, Effect::SonyEffect(_))
+                && self.outbox.supports(self.peer, Feature::SonySum)
+            {
+                self.outbox.send_extension(
+                    self.peer,
+                    slot,
+                    Extension::SonySum(self.state.effects.sony_sum()),
+                );
+            } else {
+                self.transmit(&effect);
+            }
+        }
+        for demand in self.state.demands.poll(self.outbox.now()) {
+            self.outbox.send(self.peer, MessageKind::SOURCE_DEMAND, slot, &[demand as u8]);
+        }
+    }
+
+    fn encoder(&self) -> EffectEncoder {
+        EffectEncoder::of(self.device, self.outbox.capabilities(self.peer))
+            .for_player(self.placement.player())
+    }
+
+    /// Sends an effect, unless it is the one that was sent last.
+    fn send_effect(&mut self, effect: &Effect) {
+        if self.state.effects.set(self.outbox.now(), effect) {
+            self.transmit(effect);
+        }
+    }
+
+    fn transmit(&mut self, effect: &Effect) {
+        let mut payload = Vec::new();
+        effect.encode(&mut payload);
+        self.outbox.send(self.peer, MessageKind::OUTPUT, self.device.slot, &payload);
+    }
+}

@@ -1,0 +1,173 @@
+//! Checks one device's input frames, and turns them into the changes of state to show.
+
+use padlink_core::Instant;
+
+use crate::recovery::{DelayEstimator, Recovery, Trailer};
+use crate::refusal::Refusal;
+use crate::session::{Message, Opened};
+use crate::wire::input::InputState;
+
+pub(super) struct Intake {
+    frames: Frames,
+    /// Frames up to this sequence predate the list that brought the device or took it offline.
+    listed_at_sequence: Option<u32>,
+    last_sequence: Option<u32>,
+    last_timestamp_us: u64,
+    /// When the device stopped being kept out, until its first frame tells the owner's time.
+    allowed_at: Option<Instant>,
+}
+
+/// The frames that have been taken and not yet shown.
+enum Frames {
+    /// They are whole states and no more.
+    Plain { latest: Option<InputState>, delay: DelayEstimator },
+    /// They end in trailers, from which lost presses are recovered.
+    Recovering(Recovery),
+}
+
+impl Intake {
+    /// `list_sequence` is that of the list that brought the device, unless it was the handshake's.
+    pub(super) fn new(has_trailers: bool, list_sequence: Option<u32>) -> Self {
+        let frames = if has_trailers {
+            Frames::Recovering(Recovery::default())
+        } else {
+            Frames::Plain { latest: None, delay: DelayEstimator::default() }
+        };
+        Self {
+            frames,
+            listed_at_sequence: list_sequence,
+            last_sequence: None,
+            last_timestamp_us: 0,
+            allowed_at: None,
+        }
+    }
+
+    /// Takes frames from a new link, whose sequences and timestamps may start over.
+    pub(super) fn handle_new_link(&mut self) {
+        self.listed_at_sequence = None;
+        self.last_sequence = None;
+        self.last_timestamp_us = 0;
+    }
+
+    /// Refuses the frames that were sent before the list with this sequence.
+    pub(super) fn ignore_frames_before(&mut self, list_sequence: Option<u32>) {
+        self.listed_at_sequence = list_sequence;
+    }
+
+    /// Plays back no press from before `now`.
+    pub(super) fn ignore_presses_before(&mut self, now: Instant) {
+        self.allowed_at = Some(now);
+    }
+
+    /// The time on the owner's clock up to which presses have been received, if they are recovered.
+    pub(super) fn seen_us(&self) -> Option<u64> {
+        match &self.frames {
+            Frames::Recovering(recovery) => Some(recovery.seen_us()),
+            Frames::Plain { .. } => None,
+        }
+    }
+
+    /// Treats the presses up to this time on the owner's clock as shown.
+    pub(super) fn skip_to(&mut self, seen_us: u64) {
+        if let Frames::Recovering(recovery) = &mut self.frames {
+            recovery.skip_to(seen_us);
+        }
+    }
+
+    /// Takes a frame, if it is well formed and newer than all before it.
+    pub(super) fn handle_frame(&mut self, now: Instant, frame: &Opened<'_>) -> Result<(), Refusal> {
+        let Message { timestamp_us, payload, .. } = frame.message;
+        let sequence = Some(frame.sequence);
+        // An older PadForge stamps no time on its frames.
+        let is_newer = match timestamp_us {
+            0 => sequence > self.last_sequence,
+            _ => timestamp_us > self.last_timestamp_us,
+        };
+        if !is_newer || sequence <= self.listed_at_sequence {
+            return Err(Refusal::OutOfOrder);
+        }
+
+        match &mut self.frames {
+            Frames::Plain { latest, delay } => {
+                if timestamp_us != 0 {
+                    delay.extra_delay(now, timestamp_us).map_err(|_| Refusal::Stale)?;
+                }
+                *latest = Some(InputState::decode(payload)?);
+            }
+            Frames::Recovering(recovery) => {
+                if let Some(allowed_at) = self.allowed_at.take() {
+                    let allowed_for_us = now.as_micros() - allowed_at.as_micros();
+                    recovery.skip_to(timestamp_us.saturating_sub(allowed_for_us));
+                }
+                let (payload, trailer) = Trailer::split(payload)?;
+                let state = InputState::decode(payload)?;
+                recovery
+                    .handle_frame(now, timestamp_us, state, &trailer)
+                    .map_err(|_| Refusal::Stale)?;
+            }
+        }
+        self.last_sequence = self.last_sequence.max(sequence);
+        self.last_timestamp_us = self.last_timestamp_us.max(timestamp_us);
+        Ok(())
+    }
+
+    /// The frame just taken, if its mouse counts are rates. The same rate again is more movement,
+    /// though it is no change of state.
+    pub(super) fn latest_rates(&self) -> Option<&InputState> {
+        match &self.frames {
+            Frames::Plain { latest, .. } => latest.as_ref(),
+            Frames::Recovering(_) => None,
+        }
+    }
+
+    /// Whether the mouse counts in its states are distances, rather than rates.
+    pub(super) fn gives_distances(&self) -> bool {
+        matches!(self.frames, Frames::Recovering(_))
+    }
+
+    /// Moves `state` on by one change that is due. Returns whether there was one.
+    pub(super) fn advance(&mut self, now: Instant, state: &mut InputState) -> bool {
+        match &mut self.frames {
+            Frames::Recovering(recovery) => recovery.advance(now, state),
+            Frames::Plain { latest, .. } => match latest.take() {
+                Some(latest) if latest != *state => {
+                    *state = latest;
+                    true
+                }
+                _ => false,
+            },
+        }
+    }
+
+    /// When [`Intake::advance`] will next have a change.
+    pub(super) fn deadline(&self, state: &InputState) -> Instant {
+        match &self.frames {
+            Frames::Recovering(recovery) => recovery.deadline(state),
+            Frames::Plain { .. } => Instant::NEVER,
+        }
+    }
+
+    /// Drops whatever has not been shown.
+    pub(super) fn discard_pending(&mut self) {
+        if let Frames::Recovering(recovery) = &mut self.frames {
+            recovery.discard_pending();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pacing::at_ms;
+    use crate::test_support::{HELD_FRAME, input_frame};
+
+    #[test]
+    fn only_frames_newer_than_the_list_and_the_last_frame_are_read() {
+        let mut intake = Intake::new(false, Some(10));
+        let frames = [(9, 50), (12, 100), (13, 100), (11, 90), (15, 0), (14, 0), (16, 101)];
+        let read = frames.map(|(sequence, timestamp_us)| {
+            intake.handle_frame(at_ms(0), &input_frame(sequence, timestamp_us, HELD_FRAME)).is_ok()
+        });
+        assert_eq!(read, [false, true, false, false, true, false, true]);
+    }
+}

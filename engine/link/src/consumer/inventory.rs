@@ -1,0 +1,188 @@
+//! Each linked peer's device list, and the devices that we have taken from it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use padlink_core::Instant;
+
+use super::device::{Bookmark, PeerDevice};
+use super::players::Players;
+use crate::assignments::ReplyCache;
+use crate::devices::DeviceUsage;
+use crate::event::{OwnedEvent, OwnedProblem};
+use crate::outbox::Outbox;
+use crate::player::Player;
+use crate::refusal::Refusal;
+use crate::trust::Fingerprint;
+use crate::wire::device_list::DeviceInfo;
+
+#[derive(Default)]
+pub(super) struct Inventories {
+    linked: BTreeMap<Fingerprint, Inventory>,
+    /// From the last link of each peer that may return.
+    bookmarks: BTreeMap<Fingerprint, Vec<Bookmark>>,
+}
+
+/// One linked peer's devices.
+#[derive(Default)]
+pub(super) struct Inventory {
+    /// Its latest list, with whatever was kept out.
+    listed: Vec<Arc<DeviceInfo>>,
+    /// That list's sequence, unless it was the handshake's.
+    sequence: Option<u32>,
+    devices: Vec<PeerDevice>,
+    /// The ids of the listed devices that the peer is not allowed.
+    kept_out: BTreeSet<String>,
+    replies: ReplyCache,
+}
+
+impl Inventory {
+    /// Takes a list that is newer than the last. Returns whether it is different.
+    pub(super) fn replace_list(
+        &mut self,
+        sequence: u32,
+        listed: Vec<DeviceInfo>,
+    ) -> Result<bool, Refusal> {
+        if Some(sequence) <= self.sequence {
+            return Err(Refusal::OutOfOrder);
+        }
+        self.sequence = Some(sequence);
+        let is_different = !self.listed.iter().map(|info| &**info).eq(&listed);
+        if is_different {
+            self.listed = listed.into_iter().map(Arc::new).collect();
+        }
+        Ok(is_different)
+    }
+
+    pub(super) fn is_kept_out(&self, id: &str) -> bool {
+        self.kept_out.contains(id)
+    }
+
+    /// Our replies to the peer's latest assignment requests.
+    pub(super) fn replies(&mut self) -> &mut ReplyCache {
+        &mut self.replies
+    }
+}
+
+impl Inventories {
+    pub(super) fn get_mut(&mut self, peer: Fingerprint) -> Option<&mut Inventory> {
+        self.linked.get_mut(&peer)
+    }
+
+    pub(super) fn devices(&self) -> impl Iterator<Item = &PeerDevice> {
+        self.linked.values().flat_map(|inventory| &inventory.devices)
+    }
+
+    pub(super) fn devices_mut(&mut self) -> impl Iterator<Item = &mut PeerDevice> {
+        self.linked.values_mut().flat_map(|inventory| &mut inventory.devices)
+    }
+
+    /// The devices that feed `player`.
+    pub(super) fn sources_of(&self, player: Player) -> impl Iterator<Item = &PeerDevice> {
+        self.devices().filter(move |device| device.player() == Some(player))
+    }
+
+    pub(super) fn find(&self, peer: Fingerprint, id: &str) -> Option<&PeerDevice> {
+        self.linked.get(&peer)?.devices.iter().find(|device| device.info().id == id)
+    }
+
+    pub(super) fn find_mut(&mut self, peer: Fingerprint, id: &str) -> Option<&mut PeerDevice> {
+        self.get_mut(peer)?.devices.iter_mut().find(|device| device.info().id == id)
+    }
+
+    pub(super) fn device_in_slot(
+        &mut self,
+        peer: Fingerprint,
+        slot: u8,
+    ) -> Result<&mut PeerDevice, Refusal> {
+        let inventory = self.get_mut(peer).ok_or(Refusal::NotConsuming)?;
+        let device = inventory.devices.iter_mut().find(|device| device.info().slot == slot);
+        device.ok_or(Refusal::UnknownSlot(slot))
+    }
+
+    /// Takes the list that ended a handshake.
+    pub(super) fn attach(&mut self, now: Instant, peer: Fingerprint, listed: Vec<DeviceInfo>) {
+        let inventory = self.linked.entry(peer).or_default();
+        inventory.listed = listed.into_iter().map(Arc::new).collect();
+        inventory.sequence = None;
+        for device in &mut inventory.devices {
+            device.handle_new_link(now);
+        }
+    }
+
+    /// Removes a peer's devices, and keeps a bookmark of each. Returns whether it was attached.
+    pub(super) fn detach(
+        &mut self,
+        outbox: &mut Outbox,
+        players: &mut Players,
+        peer: Fingerprint,
+    ) -> bool {
+        let Some(inventory) = self.linked.remove(&peer) else { return false };
+        let bookmarks = inventory.devices.into_iter().map(|device| device.remove(outbox, players));
+        self.bookmarks.insert(peer, bookmarks.collect());
+        true
+    }
+
+    /// Drops the bookmarks of a peer that will not return.
+    pub(super) fn forget(&mut self, peer: Fingerprint) {
+        self.bookmarks.remove(&peer);
+    }
+
+    /// Adds, updates and removes a peer's devices until they match its list.
+    ///
+    /// This is the one place where gamepad-only is enforced. A device that is kept out here does
+    /// not exist for the players, the desktop, the observer or assignments.
+    pub(super) fn reconcile(
+        &mut self,
+        outbox: &mut Outbox,
+        players: &mut Players,
+        peer: Fingerprint,
+        is_gamepad_only: bool,
+    ) {
+        let Some(inventory) = self.linked.get_mut(&peer) else { return };
+        let is_allowed =
+            |info: &&Arc<DeviceInfo>| !(is_gamepad_only && DeviceUsage::reaches_desktop(info));
+        let (allowed, kept_out): (Vec<_>, Vec<_>) = inventory.listed.iter().partition(is_allowed);
+
+        let was_kept_out = std::mem::take(&mut inventory.kept_out);
+        for info in kept_out {
+            inventory.kept_out.insert(info.id.clone());
+            if !was_kept_out.contains(&info.id) {
+                outbox.emit(OwnedEvent::KeptOut { peer, device: info.clone() });
+            }
+        }
+
+        let is_gone =
+            |device: &mut PeerDevice| allowed.iter().all(|info| info.id != device.info().id);
+        for device in inventory.devices.extract_if(.., is_gone) {
+            device.remove(outbox, players);
+        }
+
+        for info in allowed {
+            let known = inventory.devices.iter_mut().find(|device| device.info().id == info.id);
+            if let Some(error) = &info.refusal
+                && known.as_ref().is_none_or(|known| known.info().refusal != info.refusal)
+            {
+                outbox.report(OwnedProblem::DescriptionRefused {
+                    peer,
+                    device: info.clone(),
+                    error: error.clone(),
+                });
+            }
+            if let Some(device) = known {
+                device.update_listing(outbox, players, info.clone(), inventory.sequence);
+                continue;
+            }
+
+            let mut device =
+                PeerDevice::new(peer, info.clone(), inventory.sequence, outbox.capabilities(peer));
+            if was_kept_out.contains(&info.id) {
+                device.ignore_input_before(outbox.now());
+            } else if let Some(bookmarks) = self.bookmarks.get_mut(&peer) {
+                device.resume(bookmarks);
+            }
+            inventory.devices.push(device);
+            outbox.emit(OwnedEvent::DeviceAdded { peer, device: info.clone() });
+        }
+    }
+}

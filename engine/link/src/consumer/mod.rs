@@ -1,0 +1,381 @@
+//! The consumer's side: peers' devices, the players that they feed, and the feedback sent back.
+
+mod assignments;
+mod desktop;
+mod device;
+mod feedback;
+mod intake;
+mod inventory;
+mod merge;
+mod players;
+mod seating;
+
+use padlink_core::Instant;
+
+pub(crate) use assignments::answer_assignment_request;
+use desktop::Desktop;
+pub(crate) use device::PeerDeviceSnapshot;
+use device::{PeerDevice, Silence};
+pub use feedback::Feedback;
+use inventory::Inventories;
+use merge::merge_into;
+use players::Players;
+pub(crate) use seating::Seating;
+
+use crate::actions::PadId;
+use crate::capabilities::Feature;
+use crate::devices::{DeviceUsage, decode_list};
+use crate::effects::RumbleCommand;
+use crate::limits::SILENCE_NEUTRAL;
+use crate::outbox::Outbox;
+use crate::pacing::earliest;
+use crate::peers::PeerStore;
+use crate::player::{Placement, Player};
+use crate::refusal::Refusal;
+use crate::request_error::RequestError;
+use crate::session::Opened;
+use crate::trust::Fingerprint;
+use crate::wire::device_list::DeviceInfo;
+use crate::wire::output::Effect;
+
+pub(crate) struct Consumer {
+    inventories: Inventories,
+    players: Players,
+    desktop: Desktop,
+    /// Changes whenever a device changes player, so that a peer cannot assign on old knowledge.
+    revision: i64,
+}
+
+impl Consumer {
+    /// Virtual devices are made only of the kinds that the node has a port for.
+    pub(crate) fn new(has_pads: bool, has_desktop: bool) -> Self {
+        Self {
+            inventories: Inventories::default(),
+            players: Players::new(has_pads),
+            desktop: Desktop::new(has_desktop),
+            revision: 1,
+        }
+    }
+
+    /// Takes the list from a new link. Devices known from the link before carry on.
+    pub(crate) fn attach(
+        &mut self,
+        outbox: &mut Outbox,
+        peers: &mut PeerStore,
+        peer: Fingerprint,
+        listed: Vec<DeviceInfo>,
+    ) {
+        self.inventories.attach(outbox.now(), peer, listed);
+        self.reconcile(outbox, peers, peer);
+    }
+
+    /// Removes a peer's devices. Their pads wait for them to return, unless it has left `for_good`.
+    pub(crate) fn detach(
+        &mut self,
+        outbox: &mut Outbox,
+        peers: &mut PeerStore,
+        peer: Fingerprint,
+        for_good: bool,
+    ) {
+        if self.inventories.detach(outbox, &mut self.players, peer) {
+            self.place_devices(outbox, peers);
+        }
+        if for_good {
+            self.inventories.forget(peer);
+            for player in
+                peers.seats().iter().filter(|seat| seat.peer == peer).filter_map(|seat| seat.player)
+            {
+                self.players.remove_if_unused(outbox, player);
+            }
+        }
+    }
+
+    /// Brings a peer's devices into line with its list, and with what it is allowed.
+    pub(crate) fn reconcile(
+        &mut self,
+        outbox: &mut Outbox,
+        peers: &mut PeerStore,
+        peer: Fingerprint,
+    ) {
+        self.inventories.reconcile(outbox, &mut self.players, peer, peers.is_gamepad_only(peer));
+        self.place_devices(outbox, peers);
+    }
+
+    pub(crate) fn handle_list(
+        &mut self,
+        outbox: &mut Outbox,
+        peers: &mut PeerStore,
+        peer: Fingerprint,
+        frame: &Opened,
+    ) -> Result<(), Refusal> {
+        // A PadForge sends its list even to a computer that only shares.
+        let Some(inventory) = self.inventories.get_mut(peer) else { return Ok(()) };
+        let list =
+            decode_list(frame.message.payload, outbox.supports(peer, Feature::Descriptions))?;
+        if inventory.replace_list(frame.sequence, list.devices)? {
+            self.reconcile(outbox, peers, peer);
+        }
+        Ok(())
+    }
+
+    /// Shows an input frame, and returns the deadline that it creates.
+    pub(crate) fn handle_input(
+        &mut self,
+        outbox: &mut Outbox,
+        peers: &mut PeerStore,
+        peer: Fingerprint,
+        frame: &Opened,
+    ) -> Result<Instant, Refusal> {
+        let device = self.inventories.device_in_slot(peer, frame.message.slot)?;
+        let was_online = device.is_online();
+        device.handle_frame(outbox, frame)?;
+
+        // The usual case, whose cost does not grow with the number of devices.
+        let shares_pad = device.player().is_some_and(|player| self.players.is_shared(player));
+        if was_online && !shares_pad {
+            while device.show_next_change(outbox, &mut self.players) {}
+            return Ok(device.next_change_at().min(outbox.now() + SILENCE_NEUTRAL));
+        }
+        if !was_online {
+            self.place_devices(outbox, peers);
+        }
+        self.show_due_changes(outbox);
+        Ok(self.deadline())
+    }
+
+    /// Removes the pad of a device that its owner has stopped sharing, without waiting for it.
+    pub(crate) fn handle_withdrawal(
+        &mut self,
+        outbox: &mut Outbox,
+        peers: &PeerStore,
+        peer: Fingerprint,
+        id: &[u8],
+    ) {
+        let seat = peers.seats().iter().find(|seat| seat.peer == peer && seat.id.as_bytes() == id);
+        if let Some(player) = seat.and_then(|seat| seat.player) {
+            self.players.remove_if_unused(outbox, player);
+        }
+    }
+
+    /// Moves a device to `player`, beside any that are playing there, or off its player.
+    pub(crate) fn assign(
+        &mut self,
+        outbox: &mut Outbox,
+        peers: &mut PeerStore,
+        peer: Fingerprint,
+        id: &str,
+        player: Option<Player>,
+    ) -> Result<(), RequestError> {
+        let device = self.inventories.find(peer, id).ok_or(RequestError::NoSuchDevice)?;
+        if device.usage() != DeviceUsage::Player {
+            return Err(RequestError::NotAGamepad);
+        }
+        let mut seats = peers.seats().to_vec();
+        let previous = Seating(&mut seats).seat_of((peer, id)).and_then(|seat| seat.player);
+        if player.is_some() {
+            // A pad that is away must not find itself sharing its player when it returns.
+            let is_here =
+                |peer, id: &str| self.inventories.find(peer, id).is_some_and(PeerDevice::is_online);
+            seats.retain(|seat| seat.player != player || is_here(seat.peer, &seat.id));
+        }
+        Seating(&mut seats).assign((peer, id), player);
+        peers.set_seats(seats);
+
+        self.place_devices(outbox, peers);
+        if let Some(previous) = previous {
+            self.players.remove_if_unused(outbox, previous);
+        }
+        Ok(())
+    }
+
+    /// Sends a program's own effect, sound or demand to a device.
+    pub(crate) fn feed_back(
+        &mut self,
+        outbox: &mut Outbox,
+        peer: Fingerprint,
+        id: &str,
+        feedback: Feedback<'_>,
+    ) -> Result<(), RequestError> {
+        let device = self.inventories.find_mut(peer, id).ok_or(RequestError::NoSuchDevice)?;
+        device.feedback(outbox).send(feedback);
+        Ok(())
+    }
+
+    /// Starts or stops the buzz that identifies a device.
+    pub(crate) fn buzz(
+        &mut self,
+        outbox: &mut Outbox,
+        peer: Fingerprint,
+        id: &str,
+        on: bool,
+    ) -> Result<(), RequestError> {
+        let device = self.inventories.find_mut(peer, id).ok_or(RequestError::NoSuchDevice)?;
+        let desired = device.player().and_then(|player| self.players.desired_effects(player));
+        let mut feedback = device.feedback(outbox);
+        if on {
+            feedback.start_buzz(desired)
+        } else {
+            feedback.end_buzz(desired)
+        }
+        Ok(())
+    }
+
+    /// Takes what a game does with a pad's stored effects.
+    pub(crate) fn handle_game_command(
+        &mut self,
+        outbox: &mut Outbox,
+        pad: PadId,
+        command: RumbleCommand,
+    ) {
+        let Some(desired) = self.players.desired_effects_mut(pad) else { return };
+        desired.mixer.handle(outbox.now(), command);
+        self.send_effects(outbox, pad.player);
+    }
+
+    /// Takes motor levels or a Sony report that a game has set outright.
+    pub(crate) fn handle_game_effect(&mut self, outbox: &mut Outbox, pad: PadId, effect: &Effect) {
+        let Some(desired) = self.players.desired_effects_mut(pad) else { return };
+        desired.note(outbox.now(), effect);
+        for device in
+            self.inventories.devices_mut().filter(|device| device.player() == Some(pad.player))
+        {
+            device.feedback(outbox).forward(effect, desired);
+        }
+    }
+
+    /// Ends every force that we have asked for, of `only` one peer or of all. It also repeats
+    /// whatever may not have arrived. Returns whether anything was sent.
+    pub(crate) fn stop_forces(&mut self, outbox: &mut Outbox, only: Option<Fingerprint>) -> bool {
+        let mut has_sent = false;
+        for device in self
+            .inventories
+            .devices_mut()
+            .filter(|device| only.is_none_or(|only| only == device.peer()))
+        {
+            has_sent |= device.feedback(outbox).stop_forces();
+        }
+        has_sent
+    }
+
+    /// Removes the pads that are waiting for a device to return.
+    pub(crate) fn remove_unused_pads(&mut self, outbox: &mut Outbox) {
+        for player in Player::all() {
+            self.players.remove_if_unused(outbox, player);
+        }
+    }
+
+    /// Whether any of the peer's devices is in use here.
+    pub(crate) fn has_devices_of(&self, peer: Fingerprint) -> bool {
+        self.inventories.devices().any(|device| device.peer() == peer)
+    }
+
+    pub(crate) fn tick(&mut self, outbox: &mut Outbox, peers: &mut PeerStore) {
+        self.show_due_changes(outbox);
+        let mut has_silence = false;
+        for device in self.inventories.devices_mut() {
+            while let Some(silence) = device.poll_silence(outbox.now()) {
+                if silence == Silence::Long {
+                    device.set_offline();
+                }
+                device.release_controls(outbox, &mut self.players);
+                has_silence = true;
+            }
+            device.feedback(outbox).send_repeats();
+        }
+        if has_silence {
+            self.place_devices(outbox, peers);
+        }
+        for player in self.players.tick(outbox) {
+            self.send_effects(outbox, player);
+        }
+    }
+
+    pub(crate) fn deadline(&self) -> Instant {
+        earliest(self.inventories.devices().map(PeerDevice::deadline)).min(self.players.deadline())
+    }
+
+    pub(crate) fn snapshot(&self) -> Vec<PeerDeviceSnapshot> {
+        self.inventories.devices().map(PeerDevice::snapshot).collect()
+    }
+
+    /// Works out afresh which player each device is, and which virtual devices exist. Every change
+    /// of who is present ends here, so no such change needs rules of its own.
+    fn place_devices(&mut self, outbox: &mut Outbox, peers: &mut PeerStore) {
+        let seekers = self.inventories.devices().filter(|device| device.wants_player());
+        let sources: Vec<_> =
+            seekers.map(|device| (device.peer(), device.info().id.as_str())).collect();
+        let mut seats = peers.seats().to_vec();
+        let mut placements = Seating(&mut seats).place(&sources).into_iter();
+        peers.set_seats(seats);
+
+        let mut has_moved = Vec::new();
+        for device in self.inventories.devices_mut() {
+            let seated = if device.wants_player() { placements.next() } else { None };
+            let placement = seated.unwrap_or(match device.usage() {
+                _ if !device.is_online() => Placement::Offline,
+                DeviceUsage::Desktop => Placement::Desktop,
+                _ => Placement::Unsupported,
+            });
+            has_moved.push(device.place(outbox, &mut self.desktop, placement));
+        }
+
+        for player in Player::all() {
+            let sources: Vec<_> = self.inventories.sources_of(player).collect();
+            let infos: Vec<_> = sources.iter().map(|device| device.info()).collect();
+            self.players.set_sources(outbox, player, &infos);
+            let is_trusted = sources.iter().all(|device| !peers.is_gamepad_only(device.peer()));
+            self.players.allow_pointer(outbox, player, is_trusted && !sources.is_empty());
+            self.show_merged(outbox, player);
+        }
+
+        for (device, _) in
+            self.inventories.devices_mut().zip(has_moved).filter(|(_, has_moved)| *has_moved)
+        {
+            self.revision += 1;
+            let desired = device.player().and_then(|player| self.players.desired_effects(player));
+            device.feedback(outbox).restart(desired);
+        }
+    }
+
+    /// Shows every change that is due, one at a time. A pad that several devices feed shows their
+    /// sum, so they must be read together after each.
+    fn show_due_changes(&mut self, outbox: &mut Outbox) {
+        loop {
+            let changed = self.inventories.devices_mut().find_map(|device| {
+                device.show_next_change(outbox, &mut self.players).then(|| device.player())
+            });
+            match changed {
+                Some(Some(player)) if self.players.is_shared(player) => {
+                    self.show_merged(outbox, player)
+                }
+                Some(_) => {}
+                None => return,
+            }
+        }
+    }
+
+    /// Shows on a player's pad the sum of all its sources, or rest if none is being heard.
+    fn show_merged(&mut self, outbox: &mut Outbox, player: Player) {
+        if let Some(rest) = self.inventories.sources_of(player).find_map(PeerDevice::rest) {
+            self.players.set_rest(outbox, player, rest);
+        }
+        let mut states = self.inventories.sources_of(player).filter_map(PeerDevice::heard_state);
+        let Some(mut merged) = states.next().cloned() else {
+            return self.players.show_at_rest(outbox, player);
+        };
+        let Some(rest) = self.players.rest(player) else { return };
+        for state in states {
+            merge_into(&mut merged, state, rest);
+        }
+        self.players.show(outbox, player, &merged);
+    }
+
+    /// Sends what the game wants of a player's pad to each device that feeds it.
+    fn send_effects(&mut self, outbox: &mut Outbox, player: Player) {
+        for device in
+            self.inventories.devices_mut().filter(|device| device.player() == Some(player))
+        {
+            device.feedback(outbox).send_desired(self.players.desired_effects(player));
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! The virtual pads: when each exists, and what the game is playing on it.
+
+use std::sync::Arc;
+
+use padlink_core::Instant;
+
+use crate::actions::{DeviceCall, PadId};
+use crate::capabilities::Capabilities;
+use crate::controller::{Description, Rest};
+use crate::effects::{DesiredEffects, EffectEncoder};
+use crate::limits::PAD_LINGER;
+use crate::outbox::Outbox;
+use crate::pacing::earliest;
+use crate::player::Player;
+use crate::wire::device_list::DeviceInfo;
+use crate::wire::input::InputState;
+
+pub(super) struct Players {
+    has_port: bool,
+    pads: [Option<VirtualPad>; Player::COUNT as usize],
+    last_generation: u64,
+}
+
+struct VirtualPad {
+    /// Tells its feedback from that of an earlier pad, which may still be on its way.
+    generation: u64,
+    /// How many devices feed it.
+    sources: usize,
+    remove_at: Instant,
+    /// That of the device that it was made for.
+    shape: PadShape,
+    moves_pointer: bool,
+    /// Its source's resting positions, as the port was last told.
+    rest: Rest,
+    /// What it shows while no source is heard.
+    resting_state: InputState,
+    desired: DesiredEffects,
+}
+
+/// What a device must have in common with another to use the same virtual pad.
+#[derive(PartialEq)]
+pub(super) struct PadShape {
+    is_gamepad: bool,
+    usb_ids: [u16; 2],
+    /// How many axes, buttons and hats it has, unless it is a gamepad.
+    counts: Option<[u8; 3]>,
+    description: Option<Description>,
+}
+
+impl PadShape {
+    pub(super) fn of(device: &DeviceInfo) -> Self {
+        let is_gamepad = device.has_gamepad_layout();
+        Self {
+            is_gamepad,
+            usb_ids: [device.vendor_id, device.product_id],
+            counts: (!is_gamepad)
+                .then(|| [device.axis_count(), device.button_count(), device.hats]),
+            description: device.description.clone(),
+        }
+    }
+}
+
+impl VirtualPad {
+    /// A game that is using a gamepad keeps it, whichever other gamepad takes over.
+    fn suits(&self, device: &DeviceInfo) -> bool {
+        let shape = PadShape::of(device);
+        shape == self.shape || (self.sources > 0 && shape.is_gamepad && self.shape.is_gamepad)
+    }
+}
+
+impl Players {
+    /// Without a port, no pad is ever made.
+    pub(super) fn new(has_port: bool) -> Self {
+        Self { has_port, pads: Default::default(), last_generation: 0 }
+    }
+
+    /// Sets which devices feed `player` now. A pad that loses its last one lingers for a while.
+    pub(super) fn set_sources(
+        &mut self,
+        outbox: &mut Outbox,
+        player: Player,
+        sources: &[&Arc<DeviceInfo>],
+    ) {
+        if let Some(first) = sources.first() {
+            let suits_none = |pad: &mut VirtualPad| !sources.iter().any(|source| pad.suits(source));
+            if self.pads[player.index()].take_if(suits_none).is_some() {
+                outbox.call_device(DeviceCall::DestroyPad(player));
+            }
+            if self.has_port && self.pad(player).is_none() {
+                self.create(outbox, player, first);
+            }
+        }
+        let Some(pad) = self.pad_mut(player) else { return };
+        pad.sources = sources.len();
+        pad.desired.mixer.plays_rumble_as_wave = sources
+            .iter()
+            .any(|source| EffectEncoder::of(source, Capabilities::default()).is_for_wheel());
+        pad.remove_at = if sources.is_empty() {
+            pad.remove_at.min(outbox.now() + PAD_LINGER)
+        } else {
+            Instant::NEVER
+        };
+    }
+
+    /// Sets whether the pad's touchpad may move the desktop's pointer.
+    pub(super) fn allow_pointer(&mut self, outbox: &mut Outbox, player: Player, allowed: bool) {
+        if let Some(pad) = self.pad_mut(player).filter(|pad| pad.moves_pointer != allowed) {
+            pad.moves_pointer = allowed;
+            outbox.call_device(DeviceCall::AllowPointer(player, allowed));
+        }
+    }
+
+    /// Whether several sources feed `player`, so that their states need merging.
+    pub(super) fn is_shared(&self, player: Player) -> bool {
+        self.pad(player).is_some_and(|pad| pad.sources > 1)
+    }
+
+    pub(super) fn show(&self, outbox: &mut Outbox, player: Player, state: &InputState) {
+        if self.pad(player).is_some() {
+            outbox.call_device(DeviceCall::UpdatePad(player, state.clone()));
+        }
+    }
+
+    /// Shows the player's pad with nobody touching it.
+    pub(super) fn show_at_rest(&self, outbox: &mut Outbox, player: Player) {
+        if let Some(pad) = self.pad(player) {
+            self.show(outbox, player, &pad.resting_state);
+        }
+    }
+
+    /// Passes on the resting positions of the pad's source, if they have changed.
+    pub(super) fn set_rest(&mut self, outbox: &mut Outbox, player: Player, rest: &Rest) {
+        if let Some(pad) = self.pad_mut(player).filter(|pad| pad.rest != *rest) {
+            pad.rest.clone_from(rest);
+            outbox.call_device(DeviceCall::SetPadRest(player, Box::new(rest.clone())));
+        }
+    }
+
+    pub(super) fn rest(&self, player: Player) -> Option<&Rest> {
+        self.pad(player).map(|pad| &pad.rest)
+    }
+
+    /// Keeps the state in which a source was released, for the pad to show until one is heard.
+    ///
+    /// That of another kind of device is no use: a gamepad's would press a wheel's pedals.
+    pub(super) fn set_resting_state(
+        &mut self,
+        player: Player,
+        source: &DeviceInfo,
+        state: &InputState,
+    ) {
+        if let Some(pad) = self.pad_mut(player).filter(|pad| pad.suits(source)) {
+            pad.resting_state.clone_from(state);
+        }
+    }
+
+    /// Removes the player's pad at once, unless something feeds it.
+    pub(super) fn remove_if_unused(&mut self, outbox: &mut Outbox, player: Player) {
+        if self.pads[player.index()].take_if(|pad| pad.sources == 0).is_some() {
+            outbox.call_device(DeviceCall::DestroyPad(player));
+        }
+    }
+
+    /// What the game wants of the player's pad, if there is one.
+    pub(super) fn desired_effects(&self, player: Player) -> Option<&DesiredEffects> {
+        self.pad(player).map(|pad| &pad.desired)
+    }
+
+    /// What the game wants of a pad, unless that pad has gone.
+    pub(super) fn desired_effects_mut(&mut self, id: PadId) -> Option<&mut DesiredEffects> {
+        self.pad_mut(id.player)
+            .filter(|pad| pad.generation == id.generation)
+            .map(|pad| &mut pad.desired)
+    }
+
+    /// Removes the pads whose time is up, and returns the players whose effects have changed.
+    pub(super) fn tick(&mut self, outbox: &mut Outbox) -> Vec<Player> {
+        let mut changed = Vec::new();
+        for player in Player::all() {
+            let Some(pad) = self.pad_mut(player) else { continue };
+            if outbox.now() >= pad.remove_at {
+                self.remove_if_unused(outbox, player);
+            } else if pad.desired.mixer.advance(outbox.now()) {
+                changed.push(player);
+            }
+        }
+        changed
+    }
+
+    pub(super) fn deadline(&self) -> Instant {
+        earliest(
+            self.pads.iter().flatten().map(|pad| pad.remove_at.min(pad.desired.mixer.deadline())),
+        )
+    }
+
+    fn create(&mut self, outbox: &mut Outbox, player: Player, device: &Arc<DeviceInfo>) {
+        self.last_generation += 1;
+        let generation = self.last_generation;
+        outbox.call_device(DeviceCall::CreatePad(PadId { player, generation }, device.clone()));
+        self.pads[player.index()] = Some(VirtualPad {
+            generation,
+            sources: 0,
+            remove_at: Instant::NEVER,
+            shape: PadShape::of(device),
+            moves_pointer: false,
+            rest: Rest::default(),
+            resting_state: device.rest.as_ref().map(Rest::untouched).unwrap_or_default(),
+            desired: DesiredEffects::default(),
+        });
+    }
+
+    fn pad(&self, player: Player) -> Option<&VirtualPad> {
+        self.pads[player.index()].as_ref()
+    }
+
+    fn pad_mut(&mut self, player: Player) -> Option<&mut VirtualPad> {
+        self.pads[player.index()].as_mut()
+    }
+}

@@ -1,0 +1,86 @@
+//! The rules for which player each device is.
+
+use crate::limits::MAX_REMEMBERED_SEATS;
+use crate::player::{Placement, Player};
+use crate::trust::{Fingerprint, Seat};
+
+/// A device, among those of every peer.
+type Source<'a> = (Fingerprint, &'a str);
+
+/// Applies those rules to the list of seats that is stored.
+pub(crate) struct Seating<'a>(pub(crate) &'a mut Vec<Seat>);
+
+impl Seating<'_> {
+    /// Finds a place for each of the sources that are here now.
+    ///
+    /// A source gets its own seat back, else the first free player, else the player that has
+    /// been absent longest. Failing all three, it waits.
+    pub(crate) fn place(&mut self, present: &[Source<'_>]) -> Vec<Placement> {
+        let is_present = |seat: &Seat| present.contains(&(seat.peer, seat.id.as_str()));
+        // A stable sort, so the absent stay in the order in which they left.
+        self.0.sort_by_cached_key(is_present);
+        let absent = self.0.iter().take_while(|seat| !is_present(seat)).count();
+        self.0.drain(..absent.saturating_sub(MAX_REMEMBERED_SEATS));
+
+        let place = |&source: &Source<'_>| {
+            if let Some(seat) = self.seat_of(source) {
+                return seat.player.map_or(Placement::Unassigned, Placement::Seated);
+            }
+            let free = Player::all().find(|&player| self.seats_at(player).next().is_none());
+            let yielded = || {
+                let mut players = self.0.iter().filter_map(|seat| seat.player);
+                players.find(|&player| !self.seats_at(player).any(is_present))
+            };
+            let Some(player) = free.or_else(yielded) else { return Placement::Waiting };
+            self.0.retain(|seat| seat.player != Some(player));
+            self.assign(source, Some(player));
+            Placement::Seated(player)
+        };
+        present.iter().map(place).collect()
+    }
+
+    /// Puts a source on `player`, beside any that are there, or on none.
+    pub(crate) fn assign(&mut self, (peer, id): Source<'_>, player: Option<Player>) {
+        self.0.retain(|seat| (seat.peer, seat.id.as_str()) != (peer, id));
+        self.0.push(Seat { peer, id: id.to_owned(), player });
+    }
+
+    pub(crate) fn seat_of(&self, source: Source<'_>) -> Option<&Seat> {
+        self.0.iter().find(|seat| (seat.peer, seat.id.as_str()) == source)
+    }
+
+    fn seats_at(&self, player: Player) -> impl Iterator<Item = &Seat> {
+        self.0.iter().filter(move |seat| seat.player == Some(player))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::trust::PublicKey;
+
+    /// The player numbers of pads named by letters, with 0 for one that waits.
+    fn numbers(seats: &mut Vec<Seat>, letters: &str) -> Vec<u8> {
+        let peer = PublicKey([1; 32]).fingerprint();
+        let present: Vec<_> = letters.split_inclusive(|_| true).map(|id| (peer, id)).collect();
+        let placed = Seating(seats).place(&present);
+        placed.into_iter().map(|place| place.player().map_or(0, Player::number)).collect()
+    }
+
+    #[test]
+    fn a_pad_gets_its_player_back() {
+        let seats = &mut Vec::new();
+        assert_eq!(numbers(seats, "ab"), [1, 2]);
+        assert_eq!(numbers(seats, "cb"), [3, 2]);
+        assert_eq!(numbers(seats, "ca"), [3, 1]);
+    }
+
+    #[test]
+    fn the_longest_absent_yields_only_when_no_player_is_free() {
+        let seats = &mut Vec::new();
+        assert_eq!(numbers(seats, "abcdefghijklmnopq")[15..], [16, 0]);
+        numbers(seats, "abcdefgijklmnop");
+        numbers(seats, "acdefgijklmnop");
+        assert_eq!(numbers(seats, "qrsacdefgijklmnop")[..3], [8, 2, 0]);
+    }
+}

@@ -1,0 +1,43 @@
+//! What a game wants of one virtual pad, whichever real devices are behind it.
+
+use padlink_core::Instant;
+
+use super::encoder::EffectEncoder;
+use super::mixer::Mixer;
+use super::sony::SonyState;
+use crate::wire::output::Effect;
+
+/// All that a game has asked of one virtual pad.
+#[derive(Debug, Default)]
+pub(crate) struct DesiredEffects {
+    pub(crate) mixer: Mixer,
+    sony: SonyState,
+}
+
+impl DesiredEffects {
+    /// Takes motor levels or a Sony report that the game has set outright.
+    pub(crate) fn note(&mut self, now: Instant, effect: &Effect) {
+        self.mixer.advance(now);
+        match effect {
+            Effect::Vibration(it) => {
+                self.mixer.hold([it.left, it.right, it.left_trigger, it.right_trigger]);
+            }
+            Effect::SonyEffect(report) => {
+                self.sony.note(report);
+                let [left, right] = self.sony.motors();
+                self.mixer.hold([left, right, 0, 0]);
+            }
+            _ => {}
+        }
+    }
+
+    /// The effect that grants them on a device, and whether it sets any light.
+    pub(crate) fn encode(&self, encoder: EffectEncoder) -> (Effect, bool) {
+        encoder.encode(&self.mixer.mix(), &self.sony)
+    }
+
+    /// Full rumble, with the lights left as the game has them.
+    pub(crate) fn full_rumble(&self, encoder: EffectEncoder) -> Effect {
+        encoder.full_rumble(&self.sony)
+    }
+}

@@ -1,0 +1,414 @@
+//! The established links. Everything sealed is sent and received here.
+
+mod lingering;
+mod link;
+mod origin;
+mod paths;
+mod quality;
+mod transports;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use padlink_core::{DatagramSocket, Instant};
+
+use lingering::Lingering;
+use link::Keepalive;
+pub(crate) use link::{Link, LinkTimeout, Phase};
+pub(crate) use origin::{ControlTransport, LinkParams, Origin};
+pub use quality::Quality;
+pub(crate) use transports::Transports;
+
+use crate::actions::{Actions, Connection, Received};
+use crate::capabilities::Capabilities;
+use crate::event::{OwnedEvent, UnlinkReason};
+use crate::limits::{GOODBYE_COPIES, TRIAL_DECRYPTION_BURST, TRIAL_DECRYPTION_REFILL};
+use crate::pacing::{TokenBucket, earliest};
+use crate::refusal::Refusal;
+use crate::route::{Route, TransportId};
+use crate::session::{Extension, GoodbyeReason, Message, MessageKind, Opened, claimed_sequence};
+use crate::trust::Fingerprint;
+
+/// Every link, and the transports that they share. A peer has at most one link.
+pub(crate) struct Links {
+    links: BTreeMap<Fingerprint, Link>,
+    transports: Transports,
+    lingering: Lingering,
+    /// Who was last heard on each route, since a datagram does not name its link.
+    last_heard_on: BTreeMap<Route, Fingerprint>,
+    trial_decryptions: TokenBucket,
+    /// Reused for every datagram sent.
+    sealed: Vec<u8>,
+}
+
+/// An authentic message, and what its arrival changed.
+pub(crate) struct Arrival<'a> {
+    pub(crate) peer: Fingerprint,
+    pub(crate) opened: Opened<'a>,
+    /// It is the first datagram on its link.
+    pub(crate) is_first: bool,
+    /// The direct route is now another, or has just come into use.
+    pub(crate) has_moved: bool,
+}
+
+impl Links {
+    pub(crate) fn new(socket: Arc<dyn DatagramSocket>) -> Self {
+        Self {
+            links: BTreeMap::new(),
+            transports: Transports::new(socket),
+            lingering: Lingering::default(),
+            last_heard_on: BTreeMap::new(),
+            trial_decryptions: TokenBucket::new(TRIAL_DECRYPTION_BURST, TRIAL_DECRYPTION_REFILL),
+            sealed: Vec::new(),
+        }
+    }
+
+    pub(crate) fn get(&self, peer: Fingerprint) -> Option<&Link> {
+        self.links.get(&peer)
+    }
+
+    pub(crate) fn get_mut(&mut self, peer: Fingerprint) -> Option<&mut Link> {
+        self.links.get_mut(&peer)
+    }
+
+    pub(crate) fn is_linked(&self, peer: Fingerprint) -> bool {
+        self.links.contains_key(&peer)
+    }
+
+    pub(crate) fn peers(&self) -> impl Iterator<Item = Fingerprint> {
+        self.links.keys().copied()
+    }
+
+    /// What a peer offered in its hello. One that is not linked offers nothing.
+    pub(crate) fn capabilities(&self, peer: Fingerprint) -> Capabilities {
+        self.get(peer).map(|link| link.params().theirs).unwrap_or_default()
+    }
+
+    pub(crate) fn transports(&mut self) -> &mut Transports {
+        &mut self.transports
+    }
+
+    /// Whether any link uses this transport, or may fall back on it.
+    pub(crate) fn uses(&self, transport: TransportId) -> bool {
+        let mut routes = self.links.values().flat_map(|link| link.paths().known());
+        routes.any(|route| route.transport() == transport)
+    }
+
+    /// Compares a `newer` connection with the link that its peer has, if any. It is refused if that
+    /// link should be kept. If it carries on from that link, this returns the phase to take over.
+    pub(crate) fn continuation(
+        &self,
+        now: Instant,
+        peer: Fingerprint,
+        newer: &LinkParams,
+    ) -> Result<Option<Phase>, Refusal> {
+        match self.get(peer) {
+            Some(link) if link.outranks(now, newer) => Err(Refusal::Superseded),
+            Some(link) if link.is_continued_by(newer) => Ok(Some(link.phase().clone())),
+            _ => Ok(None),
+        }
+    }
+
+    /// Starts using `link`, in place of any earlier one to that peer.
+    pub(crate) fn insert(
+        &mut self,
+        now: Instant,
+        peer: Fingerprint,
+        mut link: Link,
+        connection: Connection,
+    ) {
+        if let Some(mut replaced) = self.take(peer)
+            && let Some(connection) = replaced.take_connection()
+        {
+            self.close_later(now, peer, connection, replaced.params());
+        }
+        if link.params().origin.transport.stays_open() {
+            link.keep_connection(connection);
+        } else {
+            self.close_later(now, peer, connection, link.params());
+        }
+        self.links.insert(peer, link);
+        self.send_keepalive(now, peer);
+    }
+
+    /// Ends a link, and returns the phase that it was in. The peer is sent any `goodbye` that it
+    /// understands.
+    pub(crate) fn remove(
+        &mut self,
+        now: Instant,
+        peer: Fingerprint,
+        goodbye: Option<GoodbyeReason>,
+    ) -> Option<Phase> {
+        if let Some(reason) = goodbye {
+            self.say_goodbye(now, peer, reason);
+        }
+        self.take(peer).map(|link| link.phase().clone())
+    }
+
+    /// Closes a connection that is no longer needed, once the peer has had time to finish with it.
+    pub(crate) fn close_later(
+        &mut self,
+        now: Instant,
+        peer: Fingerprint,
+        connection: Connection,
+        params: &LinkParams,
+    ) {
+        self.lingering.add(now, peer, connection, params.origin.transport);
+    }
+
+    /// Seals and sends at once. Without a link or a route, the message is dropped.
+    pub(crate) fn send(&mut self, peer: Fingerprint, message: &Message<'_>) {
+        if let Some(link) = self.links.get_mut(&peer) {
+            let routes = link.paths_mut().for_sending();
+            self.send_on(peer, routes, message);
+        }
+    }
+
+    /// Sends one of padlink's own messages, unless the peer would not understand it.
+    pub(crate) fn send_extension(
+        &mut self,
+        now: Instant,
+        peer: Fingerprint,
+        slot: u8,
+        extension: Extension<'_>,
+    ) {
+        if let Some(payload) = self.encode_extension(peer, extension) {
+            self.send(peer, &extension_message(now.as_micros(), slot, &payload));
+        }
+    }
+
+    /// Answers a ping. On a link that has a relay the pong takes the route that brought the ping,
+    /// since that is how the peer tests each route.
+    pub(crate) fn send_pong(&mut self, now: Instant, peer: Fingerprint, from: Route, token: u64) {
+        let pong = Extension::Pong(token);
+        if self.get(peer).is_none_or(|link| link.paths().relay().is_none()) {
+            self.send_extension(now, peer, 0, pong);
+        } else if let Some(payload) = self.encode_extension(peer, pong) {
+            self.send_on(
+                peer,
+                [Some(from), None],
+                &extension_message(now.as_micros(), 0, &payload),
+            );
+        }
+    }
+
+    pub(crate) fn send_keepalive(&mut self, now: Instant, peer: Fingerprint) {
+        if let Some(link) = self.links.get_mut(&peer) {
+            let keepalive = link.next_keepalive(now);
+            self.transmit_keepalive(peer, keepalive);
+        }
+    }
+
+    /// Reads one of padlink's own messages. This is the one check that the peer offered its feature.
+    pub(crate) fn decode_extension<'a>(
+        &self,
+        peer: Fingerprint,
+        payload: &'a [u8],
+    ) -> Result<Extension<'a>, Refusal> {
+        let extension = Extension::decode(payload)?;
+        if !self.capabilities(peer).supports(extension.feature()) {
+            return Err(Refusal::NotOffered(extension.feature()));
+        }
+        Ok(extension)
+    }
+
+    /// Finds the link that a datagram belongs to, and opens it into `plaintext`.
+    ///
+    /// The link last heard on that route is tried first, then any that expects this sequence.
+    /// Further tries are rate limited, so a flood costs about one decryption per datagram.
+    pub(crate) fn receive<'a>(
+        &mut self,
+        now: Instant,
+        from: Route,
+        sealed: &[u8],
+        plaintext: &'a mut Vec<u8>,
+    ) -> Result<Arrival<'a>, Refusal> {
+        let sequence = claimed_sequence(sealed)?;
+        // The payload is filled in at the end, since each try needs `plaintext` again.
+        let mut try_link = |peer: Fingerprint, link: &mut Link| {
+            let is_first = !link.is_heard();
+            let route_before = link.paths().direct();
+            let Opened { sequence, message } = link.open_datagram(now, from, sealed, plaintext)?;
+            let opened = Opened { sequence, message: Message { payload: &[], ..message } };
+            let has_moved = is_first || link.paths().direct() != route_before;
+            Ok(Arrival { peer, opened, is_first, has_moved })
+        };
+
+        let usual_peer = self.last_heard_on.get(&from).copied();
+        let mut result = Err(Refusal::NotAuthentic);
+        if let Some(peer) = usual_peer
+            && let Some(link) = self.links.get_mut(&peer)
+        {
+            result = try_link(peer, link);
+        }
+        for (&peer, link) in &mut self.links {
+            if !matches!(result, Err(Refusal::NotAuthentic)) {
+                break;
+            }
+            if Some(peer) != usual_peer
+                && (link.expects(from, sequence) || self.trial_decryptions.take(now))
+            {
+                result = try_link(peer, link);
+            }
+        }
+
+        let mut arrival: Arrival<'a> = result?;
+        if usual_peer != Some(arrival.peer) {
+            self.remember_route(arrival.peer, from);
+        }
+        arrival.opened.message.payload = plaintext;
+        Ok(arrival)
+    }
+
+    /// Sends the keepalives that are due, and returns the timers that have run out.
+    pub(crate) fn tick(&mut self, now: Instant) -> Vec<(Fingerprint, LinkTimeout)> {
+        let mut keepalives = Vec::new();
+        let mut timeouts = Vec::new();
+        for (&peer, link) in &mut self.links {
+            let path_probe = link.poll_path_probe(now);
+            let due = link.poll_keepalive(now).into_iter().chain(path_probe);
+            keepalives.extend(due.map(|keepalive| (peer, keepalive)));
+            timeouts.extend(link.poll_timeout(now).map(|timeout| (peer, timeout)));
+        }
+        for (peer, keepalive) in keepalives {
+            self.transmit_keepalive(peer, keepalive);
+        }
+        timeouts
+    }
+
+    /// Reports changes of path, and reads the control connections. Returns a link that its peer has
+    /// ended, by a goodbye or by closing its connection.
+    pub(crate) fn poll(
+        &mut self,
+        now: Instant,
+        actions: &mut Actions,
+    ) -> Option<(Fingerprint, UnlinkReason)> {
+        self.lingering.poll(now);
+        for (&peer, link) in &mut self.links {
+            if let Some(path) = link.poll_path_change() {
+                let round_trip = link.quality().round_trip;
+                actions.emit(OwnedEvent::PathChanged { peer, path, round_trip });
+            }
+        }
+        loop {
+            let mut links = self.links.iter_mut();
+            let (peer, route, received) = links.find_map(|(&peer, link)| {
+                Some((peer, link.params().origin.route, link.poll_connection()?))
+            })?;
+            let Received::Message(sealed) = received else {
+                return Some((peer, UnlinkReason::Closed));
+            };
+            match self.read_goodbye(peer, &sealed) {
+                Ok(reason) => return Some((peer, reason.into())),
+                Err(refusal) => actions.log_refusal(now, route, refusal),
+            }
+        }
+    }
+
+    pub(crate) fn deadline(&self) -> Instant {
+        earliest(self.links.values().map(Link::deadline)).min(self.lingering.deadline())
+    }
+
+    /// The payload of one of padlink's own messages. This is the one check that the peer offered
+    /// its feature, and there is no payload if it did not.
+    fn encode_extension(&self, peer: Fingerprint, extension: Extension<'_>) -> Option<Vec<u8>> {
+        self.capabilities(peer).supports(extension.feature()).then(|| extension.encode())
+    }
+
+    fn say_goodbye(&mut self, now: Instant, peer: Fingerprint, reason: GoodbyeReason) {
+        let Some(payload) = self.encode_extension(peer, Extension::Goodbye(reason)) else { return };
+        let goodbye = extension_message(now.as_micros(), 0, &payload);
+        for _ in 0..GOODBYE_COPIES {
+            self.send(peer, &goodbye);
+        }
+        // A copy goes down the control connection too, or its close could arrive first.
+        if let Some(link) = self.links.get_mut(&peer)
+            && let Some(connection) = link.take_connection()
+            && link.seal(&goodbye, &mut self.sealed).is_ok()
+        {
+            self.lingering.add_with_goodbye(now, peer, connection, self.sealed.clone());
+        }
+    }
+
+    fn read_goodbye(&mut self, peer: Fingerprint, sealed: &[u8]) -> Result<GoodbyeReason, Refusal> {
+        let link = self.links.get_mut(&peer).ok_or(Refusal::NotAuthentic)?;
+        let mut plaintext = Vec::new();
+        let message = link.open_control(sealed, &mut plaintext)?.message;
+        if message.kind == MessageKind::EXTENSION
+            && let Extension::Goodbye(reason) = self.decode_extension(peer, message.payload)?
+        {
+            return Ok(reason);
+        }
+        Err(Refusal::NotAGoodbye)
+    }
+
+    fn transmit_keepalive(
+        &mut self,
+        peer: Fingerprint,
+        Keepalive { routes, extension }: Keepalive,
+    ) {
+        let payload = extension.and_then(|extension| self.encode_extension(peer, extension));
+        let message = match &payload {
+            Some(payload) => extension_message(0, 0, payload),
+            None => {
+                Message { kind: MessageKind::KEEPALIVE, slot: 0, timestamp_us: 0, payload: &[] }
+            }
+        };
+        self.send_on(peer, routes, &message);
+    }
+
+    fn send_on(&mut self, peer: Fingerprint, routes: [Option<Route>; 2], message: &Message<'_>) {
+        if let Some(link) = self.links.get_mut(&peer)
+            && routes.iter().any(Option::is_some)
+            && link.seal(message, &mut self.sealed).is_ok()
+        {
+            for route in routes.into_iter().flatten() {
+                self.transports.send(route, &self.sealed);
+            }
+        }
+    }
+
+    /// Notes that `peer` was heard on `route`, and forgets the routes that it no longer uses.
+    fn remember_route(&mut self, peer: Fingerprint, route: Route) {
+        let paths = self.links[&peer].paths();
+        let is_in_use = |route| paths.known().any(|known| known == route);
+        self.last_heard_on.retain(|&route, heard| *heard != peer || is_in_use(route));
+        self.last_heard_on.insert(route, peer);
+    }
+
+    fn take(&mut self, peer: Fingerprint) -> Option<Link> {
+        self.last_heard_on.retain(|_, heard| *heard != peer);
+        self.links.remove(&peer)
+    }
+}
+
+fn extension_message(timestamp_us: u64, slot: u8, payload: &[u8]) -> Message<'_> {
+    Message { kind: MessageKind::EXTENSION, slot, timestamp_us, payload }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::capabilities::Feature;
+    use crate::pacing::at_ms;
+    use crate::test_support::{identity, linked_to};
+
+    #[test]
+    fn an_extension_is_neither_sent_to_nor_taken_from_a_peer_that_did_not_offer_it() {
+        let peer = identity(2).fingerprint();
+        let (mut links, socket) =
+            linked_to(peer, Capabilities { echo: true, ..Default::default() });
+
+        links.send_extension(at_ms(0), peer, 0, Extension::DialMe);
+        assert_eq!(socket.take_sent().len(), 0);
+        links.send_extension(at_ms(0), peer, 0, Extension::Ping(1));
+        assert_eq!(socket.take_sent().len(), 1);
+
+        let refused = Err(Refusal::NotOffered(Feature::DialRequest));
+        assert_eq!(links.decode_extension(peer, &Extension::DialMe.encode()), refused);
+        assert_eq!(
+            links.decode_extension(peer, &Extension::Ping(1).encode()),
+            Ok(Extension::Ping(1))
+        );
+    }
+}

@@ -1,0 +1,124 @@
+//! Makes the queued calls into the user's code, after the node's lock has been released.
+//!
+//! Calls are made in the order in which they were queued, with one exception. If the observer is
+//! busy on another thread, that thread is left to deliver the new events, and the device calls go
+//! ahead without them. So a slow observer does not hold up a pad.
+//!
+//! A callback may call the node. Whatever that queues is delivered once the callback has returned.
+
+use std::cell::RefCell;
+use std::sync::{Arc, Weak};
+
+use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
+
+use super::config::{CallbackPorts, EventSink};
+use super::core::Core;
+use super::feedback_handle::FeedbackHandle;
+use crate::actions::DeviceCall;
+use crate::limits::MAX_WAITING_EVENTS;
+use crate::ports::{VirtualDesktop, VirtualPads};
+
+pub(super) struct Delivery {
+    /// These two locks are reentrant only so that a thread can ask whether it is inside a callback.
+    events: ReentrantMutex<RefCell<EventSink>>,
+    devices: ReentrantMutex<RefCell<DevicePorts>>,
+}
+
+struct DevicePorts {
+    pads: Option<Box<dyn VirtualPads>>,
+    desktop: Option<Box<dyn VirtualDesktop>>,
+    core: Weak<Core>,
+}
+
+impl Delivery {
+    pub(super) fn new(
+        CallbackPorts { events, pads, desktop }: CallbackPorts,
+        core: Weak<Core>,
+    ) -> Self {
+        Self {
+            events: ReentrantMutex::new(RefCell::new(events)),
+            devices: ReentrantMutex::new(RefCell::new(DevicePorts { pads, desktop, core })),
+        }
+    }
+
+    pub(super) fn deliver(&self, core: &Core) {
+        if self.devices.is_owned_by_current_thread() || self.events.is_owned_by_current_thread() {
+            return;
+        }
+        loop {
+            if let Some(sink) = self.events.try_lock() {
+                self.deliver_events(core, &sink);
+            }
+            self.call_devices(core, u64::MAX);
+
+            // A thread that holds the observer looks again here after it has let go.
+            let waiting = core.with_callbacks(|callbacks| callbacks.waiting_events());
+            if waiting > MAX_WAITING_EVENTS {
+                self.deliver_events(core, &self.events.lock());
+            } else if waiting == 0 || self.events.is_locked() {
+                return;
+            }
+        }
+    }
+
+    /// Waits until everything has been delivered, and drops the ports for virtual devices.
+    pub(super) fn close(&self, core: &Core) {
+        self.deliver_events(core, &self.events.lock());
+        self.deliver(core);
+        let devices = self.devices.lock();
+        let pads = devices.borrow_mut().pads.take();
+        let desktop = devices.borrow_mut().desktop.take();
+        // A port may wait for a thread of its own, which may be calling the node.
+        drop(devices);
+        drop((pads, desktop));
+    }
+
+    fn deliver_events(&self, core: &Core, sink: &ReentrantMutexGuard<'_, RefCell<EventSink>>) {
+        while let Some(queued) = core.with_callbacks(|callbacks| callbacks.pop_event()) {
+            self.call_devices(core, queued.device_calls_before);
+            match &mut *sink.borrow_mut() {
+                EventSink::Observer(observer) => observer.event(queued.event.as_event()),
+                EventSink::Stream(stream) => stream.send(queued.event),
+            }
+        }
+    }
+
+    /// Makes those of the first `limit` calls ever queued that have not been made yet.
+    fn call_devices(&self, core: &Core, limit: u64) {
+        let ports = self.devices.lock();
+        while let Some(call) = core.with_callbacks(|callbacks| callbacks.pop_device_call(limit)) {
+            ports.borrow_mut().call(call);
+        }
+    }
+}
+
+impl DevicePorts {
+    fn call(&mut self, call: DeviceCall) {
+        match (call, &mut self.pads, &mut self.desktop) {
+            (DeviceCall::CreatePad(pad, device), Some(pads), _) => {
+                pads.create(
+                    pad.player,
+                    &device,
+                    Arc::new(FeedbackHandle::new(self.core.clone(), pad)),
+                );
+            }
+            (DeviceCall::UpdatePad(player, state), Some(pads), _) => pads.update(player, &state),
+            (DeviceCall::SetPadRest(player, rest), Some(pads), _) => pads.set_rest(player, &rest),
+            (DeviceCall::AllowPointer(player, allowed), Some(pads), _) => {
+                pads.allow_pointer(player, allowed)
+            }
+            (DeviceCall::DestroyPad(player), Some(pads), _) => pads.destroy(player),
+            (DeviceCall::CreateDesktopDevice(key, device), _, Some(desktop)) => {
+                desktop.create(key, &device)
+            }
+            (DeviceCall::UpdateDesktopDevice(key, state), _, Some(desktop)) => {
+                desktop.update(key, &state)
+            }
+            (DeviceCall::DestroyDesktopDevice(key), _, Some(desktop)) => desktop.destroy(key),
+            (DeviceCall::ApplyEffect(actuator, effect), ..) => actuator.port.lock().apply(&effect),
+            (DeviceCall::PlayAudio(actuator, pcm), ..) => actuator.port.lock().play_audio(&pcm),
+            // The port has been closed.
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,506 @@
+//! Owns every state machine, and passes each message and event to the one that it concerns.
+//!
+//! It is synchronous, and does no I/O except to send datagrams, which never waits.
+
+use std::io;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use padlink_core::{Instant, Stream};
+
+use super::config::Config;
+use super::dispatch::{Dispatched, dispatch};
+use super::parts::Parts;
+use crate::actions::{Actions, Pending, SharedActuator};
+use crate::assignments::PendingRequests;
+use crate::capabilities::Feature;
+use crate::connect::{Admitted, Connector};
+use crate::consumer::Consumer;
+use crate::devices::host_name;
+use crate::event::{OwnedEvent, OwnedProblem, UnlinkReason};
+use crate::limits::GOODBYE_COPIES;
+use crate::links::{Arrival, Link, LinkTimeout, Links, Phase, Transports};
+use crate::outbox::Outbox;
+use crate::owner::Owner;
+use crate::pacing::earliest;
+use crate::peers::{PeerStore, UnsavedPairings};
+use crate::ports::{DeviceKey, PlugError};
+use crate::refusal::Refusal;
+use crate::request_error::RequestError;
+use crate::route::Route;
+use crate::session::GoodbyeReason;
+use crate::traversal::{Binding, Time, Traversal};
+use crate::trust::{Fingerprint, Peer};
+use crate::wire::device_list::DeviceInfo;
+
+/// Borrows the parts of the router that make an [`Outbox`], and leaves the rest free.
+macro_rules! outbox {
+    ($router:ident) => {
+        &mut Outbox::new($router.now, &mut $router.links, &mut $router.actions)
+    };
+}
+
+pub(super) struct Router {
+    config: Config,
+    /// Read once each time the lock is taken.
+    now: Instant,
+    peers: PeerStore,
+    links: Links,
+    owner: Owner,
+    consumer: Consumer,
+    connector: Connector,
+    traversal: Traversal,
+    requests: PendingRequests,
+    actions: Actions,
+    /// Reused for every message opened.
+    plaintext: Vec<u8>,
+    is_stopped: bool,
+}
+
+/// What has to follow a datagram.
+pub(super) enum FollowUp {
+    /// It was input, or junk. Nothing else has changed, except that this deadline may be new.
+    WakeBy(Instant),
+    /// Call [`Router::settle`].
+    Settle,
+}
+
+impl Router {
+    pub(super) fn new(
+        config: Config,
+        peers: PeerStore,
+        links: Links,
+        consumer: Consumer,
+        connector: Connector,
+        traversal: Traversal,
+    ) -> Self {
+        Self {
+            owner: Owner::new(config.name.clone()),
+            config,
+            now: Instant::default(),
+            peers,
+            links,
+            consumer,
+            connector,
+            traversal,
+            requests: PendingRequests::default(),
+            actions: Actions::default(),
+            plaintext: Vec::new(),
+            is_stopped: false,
+        }
+    }
+
+    pub(super) fn set_time(&mut self, now: Instant) {
+        self.now = now;
+    }
+
+    pub(super) fn actions(&mut self) -> &mut Actions {
+        &mut self.actions
+    }
+
+    /// Lends out the parts, for a request that concerns one of them alone.
+    pub(super) fn parts(&mut self) -> Parts<'_> {
+        Parts {
+            now: self.now,
+            peers: &mut self.peers,
+            links: &mut self.links,
+            owner: &mut self.owner,
+            consumer: &mut self.consumer,
+            connector: &mut self.connector,
+            traversal: &mut self.traversal,
+            requests: &mut self.requests,
+            actions: &mut self.actions,
+        }
+    }
+
+    /// Lets every part react to whatever has changed, until none has anything left to pass on.
+    /// Returns when the next timer is due.
+    ///
+    /// The parts work from the present state, not from notifications, so no change can be missed.
+    pub(super) fn settle(&mut self, unix_time: Duration) -> Instant {
+        while self.route_one_event(unix_time) {}
+        self.peers.poll(self.now, &mut self.actions);
+        for (route, datagram) in self.actions.take_datagrams() {
+            self.links.transports().send(route, &datagram);
+        }
+        earliest([
+            self.owner.deadline(),
+            self.consumer.deadline(),
+            self.links.deadline(),
+            self.connector.deadline(),
+            self.traversal.deadline(),
+            self.requests.deadline(),
+            self.peers.deadline(),
+        ])
+    }
+
+    /// Runs the timers of the links and the devices. Those of the other parts run as they settle.
+    pub(super) fn tick(&mut self) {
+        for (peer, timeout) in self.links.tick(self.now) {
+            match timeout {
+                LinkTimeout::Idle => self.end_link(peer, UnlinkReason::Timeout, None),
+                LinkTimeout::RekeyDue => self.request_rekey(peer),
+                LinkTimeout::RekeyFailed => {
+                    self.end_link(peer, UnlinkReason::Rekey, Some(GoodbyeReason::Rekeying))
+                }
+                LinkTimeout::NoDatagrams => self
+                    .actions
+                    .report(OwnedProblem::NoDatagrams { peer, name: self.peers.label(peer) }),
+            }
+        }
+        if self.owner.poll_rests(self.now) {
+            self.publish_to_all();
+        }
+        self.owner.tick(outbox!(self));
+        self.consumer.tick(outbox!(self), &mut self.peers);
+        self.requests.tick(outbox!(self));
+    }
+
+    pub(super) fn handle_datagram(&mut self, from: Route, datagram: &[u8]) -> FollowUp {
+        let result = if Traversal::is_unsealed(datagram) {
+            self.handle_unsealed(from, datagram).map(|()| FollowUp::Settle)
+        } else {
+            let mut plaintext = std::mem::take(&mut self.plaintext);
+            let arrival = self.links.receive(self.now, from, datagram, &mut plaintext);
+            let result = arrival.map(|arrival| self.handle_arrival(from, &arrival));
+            self.plaintext = plaintext;
+            result
+        };
+        result.unwrap_or_else(|refusal| {
+            self.actions.log_refusal(self.now, from, refusal);
+            FollowUp::WakeBy(Instant::NEVER)
+        })
+    }
+
+    pub(super) fn handle_accepted(&mut self, stream: Box<dyn Stream>, from: SocketAddr) {
+        self.connector.handle_accepted(self.now, stream, from, &mut self.actions);
+    }
+
+    pub(super) fn handle_beacon(&mut self, from: SocketAddr, datagram: &[u8]) {
+        self.connector.handle_beacon(
+            self.now,
+            from,
+            datagram,
+            &self.peers,
+            &self.links,
+            &mut self.actions,
+        );
+    }
+
+    pub(super) fn handle_beacon_failure(&mut self, error: io::Error) {
+        self.connector.handle_beacon_failure(error, &mut self.actions);
+    }
+
+    pub(super) fn transports(&mut self) -> &mut Transports {
+        self.links.transports()
+    }
+
+    pub(super) fn unsaved_pairings(&self) -> Option<UnsavedPairings> {
+        self.peers.unsaved()
+    }
+
+    pub(super) fn mark_saved(&mut self, saved: &UnsavedPairings) {
+        self.peers.mark_saved(saved);
+    }
+
+    pub(super) fn check_stun(&mut self) -> Pending<Vec<Option<Binding>>> {
+        self.traversal.check_stun(&mut self.actions)
+    }
+
+    /// Ends every force that we have asked for. Returns whether there was anything to send.
+    pub(super) fn stop_forces(&mut self) -> bool {
+        self.consumer.stop_forces(outbox!(self), None)
+    }
+
+    pub(super) fn plug(
+        &mut self,
+        info: DeviceInfo,
+        actuator: SharedActuator,
+    ) -> Result<DeviceKey, PlugError> {
+        let key = self.owner.plug(info, actuator)?;
+        self.publish_to_all();
+        Ok(key)
+    }
+
+    pub(super) fn unplug(&mut self, key: DeviceKey) -> Option<SharedActuator> {
+        let actuator = self.owner.unplug(outbox!(self), key)?;
+        self.publish_to_all();
+        Some(actuator)
+    }
+
+    /// Applies what the user changed in a copy of a peer's record.
+    pub(super) fn edit_peer(
+        &mut self,
+        peer: Fingerprint,
+        original: &Peer,
+        edited: Peer,
+    ) -> Result<(), RequestError> {
+        if !self.peers.is_paired(peer) {
+            return Err(RequestError::NotPaired);
+        }
+        self.peers.merge_edits(peer, original, edited);
+        if self.links.is_linked(peer) {
+            self.consumer.reconcile(outbox!(self), &mut self.peers, peer);
+            self.note_consumed_devices(peer);
+            self.publish(peer);
+        } else {
+            self.connector.handle_peer_edited(self.now, peer, &self.peers);
+        }
+        Ok(())
+    }
+
+    pub(super) fn revoke(&mut self, peer: Fingerprint) -> Result<(), RequestError> {
+        if !self.peers.is_paired(peer) {
+            return Err(RequestError::NotPaired);
+        }
+        for _ in 0..GOODBYE_COPIES {
+            self.consumer.stop_forces(outbox!(self), Some(peer));
+        }
+        self.end_link(peer, UnlinkReason::Revoked, Some(GoodbyeReason::Unpaired));
+        // Its pads may be lingering from an earlier link.
+        self.consumer.detach(outbox!(self), &mut self.peers, peer, true);
+        self.connector.handle_peer_revoked(peer);
+        self.peers.remove(peer);
+        Ok(())
+    }
+
+    /// Ends every link, removes every virtual device, and admits nobody else.
+    pub(super) fn stop(&mut self) {
+        self.is_stopped = true;
+        for peer in self.links.peers().collect::<Vec<_>>() {
+            self.end_link(peer, UnlinkReason::Stopping, Some(GoodbyeReason::Stopping));
+        }
+        self.consumer.remove_unused_pads(outbox!(self));
+    }
+
+    /// Polls the parts in turn, and passes on the first event. Returns whether there was one.
+    fn route_one_event(&mut self, unix_time: Duration) -> bool {
+        let now = self.now;
+        if let Some((peer, reason)) = self.links.poll(now, &mut self.actions) {
+            self.end_link(peer, reason, None);
+            return true;
+        }
+
+        let open_offer = |sharing: &_, theirs| self.owner.open_offer(sharing, theirs);
+        if let Some(admitted) = self.connector.poll(
+            now,
+            &open_offer,
+            &mut self.peers,
+            &mut self.links,
+            &mut self.actions,
+        ) {
+            self.start_link(*admitted);
+            return true;
+        }
+
+        let internet_use = self.connector.internet_use(now, &self.peers);
+        let time = Time { now, unix: unix_time };
+        if let Some(event) = self.traversal.poll(
+            time,
+            &internet_use,
+            &self.peers,
+            &mut self.links,
+            &mut self.actions,
+        ) {
+            self.connector.handle_traversal(now, event, &mut self.actions);
+            return true;
+        }
+        false
+    }
+
+    fn start_link(&mut self, Admitted { connection, mut our_offer, their_list }: Admitted) {
+        let peer = connection.peer();
+        let params = connection.params;
+        let is_wanted = !self.is_stopped && self.peers.is_paired(peer);
+        let checked = if is_wanted {
+            self.links.continuation(self.now, peer, &params)
+        } else {
+            Err(Refusal::NoLongerWanted)
+        };
+        let continued_phase = match checked {
+            Ok(phase) => phase,
+            Err(refusal) => {
+                self.actions.log_refusal(self.now, params.origin.route, refusal);
+                return self.links.close_later(self.now, peer, connection.connection, &params);
+            }
+        };
+        if continued_phase.is_none() {
+            self.end_link(peer, UnlinkReason::Replaced, None);
+        }
+
+        let origin = params.origin;
+        let dialled_address = origin
+            .route
+            .address()
+            .filter(|_| origin.is_outgoing && origin.transport.has_dialable_address());
+        self.peers.record_link(
+            peer,
+            host_name(&their_list),
+            dialled_address,
+            connection.handshake.rendezvous(),
+        );
+        self.traversal.handle_new_link(&connection.handshake, self.connector.code_of(peer));
+
+        let (phase, devices_to_attach) = match continued_phase {
+            Some(active @ Phase::Active { .. }) => (active, Some(their_list.devices)),
+            _ => (Phase::Probing { devices: their_list.devices }, None),
+        };
+        let session = self.config.start_session(connection.handshake);
+        self.links.insert(
+            self.now,
+            peer,
+            Link::new(self.now, params, session, phase),
+            connection.connection,
+        );
+        self.connector.handle_linked(peer, &self.peers, &self.links, &mut self.actions);
+
+        our_offer.set_full_lists(their_list.extended);
+        self.owner.attach(outbox!(self), peer, our_offer);
+        self.publish(peer);
+
+        if let Some(devices) = devices_to_attach {
+            self.attach_devices(peer, devices);
+        } else if !params.theirs.supports(Feature::ImmediateKeepalive) {
+            // Between padlinks a link is announced once datagrams flow, so that nothing done in
+            // answer to the announcement is lost. PadForge may be slow to send its first.
+            self.activate_link(peer);
+        }
+    }
+
+    /// Announces a link that was probing, and takes its peer's devices.
+    fn activate_link(&mut self, peer: Fingerprint) {
+        let Some(link) = self.links.get_mut(peer) else { return };
+        let Some(devices) = link.activate() else { return };
+        let params = link.params();
+        let name = self.peers.label(peer);
+        self.actions.emit(OwnedEvent::Linked {
+            peer,
+            name,
+            path: link.paths().path(),
+            round_trip: params.round_trip,
+        });
+        if params.ours.owner_only && params.theirs.owner_only {
+            self.actions.report(OwnedProblem::NobodyConsumes { peer });
+        }
+        self.attach_devices(peer, devices);
+    }
+
+    fn end_link(
+        &mut self,
+        peer: Fingerprint,
+        reason: UnlinkReason,
+        goodbye: Option<GoodbyeReason>,
+    ) {
+        use UnlinkReason::{Goodbye, Revoked, Stopping, Unpaired};
+        let Some(phase) = self.links.remove(self.now, peer, goodbye) else { return };
+        if reason == Unpaired {
+            // If the two pair again, the peer will store a new secret, and so must we.
+            self.peers.set_rendezvous_secret(peer, None);
+        }
+        self.owner.detach(outbox!(self), peer);
+        let is_for_good = matches!(reason, Stopping | Goodbye | Revoked | Unpaired);
+        self.consumer.detach(outbox!(self), &mut self.peers, peer, is_for_good);
+        if matches!(phase, Phase::Active { .. }) {
+            self.actions.emit(OwnedEvent::Unlinked { peer, reason });
+        }
+        self.connector.handle_unlinked(self.now, peer, reason, &self.peers);
+    }
+
+    /// Dials for a new link while the old one still plays, so that the game sees no gap.
+    fn request_rekey(&mut self, peer: Fingerprint) {
+        if self.links.get_mut(peer).is_some_and(|link| link.request_rekey(self.now)) {
+            self.connector.start_rekey(self.now, peer, &self.peers);
+        }
+    }
+
+    fn attach_devices(&mut self, peer: Fingerprint, devices: Vec<DeviceInfo>) {
+        if self.config.consume {
+            self.consumer.attach(outbox!(self), &mut self.peers, peer, devices);
+            self.note_consumed_devices(peer);
+        }
+    }
+
+    /// Tells a link if it has no input to carry, so that it does not take the quiet for trouble.
+    fn note_consumed_devices(&mut self, peer: Fingerprint) {
+        if !self.consumer.has_devices_of(peer)
+            && let Some(link) = self.links.get_mut(peer)
+        {
+            link.expect_no_input();
+        }
+    }
+
+    fn publish(&mut self, peer: Fingerprint) {
+        let is_out_of_slots = self.owner.publish(outbox!(self), peer, self.peers.sharing(peer));
+        if is_out_of_slots {
+            self.request_rekey(peer);
+        }
+    }
+
+    fn publish_to_all(&mut self) {
+        for peer in self.links.peers().collect::<Vec<_>>() {
+            self.publish(peer);
+        }
+    }
+
+    fn handle_unsealed(&mut self, from: Route, datagram: &[u8]) -> Result<(), Refusal> {
+        let internet_use = self.connector.internet_use(self.now, &self.peers);
+        self.traversal.handle_datagram(
+            self.now,
+            from,
+            datagram,
+            &internet_use,
+            &self.peers,
+            &mut self.links,
+            &mut self.actions,
+        )
+    }
+
+    fn handle_arrival(&mut self, from: Route, arrival: &Arrival<'_>) -> FollowUp {
+        let Arrival { peer, ref opened, is_first, has_moved } = *arrival;
+        if has_moved {
+            self.handle_move(peer, from);
+        }
+        if is_first {
+            self.handle_first_datagram(peer);
+        }
+        match dispatch(self.parts(), peer, from, opened) {
+            Ok(Dispatched::Input { deadline }) if !has_moved => {
+                // A device that comes back may be given a new seat, which must be saved.
+                return FollowUp::WakeBy(deadline.min(self.peers.deadline()));
+            }
+            Ok(Dispatched::Input { .. } | Dispatched::Other) => {}
+            Ok(Dispatched::DeviceList) => self.note_consumed_devices(peer),
+            Ok(Dispatched::Goodbye(reason)) => self.end_link(peer, reason.into(), None),
+            Err(refusal) => self.actions.log_refusal(self.now, from, refusal),
+        }
+        FollowUp::Settle
+    }
+
+    fn handle_move(&mut self, peer: Fingerprint, from: Route) {
+        let is_dialable = self
+            .links
+            .get(peer)
+            .is_some_and(|link| link.params().origin.transport.has_dialable_address());
+        if let Some(address) = from.address().filter(|_| is_dialable) {
+            self.peers.set_last_address(peer, address);
+            self.connector.handle_peer_address(
+                self.now,
+                peer,
+                address,
+                &self.peers,
+                &self.links,
+                &mut self.actions,
+            );
+        }
+    }
+
+    fn handle_first_datagram(&mut self, peer: Fingerprint) {
+        // Whatever was sent before now may have overtaken the peer's end of the handshake.
+        self.links.send_keepalive(self.now, peer);
+        self.publish(peer);
+        self.activate_link(peer);
+        if !self.links.capabilities(peer).owner_only {
+            self.actions.emit(OwnedEvent::Serving { peer });
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! The only way out for the owner and the consumer: messages to peers, events, and device calls.
+
+use padlink_core::Instant;
+
+use crate::actions::{Actions, DeviceCall};
+use crate::capabilities::{Capabilities, Feature};
+use crate::event::{OwnedEvent, OwnedProblem};
+use crate::links::Links;
+use crate::session::{Extension, Message, MessageKind};
+use crate::trust::Fingerprint;
+
+/// Sends on the links and queues callbacks. It cannot start, end or change a link.
+pub(crate) struct Outbox<'a> {
+    now: Instant,
+    links: &'a mut Links,
+    actions: &'a mut Actions,
+}
+
+impl<'a> Outbox<'a> {
+    pub(crate) fn new(now: Instant, links: &'a mut Links, actions: &'a mut Actions) -> Self {
+        Self { now, links, actions }
+    }
+
+    pub(crate) fn now(&self) -> Instant {
+        self.now
+    }
+
+    /// What a linked peer offered in its hello.
+    pub(crate) fn capabilities(&self, peer: Fingerprint) -> Capabilities {
+        self.links.capabilities(peer)
+    }
+
+    pub(crate) fn supports(&self, peer: Fingerprint, feature: Feature) -> bool {
+        self.capabilities(peer).supports(feature)
+    }
+
+    /// Sends a message stamped with the present time.
+    pub(crate) fn send(&mut self, peer: Fingerprint, kind: MessageKind, slot: u8, payload: &[u8]) {
+        self.send_stamped(
+            peer,
+            &Message { kind, slot, timestamp_us: self.now.as_micros(), payload },
+        );
+    }
+
+    /// Sends a message that has its own timestamp.
+    pub(crate) fn send_stamped(&mut self, peer: Fingerprint, message: &Message<'_>) {
+        self.links.send(peer, message);
+    }
+
+    /// Sends one of padlink's own messages, unless the peer would not understand it.
+    pub(crate) fn send_extension(&mut self, peer: Fingerprint, slot: u8, extension: Extension<'_>) {
+        self.links.send_extension(self.now, peer, slot, extension);
+    }
+
+    pub(crate) fn emit(&mut self, event: OwnedEvent) {
+        self.actions.emit(event);
+    }
+
+    pub(crate) fn report(&mut self, problem: OwnedProblem) {
+        self.actions.report(problem);
+    }
+
+    pub(crate) fn call_device(&mut self, call: DeviceCall) {
+        self.actions.call_device(call);
+    }
+}

@@ -1,0 +1,232 @@
+//! A running node's record of its paired peers, and when that record is saved.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use padlink_core::Instant;
+
+use crate::actions::{Actions, Job, ScheduledJob};
+use crate::event::OwnedProblem;
+use crate::limits::SAVE_GAP;
+use crate::signalling::Prefix;
+use crate::trust::{Fingerprint, Pairings, Peer, Seat, Secret, Sharing};
+
+/// The [`Pairings`] in force. Any change is saved soon, without the caller having to ask.
+pub(crate) struct PeerStore {
+    /// Shared with snapshots, so that taking one copies nothing under the node's lock.
+    pairings: Arc<Pairings>,
+    /// Goes up with each change.
+    revision: u64,
+    saved_revision: u64,
+    autosave: ScheduledJob<()>,
+    /// The last automatic save failed, and the user has been told.
+    is_failing: bool,
+}
+
+/// The pairings at one moment, to be written to the store.
+pub(crate) struct UnsavedPairings {
+    pub(crate) pairings: Arc<Pairings>,
+    revision: u64,
+}
+
+impl PeerStore {
+    pub(crate) fn new(pairings: Pairings) -> Self {
+        Self {
+            pairings: Arc::new(pairings),
+            revision: 0,
+            saved_revision: 0,
+            autosave: ScheduledJob::due_now(),
+            is_failing: false,
+        }
+    }
+
+    pub(crate) fn pairings(&self) -> &Arc<Pairings> {
+        &self.pairings
+    }
+
+    pub(crate) fn get(&self, peer: Fingerprint) -> Option<&Peer> {
+        self.pairings.peers.get(&peer)
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = (Fingerprint, &Peer)> {
+        self.pairings.peers.iter().map(|(&peer, record)| (peer, record))
+    }
+
+    pub(crate) fn is_paired(&self, peer: Fingerprint) -> bool {
+        self.get(peer).is_some()
+    }
+
+    /// The paired peer whose fingerprint starts with `prefix`.
+    pub(crate) fn with_prefix(&self, prefix: Prefix) -> Option<Fingerprint> {
+        self.all().map(|(peer, _)| peer).find(|&peer| prefix == peer.into())
+    }
+
+    /// The name to show for a peer, paired or not.
+    pub(crate) fn label(&self, peer: Fingerprint) -> String {
+        self.get(peer).map_or_else(|| peer.short(), Peer::label)
+    }
+
+    pub(crate) fn is_gamepad_only(&self, peer: Fingerprint) -> bool {
+        self.get(peer).is_none_or(|record| record.gamepad_only)
+    }
+
+    pub(crate) fn may_choose_players(&self, peer: Fingerprint) -> bool {
+        self.get(peer).is_some_and(|record| record.allow_assignments)
+    }
+
+    /// Which of our devices a peer gets. One that is being paired has the default.
+    pub(crate) fn sharing(&self, peer: Fingerprint) -> &Sharing {
+        self.get(peer).map_or(&Sharing::All, |record| &record.sharing)
+    }
+
+    pub(crate) fn rendezvous_secret(&self, peer: Fingerprint) -> Option<&Secret> {
+        self.get(peer)?.rendezvous.as_ref()
+    }
+
+    pub(crate) fn seats(&self) -> &[Seat] {
+        &self.pairings.seats
+    }
+
+    /// Trusts a new peer, whose record has just been saved.
+    pub(crate) fn add_saved(&mut self, record: Peer) {
+        Arc::make_mut(&mut self.pairings).insert(record);
+    }
+
+    /// Forgets a peer and its seats.
+    pub(crate) fn remove(&mut self, peer: Fingerprint) {
+        self.change().remove(peer);
+    }
+
+    /// Notes what a new link has shown of its peer. A rendezvous secret that we have is kept.
+    pub(crate) fn record_link(
+        &mut self,
+        peer: Fingerprint,
+        host_name: Option<String>,
+        dialled: Option<SocketAddr>,
+        secret: &Secret,
+    ) {
+        self.edit(peer, |record| {
+            if let Some(host_name) = host_name {
+                record.host_name = host_name;
+            }
+            record.last_address = dialled.or(record.last_address);
+            record.rendezvous.get_or_insert_with(|| secret.clone());
+        });
+    }
+
+    pub(crate) fn set_last_address(&mut self, peer: Fingerprint, address: SocketAddr) {
+        self.edit(peer, |record| record.last_address = Some(address));
+    }
+
+    pub(crate) fn set_rendezvous_secret(&mut self, peer: Fingerprint, secret: Option<Secret>) {
+        self.edit(peer, |record| record.rendezvous = secret);
+    }
+
+    /// Applies what the user changed in a copy of a peer's record.
+    pub(crate) fn merge_edits(&mut self, peer: Fingerprint, original: &Peer, edited: Peer) {
+        self.edit(peer, |record| record.merge_edits(original, edited));
+    }
+
+    pub(crate) fn set_seats(&mut self, seats: Vec<Seat>) {
+        if seats != self.pairings.seats {
+            self.change().seats = seats;
+        }
+    }
+
+    /// What there is to save, if anything. It stays unsaved until [`PeerStore::mark_saved`].
+    pub(crate) fn unsaved(&self) -> Option<UnsavedPairings> {
+        let snapshot =
+            || UnsavedPairings { pairings: self.pairings.clone(), revision: self.revision };
+        (self.revision != self.saved_revision).then(snapshot)
+    }
+
+    pub(crate) fn mark_saved(&mut self, saved: &UnsavedPairings) {
+        self.saved_revision = saved.revision;
+    }
+
+    /// Has any change saved, and keeps trying if that fails.
+    pub(crate) fn poll(&mut self, now: Instant, actions: &mut Actions) {
+        let is_unsaved = self.revision != self.saved_revision;
+        self.autosave.start_if_due(now, || is_unsaved.then(|| actions.start(Job::SaveChanges)));
+        let Some(result) = self.autosave.poll_result() else { return };
+        self.autosave.schedule(now + SAVE_GAP);
+
+        let was_failing = std::mem::replace(&mut self.is_failing, result.is_err());
+        if let Err(error) = result
+            && !was_failing
+        {
+            actions.report(OwnedProblem::SaveFailed { error });
+        }
+    }
+
+    pub(crate) fn deadline(&self) -> Instant {
+        match self.autosave {
+            ScheduledJob::Blocked if self.revision != self.saved_revision => Instant::default(),
+            _ => self.autosave.deadline(),
+        }
+    }
+
+    fn edit(&mut self, peer: Fingerprint, edit: impl FnOnce(&mut Peer)) {
+        let Some(mut record) = self.get(peer).cloned() else { return };
+        edit(&mut record);
+        if self.get(peer) != Some(&record) {
+            self.change().peers.insert(peer, record);
+        }
+    }
+
+    fn change(&mut self) -> &mut Pairings {
+        self.revision += 1;
+        Arc::make_mut(&mut self.pairings)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io;
+
+    use super::*;
+    use crate::event::OwnedEvent;
+    use crate::pacing::at_ms;
+    use crate::test_support::{address, identity, paired_with};
+
+    #[test]
+    fn a_change_made_during_a_save_is_still_unsaved_after_it() {
+        let peer = identity(2).fingerprint();
+        let mut peers = paired_with(&[&identity(2)]);
+        peers.set_seats(Vec::new());
+        assert!(peers.unsaved().is_none(), "setting the same value is no change");
+
+        peers.set_last_address(peer, address("10.0.0.1:1"));
+        let being_saved = peers.unsaved().unwrap();
+        peers.set_last_address(peer, address("10.0.0.2:1"));
+        peers.mark_saved(&being_saved);
+
+        assert_eq!(being_saved.pairings.peers[&peer].last_address, Some(address("10.0.0.1:1")));
+        assert_eq!(
+            peers.unsaved().unwrap().pairings.peers[&peer].last_address,
+            Some(address("10.0.0.2:1"))
+        );
+    }
+
+    #[test]
+    fn a_failing_save_is_tried_each_second_and_reported_once() {
+        let mut peers = paired_with(&[&identity(2)]);
+        let mut actions = Actions::default();
+        peers.set_last_address(identity(2).fingerprint(), address("10.0.0.1:1"));
+
+        let mut tried_at_ms = Vec::new();
+        for ms in (0..2500).step_by(100) {
+            peers.poll(at_ms(ms), &mut actions);
+            for job in actions.take_jobs() {
+                let Job::SaveChanges(reply) = job else { panic!("it is not a save") };
+                reply.send(Err(io::ErrorKind::StorageFull.into()));
+                tried_at_ms.push(ms);
+            }
+            peers.poll(at_ms(ms), &mut actions);
+        }
+
+        assert_eq!(tried_at_ms, [0, 1000, 2000]);
+        let events = actions.take_events();
+        assert!(matches!(events[..], [OwnedEvent::Problem(OwnedProblem::SaveFailed { .. })]));
+    }
+}

@@ -1,0 +1,14 @@
+//! A DualSense's reports, in their USB form. Bluetooth wraps the same bodies.
+
+mod input;
+mod output;
+
+pub use input::{COUNTS_PER_DEGREE_PER_S, COUNTS_PER_G, INPUT_REPORT_BYTES, InputEncoder};
+pub(super) use output::{FLAG_OFFSETS, OUTPUT_LAYOUT};
+pub use output::{
+    OUTPUT_BODY_BYTES, OUTPUT_REPORT_ID, TriggerMode, adaptive_triggers, is_lightbar_reset,
+    route_audio_to_speaker,
+};
+pub(crate) use output::{
+    has_improved_rumble, is_trigger_active, select_improved_rumble, select_legacy_rumble,
+};

@@ -1,0 +1,31 @@
+//! The output report: motors and lightbar.
+
+use crate::reports::sony_common::{Field, OutputLayout};
+
+/// The length of the output report without its id.
+pub const OUTPUT_BODY_BYTES: usize = 31;
+
+const MOTORS: Field = Field::new(0, 0x01, 3..5);
+const LIGHTBAR: Field = Field::new(0, 0x02, 5..8);
+const BLINKING: Field = Field::new(0, 0x04, 8..10);
+
+pub(in crate::reports) static OUTPUT_LAYOUT: OutputLayout = OutputLayout {
+    length: OUTPUT_BODY_BYTES,
+    motors: MOTORS,
+    rumble_mode: None,
+    lightbar: LIGHTBAR,
+    triggers: &[],
+    others: &[BLINKING],
+};
+
+/// The motors, colour and blinking of an output report, without its flags. This is the form that
+/// SDL takes. It is empty if `body` is too short.
+pub fn output_fields(body: &[u8]) -> &[u8] {
+    body.get(MOTORS.bytes.start..BLINKING.bytes.end).unwrap_or_default()
+}
+
+/// The dim colour that a PlayStation gives the lightbar of player `number`. 0 gets player 1's.
+pub(crate) fn player_colour(number: u8) -> [u8; 3] {
+    const COLOURS: [[u8; 3]; 4] = [[0, 0, 0x40], [0x40, 0, 0], [0, 0x40, 0], [0x20, 0, 0x20]];
+    COLOURS[usize::from(number.saturating_sub(1)) % COLOURS.len()]
+}

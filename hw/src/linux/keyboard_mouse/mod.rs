@@ -1,0 +1,43 @@
+//! Real keyboards and mice, through evdev. The engine's [`grab`](padlink_link::grab) module decides
+//! when they are grabbed.
+
+mod decoder;
+mod device;
+mod probe;
+mod reader;
+
+use std::sync::Arc;
+
+use padlink_link::ports::DeviceHub;
+
+use crate::worker::Worker;
+use crate::{DeviceFilter, Error};
+use reader::Reader;
+
+/// Keeps a [`DeviceHub`] up to date with chosen keyboards and mice, from a thread of its own.
+///
+/// What is typed goes to this computer or to the hub, never to both. It goes to the hub only
+/// while [`KeyboardsAndMice::set_in_use`] says so, and either of the
+/// [`ESCAPE_CHORDS`](crate::ESCAPE_CHORDS) switches it over.
+pub struct KeyboardsAndMice {
+    /// Its order is whether the devices have a consumer.
+    worker: Worker<bool>,
+}
+
+impl KeyboardsAndMice {
+    /// Plugs the devices that `wanted` accepts, now and as they come. No other is opened.
+    pub fn start(hub: Arc<dyn DeviceHub>, wanted: DeviceFilter) -> Result<Self, Error> {
+        let mut reader = Reader::new(hub, wanted).map_err(Error::Watch)?;
+        let worker = Worker::start("keyboards and mice", move |has_consumers, inbox| {
+            reader.run(has_consumers, inbox);
+        });
+        let worker = worker.map_err(Error::Watch)?;
+        worker.order(false);
+        Ok(Self { worker })
+    }
+
+    /// Says whether another computer is there to type on.
+    pub fn set_in_use(&self, in_use: bool) {
+        self.worker.order(in_use);
+    }
+}

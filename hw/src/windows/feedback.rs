@@ -1,0 +1,42 @@
+//! Turns what ViGEmBus says that a game wrote to a pad into effects.
+
+use padlink_link::reports::{SonyModel, from_8_bits};
+use padlink_link::wire::output::{Effect, Vibration};
+
+pub(super) fn xbox_effect(large_motor: u8, small_motor: u8) -> Effect {
+    Effect::Vibration(Vibration::rumble(from_8_bits(large_motor), from_8_bits(small_motor)))
+}
+
+#[derive(Default)]
+pub(super) struct DualShockFeedback {
+    has_been_lit: bool,
+}
+
+impl DualShockFeedback {
+    /// The driver reports black for a game that only rumbles. That must not put the light out.
+    pub(super) fn effect(&mut self, large_motor: u8, small_motor: u8, colour: [u8; 3]) -> Effect {
+        self.has_been_lit |= colour != [0; 3];
+        let motors = [large_motor, small_motor].map(from_8_bits);
+        let lightbar = self.has_been_lit.then_some(colour);
+        Effect::SonyEffect(SonyModel::DualShock4.output(Some(motors), lightbar))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rumble_is_widened_to_full_scale() {
+        assert_eq!(xbox_effect(255, 1), Effect::Vibration(Vibration::rumble(65535, 257)));
+    }
+
+    #[test]
+    fn the_lightbar_is_left_alone_until_a_game_lights_it() {
+        let body = |start: [u8; 8]| Effect::SonyEffect([&start[..], &[0; 23]].concat());
+        let mut feedback = DualShockFeedback::default();
+        assert_eq!(feedback.effect(200, 100, [0; 3]), body([1, 0, 0, 100, 200, 0, 0, 0]));
+        assert_eq!(feedback.effect(0, 0, [1, 2, 3]), body([3, 0, 0, 0, 0, 1, 2, 3]));
+        assert_eq!(feedback.effect(0, 0, [0; 3]), body([3, 0, 0, 0, 0, 0, 0, 0]));
+    }
+}
