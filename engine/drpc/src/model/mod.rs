@@ -12,9 +12,10 @@
 //! | `Since<N>` | Nothing before version 1.N, where it reads as its default |
 //! | `Tail` | Read as its default if the payload has ended |
 //!
-//! "Not specified" marks a field for which the protocol gives a name and a type, but no unit or
-//! list of values. The codec passes such a value through unchanged. No field has been checked
-//! against a live game.
+//! The protocol defines the counters, times, slots and limits. For most of the game's own values it
+//! gives only a name and a type, and the description here follows that name. "Not specified" marks
+//! a unit or a list of values that it leaves open. The codec passes such a value through unchanged.
+//! No field has been checked against a live game.
 //!
 //! In JSON a variant is an object whose `type` is its name in snake case, and bytes are hex.
 
