@@ -15,6 +15,7 @@ use super::protocol::{receive, send};
 use super::socket::{ServerStream, Socket};
 use super::{PairingEvent, Report, Request, Response, RunState, actions};
 use crate::home::Home;
+use crate::output::Invitation;
 use crate::output::require_internet_feature;
 
 const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(100);
@@ -89,14 +90,16 @@ impl Service {
             };
             // Subscribe before pairing opens, so that no event is missed.
             let events = self.state.pairing_events.subscribe();
+            // A code that is made from now on comes as one of those events.
             let wants_code = matches!(request, Request::Pair { internet: true, .. });
+            let known_code = self.state.invitation.lock().clone().filter(|_| wants_code);
             let response = self.respond(request).await;
             let response =
                 response.unwrap_or_else(|error| Response::Error { message: format!("{error:#}") });
             match response {
                 Response::PairingOpen { .. } => {
                     connection.send(&response).await?;
-                    return self.stream_pairing_events(connection, events, wants_code).await;
+                    return self.stream_pairing_events(connection, events, known_code).await;
                 }
                 Response::Following => return self.stream_device_events(connection).await,
                 _ => connection.send(&response).await?,
@@ -108,10 +111,9 @@ impl Service {
         &self,
         mut connection: Connection,
         mut events: Receiver<PairingEvent>,
-        wants_code: bool,
+        known_code: Option<Invitation>,
     ) -> io::Result<()> {
-        let invitation = self.state.invitation.lock().clone();
-        if wants_code && let Some(invitation) = invitation {
+        if let Some(invitation) = known_code {
             connection.send(&Response::News(PairingEvent::Code(invitation))).await?;
         }
         let mut next = self.state.open_prompt().as_ref().map(PairingEvent::confirm);

@@ -37,8 +37,14 @@ pub(super) async fn run(node: &Node, console: &Console, state: &RunState) {
     let mut is_closed = false;
     let mut handler =
         LineHandler { node, console, state, is_terminal, early_answers: VecDeque::new() };
+    let mut last_prompt = None;
     loop {
         let prompts = prompt_changes.borrow_and_update().clone();
+        // An answer can open the next prompt at once. What was typed for one is not for the other.
+        if last_prompt.is_some() && prompts.open.is_some() && prompts.open != last_prompt {
+            discard_pending_input();
+        }
+        last_prompt.clone_from(&prompts.open);
         if let Some(prompt) = &prompts.open {
             if let Some(approve) = handler.early_answers.pop_front() {
                 state.answer(node, prompt, approve);

@@ -1,4 +1,4 @@
-//! Every timer and bound of Remote Link, in one place.
+//! The timers and bounds of Remote Link, in one place. Those of a format are with its codec.
 
 use std::time::Duration;
 

@@ -6,7 +6,7 @@ use crate::capabilities::Feature;
 
 /// Why a message or a caller was ignored. The sender is not told.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[expect(missing_docs, reason = "each variant's message describes it")]
+#[allow(missing_docs, reason = "each variant's message describes it")]
 #[allow(private_interfaces, reason = "it is public only for the test harness")]
 pub enum Refusal {
     #[error("it is malformed: {0}")]

@@ -1,3 +1,5 @@
+//! The TCP listener and UDP socket of one node, which share a port number.
+
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;

@@ -6,6 +6,7 @@
 mod nodes;
 
 use std::net::Ipv4Addr;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::channel;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -107,18 +108,28 @@ fn the_closure_of_edit_peer_may_call_the_node() {
     assert_eq!(finished.recv_timeout(TIMEOUT).unwrap(), "one of 1");
 }
 
+fn is_on_plugger() -> bool {
+    std::thread::current().name() == Some("plugger")
+}
+
 #[test]
-fn a_press_reaches_the_pad_while_the_observer_is_stuck_on_another_thread() {
+fn an_observer_that_is_stuck_on_one_thread_holds_up_no_pad_and_gives_that_thread_no_more_work() {
     let (from_observer, observer_saw) = channel();
     let (release, released) = channel::<()>();
     let (from_pad, pad_saw) = channel();
+    let got_stuck = Arc::new(AtomicBool::new(false));
+    let is_stuck = got_stuck.clone();
     let Linked { owner, consumer, pad } = link(|consumer, _| {
         let mut released = Some(released);
         consumer.observer = Box::new(OnEvent(move |event: Event<'_>| match event {
             Event::Placed { .. } => _ = from_observer.send("placed"),
+            Event::Input { .. } if is_on_plugger() => {
+                _ = from_observer.send("input, on the plugger")
+            }
             Event::Input { .. } => _ = from_observer.send("input"),
-            Event::ConsumersChanged { .. } if std::thread::current().name() == Some("plugger") => {
+            Event::ConsumersChanged { .. } if is_on_plugger() => {
                 if let Some(released) = released.take() {
+                    is_stuck.store(true, Ordering::Relaxed);
                     from_observer.send("stuck").ok();
                     released.recv().ok();
                 }
@@ -130,8 +141,12 @@ fn a_press_reaches_the_pad_while_the_observer_is_stuck_on_another_thread() {
     });
     assert_eq!(observer_saw.recv_timeout(TIMEOUT), Ok("placed"));
 
-    // Plugging a pad in raises an event. Another thread may deliver it, so this tries until its own does.
-    let plug_until_stuck = move || (0..250).for_each(|id| _ = plug(&consumer, id));
+    // Plugging a pad in raises an event, which another thread may happen to deliver.
+    let plug_until_stuck = move || {
+        for id in (0..250).take_while(|_| !got_stuck.load(Ordering::Relaxed)) {
+            plug(&consumer, id).unwrap();
+        }
+    };
     std::thread::Builder::new().name("plugger".into()).spawn(plug_until_stuck).unwrap();
     assert_eq!(observer_saw.recv_timeout(TIMEOUT), Ok("stuck"));
     owner.input(pad, &pressed());

@@ -13,8 +13,8 @@ use crate::mapping::Mapping;
 use crate::spares::{Spares, counted, missing_effects};
 use crate::warnings::Warnings;
 
-const FOR_MOTION: &str = "`--as dualsense` and `--dsu` carry motion.";
-const FOR_SPARES: &str = "Without `--as`, it keeps its spare controls.";
+const MOTION_ADVICE: &str = "`--as dualsense` and `--dsu` carry motion.";
+const SPARES_ADVICE: &str = "Without `--as`, it keeps its spare controls.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum VirtualModel {
@@ -25,11 +25,11 @@ pub(super) enum VirtualModel {
     DualSense(Bus),
 }
 
-/// A gamepad with no known mapping is shared unmapped. If the user has chosen what gamepads are to
-/// look like, it gets a guessed mapping instead.
+/// A guessed mapping for a gamepad that has no known one, if the user has chosen a pad type with
+/// `--as`. Otherwise such a gamepad is shown as a joystick.
 pub(super) fn emulation(pad_type: VirtualPadType, source: &DeviceInfo) -> Option<EmulatedGamepad> {
-    let is_like_a_gamepad =
-        ControllerKind::of(source).is_none() && Mapping::of_unlisted_gamepad(source).is_some();
+    let is_specialised = ControllerKind::of(source).is_some();
+    let is_like_a_gamepad = !is_specialised && Mapping::of_unlisted_gamepad(source).is_some();
     if pad_type != VirtualPadType::Auto && is_like_a_gamepad {
         EmulatedGamepad::of(source)
     } else {
@@ -53,7 +53,7 @@ impl VirtualModel {
         }
     }
 
-    pub(super) fn explain(
+    pub(super) fn warn_of_omissions(
         self,
         source: &DeviceInfo,
         emulation: Option<&EmulatedGamepad>,
@@ -61,7 +61,7 @@ impl VirtualModel {
     ) {
         let spares = Spares::of(source);
         let (model, missing) = match self {
-            Self::Joystick => return explain_joystick(source, warnings),
+            Self::Joystick => return warn_of_joystick_omissions(source, warnings),
             Self::PlainXbox => ("an Xbox 360 pad", spares),
             Self::XboxWithSpares => ("an Xbox pad", Layout::spares_beyond_xbox(spares)),
             Self::DualSense(_) => {
@@ -71,21 +71,22 @@ impl VirtualModel {
         };
         let is_motion_alone = missing == Spares { has_motion_sensors: true, ..Spares::default() };
         let advice = match self {
-            _ if is_motion_alone => FOR_MOTION,
-            Self::PlainXbox => FOR_SPARES,
-            Self::DualSense(_) if !source.is(Fact::DualSense) => FOR_SPARES,
+            _ if is_motion_alone => MOTION_ADVICE,
+            Self::PlainXbox => SPARES_ADVICE,
+            Self::DualSense(_) if !source.is(Fact::DualSense) => SPARES_ADVICE,
             _ => "",
         };
-        let mut missing = emulation.map_or_else(|| missing.words(), EmulatedGamepad::missing);
+        let mut missing_names = emulation.map_or_else(|| missing.words(), EmulatedGamepad::missing);
         if self == Self::XboxWithSpares && source.touchpad_fingers.iter().any(|&count| count > 1) {
-            missing.push("a second finger on the touchpad".into());
+            missing_names.push("a second finger on the touchpad".into());
         }
-        missing.extend(missing_effects(source, matches!(self, Self::DualSense(_))));
-        warnings.warn_of_missing(source, model, &missing, advice);
+        let is_dualsense = matches!(self, Self::DualSense(_));
+        missing_names.extend(missing_effects(source, is_dualsense));
+        warnings.warn_of_missing(source, model, &missing_names, advice);
     }
 }
 
-fn explain_joystick(source: &DeviceInfo, warnings: &mut Warnings) {
+fn warn_of_joystick_omissions(source: &DeviceInfo, warnings: &mut Warnings) {
     let shown_buttons = Layout::joystick(source).button_count();
     let missing = [
         counted(
@@ -99,7 +100,7 @@ fn explain_joystick(source: &DeviceInfo, warnings: &mut Warnings) {
     let missing: Vec<_> = missing.into_iter().flatten().collect();
     warnings.warn_of_missing(source, "a joystick", &missing, "");
 
-    // Other ids would get it past Wine, but games and saved bindings know it by these.
+    // Giving it other USB ids would stop Wine hiding it, but would break saved bindings.
     let facts = [Fact::WineNeedsHidraw, Fact::WineNeedsHidrawWithButtons(source.button_count())];
     if facts.into_iter().any(|fact| source.is(fact)) {
         warnings.warn(format!(

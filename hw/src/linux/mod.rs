@@ -65,7 +65,7 @@ impl VirtualPads for VirtualDevices {
     fn create(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
         let emulation = choice::emulation(self.pad_type, device);
         let choice = VirtualModel::of(self.pad_type, device, emulation.as_ref());
-        choice.explain(device, emulation.as_ref(), &mut self.warnings);
+        choice.warn_of_omissions(device, emulation.as_ref(), &mut self.warnings);
         self.emulations.set(player, emulation);
         let may_fall_back = self.pad_type == VirtualPadType::Auto;
         let source = device.clone();

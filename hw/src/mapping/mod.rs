@@ -4,9 +4,9 @@ mod by_codes;
 mod by_rest;
 #[cfg(any(target_os = "linux", test))]
 mod sdl_text;
-mod spares;
 #[cfg(test)]
 mod tests;
+mod unmapped;
 
 use std::ops::Range;
 

@@ -61,6 +61,7 @@ pub(crate) struct Callbacks {
     events: VecDeque<QueuedEvent>,
     device_calls: VecDeque<DeviceCall>,
     events_pushed: u64,
+    events_popped: u64,
     device_calls_pushed: u64,
     device_calls_popped: u64,
 }
@@ -81,12 +82,19 @@ impl Callbacks {
         self.events_pushed + self.device_calls_pushed
     }
 
+    pub(crate) fn events_pushed(&self) -> u64 {
+        self.events_pushed
+    }
+
     pub(crate) fn waiting_events(&self) -> usize {
         self.events.len()
     }
 
-    pub(crate) fn pop_event(&mut self) -> Option<QueuedEvent> {
-        self.events.pop_front()
+    /// The next event, if it is among the first `limit` that were ever queued.
+    pub(crate) fn pop_event(&mut self, limit: u64) -> Option<QueuedEvent> {
+        let event = self.events.pop_front_if(|_| self.events_popped < limit)?;
+        self.events_popped += 1;
+        Some(event)
     }
 
     /// The next device call, if it is among the first `limit` that were ever queued.

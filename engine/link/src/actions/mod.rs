@@ -113,7 +113,9 @@ impl Actions {
 
     #[cfg(test)]
     pub(crate) fn take_events(&mut self) -> Vec<OwnedEvent> {
-        std::iter::from_fn(|| self.callbacks.pop_event()).map(|queued| queued.event).collect()
+        std::iter::from_fn(|| self.callbacks.pop_event(u64::MAX))
+            .map(|queued| queued.event)
+            .collect()
     }
 }
 

@@ -200,7 +200,8 @@ impl Connector {
         }
     }
 
-    /// Takes a datagram from the beacon port, as a hint of where to dial.
+    /// Takes a datagram from the beacon port, as a hint of where to dial. Returns whether it
+    /// showed a new computer or address.
     pub(crate) fn handle_beacon(
         &mut self,
         now: Instant,
@@ -209,10 +210,12 @@ impl Connector {
         peers: &PeerStore,
         links: &Links,
         actions: &mut Actions,
-    ) {
-        if let Some(nearby) = self.beacons.handle_datagram(now, from, datagram, peers, actions) {
-            self.dialler.handle_new_address(now, &nearby, peers, links);
-        }
+    ) -> bool {
+        let Some(nearby) = self.beacons.handle_datagram(now, from, datagram, peers, actions) else {
+            return false;
+        };
+        self.dialler.handle_new_address(now, &nearby, peers, links);
+        true
     }
 
     /// Notes that the beacon socket has failed for good.

@@ -6,7 +6,7 @@ use padlink_core::Instant;
 
 use super::desktop::{Desktop, DesktopDevice};
 use super::feedback::{FeedbackSender, FeedbackState};
-use super::intake::Intake;
+use super::frames::FrameReader;
 use super::players::{PadShape, Players};
 use crate::capabilities::{Capabilities, Feature};
 use crate::controller::{Rest, RestTracker, StateSource};
@@ -34,7 +34,7 @@ pub(super) struct PeerDevice {
     /// A device that has sent nothing yet is not silent.
     last_heard: Instant,
     placement: Placement,
-    intake: Intake,
+    frames: FrameReader,
     feedback: FeedbackState,
     desktop_device: Option<DesktopDevice>,
     /// Estimates where a controller rests, for as long as its owner does not say.
@@ -87,7 +87,7 @@ impl PeerDevice {
             is_online: info.online,
             last_heard: Instant::NEVER,
             placement: Placement::Offline,
-            intake: Intake::new(owner.supports(Feature::InputRecovery), list_sequence),
+            frames: FrameReader::new(owner.supports(Feature::InputRecovery), list_sequence),
             feedback: FeedbackState::default(),
             desktop_device: None,
             rest_tracker: new_rest_tracker(&info),
@@ -151,7 +151,7 @@ impl PeerDevice {
         if let Some((process, seen_us)) = bookmark.played
             && self.owner.incarnation.is_some_and(|run| run.process == process)
         {
-            self.intake.skip_to(seen_us);
+            self.frames.skip_to(seen_us);
         }
         if self.rest_tracker.is_some() && bookmark.rest_tracker.is_some() {
             self.rest_tracker = bookmark.rest_tracker.take();
@@ -160,11 +160,11 @@ impl PeerDevice {
 
     /// Plays back nothing from before `now`, until when it was kept out.
     pub(super) fn ignore_input_before(&mut self, now: Instant) {
-        self.intake.ignore_presses_before(now);
+        self.frames.ignore_presses_before(now);
     }
 
     pub(super) fn handle_new_link(&mut self, now: Instant) {
-        self.intake.handle_new_link();
+        self.frames.handle_new_link();
         self.feedback.restart_repeats(now);
     }
 
@@ -183,7 +183,7 @@ impl PeerDevice {
         }
         let was_unplugged = old.online && !info.online;
         if was_unplugged || info.slot != old.slot {
-            self.intake.ignore_frames_before(list_sequence);
+            self.frames.ignore_frames_before(list_sequence);
         }
         if info.online != old.online {
             self.is_online = info.online;
@@ -230,13 +230,13 @@ impl PeerDevice {
         frame: &Opened<'_>,
     ) -> Result<(), Refusal> {
         let now = outbox.now();
-        self.intake.handle_frame(now, frame)?;
+        self.frames.handle_frame(now, frame)?;
         self.last_heard = now;
         self.is_heard = true;
         self.is_online = true;
 
         if let Some(desktop_device) = &mut self.desktop_device
-            && let Some(rates) = self.intake.latest_rates()
+            && let Some(rates) = self.frames.latest_rates()
         {
             let at_us = match frame.message.timestamp_us {
                 0 => now.as_micros(),
@@ -250,14 +250,14 @@ impl PeerDevice {
     /// Shows one change that is due, and returns whether there was one. A pad that it shares with
     /// another device is left to the caller.
     pub(super) fn show_next_change(&mut self, outbox: &mut Outbox, players: &mut Players) -> bool {
-        if !self.intake.advance(outbox.now(), &mut self.state) {
+        if !self.frames.advance(outbox.now(), &mut self.state) {
             return false;
         }
         if let Some(tracker) = self.rest_tracker.as_mut().filter(|_| self.info.rest.is_none()) {
             tracker.observe(outbox.now(), &self.state);
         }
         if let Some(desktop_device) =
-            self.desktop_device.as_ref().filter(|_| self.intake.gives_distances())
+            self.desktop_device.as_ref().filter(|_| self.frames.gives_distances())
         {
             desktop_device.show(outbox, self.state.clone());
         }
@@ -273,12 +273,12 @@ impl PeerDevice {
 
     /// When [`PeerDevice::show_next_change`] will next have something.
     pub(super) fn next_change_at(&self) -> Instant {
-        self.intake.deadline(&self.state)
+        self.frames.deadline(&self.state)
     }
 
     /// Lets go of every control, as if the player had taken their hands and feet off.
     pub(super) fn release_controls(&mut self, outbox: &mut Outbox, players: &mut Players) {
-        self.intake.discard_pending();
+        self.frames.discard_pending();
         if let Some(desktop_device) = &self.desktop_device {
             desktop_device.show(outbox, InputState::default());
         }
@@ -321,7 +321,7 @@ impl PeerDevice {
         self.release_controls(outbox, players);
         outbox.emit(OwnedEvent::DeviceRemoved { peer: self.peer, device: self.info.clone() });
         self.destroy_desktop_device(outbox);
-        let played = self.owner.incarnation.map(|run| run.process).zip(self.intake.seen_us());
+        let played = self.owner.incarnation.map(|run| run.process).zip(self.frames.seen_us());
         Bookmark { id: self.info.id.clone(), played, rest_tracker: self.rest_tracker }
     }
 

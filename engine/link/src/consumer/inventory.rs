@@ -130,7 +130,7 @@ impl Inventories {
 
     /// Adds, updates and removes a peer's devices until they match its list.
     ///
-    /// This is the one place where gamepad-only is enforced. A device that is kept out here does
+    /// This is where a gamepad-only peer's keyboards and pointers are kept out. Such a device does
     /// not exist for the players, the desktop, the observer or assignments.
     pub(super) fn reconcile(
         &mut self,

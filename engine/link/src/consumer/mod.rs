@@ -4,7 +4,7 @@ mod assignments;
 mod desktop;
 mod device;
 mod feedback;
-mod intake;
+mod frames;
 mod inventory;
 mod merge;
 mod players;

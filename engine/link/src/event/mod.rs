@@ -28,8 +28,8 @@ use crate::wire::output::Effect;
 pub trait Observer: Send {
     /// Called after the node has released its lock, so it may call the node.
     ///
-    /// It runs on whichever thread caused the event, which may be on the input path, so it should
-    /// return at once. Events that other threads cause meanwhile wait for it to return.
+    /// It usually runs on the thread that caused the event, which may be on the input path, so it
+    /// should return at once. Events that other threads cause meanwhile are delivered afterwards.
     fn event(&mut self, event: Event<'_>);
 }
 
@@ -38,12 +38,12 @@ pub trait Observer: Send {
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the fields are described with their variants")]
 pub enum Event<'a> {
-    /// A stranger wants to pair. Ask whether it shows the same code, and pass the answer to
+    /// A stranger wants to pair. Ask whether it shows the same six digits, and pass the answer to
     /// [`Node::answer`](crate::Node::answer). Only one prompt is open at a time.
     Confirm(&'a Prompt),
     /// The open prompt no longer needs an answer.
     ConfirmWithdrawn(&'a Prompt),
-    /// We accept this peer, and its user is being asked about this code.
+    /// We accept this peer, and its user is being asked about these six digits.
     AwaitingApproval(&'a Prompt),
     /// Both people approved, and the pairing is saved.
     Paired { peer: Fingerprint, name: &'a str },
@@ -85,15 +85,15 @@ pub enum Event<'a> {
     ConsumersChanged { device: &'a DeviceInfo, consumers: &'a [Fingerprint] },
 }
 
-/// A code for two people to compare.
+/// Six digits for two people to compare.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Prompt {
     /// The key that the peer proved.
     pub peer: Fingerprint,
-    /// A hint at which computer that is. Only the code proves it.
+    /// A hint at which computer that is. Only the digits prove it.
     pub name: String,
-    /// The code.
+    /// The six digits.
     pub sas: Sas,
 }
 
@@ -142,7 +142,7 @@ pub enum Problem<'a> {
     PairingFailed { name: &'a str, error: &'a ConnectError },
     /// A stranger called while pairing was closed.
     PairingClosed { name: &'a str },
-    /// Callers keep learning the code and hanging up, as someone hunting for a code would.
+    /// Callers keep learning the six digits and hanging up, as someone hunting for a match would.
     /// One that comes through a relay has no `address`.
     HandshakesAbandoned { address: Option<SocketAddr> },
     /// The handshake worked over TCP, but no datagram has come.

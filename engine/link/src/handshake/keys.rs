@@ -1,4 +1,4 @@
-//! What a completed handshake yields: the peer's key, the code, and the session's secrets.
+//! What a completed handshake yields: the peer's key, the six digits, and the session's secrets.
 
 use std::fmt;
 
@@ -32,12 +32,15 @@ impl Authenticated {
         side: Side,
         [our_key, peer_key]: [PublicKey; 2],
         peer_capabilities: Vec<u8>,
-        shared: &[u8],
+        shared_secret: &[u8],
         transcript: [u8; 32],
     ) -> Self {
-        let session =
-            Secret::derive(shared, Some(&transcript), &[b"padforge-link v1 session", &transcript]);
-        let subkey = |label| Secret::derive(session.expose(), None, &[label]);
+        let session_key = Secret::derive(
+            shared_secret,
+            Some(&transcript),
+            &[b"padforge-link v1 session", &transcript],
+        );
+        let subkey = |label| Secret::derive(session_key.expose(), None, &[label]);
 
         let [a, b, c, d, ..] = fields::hash(&[b"padforge-link v1 sas", &transcript]);
         Self {
@@ -48,7 +51,7 @@ impl Authenticated {
             control_key: subkey(b"padforge-link v1 control"),
             data_key: subkey(b"padforge-link v1 data"),
             rendezvous: rendezvous_secret(
-                &session,
+                &session_key,
                 [our_key, peer_key].map(|key| key.fingerprint()),
             ),
         }
@@ -70,7 +73,7 @@ impl Authenticated {
         &self.peer_capabilities
     }
 
-    /// The code that both people compare.
+    /// The six digits that both people compare.
     pub fn sas(&self) -> &Sas {
         &self.sas
     }
@@ -85,8 +88,11 @@ impl Authenticated {
         Nonce::for_upgrade(&self.data_key)
     }
 
-    /// The message that tells the peer that we accept it. Its nonce is fixed: send only one.
+    /// The message that tells the peer that we accept it.
+    ///
+    /// Call this once. A second payload would be sealed with the same key and nonce.
     pub fn seal_list(&self, payload: &[u8]) -> Vec<u8> {
+        // PadForge marks this list by its slot, and gives it the kind of an input frame.
         let list = Message { kind: MessageKind::INPUT, slot: LIST_SLOT, timestamp_us: 0, payload };
         let mut sealed = Vec::new();
         Session::new(&self.control_key, self.side)
@@ -123,7 +129,7 @@ impl Authenticated {
     }
 }
 
-/// The secret by which `pair` find each other, if the handshake with this key is their first.
+/// A pair's rendezvous secret. Every handshake yields one, and the one from pairing is kept.
 pub fn rendezvous_secret(session_key: &Secret, mut pair: [Fingerprint; 2]) -> Secret {
     pair.sort_unstable();
     let pair_hash = Sha256::digest(pair.map(|it| *it.as_bytes()).as_flattened());

@@ -17,7 +17,7 @@ use link::Keepalive;
 pub(crate) use link::{Link, LinkTimeout, Phase};
 pub(crate) use origin::{ControlTransport, LinkParams, Origin};
 pub use quality::Quality;
-pub(crate) use transports::Transports;
+use transports::Transports;
 
 use crate::actions::{Actions, Connection, Received};
 use crate::capabilities::Capabilities;

@@ -4,9 +4,10 @@
 //! once the lock is released, wakes the driver and makes the callbacks. So no caller has to
 //! remember any of those.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 
-use padlink_core::{Clock, Instant};
+use padlink_core::Clock;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
@@ -25,7 +26,7 @@ pub(super) struct Core {
     locked: Mutex<Locked>,
     clock: Arc<dyn Clock>,
     delivery: Delivery,
-    jobs_waiting: Notify,
+    driver_has_work: Notify,
 }
 
 struct Locked {
@@ -46,7 +47,7 @@ impl Core {
             locked: Mutex::new(Locked { router, wake_up: WakeUp::default() }),
             clock: io.clock.clone(),
             delivery: Delivery::new(callbacks, core.clone()),
-            jobs_waiting: Notify::new(),
+            driver_has_work: Notify::new(),
         })
     }
 
@@ -65,13 +66,13 @@ impl Core {
         self.update(|_| ());
     }
 
-    /// Looks at the router, and changes nothing.
-    pub(super) fn read<T>(&self, look: impl FnOnce(&mut Router) -> T) -> T {
-        self.enter(|locked| (look(&mut locked.router), FollowUp::WakeBy(Instant::NEVER)))
+    /// Looks at the router's parts, and changes nothing.
+    pub(super) fn read<T>(&self, look: impl FnOnce(Parts<'_>) -> T) -> T {
+        self.enter(|locked| (look(locked.router.parts()), FollowUp::NOTHING))
     }
 
     pub(super) fn pairings(&self) -> Arc<Pairings> {
-        self.read(|router| router.parts().peers.pairings().clone())
+        self.read(|parts| parts.peers.pairings().clone())
     }
 
     /// The owner's input path. It does not settle, so its cost does not grow with the node's size.
@@ -103,9 +104,21 @@ impl Core {
         });
     }
 
-    /// Waits until the router has started some jobs, and takes them.
+    /// Takes a datagram from the beacon port.
+    pub(super) fn handle_beacon(&self, from: SocketAddr, datagram: &[u8]) {
+        self.enter(|locked| ((), locked.router.handle_beacon(from, datagram)));
+    }
+
+    pub(super) fn wake_driver(&self) {
+        self.driver_has_work.notify_one();
+    }
+
+    /// Waits until the driver is needed. Then it delivers any events that were left over, and takes
+    /// the jobs that the router has started.
     pub(super) async fn next_jobs(&self) -> Vec<Job> {
-        self.jobs_waiting.notified().await;
+        self.driver_has_work.notified().await;
+        let event_limit = self.with_callbacks(|callbacks| callbacks.events_pushed());
+        self.delivery.deliver(self, event_limit);
         self.locked.lock().router.actions().take_jobs()
     }
 
@@ -133,16 +146,17 @@ impl Core {
 
         let Parts { links, actions, .. } = locked.router.parts();
         let has_callbacks = actions.callbacks().total_pushed() != callbacks_before;
+        let event_limit = actions.callbacks().events_pushed();
         let has_jobs = actions.has_jobs();
         let refusals = actions.take_refusals();
         let send_failure = links.transports().take_failure();
         drop(locked);
 
         if has_callbacks {
-            self.delivery.deliver(self);
+            self.delivery.deliver(self, event_limit);
         }
         if has_jobs {
-            self.jobs_waiting.notify_one();
+            self.wake_driver();
         }
         for (from, reason) in refusals {
             tracing::debug!("ignored something from {from}: {reason}");

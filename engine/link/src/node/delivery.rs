@@ -1,10 +1,13 @@
 //! Makes the queued calls into the user's code, after the node's lock has been released.
 //!
 //! Calls are made in the order in which they were queued, with one exception. If the observer is
-//! busy on another thread, that thread is left to deliver the new events, and the device calls go
-//! ahead without them. So a slow observer does not hold up a pad.
+//! busy on another thread, the device calls go ahead of the events, so that a slow observer does
+//! not hold up a pad.
 //!
-//! A callback may call the node. Whatever that queues is delivered once the callback has returned.
+//! No thread delivers an event that was queued after its own, or others could keep it from its work
+//! for ever. Events that are left over go to the next thread that has one, or else to the driver.
+//!
+//! A callback may call the node. Whatever that queues is delivered after the callback has returned.
 
 use std::cell::RefCell;
 use std::sync::{Arc, Weak};
@@ -41,30 +44,32 @@ impl Delivery {
         }
     }
 
-    pub(super) fn deliver(&self, core: &Core) {
-        if self.devices.is_owned_by_current_thread() || self.events.is_owned_by_current_thread() {
+    /// Makes every device call, and delivers the first `event_limit` events ever queued.
+    pub(super) fn deliver(&self, core: &Core, event_limit: u64) {
+        let is_in_callback =
+            self.devices.is_owned_by_current_thread() || self.events.is_owned_by_current_thread();
+        if is_in_callback {
             return;
         }
-        loop {
-            if let Some(sink) = self.events.try_lock() {
-                self.deliver_events(core, &sink);
-            }
-            self.call_devices(core, u64::MAX);
+        if let Some(sink) = self.events.try_lock() {
+            self.deliver_events(core, &sink, event_limit);
+        }
+        self.call_devices(core, u64::MAX);
 
-            // A thread that holds the observer looks again here after it has let go.
-            let waiting = core.with_callbacks(|callbacks| callbacks.waiting_events());
-            if waiting > MAX_WAITING_EVENTS {
-                self.deliver_events(core, &self.events.lock());
-            } else if waiting == 0 || self.events.is_locked() {
-                return;
-            }
+        let waiting = core.with_callbacks(|callbacks| callbacks.waiting_events());
+        if waiting > MAX_WAITING_EVENTS {
+            self.deliver_events(core, &self.events.lock(), event_limit);
+            core.wake_driver();
+        } else if waiting > 0 && !self.events.is_locked() {
+            // If the observer is busy, the thread that holds it gets here when it has finished.
+            core.wake_driver();
         }
     }
 
     /// Waits until everything has been delivered, and drops the ports for virtual devices.
     pub(super) fn close(&self, core: &Core) {
-        self.deliver_events(core, &self.events.lock());
-        self.deliver(core);
+        self.deliver_events(core, &self.events.lock(), u64::MAX);
+        self.call_devices(core, u64::MAX);
         let devices = self.devices.lock();
         let pads = devices.borrow_mut().pads.take();
         let desktop = devices.borrow_mut().desktop.take();
@@ -73,8 +78,13 @@ impl Delivery {
         drop((pads, desktop));
     }
 
-    fn deliver_events(&self, core: &Core, sink: &ReentrantMutexGuard<'_, RefCell<EventSink>>) {
-        while let Some(queued) = core.with_callbacks(|callbacks| callbacks.pop_event()) {
+    fn deliver_events(
+        &self,
+        core: &Core,
+        sink: &ReentrantMutexGuard<'_, RefCell<EventSink>>,
+        limit: u64,
+    ) {
+        while let Some(queued) = core.with_callbacks(|callbacks| callbacks.pop_event(limit)) {
             self.call_devices(core, queued.device_calls_before);
             match &mut *sink.borrow_mut() {
                 EventSink::Observer(observer) => observer.event(queued.event.as_event()),

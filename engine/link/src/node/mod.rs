@@ -76,7 +76,7 @@ impl Node {
 
     /// What the node is doing now.
     pub fn status(&self) -> Status {
-        self.core.read(|router| Snapshot::take(&router.parts())).into()
+        self.core.read(|parts| Snapshot::take(&parts)).into()
     }
 
     /// Runs the node until [`Node::stop`], or until its datagram socket fails.

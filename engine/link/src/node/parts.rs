@@ -1,16 +1,22 @@
 //! The router's parts, lent out for a request that concerns one of them alone.
 
-use padlink_core::Instant;
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
 
-use crate::actions::Actions;
+use padlink_core::{DatagramSocket, Instant, Stream};
+
+use crate::actions::{Actions, Pending};
 use crate::assignments::PendingRequests;
 use crate::connect::Connector;
 use crate::consumer::Consumer;
+use crate::internet::RelayConnection;
 use crate::links::Links;
 use crate::outbox::Outbox;
 use crate::owner::Owner;
-use crate::peers::PeerStore;
-use crate::traversal::Traversal;
+use crate::peers::{PeerStore, UnsavedPairings};
+use crate::route::TransportId;
+use crate::traversal::{Binding, Traversal};
 
 /// Each part keeps its own state private, so all that can be done through this is to call it.
 pub(super) struct Parts<'a> {
@@ -35,5 +41,41 @@ impl Parts<'_> {
         work: impl FnOnce(&mut Consumer, &mut Outbox, &mut PeerStore) -> T,
     ) -> T {
         work(self.consumer, &mut Outbox::new(self.now, self.links, self.actions), self.peers)
+    }
+}
+
+/// What the driver may tell the parts, and ask of them.
+impl Parts<'_> {
+    pub(super) fn handle_accepted(self, stream: Box<dyn Stream>, from: SocketAddr) {
+        self.connector.handle_accepted(self.now, stream, from, self.actions);
+    }
+
+    pub(super) fn handle_beacon_failure(self, error: io::Error) {
+        self.connector.handle_beacon_failure(error, self.actions);
+    }
+
+    pub(super) fn add_socket(self, id: TransportId, socket: &Arc<dyn DatagramSocket>) {
+        self.links.transports().add_socket(id, socket);
+    }
+
+    pub(super) fn add_relay(self, id: TransportId, relay: &Arc<dyn RelayConnection>) {
+        self.links.transports().add_relay(id, relay);
+    }
+
+    pub(super) fn unsaved_pairings(self) -> Option<UnsavedPairings> {
+        self.peers.unsaved()
+    }
+
+    pub(super) fn mark_saved(self, saved: &UnsavedPairings) {
+        self.peers.mark_saved(saved);
+    }
+
+    pub(super) fn check_stun(self) -> Pending<Vec<Option<Binding>>> {
+        self.traversal.check_stun(self.actions)
+    }
+
+    /// Ends every force that we have asked for. Returns whether there was anything to send.
+    pub(super) fn stop_forces(self) -> bool {
+        self.with_consumer(|consumer, outbox, _| consumer.stop_forces(outbox, None))
     }
 }

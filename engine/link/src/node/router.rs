@@ -2,16 +2,15 @@
 //!
 //! It is synchronous, and does no I/O except to send datagrams, which never waits.
 
-use std::io;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use padlink_core::{Instant, Stream};
+use padlink_core::Instant;
 
 use super::config::Config;
 use super::dispatch::{Dispatched, dispatch};
 use super::parts::Parts;
-use crate::actions::{Actions, Pending, SharedActuator};
+use crate::actions::{Actions, SharedActuator};
 use crate::assignments::PendingRequests;
 use crate::capabilities::Feature;
 use crate::connect::{Admitted, Connector};
@@ -19,17 +18,17 @@ use crate::consumer::Consumer;
 use crate::devices::host_name;
 use crate::event::{OwnedEvent, OwnedProblem, UnlinkReason};
 use crate::limits::GOODBYE_COPIES;
-use crate::links::{Arrival, Link, LinkTimeout, Links, Phase, Transports};
+use crate::links::{Arrival, Link, LinkTimeout, Links, Phase};
 use crate::outbox::Outbox;
 use crate::owner::Owner;
 use crate::pacing::earliest;
-use crate::peers::{PeerStore, UnsavedPairings};
+use crate::peers::PeerStore;
 use crate::ports::{DeviceKey, PlugError};
 use crate::refusal::Refusal;
 use crate::request_error::RequestError;
 use crate::route::Route;
 use crate::session::GoodbyeReason;
-use crate::traversal::{Binding, Time, Traversal};
+use crate::traversal::{Time, Traversal};
 use crate::trust::{Fingerprint, Peer};
 use crate::wire::device_list::DeviceInfo;
 
@@ -63,6 +62,10 @@ pub(super) enum FollowUp {
     WakeBy(Instant),
     /// Call [`Router::settle`].
     Settle,
+}
+
+impl FollowUp {
+    pub(super) const NOTHING: Self = Self::WakeBy(Instant::NEVER);
 }
 
 impl Router {
@@ -168,16 +171,12 @@ impl Router {
         };
         result.unwrap_or_else(|refusal| {
             self.actions.log_refusal(self.now, from, refusal);
-            FollowUp::WakeBy(Instant::NEVER)
+            FollowUp::NOTHING
         })
     }
 
-    pub(super) fn handle_accepted(&mut self, stream: Box<dyn Stream>, from: SocketAddr) {
-        self.connector.handle_accepted(self.now, stream, from, &mut self.actions);
-    }
-
-    pub(super) fn handle_beacon(&mut self, from: SocketAddr, datagram: &[u8]) {
-        self.connector.handle_beacon(
+    pub(super) fn handle_beacon(&mut self, from: SocketAddr, datagram: &[u8]) -> FollowUp {
+        let is_new = self.connector.handle_beacon(
             self.now,
             from,
             datagram,
@@ -185,31 +184,7 @@ impl Router {
             &self.links,
             &mut self.actions,
         );
-    }
-
-    pub(super) fn handle_beacon_failure(&mut self, error: io::Error) {
-        self.connector.handle_beacon_failure(error, &mut self.actions);
-    }
-
-    pub(super) fn transports(&mut self) -> &mut Transports {
-        self.links.transports()
-    }
-
-    pub(super) fn unsaved_pairings(&self) -> Option<UnsavedPairings> {
-        self.peers.unsaved()
-    }
-
-    pub(super) fn mark_saved(&mut self, saved: &UnsavedPairings) {
-        self.peers.mark_saved(saved);
-    }
-
-    pub(super) fn check_stun(&mut self) -> Pending<Vec<Option<Binding>>> {
-        self.traversal.check_stun(&mut self.actions)
-    }
-
-    /// Ends every force that we have asked for. Returns whether there was anything to send.
-    pub(super) fn stop_forces(&mut self) -> bool {
-        self.consumer.stop_forces(outbox!(self), None)
+        if is_new { FollowUp::Settle } else { FollowUp::NOTHING }
     }
 
     pub(super) fn plug(
@@ -443,12 +418,12 @@ impl Router {
     }
 
     fn handle_unsealed(&mut self, from: Route, datagram: &[u8]) -> Result<(), Refusal> {
-        let internet_use = self.connector.internet_use(self.now, &self.peers);
+        let internet_use = || self.connector.internet_use(self.now, &self.peers);
         self.traversal.handle_datagram(
             self.now,
             from,
             datagram,
-            &internet_use,
+            internet_use,
             &self.peers,
             &mut self.links,
             &mut self.actions,
@@ -471,7 +446,12 @@ impl Router {
             Ok(Dispatched::Input { .. } | Dispatched::Other) => {}
             Ok(Dispatched::DeviceList) => self.note_consumed_devices(peer),
             Ok(Dispatched::Goodbye(reason)) => self.end_link(peer, reason.into(), None),
-            Err(refusal) => self.actions.log_refusal(self.now, from, refusal),
+            Err(refusal) => {
+                self.actions.log_refusal(self.now, from, refusal);
+                if !has_moved {
+                    return FollowUp::NOTHING;
+                }
+            }
         }
         FollowUp::Settle
     }

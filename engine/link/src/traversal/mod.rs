@@ -66,7 +66,7 @@ pub(crate) struct Servers {
 }
 
 /// What the user has allowed, and what is wanted just now. The default uses nothing.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct InternetUse {
     /// The user asked to be shown a code.
     pub(crate) hosts_code: bool,
@@ -157,14 +157,15 @@ impl Traversal {
         self.connectivity.prober.check(actions)
     }
 
-    /// Takes an unsealed datagram. Anyone may have sent it.
+    /// Takes an unsealed datagram. Anyone may have sent it, so `internet_use` is worked out only if
+    /// it is needed.
     #[expect(clippy::too_many_arguments, reason = "each is borrowed from a different owner")]
     pub(crate) fn handle_datagram(
         &mut self,
         now: Instant,
         from: Route,
         datagram: &[u8],
-        internet_use: &InternetUse,
+        internet_use: impl FnOnce() -> InternetUse,
         peers: &PeerStore,
         links: &mut Links,
         actions: &mut Actions,
@@ -194,6 +195,7 @@ impl Traversal {
                 } else if connectivity.expects_probe(from, probe.nonce)? {
                     connectivity.punches.handle_probe(probe.nonce, from);
                 } else {
+                    let internet_use = &internet_use();
                     let is_inviting =
                         self.code_host.newest().is_some() && internet_use.is_pairing_open;
                     let claim = incoming::identify(

@@ -17,18 +17,18 @@ use crate::trust::{Fingerprint, PublicKey, Secret};
 pub(super) struct PresencePublisher {
     put: ScheduledJob<()>,
     /// The secret and the addresses of the last record.
-    published: Option<(Secret, Vec<SocketAddr>)>,
+    last_attempted: Option<(Secret, Vec<SocketAddr>)>,
     sequence: i64,
 }
 
 impl Default for PresencePublisher {
     fn default() -> Self {
-        Self { put: ScheduledJob::due_now(), published: None, sequence: 0 }
+        Self { put: ScheduledJob::due_now(), last_attempted: None, sequence: 0 }
     }
 }
 
 impl PresencePublisher {
-    /// It waits until our addresses are known, and until the pair has a rendezvous `secret`.
+    /// Publishes nothing until our addresses are known, and the pair has a rendezvous `secret`.
     pub(super) fn poll(
         &mut self,
         time: Time,
@@ -44,10 +44,7 @@ impl PresencePublisher {
         let current = secret.zip(connectivity.prober.result().map(|ours| ours.offer()));
         if let Some((secret, offer)) = &current
             && !self.put.is_running()
-            && self
-                .published
-                .as_ref()
-                .is_none_or(|(used, endpoints)| used != *secret || *endpoints != offer.endpoints)
+            && self.differs_from_last(secret, offer)
         {
             self.put.schedule(time.now);
         }
@@ -56,15 +53,20 @@ impl PresencePublisher {
             let (secret, offer) = current?;
             let issued_unix_s = time.unix_s();
             self.sequence = issued_unix_s.max(self.sequence) + 1;
-            let is_higher = connectivity.fingerprint() > peer;
+            // Each of the pair has an address of its own, chosen by the order of their fingerprints.
+            let has_higher_fingerprint = connectivity.fingerprint() > peer;
             let put = DhtPut {
-                mailbox: Mailbox::for_presence(secret, connectivity.our_key(), is_higher),
+                mailbox: Mailbox::for_presence(
+                    secret,
+                    connectivity.our_key(),
+                    has_higher_fingerprint,
+                ),
                 signer: None,
                 sequence: self.sequence,
                 record: PresenceRecord::new(issued_unix_s, issued_unix_s + PRESENCE_LIFE_S, &offer)
                     .encode(),
             };
-            self.published = Some((secret.clone(), offer.endpoints));
+            self.last_attempted = Some((secret.clone(), offer.endpoints));
             Some(actions.start(|reply| InternetJob::DhtPut(Box::new(put), reply)))
         });
     }
@@ -72,13 +74,18 @@ impl PresencePublisher {
     pub(super) fn deadline(&self) -> Instant {
         self.put.deadline()
     }
+
+    fn differs_from_last(&self, secret: &Secret, offer: &CandidateOffer) -> bool {
+        let Some((last_secret, last_endpoints)) = &self.last_attempted else { return true };
+        last_secret != secret || *last_endpoints != offer.endpoints
+    }
 }
 
 /// Follows where one peer says that it is.
 pub(super) struct PresenceReader {
     mailbox: Mailbox,
     get: ScheduledJob<Option<Vec<u8>>>,
-    gaps: Backoff,
+    poll_backoff: Backoff,
     latest: Option<PresenceRecord>,
 }
 
@@ -86,8 +93,9 @@ impl PresenceReader {
     pub(super) fn new(secret: &Secret, peer: PublicKey, ours: Fingerprint) -> Self {
         Self {
             mailbox: Mailbox::for_presence(secret, peer, peer.fingerprint() > ours),
+            // It has no deadline until it is first polled, which starts the first read.
             get: ScheduledJob::Blocked,
-            gaps: Backoff::new(DHT_POLL),
+            poll_backoff: Backoff::new(DHT_POLL),
             latest: None,
         }
     }
@@ -98,9 +106,11 @@ impl PresenceReader {
             Some(actions.start(|reply| InternetJob::DhtGet(self.mailbox.clone(), reply)))
         });
         let result = self.get.poll_result()?;
-        self.get.schedule(time.now + self.gaps.next_wait(DHT_POLL_SLOW));
+        self.get.schedule(time.now + self.poll_backoff.next_wait(DHT_POLL_SLOW));
 
-        let record = PresenceRecord::decode(&result.ok()??).ok()?;
+        // A failed read, an empty address and a malformed record all mean: look again later.
+        let Ok(Some(bytes)) = result else { return None };
+        let record = PresenceRecord::decode(&bytes).ok()?;
         if record.expiry_unix_s < time.unix_s() || self.latest.as_ref() == Some(&record) {
             return None;
         }

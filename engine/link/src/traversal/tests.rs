@@ -138,7 +138,7 @@ impl Fixture {
 
     fn receive(&mut self, from: Route, frame: Frame<'_>) -> Result<(), Refusal> {
         let datagram = frame.encode();
-        let internet_use = &self.internet_use;
+        let internet_use = || self.internet_use.clone();
         let result = self.traversal.handle_datagram(
             self.now,
             from,

@@ -12,8 +12,8 @@ use sdl3_sys::everything::*;
 use super::Joystick;
 use crate::sdl::{last_error, start_subsystem, stop_subsystem};
 
-/// Keeps the force feedback open. SDL needs the joystick to stay open for as long, so this holds a
-/// share of it, which is let go only after [`Drop::drop`] has closed the force feedback.
+/// Keeps the force feedback open. SDL needs the joystick to outlive it, so this holds an `Rc` to the
+/// joystick, which is dropped only after [`Drop::drop`] has closed the force feedback.
 pub(crate) struct Haptic {
     shared: SharedHaptic,
     _joystick: Rc<Joystick>,
@@ -30,7 +30,7 @@ struct Handle(NonNull<SDL_Haptic>);
 unsafe impl Send for Handle {}
 
 impl Haptic {
-    /// SDL sets the device's gain to full, and turns its own centring off.
+    /// Opens a joystick's force feedback. SDL also sets full gain, and turns auto-centring off.
     pub(crate) fn open(joystick: Rc<Joystick>) -> Result<Self, String> {
         start_subsystem(SDL_INIT_HAPTIC)?;
         // SAFETY: the subsystem is running, and the joystick is open.
@@ -75,6 +75,7 @@ impl EffectStore for SharedHaptic {
                 return Some(id.0);
             }
             tracing::debug!("cannot play {force:?}: {}", last_error());
+            // SDL ignores the invalid id of an effect that was not created.
             SDL_DestroyHapticEffect(raw, id);
             None
         };
@@ -115,10 +116,12 @@ fn effect_type(kind: ForceKind) -> SDL_HapticEffectType {
         ForceKind::Wave(Waveform::Triangle) => SDL_HAPTIC_TRIANGLE,
         ForceKind::Wave(Waveform::SawUp) => SDL_HAPTIC_SAWTOOTHUP,
         ForceKind::Wave(Waveform::SawDown) => SDL_HAPTIC_SAWTOOTHDOWN,
+        // A sine, or a waveform that SDL lacks.
         ForceKind::Wave(_) => SDL_HAPTIC_SINE,
         ForceKind::Condition(Condition::Damper) => SDL_HAPTIC_DAMPER,
         ForceKind::Condition(Condition::Inertia) => SDL_HAPTIC_INERTIA,
         ForceKind::Condition(Condition::Friction) => SDL_HAPTIC_FRICTION,
+        // A spring, or a condition that SDL lacks.
         ForceKind::Condition(_) => SDL_HAPTIC_SPRING,
     }
 }
@@ -141,9 +144,9 @@ fn effect(force: &DeviceForce) -> SDL_HapticEffect {
                 SDL_HapticConstant { r#type, direction, length, level, ..Default::default() };
         }
         DeviceForce::Wave { magnitude, period_ms: period, .. } => {
-            let rest = SDL_HapticPeriodic::default();
+            let defaults = SDL_HapticPeriodic::default();
             effect.periodic =
-                SDL_HapticPeriodic { r#type, direction, length, period, magnitude, ..rest };
+                SDL_HapticPeriodic { r#type, direction, length, period, magnitude, ..defaults };
         }
         DeviceForce::Condition { axes: [x, y], .. } => {
             effect.condition = SDL_HapticCondition {

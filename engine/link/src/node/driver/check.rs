@@ -8,13 +8,12 @@ use padlink_core::Clock;
 use super::internet::InternetIo;
 use crate::internet::{Check, DhtAddress, InternetReport};
 use crate::limits::CHECK_LEASE;
-use crate::node::router::Router;
 use crate::traversal::classify;
 use crate::trust::Identity;
 
 pub(super) async fn check_internet(io: InternetIo<'_>) -> InternetReport {
     let key = Identity::generate(io.entropy);
-    let stun = io.core.update(Router::check_stun).wait();
+    let stun = io.core.update_part(|parts| parts.check_stun()).wait();
     let join =
         async |name: &String| (name.clone(), timed(io.clock, io.join_relay(name, &key)).await);
     let relays = join_all(io.ports.relay_names().iter().map(join).collect::<Vec<_>>());

@@ -83,8 +83,8 @@ impl InternetIo<'_> {
     /// Opens a socket, and receives from it until it fails. Dropping `opened` reports a failure.
     async fn serve_socket(self, id: TransportId, opened: Reply<()>) -> io::Result<()> {
         let socket = self.ports.local_network.open_socket()?;
-        self.core.update(|router| {
-            router.transports().add_socket(id, &socket);
+        self.core.update_part(|parts| {
+            parts.add_socket(id, &socket);
             opened.send(Ok(()));
         });
         let mut deliver =
@@ -101,8 +101,8 @@ impl InternetIo<'_> {
         opened: Reply<()>,
     ) -> io::Result<()> {
         let connection = self.join_relay(name, key).await?;
-        self.core.update(|router| {
-            router.transports().add_relay(id, &connection);
+        self.core.update_part(|parts| {
+            parts.add_relay(id, &connection);
             opened.send(Ok(()));
         });
         let mut deliver =

@@ -115,13 +115,24 @@ impl Driver {
                 Either::Right((Either::Right(_), _)) => accepting = self.accept_one().boxed(),
             }
         }
-        // The tasks go on meanwhile, to send their goodbyes and finish any save under way.
-        first(run_all(&mut tasks), self.shut_down()).await;
+        first(self.finish(tasks), self.shut_down()).await;
+    }
+
+    /// Keeps the tasks going while the node shuts down, so that they send their goodbyes. The only
+    /// new job that is still done is saving a pairing, which the other side may have saved already.
+    async fn finish<'a>(&'a self, mut tasks: Tasks<'a>) {
+        loop {
+            let jobs = first(run_all(&mut tasks), self.core.next_jobs()).await;
+            let saves = jobs.into_iter().filter(|job| matches!(job, Job::SaveNewPeer(..)));
+            tasks.extend(saves.map(|job| self.run_job(job).boxed()));
+        }
     }
 
     async fn accept_one(&self) {
         match self.ports.listener.accept().await {
-            Ok((stream, from)) => self.core.update(|router| router.handle_accepted(stream, from)),
+            Ok((stream, from)) => {
+                self.core.update_part(|parts| parts.handle_accepted(stream, from))
+            }
             Err(error) => {
                 tracing::debug!(%error, "a connection was not accepted");
                 self.sleep(ACCEPT_PAUSE).await;
@@ -131,10 +142,9 @@ impl Driver {
 
     async fn receive_beacons(&self) {
         let Some(beacons) = &self.ports.beacons else { return };
-        let mut deliver =
-            |from, datagram: &[u8]| self.core.update(|router| router.handle_beacon(from, datagram));
+        let mut deliver = |from, datagram: &[u8]| self.core.handle_beacon(from, datagram);
         let error = beacons.socket.receive_each(&mut deliver).await;
-        self.core.update(|router| router.handle_beacon_failure(error));
+        self.core.update_part(|parts| parts.handle_beacon_failure(error));
     }
 
     /// Does one job, and has the router take its result.
@@ -174,7 +184,7 @@ impl Driver {
     async fn shut_down(&self) {
         // Only a stop that arrives ends a PadForge owner's rumble, so the last ones are repeated.
         for _ in 0..GOODBYE_COPIES {
-            if self.core.update(Router::stop_forces) {
+            if self.core.update_part(|parts| parts.stop_forces()) {
                 self.sleep(GOODBYE_GAP).await;
             }
         }

@@ -23,9 +23,9 @@ impl Storage {
     /// cancelled.
     pub(super) async fn save_changes(&self, core: &Core) -> io::Result<()> {
         let store = self.0.lock().await;
-        let Some(unsaved) = core.read(|router| router.unsaved_pairings()) else { return Ok(()) };
+        let Some(unsaved) = core.read(|parts| parts.unsaved_pairings()) else { return Ok(()) };
         store.save(&unsaved.pairings).await?;
-        core.update(|router| router.mark_saved(&unsaved));
+        core.update_part(|parts| parts.mark_saved(&unsaved));
         Ok(())
     }
 

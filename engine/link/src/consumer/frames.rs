@@ -7,8 +7,8 @@ use crate::refusal::Refusal;
 use crate::session::{Message, Opened};
 use crate::wire::input::InputState;
 
-pub(super) struct Intake {
-    frames: Frames,
+pub(super) struct FrameReader {
+    unshown: Unshown,
     /// Frames up to this sequence predate the list that brought the device or took it offline.
     listed_at_sequence: Option<u32>,
     last_sequence: Option<u32>,
@@ -18,23 +18,23 @@ pub(super) struct Intake {
 }
 
 /// The frames that have been taken and not yet shown.
-enum Frames {
+enum Unshown {
     /// They are whole states and no more.
     Plain { latest: Option<InputState>, delay: DelayEstimator },
     /// They end in trailers, from which lost presses are recovered.
     Recovering(Recovery),
 }
 
-impl Intake {
+impl FrameReader {
     /// `list_sequence` is that of the list that brought the device, unless it was the handshake's.
     pub(super) fn new(has_trailers: bool, list_sequence: Option<u32>) -> Self {
-        let frames = if has_trailers {
-            Frames::Recovering(Recovery::default())
+        let unshown = if has_trailers {
+            Unshown::Recovering(Recovery::default())
         } else {
-            Frames::Plain { latest: None, delay: DelayEstimator::default() }
+            Unshown::Plain { latest: None, delay: DelayEstimator::default() }
         };
         Self {
-            frames,
+            unshown,
             listed_at_sequence: list_sequence,
             last_sequence: None,
             last_timestamp_us: 0,
@@ -61,15 +61,15 @@ impl Intake {
 
     /// The time on the owner's clock up to which presses have been received, if they are recovered.
     pub(super) fn seen_us(&self) -> Option<u64> {
-        match &self.frames {
-            Frames::Recovering(recovery) => Some(recovery.seen_us()),
-            Frames::Plain { .. } => None,
+        match &self.unshown {
+            Unshown::Recovering(recovery) => Some(recovery.seen_us()),
+            Unshown::Plain { .. } => None,
         }
     }
 
     /// Treats the presses up to this time on the owner's clock as shown.
     pub(super) fn skip_to(&mut self, seen_us: u64) {
-        if let Frames::Recovering(recovery) = &mut self.frames {
+        if let Unshown::Recovering(recovery) = &mut self.unshown {
             recovery.skip_to(seen_us);
         }
     }
@@ -87,14 +87,14 @@ impl Intake {
             return Err(Refusal::OutOfOrder);
         }
 
-        match &mut self.frames {
-            Frames::Plain { latest, delay } => {
+        match &mut self.unshown {
+            Unshown::Plain { latest, delay } => {
                 if timestamp_us != 0 {
                     delay.extra_delay(now, timestamp_us).map_err(|_| Refusal::Stale)?;
                 }
                 *latest = Some(InputState::decode(payload)?);
             }
-            Frames::Recovering(recovery) => {
+            Unshown::Recovering(recovery) => {
                 if let Some(allowed_at) = self.allowed_at.take() {
                     let allowed_for_us = now.as_micros() - allowed_at.as_micros();
                     recovery.skip_to(timestamp_us.saturating_sub(allowed_for_us));
@@ -114,22 +114,22 @@ impl Intake {
     /// The frame just taken, if its mouse counts are rates. The same rate again is more movement,
     /// though it is no change of state.
     pub(super) fn latest_rates(&self) -> Option<&InputState> {
-        match &self.frames {
-            Frames::Plain { latest, .. } => latest.as_ref(),
-            Frames::Recovering(_) => None,
+        match &self.unshown {
+            Unshown::Plain { latest, .. } => latest.as_ref(),
+            Unshown::Recovering(_) => None,
         }
     }
 
     /// Whether the mouse counts in its states are distances, rather than rates.
     pub(super) fn gives_distances(&self) -> bool {
-        matches!(self.frames, Frames::Recovering(_))
+        matches!(self.unshown, Unshown::Recovering(_))
     }
 
     /// Moves `state` on by one change that is due. Returns whether there was one.
     pub(super) fn advance(&mut self, now: Instant, state: &mut InputState) -> bool {
-        match &mut self.frames {
-            Frames::Recovering(recovery) => recovery.advance(now, state),
-            Frames::Plain { latest, .. } => match latest.take() {
+        match &mut self.unshown {
+            Unshown::Recovering(recovery) => recovery.advance(now, state),
+            Unshown::Plain { latest, .. } => match latest.take() {
                 Some(latest) if latest != *state => {
                     *state = latest;
                     true
@@ -139,17 +139,17 @@ impl Intake {
         }
     }
 
-    /// When [`Intake::advance`] will next have a change.
+    /// When [`FrameReader::advance`] will next have a change.
     pub(super) fn deadline(&self, state: &InputState) -> Instant {
-        match &self.frames {
-            Frames::Recovering(recovery) => recovery.deadline(state),
-            Frames::Plain { .. } => Instant::NEVER,
+        match &self.unshown {
+            Unshown::Recovering(recovery) => recovery.deadline(state),
+            Unshown::Plain { .. } => Instant::NEVER,
         }
     }
 
     /// Drops whatever has not been shown.
     pub(super) fn discard_pending(&mut self) {
-        if let Frames::Recovering(recovery) = &mut self.frames {
+        if let Unshown::Recovering(recovery) = &mut self.unshown {
             recovery.discard_pending();
         }
     }
@@ -163,10 +163,10 @@ mod tests {
 
     #[test]
     fn only_frames_newer_than_the_list_and_the_last_frame_are_read() {
-        let mut intake = Intake::new(false, Some(10));
+        let mut reader = FrameReader::new(false, Some(10));
         let frames = [(9, 50), (12, 100), (13, 100), (11, 90), (15, 0), (14, 0), (16, 101)];
         let read = frames.map(|(sequence, timestamp_us)| {
-            intake.handle_frame(at_ms(0), &input_frame(sequence, timestamp_us, HELD_FRAME)).is_ok()
+            reader.handle_frame(at_ms(0), &input_frame(sequence, timestamp_us, HELD_FRAME)).is_ok()
         });
         assert_eq!(read, [false, true, false, false, true, false, true]);
     }
