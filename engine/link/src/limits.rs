@@ -22,6 +22,8 @@ pub(crate) const MAX_WAITING_EVENTS: usize = 1024;
 pub(crate) const MAX_UNREAD_PLAY_EVENTS: usize = 4096;
 /// Unread events in a stream, beyond which any event is dropped.
 pub(crate) const MAX_UNREAD_EVENTS: usize = 2 * MAX_UNREAD_PLAY_EVENTS;
+/// Input states that can wait in callbacks before one more costs an allocation.
+pub(crate) const POOLED_STATES: usize = 32;
 /// Refusals that are logged in a burst.
 pub(crate) const REFUSAL_LOG_BURST: u32 = 32;
 /// How often one more is logged.

@@ -1,5 +1,7 @@
 //! The only way out for the owner and the consumer: messages to peers, events, and device calls.
 
+use std::sync::Arc;
+
 use padlink_core::Instant;
 
 use crate::actions::{Actions, DeviceCall};
@@ -8,6 +10,7 @@ use crate::event::{OwnedEvent, OwnedProblem};
 use crate::links::Links;
 use crate::session::{Extension, Message, MessageKind};
 use crate::trust::Fingerprint;
+use crate::wire::input::InputState;
 
 /// Sends on the links and queues callbacks. It cannot start, end or change a link.
 pub(crate) struct Outbox<'a> {
@@ -50,6 +53,11 @@ impl<'a> Outbox<'a> {
     /// Sends one of padlink's own messages, unless the peer would not understand it.
     pub(crate) fn send_extension(&mut self, peer: Fingerprint, slot: u8, extension: Extension<'_>) {
         self.links.send_extension(self.now, peer, slot, extension);
+    }
+
+    /// A copy of `state` to put in events and device calls.
+    pub(crate) fn share(&mut self, state: &InputState) -> Arc<InputState> {
+        self.actions.share(state)
     }
 
     pub(crate) fn emit(&mut self, event: OwnedEvent) {

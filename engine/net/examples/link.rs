@@ -37,7 +37,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         match event {
             // A real program first asks its user whether the other side shows `prompt.sas`.
             OwnedEvent::Confirm(prompt) => _ = node.answer(&prompt, true),
-            OwnedEvent::Input { input, .. } if input == pressed => break,
+            OwnedEvent::Input { input, .. } if *input == pressed => break,
             _ => {}
         }
     }

@@ -37,12 +37,12 @@ pub(crate) struct PadId {
 /// One call to a device port. See [`crate::ports`] for what each does.
 pub(crate) enum DeviceCall {
     CreatePad(PadId, Arc<DeviceInfo>),
-    UpdatePad(Player, InputState),
+    UpdatePad(Player, Arc<InputState>),
     SetPadRest(Player, Box<Rest>),
     AllowPointer(Player, bool),
     DestroyPad(Player),
     CreateDesktopDevice(DeviceKey, Arc<DeviceInfo>),
-    UpdateDesktopDevice(DeviceKey, InputState),
+    UpdateDesktopDevice(DeviceKey, Arc<InputState>),
     DestroyDesktopDevice(DeviceKey),
     ApplyEffect(SharedActuator, Effect),
     PlayAudio(SharedActuator, Vec<u8>),

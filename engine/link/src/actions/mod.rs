@@ -5,6 +5,9 @@ mod callbacks;
 mod connection;
 mod job;
 mod pending;
+mod state_pool;
+
+use std::sync::Arc;
 
 use padlink_core::Instant;
 use tracing::level_filters::LevelFilter;
@@ -16,16 +19,19 @@ pub(crate) use job::{
     TransportJob, TransportKind, TransportState,
 };
 pub(crate) use pending::{Pending, Reply, ScheduledJob, pending};
+use state_pool::StatePool;
 
 use crate::event::{OwnedEvent, OwnedProblem};
 use crate::limits::{REFUSAL_LOG_BURST, REFUSAL_LOG_REFILL};
 use crate::pacing::TokenBucket;
 use crate::refusal::Refusal;
 use crate::route::{Route, TransportId};
+use crate::wire::input::InputState;
 
 /// Everything that has been asked for and not yet done.
 pub(crate) struct Actions {
     callbacks: Callbacks,
+    states: StatePool,
     /// Unsealed datagrams. Sealed ones are sent at once, by `Links`.
     datagrams: Vec<(Route, Vec<u8>)>,
     jobs: Vec<Job>,
@@ -39,6 +45,7 @@ impl Default for Actions {
     fn default() -> Self {
         Self {
             callbacks: Callbacks::default(),
+            states: StatePool::default(),
             datagrams: Vec::new(),
             jobs: Vec::new(),
             last_transport: TransportId::MAIN,
@@ -61,6 +68,11 @@ impl Actions {
     /// Calls a real or virtual device.
     pub(crate) fn call_device(&mut self, call: DeviceCall) {
         self.callbacks.push_device_call(call);
+    }
+
+    /// A copy of `state` to put in events and device calls.
+    pub(crate) fn share(&mut self, state: &InputState) -> Arc<InputState> {
+        self.states.share(state)
     }
 
     /// Sends a datagram as it is.

@@ -44,7 +44,7 @@ impl Desktop {
 
 impl DesktopDevice {
     /// Shows a state whose mouse counts are distances.
-    pub(super) fn show(&self, outbox: &mut Outbox, state: InputState) {
+    pub(super) fn show(&self, outbox: &mut Outbox, state: Arc<InputState>) {
         outbox.call_device(DeviceCall::UpdateDesktopDevice(self.key, state));
     }
 
@@ -56,8 +56,8 @@ impl DesktopDevice {
         frame: &InputState,
     ) {
         let state = match &mut self.mouse {
-            Some(mouse) => mouse.report(timestamp_us, frame),
-            None => frame.clone(),
+            Some(mouse) => outbox.share(&mouse.report(timestamp_us, frame)),
+            None => outbox.share(frame),
         };
         self.show(outbox, state);
     }

@@ -256,18 +256,19 @@ impl PeerDevice {
         if let Some(tracker) = self.rest_tracker.as_mut().filter(|_| self.info.rest.is_none()) {
             tracker.observe(outbox.now(), &self.state);
         }
+        let state = outbox.share(&self.state);
         if let Some(desktop_device) =
             self.desktop_device.as_ref().filter(|_| self.frames.gives_distances())
         {
-            desktop_device.show(outbox, self.state.clone());
+            desktop_device.show(outbox, state.clone());
         }
         if let Some(player) = self.player().filter(|&player| !players.is_shared(player)) {
             if let Some(rest) = self.rest() {
                 players.set_rest(outbox, player, rest);
             }
-            players.show(outbox, player, &self.state);
+            players.show(outbox, player, state.clone());
         }
-        self.report_input(outbox);
+        self.report_input(outbox, state);
         true
     }
 
@@ -280,7 +281,8 @@ impl PeerDevice {
     pub(super) fn release_controls(&mut self, outbox: &mut Outbox, players: &mut Players) {
         self.frames.discard_pending();
         if let Some(desktop_device) = &self.desktop_device {
-            desktop_device.show(outbox, InputState::default());
+            let released = outbox.share(&InputState::default());
+            desktop_device.show(outbox, released);
         }
         if !std::mem::take(&mut self.is_heard) {
             return;
@@ -293,7 +295,8 @@ impl PeerDevice {
             self.rest().map_or_else(InputState::default, |rest| rest.after_release(&self.state));
         if released != self.state {
             self.state = released;
-            self.report_input(outbox);
+            let state = outbox.share(&self.state);
+            self.report_input(outbox, state);
         }
         if let Some(player) = self.player() {
             players.set_resting_state(player, &self.info, &self.state);
@@ -344,12 +347,8 @@ impl PeerDevice {
         }
     }
 
-    fn report_input(&self, outbox: &mut Outbox) {
-        outbox.emit(OwnedEvent::Input {
-            peer: self.peer,
-            device: self.info.clone(),
-            input: self.state.clone(),
-        });
+    fn report_input(&self, outbox: &mut Outbox, input: Arc<InputState>) {
+        outbox.emit(OwnedEvent::Input { peer: self.peer, device: self.info.clone(), input });
     }
 
     fn destroy_desktop_device(&mut self, outbox: &mut Outbox) {

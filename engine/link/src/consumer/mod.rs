@@ -367,7 +367,8 @@ impl Consumer {
         for state in states {
             merge_into(&mut merged, state, rest);
         }
-        self.players.show(outbox, player, &merged);
+        let merged = outbox.share(&merged);
+        self.players.show(outbox, player, merged);
     }
 
     /// Sends what the game wants of a player's pad to each device that feeds it.

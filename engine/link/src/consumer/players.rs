@@ -115,16 +115,17 @@ impl Players {
         self.pad(player).is_some_and(|pad| pad.sources > 1)
     }
 
-    pub(super) fn show(&self, outbox: &mut Outbox, player: Player, state: &InputState) {
+    pub(super) fn show(&self, outbox: &mut Outbox, player: Player, state: Arc<InputState>) {
         if self.pad(player).is_some() {
-            outbox.call_device(DeviceCall::UpdatePad(player, state.clone()));
+            outbox.call_device(DeviceCall::UpdatePad(player, state));
         }
     }
 
     /// Shows the player's pad with nobody touching it.
     pub(super) fn show_at_rest(&self, outbox: &mut Outbox, player: Player) {
         if let Some(pad) = self.pad(player) {
-            self.show(outbox, player, &pad.resting_state);
+            let state = outbox.share(&pad.resting_state);
+            self.show(outbox, player, state);
         }
     }
 

@@ -21,7 +21,6 @@ use crate::wire::output::Effect;
 #[derive(Debug)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the variants are described once, in Event")]
-#[expect(clippy::large_enum_variant, reason = "boxing a state would allocate on the input path")]
 pub enum OwnedEvent {
     Confirm(Prompt),
     ConfirmWithdrawn(Prompt),
@@ -38,7 +37,7 @@ pub enum OwnedEvent {
     KeptOut { peer: Fingerprint, device: Arc<DeviceInfo> },
     DeviceRemoved { peer: Fingerprint, device: Arc<DeviceInfo> },
     Placed { peer: Fingerprint, device: Arc<DeviceInfo>, placement: Placement },
-    Input { peer: Fingerprint, device: Arc<DeviceInfo>, input: InputState },
+    Input { peer: Fingerprint, device: Arc<DeviceInfo>, input: Arc<InputState> },
     Effect { peer: Fingerprint, device: Arc<DeviceInfo>, effect: Effect },
     Audio { peer: Fingerprint, device: Arc<DeviceInfo>, pcm: Vec<u8> },
     Demand { peer: Fingerprint, device: Arc<DeviceInfo>, demand: Demand, on: bool },
