@@ -86,6 +86,11 @@ impl Callbacks {
         self.events_pushed
     }
 
+    /// The limit for the device calls that need not wait for any event.
+    pub(crate) fn device_calls_before_next_event(&self) -> u64 {
+        self.events.front().map_or(self.device_calls_pushed, |next| next.device_calls_before)
+    }
+
     pub(crate) fn waiting_events(&self) -> usize {
         self.events.len()
     }

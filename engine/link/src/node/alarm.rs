@@ -10,8 +10,7 @@ use tokio::sync::Notify;
 pub trait Alarm: Send + Sync {
     /// Rings once when the node's clock reaches `deadline`, in place of any earlier setting.
     ///
-    /// Called on the input path with the node's lock held: return at once, and do not call the
-    /// node from here.
+    /// It is on the input path: return at once, and do not call the node from here.
     fn set(&self, deadline: Instant);
 }
 

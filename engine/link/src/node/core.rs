@@ -1,7 +1,7 @@
 //! The node's one lock, and what follows each time that it is taken.
 //!
-//! Every change goes through [`Core::enter`]. That lets the router settle, sets the alarm, and,
-//! once the lock is released, wakes the driver and makes the callbacks. So no caller has to
+//! Every change goes through [`Core::enter`]. That lets the router settle and, once the lock is
+//! released, sets the alarm, makes the callbacks and wakes the driver. So no caller has to
 //! remember any of those.
 
 use std::net::SocketAddr;
@@ -23,15 +23,11 @@ use crate::trust::{Pairings, PublicKey};
 use crate::wire::input::InputState;
 
 pub(super) struct Core {
-    locked: Mutex<Locked>,
+    router: Mutex<Router>,
+    wake_up: Mutex<WakeUp>,
     clock: Arc<dyn Clock>,
     delivery: Delivery,
     driver_has_work: Notify,
-}
-
-struct Locked {
-    router: Router,
-    wake_up: WakeUp,
 }
 
 impl Core {
@@ -44,7 +40,8 @@ impl Core {
     ) -> Arc<Self> {
         let router = super::builder::assemble_router(our_key, pairings, config, io, &callbacks);
         Arc::new_cyclic(|core| Self {
-            locked: Mutex::new(Locked { router, wake_up: WakeUp::default() }),
+            router: Mutex::new(router),
+            wake_up: Mutex::default(),
             clock: io.clock.clone(),
             delivery: Delivery::new(callbacks, core.clone()),
             driver_has_work: Notify::new(),
@@ -53,7 +50,7 @@ impl Core {
 
     /// Changes the router.
     pub(super) fn update<T>(&self, work: impl FnOnce(&mut Router) -> T) -> T {
-        self.enter(|locked| (work(&mut locked.router), FollowUp::Settle))
+        self.enter(|router| (work(router), FollowUp::Settle))
     }
 
     /// Changes one part of the router.
@@ -68,7 +65,7 @@ impl Core {
 
     /// Looks at the router's parts, and changes nothing.
     pub(super) fn read<T>(&self, look: impl FnOnce(Parts<'_>) -> T) -> T {
-        self.enter(|locked| (look(locked.router.parts()), FollowUp::NOTHING))
+        self.enter(|router| (look(router.parts()), FollowUp::NOTHING))
     }
 
     pub(super) fn pairings(&self) -> Arc<Pairings> {
@@ -77,36 +74,31 @@ impl Core {
 
     /// The owner's input path. It does not settle, so its cost does not grow with the node's size.
     pub(super) fn input(&self, device: DeviceKey, state: &InputState) {
-        self.enter(|locked| {
-            let deadline = locked
-                .router
-                .parts()
-                .with_owner(|owner, outbox| owner.input(outbox, device, state));
+        self.enter(|router| {
+            let deadline =
+                router.parts().with_owner(|owner, outbox| owner.input(outbox, device, state));
             ((), FollowUp::WakeBy(deadline))
         });
     }
 
     /// The consumer's input path, and the way in for every other datagram.
     pub(super) fn handle_datagram(&self, from: Route, datagram: &[u8]) {
-        self.enter(|locked| ((), locked.router.handle_datagram(from, datagram)));
+        self.enter(|router| ((), router.handle_datagram(from, datagram)));
     }
 
     pub(super) fn use_alarm(&self, alarm: Arc<dyn Alarm>) {
-        self.locked.lock().wake_up.use_alarm(alarm);
+        self.wake_up.lock().use_alarm(alarm);
         self.handle_alarm();
     }
 
     pub(super) fn handle_alarm(&self) {
-        self.enter(|locked| {
-            locked.wake_up.clear();
-            locked.router.tick();
-            ((), FollowUp::Settle)
-        });
+        self.wake_up.lock().clear();
+        self.update(Router::tick);
     }
 
     /// Takes a datagram from the beacon port.
     pub(super) fn handle_beacon(&self, from: SocketAddr, datagram: &[u8]) {
-        self.enter(|locked| ((), locked.router.handle_beacon(from, datagram)));
+        self.enter(|router| ((), router.handle_beacon(from, datagram)));
     }
 
     pub(super) fn wake_driver(&self) {
@@ -119,12 +111,12 @@ impl Core {
         self.driver_has_work.notified().await;
         let event_limit = self.with_callbacks(|callbacks| callbacks.events_pushed());
         self.delivery.deliver(self, event_limit);
-        self.locked.lock().router.actions().take_jobs()
+        self.router.lock().actions().take_jobs()
     }
 
     /// Holds the lock only while `work` takes something from the queued callbacks.
     pub(super) fn with_callbacks<T>(&self, work: impl FnOnce(&mut Callbacks) -> T) -> T {
-        work(self.locked.lock().router.actions().callbacks())
+        work(self.router.lock().actions().callbacks())
     }
 
     /// Makes the last callbacks, and drops the ports for virtual devices.
@@ -132,26 +124,32 @@ impl Core {
         self.delivery.close(self);
     }
 
-    fn enter<T>(&self, work: impl FnOnce(&mut Locked) -> (T, FollowUp)) -> T {
-        let mut locked = self.locked.lock();
-        locked.router.set_time(self.clock.now());
-        let callbacks_before = locked.router.actions().callbacks().total_pushed();
+    fn enter<T>(&self, work: impl FnOnce(&mut Router) -> (T, FollowUp)) -> T {
+        let mut router = self.router.lock();
+        router.set_time(self.clock.now());
+        let callbacks_before = router.actions().callbacks().total_pushed();
 
-        let (result, follow_up) = work(&mut locked);
+        let (result, follow_up) = work(&mut router);
         let deadline = match follow_up {
             FollowUp::WakeBy(deadline) => deadline,
-            FollowUp::Settle => locked.router.settle(self.clock.unix_time()),
+            FollowUp::Settle => router.settle(self.clock.unix_time()),
         };
-        locked.wake_up.no_later_than(deadline);
 
-        let Parts { links, actions, .. } = locked.router.parts();
+        let Parts { links, actions, .. } = router.parts();
         let has_callbacks = actions.callbacks().total_pushed() != callbacks_before;
+        let urgent_calls = actions.callbacks().device_calls_before_next_event();
         let event_limit = actions.callbacks().events_pushed();
         let has_jobs = actions.has_jobs();
         let refusals = actions.take_refusals();
         let send_failure = links.transports().take_failure();
-        drop(locked);
+        drop(router);
 
+        // Setting the alarm can take a system call, so a press is shown first. An observer can be
+        // slow, so it comes after.
+        if has_callbacks {
+            self.delivery.call_devices(self, urgent_calls);
+        }
+        self.wake_up.lock().no_later_than(deadline);
         if has_callbacks {
             self.delivery.deliver(self, event_limit);
         }

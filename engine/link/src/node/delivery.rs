@@ -94,10 +94,12 @@ impl Delivery {
     }
 
     /// Makes those of the first `limit` calls ever queued that have not been made yet.
-    fn call_devices(&self, core: &Core, limit: u64) {
+    pub(super) fn call_devices(&self, core: &Core, limit: u64) {
         let ports = self.devices.lock();
+        // If this thread is inside a device call, the loop that made that call will go on.
+        let Ok(mut ports) = ports.try_borrow_mut() else { return };
         while let Some(call) = core.with_callbacks(|callbacks| callbacks.pop_device_call(limit)) {
-            ports.borrow_mut().call(call);
+            ports.call(call);
         }
     }
 }
