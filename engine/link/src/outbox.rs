@@ -60,6 +60,11 @@ impl<'a> Outbox<'a> {
         self.actions.share(state)
     }
 
+    /// Lets a state be changed that queued callbacks may still hold.
+    pub(crate) fn make_mut<'s>(&mut self, state: &'s mut Arc<InputState>) -> &'s mut InputState {
+        self.actions.make_mut(state)
+    }
+
     pub(crate) fn emit(&mut self, event: OwnedEvent) {
         self.actions.emit(event);
     }

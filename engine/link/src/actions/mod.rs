@@ -75,6 +75,11 @@ impl Actions {
         self.states.share(state)
     }
 
+    /// Lets a state be changed that queued callbacks may still hold.
+    pub(crate) fn make_mut<'a>(&mut self, state: &'a mut Arc<InputState>) -> &'a mut InputState {
+        self.states.make_mut(state)
+    }
+
     /// Sends a datagram as it is.
     pub(crate) fn send_unsealed(&mut self, to: Route, datagram: Vec<u8>) {
         self.datagrams.push((to, datagram));

@@ -11,19 +11,33 @@ pub(super) struct StatePool(Vec<Arc<InputState>>);
 
 impl StatePool {
     pub(super) fn share(&mut self, state: &InputState) -> Arc<InputState> {
-        for pooled in &mut self.0 {
-            if let Some(unused) = Arc::get_mut(pooled) {
-                unused.clone_from(state);
-                return pooled.clone();
-            }
+        let copy = self.copy_of(state);
+        self.keep(copy.clone());
+        copy
+    }
+
+    /// As [`Arc::make_mut`]. A state that no callback holds is changed in place, which is usual.
+    pub(super) fn make_mut<'a>(&mut self, state: &'a mut Arc<InputState>) -> &'a mut InputState {
+        if Arc::strong_count(state) > 1 {
+            let copy = self.copy_of(state);
+            self.keep(std::mem::replace(state, copy));
         }
-        // A user who keeps events must not keep the pool from having any state to reuse.
+        Arc::make_mut(state)
+    }
+
+    fn copy_of(&mut self, state: &InputState) -> Arc<InputState> {
+        let unused = self.0.iter().position(|pooled| Arc::strong_count(pooled) == 1);
+        let mut copy = unused.map(|index| self.0.remove(index)).unwrap_or_default();
+        Arc::make_mut(&mut copy).clone_from(state);
+        copy
+    }
+
+    fn keep(&mut self, state: Arc<InputState>) {
+        // A user who keeps events must not leave the pool with no state to reuse.
         if self.0.len() == POOLED_STATES {
             self.0.remove(0);
         }
-        let shared = Arc::new(state.clone());
-        self.0.push(shared.clone());
-        shared
+        self.0.push(state);
     }
 }
 
@@ -44,5 +58,16 @@ mod tests {
         assert_eq!(Arc::as_ptr(&next), released);
         assert_eq!(*next, pressed);
         assert_eq!(*held, InputState::default());
+    }
+
+    #[test]
+    fn changing_a_state_leaves_a_queued_callback_s_copy_alone() {
+        let mut pool = StatePool::default();
+        let mut state = Arc::<InputState>::default();
+        let queued = state.clone();
+
+        pool.make_mut(&mut state).buttons.set(0, true);
+
+        assert!(state.buttons.contains(0) && !queued.buttons.contains(0));
     }
 }

@@ -27,7 +27,8 @@ pub(super) struct PeerDevice {
     peer: Fingerprint,
     owner: Capabilities,
     info: Arc<DeviceInfo>,
-    state: InputState,
+    /// Shared with the callbacks that show it, so that showing it copies nothing.
+    state: Arc<InputState>,
     /// `state` came from a frame. Otherwise nothing has arrived yet, or it was released since.
     is_heard: bool,
     is_online: bool,
@@ -82,7 +83,7 @@ impl PeerDevice {
         Self {
             peer,
             owner,
-            state: InputState::default(),
+            state: Arc::default(),
             is_heard: false,
             is_online: info.online,
             last_heard: Instant::NEVER,
@@ -121,7 +122,7 @@ impl PeerDevice {
 
     /// Its state, unless that only stands in for a device that is not being heard.
     pub(super) fn heard_state(&self) -> Option<&InputState> {
-        self.is_heard.then_some(&self.state)
+        self.is_heard.then_some(&*self.state)
     }
 
     /// Where its controls rest, unless that is a gamepad's neutral or is not known yet.
@@ -250,25 +251,28 @@ impl PeerDevice {
     /// Shows one change that is due, and returns whether there was one. A pad that it shares with
     /// another device is left to the caller.
     pub(super) fn show_next_change(&mut self, outbox: &mut Outbox, players: &mut Players) -> bool {
-        if !self.frames.advance(outbox.now(), &mut self.state) {
+        let now = outbox.now();
+        // Asked first, since `make_mut` copies a state whose callbacks are still queued.
+        if !self.frames.has_pending(now, &self.state)
+            || !self.frames.advance(now, outbox.make_mut(&mut self.state))
+        {
             return false;
         }
         if let Some(tracker) = self.rest_tracker.as_mut().filter(|_| self.info.rest.is_none()) {
-            tracker.observe(outbox.now(), &self.state);
+            tracker.observe(now, &self.state);
         }
-        let state = outbox.share(&self.state);
         if let Some(desktop_device) =
             self.desktop_device.as_ref().filter(|_| self.frames.gives_distances())
         {
-            desktop_device.show(outbox, state.clone());
+            desktop_device.show(outbox, self.state.clone());
         }
         if let Some(player) = self.player().filter(|&player| !players.is_shared(player)) {
             if let Some(rest) = self.rest() {
                 players.set_rest(outbox, player, rest);
             }
-            players.show(outbox, player, state.clone());
+            players.show(outbox, player, self.state.clone());
         }
-        self.report_input(outbox, state);
+        self.report_input(outbox);
         true
     }
 
@@ -293,10 +297,9 @@ impl PeerDevice {
         }
         let released =
             self.rest().map_or_else(InputState::default, |rest| rest.after_release(&self.state));
-        if released != self.state {
-            self.state = released;
-            let state = outbox.share(&self.state);
-            self.report_input(outbox, state);
+        if released != *self.state {
+            *outbox.make_mut(&mut self.state) = released;
+            self.report_input(outbox);
         }
         if let Some(player) = self.player() {
             players.set_resting_state(player, &self.info, &self.state);
@@ -341,14 +344,18 @@ impl PeerDevice {
         PeerDeviceSnapshot {
             peer: self.peer,
             info: self.info.clone(),
-            input: self.state.clone(),
+            input: (*self.state).clone(),
             playing: self.feedback.playing(),
             placement: self.placement,
         }
     }
 
-    fn report_input(&self, outbox: &mut Outbox, input: Arc<InputState>) {
-        outbox.emit(OwnedEvent::Input { peer: self.peer, device: self.info.clone(), input });
+    fn report_input(&self, outbox: &mut Outbox) {
+        outbox.emit(OwnedEvent::Input {
+            peer: self.peer,
+            device: self.info.clone(),
+            input: self.state.clone(),
+        });
     }
 
     fn destroy_desktop_device(&mut self, outbox: &mut Outbox) {
@@ -364,7 +371,7 @@ impl PeerDevice {
             // One lost repeat would look like a silence, so a stick's drift is left alone.
             is_at_rest(&self.state)
         } else {
-            self.state == InputState::default()
+            *self.state == InputState::default()
         };
         if nothing_can_stick { Instant::NEVER } else { self.last_heard + SILENCE_NEUTRAL }
     }
@@ -409,7 +416,7 @@ mod tests {
     #[test]
     fn a_padlink_s_drifting_stick_survives_a_lost_repeat() {
         let mut device = device(Capabilities { echo: true, ..Capabilities::default() });
-        device.state.axes[0] += 500;
+        Arc::make_mut(&mut device.state).axes[0] += 500;
         device.last_heard = at_ms(0);
         assert_eq!(device.deadline(), at_ms(3000));
     }
@@ -429,7 +436,7 @@ mod tests {
         assert_eq!(device.poll_silence(at_ms(449)), None);
         assert_eq!(device.poll_silence(at_ms(450)), Some(Silence::Short));
         device.release_controls(&mut outputs.at_ms(450), &mut players);
-        assert_eq!(device.state, InputState::default());
+        assert_eq!(*device.state, InputState::default());
         assert_eq!(device.poll_silence(at_ms(2999)), None);
         assert_eq!(device.poll_silence(at_ms(3000)), Some(Silence::Long));
     }

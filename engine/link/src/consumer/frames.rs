@@ -125,6 +125,14 @@ impl FrameReader {
         matches!(self.unshown, Unshown::Recovering(_))
     }
 
+    /// Whether [`FrameReader::advance`] has anything to look at.
+    pub(super) fn has_pending(&self, now: Instant, state: &InputState) -> bool {
+        match &self.unshown {
+            Unshown::Recovering(recovery) => recovery.has_pending(now, state),
+            Unshown::Plain { latest, .. } => latest.is_some(),
+        }
+    }
+
     /// Moves `state` on by one change that is due. Returns whether there was one.
     pub(super) fn advance(&mut self, now: Instant, state: &mut InputState) -> bool {
         match &mut self.unshown {

@@ -68,6 +68,11 @@ impl Recovery {
         Ok(())
     }
 
+    /// Whether [`Recovery::advance`] has anything to look at.
+    pub(crate) fn has_pending(&self, now: Instant, shown: &InputState) -> bool {
+        self.missed.is_some() || self.latest.is_some() || now >= self.deadline(shown)
+    }
+
     /// Changes `shown` to the next state that is due. Returns `false` if there is none.
     ///
     /// Mouse counts are distances, so each appears in exactly one of the states.
