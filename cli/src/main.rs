@@ -24,7 +24,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use commands::Cli;
-use output::{NonBlockingWriter, printable_lines};
+use output::{NonBlockingWriter, error_chain, printable_lines};
 
 fn main() -> ExitCode {
     let cli = Cli::from_process_args();
@@ -35,7 +35,7 @@ fn main() -> ExitCode {
     };
     NonBlockingWriter::flush_all();
     result.unwrap_or_else(|error| {
-        let message = printable_lines(&format!("{error:#}"));
+        let message = printable_lines(&error_chain(&error));
         writeln!(std::io::stderr(), "padlink: {message}").ok();
         ExitCode::FAILURE
     })

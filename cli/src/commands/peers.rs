@@ -21,7 +21,8 @@ pub(crate) struct Args {
     format: Format,
 }
 
-/// A peer is given by its name, or by four or more leading digits of its fingerprint.
+/// A peer is given by its name, or by four or more leading digits of its fingerprint. Eight digits
+/// outrank any name that a peer has chosen for itself.
 #[derive(Clone, Debug, clap::Subcommand)]
 enum Action {
     /// Give a peer a name of your own; an empty one goes back to its own

@@ -12,8 +12,19 @@ pub(crate) fn find_peer(pairings: &Pairings, text: &str) -> anyhow::Result<Finge
         [peer] => Ok(peer),
         [] => bail!("no paired computer is called `{text}`. `padlink peers` lists them"),
         ref several => {
-            let keys: Vec<_> = several.iter().map(Fingerprint::short).collect();
-            bail!("several computers are called `{text}`. Give a fingerprint: {}", keys.join(", "))
+            // Sixteen digits, since a peer can make a key whose first eight match another's.
+            let line = |peer: &Fingerprint| {
+                printable(&format!(
+                    "  {}  ({})",
+                    &peer.to_string()[..16],
+                    pairings.peers[peer].label()
+                ))
+            };
+            let lines: Vec<_> = several.iter().map(line).collect();
+            bail!(
+                "`{text}` could be any of several computers. Give a fingerprint:\n{}",
+                lines.join("\n")
+            )
         }
     }
 }

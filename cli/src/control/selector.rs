@@ -1,16 +1,17 @@
 //! Device selectors: the text by which `--device`, `--class` and other arguments pick a device.
 
+use padlink_link::fold_name;
 use padlink_link::wire::device_list::DeviceInfo;
 
 /// Whether `selector` is part of the device's name, the start of its id, or its `VID:PID`.
 pub(crate) fn matches(device: &DeviceInfo, selector: &str) -> bool {
-    let selector = selector.trim().to_lowercase();
+    let selector = fold_name(selector.trim());
     // An unset variable in a script must not match everything, which would share a keyboard.
     if selector.is_empty() {
         return false;
     }
-    device.name.to_lowercase().contains(&selector)
-        || device.id.to_lowercase().starts_with(&selector)
+    fold_name(&device.name).contains(&selector)
+        || fold_name(&device.id).starts_with(&selector)
         || format!("{:04x}:{:04x}", device.vendor_id, device.product_id) == selector
 }
 

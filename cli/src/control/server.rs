@@ -16,6 +16,7 @@ use super::socket::{ServerStream, Socket};
 use super::{PairingEvent, Report, Request, Response, RunState, actions};
 use crate::home::Home;
 use crate::output::Invitation;
+use crate::output::error_chain;
 use crate::output::require_internet_feature;
 
 const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(100);
@@ -95,7 +96,7 @@ impl Service {
             let known_code = self.state.invitation.lock().clone().filter(|_| wants_code);
             let response = self.respond(request).await;
             let response =
-                response.unwrap_or_else(|error| Response::Error { message: format!("{error:#}") });
+                response.unwrap_or_else(|error| Response::Error { message: error_chain(&error) });
             match response {
                 Response::PairingOpen { .. } => {
                     connection.send(&response).await?;

@@ -22,7 +22,9 @@ mod supervisor;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Duration;
 
+use anyhow::Context;
 use padlink_link::wire::beacon;
 use padlink_link::{Config, Destination, Node};
 use padlink_net::{Sockets, beacon_socket, run_node};
@@ -193,7 +195,17 @@ async fn serve(
     }
     // Dropped last, so that the motors get the stop commands that closing the links produced.
     drop(sources);
+    save_at_exit(&node).await?;
     Ok(status)
+}
+
+/// A last try at any save that has been failing.
+async fn save_at_exit(node: &Node) -> anyhow::Result<()> {
+    const TIMEOUT: Duration = Duration::from_secs(3);
+    let saved = tokio::time::timeout(TIMEOUT, node.save())
+        .await
+        .unwrap_or_else(|elapsed| Err(elapsed.into()));
+    saved.context("changes to the pairings are lost, so a computer that was revoked is trusted again at the next start")
 }
 
 fn host_name() -> String {

@@ -2,6 +2,7 @@
 
 mod console;
 mod describe;
+mod error_chain;
 mod escape;
 mod event_printer;
 mod format;
@@ -19,6 +20,7 @@ pub(crate) use console::Console;
 pub(crate) use describe::{
     class_name, describe_device, describe_nat, describe_path, enabled_labels, time_left,
 };
+pub(crate) use error_chain::error_chain;
 pub(crate) use escape::{printable, printable_lines};
 pub(crate) use event_printer::EventPrinter;
 pub(crate) use format::{Format, colour_allowed, print};

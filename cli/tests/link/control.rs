@@ -71,6 +71,24 @@ fn with_no_node_only_peers_works() {
 }
 
 #[test]
+fn a_revocation_that_cannot_be_saved_is_an_error_then_and_again_at_exit() {
+    let dir = TestDir::new();
+    let (mut owner, _consumer, _pad) = dir.linked_pair();
+    // No file can be renamed over a directory, even by root.
+    let path = dir.path("den/pairings.json");
+    crate::support::eventually(|| {
+        std::fs::remove_file(&path).and_then(|()| std::fs::create_dir(&path)).is_ok()
+    });
+
+    let message = failure(padlink(&dir.path("den")).args(["peers", "revoke", "office"]));
+    owner.signal(rustix::process::Signal::TERM);
+
+    assert_eq!(message.matches("Is a directory").count(), 1, "{message}");
+    owner.message("changes to the pairings are lost");
+    assert_eq!(owner.exit_code(), Some(1));
+}
+
+#[test]
 fn revoking_cuts_the_link_at_once() {
     let dir = TestDir::new();
     let (owner, consumer, _pad) = dir.linked_pair();

@@ -16,6 +16,7 @@ mod pairing;
 mod playing;
 mod record;
 #[cfg(target_os = "linux")]
+mod selectors;
 mod service;
 mod signals;
 mod sound;

@@ -55,6 +55,7 @@ pub mod internet;
 mod limits;
 mod links;
 pub mod models;
+mod names;
 mod node;
 mod outbox;
 mod owner;
@@ -88,6 +89,7 @@ pub use event::{
 pub use handshake::{HandshakeError, Sas};
 pub use limits::{DEFAULT_PORT, PAIRING_WINDOW};
 pub use links::Quality;
+pub use names::fold_name;
 pub use node::{
     Alarm, Config, LinkStatus, Node, NodeBuilder, PeerStatus, Ports, RemoteDevice, SharedDevice,
     Status,

@@ -11,6 +11,7 @@ use padlink_hw::checks::{self, Check, Verdict};
 use serde_json::{Value, json};
 
 use crate::home::{Home, Settings};
+use crate::output::error_chain;
 use crate::output::{Format, printable};
 
 /// Check drivers, permissions, ports and Wi-Fi, and say how to fix what is wrong
@@ -38,7 +39,7 @@ pub(crate) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
     }
     let mut checks = checks::run();
     let settings = home.settings().unwrap_or_else(|error| {
-        checks.push(Check::failed("settings", "unreadable", format!("{error:#}")));
+        checks.push(Check::failed("settings", "unreadable", error_chain(&error)));
         Settings::default()
     });
     checks.extend(ports::check(home, args.bind.or(settings.bind), args.port, settings.port).await);

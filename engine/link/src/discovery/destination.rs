@@ -32,6 +32,9 @@ pub enum DestinationError {
     /// It was meant to be a code, and is damaged.
     #[error(transparent)]
     BadCode(#[from] CodeError),
+    /// It is an IPv4 address with a leading zero, which a resolver would read as octal.
+    #[error("write the address without leading zeros, since 010 could mean 10 or 8")]
+    LeadingZero,
 }
 
 impl Destination {
@@ -64,7 +67,9 @@ impl FromStr for Destination {
     type Err = DestinationError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        if let Some(code) = Code::find(text) {
+        if !is_fingerprint(text)
+            && let Some(code) = Code::find(text)
+        {
             return Ok(Self::new(code?.to_string(), None));
         }
         let text = text.trim();
@@ -81,9 +86,23 @@ impl FromStr for Destination {
             inner if (bracketed.is_some() || inner.contains(':')) && !is_ipv6(inner) => {
                 Err(DestinationError::BadAddress)
             }
+            inner if has_leading_zero(inner) => Err(DestinationError::LeadingZero),
             inner => Ok(Self::new(inner.to_owned(), port)),
         }
     }
+}
+
+/// Whether `text` is a fingerprint as padlink prints it. One in 256 starts as a code does.
+fn is_fingerprint(text: &str) -> bool {
+    let digits: String = text.split_whitespace().collect();
+    matches!(digits.len(), 32 | 64) && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
+}
+
+/// Whether `host` is numbers with dots between them, one of which has a leading zero.
+fn has_leading_zero(host: &str) -> bool {
+    let is_dotted_numbers =
+        host.contains('.') && host.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit());
+    is_dotted_numbers && host.split('.').any(|number| number.len() > 1 && number.starts_with('0'))
 }
 
 /// Whether `text` is an IPv6 address, with or without an interface after `%`.
@@ -151,6 +170,22 @@ mod tests {
         for text in ["[200:]", "[fd00::9", "fd00:9:7", "[den]", "[ ]"] {
             assert_eq!(parts(text), Err(DestinationError::BadAddress), "{text}");
         }
+    }
+
+    #[test]
+    fn an_address_with_a_leading_zero_is_refused_and_a_name_with_one_is_not() {
+        for text in ["10.9.0.010", "010.9.0.1:7", "10.09.1"] {
+            assert_eq!(parts(text), Err(DestinationError::LeadingZero), "{text}");
+        }
+        for text in ["10.9.0.10", "007", "007.example"] {
+            assert_eq!(parts(text), Ok((text.to_owned(), 0)));
+        }
+    }
+
+    #[test]
+    fn a_fingerprint_that_starts_as_a_code_does_is_no_damaged_code() {
+        let grouped = "04EA AFC6 0000 1111 2222 3333 4444 5555";
+        assert_eq!(parts(grouped), Ok((grouped.to_owned(), 0)));
     }
 
     #[test]

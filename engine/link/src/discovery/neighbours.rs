@@ -5,6 +5,7 @@ use padlink_core::Instant;
 
 use super::Destination;
 use crate::limits::{BEACON_LIFE, MAX_NEARBY, MAX_NEARBY_ADDRESSES};
+use crate::names::fold_name;
 use crate::trust::Fingerprint;
 use crate::wire::beacon::Beacon;
 
@@ -29,7 +30,7 @@ impl Nearby {
     }
 
     pub(crate) fn answers_to(&self, typed: &Destination) -> bool {
-        self.name.to_lowercase() == typed.host.to_lowercase()
+        fold_name(&self.name) == fold_name(&typed.host)
             && typed.port.is_none_or(|port| port.get() == self.address.port())
     }
 }

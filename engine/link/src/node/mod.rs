@@ -179,13 +179,19 @@ impl Node {
         let mut edited = original.clone();
         edit(&mut edited);
         self.core.update(|router| router.edit_peer(peer, &original, edited))?;
-        Ok(self.driver.save_changes().await?)
+        Ok(self.save().await?)
     }
 
     /// Stops trusting a peer, and cuts its link at once.
     pub async fn revoke(&self, peer: Fingerprint) -> Result<(), RequestError> {
         self.core.update(|router| router.revoke(peer))?;
-        Ok(self.driver.save_changes().await?)
+        Ok(self.save().await?)
+    }
+
+    /// Saves any change to the pairings that is not stored yet. After [`Node::run`] has returned,
+    /// an error means that the change will be lost.
+    pub async fn save(&self) -> io::Result<()> {
+        self.driver.save_changes().await
     }
 
     /// Makes one of `owner`'s devices a player here, beside any other on that player, or none.
@@ -200,7 +206,7 @@ impl Node {
                 consumer.assign(outbox, peers, owner, id, player)
             })
         })?;
-        Ok(self.driver.save_changes().await?)
+        Ok(self.save().await?)
     }
 
     /// Sends an effect, sound or a demand to one of `owner`'s devices.

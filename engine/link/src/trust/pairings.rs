@@ -5,7 +5,13 @@ use std::net::SocketAddr;
 use async_trait::async_trait;
 
 use super::{Fingerprint, PublicKey, Secret};
+use crate::names::fold_name;
 use crate::player::Player;
+
+/// The fewest digits of a fingerprint that select a peer.
+const SHORT_PREFIX_DIGITS: usize = 4;
+/// The fewest that outrank a host name. Every fingerprint that padlink prints has this many.
+const LONG_PREFIX_DIGITS: usize = 8;
 
 /// Where [`Pairings`] are kept between runs.
 #[async_trait]
@@ -36,20 +42,43 @@ impl Pairings {
         self.peers.remove(&peer)
     }
 
-    /// The peers that a person may mean by `text`: the user's own name for one, else a host name,
-    /// else at least four leading digits of a fingerprint. Case does not matter.
+    /// The peers that a person may mean by `text`. If there are several, ask which.
+    ///
+    /// The user's own name for a peer comes first, and then eight or more leading digits of a
+    /// fingerprint. A peer chooses its host name, and can make keys until a few digits suit it. So
+    /// a host name and four to seven digits come last, and rank equally. Names are compared by
+    /// [`fold_name`](crate::fold_name), and digits may have spaces between them.
     pub fn matching(&self, text: &str) -> Vec<Fingerprint> {
-        let text = text.to_lowercase();
+        let name = fold_name(text);
+        let digits: String = name.split_whitespace().collect();
+        let has_name = |candidate: &str| !candidate.is_empty() && fold_name(candidate) == name;
         let rank = |fingerprint: &Fingerprint, peer: &Peer| {
-            let by_key = text.len() >= 4 && fingerprint.to_string().starts_with(&text);
-            let [by_name, by_host] = [&peer.name, &peer.host_name]
-                .map(|name| !name.is_empty() && name.to_lowercase() == text);
-            [by_name, by_host, by_key].into_iter().position(|matches| matches)
+            let has_digits = fingerprint.to_string().starts_with(&digits);
+            if has_name(&peer.name) {
+                Some(Match::UsersName)
+            } else if has_digits && digits.len() >= LONG_PREFIX_DIGITS {
+                Some(Match::LongPrefix)
+            } else if (has_digits && digits.len() >= SHORT_PREFIX_DIGITS)
+                || has_name(&peer.host_name)
+            {
+                Some(Match::PeersChoice)
+            } else {
+                None
+            }
         };
-        let ranked = || self.peers.iter().filter_map(|(key, peer)| Some((rank(key, peer)?, *key)));
-        let best = ranked().map(|(rank, _)| rank).min();
-        ranked().filter(|(rank, _)| Some(*rank) == best).map(|(_, key)| key).collect()
+        let ranked: Vec<_> =
+            self.peers.iter().filter_map(|(key, peer)| Some((rank(key, peer)?, *key))).collect();
+        let best = ranked.iter().map(|(rank, _)| *rank).min();
+        ranked.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, key)| key).collect()
     }
+}
+
+/// How some text picks out a peer, the most trustworthy way first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Match {
+    UsersName,
+    LongPrefix,
+    PeersChoice,
 }
 
 /// A paired computer.
@@ -185,6 +214,23 @@ mod tests {
         assert_eq!(pairings.matching("DEN"), [named.fingerprint()]);
         assert_eq!(pairings.matching(&impostor.fingerprint().short()), [impostor.fingerprint()]);
         assert_eq!(pairings.matching(""), []);
+    }
+
+    #[test]
+    fn a_host_name_loses_to_a_long_prefix_and_ties_with_a_short_one() {
+        let den = PublicKey([1; 32]);
+        let guest = PublicKey([2; 32]);
+        let digits = den.fingerprint().to_string();
+        for (text, matches) in
+            [(&digits[..], 1), (&digits[..8], 1), (&digits[..7], 2), (&digits[..4], 2)]
+        {
+            let mut pairings = Pairings::default();
+            pairings.insert(Peer::new(den));
+            pairings.insert(Peer { host_name: text.into(), ..Peer::new(guest) });
+
+            let found = pairings.matching(text);
+            assert!(found.contains(&den.fingerprint()) && found.len() == matches, "{text}");
+        }
     }
 
     #[test]
