@@ -96,9 +96,9 @@ pub(crate) const MAX_NEARBY_ADDRESSES: usize = 4;
 pub(crate) const BEACON_HEAD_START: Duration = millis(300);
 /// A name is not reported missing before this, by when its computer must have sent a beacon.
 pub(crate) const NAME_TIMEOUT: Duration = millis(2500);
-/// Schedule that beacons may bring forward in a burst.
+/// Dials that beacons may bring forward in a burst, and likewise keepalives that they may cause.
 pub(crate) const HINT_BURST: u32 = 16;
-/// How often a beacon may bring one more forward.
+/// How often a beacon may cause one more.
 pub(crate) const HINT_REFILL: Duration = millis(500);
 
 // Redialling.

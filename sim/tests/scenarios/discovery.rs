@@ -90,6 +90,23 @@ fn peers_that_both_have_new_addresses_find_each_other_by_beacon() {
 }
 
 #[test]
+fn input_returns_within_three_seconds_when_both_ends_are_renumbered_in_mid_play() {
+    for seed in 0..8 {
+        let mut fixture = with_beacons(Fixture::linked(seed));
+        fixture.world.run_for(seconds(5) + millis(seed * 250));
+        let links_before = fixture.links_made_and_ended(fixture.office);
+
+        fixture.world.move_to(fixture.den, [10, 0, 0, 101].into());
+        fixture.world.move_to(fixture.office, [10, 0, 0, 102].into());
+        fixture.world.set_input(fixture.pad, crate::fixture::press);
+        fixture.world.run_for(seconds(3));
+
+        assert!(fixture.sees_press(fixture.office, 1), "seed {seed}");
+        assert_eq!(fixture.links_made_and_ended(fixture.office), links_before);
+    }
+}
+
+#[test]
 fn without_beacons_the_last_address_is_tried_eagerly_and_then_slowly() {
     let wait_after = |absence| {
         let mut fixture = Fixture::linked(1);

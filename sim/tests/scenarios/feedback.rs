@@ -191,3 +191,32 @@ fn identify_gives_a_game_its_rumble_back_and_the_owner_cannot_break_in() {
     fixture.world.finish(consumer.identify(den, "pad")).unwrap();
     assert_eq!(fixture.levels(fixture.pad)[1..], [u16::MAX, STRENGTH].repeat(3));
 }
+
+#[test]
+fn a_script_s_effect_holds_through_a_dropout_that_takes_the_pad_offline() {
+    let mut fixture = Fixture::linked(1);
+    let effect = Effect::Vibration(Vibration::rumble(999, 0));
+    send(&fixture, fixture.office, fixture.den, Feedback::Effect(&effect));
+    fixture.settle();
+
+    fixture.world.cut(fixture.den, fixture.office);
+    fixture.world.cut(fixture.office, fixture.den);
+    fixture.world.run_for(seconds(4));
+    fixture.world.heal();
+    fixture.world.run_for(seconds(1));
+
+    assert_eq!(fixture.levels(fixture.pad), [999, 0, 999]);
+}
+
+#[test]
+fn a_script_s_light_does_not_keep_a_game_s_rumble_on_a_pad_that_leaves_its_player() {
+    let mut fixture = Fixture::linked(1);
+    fixture.start_rumble(None);
+    send(&fixture, fixture.office, fixture.den, Feedback::Effect(&LIGHTS[1]));
+    fixture.settle();
+
+    fixture.world.cut(fixture.den, fixture.office);
+    fixture.world.run_for(seconds(4));
+
+    assert_eq!(fixture.levels(fixture.pad), [STRENGTH, 0]);
+}

@@ -61,24 +61,30 @@ impl Beacons {
         heard.map_or_else(|| address.ip().to_string(), |nearby| nearby.name)
     }
 
-    /// Records a beacon. Returns it if its computer or its address is new.
-    pub(super) fn handle_datagram(
+    /// Reads a datagram from the beacon port. `None` unless it is another computer's beacon.
+    pub(super) fn read(&self, from: SocketAddr, datagram: &[u8]) -> Option<Nearby> {
+        Nearby::read(from, datagram).filter(|nearby| nearby.peer != self.ours)
+    }
+
+    /// Records a beacon. Returns whether its computer or its address is new.
+    pub(super) fn record(
         &mut self,
         now: Instant,
-        from: SocketAddr,
-        datagram: &[u8],
+        nearby: &Nearby,
         peers: &PeerStore,
         actions: &mut Actions,
-    ) -> Option<Nearby> {
-        let nearby = Nearby::read(from, datagram).filter(|nearby| nearby.peer != self.ours)?;
-        let discovered = self.neighbours.record(now, &nearby, peers.is_paired(nearby.peer))?;
+    ) -> bool {
+        let Some(discovered) = self.neighbours.record(now, nearby, peers.is_paired(nearby.peer))
+        else {
+            return false;
+        };
         if discovered == Discovered::Computer {
             actions.emit(OwnedEvent::Nearby(nearby.clone()));
         }
         if !self.send.is_running() && self.extra_beacons.take(now) {
             self.send.schedule(now);
         }
-        Some(nearby)
+        true
     }
 
     pub(super) fn handle_socket_failure(&mut self, error: io::Error, actions: &mut Actions) {

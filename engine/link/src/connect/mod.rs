@@ -200,7 +200,7 @@ impl Connector {
         }
     }
 
-    /// Takes a datagram from the beacon port, as a hint of where to dial. Returns whether it
+    /// Takes a datagram from the beacon port, as a hint of where a peer is. Returns whether it
     /// showed a new computer or address.
     pub(crate) fn handle_beacon(
         &mut self,
@@ -208,14 +208,16 @@ impl Connector {
         from: SocketAddr,
         datagram: &[u8],
         peers: &PeerStore,
-        links: &Links,
+        links: &mut Links,
         actions: &mut Actions,
     ) -> bool {
-        let Some(nearby) = self.beacons.handle_datagram(now, from, datagram, peers, actions) else {
-            return false;
-        };
-        self.dialler.handle_new_address(now, &nearby, peers, links);
-        true
+        let Some(nearby) = self.beacons.read(from, datagram) else { return false };
+        links.handle_address_hint(now, nearby.peer, nearby.address);
+        let is_new = self.beacons.record(now, &nearby, peers, actions);
+        if is_new {
+            self.dialler.handle_new_address(now, &nearby, peers, links);
+        }
+        is_new
     }
 
     /// Notes that the beacon socket has failed for good.

@@ -1,5 +1,7 @@
 //! What a consumer sends back to one device: effects, sound, and demands for its sensors.
 
+use std::collections::BTreeSet;
+
 use padlink_core::Instant;
 
 use crate::capabilities::Feature;
@@ -32,6 +34,8 @@ pub enum Feedback<'a> {
 pub(super) struct FeedbackState {
     effects: EffectSender,
     demands: DemandSender,
+    /// The kinds of effect whose latest force a program set, and not a game.
+    program_kinds: BTreeSet<u8>,
 }
 
 impl FeedbackState {
@@ -62,7 +66,12 @@ impl FeedbackSender<'_, '_> {
     /// Sends what a program asks for, as it is.
     pub(super) fn send(&mut self, feedback: Feedback<'_>) {
         match feedback {
-            Feedback::Effect(effect) => self.send_effect(effect),
+            Feedback::Effect(effect) => {
+                self.send_effect(effect);
+                if is_force(effect) {
+                    self.state.program_kinds.insert(effect.kind());
+                }
+            }
             Feedback::Audio(pcm) => {
                 for block in pcm.chunks(AUDIO_BLOCK_BYTES) {
                     self.outbox.send(self.peer, MessageKind::AUDIO, self.device.slot, block);
@@ -75,20 +84,10 @@ impl FeedbackSender<'_, '_> {
         }
     }
 
-    /// Sends the nearest thing that the device can play to what a game wants. With no game, it
-    /// stops whatever is playing.
+    /// Sends what a game wants. With no game, it stops whatever is playing.
     pub(super) fn send_desired(&mut self, desired: Option<&DesiredEffects>) {
-        let Some(desired) = desired else {
-            for stop in self.state.effects.stops() {
-                self.send_effect(&stop);
-            }
-            return;
-        };
-        let (effect, sets_lights) = desired.encode(self.encoder());
-        // A device that never moved is sent no stop. That would take the owner's lease from a
-        // consumer that is really using it.
-        if sets_lights || is_force(&effect) || self.state.effects.has_sent(effect.kind()) {
-            self.send_effect(&effect);
+        for effect in self.effects_for(desired) {
+            self.send_for_game(&effect);
         }
     }
 
@@ -97,7 +96,7 @@ impl FeedbackSender<'_, '_> {
     pub(super) fn forward(&mut self, effect: &Effect, desired: &DesiredEffects) {
         match effect {
             Effect::SonyEffect(report) if self.encoder().accepts_sony_report(report) => {
-                self.send_effect(effect)
+                self.send_for_game(effect)
             }
             _ => self.send_desired(Some(desired)),
         }
@@ -107,7 +106,14 @@ impl FeedbackSender<'_, '_> {
     /// There is nothing `desired` if it feeds no virtual pad.
     pub(super) fn restart(&mut self, desired: Option<&DesiredEffects>) {
         self.state.restart_repeats(self.outbox.now());
-        self.send_desired(desired);
+        // A program's force holds until it is replaced, wherever the device is placed.
+        let playing: Vec<_> = self.state.effects.stops().iter().map(Effect::kind).collect();
+        self.state.program_kinds.retain(|kind| playing.contains(kind));
+        for effect in self.effects_for(desired) {
+            if !self.state.program_kinds.contains(&effect.kind()) {
+                self.send_effect(&effect);
+            }
+        }
 
         let player = self.placement.player().filter(|_| desired.is_some());
         let number = Effect::PlayerIndex(player.map_or(0, Player::number));
@@ -173,6 +179,23 @@ impl FeedbackSender<'_, '_> {
     fn encoder(&self) -> EffectEncoder {
         EffectEncoder::of(self.device, self.outbox.capabilities(self.peer))
             .for_player(self.placement.player())
+    }
+
+    /// The nearest thing that the device can play to what a game wants. With no game, it is the
+    /// stops for whatever is playing.
+    fn effects_for(&self, desired: Option<&DesiredEffects>) -> Vec<Effect> {
+        let Some(desired) = desired else { return self.state.effects.stops() };
+        let (effect, sets_lights) = desired.encode(self.encoder());
+        // A device that never moved is sent no stop. That would take the owner's lease from a
+        // consumer that is really using it.
+        let is_needed =
+            sets_lights || is_force(&effect) || self.state.effects.has_sent(effect.kind());
+        if is_needed { vec![effect] } else { Vec::new() }
+    }
+
+    fn send_for_game(&mut self, effect: &Effect) {
+        self.state.program_kinds.remove(&effect.kind());
+        self.send_effect(effect);
     }
 
     /// Sends an effect, unless it is the one that was sent last.

@@ -1,3 +1,5 @@
+//! Parses the name, address or code by which a person asks for a computer.
+
 use std::fmt;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::num::NonZeroU16;

@@ -1,3 +1,5 @@
+//! The table of computers whose beacons have been heard.
+
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
 

@@ -1,3 +1,5 @@
+//! Splits a TCP stream into control messages.
+
 use std::io;
 
 use async_trait::async_trait;

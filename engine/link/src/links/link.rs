@@ -258,6 +258,12 @@ impl Link {
         self.keepalive_on(now, self.paths.relay().or(self.paths.direct()))
     }
 
+    /// A keepalive for an address that the peer may have moved to, if it has gone quiet at another.
+    pub(super) fn keepalive_for_hint(&self, now: Instant, route: Route) -> Option<Keepalive> {
+        let may_have_moved = now >= self.quiet_at() && self.paths.direct() != Some(route);
+        may_have_moved.then(|| self.keepalive_on(now, Some(route)))
+    }
+
     pub(super) fn poll_keepalive(&mut self, now: Instant) -> Option<Keepalive> {
         let is_due = if self.is_heard() {
             now >= self.keepalive_at()
@@ -307,14 +313,21 @@ impl Link {
     }
 
     fn keepalive_at(&self) -> Instant {
-        let Some(last_heard) = self.last_heard else { return self.first_keepalives.due() };
+        if !self.is_heard() {
+            return self.first_keepalives.due();
+        }
         let usual_at = self.last_keepalive + KEEPALIVE;
 
         // Once the peer is quiet or is needed to dial, keepalives go faster.
-        let quiet_after = if self.expects_input { SILENCE_NEUTRAL * 2 } else { LINK_QUIET };
-        let urgent_from = (last_heard + quiet_after).min(self.dial_request_at());
+        let urgent_from = self.quiet_at().min(self.dial_request_at());
         let urgent_at = urgent_from.max(self.last_keepalive + KEEPALIVE_FAST);
         usual_at.min(urgent_at)
+    }
+
+    /// When the peer will have been silent for longer than it is on a healthy link.
+    fn quiet_at(&self) -> Instant {
+        let quiet_after = if self.expects_input { SILENCE_NEUTRAL * 2 } else { LINK_QUIET };
+        self.last_heard.map_or(Instant::NEVER, |last_heard| last_heard + quiet_after)
     }
 
     fn dial_request_at(&self) -> Instant {

@@ -8,6 +8,7 @@ mod quality;
 mod transports;
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use padlink_core::{DatagramSocket, Instant};
@@ -22,7 +23,9 @@ use transports::Transports;
 use crate::actions::{Actions, Connection, Received};
 use crate::capabilities::Capabilities;
 use crate::event::{OwnedEvent, UnlinkReason};
-use crate::limits::{GOODBYE_COPIES, TRIAL_DECRYPTION_BURST, TRIAL_DECRYPTION_REFILL};
+use crate::limits::{
+    GOODBYE_COPIES, HINT_BURST, HINT_REFILL, TRIAL_DECRYPTION_BURST, TRIAL_DECRYPTION_REFILL,
+};
 use crate::pacing::{TokenBucket, earliest};
 use crate::refusal::Refusal;
 use crate::route::{Route, TransportId};
@@ -37,6 +40,7 @@ pub(crate) struct Links {
     /// Who was last heard on each route, since a datagram does not name its link.
     last_heard_on: BTreeMap<Route, Fingerprint>,
     trial_decryptions: TokenBucket,
+    address_hints: TokenBucket,
     /// Reused for every datagram sent.
     sealed: Vec<u8>,
 }
@@ -59,6 +63,7 @@ impl Links {
             lingering: Lingering::default(),
             last_heard_on: BTreeMap::new(),
             trial_decryptions: TokenBucket::new(TRIAL_DECRYPTION_BURST, TRIAL_DECRYPTION_REFILL),
+            address_hints: TokenBucket::new(HINT_BURST, HINT_REFILL),
             sealed: Vec::new(),
         }
     }
@@ -195,6 +200,25 @@ impl Links {
     pub(crate) fn send_keepalive(&mut self, now: Instant, peer: Fingerprint) {
         if let Some(link) = self.links.get_mut(&peer) {
             let keepalive = link.next_keepalive(now);
+            self.transmit_keepalive(peer, keepalive);
+        }
+    }
+
+    /// Takes a hint, which anyone may have forged, that a peer is now at `address`.
+    ///
+    /// If both ends have moved, neither hears the other. One sealed keepalive to the right address
+    /// mends that. The link itself moves only when an authentic datagram comes back.
+    pub(crate) fn handle_address_hint(
+        &mut self,
+        now: Instant,
+        peer: Fingerprint,
+        address: SocketAddr,
+    ) {
+        let keepalive =
+            self.get(peer).and_then(|link| link.keepalive_for_hint(now, Route::direct(address)));
+        if let Some(keepalive) = keepalive
+            && self.address_hints.take(now)
+        {
             self.transmit_keepalive(peer, keepalive);
         }
     }

@@ -181,7 +181,7 @@ impl Router {
             from,
             datagram,
             &self.peers,
-            &self.links,
+            &mut self.links,
             &mut self.actions,
         );
         if is_new { FollowUp::Settle } else { FollowUp::NOTHING }

@@ -1,7 +1,7 @@
 //! Rules that must hold for any input, tried on generated ones.
 
 mod grabs;
-mod rate_limits;
+mod list_sizes;
 mod replay;
 mod seating;
 mod slots;

@@ -1,3 +1,5 @@
+//! The replay window lets each sequence number through at most once.
+
 use proptest::collection::vec;
 use proptest::prelude::*;
 

@@ -1,3 +1,5 @@
+//! The rules for player numbers hold however devices come and go.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::collection::vec;

@@ -1,3 +1,5 @@
+//! A slot stays with its device id for a whole link.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::collection::{btree_set, vec};

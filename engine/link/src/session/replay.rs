@@ -1,3 +1,5 @@
+//! The window that stops a recorded datagram from being played again.
+
 /// Lets each sequence number through once, and none that is 64 or more behind the highest.
 #[derive(Debug, Default)]
 pub struct ReplayWindow {

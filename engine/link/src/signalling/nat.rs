@@ -1,3 +1,5 @@
+//! The classes of NAT, and how one is told from the ports that it gives out.
+
 use serde::{Deserialize, Serialize};
 
 /// Ports further apart than this were not counted out.

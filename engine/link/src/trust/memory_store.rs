@@ -1,3 +1,5 @@
+//! A store for programs that keep nothing between runs.
+
 use std::io;
 use std::sync::Arc;
 

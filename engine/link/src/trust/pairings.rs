@@ -1,3 +1,5 @@
+//! What a node remembers of its peers, and the port through which that is stored.
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::net::SocketAddr;

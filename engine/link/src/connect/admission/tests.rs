@@ -1,3 +1,5 @@
+//! Admission, with the tests in the place of the driver.
+
 use std::io;
 
 use super::*;

@@ -1,3 +1,5 @@
+//! A device list fits the size that its reader allows.
+
 use proptest::collection::vec;
 use proptest::prelude::*;
 
