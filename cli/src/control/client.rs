@@ -2,18 +2,18 @@
 
 use std::io;
 
-use anyhow::{Context, anyhow};
-use tokio::io::BufReader;
+use anyhow::{Context, anyhow, bail, ensure};
 
-use super::protocol::{receive, send};
+use super::framing::{
+    Framed, MAX_REQUEST_BYTES, MAX_RESPONSE_BYTES, REQUEST_TOO_LONG, Received, encode,
+};
 use super::{Report, Request, Response, socket};
 use crate::home::Home;
 use crate::output::with_progress;
 
 /// A connection to the running node.
 pub(crate) struct Client {
-    stream: BufReader<socket::ClientStream>,
-    line: Vec<u8>,
+    connection: Framed<socket::ClientStream>,
 }
 
 impl Client {
@@ -21,7 +21,7 @@ impl Client {
     pub(crate) async fn find(home: &Home) -> anyhow::Result<Option<Self>> {
         use io::ErrorKind::{ConnectionRefused, NotADirectory, NotFound};
         match socket::connect(home.path()).await {
-            Ok(stream) => Ok(Some(Self { stream: BufReader::new(stream), line: Vec::new() })),
+            Ok(stream) => Ok(Some(Self { connection: Framed::new(stream, MAX_RESPONSE_BYTES) })),
             Err(error) if matches!(error.kind(), NotFound | ConnectionRefused) => Ok(None),
             Err(error) if error.kind() == NotADirectory => {
                 Err(anyhow!("{} is not a directory. Check --home", home.path().display()))
@@ -57,15 +57,20 @@ impl Client {
     }
 
     pub(crate) async fn send(&mut self, request: &Request) -> anyhow::Result<()> {
-        send(&mut self.stream, request).await.context("the running padlink has stopped")
+        ensure!(encode(request)?.trim_ascii_end().len() <= MAX_REQUEST_BYTES, REQUEST_TOO_LONG);
+        self.connection.send(request).await.context("the running padlink has stopped")
     }
 
     /// The next response. One that reports an error becomes that error.
     pub(crate) async fn receive(&mut self) -> anyhow::Result<Response> {
-        let response = receive(&mut self.stream, &mut self.line).await;
+        let response = self.connection.receive().await;
         match response.context("cannot understand the running padlink. Restart it")? {
-            Some(Response::Error { message }) => Err(anyhow!(message)),
-            response => response.context("the running padlink has stopped"),
+            Received::Message(Response::Error { message }) => Err(anyhow!(message)),
+            Received::Message(response) => Ok(response),
+            Received::TooLong => {
+                bail!("the running padlink's answer is longer than 64 MiB. Restart it")
+            }
+            Received::Closed => bail!("the running padlink has stopped"),
         }
     }
 }

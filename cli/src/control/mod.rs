@@ -4,6 +4,7 @@
 
 mod actions;
 mod client;
+mod framing;
 mod lookup;
 mod protocol;
 mod report;

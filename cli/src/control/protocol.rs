@@ -1,18 +1,11 @@
 //! The control socket's messages. Fields may be added here, and never renamed.
 
-use std::io;
-
 use padlink_link::ports::Player;
 use padlink_link::{Fingerprint, Peer, Prompt, Sas, Sharing};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
 use super::{DeviceEvent, Report};
 use crate::output::Invitation;
-
-/// Larger than the status report of a node with every table full.
-const MAX_LINE_BYTES: u64 = 64 << 20;
 
 /// Peers and devices are named as the user typed them, since only the node can look them up.
 #[derive(Debug, Serialize, Deserialize)]
@@ -171,27 +164,4 @@ impl PairingEvent {
     pub(crate) fn confirm(prompt: &Prompt) -> Self {
         Self::Confirm { sas: prompt.sas.clone(), peer: prompt.peer, name: prompt.name.clone() }
     }
-}
-
-pub(super) async fn send(
-    stream: &mut (impl AsyncWrite + Unpin),
-    message: &impl Serialize,
-) -> io::Result<()> {
-    let mut line = serde_json::to_vec(message)?;
-    line.push(b'\n');
-    stream.write_all(&line).await
-}
-
-/// The next message, or `None` at the end of the stream. A partial line is kept in `line`, so this
-/// is cancel safe.
-pub(super) async fn receive<T: DeserializeOwned>(
-    stream: &mut (impl AsyncBufRead + Unpin),
-    line: &mut Vec<u8>,
-) -> io::Result<Option<T>> {
-    stream.take(MAX_LINE_BYTES).read_until(b'\n', line).await?;
-    let line = std::mem::take(line);
-    if line.is_empty() {
-        return Ok(None);
-    }
-    Ok(Some(serde_json::from_slice(&line)?))
 }

@@ -7,11 +7,10 @@ use std::time::Duration;
 use anyhow::Context;
 use padlink_hw::Claims;
 use padlink_link::{Destination, Node, PAIRING_WINDOW, Sas};
-use tokio::io::BufReader;
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 
-use super::protocol::{receive, send};
+use super::framing::{Framed, MAX_REQUEST_BYTES, REQUEST_TOO_LONG, Received};
 use super::socket::{ServerStream, Socket};
 use super::{PairingEvent, Report, Request, Response, RunState, actions};
 use crate::home::Home;
@@ -61,28 +60,19 @@ impl Server {
 }
 
 /// One client.
-struct Connection {
-    stream: BufReader<ServerStream>,
-    line: Vec<u8>,
-}
-
-impl Connection {
-    async fn receive(&mut self) -> io::Result<Option<Request>> {
-        receive(&mut self.stream, &mut self.line).await
-    }
-
-    async fn send(&mut self, response: &Response) -> io::Result<()> {
-        send(&mut self.stream, response).await
-    }
-}
+type Connection = Framed<ServerStream>;
 
 impl Service {
     async fn handle_connection(self: Arc<Self>, stream: ServerStream) -> io::Result<()> {
-        let mut connection = Connection { stream: BufReader::new(stream), line: Vec::new() };
+        let mut connection = Framed::new(stream, MAX_REQUEST_BYTES);
         loop {
             let request = match connection.receive().await {
-                Ok(Some(request)) => request,
-                Ok(None) => return Ok(()),
+                Ok(Received::Message(request)) => request,
+                Ok(Received::TooLong) => {
+                    connection.send(&too_long()).await?;
+                    continue;
+                }
+                Ok(Received::Closed) => return Ok(()),
                 Err(error) => {
                     let message =
                         format!("the running padlink does not know that request: {error}");
@@ -128,7 +118,10 @@ impl Service {
                     event => next = event.ok(),
                 },
                 request = connection.receive() => match request? {
-                    Some(Request::Answer { sas, approve }) => _ = self.answer(&sas, approve),
+                    Received::Message(Request::Answer { sas, approve }) => {
+                        self.answer(&sas, approve).ok();
+                    }
+                    Received::TooLong => connection.send(&too_long()).await?,
                     _ => return Ok(()),
                 },
             }
@@ -146,7 +139,7 @@ impl Service {
             }
             tokio::select! {
                 event = subscription.next() => unsent.extend(event),
-                _ = connection.receive() => return Ok(()),
+                _ = connection.receive::<Request>() => return Ok(()),
             }
         }
     }
@@ -202,4 +195,8 @@ impl Service {
         self.state.answer_from_client(&self.node, &prompt, approve);
         Ok(())
     }
+}
+
+fn too_long() -> Response {
+    Response::Error { message: REQUEST_TOO_LONG.into() }
 }

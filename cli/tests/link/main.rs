@@ -15,6 +15,7 @@ mod mistakes;
 mod pairing;
 mod playing;
 mod record;
+mod request_limit;
 #[cfg(target_os = "linux")]
 mod selectors;
 mod service;

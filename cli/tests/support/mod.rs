@@ -3,11 +3,14 @@
 #![allow(dead_code, reason = "each test binary uses a different part")]
 #![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
 
+#[cfg(unix)]
+pub mod control;
+
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Output, Stdio};
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -39,6 +42,19 @@ pub fn failure(command: &mut Command) -> String {
     let message = String::from_utf8(stderr).unwrap();
     assert_eq!(status.code(), Some(1), "{message}");
     message
+}
+
+/// As [`failure`], for a command that has been started and might hang.
+#[track_caller]
+pub fn failure_of(mut child: Child) -> String {
+    let messages = lines_of(child.stderr.take().unwrap());
+    let message = Vec::from_iter(std::iter::from_fn(|| messages.recv_timeout(TIMEOUT).ok()));
+    let has_hung = messages.try_recv() == Err(TryRecvError::Empty);
+    if has_hung {
+        child.kill().unwrap();
+    }
+    assert_eq!(child.wait().unwrap().code(), Some(1), "{message:?}");
+    message.join("\n")
 }
 
 /// Waits for something that sends no event, by looking again and again.
