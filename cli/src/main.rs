@@ -24,19 +24,25 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use commands::Cli;
-use output::{NonBlockingWriter, error_chain, printable_lines};
+use output::{NonBlockingWriter, check_written, error_chain, printable_lines};
 
 fn main() -> ExitCode {
-    let cli = Cli::from_process_args();
+    run().unwrap_or_else(|error| {
+        let message = printable_lines(&error_chain(&error));
+        writeln!(std::io::stderr(), "padlink: {message}").ok();
+        ExitCode::FAILURE
+    })
+}
+
+fn run() -> anyhow::Result<ExitCode> {
+    let cli = Cli::from_process_args()?;
     let result = cfg_select! {
         target_os = "macos" => padlink_hw::system::with_run_loop(|| cli.run())
             .unwrap_or_else(|error| Err(error.into())),
         _ => cli.run(),
     };
-    NonBlockingWriter::flush_all();
-    result.unwrap_or_else(|error| {
-        let message = printable_lines(&error_chain(&error));
-        writeln!(std::io::stderr(), "padlink: {message}").ok();
-        ExitCode::FAILURE
-    })
+    let flushed = NonBlockingWriter::flush_all();
+    let status = result?;
+    check_written(flushed)?;
+    Ok(status)
 }

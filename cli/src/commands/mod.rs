@@ -29,7 +29,7 @@ use clap::{FromArgMatches, Parser, Subcommand};
 
 use crate::daemon::{self, Role};
 use crate::home::Home;
-use crate::output::{Format, log};
+use crate::output::{Format, check_written, log};
 
 /// Plug a controller into one computer and play on another
 #[derive(Parser)]
@@ -84,8 +84,16 @@ enum Command {
 
 impl Cli {
     /// Parses the program's arguments. It exits on a usage error, and after `--help`.
-    pub(crate) fn from_process_args() -> Self {
-        Self::from_arg_matches(&help::command().get_matches()).unwrap_or_else(|error| error.exit())
+    pub(crate) fn from_process_args() -> anyhow::Result<Self> {
+        let matches = help::command().try_get_matches();
+        match matches.and_then(|matches| Self::from_arg_matches(&matches)) {
+            Ok(cli) => Ok(cli),
+            Err(misuse) if misuse.use_stderr() => misuse.exit(),
+            Err(help) => {
+                check_written(help.print())?;
+                std::process::exit(0)
+            }
+        }
     }
 
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {

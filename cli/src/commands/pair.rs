@@ -15,6 +15,9 @@ use crate::output::{
 };
 use crate::stdin::{discard_pending_input, is_yes, read_lines};
 
+/// Far longer than the search for a public address that comes before a code.
+const CODE_TIMEOUT: Duration = Duration::from_secs(60);
+
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// A computer to dial: a name, host[:port] or its code [default: wait to be called]
@@ -38,7 +41,8 @@ pub(super) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
     args.format.show(&response, &format!("Pairing is open for {} minutes.", seconds / 60))?;
     if !args.wait && (args.format.json || !io::stdin().is_terminal()) {
         if args.internet {
-            show_code(client, args.format).await?;
+            let shown = tokio::time::timeout(CODE_TIMEOUT, show_code(client, args.format)).await;
+            shown.ok().context("no code was made in a minute. Run `padlink netcheck`")??;
         }
         return Ok(ExitCode::SUCCESS);
     }

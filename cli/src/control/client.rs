@@ -1,19 +1,26 @@
 //! The client's end of the control socket.
 
 use std::io;
+use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
 
 use super::framing::{
     Framed, MAX_REQUEST_BYTES, MAX_RESPONSE_BYTES, REQUEST_TOO_LONG, Received, encode,
 };
+use super::liveness::{is_not_accepting, not_answering, while_answering, within};
 use super::{Report, Request, Response, socket};
 use crate::home::Home;
 use crate::output::with_progress;
 
-/// A connection to the running node.
+/// For a node that answers pings, but cannot finish a request, as on a disk that has hung.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// A connection to the running node. Every wait on it fails if the node stops answering.
 pub(crate) struct Client {
     connection: Framed<socket::ClientStream>,
+    home: PathBuf,
 }
 
 impl Client {
@@ -21,8 +28,12 @@ impl Client {
     pub(crate) async fn find(home: &Home) -> anyhow::Result<Option<Self>> {
         use io::ErrorKind::{ConnectionRefused, NotADirectory, NotFound};
         match socket::connect(home.path()).await {
-            Ok(stream) => Ok(Some(Self { connection: Framed::new(stream, MAX_RESPONSE_BYTES) })),
+            Ok(stream) => Ok(Some(Self {
+                connection: Framed::new(stream, MAX_RESPONSE_BYTES),
+                home: home.path().to_owned(),
+            })),
             Err(error) if matches!(error.kind(), NotFound | ConnectionRefused) => Ok(None),
+            Err(error) if is_not_accepting(&error) => Err(not_answering(home.path())),
             Err(error) if error.kind() == NotADirectory => {
                 Err(anyhow!("{} is not a directory. Check --home", home.path().display()))
             }
@@ -46,7 +57,11 @@ impl Client {
     pub(crate) async fn request(&mut self, request: &Request) -> anyhow::Result<Response> {
         tracing::debug!(?request, "asking the running padlink");
         self.send(request).await?;
-        with_progress("Waiting for the running padlink", self.receive()).await
+        let response = within(REQUEST_TIMEOUT, self.receive());
+        with_progress("Waiting for the running padlink", response).await.context(
+            "the running padlink has not finished that in a minute, though it still may. Check \
+             its messages",
+        )?
     }
 
     pub(crate) async fn status(&mut self) -> anyhow::Result<Report> {
@@ -58,12 +73,14 @@ impl Client {
 
     pub(crate) async fn send(&mut self, request: &Request) -> anyhow::Result<()> {
         ensure!(encode(request)?.trim_ascii_end().len() <= MAX_REQUEST_BYTES, REQUEST_TOO_LONG);
-        self.connection.send(request).await.context("the running padlink has stopped")
+        let sent = while_answering(&self.home, self.connection.send(request)).await?;
+        sent.context("the running padlink has stopped")
     }
 
-    /// The next response. One that reports an error becomes that error.
+    /// The next response, however long a live node takes. One that reports an error becomes that
+    /// error. Cancel safe.
     pub(crate) async fn receive(&mut self) -> anyhow::Result<Response> {
-        let response = self.connection.receive().await;
+        let response = while_answering(&self.home, self.connection.receive()).await?;
         match response.context("cannot understand the running padlink. Restart it")? {
             Received::Message(Response::Error { message }) => Err(anyhow!(message)),
             Received::Message(response) => Ok(response),

@@ -5,6 +5,7 @@
 mod actions;
 mod client;
 mod framing;
+mod liveness;
 mod lookup;
 mod protocol;
 mod report;

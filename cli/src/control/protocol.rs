@@ -12,6 +12,8 @@ use crate::output::Invitation;
 #[serde(tag = "request", rename_all = "snake_case")]
 pub(crate) enum Request {
     Status,
+    /// Asks only whether the node is answering.
+    Ping,
     /// Opens pairing. [`PairingEvent`] follows until the client hangs up, and it may send answers.
     Pair {
         dial: Option<String>,
@@ -100,6 +102,7 @@ impl PeerChange {
 #[serde(tag = "response", rename_all = "snake_case")]
 pub(crate) enum Response {
     Status(Report),
+    Pong,
     PairingOpen {
         seconds: u64,
     },

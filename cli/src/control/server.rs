@@ -170,6 +170,7 @@ impl Service {
                 }
                 Ok(Response::PairingOpen { seconds: PAIRING_WINDOW.as_secs() })
             }
+            Request::Ping => Ok(Response::Pong),
             Request::Follow => Ok(Response::Following),
             Request::Answer { sas, approve } => {
                 self.answer(&sas, approve).map(|()| Response::Answered)

@@ -70,7 +70,7 @@ impl Console {
         self.json
     }
 
-    /// Completes when the reader of standard output has closed it.
+    /// Completes when standard output has been closed by its reader, or cannot be written.
     pub(crate) async fn stdout_closed(&self) {
         self.stdout.closed().await;
     }

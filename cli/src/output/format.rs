@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use anyhow::Context;
 use serde::Serialize;
 
 /// The `--json` of a command that answers and ends.
@@ -21,11 +22,15 @@ impl Format {
     }
 }
 
-/// Writes to standard output. A reader that has gone, such as `head`, is no error.
 pub(crate) fn print(bytes: &[u8]) -> anyhow::Result<()> {
-    match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
+    check_written(io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()))
+}
+
+/// Judges a write to standard output. A reader that has gone, such as `head`, is no error.
+pub(crate) fn check_written(result: io::Result<()>) -> anyhow::Result<()> {
+    match result {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => Ok(written?),
+        result => result.context("cannot write to standard output"),
     }
 }
 

@@ -23,7 +23,7 @@ pub(crate) use describe::{
 pub(crate) use error_chain::error_chain;
 pub(crate) use escape::{printable, printable_lines};
 pub(crate) use event_printer::EventPrinter;
-pub(crate) use format::{Format, colour_allowed, print};
+pub(crate) use format::{Format, check_written, colour_allowed, print};
 pub(crate) use invitation::Invitation;
 pub(crate) use problems::{
     SCRIPT_DIAL_TIMEOUT, bind_remedy, exit_with_usage_error, explain_bind, explain_no_discovery,

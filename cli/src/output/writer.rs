@@ -1,7 +1,7 @@
 //! Standard output and standard error, for threads that must never wait for them.
 
 use std::collections::VecDeque;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,6 +12,8 @@ use tokio::sync::Notify;
 const MAX_QUEUED_BYTES: usize = 8 << 20;
 /// How long an exit waits for a reader that has stopped reading.
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(1);
+/// How often to try again on a full pipe that another program has made non-blocking.
+const WRITE_RETRY_DELAY: Duration = Duration::from_millis(10);
 
 static OPEN: Mutex<[Option<NonBlockingWriter>; 2]> = Mutex::new([None, None]);
 
@@ -41,6 +43,8 @@ struct Shared {
     queue: Mutex<Queue>,
     changed: Condvar,
     closed: Notify,
+    /// The first write that failed.
+    failure: Mutex<Option<io::Error>>,
 }
 
 #[derive(Default)]
@@ -73,16 +77,20 @@ impl NonBlockingWriter {
             queue: Mutex::default(),
             changed: Condvar::new(),
             closed: Notify::new(),
+            failure: Mutex::default(),
         }));
         let shared = writer.0.clone();
         std::thread::Builder::new().name("output".into()).spawn(move || shared.drain())?;
         Ok(slot.insert(writer).clone())
     }
 
-    /// Waits for the queues to empty, for as long as their readers keep reading.
-    pub(crate) fn flush_all() {
+    /// Waits for the queues to empty, for as long as their readers keep reading. Fails if
+    /// anything could not be written to standard output.
+    pub(crate) fn flush_all() -> io::Result<()> {
         let open = OPEN.lock().clone();
         open.iter().flatten().for_each(Self::flush);
+        let stdout = open[StdStream::Stdout as usize].as_ref();
+        stdout.and_then(|writer| writer.0.failure.lock().take()).map_or(Ok(()), Err)
     }
 
     pub(crate) fn write_line(&self, text: &str) {
@@ -117,7 +125,7 @@ impl NonBlockingWriter {
         }
     }
 
-    /// Completes when the reader has gone.
+    /// Completes when the reader has gone, or a write has failed.
     pub(crate) async fn closed(&self) {
         self.0.closed.notified().await;
     }
@@ -155,20 +163,28 @@ impl Chunk {
 impl Shared {
     fn write_blocking(&self, bytes: &[u8]) -> io::Result<()> {
         match self.stream {
-            StdStream::Stdout => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
-            StdStream::Stderr => io::stderr().write_all(bytes),
+            StdStream::Stdout => write_and_flush(io::stdout(), bytes),
+            StdStream::Stderr => write_and_flush(io::stderr(), bytes),
         }
     }
 
     /// The body of the output thread.
     fn drain(&self) {
+        // A node may outlive its terminal, as after `disown`. SIGHUP decides that.
+        let is_terminal = match self.stream {
+            StdStream::Stdout => io::stdout().is_terminal(),
+            StdStream::Stderr => io::stderr().is_terminal(),
+        };
         let mut queue = self.queue.lock();
         loop {
             self.changed.wait_while(&mut queue, |queue| queue.chunks.is_empty());
             let chunk = queue.pop(self.overflow_line).expect("the queue is not empty");
             queue.writing = true;
             let result = MutexGuard::unlocked(&mut queue, || self.write_blocking(&chunk.render()));
-            if result.is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            if let Err(error) = result
+                && !is_terminal
+            {
+                self.failure.lock().get_or_insert(error);
                 self.closed.notify_one();
             }
             queue.writing = false;
@@ -214,6 +230,29 @@ impl Queue {
     }
 }
 
+fn write_and_flush(mut stream: impl Write, mut bytes: &[u8]) -> io::Result<()> {
+    while !bytes.is_empty() {
+        match retry(|| stream.write(bytes))? {
+            0 => return Err(io::ErrorKind::WriteZero.into()),
+            written => bytes = &bytes[written..],
+        }
+    }
+    retry(|| stream.flush())
+}
+
+/// Repeats a write for as long as it fails only because the reader is slow.
+fn retry<T>(mut write: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    use io::ErrorKind::{Interrupted, WouldBlock};
+    loop {
+        match write() {
+            Err(error) if matches!(error.kind(), Interrupted | WouldBlock) => {
+                std::thread::sleep(WRITE_RETRY_DELAY);
+            }
+            result => return result,
+        }
+    }
+}
+
 /// Returns how many bytes were written. Pipes and sockets allow this, which saves a thread hop.
 #[cfg(target_os = "linux")]
 fn write_without_waiting(stream: StdStream, bytes: &[u8]) -> usize {
@@ -246,6 +285,12 @@ mod tests {
             String::new()
         });
         assert_eq!(thread_names.recv().unwrap().as_deref(), Some("output"));
+    }
+
+    #[test]
+    fn a_full_non_blocking_pipe_is_no_failure() {
+        let mut results = [Err(io::ErrorKind::WouldBlock.into()), Ok(7)].into_iter();
+        assert_eq!(retry(|| results.next().unwrap()).unwrap(), 7);
     }
 
     #[test]

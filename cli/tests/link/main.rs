@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
 
 mod control;
+mod deadlines;
 mod doctor;
 mod dsu;
 mod feedback;
@@ -23,6 +24,8 @@ mod signals;
 mod sound;
 #[path = "../support/mod.rs"]
 mod support;
+#[cfg(target_os = "linux")]
+mod unwritable;
 mod watch;
 
 use std::path::PathBuf;

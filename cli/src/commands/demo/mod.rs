@@ -14,7 +14,7 @@ use padlink_link::wire::input::{InputState, axis, button, hat};
 use padlink_link::wire::output::Effect;
 use padlink_net::run_node;
 
-use crate::output::describe_device;
+use crate::output::{check_written, describe_device};
 use harness::{DemoNode, Harness, Observation};
 
 /// Slow enough to follow by eye.
@@ -53,13 +53,13 @@ pub(crate) async fn run(_: &Args) -> anyhow::Result<ExitCode> {
     let (result, den_ran, office_ran) =
         tokio::join!(play, run_node(&den.node, &den.inbox), run_node(&office.node, &office.inbox));
     den_ran.and(office_ran)?;
-    match result {
-        Err(error) if error.is::<std::io::Error>() => Ok(ExitCode::SUCCESS),
-        result => result.map(|()| ExitCode::SUCCESS),
+    if let Err(error) = result {
+        check_written(Err(error.downcast::<std::io::Error>()?))?;
     }
+    Ok(ExitCode::SUCCESS)
 }
 
-/// Fails with an I/O error only if nobody is reading any more.
+/// Fails with an I/O error only if standard output cannot be written.
 async fn play(harness: &mut Harness, den: &DemoNode, office: &DemoNode) -> anyhow::Result<()> {
     let mut out = std::io::stdout();
     writeln!(out, "Two padlink nodes on loopback. den has the pad, and office runs the game.\n")?;

@@ -19,7 +19,9 @@ use super::report::Outcome;
 use super::test_hub::TestHub;
 use crate::daemon::{ClassRules, WithSpeakers, termination};
 use crate::home::{ClassRule, Home};
-use crate::output::{Console, Format, NonBlockingWriter, describe_device, printable};
+use crate::output::{
+    Console, Format, NonBlockingWriter, check_written, describe_device, printable,
+};
 use crate::stdin;
 
 /// Between lines of live input.
@@ -65,8 +67,9 @@ pub(crate) async fn run(home: &Home, args: &Args, format: Format) -> anyhow::Res
     };
     // This stops whatever is still playing.
     drop(gamepads);
-    NonBlockingWriter::flush_all();
+    let flushed = NonBlockingWriter::flush_all();
     outcome?;
+    check_written(flushed)?;
 
     let report = hub.report();
     format.show(&report, &report.to_string())?;
