@@ -16,7 +16,7 @@ use crate::control::{DeviceEvent, DeviceRef};
 use crate::daemon::feed::VERSION;
 use crate::daemon::termination;
 use crate::home::Home;
-use crate::output::{Console, describe_device, printable};
+use crate::output::{Console, describe_device, escaped_json, printable};
 
 /// Record a device's input in a file that --feed replays, such as for a bug report
 #[derive(Debug, clap::Args)]
@@ -172,7 +172,7 @@ impl Recorder<'_> {
 
     /// Each line is written at once, so that a crash loses nothing.
     fn write(&mut self, line: &Line<'_>) -> anyhow::Result<()> {
-        let text = serde_json::to_string(line)? + "\n";
+        let text = escaped_json::to_string(line)? + "\n";
         self.file.write_all(text.as_bytes()).context("cannot write the recording")
     }
 }

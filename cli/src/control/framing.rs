@@ -6,6 +6,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 
+use crate::output::escaped_json;
+
 /// The longest real request lists the ids of 250 devices.
 pub(super) const MAX_REQUEST_BYTES: usize = 64 << 10;
 pub(super) const REQUEST_TOO_LONG: &str =
@@ -32,7 +34,8 @@ pub(super) enum Received<T> {
 
 /// `message` as a line, with its ending.
 pub(super) fn encode(message: &impl Serialize) -> io::Result<Vec<u8>> {
-    let mut line = serde_json::to_vec(message)?;
+    let mut line = Vec::new();
+    escaped_json::write(&mut line, message)?;
     line.push(b'\n');
     Ok(line)
 }

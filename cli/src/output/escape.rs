@@ -4,7 +4,7 @@
 pub(crate) fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
-        if character.is_control() || changes_layout(character) {
+        if needs_escape(character) {
             shown.extend(character.escape_default());
         } else {
             shown.push(character);
@@ -16,6 +16,11 @@ pub(crate) fn printable(text: &str) -> String {
 /// As [`printable`], for a message of ours whose line breaks are meant.
 pub(crate) fn printable_lines(text: &str) -> String {
     text.lines().map(printable).collect::<Vec<_>>().join("\n")
+}
+
+/// Whether a character could drive a terminal or reorder a line.
+pub(super) fn needs_escape(character: char) -> bool {
+    character.is_control() || changes_layout(character)
 }
 
 /// Unicode's bidirectional controls, and its line and paragraph separators.

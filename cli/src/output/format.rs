@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use anyhow::Context;
 use serde::Serialize;
 
+use super::escaped_json;
+
 /// The `--json` of a command that answers and ends.
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub(crate) struct Format {
@@ -17,7 +19,7 @@ impl Format {
     /// Prints `value` with `--json`, and otherwise `text`, which must already be escaped for a
     /// terminal.
     pub(crate) fn show(self, value: &impl Serialize, text: &str) -> anyhow::Result<()> {
-        let output = if self.json { &serde_json::to_string(value)? } else { text };
+        let output = if self.json { &escaped_json::to_string(value)? } else { text };
         print(format!("{output}\n").as_bytes())
     }
 }

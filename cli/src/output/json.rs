@@ -8,7 +8,7 @@ use padlink_link::wire::output::Effect;
 use padlink_link::{Demand, Event, Fingerprint, Path, Placement, Prompt, Sas, UnlinkReason};
 use serde::Serialize;
 
-use super::Invitation;
+use super::{Invitation, escaped_json};
 
 #[derive(Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -137,7 +137,7 @@ pub(super) fn write_event(event: Event<'_>, line: &mut Vec<u8>) -> bool {
         _ => return false,
     };
     line.clear();
-    serde_json::to_writer(&mut *line, &fields).expect("every map in an event has string keys");
+    escaped_json::write(line, &fields).expect("every map in an event has string keys");
     line.push(b'\n');
     true
 }
@@ -155,5 +155,5 @@ pub(super) fn overflow(dropped: usize) -> String {
 }
 
 pub(super) fn to_string(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("every map in our values has string keys")
+    escaped_json::to_string(value).expect("every map in our values has string keys")
 }

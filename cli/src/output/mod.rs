@@ -4,6 +4,7 @@ mod console;
 mod describe;
 mod error_chain;
 mod escape;
+pub(crate) mod escaped_json;
 mod event_printer;
 mod format;
 mod invitation;

@@ -10,6 +10,7 @@ mod dsu;
 mod feedback;
 mod feeds;
 mod help;
+mod json_escapes;
 mod keep_awake;
 mod loss;
 mod mistakes;

@@ -28,6 +28,7 @@ pub(crate) use drpc::spoken_version;
 use explanation::Explanation;
 
 use crate::lines;
+use crate::output::escaped_json;
 
 /// Room for the largest daRPC frame in the wordiest spelling of hex.
 const MAX_LINE_BYTES: usize = 32 << 20;
@@ -123,7 +124,7 @@ fn to_json<F: Frame>(frame: &anyhow::Result<F>) -> serde_json::Result<String> {
         Accepted { ok: bool, value: &'a F, reencoded: String },
         Refused { ok: bool, error: String },
     }
-    serde_json::to_string(&match frame {
+    escaped_json::to_string(&match frame {
         Ok(value) => Answer::Accepted { ok: true, value, reencoded: value.to_line() },
         Err(error) => Answer::Refused { ok: false, error: format!("{error:#}") },
     })
