@@ -3,7 +3,9 @@
 //! A client sends each [`Request`] as a line of JSON, and reads lines of [`Response`].
 
 mod actions;
+mod backlog;
 mod client;
+mod device_event;
 mod framing;
 mod liveness;
 mod lookup;
@@ -18,9 +20,10 @@ mod socket;
 mod tap;
 
 pub(crate) use client::{Client, unexpected_response};
+pub(crate) use device_event::{DeviceEvent, DeviceRef};
 pub(crate) use lookup::find_peer;
 pub(crate) use protocol::{PairingEvent, PeerChange, Permission, Request, Response};
 pub(crate) use report::{DeviceReport, PeerReport, Report};
 pub(crate) use run_state::{Notice, PromptState, RunState};
 pub(crate) use server::Server;
-pub(crate) use tap::{DeviceEvent, DeviceRef, Subscription, Tap};
+pub(crate) use tap::{Subscription, Tap};

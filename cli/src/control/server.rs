@@ -104,18 +104,23 @@ impl Service {
         mut events: Receiver<PairingEvent>,
         known_code: Option<Invitation>,
     ) -> io::Result<()> {
-        if let Some(invitation) = known_code {
-            connection.send(&Response::News(PairingEvent::Code(invitation))).await?;
-        }
-        let mut next = self.state.open_prompt().as_ref().map(PairingEvent::confirm);
+        let mut unsent = self.pairing_state(known_code);
+        let mut has_missed_events = false;
         loop {
-            if let Some(event) = next.take() {
+            // Restated only once the older events have been sent, so that none contradicts it.
+            if has_missed_events && events.is_empty() {
+                has_missed_events = false;
+                let code = self.state.invitation.lock().clone();
+                unsent.extend(self.pairing_state(code));
+            }
+            for event in unsent.drain(..) {
                 connection.send(&Response::News(event)).await?;
             }
             tokio::select! {
                 event = events.recv() => match event {
+                    Ok(event) => unsent.push(event),
+                    Err(RecvError::Lagged(_)) => has_missed_events = true,
                     Err(RecvError::Closed) => return Ok(()),
-                    event => next = event.ok(),
                 },
                 request = connection.receive() => match request? {
                     Received::Message(Request::Answer { sas, approve }) => {
@@ -128,10 +133,17 @@ impl Service {
         }
     }
 
+    /// The code and the open prompt, as events.
+    fn pairing_state(&self, code: Option<Invitation>) -> Vec<PairingEvent> {
+        let prompt = self.state.open_prompt().as_ref().map(PairingEvent::confirm);
+        code.map(PairingEvent::Code).into_iter().chain(prompt).collect()
+    }
+
     async fn stream_device_events(&self, mut connection: Connection) -> io::Result<()> {
         let tap = &self.state.tap;
         let mut subscription = tap.subscribe();
         let mut unsent = tap.snapshot(&self.node.status());
+        subscription.note_delivered(&unsent);
         connection.send(&Response::Following).await?;
         loop {
             for event in unsent.drain(..) {

@@ -1,71 +1,51 @@
 //! Copies device events to subscribers, such as `padlink record`. With none, nothing is copied.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Instant;
 
 use padlink_link::ports::{Actuator, DeviceHub, DeviceKey, PlugError};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
-use padlink_link::{Event, Fingerprint, Status};
+use padlink_link::{Event, Status};
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
-use tokio::sync::broadcast::error::RecvError;
-use tokio::sync::broadcast::{self};
+use tokio::sync::mpsc;
 
-/// How many events a subscriber may fall behind by: one second of the fastest pads.
-const BACKLOG: usize = 1024;
-
-/// Identifies a local or remote device.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct DeviceRef {
-    /// Its owner, unless that is this computer.
-    peer: Option<Fingerprint>,
-    id: String,
-}
-
-/// One thing that a device did. It crosses the control socket, so fields are never renamed.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(tag = "event", rename_all = "snake_case")]
-pub(crate) enum DeviceEvent {
-    /// The device is present. This may be repeated.
-    Device {
-        source: DeviceRef,
-        device: Box<DeviceInfo>,
-    },
-    /// `at_us` counts from when the tap was made.
-    Input {
-        source: DeviceRef,
-        at_us: u64,
-        input: Box<InputState>,
-        sensor_us: Option<u64>,
-    },
-    Gone {
-        source: DeviceRef,
-    },
-    /// The subscriber fell behind and missed this many events.
-    Overflow {
-        dropped: u64,
-    },
-}
+use super::backlog::Backlog;
+use super::{DeviceEvent, DeviceRef};
 
 #[derive(Clone)]
 pub(crate) struct Tap {
-    sender: broadcast::Sender<DeviceEvent>,
+    subscribers: Arc<Mutex<Vec<Subscriber>>>,
     origin: Instant,
 }
 
+/// The tap's end of a [`Subscription`].
+struct Subscriber {
+    backlog: Arc<Mutex<Backlog>>,
+    wake: mpsc::Sender<()>,
+}
+
 /// One subscriber's end of a [`Tap`].
-pub(crate) struct Subscription(broadcast::Receiver<DeviceEvent>);
+pub(crate) struct Subscription {
+    backlog: Arc<Mutex<Backlog>>,
+    woken: mpsc::Receiver<()>,
+}
 
 impl Default for Tap {
     fn default() -> Self {
-        Self { sender: broadcast::Sender::new(BACKLOG), origin: Instant::now() }
+        Self { subscribers: Arc::default(), origin: Instant::now() }
     }
 }
 
 impl Tap {
     pub(crate) fn subscribe(&self) -> Subscription {
-        Subscription(self.sender.subscribe())
+        let backlog = Arc::<Mutex<Backlog>>::default();
+        let (wake, woken) = mpsc::channel(1);
+        let mut subscribers = self.subscribers.lock();
+        subscribers.retain(|subscriber| !subscriber.wake.is_closed());
+        subscribers.push(Subscriber { backlog: backlog.clone(), wake });
+        Subscription { backlog, woken }
     }
 
     /// Wraps `hub`, so that the events of local devices are published too.
@@ -110,9 +90,13 @@ impl Tap {
         }
     }
 
-    fn publish(&self, event: impl FnOnce() -> DeviceEvent) {
-        if self.sender.receiver_count() > 0 {
-            self.sender.send(event()).ok();
+    fn publish(&self, event: impl Fn() -> DeviceEvent) {
+        let mut subscribers = self.subscribers.lock();
+        subscribers.retain(|subscriber| !subscriber.wake.is_closed());
+        for subscriber in subscribers.iter() {
+            let event = event();
+            subscriber.backlog.lock().push(event);
+            subscriber.wake.try_send(()).ok();
         }
     }
 }
@@ -120,23 +104,21 @@ impl Tap {
 impl Subscription {
     /// `None` once every clone of the tap has been dropped. Cancel safe.
     pub(crate) async fn next(&mut self) -> Option<DeviceEvent> {
-        match self.0.recv().await {
-            Ok(event) => Some(event),
-            Err(RecvError::Lagged(dropped)) => Some(DeviceEvent::Overflow { dropped }),
-            Err(RecvError::Closed) => None,
+        loop {
+            // A busy pad must not keep other tasks from running.
+            tokio::task::consume_budget().await;
+            if let Some(event) = self.backlog.lock().pop() {
+                return Some(event);
+            }
+            self.woken.recv().await?;
         }
     }
-}
 
-impl DeviceRef {
-    fn of(peer: Option<Fingerprint>, device: &DeviceInfo) -> Self {
-        Self { peer, id: device.id.clone() }
-    }
-}
-
-impl DeviceEvent {
-    fn device(peer: Option<Fingerprint>, device: &DeviceInfo) -> Self {
-        Self::Device { source: DeviceRef::of(peer, device), device: Box::new(device.clone()) }
+    /// Records events that the subscriber got some other way, so that it hears when their devices
+    /// go.
+    pub(super) fn note_delivered(&self, events: &[DeviceEvent]) {
+        let mut backlog = self.backlog.lock();
+        events.iter().for_each(|event| backlog.note_delivered(event));
     }
 }
 
@@ -161,8 +143,10 @@ impl<H: DeviceHub> DeviceHub for TappedHub<H> {
 
     fn unplug(&self, device: DeviceKey) {
         self.hub.unplug(device);
-        if let Some(source) = self.sources.lock().remove(&device) {
-            self.tap.publish(|| DeviceEvent::Gone { source });
+        // `sources` is released first, since `input` locks it while publishing.
+        let source = self.sources.lock().remove(&device);
+        if let Some(source) = source {
+            self.tap.publish(|| DeviceEvent::Gone { source: source.clone() });
         }
     }
 }

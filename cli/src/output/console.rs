@@ -4,7 +4,8 @@ use std::io::{self, IsTerminal};
 
 use padlink_link::Fingerprint;
 
-use super::writer::{NonBlockingWriter, Priority, StdStream, overflow_text};
+use super::queue::{Priority, Subject};
+use super::writer::{NonBlockingWriter, StdStream, overflow_text};
 use super::{Invitation, json};
 
 /// Standard output and standard error. With `--json`, standard output carries only JSON.
@@ -48,7 +49,8 @@ impl Console {
 
     pub(crate) fn print_invitation(&self, invitation: &Invitation) {
         if self.json {
-            self.stdout.write_line(&json::code(invitation));
+            let line = json::code(invitation) + "\n";
+            self.stdout.send_about(Some(Subject::of("code")), line.as_bytes(), Priority::High);
         } else {
             // The node's observer calls this, and rendering a QR code is slow.
             let invitation = invitation.clone();
@@ -64,6 +66,11 @@ impl Console {
         } else if !text.is_empty() {
             self.stdout.write_line(text);
         }
+    }
+
+    /// How many times lines of standard output have been dropped because they were not read.
+    pub(crate) fn overflows(&self) -> u64 {
+        self.stdout.overflows()
     }
 
     pub(crate) fn is_json(&self) -> bool {

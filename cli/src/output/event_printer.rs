@@ -1,8 +1,10 @@
 //! Prints a running node's events, as JSON or as sentences.
 
-use padlink_link::Event;
+use std::mem::discriminant;
 
-use super::writer::Priority;
+use padlink_link::{Event, Fingerprint};
+
+use super::queue::{Priority, Subject};
 use super::{Console, EventFormatter, json};
 
 pub(crate) struct EventPrinter {
@@ -29,7 +31,7 @@ impl EventPrinter {
             return;
         }
         if self.console.is_json() && json::write_event(event, &mut self.json_line) {
-            self.console.stdout.send(&self.json_line, priority(event));
+            self.console.stdout.send_about(subject(event), &self.json_line, priority(event));
             // A script needs no sentence too, but the formatter learns peers' names from these.
             if !matches!(event, Event::Linked { .. } | Event::Nearby(_)) {
                 return;
@@ -48,7 +50,7 @@ impl EventPrinter {
             Event::Problem(_) => &self.console.stderr,
             _ => self.console.text_writer(),
         };
-        writer.send(sentence.as_bytes(), priority(event));
+        writer.send_about(subject(event), sentence.as_bytes(), priority(event));
     }
 }
 
@@ -59,4 +61,29 @@ fn priority(event: Event<'_>) -> Priority {
         }
         _ => Priority::High,
     }
+}
+
+/// Events have the same subject if the later one makes the earlier one out of date.
+fn subject(event: Event<'_>) -> Option<Subject> {
+    let about =
+        |topic: &str, peer: Fingerprint, id: &str| Subject::of((topic, peer.as_bytes(), id));
+    Some(match event {
+        Event::Confirm(_) | Event::ConfirmWithdrawn(_) => Subject::of("prompt"),
+        Event::Paired { peer, .. } => about("pairing", peer, ""),
+        Event::Linked { peer, .. } | Event::Unlinked { peer, .. } => about("link", peer, ""),
+        Event::PathChanged { peer, .. } => about("path", peer, ""),
+        Event::DeviceAdded { peer, device } | Event::DeviceRemoved { peer, device } => {
+            about("presence", peer, &device.id)
+        }
+        Event::DeviceChanged { peer, device } => about("description", peer, &device.id),
+        Event::Placed { peer, device, .. } => about("placement", peer, &device.id),
+        Event::Input { peer, device, .. } => about("input", peer, &device.id),
+        Event::Effect { device, effect, .. } => {
+            Subject::of(("effect", &device.id, discriminant(effect)))
+        }
+        Event::Demand { device, demand, .. } => {
+            Subject::of(("demand", &device.id, discriminant(&demand)))
+        }
+        _ => return None,
+    })
 }

@@ -13,6 +13,7 @@ pub(crate) mod log;
 pub(crate) mod outline;
 mod problems;
 mod progress;
+mod queue;
 mod sentences;
 mod table;
 mod writer;

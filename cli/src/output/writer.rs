@@ -1,6 +1,5 @@
 //! Standard output and standard error, for threads that must never wait for them.
 
-use std::collections::VecDeque;
 use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,8 +7,8 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use tokio::sync::Notify;
 
-/// About a minute of a busy pad's events.
-const MAX_QUEUED_BYTES: usize = 8 << 20;
+use super::queue::{Chunk, Priority, Queue, Subject};
+
 /// How long an exit waits for a reader that has stopped reading.
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(1);
 /// How often to try again on a full pipe that another program has made non-blocking.
@@ -29,14 +28,6 @@ pub(crate) enum StdStream {
     Stderr,
 }
 
-/// Decides what a full queue drops first.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Priority {
-    /// Soon outdated by the next line, as input is.
-    Low,
-    High,
-}
-
 struct Shared {
     stream: StdStream,
     overflow_line: fn(usize) -> String,
@@ -45,22 +36,6 @@ struct Shared {
     closed: Notify,
     /// The first write that failed.
     failure: Mutex<Option<io::Error>>,
-}
-
-#[derive(Default)]
-struct Queue {
-    chunks: VecDeque<Chunk>,
-    bytes: usize,
-    dropped: usize,
-    /// The output thread has taken a chunk and not finished writing it.
-    writing: bool,
-}
-
-struct Chunk {
-    /// Text that the output thread renders, and writes before `bytes`.
-    deferred: Option<Box<dyn FnOnce() -> String + Send>>,
-    bytes: Vec<u8>,
-    priority: Priority,
 }
 
 impl NonBlockingWriter {
@@ -101,24 +76,34 @@ impl NonBlockingWriter {
     /// its place among the others.
     pub(super) fn write_line_with(&self, render: impl FnOnce() -> String + Send + 'static) {
         let deferred = Some(Box::new(render) as _);
-        self.0.queue.lock().push(Chunk { deferred, ..Chunk::new(b"\n", Priority::High) });
+        self.0.queue.lock().push(Chunk { deferred, ..Chunk::new(b"\n", Priority::High, None) });
         self.0.changed.notify_all();
     }
 
     pub(super) fn send(&self, bytes: &[u8], priority: Priority) {
+        self.send_about(None, bytes, priority);
+    }
+
+    /// As [`Self::send`], for a line that may give the state of a subject.
+    pub(super) fn send_about(&self, subject: Option<Subject>, bytes: &[u8], priority: Priority) {
         let mut queue = self.0.queue.lock();
-        let idle = queue.chunks.is_empty() && !queue.writing;
+        let idle = queue.is_empty() && !queue.writing;
         let written = if idle { write_without_waiting(self.0.stream, bytes) } else { 0 };
         if written < bytes.len() {
             let priority = if written > 0 { Priority::High } else { priority };
-            queue.push(Chunk::new(&bytes[written..], priority));
+            queue.push(Chunk::new(&bytes[written..], priority, subject));
             self.0.changed.notify_all();
         }
     }
 
+    /// How many times the reader has fallen so far behind that lines were dropped.
+    pub(super) fn overflows(&self) -> u64 {
+        self.0.queue.lock().overflows
+    }
+
     fn flush(&self) {
         let mut queue = self.0.queue.lock();
-        while queue.writing || !queue.chunks.is_empty() {
+        while queue.writing || !queue.is_empty() {
             if self.0.changed.wait_for(&mut queue, FLUSH_TIMEOUT).timed_out() {
                 return;
             }
@@ -147,19 +132,6 @@ impl Write for NonBlockingWriter {
     }
 }
 
-impl Chunk {
-    fn new(bytes: &[u8], priority: Priority) -> Self {
-        Self { deferred: None, bytes: bytes.to_vec(), priority }
-    }
-
-    fn render(self) -> Vec<u8> {
-        match self.deferred {
-            Some(render) => [render().into_bytes(), self.bytes].concat(),
-            None => self.bytes,
-        }
-    }
-}
-
 impl Shared {
     fn write_blocking(&self, bytes: &[u8]) -> io::Result<()> {
         match self.stream {
@@ -177,7 +149,7 @@ impl Shared {
         };
         let mut queue = self.queue.lock();
         loop {
-            self.changed.wait_while(&mut queue, |queue| queue.chunks.is_empty());
+            self.changed.wait_while(&mut queue, |queue| queue.is_empty());
             let chunk = queue.pop(self.overflow_line).expect("the queue is not empty");
             queue.writing = true;
             let result = MutexGuard::unlocked(&mut queue, || self.write_blocking(&chunk.render()));
@@ -190,43 +162,6 @@ impl Shared {
             queue.writing = false;
             self.changed.notify_all();
         }
-    }
-}
-
-impl Queue {
-    fn push(&mut self, chunk: Chunk) {
-        self.bytes += chunk.bytes.len();
-        self.chunks.push_back(chunk);
-        if self.bytes > MAX_QUEUED_BYTES {
-            self.drop_oldest(Priority::Low, MAX_QUEUED_BYTES / 2);
-            self.drop_oldest(Priority::High, MAX_QUEUED_BYTES / 4 * 3);
-        }
-    }
-
-    /// Drops the oldest chunks of one priority. The first chunk stays, as it may be the rest of a
-    /// line that is partly written.
-    fn drop_oldest(&mut self, priority: Priority, keep_bytes: usize) {
-        let mut first = true;
-        self.chunks.retain(|chunk| {
-            let keep = std::mem::take(&mut first)
-                || chunk.priority != priority
-                || self.bytes <= keep_bytes;
-            if !keep {
-                self.bytes -= chunk.bytes.len();
-                self.dropped += 1;
-            }
-            keep
-        });
-    }
-
-    fn pop(&mut self, overflow_line: fn(usize) -> String) -> Option<Chunk> {
-        let mut chunk = self.chunks.pop_front()?;
-        self.bytes -= chunk.bytes.len();
-        if self.dropped > 0 {
-            let line = overflow_line(std::mem::take(&mut self.dropped)) + "\n";
-            chunk.bytes.extend(line.bytes());
-        }
-        Some(chunk)
     }
 }
 
@@ -291,24 +226,5 @@ mod tests {
     fn a_full_non_blocking_pipe_is_no_failure() {
         let mut results = [Err(io::ErrorKind::WouldBlock.into()), Ok(7)].into_iter();
         assert_eq!(retry(|| results.next().unwrap()).unwrap(), 7);
-    }
-
-    #[test]
-    fn deferred_text_comes_before_the_chunk_s_bytes() {
-        let deferred = Some(Box::new(|| "code".to_owned()) as _);
-        assert_eq!(Chunk { deferred, ..Chunk::new(b"\n", Priority::High) }.render(), b"code\n");
-    }
-
-    #[test]
-    fn a_full_queue_drops_old_low_priority_lines_and_says_how_many() {
-        let mut queue = Queue::default();
-        queue.push(Chunk::new(b"first\n", Priority::Low));
-        queue.push(Chunk::new(b"linked\n", Priority::High));
-        (0..10).for_each(|byte| queue.push(Chunk::new(&vec![byte; 1 << 20], Priority::Low)));
-
-        let mut pop = || queue.pop(|count| format!("{count} dropped")).unwrap().render();
-        assert_eq!(pop(), b"first\n5 dropped\n");
-        assert_eq!(pop(), b"linked\n");
-        assert_eq!([(); 5].map(|()| pop()[0]), [5, 6, 7, 8, 9]);
     }
 }

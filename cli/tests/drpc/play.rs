@@ -2,9 +2,11 @@
 
 use std::fs;
 
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::Computer;
+use crate::support::busy_pad::BusyPad;
 use crate::support::{Fifo, Node};
 
 const VERSION_1: &str = include_str!("../fixtures/v1/bindings.toml");
@@ -82,4 +84,30 @@ fn a_mistake_in_the_bindings_is_named_with_its_line() {
     fs::write(computer.0.path().join("keys.toml"), computer.stdout("play --print-bindings"))
         .unwrap();
     computer.assert_fails("play --bindings keys.toml", 1, "no game with daRPC is running");
+}
+
+#[test]
+fn a_walk_ends_though_its_release_came_while_play_was_suspended() {
+    let computer = Computer::new();
+    let path = |name| computer.0.path().join(name);
+    let _game = computer.serve("");
+    let fifos = ["pad", "busy"].map(|name| Fifo::new(path(name)));
+    let _node =
+        Node::start(&path("home"), &["share", "--feed", fifos[0].arg(), "--feed", fifos[1].arg()]);
+    let play = computer.start("play");
+    let mut pad = fifos[0].plug("pad");
+    play.message("Playing with Test pad");
+    pad.input(&json!({"povs": {"0": 18000}}));
+    assert_eq!(next_command(&play), step("south"));
+
+    let mut busy = BusyPad::new(&fifos[1], &path("home"));
+    play.signal(Signal::STOP);
+    busy.flood(2000);
+    // The button shows when `play` has heard of this state.
+    pad.input(&json!({"buttons": [2]}));
+    busy.follower.until(|event| event["input"]["buttons"] == json!([2]));
+    busy.flood(2000);
+    play.signal(Signal::CONT);
+    let mut commands = std::iter::repeat_with(|| play.next("command")["command"].take()).take(20);
+    assert!(commands.any(|command| command["type"] == "use_skill"), "it is still walking");
 }

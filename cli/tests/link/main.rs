@@ -14,6 +14,7 @@ mod json_escapes;
 mod keep_awake;
 mod loss;
 mod mistakes;
+mod overflow;
 mod pairing;
 mod playing;
 mod record;

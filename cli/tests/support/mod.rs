@@ -4,6 +4,8 @@
 #![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
 
 #[cfg(unix)]
+pub mod busy_pad;
+#[cfg(unix)]
 pub mod control;
 
 use std::fs::File;

@@ -129,9 +129,15 @@ impl<'a> Watcher<'a> {
 
     /// Gives `on_change` the state after each update. Never completes.
     pub(super) async fn follow(&mut self, mut on_change: impl FnMut(Option<&ClientSnapshot>)) {
+        let mut overflows = 0;
         loop {
             let update = self.controller.next().await;
             self.report(&update);
+            // Updates are changes to a snapshot, so a reader that has lost some needs a new one.
+            if self.console.overflows() != overflows {
+                overflows = self.console.overflows();
+                self.report(&Update::Synchronized);
+            }
             on_change(self.controller.state());
         }
     }

@@ -93,6 +93,7 @@ impl Play<'_> {
                 DeviceEvent::Gone { source } => {
                     presses.update(now, &source, &InputState::default())
                 }
+                // What the dropped events changed comes next.
                 DeviceEvent::Overflow { .. } => {}
             }
             self.changed.notify_one();
