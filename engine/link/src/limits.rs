@@ -18,7 +18,7 @@ pub const DEFAULT_PORT: u16 = 27500;
 /// Events that may wait for an observer that is busy on another thread. Beyond this, the thread
 /// that causes one waits too.
 pub(crate) const MAX_WAITING_EVENTS: usize = 1024;
-/// Unread events in a stream, beyond which input, effects and sound are dropped.
+/// Unread events in a stream, beyond which sound is dropped, and only the latest input is kept.
 pub(crate) const MAX_UNREAD_PLAY_EVENTS: usize = 4096;
 /// Unread events in a stream, beyond which any event is dropped.
 pub(crate) const MAX_UNREAD_EVENTS: usize = 2 * MAX_UNREAD_PLAY_EVENTS;
