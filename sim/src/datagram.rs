@@ -19,6 +19,8 @@ pub struct Datagram {
 /// The unencrypted start of a sealed datagram.
 pub(crate) struct Header {
     pub(crate) kind: MessageKind,
+    /// Which of the owner's devices it is about.
+    pub(crate) slot: u8,
     pub(crate) sequence: u32,
 }
 
@@ -36,10 +38,10 @@ impl Header {
 
     /// `None` if the bytes are too short, or start like STUN or an unsealed frame.
     pub(crate) fn read(bytes: &[u8]) -> Option<Self> {
-        let [first, _slot, sequence @ ..] = *bytes.first_chunk::<6>()?;
+        let [first, slot, sequence @ ..] = *bytes.first_chunk::<6>()?;
         if matches!(first, 0 | 1 | 0xc0..=0xc5) {
             return None;
         }
-        Some(Self { kind: MessageKind(first >> 4), sequence: u32::from_le_bytes(sequence) })
+        Some(Self { kind: MessageKind(first >> 4), slot, sequence: u32::from_le_bytes(sequence) })
     }
 }

@@ -73,7 +73,7 @@ impl Checker for Presses {
             {
                 self.expect(view, device, switches(state));
             }
-            TraceEvent::Arrived { from, kind: MessageKind::INPUT, sent } => {
+            TraceEvent::Arrived { from, kind: MessageKind::INPUT, sent, .. } => {
                 let timely = view.now - *sent <= TIMELY_WITHIN;
                 let theirs = self.pending.iter_mut().filter(|((consumer, device), _)| {
                     *consumer == host && view.owner(*device) == *from

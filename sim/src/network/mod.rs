@@ -164,7 +164,7 @@ impl Network {
     /// Records that a genuine sealed datagram, or a handshake message, has reached `host`.
     fn record_arrival(&self, host: HostId, (from, sent): (HostId, Duration), bytes: &[u8]) {
         let event = match (Header::read(bytes), Frame::decode(bytes)) {
-            (Some(Header { kind, .. }), _) => TraceEvent::Arrived { from, kind, sent },
+            (Some(Header { kind, slot, .. }), _) => TraceEvent::Arrived { from, kind, slot, sent },
             (_, Ok(Frame::Control(_, testing::Segment::Data(_, [_, ..])))) => {
                 TraceEvent::HandshakeArrived { from }
             }

@@ -36,7 +36,7 @@ pub enum TraceEvent {
     /// The network did this to something that the host sent.
     Impaired(Impairment),
     /// A sealed datagram reached the host unaltered. `from` sent it at the time `sent`.
-    Arrived { from: HostId, kind: MessageKind, sent: Duration },
+    Arrived { from: HostId, kind: MessageKind, slot: u8, sent: Duration },
     /// A handshake message reached the host, over any transport.
     HandshakeArrived { from: HostId },
     /// The node asked for the address of this name.
