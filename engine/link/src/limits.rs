@@ -380,6 +380,10 @@ pub(crate) const TAP_DWELL: Duration = millis(20);
 pub(crate) const SLOWER_PATH_AFTER: Duration = millis(100);
 /// Unless their delay falls by this much, which shows a backlog that is draining.
 pub(crate) const DRAINING: Duration = millis(15);
+/// A lesser delay that every frame has had for this long is the path's own.
+pub(crate) const USUAL_DELAY_AFTER: Duration = millis(500);
+/// Stale frames show that a device is there, and keep its controls held for at most this long.
+pub(crate) const STALE_HOLD: Duration = seconds(1);
 /// Two clocks are taken to differ by at most one part in this many.
 pub(crate) const CLOCK_DRIFT_DIVISOR: u64 = 1000;
 

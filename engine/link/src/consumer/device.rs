@@ -13,7 +13,7 @@ use crate::controller::{Rest, RestTracker, StateSource};
 use crate::devices::{DeviceUsage, has_own_rest, is_at_rest};
 use crate::effects::Playing;
 use crate::event::OwnedEvent;
-use crate::limits::{SILENCE_NEUTRAL, SILENCE_OFFLINE};
+use crate::limits::{SILENCE_NEUTRAL, SILENCE_OFFLINE, STALE_HOLD};
 use crate::outbox::Outbox;
 use crate::pacing::earliest;
 use crate::player::{Placement, Player};
@@ -34,6 +34,8 @@ pub(super) struct PeerDevice {
     is_online: bool,
     /// A device that has sent nothing yet is not silent.
     last_heard: Instant,
+    /// The same, not counting frames that were too stale to be played.
+    last_played: Instant,
     placement: Placement,
     frames: FrameReader,
     feedback: FeedbackState,
@@ -87,6 +89,7 @@ impl PeerDevice {
             is_heard: false,
             is_online: info.online,
             last_heard: Instant::NEVER,
+            last_played: Instant::NEVER,
             placement: Placement::Offline,
             frames: FrameReader::new(owner.supports(Feature::InputRecovery), list_sequence),
             feedback: FeedbackState::default(),
@@ -231,8 +234,15 @@ impl PeerDevice {
         frame: &Opened<'_>,
     ) -> Result<(), Refusal> {
         let now = outbox.now();
-        self.frames.handle_frame(now, frame)?;
+        let taken = self.frames.handle_frame(now, frame);
+        // When the path gets slower, frames are stale until that is seen to last. A held button
+        // must not be released meanwhile.
+        if taken == Err(Refusal::Stale) && self.is_heard {
+            self.last_heard = now;
+        }
+        taken?;
         self.last_heard = now;
+        self.last_played = now;
         self.is_heard = true;
         self.is_online = true;
 
@@ -293,7 +303,7 @@ impl PeerDevice {
         }
         if let Some(tracker) = &mut self.rest_tracker {
             // Only the time for which it was heard counts toward an estimate.
-            tracker.tick(outbox.now().min(self.last_heard));
+            tracker.tick(outbox.now().min(self.last_played));
         }
         let released =
             self.rest().map_or_else(InputState::default, |rest| rest.after_release(&self.state));
@@ -309,6 +319,7 @@ impl PeerDevice {
     pub(super) fn set_offline(&mut self) {
         self.is_online = false;
         self.last_heard = Instant::NEVER;
+        self.last_played = Instant::NEVER;
     }
 
     /// Any silence that has not been acted on yet.
@@ -373,7 +384,10 @@ impl PeerDevice {
         } else {
             *self.state == InputState::default()
         };
-        if nothing_can_stick { Instant::NEVER } else { self.last_heard + SILENCE_NEUTRAL }
+        if nothing_can_stick {
+            return Instant::NEVER;
+        }
+        (self.last_heard + SILENCE_NEUTRAL).min(self.last_played + STALE_HOLD)
     }
 
     fn offline_at(&self) -> Instant {
@@ -439,5 +453,22 @@ mod tests {
         assert_eq!(*device.state, InputState::default());
         assert_eq!(device.poll_silence(at_ms(2999)), None);
         assert_eq!(device.poll_silence(at_ms(3000)), Some(Silence::Long));
+    }
+
+    #[test]
+    fn stale_frames_keep_a_button_held_but_not_for_ever() {
+        let mut outputs = Outputs::default();
+        let mut device = device(Capabilities::default());
+        device.handle_frame(&mut outputs.at_ms(0), &input_frame(1, 1, HELD_FRAME)).unwrap();
+        assert!(device.show_next_change(&mut outputs.at_ms(0), &mut Players::new(false)));
+
+        // Each is later than the one before, so they never pass for a slower path.
+        let released_at = [(2, 400), (3, 800)].map(|(sequence, ms)| {
+            let frame = input_frame(sequence, sequence.into(), HELD_FRAME);
+            assert_eq!(device.handle_frame(&mut outputs.at_ms(ms), &frame), Err(Refusal::Stale));
+            device.deadline()
+        });
+
+        assert_eq!(released_at, [at_ms(850), at_ms(1000)]);
     }
 }

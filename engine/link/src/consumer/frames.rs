@@ -89,10 +89,11 @@ impl FrameReader {
 
         match &mut self.unshown {
             Unshown::Plain { latest, delay } => {
+                let state = InputState::decode(payload)?;
                 if timestamp_us != 0 {
                     delay.extra_delay(now, timestamp_us).map_err(|_| Refusal::Stale)?;
                 }
-                *latest = Some(InputState::decode(payload)?);
+                *latest = Some(state);
             }
             Unshown::Recovering(recovery) => {
                 if let Some(allowed_at) = self.allowed_at.take() {

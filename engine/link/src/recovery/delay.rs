@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use padlink_core::Instant;
 
-use crate::limits::{BACKLOG, CLOCK_DRIFT_DIVISOR, DRAINING, SLOWER_PATH_AFTER};
+use crate::limits::{BACKLOG, CLOCK_DRIFT_DIVISOR, DRAINING, SLOWER_PATH_AFTER, STALL, USUAL_DELAY_AFTER};
 
 /// Estimates how much longer than usual a frame has been on its way.
 ///
@@ -15,6 +15,7 @@ use crate::limits::{BACKLOG, CLOCK_DRIFT_DIVISOR, DRAINING, SLOWER_PATH_AFTER};
 pub(crate) struct DelayEstimator {
     baseline: Option<Baseline>,
     stale_run: Option<StaleRun>,
+    slow_run: Option<SlowRun>,
 }
 
 /// Why a frame is not played: it is part of a backlog that is too old.
@@ -37,6 +38,13 @@ struct StaleRun {
     extra_us: u64,
 }
 
+/// Consecutive frames that were all held up, though not for so long as to be stale.
+#[derive(Clone, Copy, Debug)]
+struct SlowRun {
+    since: Instant,
+    least_extra_us: u64,
+}
+
 impl DelayEstimator {
     /// The extra delay of a frame that arrives `now`.
     pub(crate) fn extra_delay(
@@ -56,10 +64,27 @@ impl DelayEstimator {
             // A backlog drains in a moment. A delay that lasts means that the path is slower now.
             extra_us = 0;
         }
+        extra_us -= self.lasting_delay_us(now, extra_us);
         let transit_us = transit_us.wrapping_sub(extra_us);
         self.baseline = Some(Baseline { transit_us, updated: now });
         self.stale_run = None;
         Ok(Duration::from_micros(extra_us))
+    }
+
+    /// How much of a frame's extra delay has lasted for so long that it is the path's own. Left in,
+    /// it would count against every press that has to be recovered.
+    fn lasting_delay_us(&mut self, now: Instant, extra_us: u64) -> u64 {
+        let earlier = self.slow_run.take();
+        if Duration::from_micros(extra_us) < STALL {
+            return 0;
+        }
+        let mut run = earlier.unwrap_or(SlowRun { since: now, least_extra_us: extra_us });
+        run.least_extra_us = run.least_extra_us.min(extra_us);
+        if now - run.since >= USUAL_DELAY_AFTER {
+            return run.least_extra_us;
+        }
+        self.slow_run = Some(run);
+        0
     }
 
     /// Adds a stale frame to the run, or starts a new run. Returns how long the run has lasted.
@@ -140,5 +165,13 @@ mod tests {
         let played = [1000, 1050, 1100, 1101]
             .map(|ms| estimator.extra_delay(at_ms(ms), (ms - 400) * 1000).is_ok());
         assert_eq!(played, [false, false, true, true]);
+    }
+
+    #[test]
+    fn a_smaller_rise_that_lasts_stops_counting_as_delay() {
+        let mut estimator = started();
+        let delays_ms = [1000, 1400, 1500, 1600]
+            .map(|ms| estimator.extra_delay(at_ms(ms), (ms - 200) * 1000).unwrap().as_millis());
+        assert_eq!(delays_ms, [199, 198, 0, 0]);
     }
 }

@@ -58,7 +58,8 @@ impl Playback {
         // Walk back from the frame's own state, undoing one change at a time.
         for (age_us, transition) in trailer.transitions() {
             let owner_us = frame_us.saturating_sub(age_us.into());
-            if owner_us <= self.seen_us {
+            let is_too_old = Duration::from_micros(age_us.into()) + delay > BACKLOG;
+            if owner_us <= self.seen_us || is_too_old {
                 break;
             }
             if self.queue.len() == first_new || owner_us != step.owner_us {
@@ -67,7 +68,7 @@ impl Playback {
             }
             digital.undo(transition);
         }
-        // After a long outage the state can differ although the trailer has no new transition.
+        // After a long outage the state can differ although no transition is new and young enough.
         let is_queued = self.queue.back().is_some_and(|last| last.digital == latest);
         if !is_queued {
             self.queue.push_back(step);
@@ -79,6 +80,10 @@ impl Playback {
     pub(super) fn next(&mut self, now: Instant, shown: DigitalState) -> Option<DigitalState> {
         if self.deadline(shown) > now {
             return None;
+        }
+        // This computer may have stalled while steps were waiting. The last is the present state.
+        while self.queue.len() > 1 && self.queue[0].age(now) > BACKLOG + STALL {
+            self.queue.pop_front();
         }
         let step = self.queue.pop_front()?;
         let has_successor = !self.queue.is_empty();
@@ -108,8 +113,7 @@ impl Playback {
         let blocking = self.holds.iter().filter(|hold| hold.controls.overlaps(&changing));
         let holds_end = blocking.map(|hold| hold.until(step)).fold(step.arrived, Instant::max);
         // No hold may put a step more than `BACKLOG` behind the moment when it happened.
-        let age_on_arrival = step.lag(step.arrived) + step.delay;
-        let latest = step.arrived + BACKLOG.saturating_sub(age_on_arrival);
+        let latest = step.arrived + BACKLOG.saturating_sub(step.age(step.arrived));
         holds_end.min(latest)
     }
 }
@@ -118,6 +122,11 @@ impl Step {
     /// How late the step would be if it were shown `now`, not counting its frame's time in transit.
     fn lag(&self, now: Instant) -> Duration {
         Duration::from_micros(self.frame_us - self.owner_us) + (now - self.arrived)
+    }
+
+    /// The same, with the time for which its frame was held up.
+    fn age(&self, now: Instant) -> Duration {
+        self.lag(now) + self.delay
     }
 }
 

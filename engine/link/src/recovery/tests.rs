@@ -245,3 +245,23 @@ fn mouse_travel_from_before_a_release_is_dropped() {
     fixture.send(5000, |state| state.mouse_raw = [1, 0]);
     assert_eq!(fixture.log.iter().map(|(_, state)| state.mouse_raw[0]).collect::<Vec<_>>(), [1]);
 }
+
+#[test]
+fn a_tap_s_age_and_its_frame_s_delay_share_one_limit() {
+    for (arrival_ms, presses) in [(255, 2), (460, 0)] {
+        let mut fixture = Fixture::new();
+        fixture.lose(10, toggle(0));
+        fixture.lose(20, toggle(0));
+        fixture.deliver_at(230, arrival_ms);
+        assert_eq!(fixture.presses().len(), presses, "at {arrival_ms} ms");
+    }
+}
+
+#[test]
+fn taps_that_were_waiting_when_this_computer_stalled_are_dropped() {
+    let mut fixture = Fixture::new();
+    [10, 12, 14, 16].into_iter().for_each(|ms| fixture.lose(ms, toggle(0)));
+    fixture.deliver(50);
+    fixture.now_ms = 399;
+    assert_eq!(fixture.presses(), [(50, vec![0]), (400, vec![])]);
+}
