@@ -1,7 +1,7 @@
 //! The ports for sockets, pipes and message channels.
 
 use std::io;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use async_trait::async_trait;
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -32,6 +32,21 @@ pub trait DatagramSocket: Send + Sync {
         &self,
         deliver: &mut (dyn for<'a> FnMut(SocketAddr, &'a [u8]) + Send),
     ) -> io::Error;
+
+    /// As [`DatagramSocket::send_to`], from this computer's address `source`. It is used only with
+    /// addresses that [`DatagramSocket::receive_each_at`] has given.
+    fn send_from(&self, datagram: &[u8], _source: IpAddr, to: SocketAddr) -> io::Result<()> {
+        self.send_to(datagram, to)
+    }
+
+    /// As [`DatagramSocket::receive_each`], and also gives the address of this computer's that each
+    /// datagram was sent to. There is none if the socket has only one, or cannot tell.
+    async fn receive_each_at(
+        &self,
+        deliver: &mut (dyn for<'a> FnMut(SocketAddr, Option<IpAddr>, &'a [u8]) + Send),
+    ) -> io::Error {
+        self.receive_each(&mut |from, datagram| deliver(from, None, datagram)).await
+    }
 }
 
 /// Makes outgoing connections.

@@ -15,6 +15,9 @@ const OWNER_ONLY: u8 = 5;
 const RECOVERY: u8 = 6;
 const TRAVERSAL: u8 = 7;
 const DESCRIPTIONS: u8 = 8;
+const FRAGMENTS: u8 = 9;
+const ADMISSION: u8 = 10;
+const KEY_OVERLAP: u8 = 11;
 
 /// The records that one side sends in its hello. The default, none, is PadForge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,6 +39,12 @@ pub struct Capabilities {
     pub traversal: bool,
     /// Its device lists end in descriptions and rests, and it fits rumble to the real device.
     pub descriptions: bool,
+    /// It puts together messages that were too long for one datagram.
+    pub fragments: bool,
+    /// After the handshake it sends heartbeats, and its device list in parts.
+    pub admission: bool,
+    /// In a rekey it uses the old keys as well, until it hears the new ones.
+    pub key_overlap: bool,
 }
 
 /// Something that a padlink can do and a PadForge cannot. Ask [`Capabilities::supports`].
@@ -59,6 +68,12 @@ pub(crate) enum Feature {
     Traversal,
     /// Its device lists end in descriptions and rests.
     Descriptions,
+    /// It puts together messages that were too long for one datagram.
+    Fragments,
+    /// After the handshake it sends heartbeats, and its device list in parts.
+    AdmissionMessages,
+    /// In a rekey it uses the old keys as well, until it hears the new ones.
+    KeyOverlap,
     /// As an owner it fits rumble to the real device: to a quarter of a wheel's torque, and to the
     /// mode that a DualSense's firmware has.
     FittedRumble,
@@ -98,6 +113,9 @@ impl Capabilities {
             recovery: true,
             traversal: true,
             descriptions: true,
+            fragments: true,
+            admission: true,
+            key_overlap: true,
         }
     }
 
@@ -110,6 +128,9 @@ impl Capabilities {
             Feature::InputRecovery | Feature::SonySum => self.recovery,
             Feature::Traversal => self.traversal,
             Feature::Descriptions | Feature::FittedRumble => self.descriptions,
+            Feature::Fragments => self.fragments,
+            Feature::AdmissionMessages => self.admission,
+            Feature::KeyOverlap => self.key_overlap,
             // Every release of padlink has these, so they have no record of their own.
             Feature::AnyWheelForces
             | Feature::AnyPlayerNumber
@@ -137,6 +158,9 @@ impl Capabilities {
             (RECOVERY, flag(self.recovery)),
             (TRAVERSAL, flag(self.traversal)),
             (DESCRIPTIONS, flag(self.descriptions)),
+            (FRAGMENTS, flag(self.fragments)),
+            (ADMISSION, flag(self.admission)),
+            (KEY_OVERLAP, flag(self.key_overlap)),
         ];
         let mut bytes = PREFIX.to_vec();
         for (id, value) in records {
@@ -174,6 +198,9 @@ impl Capabilities {
                 (RECOVERY, []) => offered.recovery = true,
                 (TRAVERSAL, []) => offered.traversal = true,
                 (DESCRIPTIONS, []) => offered.descriptions = true,
+                (FRAGMENTS, []) => offered.fragments = true,
+                (ADMISSION, []) => offered.admission = true,
+                (KEY_OVERLAP, []) => offered.key_overlap = true,
                 _ => {}
             }
         }
@@ -192,7 +219,8 @@ mod tests {
         let bytes = ours.encode();
         assert_eq!(
             hex::encode(&bytes),
-            "0100504c4e4b0100000200000300000400080102030405060708050000060000070000080000"
+            "0100504c4e4b0100000200000300000400080102030405060708050000060000070000080000\
+             0900000a00000b0000"
         );
         assert_eq!(Capabilities::decode(&bytes), ours);
     }

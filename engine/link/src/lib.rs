@@ -87,7 +87,7 @@ pub use event::{
     ConnectError, Event, Events, Observer, OwnedEvent, OwnedProblem, Problem, Prompt, UnlinkReason,
 };
 pub use handshake::{HandshakeError, Sas};
-pub use limits::{DEFAULT_PORT, PAIRING_WINDOW};
+pub use limits::{DEFAULT_PORT, MAX_ID_BYTES, PAIRING_WINDOW};
 pub use links::Quality;
 pub use names::fold_name;
 pub use node::{
@@ -119,7 +119,8 @@ pub mod testing {
     pub use crate::recovery::{Trailer, Transition, Turn};
     pub use crate::refusal::Refusal;
     pub use crate::session::{
-        Extension, GoodbyeReason, Message, MessageKind, Opened, ReplayWindow, Session,
+        AdmissionMessage, Extension, Fragment, GoodbyeReason, Message, MessageKind, Opened,
+        ReplayWindow, Session,
     };
     pub use crate::side::Side;
     pub use crate::signalling::{

@@ -53,6 +53,17 @@ pub(crate) const ADMISSION_STALLED: Duration = seconds(1);
 pub(crate) const APPROVAL_TIMEOUT: Duration = seconds(180);
 /// A peer that takes this long to send its list is showing its user a code.
 pub(crate) const APPROVAL_NOTICE: Duration = seconds(1);
+/// Between heartbeats on a connection that waits for a person.
+pub(crate) const HEARTBEAT_GAP: Duration = seconds(1);
+/// A connection that has missed heartbeats for this long gives way to a newer one.
+pub(crate) const HEARTBEAT_OVERDUE: Duration = seconds(2);
+/// After this long it is dead. TCP has by then sent a lost heartbeat five times.
+pub(crate) const HEARTBEAT_TIMEOUT: Duration = seconds(5);
+/// When a linked peer's identity calls from another process, the link has this long to show that
+/// it is still alive, beyond its round trip.
+pub(crate) const CLONE_CHECK: Duration = millis(400);
+/// Between the pings that ask it to.
+pub(crate) const CLONE_CHECK_GAP: Duration = millis(25);
 /// Inbound connections that have not yet proved an identity. Each holds at most one frame.
 pub(crate) const MAX_PENDING_HANDSHAKES: usize = 128;
 /// As [`MAX_PENDING_HANDSHAKES`], from one IP address.
@@ -118,6 +129,13 @@ pub(crate) const HIGHER_DIALS_AFTER: Duration = seconds(1);
 
 // Links.
 
+/// The longest payload that a padlink is sent in one datagram. With the header and the tag that
+/// makes 1,200 bytes, which fits IPv6's least MTU.
+pub(crate) const MAX_PAYLOAD_BYTES: usize = 1170;
+/// The share of a longer payload that goes in each fragment.
+pub(crate) const FRAGMENT_BYTES: usize = MAX_PAYLOAD_BYTES - 12;
+/// Fragments of one message: enough for the longest device list.
+pub(crate) const MAX_FRAGMENTS: u8 = 57;
 /// Between keepalives on a healthy link.
 pub(crate) const KEEPALIVE: Duration = seconds(3);
 /// The first gap between keepalives on a new link. It doubles until the peer is heard.
@@ -139,7 +157,8 @@ pub(crate) const MAX_LINGERING: usize = 8;
 pub(crate) const REKEY_SEQUENCES_LEFT: u32 = 1 << 24;
 /// If our dial has not replaced a link that needs new keys by then, a padlink peer is asked to dial as well.
 pub(crate) const REKEY_HEAD_START: Duration = millis(500);
-/// If nothing has replaced it by then, we end it, which makes any peer dial.
+/// If nothing has replaced it by then, we end it, unless the peer can be asked to dial and we can
+/// still send.
 pub(crate) const REKEY_TIMEOUT: Duration = seconds(3);
 /// Decryptions tried in a burst on datagrams that no link expected.
 pub(crate) const TRIAL_DECRYPTION_BURST: u32 = 256;
@@ -300,6 +319,10 @@ pub(crate) const DIRECT_GRACE: Duration = seconds(2);
 
 /// Devices that one node shares. A list holds 255, and PadForge stops here.
 pub(crate) const MAX_SHARED_DEVICES: usize = 250;
+/// The longest id that a device may have. Real ones take about 40 bytes.
+pub const MAX_ID_BYTES: usize = 256;
+/// Any other text about a peer's device is cut to this length: its name, serial and input names.
+pub(crate) const MAX_DEVICE_TEXT_BYTES: usize = 256;
 /// The first repeat of a changed state. The gap doubles from there.
 pub(crate) const INPUT_REPEAT_FIRST: Duration = millis(2);
 /// The first repeat after a button or hat changes.
@@ -325,6 +348,12 @@ pub(crate) const LIST_REPEAT: Duration = seconds(2);
 pub(crate) const WITHDRAWAL_COPIES: u8 = 8;
 /// A virtual pad outlives its source by a dropout of 60 s and the redial after it.
 pub(crate) const PAD_LINGER: Duration = seconds(63);
+/// The wait before a virtual device that has failed is made again. It doubles from there.
+pub(crate) const REMAKE_FIRST: Duration = millis(500);
+/// The longest such wait.
+pub(crate) const REMAKE_SLOW: Duration = seconds(8);
+/// A device that was made again counts as working once it has not failed for this long.
+pub(crate) const REMAKE_TRIAL: Duration = seconds(1);
 /// PadForge takes mouse movement as a rate, so each distance is spread over this long.
 pub(crate) const MOUSE_SPREAD: Duration = millis(4);
 /// PadForge's mouse rate is taken to have held for at most this long: six of its frames.
@@ -446,3 +475,4 @@ pub(crate) const ASSIGN_ATTEMPTS: usize = 3;
 const _: () = assert!(EFFECT_REPEAT_FOR.as_millis() > LINK_IDLE.as_millis());
 const _: () = assert!(KEEPALIVE.as_millis() < LINK_QUIET.as_millis());
 const _: () = assert!(25 * UNSOLICITED_PINGS >= 25 + 9 * CHALLENGES);
+const _: () = assert!(MAX_FRAGMENTS as usize * FRAGMENT_BYTES >= MAX_FRAME_BYTES);

@@ -71,6 +71,9 @@ pub enum Placement {
     Offline,
     /// Nowhere: there is no virtual device of its kind.
     Unsupported,
+    /// Nowhere: its virtual device could not be made, or broke. That is being tried again, and any
+    /// player number is kept for it.
+    Failed,
 }
 
 impl Placement {

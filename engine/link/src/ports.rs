@@ -48,6 +48,9 @@ pub enum PlugError {
     /// As many devices are shared as a list can hold.
     #[error("250 devices are shared already")]
     TooMany,
+    /// Its id is longer than [`MAX_ID_BYTES`](crate::MAX_ID_BYTES).
+    #[error("its id is longer than 256 bytes")]
+    IdTooLong,
 }
 
 /// The motors and lights of one real device.
@@ -99,12 +102,29 @@ pub trait VirtualDesktop: Send {
     /// Makes a keyboard or a mouse, as `device.device_type` says, with nothing held.
     fn create(&mut self, key: DeviceKey, device: &DeviceInfo);
 
+    /// As [`VirtualDesktop::create`], for a port that can tell when the device fails. This is the
+    /// one that the node calls.
+    fn create_watched(
+        &mut self,
+        key: DeviceKey,
+        device: &DeviceInfo,
+        _feedback: Arc<dyn DesktopFeedback>,
+    ) {
+        self.create(key, device);
+    }
+
     /// Holds `state.buttons`. `state.mouse_raw` and `state.mouse_wheel` are distances: move by
     /// them once for each call.
     fn update(&mut self, key: DeviceKey, state: &InputState);
 
     /// Removes the device, and so releases whatever it holds.
     fn destroy(&mut self, key: DeviceKey);
+}
+
+/// Tells the node about one virtual keyboard or mouse. Any thread may call it.
+pub trait DesktopFeedback: Send + Sync {
+    /// As [`PadFeedback::failed`].
+    fn failed(&self, reason: &str);
 }
 
 /// Tells the node what a game does with one virtual pad. Any thread may call it.
@@ -116,6 +136,7 @@ pub trait PadFeedback: Send + Sync {
     /// [`Effect::SonyEffect`]. The node gives each real device the nearest thing that it can play.
     fn effect(&self, effect: &Effect);
 
-    /// The pad could not be made, or broke. `reason` gives the cause and the fix.
+    /// The pad could not be made, or broke. `reason` gives the cause and the fix. After a pause
+    /// the node destroys it, and makes it again.
     fn failed(&self, reason: &str);
 }

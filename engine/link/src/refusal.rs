@@ -21,6 +21,8 @@ pub enum Refusal {
     Replayed,
     #[error("the link has used up its sequence numbers")]
     SequencesUsedUp,
+    #[error("it is under keys that have been replaced")]
+    OldKeys,
     #[error("its kind, {0}, is unknown")]
     UnknownKind(u8),
     #[error("the peer did not offer {0:?}")]
@@ -77,6 +79,8 @@ pub enum Refusal {
     Superseded,
     #[error("it is paired, but it did not complete the exchange of device lists")]
     ListsNotExchanged,
+    #[error("another computer with its identity is linked")]
+    IdentityInUse,
     #[error("the peer was revoked, or this computer is exiting")]
     NoLongerWanted,
 }

@@ -1,7 +1,7 @@
 //! Where a datagram comes from or goes to.
 
 use std::fmt;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use crate::trust::PublicKey;
 
@@ -58,6 +58,20 @@ impl Route {
 
     pub(crate) fn is_relay(self) -> bool {
         matches!(self, Self::Relay(..))
+    }
+}
+
+/// How a datagram reached us.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Arrived {
+    pub(crate) from: Route,
+    /// Which of our addresses it was sent to, if the socket has several and can tell.
+    pub(crate) at: Option<IpAddr>,
+}
+
+impl From<Route> for Arrived {
+    fn from(from: Route) -> Self {
+        Self { from, at: None }
     }
 }
 

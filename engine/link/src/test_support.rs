@@ -89,7 +89,7 @@ pub(crate) fn linked_to(peer: Fingerprint, theirs: Capabilities) -> (Links, Arc<
         session(Side::Initiator),
         Phase::Probing { devices: Vec::new() },
     );
-    links.insert(at_ms(0), peer, link, Connection::new().0);
+    links.insert(at_ms(0), peer, link, Connection::new().0, Default::default());
     socket.take_sent();
     (links, socket)
 }

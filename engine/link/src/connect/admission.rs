@@ -13,6 +13,7 @@ use crate::actions::Actions;
 use crate::devices::DeviceOffer;
 use crate::event::{ConnectError, OwnedEvent, OwnedProblem, Prompt};
 use crate::limits::{MAX_STRANGERS, PROMPT_PAUSE, STRANGER_REPORT_GAP};
+use crate::links::Links;
 use crate::pacing::{TokenBucket, earliest};
 use crate::peers::PeerStore;
 use crate::refusal::Refusal;
@@ -172,11 +173,12 @@ impl Admission {
         now: Instant,
         open_offer: &OpenOffer<'_>,
         peers: &mut PeerStore,
+        links: &mut Links,
         actions: &mut Actions,
     ) -> Option<Outcome> {
         let mut index = 0;
         while let Some(applicant) = self.applicants.get_mut(index) {
-            match applicant.approval.poll(now, open_offer, peers, actions) {
+            match applicant.approval.poll(now, open_offer, peers, links, actions) {
                 Ok(None) => index += 1,
                 Ok(Some((our_offer, their_list))) => {
                     let applicant = self.applicants.remove(index);
@@ -277,6 +279,9 @@ impl Admission {
             }
             (None, ConnectError::PairingClosed) => {
                 actions.log_refusal(now, route, Refusal::PairingClosed)
+            }
+            (None, ConnectError::IdentityInUse) => {
+                actions.log_refusal(now, route, Refusal::IdentityInUse)
             }
             (None, error) if approval.is_stranger() => {
                 self.outcomes.push_back(Outcome::PairingFailed { name, error })

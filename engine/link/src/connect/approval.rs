@@ -5,14 +5,18 @@
 
 use padlink_core::Instant;
 
+use super::clone_check::{Caller, CloneCheck};
 use super::handshake::AuthenticatedConnection;
-use crate::actions::{Actions, Job, Pending, Received};
+use super::list_exchange::ListExchange;
+use crate::actions::{Actions, Job, Pending};
 use crate::capabilities::{Capabilities, Feature};
 use crate::devices::{DeviceOffer, decode_list, host_name};
-use crate::event::{ConnectError, OwnedEvent, Prompt};
+use crate::event::{ConnectError, OwnedEvent, OwnedProblem, Prompt};
 use crate::handshake::HandshakeError;
-use crate::limits::{ADMISSION_STALLED, APPROVAL_NOTICE, APPROVAL_TIMEOUT, PROMPT_TIMEOUT};
-use crate::links::LinkParams;
+use crate::limits::{
+    ADMISSION_STALLED, APPROVAL_NOTICE, APPROVAL_TIMEOUT, PROMPT_TIMEOUT, SUPERSEDED_LINGER,
+};
+use crate::links::{LinkParams, Links};
 use crate::peers::PeerStore;
 use crate::trust::{Peer, Sharing};
 use crate::wire::device_list::DeviceList;
@@ -26,6 +30,7 @@ pub(super) struct Approval {
     is_stranger: bool,
     started_at: Instant,
     stage: Stage,
+    exchange: ListExchange,
     our_offer: Option<DeviceOffer>,
     their_list: Option<DeviceList>,
 }
@@ -33,15 +38,20 @@ pub(super) struct Approval {
 enum Stage {
     AskingUser,
     Declined,
+    /// The peer is paired, but may be linked already from another computer.
+    Known,
+    CheckingClone(CloneCheck),
+    /// A clone is being told why it is refused. The connection stays open until then.
+    RefusingClone {
+        until: Instant,
+    },
     Approved,
-    SendingList { sent: Pending<()>, wait: PeerWait },
-    AwaitingList(PeerWait),
+    ExchangingLists(PeerWait),
     Saving(Pending<Peer>),
     Done,
 }
 
 /// The time that the peer's user has to approve.
-#[derive(Clone, Copy)]
 struct PeerWait {
     notice_at: Instant,
     give_up_at: Instant,
@@ -56,8 +66,9 @@ impl Approval {
     ) -> Self {
         let prompt =
             Prompt { peer: connection.peer(), name, sas: connection.handshake.sas().clone() };
-        let stage = if is_stranger { Stage::AskingUser } else { Stage::Approved };
+        let stage = if is_stranger { Stage::AskingUser } else { Stage::Known };
         Self {
+            exchange: ListExchange::new(now, &connection.params),
             connection,
             prompt,
             is_stranger,
@@ -96,7 +107,8 @@ impl Approval {
         }
         let is_newer_preferred = newer.is_preferred && !self.params().is_preferred;
         // A connection can die without closing, and must not then keep its peer out.
-        let has_stalled = !self.is_stranger && now - self.started_at >= ADMISSION_STALLED;
+        let has_stalled = self.exchange.is_overdue(now)
+            || (!self.is_stranger && now - self.started_at >= ADMISSION_STALLED);
         !is_newer_preferred && !has_stalled && self.params().has_same_incarnations(newer)
     }
 
@@ -110,9 +122,12 @@ impl Approval {
         now: Instant,
         open_offer: &OpenOffer<'_>,
         peers: &mut PeerStore,
+        links: &mut Links,
         actions: &mut Actions,
     ) -> Result<Option<(DeviceOffer, DeviceList)>, ConnectError> {
-        while let Some(next) = self.advance(now, open_offer, peers, actions)? {
+        loop {
+            self.poll_exchange(now)?;
+            let Some(next) = self.advance(now, open_offer, peers, links, actions)? else { break };
             self.stage = next;
         }
         if !matches!(self.stage, Stage::Done) {
@@ -122,13 +137,14 @@ impl Approval {
     }
 
     pub(super) fn deadline(&self) -> Instant {
-        match &self.stage {
+        let stage_ends = match &self.stage {
             Stage::AskingUser => self.started_at + PROMPT_TIMEOUT,
-            Stage::SendingList { wait, .. } | Stage::AwaitingList(wait) => {
-                wait.notice_at.min(wait.give_up_at)
-            }
+            Stage::CheckingClone(check) => check.deadline(),
+            Stage::RefusingClone { until } => *until,
+            Stage::ExchangingLists(wait) => wait.notice_at.min(wait.give_up_at),
             _ => Instant::NEVER,
-        }
+        };
+        stage_ends.min(self.exchange.deadline())
     }
 
     pub(super) fn into_connection(self) -> AuthenticatedConnection {
@@ -141,37 +157,32 @@ impl Approval {
         now: Instant,
         open_offer: &OpenOffer<'_>,
         peers: &mut PeerStore,
+        links: &mut Links,
         actions: &mut Actions,
     ) -> Result<Option<Stage>, ConnectError> {
         match &mut self.stage {
-            Stage::AskingUser => {
-                // Reading goes on while our user thinks, so that a peer that gives up ends the prompt.
-                while self.receive_list()? {}
-                if now >= self.started_at + PROMPT_TIMEOUT {
-                    return Err(ConnectError::Unanswered);
-                }
-                Ok(None)
+            Stage::AskingUser if now >= self.started_at + PROMPT_TIMEOUT => {
+                Err(ConnectError::Unanswered)
             }
+            Stage::AskingUser => Ok(None),
             Stage::Declined => Err(ConnectError::Declined),
-            Stage::Approved => Ok(Some(self.send_list(now, open_offer, peers))),
-            Stage::SendingList { sent, wait } => match sent.poll() {
-                Some(Ok(())) => Ok(Some(Stage::AwaitingList(*wait))),
-                Some(Err(_)) => Err(ConnectError::TurnedAway),
-                None => wait.poll(now, &self.prompt, actions).map(|()| None),
-            },
-            &mut Stage::AwaitingList(mut wait) => {
-                if self.their_list.is_some() || self.receive_list()? {
-                    // The peer's list is the only sign that its user approved, so trust is saved only now.
-                    return Ok(Some(if self.is_stranger {
-                        self.save(actions)
-                    } else {
-                        Stage::Done
-                    }));
-                }
-                wait.poll(now, &self.prompt, actions)?;
-                self.stage = Stage::AwaitingList(wait);
-                Ok(None)
+            Stage::Known => {
+                let check = CloneCheck::start(now, self.prompt.peer, self.params(), links);
+                Ok(Some(check.map_or(Stage::Approved, Stage::CheckingClone)))
             }
+            Stage::CheckingClone(check) => Ok(check.poll(now, links).map(|caller| match caller {
+                Caller::Restarted => Stage::Approved,
+                Caller::Clone => self.refuse_clone(now, links, actions),
+            })),
+            Stage::RefusingClone { until } if now >= *until => Err(ConnectError::IdentityInUse),
+            Stage::RefusingClone { .. } => Ok(None),
+            Stage::Approved => Ok(Some(self.send_list(now, open_offer, peers))),
+            Stage::ExchangingLists(wait) if !self.exchange.is_complete() => {
+                wait.poll(now, &self.prompt, actions).map(|()| None)
+            }
+            // The peer's list is the only sign that its user approved, so trust is saved only now.
+            Stage::ExchangingLists(_) if self.is_stranger => Ok(Some(self.save(actions))),
+            Stage::ExchangingLists(_) => Ok(Some(Stage::Done)),
             Stage::Saving(saved) => {
                 let Some(result) = saved.poll() else { return Ok(None) };
                 let record = result.map_err(ConnectError::NotSaved)?;
@@ -186,26 +197,32 @@ impl Approval {
     fn send_list(&mut self, now: Instant, open_offer: &OpenOffer<'_>, peers: &PeerStore) -> Stage {
         let (offer, list) = open_offer(peers.sharing(self.prompt.peer), self.params().theirs);
         self.our_offer = Some(offer);
-        let sent = self.connection.connection.send(self.connection.handshake.seal_list(&list));
+        let sealed = self.connection.handshake.seal_list(&list);
+        self.exchange.send_list(&self.connection.connection, sealed);
         let wait =
             PeerWait { notice_at: now + APPROVAL_NOTICE, give_up_at: now + APPROVAL_TIMEOUT };
-        Stage::SendingList { sent, wait }
+        Stage::ExchangingLists(wait)
     }
 
-    /// Returns whether the peer's list has just arrived. Anything else that arrives is an error.
-    fn receive_list(&mut self) -> Result<bool, ConnectError> {
-        let sealed = match self.connection.connection.receive() {
-            None => return Ok(false),
-            Some(Received::Closed) => return Err(ConnectError::TurnedAway),
-            Some(Received::Message(_)) if self.their_list.is_some() => {
-                return Err(HandshakeError::Forged("it spoke out of turn").into());
-            }
-            Some(Received::Message(sealed)) => sealed,
-        };
-        let payload = self.connection.handshake.open_list_payload(&sealed)?;
-        let is_described = self.params().theirs.supports(Feature::Descriptions);
-        self.their_list = Some(decode_list(&payload, is_described).map_err(HandshakeError::from)?);
-        Ok(true)
+    /// Keeps the connection going, and reads the peer's list if that has arrived.
+    fn poll_exchange(&mut self, now: Instant) -> Result<(), ConnectError> {
+        if let Some(sealed) = self.exchange.poll(now, &mut self.connection.connection)? {
+            let payload = self.connection.handshake.open_list_payload(&sealed)?;
+            let is_described = self.params().theirs.supports(Feature::Descriptions);
+            let list = decode_list(&payload, is_described).map_err(HandshakeError::from)?;
+            self.their_list = Some(list);
+        }
+        Ok(())
+    }
+
+    fn refuse_clone(&mut self, now: Instant, links: &mut Links, actions: &mut Actions) -> Stage {
+        let Prompt { peer, name, .. } = self.prompt.clone();
+        if links.get_mut(peer).is_some_and(|link| link.note_clone()) {
+            let address = self.params().origin.route.address();
+            actions.report(OwnedProblem::SharedIdentity { peer, name, address });
+        }
+        self.exchange.send_identity_in_use(&self.connection.connection);
+        Stage::RefusingClone { until: now + SUPERSEDED_LINGER }
     }
 
     fn save(&self, actions: &mut Actions) -> Stage {

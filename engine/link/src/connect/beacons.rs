@@ -6,7 +6,7 @@ use std::net::SocketAddr;
 use padlink_core::Instant;
 
 use crate::actions::{Actions, Job, ScheduledJob};
-use crate::discovery::{Discovered, Nearby, Neighbours};
+use crate::discovery::{Destination, Discovered, Nearby, Neighbours};
 use crate::event::{OwnedEvent, OwnedProblem};
 use crate::limits::{BEACON_ANSWER_GAP, BEACON_GAP};
 use crate::pacing::TokenBucket;
@@ -24,6 +24,8 @@ pub(crate) struct Beacons {
     /// Limits the extra beacons that spare a newcomer the wait for the next one.
     extra_beacons: TokenBucket,
     neighbours: Neighbours,
+    /// The beacons with our own fingerprint: our own coming back, and those of any clone.
+    with_our_identity: Neighbours,
 }
 
 impl Beacons {
@@ -40,6 +42,7 @@ impl Beacons {
             failure_reported: false,
             extra_beacons: TokenBucket::new(1, BEACON_ANSWER_GAP),
             neighbours: Neighbours::default(),
+            with_our_identity: Neighbours::default(),
         }
     }
 
@@ -62,8 +65,23 @@ impl Beacons {
     }
 
     /// Reads a datagram from the beacon port. `None` unless it is another computer's beacon.
-    pub(super) fn read(&self, from: SocketAddr, datagram: &[u8]) -> Option<Nearby> {
-        Nearby::read(from, datagram).filter(|nearby| nearby.peer != self.ours)
+    pub(super) fn read(
+        &mut self,
+        now: Instant,
+        from: SocketAddr,
+        datagram: &[u8],
+    ) -> Option<Nearby> {
+        let nearby = Nearby::read(from, datagram)?;
+        if nearby.peer == self.ours {
+            self.with_our_identity.record(now, &nearby, false);
+            return None;
+        }
+        Some(nearby)
+    }
+
+    /// Whether a computer of this name is nearby, but has our own identity.
+    pub(super) fn has_our_identity(&self, now: Instant, typed: &Destination) -> bool {
+        self.with_our_identity.all(now).any(|nearby| nearby.answers_to(typed))
     }
 
     /// Records a beacon. Returns whether its computer or its address is new.

@@ -2,6 +2,10 @@
 
 use std::time::Duration;
 
+use padlink_core::Instant;
+
+use super::beacons::Beacons;
+use super::schedule::DialTarget;
 use crate::event::ConnectError;
 use crate::handshake::HandshakeError;
 use crate::limits::{CODE_NOTICE, NAME_TIMEOUT};
@@ -42,6 +46,23 @@ pub(super) fn for_user(
     }
     let beacon_may_yet_come = matches!(error, ConnectError::NotFound) && age < NAME_TIMEOUT;
     (!beacon_may_yet_come).then_some(error)
+}
+
+/// A name may not have been found because its beacons carry our own identity, and so are ignored.
+pub(super) fn with_cause(
+    error: ConnectError,
+    now: Instant,
+    target: &DialTarget,
+    beacons: &Beacons,
+) -> ConnectError {
+    match (&error, target) {
+        (ConnectError::NotFound, DialTarget::Named(typed))
+            if beacons.has_our_identity(now, typed) =>
+        {
+            HandshakeError::OwnIdentity.into()
+        }
+        _ => error,
+    }
 }
 
 /// Whether calling the same code again could only end the same way.

@@ -281,6 +281,7 @@ impl Dialler {
         &mut self,
         now: Instant,
         end: DialEnd,
+        beacons: &Beacons,
         peers: &PeerStore,
         links: &Links,
         actions: &mut Actions,
@@ -290,6 +291,7 @@ impl Dialler {
             matches!(target, DialTarget::Peer(peer) if self.may_use_internet(peer, peers));
         let age = self.schedule.age(now, &target);
         let error = error.and_then(|error| dial_failure::for_user(error, age, is_also_calling));
+        let error = error.map(|error| dial_failure::with_cause(error, now, &target, beacons));
         let is_new_failure =
             self.schedule.handle_ended(now, &target, error.as_ref().and_then(FailureKind::of));
 

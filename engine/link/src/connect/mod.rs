@@ -5,10 +5,12 @@ mod admission;
 mod approval;
 mod attempt;
 mod beacons;
+mod clone_check;
 mod dial_failure;
 mod dialler;
 mod gate;
 mod handshake;
+mod list_exchange;
 mod pending_handshakes;
 mod requests;
 mod schedule;
@@ -211,7 +213,7 @@ impl Connector {
         links: &mut Links,
         actions: &mut Actions,
     ) -> bool {
-        let Some(nearby) = self.beacons.read(from, datagram) else { return false };
+        let Some(nearby) = self.beacons.read(now, from, datagram) else { return false };
         links.handle_address_hint(now, nearby.peer, nearby.address);
         let is_new = self.beacons.record(now, &nearby, peers, actions);
         if is_new {
@@ -287,13 +289,20 @@ impl Connector {
                     Ok(connection) => self.admit_dialled(now, target, connection, peers, actions),
                     Err(error) => {
                         let end = DialEnd { target, reached: None, error: Some(error) };
-                        self.dialler.handle_dial_ended(now, end, peers, links, actions);
+                        self.dialler.handle_dial_ended(
+                            now,
+                            end,
+                            &self.beacons,
+                            peers,
+                            links,
+                            actions,
+                        );
                     }
                 }
             }
             self.dialler.report_reached(peers, links, actions);
 
-            match self.admission.poll(now, open_offer, peers, actions)? {
+            match self.admission.poll(now, open_offer, peers, links, actions)? {
                 Outcome::Admitted(admitted) => return Some(admitted),
                 Outcome::Superseded(connection) => {
                     actions.log_refusal(now, connection.params.origin.route, Refusal::Superseded);
@@ -308,9 +317,11 @@ impl Connector {
                     // A failure is of no interest if the peer got in by another connection.
                     let got_in =
                         links.is_linked(peer) || self.admission.peers().any(|other| other == peer);
-                    let end =
-                        DialEnd { target, reached: Some(peer), error: error.filter(|_| !got_in) };
-                    self.dialler.handle_dial_ended(now, end, peers, links, actions);
+                    let error = error.filter(|_| !got_in);
+                    // Nobody has refused a connection that died, so it is dialled like any other.
+                    let has_died = matches!(error, Some(ConnectError::Unreachable(_)));
+                    let end = DialEnd { target, reached: (!has_died).then_some(peer), error };
+                    self.dialler.handle_dial_ended(now, end, &self.beacons, peers, links, actions);
                 }
                 Outcome::PairingFailed { name, error } => {
                     actions.report(OwnedProblem::PairingFailed { name, error })

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use padlink_core::Instant;
+
+use super::health::{Health, Repair};
 use crate::actions::DeviceCall;
 use crate::devices::Integrator;
 use crate::outbox::Outbox;
@@ -18,6 +21,7 @@ pub(super) struct Desktop {
 pub(super) struct DesktopDevice {
     key: DeviceKey,
     mouse: Option<Integrator>,
+    health: Health,
 }
 
 impl Desktop {
@@ -34,15 +38,52 @@ impl Desktop {
         if !self.has_port {
             return None;
         }
+        let key = self.make(outbox, device);
+        let mouse = (device.device_type == device_type::MOUSE).then(Integrator::default);
+        Some(DesktopDevice { key, mouse, health: Health::default() })
+    }
+
+    fn make(&mut self, outbox: &mut Outbox, device: &Arc<DeviceInfo>) -> DeviceKey {
         self.last_key += 1;
         let key = DeviceKey(self.last_key);
         outbox.call_device(DeviceCall::CreateDesktopDevice(key, device.clone()));
-        let mouse = (device.device_type == device_type::MOUSE).then(Integrator::default);
-        Some(DesktopDevice { key, mouse })
+        key
     }
 }
 
 impl DesktopDevice {
+    pub(super) fn is_failing(&self) -> bool {
+        self.health.is_failing()
+    }
+
+    /// Notes a failure, if `key` is its own. Returns whether the user should be told.
+    pub(super) fn handle_failure(&mut self, now: Instant, key: DeviceKey, reason: &str) -> bool {
+        key == self.key && self.health.handle_failure(now, reason)
+    }
+
+    /// Makes it again if that is due, with the keys of `state` held. Returns whether it is new, or
+    /// has recovered.
+    pub(super) fn repair(
+        &mut self,
+        outbox: &mut Outbox,
+        desktop: &mut Desktop,
+        device: &Arc<DeviceInfo>,
+        state: &InputState,
+    ) -> bool {
+        let repair = self.health.poll(outbox.now());
+        if repair == Some(Repair::Remake) {
+            outbox.call_device(DeviceCall::DestroyDesktopDevice(self.key));
+            self.key = desktop.make(outbox, device);
+            let held = outbox.share(&InputState { buttons: state.buttons, ..Default::default() });
+            self.show(outbox, held);
+        }
+        repair.is_some()
+    }
+
+    pub(super) fn deadline(&self) -> Instant {
+        self.health.deadline()
+    }
+
     /// Shows a state whose mouse counts are distances.
     pub(super) fn show(&self, outbox: &mut Outbox, state: Arc<InputState>) {
         outbox.call_device(DeviceCall::UpdateDesktopDevice(self.key, state));

@@ -12,11 +12,12 @@ use crate::capabilities::{Capabilities, Feature};
 use crate::controller::{Rest, RestTracker, StateSource};
 use crate::devices::{DeviceUsage, has_own_rest, is_at_rest};
 use crate::effects::Playing;
-use crate::event::OwnedEvent;
+use crate::event::{OwnedEvent, OwnedProblem};
 use crate::limits::{SILENCE_NEUTRAL, SILENCE_OFFLINE, STALE_HOLD};
 use crate::outbox::Outbox;
 use crate::pacing::earliest;
 use crate::player::{Placement, Player};
+use crate::ports::DeviceKey;
 use crate::refusal::Refusal;
 use crate::session::Opened;
 use crate::trust::Fingerprint;
@@ -37,6 +38,8 @@ pub(super) struct PeerDevice {
     /// The same, not counting frames that were too stale to be played.
     last_played: Instant,
     placement: Placement,
+    /// Its virtual device does not work. It keeps its place, but is not shown to have it.
+    is_failing: bool,
     frames: FrameReader,
     feedback: FeedbackState,
     desktop_device: Option<DesktopDevice>,
@@ -91,6 +94,7 @@ impl PeerDevice {
             last_heard: Instant::NEVER,
             last_played: Instant::NEVER,
             placement: Placement::Offline,
+            is_failing: false,
             frames: FrameReader::new(owner.supports(Feature::InputRecovery), list_sequence),
             feedback: FeedbackState::default(),
             desktop_device: None,
@@ -209,6 +213,7 @@ impl PeerDevice {
         &mut self,
         outbox: &mut Outbox,
         desktop: &mut Desktop,
+        players: &Players,
         placement: Placement,
     ) -> bool {
         if placement != Placement::Desktop {
@@ -216,15 +221,39 @@ impl PeerDevice {
         } else if self.desktop_device.is_none() {
             self.desktop_device = desktop.create(outbox, &self.info);
         }
+        let shown_before = self.shown_placement();
         let has_moved = std::mem::replace(&mut self.placement, placement) != placement;
-        if has_moved {
-            outbox.emit(OwnedEvent::Placed {
-                peer: self.peer,
-                device: self.info.clone(),
-                placement,
-            });
+        self.is_failing = self.player().is_some_and(|player| players.is_failing(player))
+            || self.desktop_device.as_ref().is_some_and(DesktopDevice::is_failing);
+
+        let placement = self.shown_placement();
+        if placement != shown_before {
+            let device = self.info.clone();
+            outbox.emit(OwnedEvent::Placed { peer: self.peer, device, placement });
         }
         has_moved
+    }
+
+    /// Notes that a virtual keyboard or mouse has failed, which may be its own.
+    pub(super) fn handle_desktop_failure(
+        &mut self,
+        outbox: &mut Outbox,
+        key: DeviceKey,
+        reason: &str,
+    ) {
+        if let Some(desktop_device) = &mut self.desktop_device
+            && desktop_device.handle_failure(outbox.now(), key, reason)
+        {
+            let device = self.info.clone();
+            let reason = reason.to_owned();
+            outbox.report(OwnedProblem::DesktopDeviceFailed { peer: self.peer, device, reason });
+        }
+    }
+
+    /// Repairs its virtual keyboard or mouse, if that is due. Returns whether anything changed.
+    pub(super) fn repair(&mut self, outbox: &mut Outbox, desktop: &mut Desktop) -> bool {
+        let Some(desktop_device) = &mut self.desktop_device else { return false };
+        desktop_device.repair(outbox, desktop, &self.info, &self.state)
     }
 
     /// Takes an input frame. What it changes comes out of [`PeerDevice::show_next_change`].
@@ -348,6 +377,7 @@ impl PeerDevice {
             self.offline_at(),
             self.feedback.deadline(),
             self.next_change_at(),
+            self.desktop_device.as_ref().map_or(Instant::NEVER, DesktopDevice::deadline),
         ])
     }
 
@@ -357,8 +387,12 @@ impl PeerDevice {
             info: self.info.clone(),
             input: (*self.state).clone(),
             playing: self.feedback.playing(),
-            placement: self.placement,
+            placement: self.shown_placement(),
         }
+    }
+
+    fn shown_placement(&self) -> Placement {
+        if self.is_failing { Placement::Failed } else { self.placement }
     }
 
     fn report_input(&self, outbox: &mut Outbox) {
@@ -401,74 +435,4 @@ fn new_rest_tracker(device: &DeviceInfo) -> Option<Box<RestTracker>> {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::pacing::at_ms;
-    use crate::test_support::{HELD_FRAME, Outputs, identity, input_frame};
-
-    fn device(owner: Capabilities) -> PeerDevice {
-        let info = DeviceInfo { online: true, ..DeviceInfo::default() };
-        PeerDevice::new(identity(2).fingerprint(), Arc::new(info), None, owner)
-    }
-
-    #[test]
-    fn a_frame_from_before_an_unplug_is_not_read() {
-        let mut outputs = Outputs::default();
-        let mut device = device(Capabilities::default());
-        device.update_listing(
-            &mut outputs.at_ms(0),
-            &mut Players::new(false),
-            Arc::default(),
-            Some(8),
-        );
-
-        let result = device.handle_frame(&mut outputs.at_ms(0), &input_frame(7, 1, HELD_FRAME));
-
-        assert_eq!(result, Err(Refusal::OutOfOrder));
-    }
-
-    #[test]
-    fn a_padlink_s_drifting_stick_survives_a_lost_repeat() {
-        let mut device = device(Capabilities { echo: true, ..Capabilities::default() });
-        Arc::make_mut(&mut device.state).axes[0] += 500;
-        device.last_heard = at_ms(0);
-        assert_eq!(device.deadline(), at_ms(3000));
-    }
-
-    #[test]
-    fn a_malformed_frame_is_no_sign_of_life() {
-        let mut outputs = Outputs::default();
-        let mut players = Players::new(false);
-        let mut device = device(Capabilities::default());
-        assert_eq!(device.deadline(), Instant::NEVER);
-        device.handle_frame(&mut outputs.at_ms(0), &input_frame(1, 1, HELD_FRAME)).unwrap();
-        assert!(device.show_next_change(&mut outputs.at_ms(0), &mut players));
-
-        let result = device.handle_frame(&mut outputs.at_ms(400), &input_frame(2, 400_001, &[9]));
-
-        assert!(matches!(result, Err(Refusal::Malformed(_))));
-        assert_eq!(device.poll_silence(at_ms(449)), None);
-        assert_eq!(device.poll_silence(at_ms(450)), Some(Silence::Short));
-        device.release_controls(&mut outputs.at_ms(450), &mut players);
-        assert_eq!(*device.state, InputState::default());
-        assert_eq!(device.poll_silence(at_ms(2999)), None);
-        assert_eq!(device.poll_silence(at_ms(3000)), Some(Silence::Long));
-    }
-
-    #[test]
-    fn stale_frames_keep_a_button_held_but_not_for_ever() {
-        let mut outputs = Outputs::default();
-        let mut device = device(Capabilities::default());
-        device.handle_frame(&mut outputs.at_ms(0), &input_frame(1, 1, HELD_FRAME)).unwrap();
-        assert!(device.show_next_change(&mut outputs.at_ms(0), &mut Players::new(false)));
-
-        // Each is later than the one before, so they never pass for a slower path.
-        let released_at = [(2, 400), (3, 800)].map(|(sequence, ms)| {
-            let frame = input_frame(sequence, sequence.into(), HELD_FRAME);
-            assert_eq!(device.handle_frame(&mut outputs.at_ms(ms), &frame), Err(Refusal::Stale));
-            device.deadline()
-        });
-
-        assert_eq!(released_at, [at_ms(850), at_ms(1000)]);
-    }
-}
+mod tests;

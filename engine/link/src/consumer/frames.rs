@@ -42,11 +42,13 @@ impl FrameReader {
         }
     }
 
-    /// Takes frames from a new link, whose sequences and timestamps may start over.
+    /// Takes frames from a new link, whose sequences start over. So may a PadForge's timestamps.
     pub(super) fn handle_new_link(&mut self) {
         self.listed_at_sequence = None;
         self.last_sequence = None;
-        self.last_timestamp_us = 0;
+        if matches!(self.unshown, Unshown::Plain { .. }) {
+            self.last_timestamp_us = 0;
+        }
     }
 
     /// Refuses the frames that were sent before the list with this sequence.

@@ -10,6 +10,7 @@ use super::players::Players;
 use crate::assignments::ReplyCache;
 use crate::devices::DeviceUsage;
 use crate::event::{OwnedEvent, OwnedProblem};
+use crate::limits::MAX_ID_BYTES;
 use crate::outbox::Outbox;
 use crate::player::Player;
 use crate::refusal::Refusal;
@@ -33,6 +34,8 @@ pub(super) struct Inventory {
     devices: Vec<PeerDevice>,
     /// The ids of the listed devices that the peer is not allowed.
     kept_out: BTreeSet<String>,
+    /// The user has been told that a device is ignored for the length of its id.
+    long_id_reported: bool,
     replies: ReplyCache,
 }
 
@@ -142,7 +145,13 @@ impl Inventories {
         let Some(inventory) = self.linked.get_mut(&peer) else { return };
         let is_allowed =
             |info: &&Arc<DeviceInfo>| !(is_gamepad_only && DeviceUsage::reaches_desktop(info));
-        let (allowed, kept_out): (Vec<_>, Vec<_>) = inventory.listed.iter().partition(is_allowed);
+        let (usable, long_ids): (Vec<_>, Vec<_>) =
+            inventory.listed.iter().partition(|info| info.id.len() <= MAX_ID_BYTES);
+        let (allowed, kept_out): (Vec<_>, Vec<_>) = usable.into_iter().partition(is_allowed);
+        if !long_ids.is_empty() && !inventory.long_id_reported {
+            inventory.long_id_reported = true;
+            outbox.report(OwnedProblem::IdTooLong { peer });
+        }
 
         let was_kept_out = std::mem::take(&mut inventory.kept_out);
         for info in kept_out {

@@ -5,6 +5,7 @@ mod desktop;
 mod device;
 mod feedback;
 mod frames;
+mod health;
 mod inventory;
 mod merge;
 mod players;
@@ -31,6 +32,7 @@ use crate::outbox::Outbox;
 use crate::pacing::earliest;
 use crate::peers::PeerStore;
 use crate::player::{Placement, Player};
+use crate::ports::DeviceKey;
 use crate::refusal::Refusal;
 use crate::request_error::RequestError;
 use crate::session::Opened;
@@ -243,6 +245,33 @@ impl Consumer {
         }
     }
 
+    /// Notes that a pad could not be made, or broke.
+    pub(crate) fn handle_pad_failure(
+        &mut self,
+        outbox: &mut Outbox,
+        peers: &mut PeerStore,
+        pad: PadId,
+        reason: &str,
+    ) {
+        self.players.handle_failure(outbox, pad, reason);
+        self.place_devices(outbox, peers);
+        self.send_effects(outbox, pad.player);
+    }
+
+    /// The same for a virtual keyboard or mouse.
+    pub(crate) fn handle_desktop_failure(
+        &mut self,
+        outbox: &mut Outbox,
+        peers: &mut PeerStore,
+        key: DeviceKey,
+        reason: &str,
+    ) {
+        for device in self.inventories.devices_mut() {
+            device.handle_desktop_failure(outbox, key, reason);
+        }
+        self.place_devices(outbox, peers);
+    }
+
     /// Ends every force that we have asked for, of `only` one peer or of all. It also repeats
     /// whatever may not have arrived. Returns whether anything was sent.
     pub(crate) fn stop_forces(&mut self, outbox: &mut Outbox, only: Option<Fingerprint>) -> bool {
@@ -269,20 +298,27 @@ impl Consumer {
         self.inventories.devices().any(|device| device.peer() == peer)
     }
 
+    /// The id and slot of each of the peer's devices that is in use here.
+    pub(crate) fn slots_of(&self, peer: Fingerprint) -> impl Iterator<Item = (&str, u8)> {
+        let devices = self.inventories.devices().filter(move |device| device.peer() == peer);
+        devices.map(|device| (device.info().id.as_str(), device.info().slot))
+    }
+
     pub(crate) fn tick(&mut self, outbox: &mut Outbox, peers: &mut PeerStore) {
         self.show_due_changes(outbox);
-        let mut has_silence = false;
+        let mut has_changed = self.players.repair(outbox);
         for device in self.inventories.devices_mut() {
             while let Some(silence) = device.poll_silence(outbox.now()) {
                 if silence == Silence::Long {
                     device.set_offline();
                 }
                 device.release_controls(outbox, &mut self.players);
-                has_silence = true;
+                has_changed = true;
             }
+            has_changed |= device.repair(outbox, &mut self.desktop);
             device.feedback(outbox).send_repeats();
         }
-        if has_silence {
+        if has_changed {
             self.place_devices(outbox, peers);
         }
         for player in self.players.tick(outbox) {
@@ -316,7 +352,7 @@ impl Consumer {
                 DeviceUsage::Desktop => Placement::Desktop,
                 _ => Placement::Unsupported,
             });
-            has_moved.push(device.place(outbox, &mut self.desktop, placement));
+            has_moved.push(device.place(outbox, &mut self.desktop, &self.players, placement));
         }
 
         for player in Player::all() {

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use padlink_core::Instant;
 
+use super::health::{Health, Repair};
 use crate::actions::{DeviceCall, PadId};
 use crate::capabilities::Capabilities;
 use crate::controller::{Description, Rest};
 use crate::effects::{DesiredEffects, EffectEncoder};
+use crate::event::OwnedProblem;
 use crate::limits::PAD_LINGER;
 use crate::outbox::Outbox;
 use crate::pacing::earliest;
@@ -35,6 +37,9 @@ struct VirtualPad {
     /// What it shows while no source is heard.
     resting_state: InputState,
     desired: DesiredEffects,
+    health: Health,
+    /// The device that it was made for.
+    source: Arc<DeviceInfo>,
 }
 
 /// What a device must have in common with another to use the same virtual pad.
@@ -174,6 +179,35 @@ impl Players {
             .map(|pad| &mut pad.desired)
     }
 
+    pub(super) fn is_failing(&self, player: Player) -> bool {
+        self.pad(player).is_some_and(|pad| pad.health.is_failing())
+    }
+
+    /// Notes that a pad could not be made, or broke. Whatever the game was playing on it is over.
+    pub(super) fn handle_failure(&mut self, outbox: &mut Outbox, id: PadId, reason: &str) {
+        let player = id.player;
+        let Some(pad) = self.pad_mut(player).filter(|pad| pad.generation == id.generation) else {
+            return;
+        };
+        pad.desired = DesiredEffects::default();
+        if pad.health.handle_failure(outbox.now(), reason) {
+            outbox.report(OwnedProblem::PadFailed { player, reason: reason.to_owned() });
+        }
+    }
+
+    /// Makes the failed pads again that are due. Returns whether any is new, or has recovered.
+    pub(super) fn repair(&mut self, outbox: &mut Outbox) -> bool {
+        let mut has_changed = false;
+        for player in Player::all() {
+            let repair = self.pad_mut(player).and_then(|pad| pad.health.poll(outbox.now()));
+            if repair == Some(Repair::Remake) {
+                self.remake(outbox, player);
+            }
+            has_changed |= repair.is_some();
+        }
+        has_changed
+    }
+
     /// Removes the pads whose time is up, and returns the players whose effects have changed.
     pub(super) fn tick(&mut self, outbox: &mut Outbox) -> Vec<Player> {
         let mut changed = Vec::new();
@@ -189,9 +223,23 @@ impl Players {
     }
 
     pub(super) fn deadline(&self) -> Instant {
-        earliest(
-            self.pads.iter().flatten().map(|pad| pad.remove_at.min(pad.desired.mixer.deadline())),
-        )
+        let deadlines =
+            |pad: &VirtualPad| [pad.remove_at, pad.desired.mixer.deadline(), pad.health.deadline()];
+        earliest(self.pads.iter().flatten().flat_map(deadlines))
+    }
+
+    /// Replaces a pad with a new one like it. One that nothing feeds is only removed.
+    fn remake(&mut self, outbox: &mut Outbox, player: Player) {
+        let Some(failed) = self.pads[player.index()].take() else { return };
+        outbox.call_device(DeviceCall::DestroyPad(player));
+        if failed.sources == 0 {
+            return;
+        }
+        self.create(outbox, player, &failed.source);
+        if let Some(pad) = self.pad_mut(player) {
+            pad.health = failed.health;
+            pad.sources = failed.sources;
+        }
     }
 
     fn create(&mut self, outbox: &mut Outbox, player: Player, device: &Arc<DeviceInfo>) {
@@ -207,6 +255,8 @@ impl Players {
             rest: Rest::default(),
             resting_state: device.rest.as_ref().map(Rest::untouched).unwrap_or_default(),
             desired: DesiredEffects::default(),
+            health: Health::default(),
+            source: device.clone(),
         });
     }
 

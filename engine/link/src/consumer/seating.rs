@@ -1,6 +1,6 @@
 //! The rules for which player each device is.
 
-use crate::limits::MAX_REMEMBERED_SEATS;
+use crate::limits::{MAX_ID_BYTES, MAX_REMEMBERED_SEATS};
 use crate::player::{Placement, Player};
 use crate::trust::{Fingerprint, Seat};
 
@@ -17,6 +17,8 @@ impl Seating<'_> {
     /// been absent longest. Failing all three, it waits.
     pub(crate) fn place(&mut self, present: &[Source<'_>]) -> Vec<Placement> {
         let is_present = |seat: &Seat| present.contains(&(seat.peer, seat.id.as_str()));
+        // An earlier version may have stored a seat that no device can have now.
+        self.0.retain(|seat| seat.id.len() <= MAX_ID_BYTES);
         // A stable sort, so the absent stay in the order in which they left.
         self.0.sort_by_cached_key(is_present);
         let absent = self.0.iter().take_while(|seat| !is_present(seat)).count();

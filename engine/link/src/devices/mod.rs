@@ -14,9 +14,9 @@ pub(crate) use mouse::{Integrator, Spreader};
 pub(crate) use offer::DeviceOffer;
 pub(crate) use usage::{DeviceUsage, has_own_rest};
 
-use crate::limits::MAX_NAME_CHARS;
+use crate::limits::{MAX_DEVICE_TEXT_BYTES, MAX_NAME_CHARS};
 use crate::wire::description::codec;
-use crate::wire::device_list::DeviceList;
+use crate::wire::device_list::{DeviceInfo, DeviceList};
 
 /// What the sender of a list calls itself, if it says.
 pub(crate) fn host_name(list: &DeviceList) -> Option<String> {
@@ -31,6 +31,7 @@ pub(crate) fn decode_list(payload: &[u8], is_described: bool) -> Result<DeviceLi
     let (records, entries) = if is_described { codec::split(payload)? } else { (payload, &[][..]) };
     let mut list = DeviceList::decode(records)?;
     codec::apply(entries, &mut list.devices);
+    list.devices.iter_mut().for_each(shorten_texts);
     let mut slots = BTreeSet::new();
     let mut ids = BTreeSet::new();
     let distinct = list.devices.iter().all(|device| {
@@ -40,4 +41,13 @@ pub(crate) fn decode_list(payload: &[u8], is_described: bool) -> Result<DeviceLi
         return Ok(list);
     }
     Err(Reader::new("device list", payload).invalid("an id is empty, or a slot or id repeats"))
+}
+
+/// The id is left alone, since a shorter one would name another device.
+fn shorten_texts(device: &mut DeviceInfo) {
+    let input_names = device.objects.iter_mut().map(|object| &mut object.name);
+    let others = [&mut device.name, &mut device.serial, &mut device.sdl_guid];
+    for text in input_names.chain(others) {
+        text.truncate(text.floor_char_boundary(MAX_DEVICE_TEXT_BYTES));
+    }
 }

@@ -126,6 +126,15 @@ impl DeviceOffer {
         self.announced.get(&device).copied()
     }
 
+    /// The id and slot of each device that has been announced on this link.
+    pub(crate) fn slots(&self) -> impl Iterator<Item = (&str, u8)> {
+        self.reserved.iter().map(|(id, &slot)| (id.as_str(), slot))
+    }
+
+    pub(crate) fn forget_effect_order(&mut self) {
+        self.last_effects.clear();
+    }
+
     pub(crate) fn device_at(&self, slot: u8) -> Option<DeviceKey> {
         self.announced.iter().find(|(_, held)| **held == slot).map(|(key, _)| *key)
     }

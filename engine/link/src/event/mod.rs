@@ -157,11 +157,19 @@ pub enum Problem<'a> {
     SaveFailed { error: &'a io::Error },
     /// Beacons cannot be sent, so other computers must be given this one's address.
     BeaconFailed { error: &'a io::Error },
-    /// A virtual pad could not be made.
+    /// A virtual pad could not be made, or broke. It is made again until it works.
     PadFailed { player: Player, reason: &'a str },
     /// A peer's description of one device is not allowed. The device is used without it, as a
     /// PadForge's device would be.
     DescriptionRefused { peer: Fingerprint, device: &'a DeviceInfo, error: &'a DescriptionError },
+    /// A second computer has the identity of a peer that is linked, and was turned away. One that
+    /// comes through a relay has no `address`.
+    SharedIdentity { peer: Fingerprint, name: &'a str, address: Option<SocketAddr> },
+    /// A peer offers a device whose id is longer than [`MAX_ID_BYTES`](crate::MAX_ID_BYTES). Such
+    /// devices are ignored.
+    IdTooLong { peer: Fingerprint },
+    /// The virtual keyboard or mouse for a peer's device could not be made, or broke.
+    DesktopDeviceFailed { peer: Fingerprint, device: &'a DeviceInfo, reason: &'a str },
 }
 
 /// Why a connection did not become a link.
@@ -210,4 +218,7 @@ pub enum ConnectError {
     /// Both approved, but the pairing could not be stored.
     #[error("the pairing could not be saved: {0}")]
     NotSaved(io::Error),
+    /// The peer is linked to another computer that has our identity.
+    #[error("it is linked to another computer that has the same identity as this one")]
+    IdentityInUse,
 }

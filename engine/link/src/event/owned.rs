@@ -63,6 +63,9 @@ pub enum OwnedProblem {
     BeaconFailed { error: io::Error },
     PadFailed { player: Player, reason: String },
     DescriptionRefused { peer: Fingerprint, device: Arc<DeviceInfo>, error: DescriptionError },
+    SharedIdentity { peer: Fingerprint, name: String, address: Option<SocketAddr> },
+    IdTooLong { peer: Fingerprint },
+    DesktopDeviceFailed { peer: Fingerprint, device: Arc<DeviceInfo>, reason: String },
 }
 
 impl OwnedEvent {
@@ -126,6 +129,13 @@ impl OwnedProblem {
             Self::PadFailed { player, ref reason } => Problem::PadFailed { player, reason },
             Self::DescriptionRefused { peer, ref device, ref error } => {
                 Problem::DescriptionRefused { peer, device, error }
+            }
+            Self::SharedIdentity { peer, ref name, address } => {
+                Problem::SharedIdentity { peer, name, address }
+            }
+            Self::IdTooLong { peer } => Problem::IdTooLong { peer },
+            Self::DesktopDeviceFailed { peer, ref device, ref reason } => {
+                Problem::DesktopDeviceFailed { peer, device, reason }
             }
         }
     }

@@ -40,7 +40,7 @@ pub enum HandshakeError {
     #[error("{0}")]
     Forged(&'static str),
     /// The other end presented our own key.
-    #[error("it has this computer's own identity")]
+    #[error("it has the same identity as this computer")]
     OwnIdentity,
 }
 

@@ -9,7 +9,7 @@ use crate::limits::{CHANNEL_LINGER, MAX_LINGERING, SUPERSEDED_LINGER};
 use crate::pacing::earliest;
 use crate::trust::Fingerprint;
 
-use super::ControlTransport;
+use super::{ControlTransport, Link};
 
 /// The connections that are waiting to close, oldest first.
 #[derive(Default)]
@@ -34,6 +34,13 @@ impl Lingering {
     ) {
         let until = now + linger_time(transport);
         self.push(Closing { peer, connection, goodbye: None, until });
+    }
+
+    /// The same for the connection of a link that has been replaced, if it has one.
+    pub(super) fn add_link(&mut self, now: Instant, peer: Fingerprint, mut link: Link) {
+        if let Some(connection) = link.take_connection() {
+            self.add(now, peer, connection, link.params().origin.transport);
+        }
     }
 
     /// Sends a last message on a connection, and then closes it.

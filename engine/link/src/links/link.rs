@@ -1,11 +1,10 @@
 //! One link: its keys, its phase, and the timers that notice when the peer has gone.
 
-use std::time::Duration;
-
 use padlink_core::Instant;
 
-use super::paths::Paths;
+use super::paths::{Destinations, Paths};
 use super::quality::Meter;
+use super::transports::Transports;
 use super::{LinkParams, Origin, Quality};
 use crate::actions::{Connection, Received};
 use crate::capabilities::Feature;
@@ -15,8 +14,8 @@ use crate::limits::{
 };
 use crate::pacing::{Repeater, earliest};
 use crate::refusal::Refusal;
-use crate::route::{Path, Route};
-use crate::session::{Extension, Message, MessageKind, Opened, Session};
+use crate::route::{Arrived, Path, Route};
+use crate::session::{Extension, Message, MessageKind, Opened, Reassembly, Session};
 use crate::wire::device_list::DeviceInfo;
 
 /// How far a link has come. A link that replaces another in mid-play takes over its phase.
@@ -38,13 +37,13 @@ pub(crate) enum LinkTimeout {
     RekeyDue,
     /// No new link has replaced this one in time.
     RekeyFailed,
-    /// The handshake worked but no datagram has arrived: something drops UDP.
+    /// The handshake worked, but no datagram has arrived.
     NoDatagrams,
 }
 
 /// A message that only shows that we are there.
 pub(super) struct Keepalive {
-    pub(super) routes: [Option<Route>; 2],
+    pub(super) to: Destinations,
     /// With none, it is an empty message that any peer understands.
     pub(super) extension: Option<Extension<'static>>,
 }
@@ -58,8 +57,14 @@ pub(crate) struct Link {
     connection: Option<Connection>,
     paths: Paths,
     meter: Meter,
+    reassembly: Reassembly,
     established: Instant,
     last_heard: Option<Instant>,
+    idle_at: Instant,
+    /// When we sent the latest ping that has been answered. The peer was running after that.
+    last_answered_ping: Option<Instant>,
+    /// The user has been told that another computer has the peer's identity.
+    clone_reported: bool,
     /// The peer streams a device to us, so even a short silence is suspicious.
     expects_input: bool,
     /// Paces the keepalives until the peer is first heard.
@@ -81,8 +86,12 @@ impl Link {
             connection: None,
             paths: Paths::new(known_route, params.theirs.supports(Feature::Traversal)),
             meter: Meter::new(params.round_trip),
+            reassembly: Reassembly::default(),
             established: now,
             last_heard: None,
+            idle_at: now + LINK_IDLE,
+            last_answered_ping: None,
+            clone_reported: false,
             expects_input: false,
             first_keepalives: Repeater::start(now, KEEPALIVE_FIRST),
             last_keepalive: now,
@@ -113,6 +122,34 @@ impl Link {
 
     pub(crate) fn quality(&self) -> Quality {
         self.meter.quality()
+    }
+
+    pub(crate) fn reassembly(&mut self) -> &mut Reassembly {
+        &mut self.reassembly
+    }
+
+    pub(super) fn highest_received(&self) -> Option<u32> {
+        self.session.highest_received()
+    }
+
+    /// Whether the peer has been silent for longer than it is on a healthy link.
+    pub(crate) fn is_quiet(&self, now: Instant) -> bool {
+        now >= self.quiet_at()
+    }
+
+    /// Whether the peer has answered a ping that was sent at `moment` or later.
+    pub(crate) fn has_answered_since(&self, moment: Instant) -> bool {
+        self.last_answered_ping >= Some(moment)
+    }
+
+    /// Notes that another computer has the peer's identity. Returns `false` if that was known.
+    pub(crate) fn note_clone(&mut self) -> bool {
+        !std::mem::replace(&mut self.clone_reported, true)
+    }
+
+    /// Notes a sign of life.
+    pub(super) fn postpone_idle(&mut self, now: Instant) {
+        self.idle_at = now + LINK_IDLE;
     }
 
     /// Ends the probing phase, and returns the peer's devices. `None` if it had ended before.
@@ -151,7 +188,7 @@ impl Link {
 
     /// Whether a `newer` connection comes from the same run of the peer, so that it can replace
     /// this link without the observer or the game noticing.
-    pub(super) fn is_continued_by(&self, newer: &LinkParams) -> bool {
+    pub(crate) fn is_continued_by(&self, newer: &LinkParams) -> bool {
         let process = |params: &LinkParams| params.theirs.incarnation.map(|run| run.process);
         match (process(&self.params), process(newer)) {
             (Some(earlier), Some(later)) => earlier == later,
@@ -173,11 +210,13 @@ impl Link {
         self.expects_input = false;
     }
 
-    /// Takes a pong that came by `route`, this long after its ping.
-    pub(crate) fn handle_pong(&mut self, route: Route, round_trip: Duration) {
-        if round_trip >= LINK_IDLE {
+    /// Takes a pong that came by `route`.
+    pub(crate) fn handle_pong(&mut self, now: Instant, route: Route, pinged_at: Instant) {
+        let round_trip = now - pinged_at;
+        if pinged_at > now || round_trip >= LINK_IDLE {
             return;
         }
+        self.last_answered_ping = self.last_answered_ping.max(Some(pinged_at));
         self.paths.confirm(route);
         let path = self.paths.path();
         let took_current_path = route.is_relay() == (path == Path::Relay);
@@ -194,8 +233,21 @@ impl Link {
         self.connection.take()
     }
 
+    pub(super) fn has_connection(&self) -> bool {
+        self.connection.is_some()
+    }
+
+    /// Whether the peer has closed the connection that should stay open beside the link.
+    pub(super) fn is_hung_up(&self) -> bool {
+        self.params.origin.transport.stays_open() && !self.has_connection()
+    }
+
     pub(super) fn poll_connection(&mut self) -> Option<Received> {
-        self.connection.as_mut()?.receive()
+        let received = self.connection.as_mut()?.receive()?;
+        if matches!(received, Received::Closed) {
+            self.connection = None;
+        }
+        Some(received)
     }
 
     /// Whether this link is a likely sender of a datagram that came from a new address.
@@ -211,7 +263,7 @@ impl Link {
     pub(super) fn open_datagram<'a>(
         &mut self,
         now: Instant,
-        from: Route,
+        arrived: Arrived,
         sealed: &[u8],
         plaintext: &'a mut Vec<u8>,
     ) -> Result<Opened<'a>, Refusal> {
@@ -221,8 +273,9 @@ impl Link {
         let advance = highest_before.map_or(1, |highest| opened.sequence.wrapping_sub(highest));
 
         self.meter.count(now, &opened, if is_newest { advance } else { 0 });
-        self.paths.handle_datagram(now, from, is_newest);
+        self.paths.handle_datagram(now, arrived, is_newest);
         self.last_heard = Some(now);
+        self.postpone_idle(now);
         self.expects_input |= opened.message.kind == MessageKind::INPUT;
         Ok(opened)
     }
@@ -244,15 +297,28 @@ impl Link {
         self.session.seal(message, sealed)
     }
 
+    /// Seals and sends one datagram. Without a route or a sequence number, it is dropped.
+    pub(super) fn transmit(
+        &mut self,
+        to: Destinations,
+        message: &Message<'_>,
+        transports: &mut Transports,
+    ) {
+        let mut sealed = std::mem::take(&mut transports.buffer);
+        if to.routes.iter().any(Option::is_some) && self.seal(message, &mut sealed).is_ok() {
+            for route in to.routes.into_iter().flatten() {
+                transports.send_from(to.source, route, &sealed);
+            }
+        }
+        transports.buffer = sealed;
+    }
+
     /// The next keepalive. If our own dial has failed to replace a link that needs new keys, it
     /// asks the peer to dial.
     pub(super) fn next_keepalive(&mut self, now: Instant) -> Keepalive {
         self.last_keepalive = now;
         if now >= self.dial_request_at() {
-            return Keepalive {
-                routes: self.paths.for_sending(),
-                extension: Some(Extension::DialMe),
-            };
+            return Keepalive { to: self.paths.for_sending(), extension: Some(Extension::DialMe) };
         }
         // A direct route that has a relay behind it is probed separately.
         self.keepalive_on(now, self.paths.relay().or(self.paths.direct()))
@@ -260,7 +326,7 @@ impl Link {
 
     /// A keepalive for an address that the peer may have moved to, if it has gone quiet at another.
     pub(super) fn keepalive_for_hint(&self, now: Instant, route: Route) -> Option<Keepalive> {
-        let may_have_moved = now >= self.quiet_at() && self.paths.direct() != Some(route);
+        let may_have_moved = self.is_quiet(now) && self.paths.direct() != Some(route);
         may_have_moved.then(|| self.keepalive_on(now, Some(route)))
     }
 
@@ -281,7 +347,7 @@ impl Link {
 
     pub(super) fn poll_timeout(&mut self, now: Instant) -> Option<LinkTimeout> {
         let is_running_out = self.session.sequences_left() < REKEY_SEQUENCES_LEFT;
-        if now >= self.idle_at() {
+        if now >= self.idle_at {
             Some(LinkTimeout::Idle)
         } else if now >= self.rekey_fails_at() {
             Some(LinkTimeout::RekeyFailed)
@@ -298,7 +364,7 @@ impl Link {
     pub(super) fn deadline(&self) -> Instant {
         earliest([
             self.keepalive_at(),
-            self.idle_at(),
+            self.idle_at,
             self.rekey_fails_at(),
             self.silence_report_at(),
             self.paths.deadline(),
@@ -309,7 +375,12 @@ impl Link {
     fn keepalive_on(&self, now: Instant, route: Option<Route>) -> Keepalive {
         let can_ping = self.params.theirs.supports(Feature::Echo) && self.is_heard();
         let extension = can_ping.then(|| Extension::Ping(now.as_micros()));
-        Keepalive { routes: [route, None], extension }
+        let mut to = self.paths.only(route);
+        if self.is_quiet(now) {
+            // Our address that the peer knows may be one that has lost its network.
+            to.source = None;
+        }
+        Keepalive { to, extension }
     }
 
     fn keepalive_at(&self) -> Instant {
@@ -339,18 +410,18 @@ impl Link {
         }
     }
 
-    fn idle_at(&self) -> Instant {
-        self.last_heard.unwrap_or(self.established) + LINK_IDLE
-    }
-
     fn rekey_fails_at(&self) -> Instant {
-        self.rekey_requested_at.map_or(Instant::NEVER, |requested_at| requested_at + REKEY_TIMEOUT)
+        // Hanging up is the only way to make a PadForge dial. A padlink is asked, and plays on.
+        let can_play_on =
+            self.params.theirs.supports(Feature::DialRequest) && self.session.sequences_left() > 0;
+        match self.rekey_requested_at {
+            Some(requested_at) if !can_play_on => requested_at + REKEY_TIMEOUT,
+            _ => Instant::NEVER,
+        }
     }
 
     fn silence_report_at(&self) -> Instant {
-        let datagrams_work =
-            self.is_heard() || self.params.origin.transport.proves_datagram_route();
-        if datagrams_work || self.silence_reported {
+        if self.is_heard() || self.silence_reported {
             return Instant::NEVER;
         }
         self.established + LINK_QUIET
@@ -379,7 +450,7 @@ mod tests {
         let mut link = Link::new(at_ms(0), params, session(Side::Responder), phase);
 
         link.open_control(&newer, &mut Vec::new()).unwrap();
-        link.open_datagram(at_ms(0), params.origin.route, &older, &mut Vec::new()).unwrap();
+        link.open_datagram(at_ms(0), params.origin.route.into(), &older, &mut Vec::new()).unwrap();
 
         assert_eq!(link.paths.direct(), Some(params.origin.route));
     }

@@ -2,12 +2,16 @@
 
 mod lingering;
 mod link;
+mod old_keys;
 mod origin;
 mod paths;
+mod peer_link;
 mod quality;
+mod senders;
 mod transports;
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
@@ -16,43 +20,32 @@ use padlink_core::{DatagramSocket, Instant};
 use lingering::Lingering;
 use link::Keepalive;
 pub(crate) use link::{Link, LinkTimeout, Phase};
+pub(crate) use old_keys::{Renumbering, SlotChanges};
 pub(crate) use origin::{ControlTransport, LinkParams, Origin};
+use paths::Destinations;
+pub(crate) use peer_link::Arrival;
+use peer_link::PeerLink;
 pub use quality::Quality;
+use senders::Senders;
 use transports::Transports;
 
 use crate::actions::{Actions, Connection, Received};
 use crate::capabilities::Capabilities;
 use crate::event::{OwnedEvent, UnlinkReason};
-use crate::limits::{
-    GOODBYE_COPIES, HINT_BURST, HINT_REFILL, TRIAL_DECRYPTION_BURST, TRIAL_DECRYPTION_REFILL,
-};
+use crate::limits::{GOODBYE_COPIES, HINT_BURST, HINT_REFILL};
 use crate::pacing::{TokenBucket, earliest};
 use crate::refusal::Refusal;
-use crate::route::{Route, TransportId};
-use crate::session::{Extension, GoodbyeReason, Message, MessageKind, Opened, claimed_sequence};
+use crate::route::{Arrived, Route, TransportId};
+use crate::session::{Extension, GoodbyeReason, HEARTBEAT, Message, MessageKind, claimed_sequence};
 use crate::trust::Fingerprint;
 
 /// Every link, and the transports that they share. A peer has at most one link.
 pub(crate) struct Links {
-    links: BTreeMap<Fingerprint, Link>,
+    links: BTreeMap<Fingerprint, PeerLink>,
     transports: Transports,
     lingering: Lingering,
-    /// Who was last heard on each route, since a datagram does not name its link.
-    last_heard_on: BTreeMap<Route, Fingerprint>,
-    trial_decryptions: TokenBucket,
+    senders: Senders,
     address_hints: TokenBucket,
-    /// Reused for every datagram sent.
-    sealed: Vec<u8>,
-}
-
-/// An authentic message, and what its arrival changed.
-pub(crate) struct Arrival<'a> {
-    pub(crate) peer: Fingerprint,
-    pub(crate) opened: Opened<'a>,
-    /// It is the first datagram on its link.
-    pub(crate) is_first: bool,
-    /// The direct route is now another, or has just come into use.
-    pub(crate) has_moved: bool,
 }
 
 impl Links {
@@ -61,19 +54,17 @@ impl Links {
             links: BTreeMap::new(),
             transports: Transports::new(socket),
             lingering: Lingering::default(),
-            last_heard_on: BTreeMap::new(),
-            trial_decryptions: TokenBucket::new(TRIAL_DECRYPTION_BURST, TRIAL_DECRYPTION_REFILL),
+            senders: Senders::default(),
             address_hints: TokenBucket::new(HINT_BURST, HINT_REFILL),
-            sealed: Vec::new(),
         }
     }
 
     pub(crate) fn get(&self, peer: Fingerprint) -> Option<&Link> {
-        self.links.get(&peer)
+        self.links.get(&peer).map(|link| &link.current)
     }
 
     pub(crate) fn get_mut(&mut self, peer: Fingerprint) -> Option<&mut Link> {
-        self.links.get_mut(&peer)
+        self.links.get_mut(&peer).map(|link| &mut link.current)
     }
 
     pub(crate) fn is_linked(&self, peer: Fingerprint) -> bool {
@@ -95,7 +86,8 @@ impl Links {
 
     /// Whether any link uses this transport, or may fall back on it.
     pub(crate) fn uses(&self, transport: TransportId) -> bool {
-        let mut routes = self.links.values().flat_map(|link| link.paths().known());
+        let mut routes =
+            self.links.values().flat_map(PeerLink::links).flat_map(|link| link.paths().known());
         routes.any(|route| route.transport() == transport)
     }
 
@@ -114,25 +106,28 @@ impl Links {
         }
     }
 
-    /// Starts using `link`, in place of any earlier one to that peer.
+    /// Starts using `link`. If it takes over from an earlier one, `slots` says how devices have moved.
     pub(crate) fn insert(
         &mut self,
         now: Instant,
         peer: Fingerprint,
         mut link: Link,
         connection: Connection,
+        slots: Renumbering,
     ) {
-        if let Some(mut replaced) = self.take(peer)
-            && let Some(connection) = replaced.take_connection()
-        {
-            self.close_later(now, peer, connection, replaced.params());
-        }
         if link.params().origin.transport.stays_open() {
             link.keep_connection(connection);
         } else {
             self.close_later(now, peer, connection, link.params());
         }
-        self.links.insert(peer, link);
+        match self.links.entry(peer) {
+            Entry::Vacant(entry) => _ = entry.insert(PeerLink::new(link)),
+            Entry::Occupied(mut entry) => {
+                if let Some(replaced) = entry.get_mut().rekey(link, slots) {
+                    self.lingering.add_link(now, peer, replaced);
+                }
+            }
+        }
         self.send_keepalive(now, peer);
     }
 
@@ -147,7 +142,13 @@ impl Links {
         if let Some(reason) = goodbye {
             self.say_goodbye(now, peer, reason);
         }
-        self.take(peer).map(|link| link.phase().clone())
+        self.senders.forget(peer);
+        let mut link = self.links.remove(&peer)?;
+        if goodbye.is_some() {
+            // The goodbye must arrive before the close of the peer's other connection does.
+            link.drop_old_keys(now, peer, &mut self.lingering);
+        }
+        Some(link.current.phase().clone())
     }
 
     /// Closes a connection that is no longer needed, once the peer has had time to finish with it.
@@ -164,8 +165,8 @@ impl Links {
     /// Seals and sends at once. Without a link or a route, the message is dropped.
     pub(crate) fn send(&mut self, peer: Fingerprint, message: &Message<'_>) {
         if let Some(link) = self.links.get_mut(&peer) {
-            let routes = link.paths_mut().for_sending();
-            self.send_on(peer, routes, message);
+            let to = link.current.paths_mut().for_sending();
+            link.send(to, message, &mut self.transports);
         }
     }
 
@@ -182,23 +183,26 @@ impl Links {
         }
     }
 
+    /// Asks the peer to show that it is running.
+    pub(crate) fn send_ping(&mut self, now: Instant, peer: Fingerprint) {
+        self.send_extension(now, peer, 0, Extension::Ping(now.as_micros()));
+    }
+
     /// Answers a ping. On a link that has a relay the pong takes the route that brought the ping,
     /// since that is how the peer tests each route.
     pub(crate) fn send_pong(&mut self, now: Instant, peer: Fingerprint, from: Route, token: u64) {
         let pong = Extension::Pong(token);
-        if self.get(peer).is_none_or(|link| link.paths().relay().is_none()) {
+        let Some(paths) = self.get(peer).map(Link::paths) else { return };
+        if paths.relay().is_none() {
             self.send_extension(now, peer, 0, pong);
         } else if let Some(payload) = self.encode_extension(peer, pong) {
-            self.send_on(
-                peer,
-                [Some(from), None],
-                &extension_message(now.as_micros(), 0, &payload),
-            );
+            let to = paths.only(Some(from));
+            self.send_to(peer, to, &extension_message(now.as_micros(), 0, &payload));
         }
     }
 
     pub(crate) fn send_keepalive(&mut self, now: Instant, peer: Fingerprint) {
-        if let Some(link) = self.links.get_mut(&peer) {
+        if let Some(link) = self.get_mut(peer) {
             let keepalive = link.next_keepalive(now);
             self.transmit_keepalive(peer, keepalive);
         }
@@ -237,48 +241,41 @@ impl Links {
     }
 
     /// Finds the link that a datagram belongs to, and opens it into `plaintext`.
-    ///
-    /// The link last heard on that route is tried first, then any that expects this sequence.
-    /// Further tries are rate limited, so a flood costs about one decryption per datagram.
     pub(crate) fn receive<'a>(
         &mut self,
         now: Instant,
-        from: Route,
+        arrived: Arrived,
         sealed: &[u8],
         plaintext: &'a mut Vec<u8>,
     ) -> Result<Arrival<'a>, Refusal> {
         let sequence = claimed_sequence(sealed)?;
-        // The payload is filled in at the end, since each try needs `plaintext` again.
-        let mut try_link = |peer: Fingerprint, link: &mut Link| {
-            let is_first = !link.is_heard();
-            let route_before = link.paths().direct();
-            let Opened { sequence, message } = link.open_datagram(now, from, sealed, plaintext)?;
-            let opened = Opened { sequence, message: Message { payload: &[], ..message } };
-            let has_moved = is_first || link.paths().direct() != route_before;
-            Ok(Arrival { peer, opened, is_first, has_moved })
-        };
-
-        let usual_peer = self.last_heard_on.get(&from).copied();
+        let usual_peer = self.senders.last_heard_on(arrived.from);
         let mut result = Err(Refusal::NotAuthentic);
         if let Some(peer) = usual_peer
             && let Some(link) = self.links.get_mut(&peer)
         {
-            result = try_link(peer, link);
+            result = link.open(now, peer, arrived, sealed, plaintext);
         }
         for (&peer, link) in &mut self.links {
             if !matches!(result, Err(Refusal::NotAuthentic)) {
                 break;
             }
             if Some(peer) != usual_peer
-                && (link.expects(from, sequence) || self.trial_decryptions.take(now))
+                && (link.expects(arrived.from, sequence) || self.senders.allows_trial(now))
             {
-                result = try_link(peer, link);
+                result = link.open(now, peer, arrived, sealed, plaintext);
             }
         }
 
         let mut arrival: Arrival<'a> = result?;
-        if usual_peer != Some(arrival.peer) {
-            self.remember_route(arrival.peer, from);
+        let peer = arrival.peer;
+        if (arrival.is_first || usual_peer != Some(peer))
+            && let Some(link) = self.links.get_mut(&peer)
+        {
+            self.senders.remember(peer, arrived.from, link.current.paths());
+            if arrival.is_first {
+                link.drop_old_keys(now, peer, &mut self.lingering);
+            }
         }
         arrival.opened.message.payload = plaintext;
         Ok(arrival)
@@ -289,8 +286,8 @@ impl Links {
         let mut keepalives = Vec::new();
         let mut timeouts = Vec::new();
         for (&peer, link) in &mut self.links {
-            let path_probe = link.poll_path_probe(now);
-            let due = link.poll_keepalive(now).into_iter().chain(path_probe);
+            let path_probe = link.current.poll_path_probe(now);
+            let due = link.current.poll_keepalive(now).into_iter().chain(path_probe);
             keepalives.extend(due.map(|keepalive| (peer, keepalive)));
             timeouts.extend(link.poll_timeout(now).map(|timeout| (peer, timeout)));
         }
@@ -308,7 +305,7 @@ impl Links {
         actions: &mut Actions,
     ) -> Option<(Fingerprint, UnlinkReason)> {
         self.lingering.poll(now);
-        for (&peer, link) in &mut self.links {
+        for (&peer, PeerLink { current: link, .. }) in &mut self.links {
             if let Some(path) = link.poll_path_change() {
                 let round_trip = link.quality().round_trip;
                 actions.emit(OwnedEvent::PathChanged { peer, path, round_trip });
@@ -317,11 +314,15 @@ impl Links {
         loop {
             let mut links = self.links.iter_mut();
             let (peer, route, received) = links.find_map(|(&peer, link)| {
-                Some((peer, link.params().origin.route, link.poll_connection()?))
+                Some((peer, link.current.params().origin.route, link.poll_connection()?))
             })?;
             let Received::Message(sealed) = received else {
                 return Some((peer, UnlinkReason::Closed));
             };
+            // The peer sent it before our device list had reached it.
+            if sealed == HEARTBEAT {
+                continue;
+            }
             match self.read_goodbye(peer, &sealed) {
                 Ok(reason) => return Some((peer, reason.into())),
                 Err(refusal) => actions.log_refusal(now, route, refusal),
@@ -330,7 +331,8 @@ impl Links {
     }
 
     pub(crate) fn deadline(&self) -> Instant {
-        earliest(self.links.values().map(Link::deadline)).min(self.lingering.deadline())
+        let links = self.links.values().map(|link| link.current.deadline());
+        earliest(links).min(self.lingering.deadline())
     }
 
     /// The payload of one of padlink's own messages. This is the one check that the peer offered
@@ -346,16 +348,17 @@ impl Links {
             self.send(peer, &goodbye);
         }
         // A copy goes down the control connection too, or its close could arrive first.
-        if let Some(link) = self.links.get_mut(&peer)
+        let mut sealed = Vec::new();
+        if let Some(link) = self.get_mut(peer)
             && let Some(connection) = link.take_connection()
-            && link.seal(&goodbye, &mut self.sealed).is_ok()
+            && link.seal(&goodbye, &mut sealed).is_ok()
         {
-            self.lingering.add_with_goodbye(now, peer, connection, self.sealed.clone());
+            self.lingering.add_with_goodbye(now, peer, connection, sealed);
         }
     }
 
     fn read_goodbye(&mut self, peer: Fingerprint, sealed: &[u8]) -> Result<GoodbyeReason, Refusal> {
-        let link = self.links.get_mut(&peer).ok_or(Refusal::NotAuthentic)?;
+        let link = self.get_mut(peer).ok_or(Refusal::NotAuthentic)?;
         let mut plaintext = Vec::new();
         let message = link.open_control(sealed, &mut plaintext)?.message;
         if message.kind == MessageKind::EXTENSION
@@ -366,11 +369,7 @@ impl Links {
         Err(Refusal::NotAGoodbye)
     }
 
-    fn transmit_keepalive(
-        &mut self,
-        peer: Fingerprint,
-        Keepalive { routes, extension }: Keepalive,
-    ) {
+    fn transmit_keepalive(&mut self, peer: Fingerprint, Keepalive { to, extension }: Keepalive) {
         let payload = extension.and_then(|extension| self.encode_extension(peer, extension));
         let message = match &payload {
             Some(payload) => extension_message(0, 0, payload),
@@ -378,31 +377,13 @@ impl Links {
                 Message { kind: MessageKind::KEEPALIVE, slot: 0, timestamp_us: 0, payload: &[] }
             }
         };
-        self.send_on(peer, routes, &message);
+        self.send_to(peer, to, &message);
     }
 
-    fn send_on(&mut self, peer: Fingerprint, routes: [Option<Route>; 2], message: &Message<'_>) {
-        if let Some(link) = self.links.get_mut(&peer)
-            && routes.iter().any(Option::is_some)
-            && link.seal(message, &mut self.sealed).is_ok()
-        {
-            for route in routes.into_iter().flatten() {
-                self.transports.send(route, &self.sealed);
-            }
+    fn send_to(&mut self, peer: Fingerprint, to: Destinations, message: &Message<'_>) {
+        if let Some(link) = self.links.get_mut(&peer) {
+            link.send(to, message, &mut self.transports);
         }
-    }
-
-    /// Notes that `peer` was heard on `route`, and forgets the routes that it no longer uses.
-    fn remember_route(&mut self, peer: Fingerprint, route: Route) {
-        let paths = self.links[&peer].paths();
-        let is_in_use = |route| paths.known().any(|known| known == route);
-        self.last_heard_on.retain(|&route, heard| *heard != peer || is_in_use(route));
-        self.last_heard_on.insert(route, peer);
-    }
-
-    fn take(&mut self, peer: Fingerprint) -> Option<Link> {
-        self.last_heard_on.retain(|_, heard| *heard != peer);
-        self.links.remove(&peer)
     }
 }
 

@@ -30,6 +30,11 @@ impl ControlTransport {
         self == Self::Datagrams
     }
 
+    /// Whether it closes by itself when the peer falls silent.
+    pub(crate) fn notices_silence(self) -> bool {
+        self == Self::Datagrams
+    }
+
     /// Whether it takes NAT traversal to reach the peer, now and the next time.
     pub(crate) fn needs_traversal(self) -> bool {
         self == Self::Datagrams

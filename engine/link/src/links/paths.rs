@@ -4,6 +4,7 @@
 //! direct route carries data only once it is proven, and is probed from then on. While it is in
 //! doubt both carry everything, and the replay window drops whichever copy comes second.
 
+use std::net::IpAddr;
 use std::time::Duration;
 
 use padlink_core::Instant;
@@ -11,7 +12,7 @@ use padlink_core::Instant;
 use crate::limits::{
     DIRECT_GRACE, LINK_QUIET, PATH_PROBE_GAP, PATH_PROBE_SLOW_GAP, PATH_PROBE_TIMEOUT,
 };
-use crate::route::{Path, Route};
+use crate::route::{Arrived, Path, Route};
 
 /// What is known of the direct route.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,8 +26,19 @@ enum Health {
     Down,
 }
 
+/// Where one message goes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Destinations {
+    pub(super) routes: [Option<Route>; 2],
+    /// Our address to send it from. With none, the system chooses.
+    pub(super) source: Option<IpAddr>,
+}
+
 pub(crate) struct Paths {
     direct: Option<Route>,
+    /// How the newest datagram came that was not relayed. A firewall in front of the peer lets in
+    /// only what comes from the address that the peer sends to.
+    newest_direct: Option<Arrived>,
     relay: Option<Route>,
     health: Health,
     /// The peer answers a ping along the route that brought it, which proves both directions.
@@ -43,6 +55,7 @@ impl Paths {
         let relay = route.filter(|route| route.is_relay());
         Self {
             direct: route.filter(|route| !route.is_relay()),
+            newest_direct: None,
             relay,
             health: if relay.is_some() { Health::Down } else { Health::Good },
             peer_echoes,
@@ -74,13 +87,23 @@ impl Paths {
     }
 
     /// Where a message goes now.
-    pub(super) fn for_sending(&mut self) -> [Option<Route>; 2] {
+    pub(super) fn for_sending(&mut self) -> Destinations {
         self.sent_since_probe = true;
-        [self.direct(), self.relay.filter(|_| self.health != Health::Good)]
+        let relay = self.relay.filter(|_| self.health != Health::Good);
+        Destinations { routes: [self.direct(), relay], source: self.source_for(self.direct) }
+    }
+
+    /// The destination of a message that must take one route.
+    pub(super) fn only(&self, route: Option<Route>) -> Destinations {
+        Destinations { routes: [route, None], source: self.source_for(route) }
     }
 
     /// Notes an authentic datagram. One that came late never moves a route that is known.
-    pub(super) fn handle_datagram(&mut self, now: Instant, from: Route, is_newest: bool) {
+    pub(super) fn handle_datagram(&mut self, now: Instant, arrived: Arrived, is_newest: bool) {
+        let from = arrived.from;
+        if !from.is_relay() && (is_newest || self.newest_direct.is_none()) {
+            self.newest_direct = Some(arrived);
+        }
         if from.is_relay() {
             if is_newest || self.relay.is_none() {
                 self.relay = Some(from);
@@ -134,6 +157,10 @@ impl Paths {
 
     pub(super) fn deadline(&self) -> Instant {
         self.degrade_at().min(self.probe_at())
+    }
+
+    fn source_for(&self, route: Option<Route>) -> Option<IpAddr> {
+        self.newest_direct.filter(|newest| Some(newest.from) == route)?.at
     }
 
     fn set_direct(&mut self, route: Route, health: Health, doubt_at: Instant) {

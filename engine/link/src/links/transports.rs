@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::{Arc, Weak};
 
 use padlink_core::DatagramSocket;
@@ -20,11 +20,19 @@ pub(crate) struct Transports {
     relays: BTreeMap<TransportId, Weak<dyn RelayConnection>>,
     /// The last send that failed, until it has been logged.
     failure: Option<(SocketAddr, io::Error)>,
+    /// Reused for every sealed datagram.
+    pub(super) buffer: Vec<u8>,
 }
 
 impl Transports {
     pub(super) fn new(main: Arc<dyn DatagramSocket>) -> Self {
-        Self { main, sockets: BTreeMap::new(), relays: BTreeMap::new(), failure: None }
+        Self {
+            main,
+            sockets: BTreeMap::new(),
+            relays: BTreeMap::new(),
+            failure: None,
+            buffer: Vec::new(),
+        }
     }
 
     pub(crate) fn add_socket(&mut self, id: TransportId, socket: &Arc<dyn DatagramSocket>) {
@@ -51,6 +59,16 @@ impl Transports {
                 }
             }
         }
+    }
+
+    /// Sends from our address `source`. If we no longer have that one, the system chooses.
+    pub(super) fn send_from(&mut self, source: Option<IpAddr>, route: Route, datagram: &[u8]) {
+        if let (Some(source), Route::Udp(TransportId::MAIN, to)) = (source, route)
+            && self.main.send_from(datagram, source, to).is_ok()
+        {
+            return;
+        }
+        self.send(route, datagram);
     }
 
     pub(crate) fn take_failure(&mut self) -> Option<(SocketAddr, io::Error)> {

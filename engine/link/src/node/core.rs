@@ -18,7 +18,7 @@ use super::parts::Parts;
 use super::router::{FollowUp, Router};
 use crate::actions::{Callbacks, Job};
 use crate::ports::DeviceKey;
-use crate::route::Route;
+use crate::route::Arrived;
 use crate::trust::{Pairings, PublicKey};
 use crate::wire::input::InputState;
 
@@ -82,8 +82,8 @@ impl Core {
     }
 
     /// The consumer's input path, and the way in for every other datagram.
-    pub(super) fn handle_datagram(&self, from: Route, datagram: &[u8]) {
-        self.enter(|router| ((), router.handle_datagram(from, datagram)));
+    pub(super) fn handle_datagram(&self, arrived: impl Into<Arrived>, datagram: &[u8]) {
+        self.enter(|router| ((), router.handle_datagram(arrived.into(), datagram)));
     }
 
     pub(super) fn use_alarm(&self, alarm: Arc<dyn Alarm>) {

@@ -121,7 +121,8 @@ impl DevicePorts {
             }
             (DeviceCall::DestroyPad(player), Some(pads), _) => pads.destroy(player),
             (DeviceCall::CreateDesktopDevice(key, device), _, Some(desktop)) => {
-                desktop.create(key, &device)
+                let feedback = Arc::new(FeedbackHandle::new(self.core.clone(), key));
+                desktop.create_watched(key, &device, feedback)
             }
             (DeviceCall::UpdateDesktopDevice(key, state), _, Some(desktop)) => {
                 desktop.update(key, &state)

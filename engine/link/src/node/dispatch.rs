@@ -7,7 +7,7 @@ use crate::consumer::answer_assignment_request;
 use crate::outbox::Outbox;
 use crate::refusal::Refusal;
 use crate::route::Route;
-use crate::session::{Extension, GoodbyeReason, MessageKind, Opened};
+use crate::session::{Extension, GoodbyeReason, Message, MessageKind, Opened};
 use crate::trust::Fingerprint;
 use crate::wire::assignments::{self, Body};
 
@@ -81,11 +81,18 @@ fn dispatch_extension(
         Extension::Offer(digest, offer) => {
             parts.traversal.handle_offer(now, peer, digest, offer, parts.peers)?
         }
+        Extension::Fragment(fragment) => {
+            let link = parts.links.get_mut(peer).ok_or(Refusal::NotAuthentic)?;
+            if let Some((kind, payload)) = link.reassembly().add(opened.sequence, &fragment)? {
+                let message = Message { kind, payload: &payload, ..opened.message };
+                return dispatch(parts, peer, from, &Opened { message, ..*opened });
+            }
+        }
         Extension::Ping(token) => parts.links.send_pong(now, peer, from, token),
         Extension::Pong(token) => {
             if let Some(link) = parts.links.get_mut(peer) {
                 // Our pings carry the time at which they were sent.
-                link.handle_pong(from, now - Instant::from_micros(token));
+                link.handle_pong(now, from, Instant::from_micros(token));
             }
         }
     }

@@ -1,23 +1,22 @@
-//! How what a game does with a virtual pad reaches the node.
+//! How news of a virtual device reaches the node: what a game does with it, or that it has failed.
 
 use std::sync::Weak;
 
 use super::core::Core;
 use super::parts::Parts;
 use crate::actions::PadId;
-use crate::event::OwnedProblem;
-use crate::ports::{PadFeedback, RumbleCommand};
+use crate::ports::{DesktopFeedback, DeviceKey, PadFeedback, RumbleCommand};
 use crate::wire::output::Effect;
 
-pub(super) struct FeedbackHandle {
-    /// The node owns its pads, so they hold it weakly.
+pub(super) struct FeedbackHandle<Device> {
+    /// The node owns its virtual devices, so they hold it weakly.
     core: Weak<Core>,
-    pad: PadId,
+    device: Device,
 }
 
-impl FeedbackHandle {
-    pub(super) fn new(core: Weak<Core>, pad: PadId) -> Self {
-        Self { core, pad }
+impl<Device> FeedbackHandle<Device> {
+    pub(super) fn new(core: Weak<Core>, device: Device) -> Self {
+        Self { core, device }
     }
 
     fn update(&self, work: impl FnOnce(Parts<'_>)) {
@@ -27,11 +26,11 @@ impl FeedbackHandle {
     }
 }
 
-impl PadFeedback for FeedbackHandle {
+impl PadFeedback for FeedbackHandle<PadId> {
     fn rumble(&self, command: RumbleCommand) {
         self.update(|parts| {
             parts.with_consumer(|consumer, outbox, _| {
-                consumer.handle_game_command(outbox, self.pad, command)
+                consumer.handle_game_command(outbox, self.device, command)
             })
         });
     }
@@ -39,14 +38,26 @@ impl PadFeedback for FeedbackHandle {
     fn effect(&self, effect: &Effect) {
         self.update(|parts| {
             parts.with_consumer(|consumer, outbox, _| {
-                consumer.handle_game_effect(outbox, self.pad, effect)
+                consumer.handle_game_effect(outbox, self.device, effect)
             })
         });
     }
 
     fn failed(&self, reason: &str) {
-        let problem =
-            OwnedProblem::PadFailed { player: self.pad.player, reason: reason.to_owned() };
-        self.update(|parts| parts.actions.report(problem));
+        self.update(|parts| {
+            parts.with_consumer(|consumer, outbox, peers| {
+                consumer.handle_pad_failure(outbox, peers, self.device, reason)
+            })
+        });
+    }
+}
+
+impl DesktopFeedback for FeedbackHandle<DeviceKey> {
+    fn failed(&self, reason: &str) {
+        self.update(|parts| {
+            parts.with_consumer(|consumer, outbox, peers| {
+                consumer.handle_desktop_failure(outbox, peers, self.device, reason)
+            })
+        });
     }
 }

@@ -13,7 +13,7 @@ mod router;
 mod status;
 
 use std::io;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::pin::pin;
 use std::sync::Arc;
 
@@ -37,7 +37,7 @@ use crate::limits::{IDENTIFY_PULSE, IDENTIFY_PULSES};
 use crate::player::Player;
 use crate::ports::{Actuator, DeviceHub, DeviceKey, PlugError};
 use crate::request_error::RequestError;
-use crate::route::Route;
+use crate::route::{Arrived, Route};
 use crate::trust::{Fingerprint, Identity, Pairings, Peer};
 use crate::wire::assignments::{Body, Message, Reply};
 use crate::wire::device_list::DeviceInfo;
@@ -115,6 +115,12 @@ impl Node {
     /// threads.
     pub fn handle_datagram(&self, from: SocketAddr, datagram: &[u8]) {
         self.core.handle_datagram(Route::direct(from), datagram);
+    }
+
+    /// As [`Node::handle_datagram`], for a datagram that was sent to our address `at`. Answers to
+    /// its peer then leave from that address, as a firewall in front of the peer requires.
+    pub fn handle_datagram_at(&self, from: SocketAddr, at: Option<IpAddr>, datagram: &[u8]) {
+        self.core.handle_datagram(Arrived { from: Route::direct(from), at }, datagram);
     }
 
     /// Keeps `alarm` set from now on. Call [`Node::handle_alarm`] each time that it rings.

@@ -18,7 +18,7 @@ use crate::consumer::Consumer;
 use crate::devices::host_name;
 use crate::event::{OwnedEvent, OwnedProblem, UnlinkReason};
 use crate::limits::GOODBYE_COPIES;
-use crate::links::{Arrival, Link, LinkTimeout, Links, Phase};
+use crate::links::{Arrival, Link, LinkTimeout, Links, Phase, Renumbering, SlotChanges};
 use crate::outbox::Outbox;
 use crate::owner::Owner;
 use crate::pacing::earliest;
@@ -26,7 +26,7 @@ use crate::peers::PeerStore;
 use crate::ports::{DeviceKey, PlugError};
 use crate::refusal::Refusal;
 use crate::request_error::RequestError;
-use crate::route::Route;
+use crate::route::{Arrived, Route};
 use crate::session::GoodbyeReason;
 use crate::traversal::{Time, Traversal};
 use crate::trust::{Fingerprint, Peer};
@@ -146,9 +146,10 @@ impl Router {
                 LinkTimeout::RekeyFailed => {
                     self.end_link(peer, UnlinkReason::Rekey, Some(GoodbyeReason::Rekeying))
                 }
-                LinkTimeout::NoDatagrams => self
-                    .actions
-                    .report(OwnedProblem::NoDatagrams { peer, name: self.peers.label(peer) }),
+                LinkTimeout::NoDatagrams => {
+                    let name = self.peers.label(peer);
+                    self.actions.report(OwnedProblem::NoDatagrams { peer, name });
+                }
             }
         }
         if self.owner.poll_rests(self.now) {
@@ -159,12 +160,13 @@ impl Router {
         self.requests.tick(outbox!(self));
     }
 
-    pub(super) fn handle_datagram(&mut self, from: Route, datagram: &[u8]) -> FollowUp {
+    pub(super) fn handle_datagram(&mut self, arrived: Arrived, datagram: &[u8]) -> FollowUp {
+        let from = arrived.from;
         let result = if Traversal::is_unsealed(datagram) {
             self.handle_unsealed(from, datagram).map(|()| FollowUp::Settle)
         } else {
             let mut plaintext = std::mem::take(&mut self.plaintext);
-            let arrival = self.links.receive(self.now, from, datagram, &mut plaintext);
+            let arrival = self.links.receive(self.now, arrived, datagram, &mut plaintext);
             let result = arrival.map(|arrival| self.handle_arrival(from, &arrival));
             self.plaintext = plaintext;
             result
@@ -316,6 +318,11 @@ impl Router {
         );
         self.traversal.handle_new_link(&connection.handshake, self.connector.code_of(peer));
 
+        let their_slots = their_list.devices.iter().map(|device| (&*device.id, device.slot));
+        let slots = Renumbering {
+            ours: SlotChanges::between(self.owner.slots_for(peer), our_offer.slots()),
+            theirs: SlotChanges::between(self.consumer.slots_of(peer), their_slots),
+        };
         let (phase, devices_to_attach) = match continued_phase {
             Some(active @ Phase::Active { .. }) => (active, Some(their_list.devices)),
             _ => (Phase::Probing { devices: their_list.devices }, None),
@@ -326,6 +333,7 @@ impl Router {
             peer,
             Link::new(self.now, params, session, phase),
             connection.connection,
+            slots,
         );
         self.connector.handle_linked(peer, &self.peers, &self.links, &mut self.actions);
 
@@ -477,6 +485,7 @@ impl Router {
     fn handle_first_datagram(&mut self, peer: Fingerprint) {
         // Whatever was sent before now may have overtaken the peer's end of the handshake.
         self.links.send_keepalive(self.now, peer);
+        self.owner.forget_effect_order(peer);
         self.publish(peer);
         self.activate_link(peer);
         if !self.links.capabilities(peer).owner_only {

@@ -15,7 +15,7 @@ use crate::actions::SharedActuator;
 use crate::capabilities::{Capabilities, Feature};
 use crate::devices::DeviceOffer;
 use crate::event::OwnedProblem;
-use crate::limits::MAX_SHARED_DEVICES;
+use crate::limits::{MAX_ID_BYTES, MAX_SHARED_DEVICES};
 use crate::outbox::Outbox;
 use crate::pacing::earliest;
 use crate::ports::{DeviceKey, PlugError};
@@ -49,6 +49,9 @@ impl Owner {
     ) -> Result<DeviceKey, PlugError> {
         if info.id.is_empty() {
             return Err(PlugError::EmptyId);
+        }
+        if info.id.len() > MAX_ID_BYTES {
+            return Err(PlugError::IdTooLong);
         }
         if self.devices.values().any(|device| device.info().id == info.id) {
             return Err(PlugError::DuplicateId);
@@ -100,6 +103,18 @@ impl Owner {
             }
         }
         self.offers.insert(peer, offer);
+    }
+
+    /// The id and slot of each device that `peer` has been offered on its link.
+    pub(crate) fn slots_for(&self, peer: Fingerprint) -> impl Iterator<Item = (&str, u8)> {
+        self.offers.get(&peer).into_iter().flat_map(DeviceOffer::slots)
+    }
+
+    /// Takes the peer's next effects whatever their sequence. Those so far came under old keys.
+    pub(crate) fn forget_effect_order(&mut self, peer: Fingerprint) {
+        if let Some(offer) = self.offers.get_mut(&peer) {
+            offer.forget_effect_order();
+        }
     }
 
     pub(crate) fn detach(&mut self, outbox: &mut Outbox, peer: Fingerprint) {

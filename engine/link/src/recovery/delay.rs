@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use padlink_core::Instant;
 
-use crate::limits::{BACKLOG, CLOCK_DRIFT_DIVISOR, DRAINING, SLOWER_PATH_AFTER, STALL, USUAL_DELAY_AFTER};
+use crate::limits::{
+    BACKLOG, CLOCK_DRIFT_DIVISOR, DRAINING, SLOWER_PATH_AFTER, STALL, USUAL_DELAY_AFTER,
+};
 
 /// Estimates how much longer than usual a frame has been on its way.
 ///

@@ -2,6 +2,7 @@
 
 use padlink_core::{DecodeError, Reader, Writer};
 
+use super::Fragment;
 use crate::capabilities::Feature;
 use crate::wire::output::MAX_SONY_BODY_BYTES;
 
@@ -12,6 +13,7 @@ const PONG: u8 = 4;
 const DIAL_ME: u8 = 5;
 const SONY_SUM: u8 = 6;
 const OFFER: u8 = 7;
+const FRAGMENT: u8 = 8;
 
 /// A message between padlink peers. It is sent to, and taken from, only a peer that has its feature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +33,8 @@ pub enum Extension<'a> {
     SonySum(&'a [u8]),
     /// A digest of the sender's rendezvous secret, and an encoded offer of its addresses.
     Offer([u8; 8], &'a [u8]),
+    /// Part of a message that is too long for one datagram.
+    Fragment(Fragment<'a>),
 }
 
 /// Why a link is being ended.
@@ -54,6 +58,7 @@ impl<'a> Extension<'a> {
             Self::DialMe => Feature::DialRequest,
             Self::SonySum(_) => Feature::SonySum,
             Self::Offer(..) => Feature::Traversal,
+            Self::Fragment(_) => Feature::Fragments,
         }
     }
 
@@ -69,6 +74,10 @@ impl<'a> Extension<'a> {
             Self::DialMe => writer.u8(DIAL_ME),
             Self::SonySum(body) => writer.u8(SONY_SUM).bytes(body),
             Self::Offer(digest, offer) => writer.u8(OFFER).bytes(&digest).bytes(offer),
+            Self::Fragment(fragment) => {
+                fragment.write(writer.u8(FRAGMENT));
+                &mut writer
+            }
         };
         bytes
     }
@@ -90,6 +99,7 @@ impl<'a> Extension<'a> {
                 Self::SonySum(reader.rest())
             }
             OFFER => Self::Offer(reader.array()?, reader.rest()),
+            FRAGMENT => Self::Fragment(Fragment::read(&mut reader)?),
             _ => return Err(reader.invalid("unknown kind")),
         })
     }

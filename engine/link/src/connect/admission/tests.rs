@@ -13,7 +13,7 @@ use crate::limits::MAX_PENDING_HANDSHAKES;
 use crate::pacing::at_ms;
 use crate::route::Route;
 use crate::side::Side;
-use crate::test_support::{identity, link_params, paired_with};
+use crate::test_support::{identity, link_params, no_links, paired_with};
 use crate::wire::device_list::ListBudget;
 
 const US: u8 = 1;
@@ -82,9 +82,13 @@ impl Fixture {
             );
         }
         let open_offer = |_: &_, _| DeviceOffer::open("den", &[], false);
-        while let Some(outcome) =
-            self.admission.poll(self.now, &open_offer, &mut self.peers, &mut self.actions)
-        {
+        while let Some(outcome) = self.admission.poll(
+            self.now,
+            &open_offer,
+            &mut self.peers,
+            &mut no_links(),
+            &mut self.actions,
+        ) {
             self.outcomes.push(outcome);
         }
     }

@@ -27,7 +27,7 @@ use crate::internet::InternetReport;
 use crate::limits::{
     ACCEPT_PAUSE, CONNECT_TIMEOUT, GOODBYE_COPIES, GOODBYE_GAP, RESOLVE_TIMEOUT, SHUTDOWN_TIMEOUT,
 };
-use crate::route::Route;
+use crate::route::{Arrived, Route};
 use crate::trust::{Identity, TrustStore};
 use crate::wire::beacon;
 use connection::ConnectionIo;
@@ -90,10 +90,11 @@ impl Driver {
                 self.core.handle_alarm();
             }
         };
-        let mut deliver =
-            |from, datagram: &[u8]| self.core.handle_datagram(Route::direct(from), datagram);
+        let mut deliver = |from, at, datagram: &[u8]| {
+            self.core.handle_datagram(Arrived { from: Route::direct(from), at }, datagram)
+        };
         // Timers come first, so that a flood of datagrams cannot starve them.
-        first(timers, self.ports.socket.receive_each(&mut deliver)).await
+        first(timers, self.ports.socket.receive_each_at(&mut deliver)).await
     }
 
     /// Does the router's jobs and takes callers until it is stopped, and then shuts down.
