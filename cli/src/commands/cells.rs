@@ -36,6 +36,7 @@ pub(crate) fn player(report: &Report, device: &DeviceReport) -> String {
         Some(Placement::Seated(player)) => player.number().to_string(),
         Some(Placement::Waiting) => "waiting".into(),
         Some(Placement::Offline) => "offline".into(),
+        Some(Placement::Failed) => "failed".into(),
         Some(_) => "none".into(),
         None if device.consumers.is_empty() => "unused".into(),
         None => {

@@ -67,6 +67,8 @@ struct StoredPeer {
     name: String,
     host_name: String,
     paired_unix_s: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    last_linked_unix_s: Option<u64>,
     last_address: Option<SocketAddr>,
     reconnect: bool,
     gamepad_only: bool,
@@ -92,6 +94,7 @@ impl From<&Pairings> for Stored {
             name: peer.name,
             host_name: peer.host_name,
             paired_unix_s: peer.paired_unix_s,
+            last_linked_unix_s: peer.last_linked_unix_s,
             last_address: peer.last_address,
             reconnect: peer.reconnect,
             gamepad_only: peer.gamepad_only,
@@ -119,6 +122,7 @@ impl From<Stored> for Pairings {
             peer.name = stored.name;
             peer.host_name = stored.host_name;
             peer.paired_unix_s = stored.paired_unix_s;
+            peer.last_linked_unix_s = stored.last_linked_unix_s;
             peer.last_address = stored.last_address;
             peer.reconnect = stored.reconnect;
             peer.gamepad_only = stored.gamepad_only;

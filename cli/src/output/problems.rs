@@ -4,7 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use padlink_link::internet::Code;
-use padlink_link::{ConnectError, HandshakeError, Problem};
+use padlink_link::{ConnectError, HandshakeError, MAX_ID_BYTES, Problem};
 use padlink_net::BindError;
 
 use super::EventFormatter;
@@ -77,6 +77,20 @@ pub(super) fn explain(formatter: &EventFormatter, problem: Problem<'_>) -> Optio
         Problem::PadFailed { player, reason } => {
             return Some(printable_lines(&format!("There is no pad for {player}: {reason}")));
         }
+        Problem::DesktopDeviceFailed { device, reason, .. } => {
+            let name = printable(&device.name);
+            return Some(printable_lines(&format!("{name} does nothing here: {reason}")));
+        }
+        Problem::SharedIdentity { name, address, .. } => format!(
+            "A second computer{} has the same identity as {name}, and is kept out while the first \
+             is linked. {CLONE_REMEDY}",
+            address.map(|address| format!(", at {},", address.ip())).unwrap_or_default()
+        ),
+        Problem::IdTooLong { peer } => format!(
+            "{} offers a device whose id is longer than {MAX_ID_BYTES} bytes, which is ignored. \
+             Give it a shorter one there.",
+            formatter.name(peer)
+        ),
         _ => return None,
     };
     Some(printable(message.trim_end()))
@@ -136,6 +150,8 @@ fn suggest_nearby(formatter: &EventFormatter, error: &ConnectError) -> String {
 }
 
 const PAIR_AGAIN: &str = "To pair, try again and answer y on both computers if the codes match.";
+const CLONE_REMEDY: &str = "That happens when a disk or padlink's folder is copied. On one of the \
+    two, stop padlink, remove identity.json and pairings.json from its folder, and pair again.";
 const DISK_REMEDY: &str = "Free some disk space, or check the directory's permissions.";
 
 fn code_remedy(error: &ConnectError) -> &'static str {
@@ -169,8 +185,11 @@ fn remedy(error: &ConnectError) -> &'static str {
              right, and that its firewall lets the port through for TCP and UDP."
         }
         ConnectError::Handshake(HandshakeError::OwnIdentity) => {
-            "Name the other computer, and give each its own --home."
+            "If that is this computer, name the other one, and give each node its own --home. If \
+             it is a copy, stop padlink there, remove identity.json and pairings.json from its \
+             folder, and pair again."
         }
+        ConnectError::IdentityInUse => CLONE_REMEDY,
         ConnectError::Handshake(_) => "Check that the port is padlink's or PadForge's.",
         ConnectError::WrongIdentity(_) => {
             "If it was reinstalled, run `padlink peers revoke` for it here and pair again."

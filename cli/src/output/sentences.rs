@@ -100,6 +100,7 @@ fn describe_placement(placement: Placement) -> String {
         Placement::Unassigned => "is no player".to_owned(),
         Placement::Desktop => "controls this desktop".to_owned(),
         Placement::Unsupported => "has no driver here, so only --print shows it".to_owned(),
+        Placement::Failed => "has no virtual device yet. Still trying".to_owned(),
         _ => "is offline".to_owned(),
     }
 }

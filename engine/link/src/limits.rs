@@ -124,6 +124,14 @@ pub(crate) const REDIAL_EAGER: Duration = seconds(2);
 pub(crate) const REDIAL_EAGER_FOR: Duration = seconds(600);
 /// The longest wait afterwards, and for a peer that turns us away.
 pub(crate) const REDIAL_SLOW: Duration = seconds(30);
+/// Dials in flight for each of the three priorities, and as many calls across the internet.
+pub(crate) const DIALS_PER_PRIORITY: usize = 16;
+/// The least time between two dials for peers that have not been seen lately.
+pub(crate) const UNLIKELY_DIAL_GAP: Duration = millis(25);
+/// The most recently linked peers that are told through the DHT where we are.
+pub(crate) const MAX_PRESENCE_PEERS: usize = 64;
+/// When a peer was last linked is stored to within this many seconds.
+pub(crate) const LAST_LINKED_STEP_S: u64 = 60;
 /// The higher fingerprint lets the lower dial first, then tries in case a firewall is one-way.
 pub(crate) const HIGHER_DIALS_AFTER: Duration = seconds(1);
 

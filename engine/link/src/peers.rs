@@ -1,5 +1,7 @@
 //! A running node's record of its paired peers, and when that record is saved.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
@@ -7,7 +9,7 @@ use padlink_core::Instant;
 
 use crate::actions::{Actions, Job, ScheduledJob};
 use crate::event::OwnedProblem;
-use crate::limits::SAVE_GAP;
+use crate::limits::{LAST_LINKED_STEP_S, MAX_PRESENCE_PEERS, SAVE_GAP};
 use crate::signalling::Prefix;
 use crate::trust::{Fingerprint, Pairings, Peer, Seat, Secret, Sharing};
 
@@ -21,6 +23,17 @@ pub(crate) struct PeerStore {
     autosave: ScheduledJob<()>,
     /// The last automatic save failed, and the user has been told.
     is_failing: bool,
+    /// What [`PeerStore::recent`] gives. It is asked for often, and there may be thousands of peers.
+    recent: Vec<Fingerprint>,
+    recent_internet_peers: Vec<Fingerprint>,
+}
+
+/// Which peers to choose from.
+#[derive(Clone, Copy)]
+pub(crate) enum Among {
+    All,
+    /// Those that may use the internet without being asked.
+    InternetPeers,
 }
 
 /// The pairings at one moment, to be written to the store.
@@ -31,13 +44,17 @@ pub(crate) struct UnsavedPairings {
 
 impl PeerStore {
     pub(crate) fn new(pairings: Pairings) -> Self {
-        Self {
+        let mut store = Self {
             pairings: Arc::new(pairings),
             revision: 0,
             saved_revision: 0,
             autosave: ScheduledJob::due_now(),
             is_failing: false,
-        }
+            recent: Vec::new(),
+            recent_internet_peers: Vec::new(),
+        };
+        store.update_recent();
+        store
     }
 
     pub(crate) fn pairings(&self) -> &Arc<Pairings> {
@@ -50,6 +67,25 @@ impl PeerStore {
 
     pub(crate) fn all(&self) -> impl Iterator<Item = (Fingerprint, &Peer)> {
         self.pairings.peers.iter().map(|(&peer, record)| (peer, record))
+    }
+
+    /// Every peer, the most recently linked first. An earlier version stored no such time, so a seat
+    /// counts next, and then the time of pairing.
+    pub(crate) fn by_recency(&self) -> Vec<Fingerprint> {
+        let seated: BTreeSet<_> = self.seats().iter().map(|seat| seat.peer).collect();
+        let mut peers: Vec<_> = self.all().collect();
+        peers.sort_by_cached_key(|(peer, record)| {
+            Reverse((record.last_linked_unix_s, seated.contains(peer), record.paired_unix_s))
+        });
+        peers.into_iter().map(|(peer, _)| peer).collect()
+    }
+
+    /// The first [`MAX_PRESENCE_PEERS`] of those.
+    pub(crate) fn recent(&self, among: Among) -> &[Fingerprint] {
+        match among {
+            Among::All => &self.recent,
+            Among::InternetPeers => &self.recent_internet_peers,
+        }
     }
 
     pub(crate) fn is_paired(&self, peer: Fingerprint) -> bool {
@@ -90,11 +126,13 @@ impl PeerStore {
     /// Trusts a new peer, whose record has just been saved.
     pub(crate) fn add_saved(&mut self, record: Peer) {
         Arc::make_mut(&mut self.pairings).insert(record);
+        self.update_recent();
     }
 
     /// Forgets a peer and its seats.
     pub(crate) fn remove(&mut self, peer: Fingerprint) {
         self.change().remove(peer);
+        self.update_recent();
     }
 
     /// Notes what a new link has shown of its peer. A rendezvous secret that we have is kept.
@@ -104,8 +142,16 @@ impl PeerStore {
         host_name: Option<String>,
         dialled: Option<SocketAddr>,
         secret: &Secret,
+        unix_s: u64,
     ) {
         self.edit(peer, |record| {
+            // Not to the second, or a link that keeps ending would have the file written each time.
+            if record
+                .last_linked_unix_s
+                .is_none_or(|last| last.abs_diff(unix_s) >= LAST_LINKED_STEP_S)
+            {
+                record.last_linked_unix_s = Some(unix_s);
+            }
             if let Some(host_name) = host_name {
                 record.host_name = host_name;
             }
@@ -171,7 +217,16 @@ impl PeerStore {
         edit(&mut record);
         if self.get(peer) != Some(&record) {
             self.change().peers.insert(peer, record);
+            self.update_recent();
         }
+    }
+
+    fn update_recent(&mut self) {
+        let all = self.by_recency();
+        let uses_internet = |peer: &&Fingerprint| self.pairings.peers[peer].internet;
+        self.recent_internet_peers =
+            all.iter().filter(uses_internet).take(MAX_PRESENCE_PEERS).copied().collect();
+        self.recent = all.into_iter().take(MAX_PRESENCE_PEERS).collect();
     }
 
     fn change(&mut self) -> &mut Pairings {

@@ -22,6 +22,8 @@ mod internet;
 #[cfg(feature = "link")]
 mod link;
 mod local;
+#[cfg(target_os = "linux")]
+mod local_address;
 mod resolve;
 mod sockets;
 mod tcp;

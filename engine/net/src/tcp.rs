@@ -5,19 +5,22 @@ use std::net::{IpAddr, SocketAddr};
 
 use async_trait::async_trait;
 use padlink_core::{Dialer, Listener, Stream};
-use socket2::Type;
+use socket2::{Socket, Type};
 
 use crate::resolve::resolve;
 use crate::sockets::{canonical, socket_for};
 
 const BACKLOG: i32 = 1024;
+/// Segments of this size fit IPv6's least MTU.
+#[cfg(unix)]
+const SEGMENT_BYTES: u32 = 1200;
 
 pub(crate) struct TcpListener(tokio::net::TcpListener);
 
 impl TcpListener {
     /// The listener, and the port that it got.
     pub(crate) fn bind(address: SocketAddr) -> io::Result<(Self, u16)> {
-        let socket = socket_for(address, Type::STREAM)?;
+        let socket = stream_socket(address)?;
         // Lets a restarted program bind its port again at once. On Windows it would let
         // anyone steal the port.
         socket.set_reuse_address(cfg!(unix))?;
@@ -49,7 +52,7 @@ impl Dialer for TcpDialer {
     }
 
     async fn dial(&self, address: SocketAddr) -> io::Result<Box<dyn Stream>> {
-        let socket = socket_for(address, Type::STREAM)?;
+        let socket = stream_socket(address)?;
         if !self.local.is_unspecified() {
             socket.bind(&SocketAddr::new(self.local, 0).into())?;
         }
@@ -57,4 +60,14 @@ impl Dialer for TcpDialer {
         let stream = tokio::net::TcpSocket::from_std_stream(socket.into()).connect(address).await?;
         Ok(Box::new(stream))
     }
+}
+
+/// A socket that sends and asks for small segments. On a path that drops large packets in silence,
+/// a long device list would otherwise never arrive. One end of the two is enough.
+fn stream_socket(address: SocketAddr) -> io::Result<Socket> {
+    let socket = socket_for(address, Type::STREAM)?;
+    // Some systems refuse this before there is a connection. Most paths do not need it.
+    #[cfg(unix)]
+    socket.set_tcp_mss(SEGMENT_BYTES).ok();
+    Ok(socket)
 }

@@ -8,6 +8,8 @@ use async_trait::async_trait;
 use padlink_core::DatagramSocket;
 use socket2::{SockRef, Socket, Type};
 
+#[cfg(target_os = "linux")]
+use crate::local_address::{self, Received};
 use crate::sockets::{canonical, socket_for};
 
 pub(crate) const MAX_DATAGRAM_BYTES: usize = 65_536;
@@ -25,15 +27,29 @@ const SEND_FLAGS: c_int = cfg_select! {
 pub(crate) struct UdpSocket {
     pub(crate) socket: std::net::UdpSocket,
     local: IpAddr,
+    /// It has several addresses, and the system says which of them each datagram was sent to.
+    #[cfg(target_os = "linux")]
+    pub(crate) tells_address: bool,
 }
 
 impl UdpSocket {
     pub(crate) fn bind(address: SocketAddr) -> io::Result<Self> {
-        Ok(Self::from_bound(bound(address, RECEIVE_BUFFER_BYTES)?, address))
+        let socket = bound(address, RECEIVE_BUFFER_BYTES)?;
+        #[cfg(target_os = "linux")]
+        if address.ip().is_unspecified() {
+            local_address::enable(&socket, address)?;
+            return Ok(Self { tells_address: true, ..Self::from_bound(socket, address) });
+        }
+        Ok(Self::from_bound(socket, address))
     }
 
     pub(crate) fn from_bound(socket: Socket, address: SocketAddr) -> Self {
-        Self { socket: socket.into(), local: address.ip() }
+        Self {
+            socket: socket.into(),
+            local: address.ip(),
+            #[cfg(target_os = "linux")]
+            tells_address: false,
+        }
     }
 }
 
@@ -51,6 +67,35 @@ impl DatagramSocket for UdpSocket {
         match self.socket.try_clone().and_then(tokio::net::UdpSocket::from_std) {
             Ok(socket) => receive_each(&socket, deliver).await,
             Err(error) => error,
+        }
+    }
+
+    #[cfg(target_os = "linux")]
+    fn send_from(&self, datagram: &[u8], source: IpAddr, to: SocketAddr) -> io::Result<()> {
+        let source = in_family_of(self.local, (source, 0).into()).ip();
+        local_address::send(&self.socket, datagram, source, in_family_of(self.local, to))
+    }
+
+    #[cfg(target_os = "linux")]
+    async fn receive_each_at(
+        &self,
+        deliver: &mut (dyn for<'a> FnMut(SocketAddr, Option<IpAddr>, &'a [u8]) + Send),
+    ) -> io::Error {
+        if !self.tells_address {
+            return self.receive_each(&mut |from, datagram| deliver(from, None, datagram)).await;
+        }
+        let socket = match self.socket.try_clone().and_then(tokio::net::UdpSocket::from_std) {
+            Ok(socket) => socket,
+            Err(error) => return error,
+        };
+        let mut buffer = vec![0; MAX_DATAGRAM_BYTES];
+        loop {
+            let receive = || local_address::receive(&socket, &mut buffer);
+            match socket.async_io(tokio::io::Interest::READABLE, receive).await {
+                Ok(Some(Received { length, from, at })) => deliver(from, at, &buffer[..length]),
+                Ok(None) => return io::ErrorKind::NotConnected.into(),
+                Err(error) => return error,
+            }
         }
     }
 }
@@ -75,11 +120,15 @@ pub(crate) fn send(
     if local.is_loopback() && !to.ip().is_loopback() {
         return Err(io::ErrorKind::NetworkUnreachable.into());
     }
-    let to = match to {
-        SocketAddr::V4(to) if local.is_ipv6() => (to.ip().to_ipv6_mapped(), to.port()).into(),
-        _ => to,
-    };
-    socket.send_to_with_flags(datagram, &to.into(), SEND_FLAGS).map(drop)
+    socket.send_to_with_flags(datagram, &in_family_of(local, to).into(), SEND_FLAGS).map(drop)
+}
+
+/// An address as a socket on `local` takes it: on IPv6, an IPv4 one is `::ffff:a.b.c.d`.
+fn in_family_of(local: IpAddr, address: SocketAddr) -> SocketAddr {
+    match address {
+        SocketAddr::V4(v4) if local.is_ipv6() => (v4.ip().to_ipv6_mapped(), v4.port()).into(),
+        _ => address,
+    }
 }
 
 pub(crate) async fn receive_each(

@@ -10,19 +10,21 @@ use super::DialResult;
 use super::attempt::Attempt;
 use super::beacons::Beacons;
 use super::dial_failure::{self, FailureKind};
+use super::dial_queue::Priority;
 use super::handshake::{Local, RunningHandshake};
+use super::hosts::hosts_of;
 use super::requests::Requests;
 use super::schedule::{DialTarget, Schedule};
 use crate::actions::Actions;
 use crate::discovery::{Destination, Nearby};
 use crate::event::{ConnectError, OwnedEvent, OwnedProblem};
 use crate::limits::{
-    BEACON_HEAD_START, HIGHER_DIALS_AFTER, HINT_BURST, HINT_REFILL, LAN_HEAD_START,
-    MAX_DIAL_ADDRESSES, REDIAL_BURST, REDIAL_EAGER,
+    BEACON_HEAD_START, DIALS_PER_PRIORITY, HIGHER_DIALS_AFTER, HINT_BURST, HINT_REFILL,
+    LAN_HEAD_START, REDIAL_BURST, REDIAL_EAGER,
 };
 use crate::links::Links;
 use crate::pacing::{TokenBucket, earliest};
-use crate::peers::PeerStore;
+use crate::peers::{Among, PeerStore};
 use crate::signalling::Code;
 use crate::traversal::{Callee, InternetUse};
 use crate::trust::Fingerprint;
@@ -79,13 +81,12 @@ impl Dialler {
             Attempt::Calling(callee) => Some(callee.clone()),
             _ => None,
         };
+        let among = if self.internet_allowed { Among::All } else { Among::InternetPeers };
+        let recent = peers.recent(among).iter().copied();
+        let called_by_code = self.requests.peers().filter(|&peer| self.code_of(peer).is_some());
         InternetUse {
             hosts_code: self.internet_allowed,
-            peers: peers
-                .all()
-                .map(|(peer, _)| peer)
-                .filter(|&peer| self.may_use_internet(peer, peers))
-                .collect(),
+            peers: recent.chain(called_by_code.filter(|&peer| peers.is_paired(peer))).collect(),
             wants_a_code: self
                 .schedule
                 .destinations()
@@ -135,23 +136,49 @@ impl Dialler {
                 DialTarget::Named(destination)
             }
             Some(peer) => {
-                self.plan_call(now, peer, Duration::ZERO, peers);
+                self.plan_call(now, peer, Duration::ZERO, Priority::Urgent, peers);
                 DialTarget::Peer(peer)
             }
             None => DialTarget::Named(destination),
         };
-        let only_dns_knows = is_name && self.hosts_of(now, &target, beacons, peers).len() == 1;
+        let only_dns_knows =
+            is_name && hosts_of(now, &target, &self.requests, beacons, peers).len() == 1;
         let wait =
             if only_dns_knows && beacons.is_enabled() { BEACON_HEAD_START } else { Duration::ZERO };
-        self.schedule.plan(now, target, wait);
+        self.schedule.plan(now, target, wait, Priority::Urgent);
     }
 
     pub(super) fn stop_connecting(&mut self, destination: Destination) {
         self.schedule.cancel(&DialTarget::Named(destination));
     }
 
+    /// Plans to dial every peer that is wanted and not linked, the likeliest first.
+    pub(super) fn dial_all(
+        &mut self,
+        now: Instant,
+        peers: &PeerStore,
+        is_linked: impl Fn(Fingerprint) -> bool,
+    ) {
+        let missing = peers.by_recency().into_iter().filter(|&peer| !is_linked(peer));
+        for (rank, peer) in missing.enumerate() {
+            let is_likely = rank < DIALS_PER_PRIORITY;
+            let priority = if is_likely { Priority::Likely } else { Priority::Unlikely };
+            self.dial_if_wanted(now, peer, priority, peers);
+        }
+    }
+
     /// Plans to get a lost link back, if that is wanted.
     pub(super) fn redial(&mut self, now: Instant, peer: Fingerprint, peers: &PeerStore) {
+        self.dial_if_wanted(now, peer, Priority::Likely, peers);
+    }
+
+    fn dial_if_wanted(
+        &mut self,
+        now: Instant,
+        peer: Fingerprint,
+        priority: Priority,
+        peers: &PeerStore,
+    ) {
         let Some(record) = peers.get(peer) else { return };
         let was_requested = self.requests.destination_of(peer).is_some();
         if !(was_requested || (self.auto_reconnect && record.reconnect)) {
@@ -168,14 +195,14 @@ impl Dialler {
         } else {
             HIGHER_DIALS_AFTER
         };
-        self.schedule.plan(now, DialTarget::Peer(peer), wait);
-        self.plan_call(now, peer, wait, peers);
+        self.schedule.plan(now, DialTarget::Peer(peer), wait, priority);
+        self.plan_call(now, peer, wait, priority, peers);
     }
 
     /// Dials a peer even if it is not one that we reconnect to, as when its link needs new keys.
     pub(super) fn dial_now(&mut self, now: Instant, peer: Fingerprint, peers: &PeerStore) {
-        self.schedule.plan(now, DialTarget::Peer(peer), Duration::ZERO);
-        self.plan_call(now, peer, Duration::ZERO, peers);
+        self.schedule.plan(now, DialTarget::Peer(peer), Duration::ZERO, Priority::Urgent);
+        self.plan_call(now, peer, Duration::ZERO, Priority::Urgent, peers);
     }
 
     pub(super) fn stop_dialling(&mut self, peer: Fingerprint) {
@@ -218,7 +245,13 @@ impl Dialler {
         peers: &PeerStore,
     ) {
         let leads_there = |destination: &Destination| {
-            let hosts = self.hosts_of(now, &DialTarget::Named(destination.clone()), beacons, peers);
+            let hosts = hosts_of(
+                now,
+                &DialTarget::Named(destination.clone()),
+                &self.requests,
+                beacons,
+                peers,
+            );
             hosts.iter().any(|host| host.is_address(address))
         };
         for destination in self.destinations_where(leads_there) {
@@ -241,10 +274,15 @@ impl Dialler {
             return;
         }
         for destination in asked_for {
-            self.schedule.plan(now, DialTarget::Named(destination), Duration::ZERO);
+            self.schedule.plan(
+                now,
+                DialTarget::Named(destination),
+                Duration::ZERO,
+                Priority::Urgent,
+            );
         }
         if is_missing_peer {
-            self.redial(now, nearby.peer, peers);
+            self.dial_if_wanted(now, nearby.peer, Priority::Urgent, peers);
         }
     }
 
@@ -359,11 +397,13 @@ impl Dialler {
         peers: &PeerStore,
         actions: &mut Actions,
     ) -> Option<(DialTarget, DialResult)> {
-        for target in self.schedule.poll(now) {
+        while let Some(target) = self.schedule.poll(now) {
             let attempt = match target.callee() {
                 Some(callee) => Attempt::Calling(callee),
                 None => Attempt::race(
-                    self.hosts_of(now, &target, beacons, peers).into_iter().map(Attempt::Host),
+                    hosts_of(now, &target, &self.requests, beacons, peers)
+                        .into_iter()
+                        .map(Attempt::Host),
                 ),
             };
             self.attempts.insert(target, attempt);
@@ -377,6 +417,7 @@ impl Dialler {
             Some((target.clone(), result))
         })?;
         self.attempts.remove(&target);
+        self.schedule.handle_attempt_over(&target);
         Some((target, result))
     }
 
@@ -384,9 +425,21 @@ impl Dialler {
         earliest(self.attempts.values().map(Attempt::deadline)).min(self.schedule.deadline())
     }
 
-    fn plan_call(&mut self, now: Instant, peer: Fingerprint, wait: Duration, peers: &PeerStore) {
+    fn plan_call(
+        &mut self,
+        now: Instant,
+        peer: Fingerprint,
+        wait: Duration,
+        priority: Priority,
+        peers: &PeerStore,
+    ) {
         if self.may_use_internet(peer, peers) {
-            self.schedule.plan(now, DialTarget::InternetPeer(peer), wait + LAN_HEAD_START);
+            self.schedule.plan(
+                now,
+                DialTarget::InternetPeer(peer),
+                wait + LAN_HEAD_START,
+                priority,
+            );
         }
     }
 
@@ -399,36 +452,5 @@ impl Dialler {
     /// Of the destinations that the user named and that are still being dialled, those that match.
     fn destinations_where(&self, matches: impl Fn(&Destination) -> bool) -> Vec<Destination> {
         self.schedule.destinations().filter(|destination| matches(destination)).cloned().collect()
-    }
-
-    /// Where to try, best first: what beacons say, where the peer last was, and what the user typed.
-    fn hosts_of(
-        &self,
-        now: Instant,
-        target: &DialTarget,
-        beacons: &Beacons,
-        peers: &PeerStore,
-    ) -> Vec<Destination> {
-        let (last_address, typed) = match *target {
-            DialTarget::Named(ref typed) => (None, Some(typed)),
-            DialTarget::Peer(peer) | DialTarget::InternetPeer(peer) => (
-                peers.get(peer).and_then(|record| record.last_address),
-                self.requests.destination_of(peer),
-            ),
-        };
-        let heard = beacons.nearby(now).filter(|nearby| match target {
-            DialTarget::Peer(peer) | DialTarget::InternetPeer(peer) => nearby.peer == *peer,
-            DialTarget::Named(typed) => typed.is_name() && nearby.answers_to(typed),
-        });
-        let known = heard.map(|nearby| nearby.address).chain(last_address).map(Destination::from);
-        let typed = typed.filter(|typed| typed.code.is_none()).cloned();
-
-        let mut hosts = Vec::new();
-        for host in known.chain(typed) {
-            if !hosts.contains(&host) && hosts.len() < MAX_DIAL_ADDRESSES {
-                hosts.push(host);
-            }
-        }
-        hosts
     }
 }

@@ -7,9 +7,11 @@ mod attempt;
 mod beacons;
 mod clone_check;
 mod dial_failure;
+mod dial_queue;
 mod dialler;
 mod gate;
 mod handshake;
+mod hosts;
 mod list_exchange;
 mod pending_handshakes;
 mod requests;
@@ -71,9 +73,7 @@ impl Connector {
         let incarnation = Incarnation { process: config.process, rekeys: 0 };
         let capabilities = Capabilities::ours(incarnation, config.owner_only);
         let mut dialler = Dialler::new(config.fingerprint, config.auto_reconnect);
-        for (peer, _) in peers.all() {
-            dialler.redial(now, peer, peers);
-        }
+        dialler.dial_all(now, peers, |_| false);
         let local = Local { fingerprint: config.fingerprint, capabilities };
         Self { local, beacons, dialler, admission: Admission::default() }
     }
@@ -122,9 +122,7 @@ impl Connector {
     /// Allows the internet for every peer, and tries it for those that are not linked.
     pub(crate) fn allow_internet(&mut self, now: Instant, peers: &PeerStore, links: &Links) {
         self.dialler.allow_internet();
-        for (peer, _) in peers.all().filter(|&(peer, _)| !links.is_linked(peer)) {
-            self.dialler.redial(now, peer, peers);
-        }
+        self.dialler.dial_all(now, peers, |peer| links.is_linked(peer));
     }
 
     /// Dials a linked peer for new keys, because our link needs them.

@@ -24,6 +24,10 @@ impl Requests {
         self.destinations.get(&peer)
     }
 
+    pub(super) fn peers(&self) -> impl Iterator<Item = Fingerprint> {
+        self.destinations.keys().copied()
+    }
+
     pub(super) fn is_awaited(&self, peer: Fingerprint) -> bool {
         self.awaited.contains(&peer)
     }

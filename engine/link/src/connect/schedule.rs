@@ -6,9 +6,10 @@ use std::time::Duration;
 use padlink_core::Instant;
 
 use super::dial_failure::FailureKind;
+use super::dial_queue::{DialQueue, Place, Priority};
 use crate::discovery::Destination;
 use crate::limits::{REDIAL_EAGER, REDIAL_EAGER_FOR, REDIAL_FIRST, REDIAL_SLOW};
-use crate::pacing::{Backoff, earliest};
+use crate::pacing::Backoff;
 use crate::traversal::Callee;
 use crate::trust::Fingerprint;
 
@@ -45,35 +46,55 @@ impl DialTarget {
 }
 
 /// When to dial whom. A target has at most one dial under way.
+///
+/// There may be thousands of targets, so nothing here visits them all.
 #[derive(Debug, Default)]
 pub(super) struct Schedule {
     plans: BTreeMap<DialTarget, Plan>,
     under_way: BTreeSet<DialTarget>,
+    /// The targets that are planned, and not under way.
+    queue: DialQueue<DialTarget>,
 }
 
 #[derive(Debug)]
 struct Plan {
-    due: Instant,
+    place: Place,
     gaps: Backoff,
     planned_at: Instant,
     reported: BTreeSet<FailureKind>,
 }
 
 impl Schedule {
-    /// Schedule `target` after `wait`, and again with back-off until told to [`Schedule::cancel`] it.
-    pub(super) fn plan(&mut self, now: Instant, target: DialTarget, wait: Duration) {
-        let earlier = self.plans.remove(&target);
-        let due = earlier.as_ref().map_or(Instant::NEVER, |plan| plan.due).min(now + wait);
-        let reported = earlier.map(|plan| plan.reported).unwrap_or_default();
-        self.plans.insert(
-            target,
-            Plan { due, gaps: Backoff::new(REDIAL_FIRST), planned_at: now, reported },
-        );
+    /// Dials `target` after `wait`, and again with back-off until told to [`Schedule::cancel`] it.
+    pub(super) fn plan(
+        &mut self,
+        now: Instant,
+        target: DialTarget,
+        wait: Duration,
+        priority: Priority,
+    ) {
+        let is_call = target.callee().is_some();
+        let mut plan = Plan {
+            place: self.queue.new_place(now + wait, priority, is_call),
+            gaps: Backoff::new(REDIAL_FIRST),
+            planned_at: now,
+            reported: BTreeSet::new(),
+        };
+        if let Some(earlier) = self.remove(&target) {
+            plan.place.due = plan.place.due.min(earlier.place.due);
+            plan.place.priority = priority.min(earlier.place.priority);
+            plan.reported = earlier.reported;
+        }
+        if !self.under_way.contains(&target) {
+            self.queue.insert(plan.place, target.clone());
+        }
+        self.plans.insert(target, plan);
     }
 
     /// The destinations that the user named and that have not been reached.
     pub(super) fn destinations(&self) -> impl Iterator<Item = &Destination> {
-        self.plans.keys().filter_map(|target| match target {
+        // They sort after every peer.
+        self.plans.keys().rev().map_while(|target| match target {
             DialTarget::Named(destination) => Some(destination),
             _ => None,
         })
@@ -94,22 +115,29 @@ impl Schedule {
     }
 
     pub(super) fn cancel(&mut self, target: &DialTarget) {
-        self.plans.remove(target);
+        self.remove(target);
     }
 
-    /// The schedule to start now.
-    pub(super) fn poll(&mut self, now: Instant) -> Vec<DialTarget> {
-        let mut starting = Vec::new();
-        for (target, plan) in &mut self.plans {
-            if now >= plan.due && self.under_way.insert(target.clone()) {
-                // Counted from the start, so that a dial that times out is followed at once.
-                let is_young = now - plan.planned_at < REDIAL_EAGER_FOR;
-                plan.due =
-                    now + plan.gaps.next_wait(if is_young { REDIAL_EAGER } else { REDIAL_SLOW });
-                starting.push(target.clone());
-            }
+    /// The next target to dial now. Call [`Schedule::handle_attempt_over`] when that has failed or
+    /// finished its handshake.
+    pub(super) fn poll(&mut self, now: Instant) -> Option<DialTarget> {
+        let target = self.queue.start_next(now)?;
+        self.under_way.insert(target.clone());
+        let plan = self.plans.get_mut(&target).expect("only a planned target is queued");
+        // Counted from the start, so that a dial that times out is followed at once.
+        let is_young = now - plan.planned_at < REDIAL_EAGER_FOR;
+        plan.place.due =
+            now + plan.gaps.next_wait(if is_young { REDIAL_EAGER } else { REDIAL_SLOW });
+        // What made a peer urgent, such as a beacon that anyone can forge, is good for one dial.
+        if !matches!(target, DialTarget::Named(_)) {
+            plan.place.priority = plan.place.priority.max(Priority::Likely);
         }
-        starting
+        Some(target)
+    }
+
+    /// Makes room for another dial, though this one may still wait minutes for a person.
+    pub(super) fn handle_attempt_over(&mut self, target: &DialTarget) {
+        self.queue.finish(target);
     }
 
     /// Notes that a dial is over. Returns whether it failed in a way that is new.
@@ -124,14 +152,20 @@ impl Schedule {
         let Some(plan) = self.plans.get_mut(target) else { return false };
         if failure == Some(FailureKind::TurnedAway) {
             // Once may be a crash. After that, each dial could be putting a question to a person.
-            plan.due = now + if is_new { REDIAL_EAGER } else { REDIAL_SLOW };
+            plan.place.due = now + if is_new { REDIAL_EAGER } else { REDIAL_SLOW };
         }
+        self.queue.insert(plan.place, target.clone());
         is_new
     }
 
     pub(super) fn deadline(&self) -> Instant {
-        let waiting = self.plans.iter().filter(|(target, _)| !self.under_way.contains(target));
-        earliest(waiting.map(|(_, plan)| plan.due))
+        self.queue.deadline()
+    }
+
+    fn remove(&mut self, target: &DialTarget) -> Option<Plan> {
+        let plan = self.plans.remove(target)?;
+        self.queue.remove(plan.place);
+        Some(plan)
     }
 }
 
@@ -144,12 +178,13 @@ mod tests {
     fn an_absent_peer_is_dialled_eagerly_then_slowly_and_reported_once() {
         let mut schedule = Schedule::default();
         let target = DialTarget::Named("den".parse().unwrap());
-        schedule.plan(at_ms(0), target.clone(), Duration::ZERO);
+        schedule.plan(at_ms(0), target.clone(), Duration::ZERO, Priority::Urgent);
         let mut starts = Vec::new();
         let mut reports = 0;
         while schedule.deadline() < at_ms(900_000) {
             let now = schedule.deadline();
-            assert_eq!(schedule.poll(now), std::slice::from_ref(&target));
+            assert_eq!(schedule.poll(now), Some(target.clone()));
+            schedule.handle_attempt_over(&target);
             assert_eq!(schedule.deadline(), Instant::NEVER, "one dial at a time");
             reports +=
                 u32::from(schedule.handle_ended(now, &target, Some(FailureKind::Unreachable)));

@@ -266,7 +266,7 @@ impl Router {
             &mut self.links,
             &mut self.actions,
         ) {
-            self.start_link(*admitted);
+            self.start_link(*admitted, unix_time);
             return true;
         }
 
@@ -285,7 +285,8 @@ impl Router {
         false
     }
 
-    fn start_link(&mut self, Admitted { connection, mut our_offer, their_list }: Admitted) {
+    fn start_link(&mut self, admitted: Admitted, unix_time: Duration) {
+        let Admitted { connection, mut our_offer, their_list } = admitted;
         let peer = connection.peer();
         let params = connection.params;
         let is_wanted = !self.is_stopped && self.peers.is_paired(peer);
@@ -315,6 +316,7 @@ impl Router {
             host_name(&their_list),
             dialled_address,
             connection.handshake.rendezvous(),
+            unix_time.as_secs(),
         );
         self.traversal.handle_new_link(&connection.handshake, self.connector.code_of(peer));
 

@@ -11,11 +11,12 @@ use super::relay_set::Purpose;
 use crate::actions::Actions;
 use crate::limits::{CALLER_BURST, CALLER_REFILL, MAX_UNSOLICITED_SOURCES, UNSOLICITED_PINGS};
 use crate::pacing::TokenBucket;
-use crate::peers::PeerStore;
+use crate::peers::{Among, PeerStore};
 use crate::refusal::Refusal;
 use crate::route::Route;
 use crate::side::Side;
 use crate::signalling::{Frame, Nonce, Prefix, Probe, RelayListener};
+use crate::trust::Fingerprint;
 
 /// Who may be admitted on a connection, given the address or the nonce that it came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,8 +65,12 @@ pub(super) fn identify(
     if probe.pong {
         return Err(Refusal::UnsolicitedPong);
     }
+    let may_call = |peer: &Fingerprint| {
+        let is_allowed = peers.get(*peer).is_some_and(|record| record.internet);
+        is_allowed || internet_use.hosts_code || internet_use.peers.contains(peer)
+    };
     let is_code_nonce = probe.nonce == Nonce::for_code(ours, probe.sender);
-    let peer = peers.with_prefix(probe.sender).filter(|peer| internet_use.peers.contains(peer));
+    let peer = peers.with_prefix(probe.sender).filter(may_call);
     if let Some(peer) = peer {
         let knows_secret = peers.rendezvous_secret(peer).map(Nonce::for_pair) == Some(probe.nonce);
         if knows_secret || is_code_nonce {
@@ -98,7 +103,8 @@ impl IncomingCalls {
 
         let mut caller = None;
         if !connectivity.channels.is_open(ChannelId::new(from, number)) {
-            let mut secrets = peers.all().flat_map(|(_, record)| &record.rendezvous);
+            let mut secrets =
+                peers.recent(Among::All).iter().filter_map(|&peer| peers.rendezvous_secret(peer));
             let knows_secret = secrets.any(|secret| RelayListener::pair_channel(secret) == number);
             self.take_turn(now, knows_secret)?;
             let side = Side::by_rank(our_key, their_key);

@@ -71,7 +71,8 @@ pub(crate) struct InternetUse {
     /// The user asked to be shown a code.
     pub(crate) hosts_code: bool,
     pub(crate) is_pairing_open: bool,
-    /// The paired peers that may be looked for, and awaited, across the internet.
+    /// The paired peers that are told where we are: the most recent of those that may use the
+    /// internet. The others may still call, and be called.
     pub(crate) peers: BTreeSet<Fingerprint>,
     /// The user gave a code that has not been reached yet.
     pub(crate) wants_a_code: bool,

@@ -95,6 +95,8 @@ pub struct Peer {
     pub host_name: String,
     /// When it was paired, in seconds since 1970.
     pub paired_unix_s: u64,
+    /// When its latest link began, in seconds since 1970 and to within a minute.
+    pub last_linked_unix_s: Option<u64>,
     /// Where it was last reached.
     pub last_address: Option<SocketAddr>,
     /// Whether we dial it unasked.
@@ -119,6 +121,7 @@ impl Peer {
             name: String::new(),
             host_name: String::new(),
             paired_unix_s: 0,
+            last_linked_unix_s: None,
             last_address: None,
             reconnect: true,
             gamepad_only: true,
@@ -145,6 +148,7 @@ impl Peer {
             name,
             host_name,
             paired_unix_s,
+            last_linked_unix_s,
             last_address,
             reconnect,
             gamepad_only,

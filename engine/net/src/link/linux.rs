@@ -5,7 +5,7 @@
 //! where tokio's rounds up to a millisecond, and it counts the time that the computer sleeps.
 
 use std::io;
-use std::net::{Shutdown, SocketAddr, UdpSocket};
+use std::net::{Shutdown, UdpSocket};
 use std::os::fd::OwnedFd;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -23,6 +23,7 @@ use socket2::SockRef;
 
 use super::{Worker, spawn};
 use crate::Inbox;
+use crate::local_address::{self, Received};
 use crate::sockets::canonical;
 use crate::udp::MAX_DATAGRAM_BYTES;
 
@@ -60,13 +61,18 @@ impl Sources {
         let socket = &self.inbox.0.socket;
         let mut buffer = vec![0; MAX_DATAGRAM_BYTES];
         socket.set_nonblocking(false)?;
-        while let Some((length, from)) = next_datagram(socket, &mut buffer)? {
-            if self.is_finished() {
-                break;
+        let receive =
+            if self.inbox.0.tells_address { local_address::receive } else { next_datagram };
+        loop {
+            match receive(socket, &mut buffer) {
+                Ok(Some(Received { length, from, at })) if !self.is_finished() => {
+                    node.handle_datagram_at(from, at, &buffer[..length]);
+                }
+                Ok(_) => return Ok(()),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
             }
-            node.handle_datagram(canonical(from), &buffer[..length]);
         }
-        Ok(())
     }
 
     fn keep_time(&self, node: &Node) -> io::Result<()> {
@@ -84,15 +90,14 @@ impl Sources {
     }
 }
 
-/// Waits for a datagram, and gives its length and sender. `None` once the socket is shut down.
+/// Waits for a datagram on a socket that has one address. `None` once the socket is shut down.
 ///
 /// A shutdown ends the wait with no sender. The standard library's `recv_from` then reads one from
 /// memory that the kernel never wrote, and panics if that happens to look like an address.
-fn next_datagram(socket: &UdpSocket, buffer: &mut [u8]) -> io::Result<Option<(usize, SocketAddr)>> {
-    let receive = || recvfrom(socket, &mut *buffer, RecvFlags::empty());
-    let (length, _, from) = rustix::io::retry_on_intr(receive)?;
+fn next_datagram(socket: &UdpSocket, buffer: &mut [u8]) -> io::Result<Option<Received>> {
+    let (length, _, from) = recvfrom(socket, buffer, RecvFlags::empty())?;
     let Some(from) = from else { return Ok(None) };
-    Ok(Some((length, from.try_into()?)))
+    Ok(Some(Received { length, from: canonical(from.try_into()?), at: None }))
 }
 
 impl Alarm for Sources {
@@ -132,7 +137,7 @@ mod tests {
         SockRef::from(&socket).shutdown(Shutdown::Read).ok();
         let after_shutdown = next_datagram(&socket, &mut buffer).unwrap();
 
-        assert_eq!(empty, Some((0, address)));
+        assert_eq!(empty, Some(Received { length: 0, from: address, at: None }));
         assert_eq!(after_shutdown, None);
     }
 }
