@@ -17,11 +17,10 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// padlink on a simulated network, where one seed decides everything.
 #[derive(Parser)]
 enum Command {
-    /// Play the plan that a seed picks
+    /// Play the plan that a seed picks, or one from a file
     Run {
-        /// Picks the computers, the users' actions, the faults and the network's random choices
-        #[arg(long)]
-        seed: u64,
+        #[command(flatten)]
+        source: run::Source,
         #[command(flatten)]
         options: run::Options,
     },
@@ -78,7 +77,7 @@ fn main() -> ExitCode {
 
 fn dispatch(command: Command) -> Passed {
     match command {
-        Command::Run { seed, options } => run::seed(seed, &options),
+        Command::Run { source, options } => run::run(&source, &options),
         Command::Sweep(args) => sweep::run(&args),
         Command::Scenario { name: None, .. } => run::list_scenarios(),
         Command::Scenario { name: Some(name), seed, options } => {

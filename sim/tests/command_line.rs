@@ -25,6 +25,18 @@ fn a_run_and_a_sweep_each_print_one_object() {
 }
 
 #[test]
+fn a_saved_plan_plays_as_the_one_that_was_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |line| sim(line).current_dir(&folder).output().unwrap();
+    let saved = run("scenario laptop --seed 5 --faults 1 --json --save moved.ron");
+    let played = run("run --plan moved.ron --json");
+    assert!(saved.status.success() && played.status.success(), "{played:?}");
+    assert_eq!(saved.stdout, played.stdout);
+    let message = String::from_utf8(run("run --plan moved.ron --faults 0").stderr).unwrap();
+    assert!(message.contains("no fault 0: this plan has 1, numbered [1]"), "{message}");
+}
+
+#[test]
 fn a_mistake_is_named() {
     for (line, cause) in [
         ("scenario --json", "<NAME>"),
@@ -32,6 +44,11 @@ fn a_mistake_is_named() {
         ("scenario rain", "no such scenario"),
         ("scenario laptop --faults 2", "no fault 2: this plan has 2, numbered from 0"),
         ("scenario clear-day --report .", "cannot write ."),
+        ("run", "--seed"),
+        ("run --seed 1 --plan Cargo.toml", "cannot be used with"),
+        ("run --plan nowhere.ron", "cannot read nowhere.ron"),
+        ("run --plan Cargo.toml", "cannot play Cargo.toml: 1:"),
+        ("scenario clear-day --save .", "cannot write ."),
         ("sweep --seeds 0", "--seeds"),
     ] {
         let Output { status, stderr, .. } = output(line);

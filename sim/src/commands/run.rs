@@ -8,6 +8,18 @@ use serde_json::json;
 
 use super::Passed;
 
+/// Where the plan comes from.
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub(crate) struct Source {
+    /// Picks the computers, the users' actions, the faults and the network's random choices
+    #[arg(long)]
+    seed: Option<u64>,
+    /// Play the plan in this file, as --save writes it
+    #[arg(long, value_name = "FILE")]
+    plan: Option<PathBuf>,
+}
+
 #[derive(clap::Args)]
 #[group(id = "options")]
 pub(crate) struct Options {
@@ -23,9 +35,16 @@ pub(crate) struct Options {
     /// Write out every record of the trace
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+    /// Write out the plan, for `run --plan` or as a regression
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
 }
 
-pub(crate) fn seed(seed: u64, options: &Options) -> Passed {
+pub(crate) fn run(source: &Source, options: &Options) -> Passed {
+    if let Some(path) = &source.plan {
+        return play(&format!("run --plan {}", path.display()), load(path)?, options);
+    }
+    let seed = source.seed.ok_or("give --seed or --plan")?;
     play(&format!("run --seed {seed}"), Plan::from_seed(seed), options)
 }
 
@@ -46,16 +65,16 @@ pub(crate) fn list_scenarios() -> Passed {
 /// `command` is the subcommand that picks `plan`.
 fn play(command: &str, mut plan: Plan, options: &Options) -> Passed {
     if let Some(numbers) = &options.faults {
-        let count = plan.faults.len();
-        if let Some(number) = numbers.iter().find(|&&number| number >= count) {
-            return Err(format!(
-                "there is no fault {number}: this plan has {count}, numbered from 0"
-            )
-            .into());
-        }
+        check_fault_numbers(&plan, numbers)?;
         plan = plan.keeping(numbers);
     }
     let outcome = Outcome::of(&plan);
+    if let Some(path) = &options.save {
+        if let Some(violation) = &outcome.violation {
+            plan.found = violation.to_string();
+        }
+        save(path, &plan.to_text())?;
+    }
     if let Some(path) = &options.report {
         save(path, &timeline(&replay(command, &plan), &plan, &outcome))?;
     }
@@ -91,6 +110,24 @@ pub(super) fn explain(command: &str, plan: Plan, promise: &str) -> io::Result<()
 pub(super) fn replay(command: &str, plan: &Plan) -> String {
     let numbers: Vec<_> = plan.faults.iter().map(|fault| fault.number.to_string()).collect();
     format!("padlink-sim {command} --faults {}", numbers.join(",")).trim_end().to_owned()
+}
+
+fn check_fault_numbers(plan: &Plan, wanted: &[usize]) -> Result<(), String> {
+    let present = Vec::from_iter(plan.faults.iter().map(|fault| fault.number));
+    let Some(missing) = wanted.iter().find(|number| !present.contains(number)) else {
+        return Ok(());
+    };
+    let count = present.len();
+    let has_gaps = !present.iter().copied().eq(0..count);
+    let numbering = if has_gaps { format!("{present:?}") } else { "from 0".to_owned() };
+    Err(format!("there is no fault {missing}: this plan has {count}, numbered {numbering}"))
+}
+
+fn load(path: &Path) -> Result<Plan, String> {
+    let name = path.display();
+    let text =
+        std::fs::read_to_string(path).map_err(|error| format!("cannot read {name}: {error}"))?;
+    Plan::from_text(&text).map_err(|error| format!("cannot play {name}: {error}"))
 }
 
 fn save(path: &Path, text: &str) -> Result<(), String> {

@@ -2,21 +2,27 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::DeviceId;
+use super::file::milliseconds;
 use crate::topology::HostId;
 
 /// One fault, and when it is in force.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct ScheduledFault {
     /// Its index in the full plan. It stays the same when other faults are left out.
     pub number: usize,
+    #[serde(rename = "start_ms", with = "milliseconds")]
     pub(crate) start: Duration,
+    #[serde(rename = "end_ms", with = "milliseconds")]
     pub(crate) end: Duration,
     pub(crate) kind: Fault,
 }
 
 /// Something that goes wrong for a time.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Fault {
     /// With its severity, whose unit depends on the fault.
     Network(NetworkFault, u8),
@@ -24,7 +30,7 @@ pub(crate) enum Fault {
 }
 
 /// A fault of the whole network. Its severity is a chance in percent, unless stated otherwise.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum NetworkFault {
     Loss,
     BurstLoss,
@@ -46,7 +52,7 @@ pub(crate) enum NetworkFault {
 }
 
 /// A fault at one computer.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum HostFault {
     /// Nothing that it sends reaches that host.
     Partition(HostId),
@@ -56,7 +62,7 @@ pub(crate) enum HostFault {
     Sleep,
     /// In parts per million.
     ClockDrift(i32),
-    ClockStep(Duration),
+    ClockStep(#[serde(with = "milliseconds")] Duration),
     NewAddress,
     /// Its router forgets every mapping.
     RouterRestart,

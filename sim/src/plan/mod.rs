@@ -1,13 +1,16 @@
 //! A whole run as data: the computers, what their users do, and what goes wrong.
 
 mod fault;
+mod file;
 mod generate;
 mod named;
+mod validate;
 
 use std::fmt;
 use std::time::Duration;
 
 use padlink_link::wire::input::{InputState, axis};
+use serde::{Deserialize, Serialize};
 
 pub use fault::ScheduledFault;
 pub(crate) use fault::{Fault, HostFault, NetworkFault};
@@ -16,9 +19,14 @@ pub use named::{SCENARIOS, Scenario};
 use crate::padforge::Generation;
 use crate::topology::{HostId, NatKind};
 
+/// What the computers of a plan can be called.
+const NAMES: [&str; 8] = ["den", "office", "attic", "deck", "cellar", "porch", "garage", "loft"];
+
 /// Everything that a run will do. The network's random choices are drawn from `seed` as it goes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
+    /// The bug that it once found, if it is kept as a regression.
+    pub found: String,
     pub(crate) seed: u64,
     pub(crate) nodes: Vec<NodePlan>,
     pub(crate) devices: Vec<DevicePlan>,
@@ -32,7 +40,7 @@ pub struct Plan {
     pub(crate) faults_end: Duration,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct NodePlan {
     pub(crate) name: &'static str,
     /// The PadForge generation that it runs, or `None` for padlink.
@@ -46,7 +54,7 @@ pub(crate) struct NodePlan {
     pub(crate) router: Option<NatKind>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct DevicePlan {
     pub(crate) id: String,
     pub(crate) owner: HostId,
@@ -70,16 +78,23 @@ impl DevicePlan {
 }
 
 /// A device, by its place in the plan.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
 pub(crate) struct DeviceId(pub(crate) usize);
 
 /// Something that a user or a game does. It is skipped if its computer is off or asleep.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) enum Action {
     /// The callee's user opens pairing, and the caller's user dials the callee.
     Pair { caller: HostId, callee: HostId },
     /// Holds exactly these buttons, one to a bit, and this direction of the D-pad.
-    Hold { device: DeviceId, buttons: u16, hat: Option<u16> },
+    Hold {
+        device: DeviceId,
+        buttons: u16,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        hat: Option<u16>,
+    },
     /// Moves the left stick.
     MoveStick { device: DeviceId, to: [u16; 2] },
     /// Lets go of everything.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Fault::{self, Host, Network};
 use super::generate::{NodeRole, PlanBuilder};
 use super::{DeviceId, HostFault, NetworkFault, Plan};
-use crate::time::seconds;
+use crate::time::{millis, seconds};
 use crate::topology::HostId;
 
 const DEN: HostId = HostId(0);
@@ -100,15 +100,16 @@ impl Scenario {
     /// Its plan. `seed` picks only the users' actions and the network's random choices.
     pub fn plan(&self, seed: u64) -> Plan {
         let mut builder = PlanBuilder::new(seed);
-        builder.add_node(NodeRole { beacons: false, consumes: false });
-        builder.add_node(NodeRole { beacons: false, consumes: true });
-        builder.add_device(DEN, true);
-        builder.add_device(DEN, true);
+        builder.nodes().add_node(NodeRole { beacons: false, consumes: false });
+        builder.nodes().add_node(NodeRole { beacons: false, consumes: true });
+        builder.nodes().add_device(DEN, true);
+        builder.nodes().add_device(DEN, true);
         builder.plan.pairs.push((OFFICE, DEN));
         let length_ms = self.faults.iter().map(|(span, _)| span.end).fold(8000, u64::max);
-        builder.add_actions(length_ms);
+        builder.plan.faults_end = millis(length_ms);
+        builder.actions().add_actions();
         for (span, fault) in self.faults {
-            builder.add_fault(span.clone(), *fault);
+            builder.faults().add_fault(span.clone(), *fault);
         }
         builder.finish()
     }

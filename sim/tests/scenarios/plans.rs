@@ -1,4 +1,6 @@
-//! Whole plans under the checkers: the named ones, and the seeds that once failed.
+//! Whole plans under the checkers: the named ones, and those that once failed.
+
+use std::fs;
 
 use padlink_sim::{Outcome, Plan, SCENARIOS, timeline};
 
@@ -14,11 +16,19 @@ fn every_named_scenario_keeps_every_promise() {
 }
 
 #[test]
-fn seeds_that_once_failed_pass() {
-    for line in include_str!("../../regressions.txt").lines().filter(|it| !it.starts_with('#')) {
-        let (seed, _summary) = line.split_once(' ').unwrap();
-        assert_eq!(Outcome::of(&Plan::from_seed(seed.parse().unwrap())).violation, None, "{line}");
+fn plans_that_once_failed_pass() {
+    let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/regressions")).unwrap();
+    let paths = Vec::from_iter(folder.map(|entry| entry.unwrap().path()));
+    assert!(!paths.is_empty());
+    let mut failures = Vec::new();
+    for path in paths {
+        let name = path.display();
+        let plan = Plan::from_text(&fs::read_to_string(&path).unwrap());
+        let plan = plan.unwrap_or_else(|error| panic!("{name}: {error}"));
+        assert!(!plan.found.is_empty(), "{name} does not say what it found");
+        failures.extend(Outcome::of(&plan).violation.map(|it| format!("{name}: {it}")));
     }
+    assert!(failures.is_empty(), "{failures:#?}");
 }
 
 #[test]
