@@ -70,6 +70,8 @@ impl Coverage {
     pub const COMPLETE_FROM: u64 = 300;
 
     pub(crate) const NONE: Self = Self([0; PATHS.len()]);
+    #[cfg(test)]
+    pub(crate) const ALL: Self = Self([1; PATHS.len()]);
 
     pub(crate) fn of(trace: &Trace) -> Self {
         let records = trace.records();

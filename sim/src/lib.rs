@@ -33,7 +33,7 @@ mod topology;
 mod trace;
 mod world;
 
-pub use checkers::Violation;
+pub use checkers::{Judged, Violation};
 pub use conditions::{Conditions, Impairment};
 pub use coverage::Coverage;
 pub use datagram::Datagram;

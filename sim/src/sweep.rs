@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use crate::checkers::Violation;
+use crate::checkers::{Judged, Violation};
 use crate::coverage::Coverage;
 use crate::plan::Plan;
 use crate::run::Outcome;
@@ -20,6 +20,8 @@ pub struct Sweep {
     pub simulated: Duration,
     /// The rare paths that they reached.
     pub coverage: Coverage,
+    /// The obligations that the checkers judged in them.
+    pub judged: Judged,
     /// The seeds that failed, lowest first.
     pub failures: Vec<(u64, Violation)>,
 }
@@ -28,19 +30,26 @@ impl Sweep {
     /// Runs `seeds` on every core, until they are done or `most_failures` have failed. `progress`
     /// is called after each.
     pub fn run(seeds: Range<u64>, most_failures: usize, progress: impl Fn(&Self) + Sync) -> Self {
-        let empty =
-            Self { runs: 0, simulated: Duration::ZERO, coverage: Coverage::NONE, failures: vec![] };
+        let empty = Self {
+            runs: 0,
+            simulated: Duration::ZERO,
+            coverage: Coverage::NONE,
+            judged: Judged::NONE,
+            failures: vec![],
+        };
         let seeds = Mutex::new(seeds);
         let sweep = Mutex::new(empty);
         let next = || seeds.lock().next().filter(|_| sweep.lock().failures.len() < most_failures);
         let work = || {
             while let Some(seed) = next() {
-                let Outcome { trace, violation, length, .. } = Outcome::of(&Plan::from_seed(seed));
+                let Outcome { trace, violation, length, judged, .. } =
+                    Outcome::of(&Plan::from_seed(seed));
                 let coverage = Coverage::of(&trace);
                 let mut sweep = sweep.lock();
                 sweep.runs += 1;
                 sweep.simulated += length;
                 sweep.coverage.add(&coverage);
+                sweep.judged.add(&judged);
                 sweep.failures.extend(violation.map(|violation| (seed, violation)));
                 progress(&sweep);
             }
@@ -56,10 +65,12 @@ impl Sweep {
         sweep
     }
 
-    /// Whether every seed passed and, if they were enough, every rare path was reached.
+    /// Whether every seed passed and, if they were enough, every rare path was reached and every
+    /// obligation judged often enough.
     pub fn is_ok(&self) -> bool {
-        let complete = self.runs < Coverage::COMPLETE_FROM || self.coverage.missed().is_empty();
-        self.failures.is_empty() && complete
+        let complete =
+            self.coverage.missed().is_empty() && self.judged.too_rare(self.runs).is_empty();
+        self.failures.is_empty() && (complete || self.runs < Coverage::COMPLETE_FROM)
     }
 }
 
@@ -92,6 +103,22 @@ mod tests {
         let numbers = |plan: &Plan| plan.faults.iter().map(|it| it.number).collect::<Vec<_>>();
         let shrunk = shrink_while(plan, |plan| [2, 5].iter().all(|it| numbers(plan).contains(it)));
         assert_eq!(numbers(&shrunk), [2, 5]);
+    }
+
+    #[test]
+    fn a_long_sweep_fails_if_an_obligation_was_judged_too_rarely() {
+        let sweep = |runs, judged| Sweep {
+            runs,
+            simulated: Duration::ZERO,
+            coverage: Coverage::ALL,
+            judged,
+            failures: vec![],
+        };
+        let runs = Coverage::COMPLETE_FROM;
+        assert!(sweep(runs, Judged::at_floors(runs)).is_ok());
+        assert!(!sweep(runs, Judged::at_floors(runs - 1)).is_ok());
+        assert!(sweep(runs - 1, Judged::NONE).is_ok());
+        assert_eq!(Judged::NONE.too_rare(runs).len(), Judged::NONE.counts().count());
     }
 
     #[test]

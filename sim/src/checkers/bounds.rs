@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{CheckResult, Checker, WorldView, require};
+use super::{CheckResult, Checker, Obligation, WorldView, require};
 use crate::topology::HostId;
 use crate::trace::{NodeSnapshot, TraceEvent, UserAction};
 
@@ -34,6 +34,7 @@ impl Checker for Bounds {
                 let fixed =
                     STANDING_TIMERS + usize::from(view.plan.uses_internet()) * INTERNET_TIMERS;
                 let most_timers = fixed + most_connections * TIMERS_PER_CONNECTION;
+                view.count(host, Obligation::Snapshot);
                 require!(host, connections <= most_connections, "holds {connections} connections");
                 require!(host, timers <= most_timers, "waits for {timers} timers");
                 require!(host, seats <= view.plan.devices.len(), "remembers {seats} seats");

@@ -1,26 +1,33 @@
-//! P3, once faults stop: every pair is linked, every game sees the real pads, and no motor runs.
+//! P3, once faults stop: every pair is linked, and every game sees the real pads.
 
 use padlink_link::Placement;
 use padlink_link::ports::Player;
 
-use super::{CheckResult, WorldView, require};
+use super::{CheckResult, Obligation, WorldView, require};
 use crate::plan::DeviceId;
 use crate::topology::HostId;
 
-pub(super) fn check(view: &WorldView) -> CheckResult {
-    for (host, peer) in view.plan.pairs.iter().flat_map(|&(a, b)| [(a, b), (b, a)]) {
+pub(super) fn check(view: &WorldView, pairs: &[(HostId, HostId)]) -> CheckResult {
+    for (host, peer) in pairs.iter().flat_map(|&(a, b)| [(a, b), (b, a)]) {
         let linked = view.process(host).linked.contains(&peer);
         require!(host, linked, "is not linked to {}", view.name(peer));
         for (device, planned) in (0..).map(DeviceId).zip(&view.plan.devices) {
-            if planned.owner == peer && planned.gamepad && view.plan.nodes[host.0].consumes {
-                check_gamepad(view, host, device)?;
+            if planned.owner != peer || !view.plan.nodes[host.0].consumes {
+                continue;
             }
+            if planned.gamepad {
+                check_gamepad(view, host, device)?;
+            } else if let Some(keyboard) = view.process(host).remotes.get(&device) {
+                let is_right = keyboard.state == view.real[device.0];
+                require!(host, is_right, "has the wrong state for {}", planned.id);
+            } else {
+                // It is kept out.
+                continue;
+            }
+            view.tally(Obligation::DeviceConverged);
         }
     }
     for (host, process) in view.awake() {
-        // PadForge sends a stop once, so a motor whose stop was lost may still run.
-        let stopped = process.rumbling.values().all(|&consumer| !view.is_padlink(consumer));
-        require!(host, stopped, "has a motor running that no game wants");
         for (&player, state) in &process.pads {
             let accounted_for = view.source(host, player).is_some() || view.is_any_rest(state);
             require!(host, accounted_for, "holds {player} with no source");

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{CheckResult, Checker, WorldView, require};
+use super::{CheckResult, Checker, Obligation, WorldView, require};
 use crate::topology::HostId;
 use crate::trace::{TraceEvent, UserAction};
 
@@ -21,17 +21,22 @@ impl Checker for Desktop {
             TraceEvent::Paired(peer) => _ = self.allowed.remove(&(host, view.peer(peer))),
             TraceEvent::DeviceAdded { peer, id } | TraceEvent::Input { peer, id, .. } => {
                 let gamepad = view.device(id).is_some_and(|it| view.plan.devices[it.0].gamepad);
-                let allowed = gamepad || self.allowed.contains(&(host, view.peer(peer)));
+                if gamepad {
+                    return Ok(());
+                }
+                view.count(host, Obligation::DesktopAllowed);
+                let allowed = self.allowed.contains(&(host, view.peer(peer)));
                 require!(host, allowed, "let in the keyboard {id}");
             }
             TraceEvent::PeripheralCreated(id) if let Some(device) = view.device(id) => {
                 let allowed = self.allowed.contains(&(host, view.owner(device)));
                 require!(host, allowed, "made a virtual keyboard for {id}");
             }
-            TraceEvent::PointerAllowed(player, true)
-                if let Some(device) = view.source(host, *player) =>
-            {
-                let allowed = self.allowed.contains(&(host, view.owner(device)));
+            TraceEvent::KeptOut { .. } => view.count(host, Obligation::DesktopKeptOut),
+            TraceEvent::PointerAllowed(player, true) => {
+                view.count(host, Obligation::DesktopAllowed);
+                let owner = view.source(host, *player).map(|device| view.owner(device));
+                let allowed = owner.is_some_and(|owner| self.allowed.contains(&(host, owner)));
                 require!(host, allowed, "let {player} move the pointer");
             }
             _ => {}

@@ -2,7 +2,7 @@
 
 use padlink_link::testing::MessageKind;
 
-use super::{CheckResult, Checker, WorldView, require};
+use super::{CheckResult, Checker, Obligation, WorldView, require};
 use crate::topology::HostId;
 use crate::trace::TraceEvent;
 
@@ -11,8 +11,12 @@ pub(super) struct Extensions;
 impl Checker for Extensions {
     fn observe(&mut self, view: &WorldView, host: HostId, event: &TraceEvent) -> CheckResult {
         match event {
-            TraceEvent::Sent(datagram) if let Some((peer, header)) = view.addressee(datagram) => {
-                let offered = header.kind != MessageKind::EXTENSION || view.is_padlink(peer);
+            TraceEvent::Sent(datagram)
+                if let Some((peer, header)) = view.addressee(datagram)
+                    && !view.is_padlink(peer) =>
+            {
+                view.count(host, Obligation::SentToPadForge);
+                let offered = header.kind != MessageKind::EXTENSION;
                 require!(host, offered, "sent an extension to {}, a PadForge", view.name(peer));
             }
             TraceEvent::Anomaly(anomaly) => {
@@ -26,6 +30,7 @@ impl Checker for Extensions {
                 for (peer, taken_for_padlink) in &snapshot.links {
                     let peer = view.peer(peer);
                     let right = *taken_for_padlink == view.is_padlink(peer);
+                    view.count(host, Obligation::OfferKnown);
                     require!(host, right, "was misled about what {} offers", view.name(peer));
                 }
             }

@@ -1,36 +1,19 @@
-//! P4, for forces: they end at exit, with the link, and 500 ms after a padlink consumer falls
-//! silent. A stop is repeated.
+//! P4, for an owner: forces end at exit, with the link, and 500 ms after a padlink consumer falls
+//! silent.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use padlink_link::ports::Player;
 use padlink_link::testing::MessageKind;
 
-use super::view::ends_process;
-use super::{CheckResult, Checker, WorldView, require};
-use crate::datagram::Header;
+use super::view::is_running;
+use super::{CheckResult, Checker, Obligation, WorldView, require};
 use crate::time::millis;
-use crate::topology::{HostId, OUTSIDER};
-use crate::trace::{FaultEvent, TraceEvent, UserAction};
+use crate::topology::HostId;
+use crate::trace::TraceEvent;
 
 const STOPPED_WITHIN: Duration = millis(500);
-const STOP_COPIES: u32 = 3;
-const STOP_COPIES_WITHIN: Duration = millis(200);
 
-#[derive(Default)]
-pub(super) struct Forces {
-    playing: BTreeSet<(HostId, Player)>,
-    /// By consumer and owner.
-    stops: BTreeMap<(HostId, HostId), Stop>,
-}
-
-/// A game has stopped its rumble, so the consumer must send that several times.
-struct Stop {
-    at: Duration,
-    /// The effects sent since.
-    copies: u32,
-}
+pub(super) struct Forces;
 
 impl Checker for Forces {
     fn observe(&mut self, view: &WorldView, host: HostId, event: &TraceEvent) -> CheckResult {
@@ -44,34 +27,15 @@ impl Checker for Forces {
                 let stopped = rumbling.values().all(|&consumer| consumer != peer);
                 require!(host, stopped, "rumbles on after unlinking {}", view.name(peer));
             }
-            TraceEvent::PadDestroyed(player) => _ = self.playing.remove(&(host, *player)),
-            TraceEvent::User(UserAction::Rumbled(player, 1..)) => {
-                _ = self.playing.insert((host, *player));
-            }
-            TraceEvent::User(UserAction::Rumbled(player, 0))
-                if self.playing.remove(&(host, *player)) =>
+            TraceEvent::Effect { id, effect, .. }
+                if is_running(effect) == Some(false)
+                    && let Some(&consumer) = view.device(id).and_then(|it| rumbling.get(&it))
+                    && view.silence(host, consumer, MessageKind::OUTPUT) > Duration::ZERO =>
             {
-                if let Some(device) = view.source(host, *player) {
-                    self.stops.insert((host, view.owner(device)), Stop { at: view.now, copies: 0 });
-                }
-            }
-            TraceEvent::Sent(datagram)
-                if let Some((owner, header)) = view.addressee(datagram)
-                    && header.sequence == Header::LAST_SEQUENCE =>
-            {
-                // The link can send nothing more, so the owner has to end the force by itself.
-                self.stops.remove(&(host, owner));
-            }
-            TraceEvent::Sent(datagram)
-                if let Some((owner, header)) = view.addressee(datagram)
-                    && header.kind == MessageKind::OUTPUT =>
-            {
-                self.count_copy(view.now, (host, owner));
+                // No stop has just arrived, so the owner has ended the force by itself.
+                view.count(host, Obligation::ForceEnded);
             }
             _ => {}
-        }
-        if may_interrupt_repeats(event) {
-            self.stops.retain(|&(consumer, _), _| consumer != host);
         }
         Ok(())
     }
@@ -84,37 +48,6 @@ impl Checker for Forces {
                 require!(host, timely, "rumbles {} after {silence:?} of silence", view.id(device));
             }
         }
-        for (&(host, owner), &Stop { at, copies }) in &self.stops {
-            // With none at all, the link has no address to send to.
-            let enough = !(1..STOP_COPIES).contains(&copies);
-            let timely = enough || view.now - at <= STOP_COPIES_WITHIN;
-            require!(host, timely, "sent {} a stop only {copies} times", view.name(owner));
-        }
         Ok(())
     }
-}
-
-impl Forces {
-    fn count_copy(&mut self, now: Duration, key: (HostId, HostId)) {
-        let Some(stop) = self.stops.get_mut(&key) else { return };
-        stop.copies += 1;
-        // A first copy that leaves late means that the link had no address at first. The earlier
-        // copies were never sent, so there is nothing to count.
-        if stop.copies == 1 && stop.at != now {
-            self.stops.remove(&key);
-        }
-    }
-}
-
-/// Whether the device or its link may be gone, or the datagrams may now go to an impostor.
-fn may_interrupt_repeats(event: &TraceEvent) -> bool {
-    ends_process(event)
-        || matches!(
-            event,
-            TraceEvent::DeviceRemoved { .. }
-                | TraceEvent::HandshakeArrived { .. }
-                | TraceEvent::PathChanged(..)
-                | TraceEvent::Fault(FaultEvent::Asleep(_))
-        )
-        || matches!(event, TraceEvent::Sent(datagram) if datagram.to.ip() == OUTSIDER)
 }

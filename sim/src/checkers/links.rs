@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use padlink_link::UnlinkReason;
 
-use super::{CheckResult, Checker, WorldView, require};
+use super::{CheckResult, Checker, Obligation, WorldView, require};
 use crate::time::seconds;
 use crate::topology::HostId;
 use crate::trace::{FaultEvent, TraceEvent};
@@ -63,6 +63,9 @@ impl Checker for Links {
                 // A datagram that arrives in the very instant of the timeout may lose the race.
                 let raced = route.last_arrival == view.now;
                 let newest = if raced { route.newest_before } else { route.newest };
+                if same_key {
+                    view.count(host, Obligation::Timeout);
+                }
                 let heard = same_key && view.now - newest < RECENT;
                 require!(host, !heard, "timed {} out while its datagrams arrived", view.name(peer));
             }

@@ -6,14 +6,19 @@ mod convergence;
 mod desktop;
 mod extensions;
 mod forces;
+mod holds;
 mod links;
+mod motors;
 mod nonces;
+mod obligations;
 mod order;
 mod pads;
 mod presses;
 mod probes;
 mod silence;
+mod stops;
 mod storage;
+mod streams;
 mod third_parties;
 mod trust;
 mod view;
@@ -22,6 +27,9 @@ use std::any::Any;
 use std::fmt;
 use std::time::Duration;
 
+use motors::Motors;
+pub use obligations::Judged;
+use obligations::Obligation;
 use view::WorldView;
 
 use crate::plan::Plan;
@@ -72,6 +80,7 @@ use crate::topology::HostId;
 pub(crate) struct Checkers<'a> {
     view: WorldView<'a>,
     checkers: Vec<(&'static str, Box<dyn Checker>)>,
+    motors: Motors,
     read: usize,
 }
 
@@ -82,7 +91,9 @@ impl<'a> Checkers<'a> {
             ("P2 gamepad-only", Box::<desktop::Desktop>::default()),
             ("P3 no input invented or reordered", Box::<order::Order>::default()),
             ("P4 no input sticks", Box::<silence::Silence>::default()),
-            ("P4 no force sticks", Box::<forces::Forces>::default()),
+            ("P4 a held control stays held", Box::<holds::Holds>::default()),
+            ("P4 no force sticks", Box::new(forces::Forces)),
+            ("P4 no force sticks", Box::<stops::Stops>::default()),
             ("P5 the game keeps its pad", Box::<pads::Pads>::default()),
             ("P6 no press is lost", Box::<presses::Presses>::default()),
             ("P7 extensions are negotiated", Box::new(extensions::Extensions)),
@@ -93,21 +104,43 @@ impl<'a> Checkers<'a> {
             ("a heard link stays up", Box::<links::Links>::default()),
             ("queues are bounded", Box::<bounds::Bounds>::default()),
         ];
-        Self { view: WorldView::new(plan, world), checkers, read: 0 }
+        Self { view: WorldView::new(plan, world), checkers, motors: Motors::default(), read: 0 }
     }
 
     /// Checks the records that are new since the last call.
     pub(crate) fn read(&mut self, records: &[Record]) -> Result<(), Violation> {
         let unread = &records[self.read..];
         self.read = records.len();
+        self.view.streams.look_ahead(unread);
         unread.iter().try_for_each(|record| self.check(record))
     }
 
-    /// Whether all is as it must be once faults have stopped.
-    pub(crate) fn converged(&mut self, now: Duration) -> Result<(), Violation> {
+    /// Whether all is as it must be once faults have stopped, as far as it concerns these pairs.
+    pub(crate) fn converged(
+        &mut self,
+        now: Duration,
+        pairs: &[(HostId, HostId)],
+    ) -> Result<(), Violation> {
         self.view.now = now;
-        convergence::check(&self.view)
-            .map_err(|failure| Violation::new(&self.view, "P3 convergence", failure))
+        let judged_before = self.judged();
+        let result = convergence::check(&self.view, pairs)
+            .and_then(|()| self.motors.check_still(&self.view));
+        // This is asked again and again, and only the last answer counts.
+        if result.is_err() || pairs != self.view.plan.pairs {
+            self.view.judged.replace(judged_before);
+        }
+        result.map_err(|failure| Violation::new(&self.view, "P3 convergence", failure))
+    }
+
+    /// Whether the host has a prompt open or, if it is a PadForge, an attempt to link under way.
+    pub(crate) fn is_occupied(&self, host: HostId) -> bool {
+        let process = self.view.process(host);
+        process.is_prompting || process.attempts > 0
+    }
+
+    /// The obligations that have been judged so far.
+    pub(crate) fn judged(&self) -> Judged {
+        self.view.judged.borrow().clone()
     }
 
     fn check(&mut self, record: &Record) -> Result<(), Violation> {
@@ -127,6 +160,7 @@ impl<'a> Checkers<'a> {
                 result.map_err(violation)?;
             }
         }
+        self.motors.observe(&self.view, host, &record.event);
         self.view.update(host, &record.event);
         Ok(())
     }

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{CheckResult, Checker, WorldView, require};
+use super::{CheckResult, Checker, Obligation, WorldView, require};
 use crate::datagram::Header;
 use crate::topology::HostId;
 use crate::trace::TraceEvent;
@@ -44,6 +44,7 @@ impl Checker for Nonces {
                 require!(host, !route.used_up, "let its counter for {name} wrap");
                 route.used_up = sequence == u32::MAX;
                 if route.last.replace(sequence) >= Some(sequence) {
+                    view.count(host, Obligation::CounterRestart);
                     require!(host, route.messages > 0, "sent {name} number {sequence} again");
                     route.messages -= 1;
                 }
@@ -51,6 +52,7 @@ impl Checker for Nonces {
                 let start = sealed.first_chunk().filter(|_| sealed.len() >= TAG_BYTES);
                 let fresh = start
                     .is_some_and(|bytes| self.ciphertext_starts.insert(u64::from_le_bytes(*bytes)));
+                view.count(host, Obligation::Ciphertext);
                 require!(host, fresh, "sent {name} a ciphertext that was seen before");
             }
             _ => {}

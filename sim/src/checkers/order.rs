@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use padlink_link::wire::input::InputState;
 
-use super::{CheckResult, Checker, WorldView, require};
+use super::{CheckResult, Checker, Obligation, WorldView, require};
 use crate::plan::DeviceId;
 use crate::topology::HostId;
 use crate::trace::TraceEvent;
@@ -30,7 +30,7 @@ enum Output {
 
 type Comparison = fn(&InputState, &InputState) -> bool;
 
-const PARTS: [(&str, Comparison); 2] = [
+pub(super) const PARTS: [(&str, Comparison); 2] = [
     ("buttons", |one, other| (one.buttons, one.povs) == (other.buttons, other.povs)),
     ("axes", |one, other| (one.axes, one.sliders) == (other.axes, other.sliders)),
 ];
@@ -78,6 +78,7 @@ impl Order {
                 if played.iter().any(|state| equal(state, shown)) { "stale" } else { "invented" }
             };
             let id = view.id(device);
+            view.count(host, Obligation::StateInOrder);
             require!(host, ahead.is_some(), "showed {} {part} for {id} ({output:?})", how());
             *cursor += ahead.unwrap_or_default();
         }

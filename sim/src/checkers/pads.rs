@@ -8,7 +8,7 @@ use padlink_link::ports::Player;
 use padlink_link::{Placement, UnlinkReason};
 
 use super::view::ends_process;
-use super::{CheckResult, Checker, WorldView, require};
+use super::{CheckResult, Checker, Obligation, WorldView, require};
 use crate::plan::DeviceId;
 use crate::time::seconds;
 use crate::topology::HostId;
@@ -24,8 +24,12 @@ pub(super) struct Pads {
     sources: BTreeMap<(HostId, Player), PadSource>,
     /// The player number that each consumer must give each device.
     numbers: BTreeMap<(HostId, DeviceId), PlayerNumber>,
-    /// Consumers and owners between which a user has ended the sharing.
+    /// Consumers and owners between which a user has ended the sharing, until a device is seated
+    /// again.
     unshared: BTreeSet<(HostId, HostId)>,
+    /// Those of them whose owner has begun to share again.
+    shared_again: BTreeSet<(HostId, HostId)>,
+    /// Hosts whose disk has been full, and that have not saved since.
     cannot_save: BTreeSet<HostId>,
     /// Hosts that were told to exit. They keep running while they repeat their stops.
     quitting: BTreeSet<HostId>,
@@ -61,6 +65,10 @@ impl Checker for Pads {
                 });
             }
             TraceEvent::Fault(FaultEvent::DiskFull(true)) => _ = self.cannot_save.insert(host),
+            TraceEvent::Saved { .. } => _ = self.cannot_save.remove(&host),
+            TraceEvent::Consumers { consumers, .. } if !self.quitting.contains(&host) => {
+                self.shared_again.extend(consumers.iter().map(|it| (view.peer(it), host)));
+            }
             // Nothing is saved during a sleep.
             TraceEvent::Fault(FaultEvent::Asleep(false)) if view.host(host).asleep => {
                 let slept = view.now - view.process(host).awake_since;
@@ -79,11 +87,12 @@ impl Checker for Pads {
             }
             TraceEvent::User(UserAction::Quit) => {
                 self.quitting.insert(host);
-                self.unshared.extend((0..view.plan.nodes.len()).map(|it| (HostId(it), host)));
+                (0..view.plan.nodes.len()).for_each(|it| self.unshare(HostId(it), host));
             }
-            TraceEvent::User(UserAction::Withdrew(peer)) => _ = self.unshared.insert((*peer, host)),
+            TraceEvent::User(UserAction::Withdrew(peer)) => self.unshare(*peer, host),
             TraceEvent::User(UserAction::Revoked(peer)) => {
-                self.unshared.extend([(*peer, host), (host, *peer)]);
+                self.unshare(*peer, host);
+                self.unshare(host, *peer);
                 self.numbers.retain(|&(consumer, device), _| {
                     (consumer, view.owner(device)) != (host, *peer)
                 });
@@ -104,6 +113,9 @@ impl Checker for Pads {
                     source.left.map_or(Duration::ZERO, |left| view.now - left + source.skipped);
                 let asked = self.quitting.contains(&host)
                     || self.unshared.contains(&(host, view.owner(source.device)));
+                let obligation =
+                    if asked { Obligation::RemovalAsked } else { Obligation::RemovalTimed };
+                view.count(host, obligation);
                 require!(host, asked || absence >= KEPT_FOR, "removed {player} after {absence:?}");
             }
             TraceEvent::Unlinked(peer, UnlinkReason::Goodbye) => {
@@ -127,6 +139,11 @@ impl Checker for Pads {
 }
 
 impl Pads {
+    fn unshare(&mut self, consumer: HostId, owner: HostId) {
+        self.unshared.insert((consumer, owner));
+        self.shared_again.remove(&(consumer, owner));
+    }
+
     fn seat(
         &mut self,
         view: &WorldView,
@@ -135,10 +152,17 @@ impl Pads {
         player: Player,
     ) -> CheckResult {
         let id = view.id(device);
+        let link = (host, view.owner(device));
+        if self.shared_again.contains(&link) {
+            self.unshared.remove(&link);
+        }
         let source = PadSource { device, left: None, skipped: Duration::ZERO };
         let vacant = self.sources.insert((host, player), source).is_none_or(|it| it.left.is_some());
         let crowded = view.plan.devices.len() > Player::COUNT.into();
         require!(host, vacant || crowded, "put {id} on {player}, which is taken");
+        if !crowded && self.numbers.contains_key(&(host, device)) {
+            view.count(host, Obligation::NumberKept);
+        }
         let first = PlayerNumber { player, since: view.now };
         let expected = self.numbers.entry((host, device)).or_insert(first).player;
         require!(host, expected == player || crowded, "moved {id} from {expected} to {player}");

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use padlink_link::testing::{Frame, Probe};
 
-use super::{CheckResult, Checker, WorldView, require};
+use super::{CheckResult, Checker, Obligation, WorldView, require};
 use crate::time::seconds;
 use crate::topology::HostId;
 use crate::trace::{FaultEvent, TraceEvent};
@@ -27,6 +27,7 @@ impl Checker for Probes {
             {
                 let pings = self.last_second.entry(host).or_default();
                 while pings.pop_front_if(|at| view.now - *at >= seconds(1)).is_some() {}
+                view.count(host, Obligation::Ping);
                 pings.push_back(view.now);
                 require!(
                     host,

@@ -9,7 +9,7 @@ use padlink_link::Placement;
 use padlink_link::testing::MessageKind;
 use padlink_link::wire::input::{InputState, axis};
 
-use super::{CheckResult, Checker, WorldView, require};
+use super::{CheckResult, Checker, Obligation, WorldView, require};
 use crate::plan::DeviceId;
 use crate::time::millis;
 use crate::topology::HostId;
@@ -33,8 +33,23 @@ impl Checker for Silence {
             TraceEvent::Input { id, state, .. } if !view.is_at_rest(id, state) => {
                 self.has_sent_input.extend(view.device(id).map(|device| (host, device)));
             }
-            TraceEvent::Placed { id, .. } if let Some(device) = view.device(id) => {
-                self.has_sent_input.remove(&(host, device));
+            TraceEvent::Input { id, .. }
+                if let Some(device) = view.device(id)
+                    && view.input_silence(host, device) > NEUTRAL_WITHIN / 2 =>
+            {
+                view.count(host, Obligation::SilenceTimed);
+            }
+            &TraceEvent::Arrived { from, kind: MessageKind::INPUT, slot, sent } => {
+                let devices = view.streams.between(host, from).map(|(device, _)| device);
+                let read = devices.filter(|&device| view.must_read(host, device, slot, sent));
+                self.has_sent_input.extend(read.map(|device| (host, device)));
+            }
+            TraceEvent::Placed { id, placement, .. } if let Some(device) = view.device(id) => {
+                let was_timed = self.has_sent_input.remove(&(host, device));
+                let is_silent = view.input_silence(host, device) > NEUTRAL_WITHIN;
+                if was_timed && is_silent && *placement == Placement::Offline {
+                    view.count(host, Obligation::OfflineTimed);
+                }
             }
             _ => {}
         }
@@ -44,7 +59,7 @@ impl Checker for Silence {
     fn overdue(&self, view: &WorldView) -> CheckResult {
         for (host, process) in view.awake() {
             for (&device, remote) in &process.remotes {
-                let silence = view.silence(host, view.owner(device), MessageKind::INPUT);
+                let silence = view.input_silence(host, device);
                 if silence <= NEUTRAL_WITHIN {
                     continue;
                 }

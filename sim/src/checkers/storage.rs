@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{CheckResult, Checker, WorldView, require};
+use super::{CheckResult, Checker, Obligation, WorldView, require};
 use crate::topology::HostId;
 use crate::trace::{TraceEvent, UserAction};
 
@@ -19,11 +19,13 @@ impl Checker for Storage {
             TraceEvent::Paired(peer) => {
                 let peer = view.peer(peer);
                 self.revoked.remove(&(host, peer));
+                view.count(host, Obligation::PairingSaved);
                 require!(host, stored.contains(&peer), "paired {} unsaved", view.name(peer));
             }
             TraceEvent::Saved { peers } => {
                 for &peer in stored.iter().filter(|&&peer| !self.revoked.contains(&(host, peer))) {
                     let kept = peers.iter().any(|it| view.peer(it) == peer);
+                    view.count(host, Obligation::PairingKept);
                     require!(host, kept, "dropped {} from its disk", view.name(peer));
                 }
             }

@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr};
 
-use super::{CheckResult, Checker, WorldView, require};
+use super::{CheckResult, Checker, Obligation, WorldView, require};
 use crate::topology::{HostId, OUTSIDER};
 use crate::trace::TraceEvent;
 
@@ -24,6 +24,7 @@ impl Checker for ThirdParties {
         };
         // When a man in the middle forwards a peer's newest datagram, the peer seems to have moved.
         let local = view.addresses.contains_key(&ip) || ip == OUTSIDER;
+        view.count(host, Obligation::Contact);
         require!(host, local || ip == Ipv4Addr::BROADCAST, "contacted {ip}");
         Ok(())
     }

@@ -7,7 +7,7 @@ use padlink_link::Sas;
 use padlink_link::testing::MessageKind;
 
 use super::view::is_running;
-use super::{CheckResult, Checker, WorldView, require};
+use super::{CheckResult, Checker, Obligation, WorldView, require};
 use crate::topology::HostId;
 use crate::trace::{TraceEvent, UserAction};
 
@@ -42,12 +42,14 @@ impl Checker for Trust {
             TraceEvent::Confirm(prompt) => {
                 let peer = view.peer(&prompt.peer);
                 let invited = self.open.contains(&host) || self.dialed.contains(&(host, peer));
+                view.count(host, Obligation::Prompt);
                 require!(host, invited, "asked about {} with pairing closed", view.name(peer));
             }
             TraceEvent::Saved { peers } => {
                 let peers = peers.iter().map(|peer| view.peer(peer));
                 for peer in peers.filter(|peer| !view.process(host).trusted.contains(peer)) {
                     let name = view.name(peer);
+                    view.count(host, Obligation::Approval);
                     require!(host, self.both_approved(view, host, peer), "saved {name} unapproved");
                     self.has_trusted.insert((host, peer));
                     self.saved_at.insert((host, peer), view.now);
@@ -56,6 +58,7 @@ impl Checker for Trust {
             _ if let Some((peer, privilege)) = privilege(view, event) => {
                 let is_just_saved = self.saved_at.get(&(host, peer)) == Some(&view.now);
                 let paired = is_just_saved || view.process(host).trusted.contains(&peer);
+                view.count(host, Obligation::Privilege);
                 require!(host, paired, "{privilege} {}, which is not paired", view.name(peer));
             }
             _ => {}

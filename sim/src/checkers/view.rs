@@ -1,5 +1,6 @@
 //! What the trace so far says about the world, for every checker to share.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 use std::time::Duration;
@@ -10,6 +11,8 @@ use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 use padlink_link::{Fingerprint, Placement};
 
+use super::obligations::{Judged, Obligation};
+use super::streams::Streams;
 use crate::datagram::{Datagram, Header};
 use crate::plan::{DeviceId, DevicePlan, Plan};
 use crate::topology::{HostId, public_ip};
@@ -26,6 +29,8 @@ pub(super) struct WorldView<'a> {
     pub(super) rests: Vec<InputState>,
     /// Every address that a host has had.
     pub(super) addresses: BTreeMap<IpAddr, HostId>,
+    pub(super) streams: Streams<'a>,
+    pub(super) judged: RefCell<Judged>,
     fingerprints: BTreeMap<Fingerprint, HostId>,
     ids: BTreeMap<&'a str, DeviceId>,
     hosts: Vec<HostView>,
@@ -50,6 +55,10 @@ pub(super) struct ProcessView {
     pub(super) pads: BTreeMap<Player, InputState>,
     /// Its own devices whose motors are running, and for whom.
     pub(super) rumbling: BTreeMap<DeviceId, HostId>,
+    /// Whether its user has a prompt to answer.
+    pub(super) is_prompting: bool,
+    /// For a PadForge, how many of its attempts to link are holding up others.
+    pub(super) attempts: usize,
     /// When each kind of datagram last came from each host.
     arrivals: BTreeMap<(HostId, u8), Duration>,
 }
@@ -72,6 +81,8 @@ impl<'a> WorldView<'a> {
             addresses: hosts()
                 .flat_map(|host| addresses_at(world.address(host).ip(), host))
                 .collect(),
+            streams: Streams::new(plan),
+            judged: Judged::NONE.into(),
             fingerprints: hosts().map(|host| (world.fingerprint(host), host)).collect(),
             ids: ids.zip((0..).map(DeviceId)).collect(),
             hosts: hosts().map(|_| HostView::default()).collect(),
@@ -149,7 +160,47 @@ impl<'a> WorldView<'a> {
         self.now - arrival.max(process.awake_since)
     }
 
+    /// How long `host` has been awake with no new frame of this device.
+    pub(super) fn input_silence(&self, host: HostId, device: DeviceId) -> Duration {
+        let heard_at = self.streams.get(host, device).maybe_heard_at;
+        self.now - heard_at.max(self.process(host).awake_since)
+    }
+
+    /// Whether `host` has no reason but its delay to refuse an arriving frame as this device's.
+    pub(super) fn must_read(
+        &self,
+        host: HostId,
+        device: DeviceId,
+        slot: u8,
+        sent: Duration,
+    ) -> bool {
+        self.streams.get(host, device).must_read(slot, sent)
+            && self.process(host).remotes.contains_key(&device)
+    }
+
+    /// Whether `host` has cause to let go of the device's controls.
+    pub(super) fn may_release(&self, host: HostId, device: DeviceId) -> bool {
+        self.streams.get(host, device).may_release(self.now)
+    }
+
+    /// Counts an obligation of `host` as judged. A PadForge has none.
+    pub(super) fn count(&self, host: HostId, obligation: Obligation) {
+        if self.is_padlink(host) {
+            self.tally(obligation);
+        }
+    }
+
+    /// Counts an obligation as judged, wherever its effect shows.
+    pub(super) fn tally(&self, obligation: Obligation) {
+        self.judged.borrow_mut().count(obligation);
+    }
+
     pub(super) fn update(&mut self, host: HostId, event: &TraceEvent) {
+        let peer = match event {
+            TraceEvent::Linked(peer) | TraceEvent::Unlinked(peer, _) => Some(self.peer(peer)),
+            _ => None,
+        };
+        self.streams.update(self.now, host, peer, event);
         let Self { now, real, rests, addresses, fingerprints, ids, hosts, .. } = self;
         let HostView { asleep, stored, process } = &mut hosts[host.0];
         let device = |id: &String| ids.get(id.as_str()).copied();
@@ -167,6 +218,13 @@ impl<'a> WorldView<'a> {
             TraceEvent::Saved { peers } => {
                 *stored = peers.iter().map(|it| fingerprints[it]).collect()
             }
+            TraceEvent::Confirm(_) => process.is_prompting = true,
+            TraceEvent::ConfirmWithdrawn(_) | TraceEvent::User(UserAction::Answered(..)) => {
+                process.is_prompting = false;
+            }
+            TraceEvent::AttemptBegan => process.attempts += 1,
+            // The attempts of a process that has died end after it.
+            TraceEvent::AttemptEnded => process.attempts = process.attempts.saturating_sub(1),
             TraceEvent::Paired(peer) => _ = process.trusted.insert(fingerprints[peer]),
             TraceEvent::User(UserAction::Revoked(peer)) => _ = process.trusted.remove(peer),
             TraceEvent::Linked(peer) => _ = process.linked.insert(fingerprints[peer]),

@@ -61,11 +61,19 @@ fn print_text(sweep: &Sweep, elapsed: Duration) -> Passed {
     let runs = sweep.runs;
     let simulated = sweep.simulated.as_secs();
     writeln!(stdout(), "   Runs  Rare path\n{}", sweep.coverage)?;
+    writeln!(stdout(), "{}", sweep.judged.table(runs))?;
     writeln!(stdout(), "{runs} seeds passed: {simulated} s simulated in {elapsed:.1?}")?;
-    if !sweep.is_ok() {
-        writeln!(stdout(), "But no run reached: {}", sweep.coverage.missed().join(", "))?;
+    if sweep.is_ok() {
+        return Ok(true);
     }
-    Ok(sweep.is_ok())
+    let missed = sweep.coverage.missed();
+    if !missed.is_empty() {
+        writeln!(stdout(), "But no run reached: {}", missed.join(", "))?;
+    }
+    for obligation in sweep.judged.too_rare(runs) {
+        writeln!(stdout(), "But this was judged too rarely: {obligation}")?;
+    }
+    Ok(false)
 }
 
 fn print_json(sweep: &Sweep, drpc: &drpc::Sweep) -> Passed {
@@ -79,6 +87,7 @@ fn print_json(sweep: &Sweep, drpc: &drpc::Sweep) -> Passed {
         "ok": ok,
         "runs": sweep.runs,
         "reached": Value::from_iter(sweep.coverage.runs_by_path()),
+        "judged": Value::from_iter(sweep.judged.counts()),
         "failures": Value::from_iter(failures),
         "drpc": drpc.to_json(),
     });

@@ -23,7 +23,7 @@ use super::internet::Task;
 use super::link::{AuthenticatedConnection, Route};
 use crate::host::Host;
 use crate::time::seconds;
-use crate::trace::TraceEvent;
+use crate::trace::{Recorder, TraceEvent};
 
 const CAPABILITIES: [u8; 2] = [1, 0];
 const HANDSHAKE_DEADLINE: Duration = seconds(180);
@@ -139,6 +139,7 @@ impl Driver {
     async fn dial(&self, dial: Dial) {
         let Some(peer) = dial.rekey_with else {
             let _turn = self.dial_turn.lock().await;
+            let _attempt = RecordedAttempt::begin(&self.host.recorder);
             self.within(HANDSHAKE_DEADLINE, self.dial_once(&dial)).await;
             return;
         };
@@ -180,6 +181,7 @@ impl Driver {
         let (cancel, registration) = AbortHandle::new_pair();
         self.admitting.borrow_mut().insert(peer, (canonical, cancel.clone()));
         let _guard = AbortOnDrop(cancel);
+        let _attempt = RecordedAttempt::begin(&self.host.recorder);
         let exchange = pin!(self.exchange_lists(AuthenticatedConnection {
             proof,
             control,
@@ -255,6 +257,22 @@ impl Driver {
 
 fn handshake_failed<E>(_: E) -> ConnectError {
     ConnectError::Handshake
+}
+
+/// Shows in the trace for how long an attempt keeps later ones waiting.
+struct RecordedAttempt<'a>(&'a Recorder);
+
+impl<'a> RecordedAttempt<'a> {
+    fn begin(recorder: &'a Recorder) -> Self {
+        recorder.record(TraceEvent::AttemptBegan);
+        Self(recorder)
+    }
+}
+
+impl Drop for RecordedAttempt<'_> {
+    fn drop(&mut self) {
+        self.0.record(TraceEvent::AttemptEnded);
+    }
 }
 
 /// Marks an attempt as over, however it ends, so that the peer's next one is let in.

@@ -4,13 +4,14 @@
 mod actions;
 mod faults;
 
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use padlink_link::Fingerprint;
 use padlink_link::wire::device_list::device_type;
 
-use crate::checkers::{Checkers, Violation};
+use crate::checkers::{Checkers, Judged, Violation};
 use crate::host::gamepad;
 use crate::plan::{Action, DeviceId, Plan, ScheduledFault};
 use crate::time::{millis, seconds};
@@ -22,8 +23,10 @@ use crate::world::{PadId, World};
 const CHECK_INTERVAL: Duration = millis(250);
 /// A dead link's timeout, the slowest redial, and a handshake.
 const TIME_TO_CONVERGE: Duration = seconds(15 + 30 + 5);
-/// A node cannot tell a dead connection from a user who is slow to confirm, and waits this long.
-const LONGEST_ADMISSION: Duration = seconds(120 + 180);
+/// A connection that has been neither admitted nor refused for this long is waiting.
+const WAITING_AFTER: Duration = seconds(3);
+/// The longest that one waits: for a prompt that nobody answers, and then for a PadForge.
+const LONGEST_WAIT: Duration = seconds(120 + 180);
 /// How long a user waits before trying a pairing again.
 const PAIRING_RETRY: Duration = seconds(4);
 
@@ -35,6 +38,8 @@ pub struct Outcome {
     pub violation: Option<Violation>,
     /// The simulated time that it took.
     pub length: Duration,
+    /// What the checkers judged.
+    pub judged: Judged,
     /// By host, for putting names to the fingerprints in the trace.
     pub(crate) fingerprints: Vec<Fingerprint>,
 }
@@ -43,16 +48,20 @@ impl Outcome {
     /// Plays `plan`.
     pub fn of(plan: &Plan) -> Self {
         let mut world = World::new(plan.seed);
+        let mut judged = Judged::NONE;
         let result = catch_unwind(AssertUnwindSafe(|| {
             let mut run = Run::new(plan, &mut world);
-            run.run_faults().and_then(|()| run.run_recovery())
+            let checked = run.run_faults().and_then(|()| run.run_recovery());
+            judged = run.checkers.judged();
+            checked
         }));
         let length = world.now();
         let violation = match result {
             Ok(checked) => checked.err(),
             Err(panic) => Some(Violation::panic(length, &*panic)),
         };
-        Self { trace: world.trace().clone(), violation, length, fingerprints: world.fingerprints() }
+        let fingerprints = world.fingerprints();
+        Self { trace: world.trace().clone(), violation, length, judged, fingerprints }
     }
 
     /// The numbers of the faults that could not happen.
@@ -82,6 +91,16 @@ struct Run<'a> {
     /// Faults that are due to end, but must wait until their host wakes.
     ending_on_waking: Vec<ScheduledFault>,
     next_check: Duration,
+    /// What each host's last [`TraceEvent::Slots`] said.
+    slots: Vec<BTreeMap<String, u8>>,
+}
+
+/// The time that one pair has to converge.
+struct Allowance {
+    pair: (HostId, HostId),
+    deadline: Duration,
+    /// When it last had no connection held up.
+    last_free: Duration,
 }
 
 /// Something that the plan does at a set time.
@@ -131,6 +150,7 @@ impl<'a> Run<'a> {
             active: Vec::new(),
             ending_on_waking: Vec::new(),
             next_check: Duration::ZERO,
+            slots: vec![BTreeMap::new(); plan.nodes.len()],
         }
     }
 
@@ -164,20 +184,31 @@ impl<'a> Run<'a> {
 
     fn converge(&mut self) -> Result<(), Violation> {
         let start = self.world.now();
-        let mut deadline = start + TIME_TO_CONVERGE;
+        let deadline = start + TIME_TO_CONVERGE;
+        let allowance = |&pair| Allowance { pair, deadline, last_free: start };
+        let mut allowances: Vec<_> = self.plan.pairs.iter().map(allowance).collect();
         let mut next_try = start;
         loop {
-            if self.world.now() < start + LONGEST_ADMISSION && self.is_anyone_admitting() {
-                deadline = self.world.now() + TIME_TO_CONVERGE;
-            }
             if self.world.now() >= next_try {
                 self.repair_as_user();
                 next_try += PAIRING_RETRY;
             }
             self.advance_to(self.next_check)?;
-            match self.checkers.converged(self.world.now()) {
-                Err(_) if self.world.now() < deadline => {}
-                verdict => return verdict,
+            let now = self.world.now();
+            if self.checkers.converged(now, &self.plan.pairs).is_ok() {
+                return Ok(());
+            }
+            for allowance in &mut allowances {
+                if !self.is_held_up(allowance.pair) {
+                    allowance.last_free = now;
+                } else if now >= allowance.last_free + WAITING_AFTER && now < start + LONGEST_WAIT {
+                    allowance.deadline = now + TIME_TO_CONVERGE;
+                }
+            }
+            let out_of_time = allowances.iter().filter(|allowance| now >= allowance.deadline);
+            let pairs: Vec<_> = out_of_time.map(|allowance| allowance.pair).collect();
+            if !pairs.is_empty() {
+                self.checkers.converged(now, &pairs)?;
             }
         }
     }
@@ -186,6 +217,7 @@ impl<'a> Run<'a> {
         while self.next_check <= moment {
             self.world.run_for(self.next_check.saturating_sub(self.world.now()));
             self.world.record_snapshots();
+            self.record_slots();
             self.checkers.read(&self.world.trace().records())?;
             self.next_check += CHECK_INTERVAL;
         }
@@ -193,11 +225,24 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// Whether a connection may be waiting for approval. A PadForge model does not say, so it
-    /// counts.
-    fn is_anyone_admitting(&self) -> bool {
-        let mut nodes = self.hosts().map(|host| self.world.running_node(host));
-        nodes.any(|node| node.is_none_or(|node| node.status().admitting))
+    /// Records the slots that have changed, since no event of a node tells of that.
+    fn record_slots(&mut self) {
+        for host in self.hosts() {
+            let Some(node) = self.world.running_node(host) else { continue };
+            let devices = node.status().remote.into_iter();
+            let slots: BTreeMap<_, _> = devices.map(|it| (it.info.id, it.info.slot)).collect();
+            if slots != self.slots[host.0] {
+                self.world.trace().push(Some(host), TraceEvent::Slots(slots.clone()));
+                self.slots[host.0] = slots;
+            }
+        }
+    }
+
+    /// Whether a connection of the pair's may be waiting for something that padlink cannot hurry.
+    fn is_held_up(&self, (one, other): (HostId, HostId)) -> bool {
+        let is_admitting =
+            |host| self.world.running_node(host).is_some_and(|node| node.status().admitting);
+        [one, other].into_iter().any(|host| self.checkers.is_occupied(host) || is_admitting(host))
     }
 
     fn hosts(&self) -> impl Iterator<Item = HostId> + use<> {

@@ -1,5 +1,6 @@
 //! Everything that a trace can record.
 
+use std::collections::BTreeMap;
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
@@ -27,6 +28,8 @@ pub enum TraceEvent {
     User(UserAction),
     /// What the node holds at this moment.
     Snapshot(NodeSnapshot),
+    /// The slots of its peers' devices, by id. They have changed since the snapshot before.
+    Slots(BTreeMap<String, u8>),
     /// The node's process began.
     Started,
     /// The node's process ended in good order.
@@ -73,6 +76,10 @@ pub enum TraceEvent {
     PeripheralDestroyed(String),
     /// A PadForge model received something that it did not understand.
     Anomaly(Anomaly),
+    /// A PadForge model began a dial or an admission, which later ones must wait for.
+    AttemptBegan,
+    /// Such an attempt ended, in any way.
+    AttemptEnded,
     /// The user was asked about a code.
     Confirm(Prompt),
     /// The question was taken back.
@@ -83,6 +90,8 @@ pub enum TraceEvent {
     Paired(Fingerprint),
     /// A link came up.
     Linked(Fingerprint),
+    /// The link that has just come up goes through a relay.
+    LinkedByRelay(Fingerprint),
     /// A link moved to this path.
     PathChanged(Fingerprint, Path),
     /// The user was shown a connection code.

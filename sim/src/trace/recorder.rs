@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use padlink_link::wire::input::InputState;
-use padlink_link::{Event, Observer};
+use padlink_link::{Event, Observer, Path};
 
 use super::{Trace, TraceEvent};
 use crate::topology::HostId;
@@ -42,6 +42,10 @@ impl Observer for Recorder {
             Event::Confirm(prompt) => TraceEvent::Confirm(prompt.clone()),
             Event::ConfirmWithdrawn(prompt) => TraceEvent::ConfirmWithdrawn(prompt.clone()),
             Event::Paired { peer, .. } => TraceEvent::Paired(peer),
+            Event::Linked { peer, path: Path::Relay, .. } => {
+                self.record(TraceEvent::Linked(peer));
+                TraceEvent::LinkedByRelay(peer)
+            }
             Event::Linked { peer, .. } => TraceEvent::Linked(peer),
             Event::PathChanged { peer, path, .. } => TraceEvent::PathChanged(peer, path),
             Event::Code(code) => TraceEvent::Code(code.clone()),

@@ -1,0 +1,167 @@
+//! P6: between padlinks, every press and release that a frame brings in time is shown, once and in
+//! order. None is shown that is over 250 ms late.
+
+mod delay;
+mod follower;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use follower::{Follower, Mismatch, Switches};
+use padlink_link::testing::MessageKind;
+use padlink_link::wire::input::InputState;
+
+use super::{CheckResult, Checker, Obligation, WorldView, require};
+use crate::plan::DeviceId;
+use crate::time::millis;
+use crate::topology::HostId;
+use crate::trace::{FaultEvent, TraceEvent};
+
+/// A change that first comes in a frame this much younger was in frames that got lost.
+const RECOVERED_FROM: Duration = millis(5);
+
+#[derive(Default)]
+pub(super) struct Presses {
+    /// By consumer and device.
+    followers: BTreeMap<(HostId, DeviceId), Follower>,
+}
+
+fn switches(state: &InputState) -> Switches {
+    (state.buttons, state.povs)
+}
+
+impl Checker for Presses {
+    fn observe(&mut self, view: &WorldView, host: HostId, event: &TraceEvent) -> CheckResult {
+        if !view.is_padlink(host) {
+            return Ok(());
+        }
+        match *event {
+            TraceEvent::InputSet { ref id, ref state } if let Some(device) = view.device(id) => {
+                self.note_input(view, device, switches(state));
+            }
+            TraceEvent::Arrived { from, kind: MessageKind::INPUT, slot, sent } => {
+                self.note_frame(view, (host, from), slot, sent);
+            }
+            TraceEvent::Input { ref id, ref state, .. } if let Some(device) = view.device(id) => {
+                return self.check_shown(view, (host, device), switches(state));
+            }
+            TraceEvent::DeviceAdded { ref id, .. } if let Some(device) = view.device(id) => {
+                self.followers.entry((host, device)).or_default().delay.restart();
+            }
+            TraceEvent::Plugged { ref id } => self.note_plugged_in(view, |it| view.id(it) == id),
+            TraceEvent::Started => self.note_plugged_in(view, |it| view.owner(it) == host),
+            TraceEvent::Fault(FaultEvent::Asleep(_)) => {
+                let here = self.followers.iter_mut().filter(|((consumer, _), _)| *consumer == host);
+                here.for_each(|(_, follower)| follower.forgive_until(view.now));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn overdue(&self, view: &WorldView) -> CheckResult {
+        for (host, process) in view.awake() {
+            for (&device, remote) in &process.remotes {
+                let id = view.id(device);
+                let shown = switches(&remote.state);
+                let follower = self.followers.get(&(host, device));
+                let settled_at = view.streams.get(host, device).settled_at;
+                if let Some(at) = follower.and_then(|it| it.overdue(view.now, shown, settled_at)) {
+                    return Err((host, format!("lost what {id} did at {at:?}")));
+                }
+                let Some(player) = remote.placement.player() else { continue };
+                if process.pads.get(&player).is_some_and(|pad| switches(pad) != shown) {
+                    let remotes = process.remotes.values();
+                    let sources = remotes.filter(|it| it.placement == remote.placement).count();
+                    require!(host, sources > 1, "kept a press of {id} from {player}");
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Presses {
+    fn note_input(&mut self, view: &WorldView, device: DeviceId, to: Switches) {
+        let from = switches(&view.real[device.0]);
+        if from == to {
+            return;
+        }
+        for consumer in (0..view.plan.nodes.len()).map(HostId) {
+            self.followers.entry((consumer, device)).or_default().note_change(view.now, from, to);
+        }
+    }
+
+    fn note_plugged_in(&mut self, view: &WorldView, is_plugged_in: impl Fn(DeviceId) -> bool) {
+        for (&(_, device), follower) in &mut self.followers {
+            if is_plugged_in(device) {
+                follower.note_plugged_in(view.now);
+            }
+        }
+    }
+
+    fn note_frame(
+        &mut self,
+        view: &WorldView,
+        (host, owner): (HostId, HostId),
+        slot: u8,
+        sent: Duration,
+    ) {
+        if !view.is_padlink(owner) {
+            return;
+        }
+        for (device, stream) in view.streams.between(host, owner) {
+            if !stream.may_own(slot) {
+                continue;
+            }
+            let follower = self.followers.entry((host, device)).or_default();
+            if sent <= stream.settled_at && stream.newest_sent <= stream.settled_at {
+                // The consumer may have refused every frame so far, and so measure from this one.
+                follower.delay.restart();
+            }
+            if stream.is_newest(slot, sent) {
+                follower.delay.note_frame(view.now, sent);
+            }
+            let too_old = follower.allow(view.now, sent);
+            if !view.must_read(host, device, slot, sent) {
+                continue;
+            }
+            (0..too_old).for_each(|_| view.count(host, Obligation::PressDropped));
+            for age in follower.owe(view.now, sent, stream.settled_at) {
+                view.count(host, Obligation::PressOwed);
+                if age >= RECOVERED_FROM {
+                    view.count(host, Obligation::PressRecovered);
+                }
+            }
+        }
+    }
+
+    fn check_shown(
+        &mut self,
+        view: &WorldView,
+        (host, device): (HostId, DeviceId),
+        shown: Switches,
+    ) -> CheckResult {
+        let Some(remote) = view.process(host).remotes.get(&device) else { return Ok(()) };
+        let before = switches(&remote.state);
+        if before == shown || !view.is_padlink(view.owner(device)) {
+            return Ok(());
+        }
+        let stream = view.streams.get(host, device);
+        let follower = self.followers.entry((host, device)).or_default();
+        follower.forgive_until(stream.settled_at);
+        let may_be_release = shown == Switches::default() && view.may_release(host, device);
+        if !may_be_release {
+            view.count(host, Obligation::PressShown);
+        }
+        let id = view.id(device);
+        follower.show(view.now, before, shown, may_be_release).map_err(|mismatch| {
+            let detail = match mismatch {
+                Mismatch::Unexplained => format!("repeated or made up a press or release of {id}"),
+                Mismatch::Skipped(at) => format!("skipped what {id} did at {at:?}"),
+                Mismatch::Stale(at) => format!("replayed what {id} did at {at:?}"),
+            };
+            (host, detail)
+        })
+    }
+}
