@@ -36,7 +36,10 @@ struct Arrivals {
 impl Checker for Links {
     fn observe(&mut self, view: &WorldView, host: HostId, event: &TraceEvent) -> CheckResult {
         match event {
-            TraceEvent::Arrived { from, sent, .. } => {
+            // A padlink that has no link to this host is trying out a new one.
+            TraceEvent::Arrived { from, sent, .. }
+                if !view.is_padlink(*from) || view.process(*from).linked.contains(&host) =>
+            {
                 let route = self.route(host, *from);
                 if route.last_arrival < view.now {
                     route.last_arrival = view.now;
@@ -58,15 +61,16 @@ impl Checker for Links {
             TraceEvent::Unlinked(peer, UnlinkReason::Timeout) => {
                 let peer = view.peer(peer);
                 let route = *self.route(host, peer);
-                // After another handshake, the peer may be using a key that we never took up.
-                let same_key = route.linked_by >= Some(route.last_handshake);
+                // After another handshake, a PadForge may be using a key that we never took up.
+                let is_readable =
+                    view.is_padlink(peer) || route.linked_by >= Some(route.last_handshake);
                 // A datagram that arrives in the very instant of the timeout may lose the race.
                 let raced = route.last_arrival == view.now;
                 let newest = if raced { route.newest_before } else { route.newest };
-                if same_key {
+                if is_readable {
                     view.count(host, Obligation::Timeout);
                 }
-                let heard = same_key && view.now - newest < RECENT;
+                let heard = is_readable && view.now - newest < RECENT;
                 require!(host, !heard, "timed {} out while its datagrams arrived", view.name(peer));
             }
             _ => {}
