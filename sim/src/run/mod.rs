@@ -238,11 +238,14 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Whether a connection of the pair's may be waiting for something that padlink cannot hurry.
+    /// Whether a connection of the pair's may be waiting for something that padlink cannot hurry: a
+    /// user who has left a prompt open, or a PadForge, whose dead connection looks like such a user.
     fn is_held_up(&self, (one, other): (HostId, HostId)) -> bool {
         let is_admitting =
             |host| self.world.running_node(host).is_some_and(|node| node.status().admitting);
-        [one, other].into_iter().any(|host| self.checkers.is_occupied(host) || is_admitting(host))
+        let has_padforge = !self.plan.is_padlink(one) || !self.plan.is_padlink(other);
+        let waits = |host| self.checkers.is_occupied(host) || (has_padforge && is_admitting(host));
+        waits(one) || waits(other)
     }
 
     fn hosts(&self) -> impl Iterator<Item = HostId> + use<> {
