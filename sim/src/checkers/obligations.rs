@@ -16,7 +16,7 @@ macro_rules! obligations {
 }
 
 // Each has its checker, its name, and the least mean count for a seed. A floor is about half of
-// what a long sweep measures.
+// what a long sweep measures, and less for a rare obligation, whose count varies more.
 obligations! {
     Prompt: "trust: prompts invited", 3.0;
     Approval: "trust: pairings approved", 2.0;
@@ -33,8 +33,8 @@ obligations! {
     StopRepeated: "forces: stops repeated", 0.3;
     ForceEnded: "forces: forces ended", 0.03;
     NumberKept: "pads: player numbers kept", 0.6;
-    RemovalTimed: "pads: removals timed", 0.003;
-    RemovalAsked: "pads: removals asked for", 0.2;
+    DropoutOutlived: "pads: dropouts outlived", 0.003;
+    Removal: "pads: removals justified", 0.2;
     PressShown: "presses: changes in order and fresh", 7.0;
     PressOwed: "presses: changes that had to be shown", 6.0;
     PressRecovered: "presses: changes that had to be recovered", 0.5;

@@ -113,9 +113,7 @@ impl Checker for Pads {
                     source.left.map_or(Duration::ZERO, |left| view.now - left + source.skipped);
                 let asked = self.quitting.contains(&host)
                     || self.unshared.contains(&(host, view.owner(source.device)));
-                let obligation =
-                    if asked { Obligation::RemovalAsked } else { Obligation::RemovalTimed };
-                view.count(host, obligation);
+                view.count(host, Obligation::Removal);
                 require!(host, asked || absence >= KEPT_FOR, "removed {player} after {absence:?}");
             }
             TraceEvent::Unlinked(peer, UnlinkReason::Goodbye) => {
@@ -155,6 +153,9 @@ impl Pads {
         let link = (host, view.owner(device));
         if self.shared_again.contains(&link) {
             self.unshared.remove(&link);
+        }
+        if self.sources.get(&(host, player)).is_some_and(|earlier| earlier.device == device) {
+            view.count(host, Obligation::DropoutOutlived);
         }
         let source = PadSource { device, left: None, skipped: Duration::ZERO };
         let vacant = self.sources.insert((host, player), source).is_none_or(|it| it.left.is_some());

@@ -15,6 +15,7 @@ use crate::trace::{FaultEvent, Record, TraceEvent, UserAction};
 const SETTLES_WITHIN: Duration = millis(600);
 /// A consumer releases a device after 450 ms of silence, on a clock that may run fast.
 const SHORTEST_SILENCE: Duration = millis(430);
+const NEVER_STALE_WITHIN: Duration = millis(100);
 
 /// One device's frames, as they reach one consumer.
 #[derive(Default)]
@@ -27,6 +28,8 @@ pub(super) struct Stream {
     pub(super) settled_at: Duration,
     /// When the newest frame to arrive was sent.
     pub(super) newest_sent: Duration,
+    /// The same, of the frames that came too quickly to be dropped as stale.
+    newest_played: Duration,
     /// When a frame last arrived that the consumer may have taken.
     pub(super) maybe_heard_at: Duration,
     /// When a frame last arrived that it must have taken, and the time before that.
@@ -68,14 +71,17 @@ impl Stream {
         if self.must_read(slot, sent) && self.heard_at[0] != Some(now) {
             self.heard_at = [Some(now), self.heard_at[0]];
         }
-        // A copy of an old frame is no sign of life. But while keys or slots change, the newest
-        // frame that the consumer can read may be older than the newest to arrive.
+        // A frame from before one that was played is no sign of life. But while keys or slots
+        // change, the consumer may not have been able to read the newer one.
         let is_unsure = self.slot.is_none() || self.newest_sent <= self.settled_at;
-        if self.may_own(slot) && (sent >= self.newest_sent || is_unsure) {
+        if self.may_own(slot) && (sent >= self.newest_played || is_unsure) {
             self.maybe_heard_at = now;
         }
         if self.is_newest(slot, sent) {
             self.newest_sent = sent;
+            if now - sent <= NEVER_STALE_WITHIN {
+                self.newest_played = sent;
+            }
         }
     }
 

@@ -252,3 +252,42 @@ impl<'a> Run<'a> {
         (0..self.plan.nodes.len()).map(HostId)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::conditions::Conditions;
+    use crate::plan::SCENARIOS;
+
+    const SETTLED: Duration = seconds(4);
+
+    /// Plays these steps under the checkers, on a link that has settled. Each has its time in
+    /// milliseconds, the buttons that are then held, and the network's conditions from then on.
+    fn play(steps: &[(u64, u16, Conditions)]) -> Result<(), Violation> {
+        let mut plan = SCENARIOS.iter().find(|it| it.name == "clear-day").unwrap().plan(0);
+        plan.actions.retain(|(_, action)| matches!(action, Action::Pair { .. }));
+        plan.faults_end = SETTLED;
+        let mut world = World::new(plan.seed);
+        let mut run = Run::new(&plan, &mut world);
+        run.run_faults()?;
+        for &(at_ms, buttons, conditions) in steps {
+            run.advance_to(SETTLED + millis(at_ms))?;
+            run.world.set_conditions(conditions);
+            run.perform(Action::Hold { device: DeviceId(1), buttons, hat: None });
+        }
+        run.advance_to(SETTLED + seconds(3))
+    }
+
+    #[test]
+    fn a_tap_whose_first_frame_is_both_old_and_slow_is_dropped() {
+        let outage = Conditions { loss: 1.0, ..Conditions::WIRED };
+        let slow = Conditions { delay: millis(230), ..Conditions::WIRED };
+        assert_eq!(play(&[(0, 1, outage), (20, 0, outage), (220, 0, slow)]), Ok(()));
+    }
+
+    #[test]
+    fn a_button_stays_held_through_a_step_in_delay() {
+        let slow = Conditions { delay: millis(380), ..Conditions::WIRED };
+        assert_eq!(play(&[(0, 1, Conditions::WIRED), (1000, 1, slow)]), Ok(()));
+    }
+}

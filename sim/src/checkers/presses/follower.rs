@@ -11,8 +11,8 @@ use crate::time::millis;
 /// A change that arrives no later than this must be shown. It is the promised 250 ms, less a margin
 /// for drifting clocks.
 const OWED_WITHIN: Duration = millis(230);
-/// One that is later than this must not be: 250 ms, and the same margin.
-const STALE_AFTER: Duration = millis(270);
+/// One that is later than this must not be: 250 ms, and a margin for a late timer too.
+const STALE_AFTER: Duration = millis(290);
 /// The documented size of a trailer. A plan's input can exceed it, though no person's can.
 const MAX_TRANSITIONS: usize = 128;
 
@@ -218,7 +218,7 @@ mod tests {
         assert_eq!(show(&mut follower, 1041, [0, A]), Ok(()));
         assert_eq!(show(&mut follower, 1061, [A, 0]), Err(Mismatch::Skipped(millis(1010))));
         assert_eq!(follower.overdue(millis(1300), held(A), Duration::ZERO), None);
-        assert_eq!(follower.overdue(millis(1320), held(A), Duration::ZERO), Some(millis(1010)));
+        assert_eq!(follower.overdue(millis(1340), held(A), Duration::ZERO), Some(millis(1010)));
     }
 
     #[test]
