@@ -53,28 +53,6 @@ impl<Order: Send + 'static, State: Default + Send + 'static> Worker<Order, State
     }
 }
 
-impl<Order: Send + 'static> Worker<Order> {
-    /// A worker for one output of a real device. `write` returns how soon to repeat the same
-    /// order, if at all. If there can be no thread, the user is warned that `output` is missing.
-    pub(crate) fn for_output(
-        output: &str,
-        mut write: impl FnMut(&Order) -> Option<Duration> + Send + 'static,
-    ) -> Option<Self> {
-        let started = Self::start(output, move |order, inbox| {
-            while let Some(delay) = write(&order) {
-                inbox.sleep(delay);
-                if inbox.is_superseded() {
-                    break;
-                }
-            }
-        });
-        let warn = |error: &io::Error| {
-            tracing::warn!("a device is shared without its {output}: {error}");
-        };
-        started.inspect_err(warn).ok()
-    }
-}
-
 impl<Order, State> Worker<Order, State> {
     /// Gives the thread a new order, without waiting for it.
     pub(crate) fn order(&self, order: Order) {
@@ -99,10 +77,14 @@ impl<Order, State> Worker<Order, State> {
     pub(crate) fn wake(&self) {
         self.inbox.wakeup.wake();
     }
-}
 
-impl<Order, State> Drop for Worker<Order, State> {
-    fn drop(&mut self) {
+    /// From now on, dropping the handle does not wait. The last order is still carried out.
+    pub(crate) fn detach(&mut self) {
+        self.thread = None;
+    }
+
+    /// Ends the thread, as dropping the handle does.
+    pub(crate) fn finish(&mut self) {
         self.inbox.contents.lock().is_closed = true;
         self.wake();
         let Some(thread) = self.thread.take() else { return };
@@ -114,6 +96,12 @@ impl<Order, State> Drop for Worker<Order, State> {
         if thread.join().is_err() {
             tracing::error!("the thread for {name} panicked");
         }
+    }
+}
+
+impl<Order, State> Drop for Worker<Order, State> {
+    fn drop(&mut self) {
+        self.finish();
     }
 }
 
@@ -160,21 +148,6 @@ mod tests {
     use std::sync::mpsc;
 
     use super::*;
-
-    #[test]
-    fn an_order_repeats_until_it_is_replaced_and_the_last_is_not_lost() {
-        let (done, orders) = mpsc::channel();
-        let write = move |&order: &u8| {
-            done.send(order).unwrap();
-            Some(Duration::from_millis(1))
-        };
-        let worker = Worker::for_output("test", write).unwrap();
-        worker.order(1);
-        assert_eq!(orders.iter().take(3).collect::<Vec<_>>(), [1; 3]);
-        worker.order(2);
-        drop(worker);
-        assert_eq!(orders.iter().last(), Some(2));
-    }
 
     #[test]
     fn a_busy_thread_skips_to_the_latest_order_and_never_sees_a_later_order_s_state() {

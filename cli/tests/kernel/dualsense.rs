@@ -25,6 +25,10 @@ impl DualSense {
         Self(Uhid::plug(name, [0x054c, 0x0ce6], DESCRIPTOR, feature_report))
     }
 
+    pub fn uhid(&self) -> &Uhid {
+        &self.0
+    }
+
     /// Sends a report with the sticks centred and the battery at 75%.
     pub fn report(&self, cross: bool, touchpad_click: bool) {
         self.send_input(|report| {

@@ -1,5 +1,7 @@
 //! Computers, and the switches between them.
 
+use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::Value;
@@ -36,8 +38,7 @@ impl Switch {
         self.namespace.run(&format!(
             "ip link add name {port} up master switch type veth peer name {interface} netns {pid}"
         ));
-        let usable_at_once = if address.contains(':') { "nodad" } else { "" };
-        computer.run(&format!("ip address add {address} dev {interface} {usable_at_once}"));
+        computer.add_address(interface, address);
         computer.run(&format!("ip link set dev {interface} up"));
     }
 
@@ -104,11 +105,39 @@ impl Computer {
         self.namespace.run_inside(work)
     }
 
+    /// `address` has its prefix length.
+    pub fn add_address(&self, interface: &str, address: &str) {
+        let usable_at_once = if address.contains(':') { "nodad" } else { "" };
+        self.run(&format!("ip address add {address} dev {interface} {usable_at_once}"));
+    }
+
+    /// Adds these nftables rules.
+    #[track_caller]
+    pub fn load_firewall(&self, rules: &str) {
+        let file = self.directory.path().join("rules.nft");
+        fs::write(&file, format!("{rules}\n")).unwrap();
+        self.run(&format!("nft --file {}", file.display()));
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.directory.path().join(self.name)
+    }
+
+    /// Takes the identity and any pairings of `original`.
+    pub fn copy_home_from(&self, original: &Self) {
+        fs::create_dir(self.home()).unwrap();
+        for entry in fs::read_dir(original.home()).unwrap() {
+            let path = entry.unwrap().path();
+            if path.extension().is_some_and(|extension| extension == "json") {
+                fs::copy(&path, self.home().join(path.file_name().unwrap())).unwrap();
+            }
+        }
+    }
+
     /// Replaces `settings.toml`.
     pub fn write_settings(&self, settings: &str) {
-        let home = self.directory.path().join(self.name);
-        std::fs::create_dir_all(&home).unwrap();
-        std::fs::write(home.join("settings.toml"), settings).unwrap();
+        fs::create_dir_all(self.home()).unwrap();
+        fs::write(self.home().join("settings.toml"), settings).unwrap();
     }
 
     /// The binary with `--json`, in the home of `user`.

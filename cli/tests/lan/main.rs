@@ -5,8 +5,12 @@
 #![cfg_attr(not(feature = "internet"), allow(dead_code))]
 #![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
 
+mod absent_peers;
+mod cloned_home;
 mod computer;
+mod dead_connection;
 mod discovery;
+mod dualsenses;
 #[cfg(feature = "internet")]
 mod internet;
 mod mesh;
@@ -14,5 +18,7 @@ mod mistakes;
 mod namespace;
 mod play;
 mod recovery;
+mod small_packets;
 #[path = "../support/mod.rs"]
 mod support;
+mod two_addresses;

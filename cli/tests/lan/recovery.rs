@@ -33,3 +33,18 @@ fn either_side_can_change_its_address_in_mid_play() {
         rumble(consumer, host.into(), owner);
     }
 }
+
+/// A link that had to time out first would show as `unlinked` with that reason.
+#[test]
+#[ignore = "needs root for network namespaces: run ci/namespaces"]
+fn both_sides_can_change_their_addresses_at_once() {
+    let LinkedPair { owner, consumer, pad, den, office, .. } = &mut LinkedPair::start();
+    den.run("ip -4 address flush dev lan");
+    office.run("ip -4 address flush dev lan");
+    den.add_address("lan", "10.0.1.1/24");
+    office.add_address("lan", "10.0.1.2/24");
+
+    let events = press(pad, 1, owner, consumer);
+    assert!(events.iter().all(|event| event["reason"] != "timeout"), "{events:?}");
+    rumble(consumer, 100, owner);
+}

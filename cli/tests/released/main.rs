@@ -7,6 +7,7 @@
 
 mod computer;
 mod link;
+mod long_names;
 mod proxy;
 #[path = "../support/mod.rs"]
 mod support;

@@ -13,7 +13,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Output, Stdio};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -62,7 +62,7 @@ pub fn failure_of(mut child: Child) -> String {
 /// Waits for something that sends no event, by looking again and again.
 #[track_caller]
 pub fn eventually(mut holds: impl FnMut() -> bool) {
-    let began = std::time::Instant::now();
+    let began = Instant::now();
     while !holds() {
         assert!(began.elapsed() < TIMEOUT, "it never happened");
         std::thread::sleep(Duration::from_millis(20));
@@ -141,8 +141,21 @@ impl Node {
     /// Skips to the next line of standard error that contains `text`.
     #[track_caller]
     pub fn message(&self, text: &str) -> String {
-        let mut lines = std::iter::from_fn(|| self.messages.recv_timeout(TIMEOUT).ok());
-        lines.find(|line| line.contains(text)).unwrap_or_else(|| panic!("no message with {text:?}"))
+        self.messages_until(text).pop().unwrap()
+    }
+
+    /// Every line of standard error up to and including the next that contains `text`.
+    #[track_caller]
+    pub fn messages_until(&self, text: &str) -> Vec<String> {
+        let deadline = Instant::now() + TIMEOUT;
+        let mut lines: Vec<String> = Vec::new();
+        while lines.last().is_none_or(|line| !line.contains(text)) {
+            let Ok(line) = self.messages.recv_timeout(deadline - Instant::now()) else {
+                panic!("no message with {text:?} in {lines:#?}");
+            };
+            lines.push(line);
+        }
+        lines
     }
 
     pub fn write_line(&mut self, line: impl std::fmt::Display) {

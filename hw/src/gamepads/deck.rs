@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use padlink_link::wire::input::InputState;
 
 use super::hid::Writer;
-use crate::worker::Worker;
+use super::writer_thread::WriterThread;
 
 /// Steam may turn them off again at any time, and asking too often would fight it.
 const ASK_GAP: Duration = Duration::from_secs(4);
@@ -17,7 +17,7 @@ const SENSORS_ON: [u8; 6] = [0x00, 0x87, 0x03, 0x30, 0x18, 0x00];
 const REPORT_BYTES: usize = 65;
 
 pub(super) struct SensorWaker {
-    worker: Option<Worker<()>>,
+    worker: Option<WriterThread<()>>,
     asked_at: Option<Instant>,
 }
 
@@ -26,7 +26,7 @@ impl SensorWaker {
         let paths = [path.to_owned()];
         let mut report = [0; REPORT_BYTES];
         report[..SENSORS_ON.len()].copy_from_slice(&SENSORS_ON);
-        let worker = Worker::for_output("motion sensors", move |()| {
+        let worker = WriterThread::start("motion sensors", move |()| {
             Writer::open(&paths)?.send_feature(&report);
             None
         });

@@ -1,8 +1,8 @@
-//! Raw reports, for what SDL cannot send.
+//! Raw reports, for what SDL cannot send, or would send at the cost of input.
 
 use std::ffi::CString;
 
-use hidapi::{HidApi, HidDevice};
+use hidapi::{BusType, HidApi, HidDevice};
 
 /// Writes to every part of one device. A write can block.
 pub(super) struct Writer(Vec<HidDevice>);
@@ -18,7 +18,16 @@ impl Writer {
         paths.iter().map(open).collect::<Option<_>>().map(Self)
     }
 
-    /// A failure means that the device has gone, which the reader finds out for itself.
+    /// Gives `None` if the system does not say.
+    pub(super) fn is_bluetooth(&self) -> Option<bool> {
+        match self.0.first()?.get_device_info().ok()?.bus_type() {
+            BusType::Bluetooth => Some(true),
+            BusType::Usb => Some(false),
+            _ => None,
+        }
+    }
+
+    /// A failure is only logged. If the device has gone, the reader finds that out for itself.
     pub(super) fn write(&self, report: &[u8]) {
         for error in self.0.iter().filter_map(|device| device.write(report).err()) {
             tracing::debug!("cannot write a report: {error}");

@@ -18,12 +18,14 @@ mod reader;
 mod report;
 mod sdl;
 mod source;
+mod traffic;
+mod writer_thread;
 
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use padlink_link::ports::DeviceHub;
 use padlink_link::wire::device_list::DeviceInfo;
@@ -42,8 +44,8 @@ use reader::Reader;
 /// How long a drop waits for a pad that does not answer.
 const STOP_LIMIT: Duration = Duration::from_secs(1);
 
-/// Keeps a [`DeviceHub`] up to date with this computer's gamepads, joysticks and wheels, from a
-/// thread of its own.
+/// Keeps a [`DeviceHub`] up to date with this computer's gamepads, joysticks and wheels, from
+/// threads of its own.
 ///
 /// Pads that any padlink made are left out. A process can have one `Gamepads` at a time. Dropping
 /// it stops the motors and unplugs the pads, and waits up to a second for that.
@@ -58,12 +60,12 @@ pub struct Gamepads {
 /// How other threads get the reader's attention.
 struct ReaderSignals {
     stopping: AtomicBool,
-    wakeup: Wakeup,
+    wakeup: Arc<Wakeup>,
 }
 
 impl ReaderSignals {
     fn new() -> io::Result<Self> {
-        Ok(Self { stopping: AtomicBool::new(false), wakeup: Wakeup::new()? })
+        Ok(Self { stopping: AtomicBool::new(false), wakeup: Arc::new(Wakeup::new()?) })
     }
 }
 
@@ -126,9 +128,10 @@ impl Drop for Gamepads {
     fn drop(&mut self) {
         self.signals.stopping.store(true, Ordering::Release);
         self.signals.wakeup.wake();
-        if let Err(mpsc::RecvTimeoutError::Timeout) =
-            self.progress.get_mut().recv_timeout(STOP_LIMIT)
-        {
+        let deadline = Instant::now() + STOP_LIMIT;
+        let progress = self.progress.get_mut().recv_timeout(STOP_LIMIT);
+        let is_reader_stuck = matches!(progress, Err(mpsc::RecvTimeoutError::Timeout));
+        if is_reader_stuck || !writer_thread::wait_for_all(deadline) {
             tracing::warn!("a gamepad is not answering, so its motors may not have stopped");
         } else if self.thread.take().is_some_and(|thread| thread.join().is_err()) {
             tracing::error!("the thread that reads gamepads panicked");

@@ -1,20 +1,18 @@
 //! One real device, while it is shared.
 
-use std::io;
 use std::sync::Arc;
 
 use padlink_link::controller::Rest;
-use padlink_link::ports::{DeviceHub, DeviceKey, PlugError};
+use padlink_link::ports::{DeviceKey, PlugError};
 use padlink_link::wire::device_list::DeviceInfo;
-use padlink_link::wire::input::InputState;
 
 use super::candidate::{BackendView, Candidate, Handle};
-use super::os::Node;
-use super::output::{Mailbox, Output};
+use super::os::{EvdevThread, Node};
+use super::output::{Mailbox, Output, OutputTarget};
 use super::report::Change;
-use super::source::{Opened, Source};
+use super::source::{Backend, Opened};
+use super::traffic::{InputSink, Traffic};
 use super::{Context, Driver};
-use crate::mapping::Mapping;
 
 /// A device that is shared until this is dropped.
 pub(super) struct Pad {
@@ -22,28 +20,18 @@ pub(super) struct Pad {
     handle: Handle,
     paths: Vec<String>,
     info: DeviceInfo,
-    sink: InputSink,
-    mailbox: Mailbox,
-    output: Output,
+    key: DeviceKey,
+    reading: Reading,
     driver: Driver,
     node: Node,
-    source: Box<dyn Source>,
 }
 
-/// Where a device's states go.
-struct InputSink {
-    hub: Arc<dyn DeviceHub>,
-    key: DeviceKey,
-    mapping: Option<Mapping>,
-}
-
-impl InputSink {
-    fn send(&self, state: &InputState) {
-        match &self.mapping {
-            Some(mapping) => self.hub.input(self.key, &mapping.apply(state)),
-            None => self.hub.input(self.key, state),
-        }
-    }
+/// Which thread reads a device and passes on its effects.
+enum Reading {
+    Idle,
+    /// This one, which is SDL's.
+    Here(Box<Traffic>),
+    OwnThread(EvdevThread),
 }
 
 impl Pad {
@@ -53,27 +41,42 @@ impl Pad {
         context: &Context,
     ) -> Result<Self, PlugError> {
         let Candidate { handle, paths, mut node, mut info, .. } = candidate;
-        let Opened { mut source, mapping, outputs, left_out } = opened;
+        let Opened { mut backend, mapping, left_out } = opened;
         if !info.has_gamepad_layout() || info.extra_axes {
-            let mapped = mapping.as_ref().map(|mapping| mapping.apply(source.state()));
-            info.rest = Some(Rest::of_device(&info, mapped.as_ref().unwrap_or(source.state())));
+            let mapped = mapping.as_ref().map(|mapping| mapping.apply(backend.state()));
+            info.rest = Some(Rest::of_device(&info, mapped.as_ref().unwrap_or(backend.state())));
         }
-        let mailbox = Mailbox::new(Arc::clone(&context.signals));
+        let mailbox = Mailbox::new(match &backend {
+            Backend::Sdl(..) => Arc::clone(&context.signals.wakeup),
+            Backend::Evdev(device) => device.wakeup(),
+        });
         let key = context.hub.plug(info.clone(), Box::new(mailbox.clone()))?;
 
-        source.start();
+        if let Backend::Sdl(source, _) = &mut backend {
+            source.start();
+        }
         let driver = Driver::of(&paths);
         driver.listen(&mut node);
         node.warn_of_lost_features(&info.name);
         if !left_out.is_empty() {
             tracing::warn!("{:?} is shared without {}", info.name, left_out.join(", or "));
         }
-        let output = Output::new(&info, &driver, outputs);
+        let target = OutputTarget::new(&info, &driver);
         let sink = InputSink { hub: context.hub.clone(), key, mapping };
+        let wakeup = Arc::clone(&context.signals.wakeup);
         let context = context.clone();
         let mut pad =
-            Self { context, handle, paths, info, sink, mailbox, output, driver, node, source };
+            Self { context, handle, paths, info, key, reading: Reading::Idle, driver, node };
         pad.claim();
+        pad.reading = match backend {
+            Backend::Sdl(source, outputs) => {
+                let output = Output::new(target, outputs);
+                Reading::Here(Box::new(Traffic { sink, mailbox, output, source }))
+            }
+            Backend::Evdev(device) => {
+                Reading::OwnThread(device.start(&pad.node, target, (sink, mailbox), wakeup))
+            }
+        };
         Ok(pad)
     }
 
@@ -112,30 +115,46 @@ impl Pad {
     }
 
     pub(super) fn handle_change(&mut self, timestamp_ns: u64, change: Change) {
-        self.source.handle_change(timestamp_ns, change, &mut |state| self.sink.send(state));
+        if let Reading::Here(traffic) = &mut self.reading {
+            traffic.handle_change(timestamp_ns, change);
+        }
     }
 
-    /// Sends whatever is new. An error means that the device has gone.
-    pub(super) fn read(&mut self) -> io::Result<()> {
-        self.source.read(&mut |state| self.sink.send(state))
+    /// Sends whatever SDL has read, and says whether the device is still there.
+    pub(super) fn poll(&mut self) -> bool {
+        match &mut self.reading {
+            Reading::Idle => true,
+            Reading::Here(traffic) => traffic.read().is_ok(),
+            Reading::OwnThread(thread) => !thread.has_gone(),
+        }
     }
 
     pub(super) fn play_effects(&mut self) {
-        for effect in self.mailbox.take() {
-            self.output.play(&effect);
+        if let Reading::Here(traffic) = &mut self.reading {
+            traffic.play_effects();
         }
-        self.output.renew();
     }
 
+    /// Plays the node's last effects, and then stops the motors.
     pub(super) fn stop_motors(&mut self) {
-        self.output.stop();
+        match &mut self.reading {
+            Reading::Idle => {}
+            Reading::Here(traffic) => {
+                traffic.play_effects();
+                traffic.output.stop();
+            }
+            Reading::OwnThread(thread) => thread.stop(),
+        }
     }
 }
 
 impl Drop for Pad {
     fn drop(&mut self) {
-        self.context.hub.unplug(self.sink.key);
+        // No input may follow the unplugging.
+        if let Reading::OwnThread(_) = self.reading {
+            self.reading = Reading::Idle;
+        }
+        self.context.hub.unplug(self.key);
         self.context.claims.forget(&self.info.id);
-        self.stop_motors();
     }
 }

@@ -1,13 +1,17 @@
 //! Where a pad has no descriptor to sleep on, SDL is pumped every millisecond and does all writes.
 
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
+use padlink_link::wire::input::InputState;
 use sdl3_sys::joystick::SDL_JoystickID;
 
 use super::GamepadOptions;
 use super::candidate::{Candidate, Handle};
+use super::output::{Mailbox, OutputTarget};
 use super::sdl::Sdl;
+use super::traffic::InputSink;
 use crate::wakeup::Wakeup;
 
 const PUMP_INTERVAL: Duration = Duration::from_millis(1);
@@ -92,6 +96,40 @@ impl Scanner {
 
     pub(super) fn is_due(&self) -> bool {
         false
+    }
+}
+
+pub(super) enum EvdevDevice {}
+
+impl EvdevDevice {
+    pub(super) fn state(&self) -> &InputState {
+        match *self {}
+    }
+
+    pub(super) fn wakeup(&self) -> Arc<Wakeup> {
+        match *self {}
+    }
+
+    pub(super) fn start(
+        self,
+        _: &Node,
+        _: OutputTarget,
+        _: (InputSink, Mailbox),
+        _: Arc<Wakeup>,
+    ) -> EvdevThread {
+        match self {}
+    }
+}
+
+pub(super) enum EvdevThread {}
+
+impl EvdevThread {
+    pub(super) fn has_gone(&self) -> bool {
+        match *self {}
+    }
+
+    pub(super) fn stop(&self) {
+        match *self {}
     }
 }
 

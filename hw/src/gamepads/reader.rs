@@ -1,4 +1,5 @@
-//! The thread that reads every device: sleep until something happens, and pass on what changed.
+//! The thread that finds every device, and reads those that need SDL: sleep until something
+//! happens, and pass on what changed.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
@@ -89,9 +90,8 @@ impl Reader {
     }
 
     fn read_input(&mut self) -> Hotplug {
-        // These come first, as they need not wait for SDL.
         let has_gone =
-            |pad: &mut Pad| !matches!(pad.handle(), Handle::Sdl(_)) && pad.read().is_err();
+            |pad: &mut Pad| !matches!(pad.handle(), Handle::Sdl(_)) && !pad.poll();
         self.pads.extract_if(.., has_gone).for_each(|pad| self.scanner.forget(pad.handle()));
 
         let mut hotplug = Hotplug::default();
@@ -113,7 +113,7 @@ impl Reader {
                 }
             }
         }
-        self.pads.retain_mut(|pad| !matches!(pad.handle(), Handle::Sdl(_)) || pad.read().is_ok());
+        self.pads.retain_mut(|pad| !matches!(pad.handle(), Handle::Sdl(_)) || pad.poll());
         hotplug
     }
 
@@ -185,10 +185,9 @@ impl Reader {
 
 impl Drop for Reader {
     fn drop(&mut self) {
-        // Closing a pad that does not answer blocks, so every stop goes out before any close.
-        for pad in &mut self.pads {
-            pad.play_effects();
-            pad.stop_motors();
-        }
+        // Closing a pad that does not answer blocks, so every stop goes out before any close. SDL
+        // may wait for a pad as it stops it, so its pads come last.
+        self.pads.sort_by_key(|pad| matches!(pad.handle(), Handle::Sdl(_)));
+        self.pads.iter_mut().for_each(Pad::stop_motors);
     }
 }

@@ -4,6 +4,7 @@ use std::io;
 
 use padlink_link::wire::input::InputState;
 
+use super::os::EvdevDevice;
 use super::output::OutputHandles;
 use super::report::Change;
 use crate::mapping::Mapping;
@@ -26,10 +27,26 @@ pub(super) trait Source {
 
 /// The parts of an open device.
 pub(super) struct Opened {
-    pub(super) source: Box<dyn Source>,
+    pub(super) backend: Backend,
     /// Makes a gamepad's states of the source's, unless they are right as they come.
     pub(super) mapping: Option<Mapping>,
-    pub(super) outputs: OutputHandles,
     /// The controls that cannot be shared, in words.
     pub(super) left_out: Vec<String>,
+}
+
+/// What reads a device and drives its motors.
+pub(super) enum Backend {
+    Sdl(Box<dyn Source>, OutputHandles),
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux has evdev"))]
+    Evdev(Box<EvdevDevice>),
+}
+
+impl Backend {
+    /// The state that the device was found in.
+    pub(super) fn state(&self) -> &InputState {
+        match self {
+            Self::Sdl(source, _) => source.state(),
+            Self::Evdev(device) => device.state(),
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! Virtual keyboards and mice.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use padlink_link::ports::{DeviceKey, PadFeedback, RumbleCommand, VirtualDesktop};
 use padlink_link::wire::device_list::{DeviceInfo, device_type};
@@ -10,6 +11,9 @@ use padlink_link::wire::output::Effect;
 use super::PHYS_PREFIX;
 use super::device_thread::{Device, DeviceThread, NewDevice};
 use super::uinput::{Layout, Uinput};
+
+/// The node does not hear of a keyboard or mouse that fails, so it is tried again from here.
+const RETRY_AFTER: Duration = Duration::from_secs(2);
 
 /// Makes keyboards and mice through uinput. Dropping it removes them all.
 #[derive(Default)]
@@ -43,7 +47,8 @@ impl VirtualDesktop for VirtualKeyboardsAndMice {
             Ok(Arc::new(made) as Arc<dyn Device>)
         });
         *owner = Some(key);
-        thread.replace(Some(NewDevice { make, feedback: Arc::new(FailureLogger) }));
+        let feedback = Arc::new(FailureLogger);
+        thread.replace(Some(NewDevice { make, feedback, retry_after: Some(RETRY_AFTER) }));
     }
 
     fn update(&mut self, key: DeviceKey, state: &InputState) {

@@ -22,7 +22,8 @@ type Inbox = worker::Inbox<Option<NewDevice>, State>;
 /// A virtual device, which the kernel removes when it is dropped or the process dies.
 pub(super) trait Device: AsFd + Send + Sync {
     /// This is the input path, so it neither allocates nor blocks.
-    fn show(&self, state: &InputState);
+    /// An error means that the device has broken.
+    fn show(&self, state: &InputState) -> Result<(), Error>;
 
     /// Takes effect at once. A call of [`Device::serve`] follows, for any slow work.
     fn allow_pointer(&self, _allowed: bool) {}
@@ -34,8 +35,11 @@ pub(super) trait Device: AsFd + Send + Sync {
 
 /// How to make a device, and where its feedback goes.
 pub(super) struct NewDevice {
-    pub(super) make: Box<dyn FnOnce() -> Result<Arc<dyn Device>, Error> + Send>,
+    pub(super) make: Box<dyn FnMut() -> Result<Arc<dyn Device>, Error> + Send>,
+    /// Hears of the first failure, unless the device is no longer wanted by then.
     pub(super) feedback: Arc<dyn PadFeedback>,
+    /// How soon to make it again after a failure. Without this, the node decides.
+    pub(super) retry_after: Option<Duration>,
 }
 
 /// Its lock is never held while a device is made or removed, nor while the node is called.
@@ -46,15 +50,15 @@ struct State {
     /// The last input that came before the device existed.
     early_input: Option<InputState>,
     pointer_allowed: bool,
+    /// What the input path has found wrong with the device.
+    breakage: Option<Error>,
 }
 
 impl DeviceThread {
     pub(super) fn start(name: &str) -> io::Result<Self> {
         let carry_out = |order, inbox: &Inbox| {
-            if let Some(NewDevice { make, feedback }) = order
-                && let Err(error) = make().and_then(|device| run(&device, &*feedback, inbox))
-            {
-                feedback.failed(&error.to_string());
+            if let Some(new) = order {
+                keep_present(new, inbox);
             }
         };
         Worker::start(name, carry_out).map(Self)
@@ -68,9 +72,13 @@ impl DeviceThread {
 
     pub(super) fn show(&self, input: &InputState) {
         let mut state = self.0.state();
-        match &state.device {
-            Some(device) => device.show(input),
-            None => state.early_input = Some(input.clone()),
+        let Some(device) = &state.device else {
+            state.early_input = Some(input.clone());
+            return;
+        };
+        if let Err(error) = device.show(input) {
+            state.breakage = Some(error);
+            self.0.wake();
         }
     }
 
@@ -91,13 +99,28 @@ impl Drop for DeviceThread {
     }
 }
 
+fn keep_present(new: NewDevice, inbox: &Inbox) {
+    let NewDevice { mut make, feedback, retry_after } = new;
+    let mut has_reported = false;
+    while !inbox.is_superseded() {
+        let Err(error) = make().and_then(|device| run(&device, &*feedback, inbox)) else { return };
+        if !has_reported && !inbox.is_superseded() {
+            has_reported = true;
+            feedback.failed(&error.to_string());
+        }
+        let Some(delay) = retry_after else { return };
+        inbox.sleep(delay);
+    }
+}
+
 /// Gives the device to the input path, and serves it until the node wants something else.
 fn run(device: &Arc<dyn Device>, feedback: &dyn PadFeedback, inbox: &Inbox) -> Result<(), Error> {
     if let Some(mut state) = inbox.state() {
         device.allow_pointer(state.pointer_allowed);
-        if let Some(input) = &state.early_input {
-            device.show(input);
+        if let Some(input) = state.early_input.take() {
+            device.show(&input)?;
         }
+        state.breakage = None;
         state.device = Some(Arc::clone(device));
     }
     let outcome = serve(&**device, feedback, inbox);
@@ -109,6 +132,9 @@ fn run(device: &Arc<dyn Device>, feedback: &dyn PadFeedback, inbox: &Inbox) -> R
 
 fn serve(device: &dyn Device, feedback: &dyn PadFeedback, inbox: &Inbox) -> Result<(), Error> {
     while !inbox.is_superseded() {
+        if let Some(error) = inbox.state().and_then(|mut state| state.breakage.take()) {
+            return Err(error);
+        }
         let timeout = device.serve(feedback)?;
         let mut fds = [device.as_fd(), inbox.wakeup().as_fd()]
             .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
@@ -118,4 +144,122 @@ fn serve(device: &dyn Device, feedback: &dyn PadFeedback, inbox: &Inbox) -> Resu
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::fd::BorrowedFd;
+    use std::sync::mpsc::{Receiver, Sender, channel};
+
+    use padlink_link::ports::RumbleCommand;
+    use padlink_link::wire::output::Effect;
+
+    use super::*;
+    use crate::wakeup::Wakeup;
+
+    const HUNG: Duration = Duration::from_secs(30);
+
+    /// A device that breaks when its first button is pressed, and the node that hears of it.
+    struct Fake {
+        calls: Sender<&'static str>,
+        never_readable: Wakeup,
+    }
+
+    impl Device for Fake {
+        fn show(&self, state: &InputState) -> Result<(), Error> {
+            if *state == pressed() { Err(Error::UinputMissing) } else { Ok(()) }
+        }
+
+        fn serve(&self, _: &dyn PadFeedback) -> Result<Option<Duration>, Error> {
+            self.calls.send("serve").ok();
+            Ok(None)
+        }
+    }
+
+    impl AsFd for Fake {
+        fn as_fd(&self) -> BorrowedFd<'_> {
+            self.never_readable.as_fd()
+        }
+    }
+
+    impl PadFeedback for Fake {
+        fn rumble(&self, _: RumbleCommand) {}
+
+        fn effect(&self, _: &Effect) {}
+
+        fn failed(&self, _: &str) {
+            self.calls.send("failed").ok();
+        }
+    }
+
+    fn pressed() -> InputState {
+        let mut state = InputState::default();
+        state.buttons.set(0, true);
+        state
+    }
+
+    /// Orders a device. Each try at making it waits to be told whether it works.
+    fn order(
+        thread: &DeviceThread,
+        retry_after: Option<Duration>,
+    ) -> (Sender<bool>, Receiver<&'static str>) {
+        let (outcomes, works) = channel();
+        let (call, calls) = channel();
+        let fake = Arc::new(Fake { calls: call, never_readable: Wakeup::new().unwrap() });
+        let feedback = Arc::clone(&fake);
+        let make = Box::new(move || {
+            fake.calls.send("make").ok();
+            match works.recv() {
+                Ok(true) => Ok(Arc::clone(&fake) as Arc<dyn Device>),
+                _ => Err(Error::UinputMissing),
+            }
+        });
+        thread.replace(Some(NewDevice { make, feedback, retry_after }));
+        (outcomes, calls)
+    }
+
+    #[track_caller]
+    fn expect(calls: &Receiver<&str>, expected: &[&str]) {
+        for &call in expected {
+            assert_eq!(calls.recv_timeout(HUNG), Ok(call));
+        }
+    }
+
+    #[test]
+    fn a_failure_and_a_breakage_are_each_reported_once_and_the_next_device_is_made() {
+        let thread = DeviceThread::start("test").unwrap();
+        let (outcomes, calls) = order(&thread, None);
+        outcomes.send(false).unwrap();
+        assert_eq!(calls.iter().collect::<Vec<_>>(), ["make", "failed"]);
+
+        thread.replace(None);
+        let (outcomes, calls) = order(&thread, None);
+        outcomes.send(true).unwrap();
+        expect(&calls, &["make", "serve"]);
+        thread.show(&pressed());
+        thread.show(&pressed());
+        let mut later = std::iter::from_fn(|| calls.recv_timeout(HUNG).ok());
+        assert_eq!(later.find(|&call| call != "serve"), Some("failed"));
+        assert_eq!(later.next(), None);
+    }
+
+    #[test]
+    fn the_failure_of_a_device_that_is_no_longer_wanted_is_not_reported() {
+        let thread = DeviceThread::start("test").unwrap();
+        let (outcomes, calls) = order(&thread, None);
+        expect(&calls, &["make"]);
+        thread.replace(None);
+        outcomes.send(false).unwrap();
+        assert_eq!(calls.iter().next(), None);
+    }
+
+    #[test]
+    fn a_device_that_retries_by_itself_reports_only_its_first_failure() {
+        let thread = DeviceThread::start("test").unwrap();
+        let (outcomes, calls) = order(&thread, Some(Duration::from_millis(1)));
+        for works in [false, false, true] {
+            outcomes.send(works).unwrap();
+        }
+        expect(&calls, &["make", "failed", "make", "make", "serve"]);
+    }
 }

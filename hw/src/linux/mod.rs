@@ -17,6 +17,7 @@ use padlink_link::controller::Rest;
 use padlink_link::ports::{PadFeedback, Player, VirtualPads};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
+use parking_lot::Mutex;
 
 pub use desktop::VirtualKeyboardsAndMice;
 pub use keyboard_mouse::KeyboardsAndMice;
@@ -40,7 +41,8 @@ pub struct VirtualDevices {
     pad_type: VirtualPadType,
     threads: Vec<DeviceThread>,
     emulations: EmulatedGamepads,
-    warnings: Warnings,
+    /// Shared with the threads, which find out late that a DualSense cannot be made.
+    warnings: Arc<Mutex<Warnings>>,
 }
 
 impl VirtualDevices {
@@ -56,7 +58,7 @@ impl VirtualDevices {
             pad_type,
             threads,
             emulations: EmulatedGamepads::default(),
-            warnings: Warnings::default(),
+            warnings: Arc::default(),
         })
     }
 }
@@ -65,12 +67,13 @@ impl VirtualPads for VirtualDevices {
     fn create(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
         let emulation = choice::emulation(self.pad_type, device);
         let choice = VirtualModel::of(self.pad_type, device, emulation.as_ref());
-        choice.warn_of_omissions(device, emulation.as_ref(), &mut self.warnings);
+        choice.warn_of_omissions(device, emulation.as_ref(), &mut self.warnings.lock());
         self.emulations.set(player, emulation);
         let may_fall_back = self.pad_type == VirtualPadType::Auto;
         let source = device.clone();
-        let make = Box::new(move || make_pad(choice, may_fall_back, player, &source));
-        self.threads[player.index()].replace(Some(NewDevice { make, feedback }));
+        let warnings = Arc::clone(&self.warnings);
+        let make = Box::new(move || make_pad(choice, may_fall_back, player, &source, &warnings));
+        self.threads[player.index()].replace(Some(NewDevice { make, feedback, retry_after: None }));
     }
 
     fn update(&mut self, player: Player, state: &InputState) {
@@ -105,6 +108,7 @@ fn make_pad(
     may_fall_back: bool,
     player: Player,
     source: &DeviceInfo,
+    warnings: &Mutex<Warnings>,
 ) -> Result<Arc<dyn Device>, Error> {
     let phys = format!("{PHYS_PREFIX}player{}", player.number());
     let layout = match choice {
@@ -115,11 +119,12 @@ fn make_pad(
             Ok(pad) => return Ok(Arc::new(pad)),
             Err(error) if !may_fall_back => return Err(error),
             Err(error) => {
-                tracing::warn!(
+                let pad = Uinput::create(Layout::xpad_with_spares(source), &phys)?;
+                warnings.lock().warn(format!(
                     "{player} is an Xbox pad, without the gyro, battery level, adaptive triggers \
                      and lightbar, as padlink {error}"
-                );
-                Layout::xpad_with_spares(source)
+                ));
+                return Ok(Arc::new(pad));
             }
         },
     };

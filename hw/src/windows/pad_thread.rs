@@ -59,6 +59,7 @@ impl PadThread {
         let worker = Worker::start(&player.to_string(), move |order, inbox| {
             if let Some(pad) = order
                 && let Err(reason) = keep_plugged(&*bus, &pad, inbox)
+                && !inbox.is_superseded()
             {
                 pad.feedback.failed(&reason);
             }
@@ -313,6 +314,26 @@ mod tests {
             fixture.answer(Err("gone".into()), &["unplug", "plug Xbox360", "000000000000"]);
         }
         fixture.answer(Err("gone".into()), &["unplug", "failed: gone"]);
+    }
+
+    #[test]
+    fn a_pad_can_be_made_again_after_it_has_been_reported() {
+        let mut fixture = Fixture::with_slow_starts(5);
+        fixture.expect(&["plug Xbox360"; 5]);
+        fixture.expect(&["failed: too slow"]);
+        fixture.thread.unplug();
+        fixture.thread.plug(Model::Xbox360, fixture.driver.clone());
+        fixture.expect(&["plug Xbox360", "000000000000"]);
+    }
+
+    #[test]
+    fn the_last_failure_of_a_pad_that_is_no_longer_wanted_is_not_reported() {
+        let mut fixture = Fixture::stalled();
+        for _ in 1..PLUG_ATTEMPTS {
+            fixture.answer(Err("gone".into()), &["unplug", "plug Xbox360", "000000000000"]);
+        }
+        fixture.thread.plug(Model::DualShock4, fixture.driver.clone());
+        fixture.answer(Err("gone".into()), &["unplug", "plug DualShock4"]);
     }
 
     #[test]

@@ -4,5 +4,6 @@ mod bluetooth;
 pub mod dualsense;
 pub mod events;
 pub mod feed_link;
+mod retry;
 pub mod sdl;
 mod wheel;

@@ -4,4 +4,5 @@ mod cycles;
 mod dualsense;
 mod exclusive;
 mod hardware_test;
+mod unanswering;
 mod wheel;

@@ -11,7 +11,7 @@ mod sysfs_controls;
 mod waiter;
 
 pub(super) use driver::Driver;
-pub(super) use evdev::{Scanner, is_read_without_sdl};
+pub(super) use evdev::{EvdevDevice, EvdevThread, Scanner, is_read_without_sdl};
 pub(super) use motors::Motors;
 pub(super) use node::Node;
 pub(super) use sysfs_controls::SysfsControls;

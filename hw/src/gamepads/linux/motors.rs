@@ -7,17 +7,17 @@ use std::io;
 use evdev::raw_stream::RawDevice;
 use evdev::{FFEffect, FFEffectCode, FFEffectData, FFEffectKind, FFEnvelope, FFWaveform};
 
-use crate::worker::Worker;
+use crate::gamepads::writer_thread::WriterThread;
 
 const STOPPED: [u16; 2] = [0, 0];
 
-/// Dropping it erases the effect, which stops the motors, and joins the thread.
-pub(crate) struct Motors(Worker<[u16; 2]>);
+/// Dropping it has the thread erase the effect, which stops the motors.
+pub(crate) struct Motors(WriterThread<[u16; 2]>);
 
 impl Motors {
     pub(super) fn start(device: RawDevice) -> Option<Self> {
         let mut writer = Writer { device, effect: None };
-        let worker = Worker::for_output("motors", move |&levels| {
+        let worker = WriterThread::start("motors", move |&levels| {
             writer.set(levels);
             None
         });

@@ -3,6 +3,7 @@
 use std::io;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::{access, grab};
 use crate::linux::PHYS_PREFIX;
@@ -14,18 +15,13 @@ pub(crate) struct Node {
     pub(super) hardware: Option<Hardware>,
     port: String,
     serial: Option<String>,
-    pub(super) wake_fds: Vec<WakeFd>,
-    /// Some of its input makes none of `wake_fds` readable.
+    /// One for each node that SDL reads, with its own copy of each report. They only end the sleep
+    /// of SDL's thread, and what they hold is discarded.
+    pub(super) wake_fds: Vec<(PathBuf, OwnedFd)>,
+    /// Duplicates of the descriptors with which we read evdev nodes ourselves.
+    readers: Vec<(PathBuf, Arc<OwnedFd>)>,
+    /// SDL reads some input that makes none of `wake_fds` readable.
     pub(super) needs_polling: bool,
-}
-
-/// A descriptor that is readable when the device has input. It only ends the reader's sleep.
-pub(super) struct WakeFd {
-    path: PathBuf,
-    pub(super) descriptor: OwnedFd,
-    /// If set, it has its own copy of each report that SDL reads, which must be discarded. If not,
-    /// it shares the queue of our own reader, and must not be read.
-    pub(super) is_copy: bool,
 }
 
 impl Node {
@@ -46,30 +42,35 @@ impl Node {
         let is_hidraw = entry.is_hidraw;
         let hardware = entry.hardware();
         let wake_fds = Vec::new();
+        let readers = Vec::new();
         let needs_polling = true;
-        Some(Self { path, is_hidraw, hardware, port, serial, wake_fds, needs_polling })
+        Some(Self { path, is_hidraw, hardware, port, serial, wake_fds, readers, needs_polling })
     }
 
     /// Call this after SDL has opened the pad. The kernel serves readers in the order that they
     /// came, so SDL then has each report before we are woken.
     pub(super) fn add_wake_fd(&mut self, path: &Path) -> io::Result<()> {
-        if self.wake_fds.iter().all(|wake_fd| wake_fd.path != path) {
-            let descriptor = grab::open(path)?;
-            self.wake_fds.push(WakeFd { path: path.to_owned(), descriptor, is_copy: true });
+        if self.reader_of(path).is_none() && self.wake_fds.iter().all(|(known, _)| known != path) {
+            self.wake_fds.push((path.to_owned(), grab::open(path)?));
         }
         Ok(())
     }
 
     /// Takes a duplicate of the descriptor with which we read `path` ourselves.
     pub(super) fn add_reader(&mut self, path: &Path, descriptor: OwnedFd) {
-        self.wake_fds.push(WakeFd { path: path.to_owned(), descriptor, is_copy: false });
+        self.readers.push((path.to_owned(), Arc::new(descriptor)));
+    }
+
+    /// The descriptors that are readable when we have events to read ourselves.
+    pub(super) fn readers(&self) -> Vec<Arc<OwnedFd>> {
+        self.readers.iter().map(|(_, descriptor)| Arc::clone(descriptor)).collect()
     }
 
     /// The descriptor with which we read `path`, if we do. A grab through any other would take the
     /// events away from this one.
     pub(super) fn reader_of(&self, path: &Path) -> Option<&OwnedFd> {
-        let wake_fd = self.wake_fds.iter().find(|it| it.path == path && !it.is_copy)?;
-        Some(&wake_fd.descriptor)
+        let (_, descriptor) = self.readers.iter().find(|(known, _)| known == path)?;
+        Some(descriptor)
     }
 
     /// Where the pad is plugged in. It may be empty.

@@ -72,12 +72,11 @@ impl Waiter {
         let mut fds = SmallVec::<[PollFd<'_>; 32]>::new();
         fds.extend([PollFd::new(wakeup, PollFlags::IN), PollFd::new(&self.hotplug, PollFlags::IN)]);
         let wake_fds = nodes.clone().flat_map(|node| &node.wake_fds);
-        fds.extend(wake_fds.clone().map(|it| PollFd::new(&it.descriptor, PollFlags::IN)));
+        fds.extend(wake_fds.map(|(_, descriptor)| PollFd::new(descriptor, PollFlags::IN)));
         wait_for_any(&mut fds, Some(if busy { FOLLOW_UP_INTERVAL } else { IDLE_INTERVAL }))?;
 
         let is_ready = |fd: &PollFd<'_>| !fd.revents().is_empty();
-        let copies = || fds[2..].iter().zip(wake_fds.clone()).filter(|(_, it)| it.is_copy);
-        let readable = || copies().map(|(fd, _)| fd).filter(|fd| is_ready(fd));
+        let readable = || fds[2..].iter().filter(|fd| is_ready(fd));
         if fds[..2].iter().any(is_ready) || readable().next().is_some() {
             self.last_event = Instant::now();
         }

@@ -6,14 +6,14 @@ use padlink_link::render::{EffectStore, ForceFeedback, ForcePlayer, ForceSet, Su
 
 use super::Stopwatch;
 use crate::gamepads::sdl::{Haptic, Joystick};
-use crate::worker::Worker;
+use crate::gamepads::writer_thread::WriterThread;
 
 /// A device's force feedback, which is not opened until the renderer asks. Dropping it ends every
 /// force.
 pub(crate) struct ForceOutput {
     kind: ForceFeedback,
     opener: Option<Box<dyn FnOnce() -> Result<OpenStore, String>>>,
-    worker: Option<Worker<ForceSet>>,
+    worker: Option<WriterThread<ForceSet>>,
     haptic: Option<Haptic>,
 }
 
@@ -63,7 +63,7 @@ impl ForceOutput {
             let mut player = ForcePlayer::new(supported.clone());
             let clock = Stopwatch::start();
             let write = move |forces: &ForceSet| player.play(clock.now(), forces, &mut *store);
-            self.worker = Worker::for_output("forces", write);
+            self.worker = WriterThread::start("forces", write);
             self.haptic = haptic;
         }
         Ok(supported)
@@ -79,8 +79,11 @@ impl ForceOutput {
 
 impl Drop for ForceOutput {
     fn drop(&mut self) {
-        // The last forces are written before SDL closes the device.
-        drop(self.worker.take());
-        drop(self.haptic.take());
+        // The last forces must be written before SDL closes the device.
+        if self.haptic.is_some()
+            && let Some(worker) = self.worker.take()
+        {
+            worker.finish();
+        }
     }
 }

@@ -7,17 +7,17 @@ use padlink_link::render::EffectQueue;
 use padlink_link::wire::output::Effect;
 use parking_lot::Mutex;
 
-use crate::gamepads::ReaderSignals;
+use crate::wakeup::Wakeup;
 
 #[derive(Clone)]
 pub(crate) struct Mailbox {
     queue: Arc<Mutex<EffectQueue>>,
-    signals: Arc<ReaderSignals>,
+    wakeup: Arc<Wakeup>,
 }
 
 impl Mailbox {
-    pub(crate) fn new(signals: Arc<ReaderSignals>) -> Self {
-        Self { queue: Arc::default(), signals }
+    pub(crate) fn new(wakeup: Arc<Wakeup>) -> Self {
+        Self { queue: Arc::default(), wakeup }
     }
 
     pub(crate) fn take(&self) -> Vec<Effect> {
@@ -28,6 +28,6 @@ impl Mailbox {
 impl Actuator for Mailbox {
     fn apply(&mut self, effect: &Effect) {
         self.queue.lock().push(effect);
-        self.signals.wakeup.wake();
+        self.wakeup.wake();
     }
 }

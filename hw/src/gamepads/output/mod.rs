@@ -3,6 +3,7 @@
 mod forces;
 mod mailbox;
 mod settings;
+mod sony;
 
 use std::rc::Rc;
 use std::time::Duration;
@@ -20,12 +21,13 @@ use padlink_link::wire::output::Effect;
 pub(super) use forces::ForceOutput;
 pub(super) use mailbox::Mailbox;
 
-use super::Driver;
 use super::hid::Writer;
 use super::os::Motors;
 use super::sdl::Joystick;
-use crate::worker::Worker;
+use super::writer_thread::WriterThread;
+use super::{Driver, SysfsControls};
 use settings::SettingsWriter;
+use sony::SonyWriter;
 
 /// Plays effects on one device.
 pub(super) struct Output {
@@ -43,20 +45,34 @@ pub(super) struct OutputHandles {
     pub(super) motors: Option<Motors>,
 }
 
+/// A device, and where its other outputs are to be found.
+pub(super) struct OutputTarget {
+    pub(super) info: DeviceInfo,
+    hid_paths: Vec<String>,
+    controls: Option<SysfsControls>,
+}
+
 struct RealOutputs {
     handles: OutputHandles,
-    tones: Option<Worker<Tone>>,
+    sony: Option<SonyWriter>,
+    tones: Option<WriterThread<Tone>>,
     settings: Option<SettingsWriter>,
 }
 
 /// The engine's time, counted from when this was started.
 struct Stopwatch(std::time::Instant);
 
+impl OutputTarget {
+    pub(super) fn new(info: &DeviceInfo, driver: &Driver) -> Self {
+        Self { info: info.clone(), hid_paths: driver.hid_paths(), controls: driver.controls() }
+    }
+}
+
 impl Output {
-    pub(super) fn new(info: &DeviceInfo, driver: &Driver, handles: OutputHandles) -> Self {
-        let hid_paths = driver.hid_paths();
-        let tones = start_tone_writer(info, &hid_paths);
-        let settings = SettingsWriter::open(info, driver.controls(), &hid_paths);
+    pub(super) fn new(target: OutputTarget, handles: OutputHandles) -> Self {
+        let OutputTarget { info, hid_paths, controls } = target;
+        let tones = start_tone_writer(&info, &hid_paths);
+        let settings = SettingsWriter::open(&info, controls, &hid_paths);
 
         let mut profile = OutputProfile::default();
         profile.plays_tones = tones.is_some();
@@ -67,9 +83,10 @@ impl Output {
             profile.sony_model = joystick.sony_model();
             profile.firmware = joystick.firmware();
         }
+        let sony = SonyWriter::open(&info, profile, &hid_paths);
         Self {
-            renderer: Renderer::new(info, profile),
-            outputs: RealOutputs { handles, tones, settings },
+            renderer: Renderer::new(&info, profile),
+            outputs: RealOutputs { handles, sony, tones, settings },
             clock: Stopwatch::start(),
         }
     }
@@ -85,14 +102,14 @@ impl Output {
 
     pub(super) fn stop(&mut self) {
         self.renderer.stop(self.clock.now(), &mut self.outputs);
-        // This waits until the silence has been written.
-        self.outputs.tones = None;
     }
 }
 
 impl DeviceOutputs for RealOutputs {
     fn set_motors(&mut self, levels: MotorLevels) {
-        if let Some(joystick) = &self.handles.joystick {
+        if let Some(sony) = &self.sony {
+            sony.rumble(levels.main);
+        } else if let Some(joystick) = &self.handles.joystick {
             joystick.rumble(levels.main, levels.triggers);
         } else if let Some(motors) = &self.handles.motors {
             motors.set(levels.main);
@@ -100,6 +117,10 @@ impl DeviceOutputs for RealOutputs {
     }
 
     fn send_sony_report(&mut self, body: &[u8]) -> bool {
+        if let Some(sony) = &self.sony {
+            sony.send(body);
+            return true;
+        }
         let sdl_effect = match SonyModel::of_output(body) {
             SonyModel::DualShock4 => dualshock4::output_fields(body),
             _ => body,
@@ -131,6 +152,9 @@ impl DeviceOutputs for RealOutputs {
                 _ => {}
             }
         }
+        if let (Some(sony), Setting::Player(_)) = (&self.sony, setting) {
+            sony.handle_lights_set_by_sdl();
+        }
         if let Some(settings) = &mut self.settings {
             settings.set(setting);
         }
@@ -149,13 +173,13 @@ impl Stopwatch {
 
 /// Tones go to a Switch pad as raw reports, because SDL fixes the pitch, and passes no effect to a
 /// pair of Joy-Cons. Gives `None` for any other pad, and for one that cannot be written to.
-fn start_tone_writer(info: &DeviceInfo, hid_paths: &[String]) -> Option<Worker<Tone>> {
+fn start_tone_writer(info: &DeviceInfo, hid_paths: &[String]) -> Option<WriterThread<Tone>> {
     if !info.is(Fact::HdRumble) {
         return None;
     }
     let writer = Writer::open(hid_paths)?;
     let mut encoder = ToneEncoder::default();
-    Worker::for_output("tones", move |&tone: &Tone| {
+    WriterThread::start("tones", move |&tone: &Tone| {
         writer.write(&encoder.encode(tone));
         // A new tone must not cut this wait short.
         std::thread::sleep(ToneEncoder::INTERVAL);

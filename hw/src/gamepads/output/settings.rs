@@ -8,13 +8,13 @@ use padlink_link::wire::device_list::DeviceInfo;
 
 use crate::gamepads::SysfsControls;
 use crate::gamepads::hid::Writer;
-use crate::worker::Worker;
+use crate::gamepads::writer_thread::WriterThread;
 
 /// Writes each setting when it changes, from a thread of its own.
 pub(super) struct SettingsWriter {
     /// The latest setting of each kind.
     wanted: Vec<Setting>,
-    worker: Worker<Vec<Setting>>,
+    worker: WriterThread<Vec<Setting>>,
 }
 
 impl SettingsWriter {
@@ -30,7 +30,7 @@ impl SettingsWriter {
         }
         let info = info.clone();
         let mut written = Vec::new();
-        let worker = Worker::for_output("lights and range", move |wanted: &Vec<Setting>| {
+        let worker = WriterThread::start("lights and range", move |wanted: &Vec<Setting>| {
             for &setting in wanted.iter().filter(|setting| !written.contains(*setting)) {
                 let is_set = controls.as_ref().is_some_and(|controls| controls.set(setting));
                 if !is_set

@@ -14,7 +14,7 @@ use crate::gamepads::Class;
 use crate::gamepads::deck::SensorWaker;
 use crate::gamepads::output::{ForceOutput, OutputHandles};
 use crate::gamepads::report::{Change, Reports};
-use crate::gamepads::source::{Opened, Source};
+use crate::gamepads::source::{Backend, Opened, Source};
 use crate::mapping::Mapping;
 
 struct SdlSource {
@@ -65,7 +65,7 @@ impl Opened {
         let left_out = joystick.left_out(info);
         let forces = info.haptic.then(|| ForceOutput::of_sdl(joystick.clone(), force_feedback));
         let outputs = OutputHandles { forces, joystick: Some(joystick), motors: None };
-        Self { source: Box::new(source), mapping, outputs, left_out }
+        Self { backend: Backend::Sdl(Box::new(source), outputs), mapping, left_out }
     }
 }
 

@@ -37,12 +37,18 @@ use uhid::{Request, Uhid};
 /// interval, so that a steady stream gets no repeats.
 const REPEAT_AFTER: Duration = Duration::from_millis(8);
 
+/// The kernel makes a device in the background, and says nothing if that fails or the driver refuses
+/// it. Games see no device that has no driver.
+const DRIVER_TIMEOUT: Duration = Duration::from_secs(10);
+
 pub(super) struct DualSense {
     // First, so that the pad is gone before its touchpad and its address are let go.
     uhid: Uhid,
     /// Shared with the input path, so never held over anything slow.
     stream: Mutex<Stream>,
     touchpad_grab: Mutex<TouchpadGrab>,
+    /// Absent while a driver has the device.
+    driver_deadline: Mutex<Option<Instant>>,
     address_lock: AddressLock,
     bus: Bus,
 }
@@ -94,6 +100,7 @@ impl DualSense {
             uhid,
             stream: stream.into(),
             touchpad_grab: touchpad_grab.into(),
+            driver_deadline: Some(now + DRIVER_TIMEOUT).into(),
             address_lock,
             bus,
         })
@@ -121,7 +128,11 @@ impl DualSense {
         };
         match request {
             // A driver makes its touchpad only after we have answered it, so this is in time.
-            Request::DriverChanged => self.release_touchpad_if(|_| true),
+            Request::DriverChanged { has_driver } => {
+                let deadline = (!has_driver).then(|| Instant::now() + DRIVER_TIMEOUT);
+                *self.driver_deadline.lock() = deadline;
+                self.release_touchpad_if(|_| true);
+            }
             Request::Output(report) => pass_on(&report),
             Request::Get { request_id, feature } => {
                 let report = feature
@@ -158,11 +169,12 @@ impl DualSense {
 }
 
 impl Device for DualSense {
-    fn show(&self, state: &InputState) {
+    fn show(&self, state: &InputState) -> Result<(), Error> {
         let mut stream = self.stream.lock();
         stream.encoder.set_state(state);
         stream.sensor_us = state.sensor_us;
         self.send(&mut stream);
+        Ok(())
     }
 
     fn allow_pointer(&self, allowed: bool) {
@@ -173,7 +185,15 @@ impl Device for DualSense {
         if let Some(request) = self.uhid.read().map_err(Error::Uhid)? {
             self.answer(request, feedback).map_err(Error::Uhid)?;
         }
-        self.update_touchpad_grab();
+        let driver_deadline = *self.driver_deadline.lock();
+        match driver_deadline {
+            None => self.update_touchpad_grab(),
+            Some(deadline) if Instant::now() < deadline => {}
+            Some(_) => {
+                let cause = "no driver in the kernel has taken it, and `dmesg` may say why";
+                return Err(Error::Uhid(io::Error::other(cause)));
+            }
+        }
         let mut stream = self.stream.lock();
         if stream.sent_at.elapsed() >= REPEAT_AFTER {
             self.send(&mut stream);

@@ -45,7 +45,9 @@ pub(super) struct Description<'a> {
 #[derive(Debug, PartialEq)]
 pub(super) enum Request {
     /// A driver took the device or let it go.
-    DriverChanged,
+    DriverChanged {
+        has_driver: bool,
+    },
     Output(Vec<u8>),
     /// `feature` is the report's id, if it is a feature report.
     Get {
@@ -148,7 +150,8 @@ fn parse(event: &[u8; EVENT_BYTES]) -> Option<Request> {
     let id = body[4];
     let report_kind = body[5];
     match u32::from_ne_bytes(*kind) {
-        START | STOP => Some(Request::DriverChanged),
+        START => Some(Request::DriverChanged { has_driver: true }),
+        STOP => Some(Request::DriverChanged { has_driver: false }),
         OUTPUT => Some(Request::Output(data(0, DATA_BYTES))),
         GET_REPORT => Some(Request::Get {
             request_id,

@@ -37,10 +37,8 @@ impl Uinput {
 }
 
 impl Device for Uinput {
-    fn show(&self, state: &InputState) {
-        if let Err(error) = self.node.write(self.reporter.lock().events_for(state)) {
-            tracing::debug!("uinput refused a report: {error}");
-        }
+    fn show(&self, state: &InputState) -> Result<(), Error> {
+        self.node.write(self.reporter.lock().events_for(state)).map_err(Error::Uinput)
     }
 
     fn serve(&self, feedback: &dyn PadFeedback) -> Result<Option<Duration>, Error> {

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 use evdev::FFEffectCode;
 use evdev::raw_stream::RawDevice;
@@ -9,16 +10,17 @@ use padlink_link::wire::device_list::DeviceInfo;
 
 use super::battery::BatteryWatch;
 use super::controls::Controls;
-use super::forces::{EvdevEffects, supported_forces};
+use super::forces::EvdevForces;
 use super::gamepad;
 use super::motion::Motion;
 use super::source::{EvdevSource, EventNode};
+use super::thread::EvdevDevice;
 use crate::capabilities::Capabilities;
 use crate::gamepads::Class;
 use crate::gamepads::os::{Motors, Node};
-use crate::gamepads::output::{ForceOutput, OutputHandles};
-use crate::gamepads::source::{Opened, Source};
+use crate::gamepads::source::{Backend, Opened, Source};
 use crate::mapping::Codes;
+use crate::wakeup::Wakeup;
 
 /// A node that is to be shared.
 pub(super) struct EvdevController<'a> {
@@ -57,16 +59,13 @@ impl EvdevController<'_> {
         if mapping.is_some() {
             source.motion = open_motion(info, node);
         }
-        Ok(Opened {
-            source: Box::new(source),
-            mapping,
-            outputs: OutputHandles {
-                forces: info.haptic.then(|| self.force_output()),
-                joystick: None,
-                motors: self.motors(info)?,
-            },
-            left_out,
-        })
+        let device = EvdevDevice {
+            source,
+            motors: self.motors(info)?,
+            forces: info.haptic.then(|| self.forces()),
+            wakeup: Arc::new(Wakeup::new()?),
+        };
+        Ok(Opened { backend: Backend::Evdev(Box::new(device)), mapping, left_out })
     }
 
     /// Fills in `info` for the unmapped device.
@@ -106,13 +105,8 @@ impl EvdevController<'_> {
         Ok(if has_motors { Motors::start(RawDevice::open(self.path)?) } else { None })
     }
 
-    fn force_output(&self) -> ForceOutput {
-        let path = self.path.to_owned();
-        let features = self.capabilities.forces.clone();
-        ForceOutput::of_evdev(supported_forces(&features), move || {
-            EvdevEffects::open(&path, features)
-                .map_err(|error| format!("cannot write to {}: {error}", path.display()))
-        })
+    fn forces(&self) -> EvdevForces {
+        EvdevForces { path: self.path.to_owned(), features: self.capabilities.forces.clone() }
     }
 }
 

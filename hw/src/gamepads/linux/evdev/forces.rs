@@ -7,12 +7,14 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::AsRawFd;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use evdev::{EventType, FFEffectCode as Code, InputEvent};
 use libc::{_IOW, Ioctl, c_int, c_ulong, ff_effect};
 use padlink_link::ports::{Condition, Waveform};
 use padlink_link::render::{DeviceForce, Direction, EffectStore, ForceKind, SupportedForces};
+
+use crate::gamepads::output::ForceOutput;
 
 const EVIOCSFF: Ioctl = _IOW::<ff_effect>(b'E' as u32, 0x80);
 const EVIOCRMFF: Ioctl = _IOW::<c_int>(b'E' as u32, 0x81);
@@ -22,15 +24,31 @@ const NEW_EFFECT: i16 = -1;
 /// A wheel feels only what comes from the side.
 const FROM_THE_SIDE: u16 = 0x4000;
 
+/// A node's force feedback, before it is opened.
+pub(super) struct EvdevForces {
+    pub(super) path: PathBuf,
+    pub(super) features: BTreeSet<u16>,
+}
+
+impl EvdevForces {
+    pub(super) fn into_output(self) -> ForceOutput {
+        let Self { path, features } = self;
+        ForceOutput::of_evdev(supported_forces(&features), move || {
+            EvdevEffects::open(&path, features)
+                .map_err(|error| format!("cannot write to {}: {error}", path.display()))
+        })
+    }
+}
+
 /// The kernel erases every effect as this is closed.
-pub(super) struct EvdevEffects {
+struct EvdevEffects {
     node: File,
     features: BTreeSet<u16>,
 }
 
 impl EvdevEffects {
     /// Lets go of the device's own centring spring, which a game asks for if it wants it.
-    pub(super) fn open(path: &Path, features: BTreeSet<u16>) -> io::Result<Self> {
+    fn open(path: &Path, features: BTreeSet<u16>) -> io::Result<Self> {
         let node = File::options().read(true).write(true).open(path)?;
         let mut effects = Self { node, features };
         effects.set_auto_center(0);
@@ -85,7 +103,7 @@ impl EffectStore for EvdevEffects {
     }
 }
 
-pub(super) fn supported_forces(features: &BTreeSet<u16>) -> SupportedForces {
+fn supported_forces(features: &BTreeSet<u16>) -> SupportedForces {
     SupportedForces::matching(|kind| features.contains(&feature_of(kind).0))
 }
 
