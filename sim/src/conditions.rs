@@ -59,6 +59,8 @@ pub enum Impairment {
     LostInBurst,
     /// It met a partition, a firewall or a host that is off.
     Undeliverable,
+    /// It needed fragmenting, on a path that drops fragments.
+    TooLarge,
     /// It was held back, so that later ones could overtake it.
     Delayed,
     /// It arrived twice.

@@ -17,6 +17,9 @@ macro_rules! paths {
 /// A name, and the test for an event that shows that the path was reached.
 type NamedPath = (&'static str, fn(&TraceEvent) -> bool);
 
+/// The length of each fragment but the last.
+const FULL_DATAGRAM_BYTES: usize = 1200;
+
 const PATHS: &[NamedPath] = paths! {
     "datagram lost": TraceEvent::Impaired(Impairment::Lost),
     "burst of loss": TraceEvent::Impaired(Impairment::LostInBurst),
@@ -32,6 +35,14 @@ const PATHS: &[NamedPath] = paths! {
     "clock drift": TraceEvent::Fault(FaultEvent::ClockDrift(_)),
     "clock step": TraceEvent::Fault(FaultEvent::ClockStep(_)),
     "new address": TraceEvent::Fault(FaultEvent::MovedTo(_)),
+    "list in fragments": TraceEvent::Sent(datagram) if datagram.bytes.len() == FULL_DATAGRAM_BYTES,
+    "second address": TraceEvent::Fault(FaultEvent::SecondAddress(_)),
+    "firewall": TraceEvent::Fault(FaultEvent::Firewalled),
+    "absent peers": TraceEvent::Fault(FaultEvent::AbsentPeers(_)),
+    "id too long": TraceEvent::Problem(ProblemKind::IdTooLong),
+    "slow pad driver": TraceEvent::Fault(FaultEvent::DriverStalled(true)),
+    "virtual pad failed": TraceEvent::Problem(ProblemKind::PadFailed),
+    "pad assigned": TraceEvent::User(UserAction::Assigned(..)),
     "pairing refused": TraceEvent::User(UserAction::Answered(_, false)),
     "prompt withdrawn": TraceEvent::ConfirmWithdrawn(_),
     "peer slow to approve": TraceEvent::AwaitingApproval(_),
@@ -77,7 +88,10 @@ impl Coverage {
         let records = trace.records();
         // Most events are ordinary datagrams, so they are filtered out once for all paths.
         let is_ordinary = |event: &TraceEvent| match event {
-            TraceEvent::Sent(datagram) => sequence(datagram) < Header::REKEY_SEQUENCE,
+            TraceEvent::Sent(datagram) => {
+                sequence(datagram) < Header::REKEY_SEQUENCE
+                    && datagram.bytes.len() < FULL_DATAGRAM_BYTES
+            }
             other => matches!(other, TraceEvent::Arrived { .. }),
         };
         let events = records.iter().map(|record| &record.event);

@@ -16,6 +16,13 @@ pub struct Datagram {
     pub bytes: Vec<u8>,
 }
 
+impl Datagram {
+    /// Its length with the headers of UDP and IPv6, which are longer than IPv4's.
+    pub(crate) fn packet_bytes(&self) -> usize {
+        self.bytes.len() + 8 + 40
+    }
+}
+
 /// The unencrypted start of a sealed datagram.
 pub(crate) struct Header {
     pub(crate) kind: MessageKind,

@@ -106,6 +106,18 @@ mod tests {
     }
 
     #[test]
+    fn a_fault_that_is_needed_only_while_another_is_there_goes_too() {
+        let plan = (0..).map(Plan::from_seed).find(|plan| plan.faults.len() > 6).unwrap();
+        let has = |plan: &Plan, number| plan.faults.iter().any(|it| it.number == number);
+        // One pass in either direction would keep fault 1 or fault 5.
+        let fails = |plan: &Plan| {
+            has(plan, 3) && (has(plan, 5) || !has(plan, 0)) && (has(plan, 1) || !has(plan, 6))
+        };
+        let shrunk = shrink_while(plan, fails);
+        assert_eq!(shrunk.faults.iter().map(|it| it.number).collect::<Vec<_>>(), [3]);
+    }
+
+    #[test]
     fn a_long_sweep_fails_if_an_obligation_was_judged_too_rarely() {
         let sweep = |runs, judged| Sweep {
             runs,

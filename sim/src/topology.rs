@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 /// An address that belongs to no host.
 pub const OUTSIDER: IpAddr = IpAddr::V4(Ipv4Addr::new(192, 0, 2, 66));
 
+const ABSENT_SUBNET: u8 = 9;
+
 /// Names a computer to the [`World`](crate::World) that it is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -83,4 +85,14 @@ impl fmt::Display for NatKind {
 pub(crate) fn public_ip(private: IpAddr) -> IpAddr {
     let IpAddr::V4(private) = private else { return private };
     Ipv4Addr::new(203, 0, 113, private.octets()[3]).into()
+}
+
+/// Where the peer with this number would be, if it were not switched off.
+pub(crate) fn absent_ip(number: u16) -> IpAddr {
+    let [high, low] = number.to_be_bytes();
+    Ipv4Addr::new(10, ABSENT_SUBNET, high, low).into()
+}
+
+pub(crate) fn is_absent(ip: IpAddr) -> bool {
+    matches!(ip, IpAddr::V4(ip) if ip.octets().starts_with(&[10, ABSENT_SUBNET]))
 }

@@ -90,8 +90,7 @@ impl Reader {
     }
 
     fn read_input(&mut self) -> Hotplug {
-        let has_gone =
-            |pad: &mut Pad| !matches!(pad.handle(), Handle::Sdl(_)) && !pad.poll();
+        let has_gone = |pad: &mut Pad| !matches!(pad.handle(), Handle::Sdl(_)) && !pad.poll();
         self.pads.extract_if(.., has_gone).for_each(|pad| self.scanner.forget(pad.handle()));
 
         let mut hotplug = Hotplug::default();

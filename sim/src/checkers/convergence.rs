@@ -1,7 +1,9 @@
 //! P3, once faults stop: every pair is linked, and every game sees the real pads.
+//! A run ends by holding every control and then letting go, so this is half of P10 too.
 
 use padlink_link::Placement;
 use padlink_link::ports::Player;
+use padlink_link::wire::input::InputState;
 
 use super::{CheckResult, Obligation, WorldView, require};
 use crate::plan::DeviceId;
@@ -15,21 +17,28 @@ pub(super) fn check(view: &WorldView, pairs: &[(HostId, HostId)]) -> CheckResult
             if planned.owner != peer || !view.plan.nodes[host.0].consumes {
                 continue;
             }
-            if planned.gamepad {
+            if planned.kind.takes_player() {
                 check_gamepad(view, host, device)?;
             } else if let Some(keyboard) = view.process(host).remotes.get(&device) {
                 let is_right = keyboard.state == view.real[device.0];
                 require!(host, is_right, "has the wrong state for {}", planned.id);
+                let works = keyboard.placement == Placement::Desktop
+                    && view.process(host).peripherals.contains(&device);
+                let id = &planned.id;
+                require!(host, works || !view.is_padlink(host), "has no virtual device for {id}");
             } else {
                 // It is kept out.
                 continue;
             }
             view.tally(Obligation::DeviceConverged);
+            if view.real[device.0] == planned.with_every_control_held() {
+                view.tally(Obligation::EveryControl);
+            }
         }
     }
     for (host, process) in view.awake() {
         for (&player, state) in &process.pads {
-            let accounted_for = view.source(host, player).is_some() || view.is_any_rest(state);
+            let accounted_for = view.sources(host, player).count() > 0 || view.is_any_rest(state);
             require!(host, accounted_for, "holds {player} with no source");
         }
     }
@@ -48,10 +57,26 @@ fn check_gamepad(view: &WorldView, host: HostId, device: DeviceId) -> CheckResul
             process.pads.values().any(|pad| pad == real)
                 || process.pads.len() == usize::from(Player::COUNT)
         }
-        Placement::Seated(player) => process.pads.get(&player) == Some(real),
-        Placement::Waiting => Player::all().all(|player| view.source(host, player).is_some()),
+        Placement::Seated(player) => {
+            let states = view.sources(host, player).map(|source| &view.real[source.0]);
+            process.pads.get(&player).is_some_and(|pad| is_sum(pad, &Vec::from_iter(states)))
+        }
+        Placement::Waiting => Player::all().all(|player| view.sources(host, player).count() > 0),
         _ => false,
     };
     require!(host, shown, "does not show {id} to the game ({:?})", remote.placement);
     Ok(())
+}
+
+/// Whether each of a pad's axes is the largest deflection of its sources'. One source must be shown
+/// exactly. The buttons of several are judged by `players`.
+fn is_sum(pad: &InputState, sources: &[&InputState]) -> bool {
+    if let [only] = sources {
+        return pad == *only;
+    }
+    let rests = InputState::default().axes;
+    (0..rests.len()).all(|axis| {
+        let deflection = |state: &InputState| state.axes[axis].abs_diff(rests[axis]);
+        sources.iter().map(|source| deflection(source)).max() == Some(deflection(pad))
+    })
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use padlink_link::MAX_ID_BYTES;
+
 use super::{CheckResult, Checker, Obligation, WorldView, require};
 use crate::topology::HostId;
 use crate::trace::{TraceEvent, UserAction};
@@ -20,8 +22,8 @@ impl Checker for Desktop {
             }
             TraceEvent::Paired(peer) => _ = self.allowed.remove(&(host, view.peer(peer))),
             TraceEvent::DeviceAdded { peer, id } | TraceEvent::Input { peer, id, .. } => {
-                let gamepad = view.device(id).is_some_and(|it| view.plan.devices[it.0].gamepad);
-                if gamepad {
+                // A PadForge's pad with too long an id is for `bounds` to judge.
+                if view.device(id).map_or(id.len() > MAX_ID_BYTES, |it| view.takes_player(it)) {
                     return Ok(());
                 }
                 view.count(host, Obligation::DesktopAllowed);
@@ -35,8 +37,10 @@ impl Checker for Desktop {
             TraceEvent::KeptOut { .. } => view.count(host, Obligation::DesktopKeptOut),
             TraceEvent::PointerAllowed(player, true) => {
                 view.count(host, Obligation::DesktopAllowed);
-                let owner = view.source(host, *player).map(|device| view.owner(device));
-                let allowed = owner.is_some_and(|owner| self.allowed.contains(&(host, owner)));
+                let is_allowed = |device| self.allowed.contains(&(host, view.owner(device)));
+                let is_fed =
+                    view.sources(host, *player).count() > 0 || view.has_failed_device(host);
+                let allowed = is_fed && view.sources(host, *player).all(is_allowed);
                 require!(host, allowed, "let {player} move the pointer");
             }
             _ => {}

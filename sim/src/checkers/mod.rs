@@ -1,18 +1,23 @@
 //! One checker for each promise. A checker only reads the trace: it never touches a node, and
 //! decrypts no payload.
 
+mod amounts;
 mod bounds;
+mod clones;
 mod convergence;
+mod copies;
 mod desktop;
 mod extensions;
 mod forces;
 mod holds;
 mod links;
 mod motors;
+mod moves;
 mod nonces;
 mod obligations;
 mod order;
 mod pads;
+mod players;
 mod presses;
 mod probes;
 mod silence;
@@ -20,6 +25,7 @@ mod stops;
 mod storage;
 mod streams;
 mod third_parties;
+mod torque;
 mod trust;
 mod view;
 
@@ -90,15 +96,21 @@ impl<'a> Checkers<'a> {
             ("P1 only paired peers", Box::<trust::Trust>::default()),
             ("P2 gamepad-only", Box::<desktop::Desktop>::default()),
             ("P3 no input invented or reordered", Box::<order::Order>::default()),
+            ("P3 no input invented or reordered", Box::<amounts::Amounts>::default()),
             ("P4 no input sticks", Box::<silence::Silence>::default()),
             ("P4 a held control stays held", Box::<holds::Holds>::default()),
             ("P4 no force sticks", Box::new(forces::Forces)),
             ("P4 no force sticks", Box::<stops::Stops>::default()),
             ("P5 the game keeps its pad", Box::<pads::Pads>::default()),
+            ("P5 a player is what it is shown as", Box::new(players::Players)),
             ("P6 no press is lost", Box::<presses::Presses>::default()),
             ("P7 extensions are negotiated", Box::new(extensions::Extensions)),
             ("P8 no third party", Box::new(third_parties::ThirdParties)),
             ("P9 pairings survive", Box::<storage::Storage>::default()),
+            ("P10 a controller arrives whole", Box::new(copies::Copies)),
+            ("P11 nobody gets hurt", Box::<torque::Torque>::default()),
+            ("a link follows a move", Box::new(moves::Moves::new(plan))),
+            ("a clone takes no link", Box::<clones::Clones>::default()),
             ("probes are paced", Box::<probes::Probes>::default()),
             ("nonces are unique", Box::<nonces::Nonces>::default()),
             ("a heard link stays up", Box::<links::Links>::default()),
@@ -144,7 +156,9 @@ impl<'a> Checkers<'a> {
     }
 
     fn check(&mut self, record: &Record) -> Result<(), Violation> {
-        let Some(host) = record.host else { return Ok(()) };
+        let Some(host) = record.host.filter(|_| self.view.is_about_plan(record)) else {
+            return Ok(());
+        };
         // Deadlines are checked at most once a millisecond.
         let time_passed = record.at.as_millis() > self.view.now.as_millis();
         self.view.now = record.at;

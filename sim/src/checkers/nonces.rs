@@ -1,6 +1,6 @@
 //! No nonce is used twice under one key, as far as an observer without the keys can tell.
 //!
-//! A counter may start over only after a handshake. And nodes say the same things all the time, so
+//! A new counter may start only after a handshake, and the one before runs on through a rekey. And nodes say the same things all the time, so
 //! a keystream that is used twice, in either direction or on any link, shows as equal ciphertexts.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,6 +11,8 @@ use crate::topology::HostId;
 use crate::trace::TraceEvent;
 
 const TAG_BYTES: usize = 16;
+/// The old keys, the new ones, and those of a rekey that failed in between.
+const LIVE_COUNTERS: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Nonces {
@@ -22,7 +24,8 @@ pub(super) struct Nonces {
 
 #[derive(Default)]
 struct Counter {
-    last: Option<u32>,
+    /// Where the counters of the newest keys stand, the one that was last used at the end.
+    live: Vec<u32>,
     /// Handshake messages that the sender has received. Each allows the counter one restart.
     messages: u32,
     /// The highest number of all was sent, and no handshake message has been read since.
@@ -43,7 +46,7 @@ impl Checker for Nonces {
                 let sequence = header.sequence;
                 require!(host, !route.used_up, "let its counter for {name} wrap");
                 route.used_up = sequence == u32::MAX;
-                if route.last.replace(sequence) >= Some(sequence) {
+                if !route.continues(sequence) {
                     view.count(host, Obligation::CounterRestart);
                     require!(host, route.messages > 0, "sent {name} number {sequence} again");
                     route.messages -= 1;
@@ -58,5 +61,19 @@ impl Checker for Nonces {
             _ => {}
         }
         Ok(())
+    }
+}
+
+impl Counter {
+    /// Moves the nearest counter up to `sequence`. Returns `false` if it had to restart one.
+    fn continues(&mut self, sequence: u32) -> bool {
+        let is_first = self.live.is_empty();
+        let below = (0..self.live.len()).filter(|&index| self.live[index] < sequence);
+        let nearest = below.max_by_key(|&index| self.live[index]);
+        if let Some(index) = nearest.or((self.live.len() == LIVE_COUNTERS).then_some(0)) {
+            self.live.remove(index);
+        }
+        self.live.push(sequence);
+        nearest.is_some() || is_first
     }
 }

@@ -25,6 +25,17 @@ obligations! {
     DesktopKeptOut: "desktop: keyboards kept out", 9.0;
     StateInOrder: "order: states in order", 47.0;
     DeviceConverged: "convergence: devices caught up", 4.0;
+    EveryControl: "convergence: devices with every control shown", 0.0;
+    MouseMove: "amounts: mouse moves", 0.0;
+    Sound: "amounts: sounds played once", 0.0;
+    Colour: "amounts: colours asked for", 0.0;
+    Merge: "players: changes on a shared player", 0.0;
+    Copy: "copies: pads like their devices", 0.0;
+    DescribedCopy: "copies: wheels and pedals described", 0.0;
+    GameTorque: "torque: within a game's forces", 0.0;
+    OwnTorque: "torque: within a quarter", 0.0;
+    MoveFollowed: "moves: input back in time", 0.0;
+    CloneNamed: "clones: clones named", 0.0;
     MotorStill: "convergence: padlink motors still", 0.5;
     PadForgeMotorStill: "convergence: PadForge motors still", 0.08;
     SilenceTimed: "silence: releases timed", 0.06;
@@ -48,6 +59,7 @@ obligations! {
     Ciphertext: "nonces: ciphertexts fresh", 680.0;
     CounterRestart: "nonces: counters restarted", 6.0;
     Timeout: "links: timeouts earned", 0.01;
+    Packet: "bounds: datagrams that fit a packet", 0.0;
     Snapshot: "bounds: snapshots bounded", 120.0;
 }
 

@@ -4,14 +4,14 @@
 //! Switches and axes are followed apart, because a consumer may show a press that it has recovered
 //! together with a newer position of the sticks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use padlink_link::wire::input::InputState;
 
 use super::{CheckResult, Checker, Obligation, WorldView, require};
 use crate::plan::DeviceId;
 use crate::topology::HostId;
-use crate::trace::TraceEvent;
+use crate::trace::{FaultEvent, TraceEvent};
 
 #[derive(Default)]
 pub(super) struct Order {
@@ -19,6 +19,8 @@ pub(super) struct Order {
     played: BTreeMap<DeviceId, Vec<InputState>>,
     /// For each of [`PARTS`], the earliest index in `played` that matches what was last shown.
     cursors: BTreeMap<(HostId, DeviceId, Output), [usize; 2]>,
+    /// The hosts at which a device has come or gone since their driver last stalled.
+    reseated: BTreeSet<HostId>,
 }
 
 /// Where a consumer shows a state.
@@ -48,11 +50,27 @@ impl Checker for Order {
                 self.follow(view, (host, device, Output::Event), state)
             }
             TraceEvent::PadUpdated(player, state) => {
-                let Some(device) = view.source(host, *player) else {
-                    require!(host, view.is_any_rest(state), "moved {player} with no source");
-                    return Ok(());
-                };
-                self.follow(view, (host, device, Output::VirtualPad), state)
+                let is_late = view.process(host).is_driver_stalled;
+                match Vec::from_iter(view.sources(host, *player))[..] {
+                    // What waited for a driver may come from a source that has left since.
+                    _ if is_late && self.reseated.contains(&host) => Ok(()),
+                    [] => {
+                        let may_move = view.is_any_rest(state) || view.has_failed_device(host);
+                        require!(host, may_move, "moved {player} with no source");
+                        Ok(())
+                    }
+                    [device] => self.follow(view, (host, device, Output::VirtualPad), state),
+                    // A sum is judged by `players`.
+                    _ => Ok(()),
+                }
+            }
+            TraceEvent::Fault(FaultEvent::DriverStalled(true)) => {
+                self.reseated.remove(&host);
+                Ok(())
+            }
+            TraceEvent::Placed { .. } | TraceEvent::DeviceRemoved { .. } => {
+                self.reseated.insert(host);
+                Ok(())
             }
             _ => Ok(()),
         }

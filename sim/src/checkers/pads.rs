@@ -1,5 +1,5 @@
-//! P5: a virtual pad outlives a dropout of 60 s but not for ever, goes at once with a goodbye, has
-//! one source, and keeps its player number.
+//! P5: a virtual pad outlives a dropout of 60 s but not for ever, goes at once with a goodbye, and
+//! keeps its player number. Only the user puts two devices on one.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -29,6 +29,9 @@ pub(super) struct Pads {
     unshared: BTreeSet<(HostId, HostId)>,
     /// Those of them whose owner has begun to share again.
     shared_again: BTreeSet<(HostId, HostId)>,
+    /// The players that a user has put a device on, and when each host's user last did so.
+    assigned: BTreeSet<(HostId, Player)>,
+    assigned_at: BTreeMap<HostId, Duration>,
     /// Hosts whose disk has been full, and that have not saved since.
     cannot_save: BTreeSet<HostId>,
     /// Hosts that were told to exit. They keep running while they repeat their stops.
@@ -43,10 +46,12 @@ struct PlayerNumber {
     since: Duration,
 }
 
-/// The device that last fed a virtual pad.
+/// What feeds a virtual pad.
 struct PadSource {
+    present: BTreeSet<DeviceId>,
+    /// The device that last came or went.
     device: DeviceId,
-    /// When it stopped doing so.
+    /// When the last of them left.
     left: Option<Duration>,
     /// How far the consumer's clock has jumped since then.
     skipped: Duration,
@@ -97,6 +102,16 @@ impl Checker for Pads {
                     (consumer, view.owner(device)) != (host, *peer)
                 });
             }
+            TraceEvent::User(UserAction::Assigned(id, player)) => {
+                self.assigned.insert((host, *player));
+                self.assigned_at.insert(host, view.now);
+                // A device that is away loses the player, so that it does not come back to share it.
+                self.numbers.retain(|&(consumer, device), number| {
+                    let is_here = view.sources(host, *player).any(|it| it == device);
+                    let loses_it = view.id(device) == id || (number.player == *player && !is_here);
+                    consumer != host || !loses_it
+                });
+            }
             TraceEvent::Placed { id, placement, .. } if let Some(device) = view.device(id) => {
                 self.leave(view, host, device);
                 if let Placement::Seated(player) = *placement {
@@ -112,13 +127,17 @@ impl Checker for Pads {
                 let absence =
                     source.left.map_or(Duration::ZERO, |left| view.now - left + source.skipped);
                 let asked = self.quitting.contains(&host)
+                    || view.host(host).is_driver_failing
+                    || self.assigned_at.get(&host) == Some(&view.now)
                     || self.unshared.contains(&(host, view.owner(source.device)));
                 view.count(host, Obligation::Removal);
                 require!(host, asked || absence >= KEPT_FOR, "removed {player} after {absence:?}");
             }
             TraceEvent::Unlinked(peer, UnlinkReason::Goodbye) => {
                 let mut here = self.sources.iter().filter(|((consumer, _), _)| *consumer == host);
-                let gone = here.all(|(_, source)| view.owner(source.device) != view.peer(peer));
+                let gone = here.all(|(_, source)| {
+                    !source.present.is_empty() || view.owner(source.device) != view.peer(peer)
+                });
                 require!(host, gone, "kept a pad whose owner said goodbye");
             }
             _ => {}
@@ -157,10 +176,14 @@ impl Pads {
         if self.sources.get(&(host, player)).is_some_and(|earlier| earlier.device == device) {
             view.count(host, Obligation::DropoutOutlived);
         }
-        let source = PadSource { device, left: None, skipped: Duration::ZERO };
-        let vacant = self.sources.insert((host, player), source).is_none_or(|it| it.left.is_some());
-        let crowded = view.plan.devices.len() > Player::COUNT.into();
-        require!(host, vacant || crowded, "put {id} on {player}, which is taken");
+        let earlier = self.sources.remove(&(host, player));
+        let mut present = earlier.map(|source| source.present).unwrap_or_default();
+        let may_sit = present.is_empty() || self.assigned.contains(&(host, player));
+        present.insert(device);
+        let source = PadSource { present, device, left: None, skipped: Duration::ZERO };
+        self.sources.insert((host, player), source);
+        let crowded = view.plan.is_crowded();
+        require!(host, may_sit || crowded, "put {id} on {player}, which is taken");
         if !crowded && self.numbers.contains_key(&(host, device)) {
             view.count(host, Obligation::NumberKept);
         }
@@ -172,7 +195,8 @@ impl Pads {
 
     fn leave(&mut self, view: &WorldView, host: HostId, device: DeviceId) {
         for ((consumer, _), source) in &mut self.sources {
-            if (*consumer, source.device, source.left) == (host, device, None) {
+            if *consumer == host && source.present.remove(&device) && source.present.is_empty() {
+                source.device = device;
                 source.left = Some(view.now);
                 source.skipped = Duration::ZERO;
             }

@@ -64,7 +64,10 @@ impl Checker for Silence {
                     continue;
                 }
                 let id = view.id(device);
-                let player = remote.placement.player();
+                // Another source may be moving the pad, or a stalled driver holding it.
+                let is_alone = |&player: &_| view.sources(host, player).count() == 1;
+                let player = remote.placement.player().filter(is_alone);
+                let player = player.filter(|_| !process.is_driver_stalled);
                 let pad = player.and_then(|player| process.pads.get(&player));
                 let may_drift = silence <= OFFLINE_WITHIN && view.is_padlink(view.owner(device));
                 let rest = &view.rests[device.0];

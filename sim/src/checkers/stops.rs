@@ -10,7 +10,7 @@ use padlink_link::testing::MessageKind;
 use super::view::ends_process;
 use super::{CheckResult, Checker, Obligation, WorldView, require};
 use crate::datagram::{Datagram, Header};
-use crate::plan::DeviceId;
+use crate::plan::{DeviceId, DeviceKind};
 use crate::time::millis;
 use crate::topology::{HostId, OUTSIDER};
 use crate::trace::{FaultEvent, TraceEvent, UserAction};
@@ -48,13 +48,13 @@ impl Checker for Stops {
                 self.playing.insert((host, *player));
             }
             TraceEvent::User(UserAction::Rumbled(player, 0))
-                if self.playing.remove(&(host, *player))
-                    && let Some(device) = view.source(host, *player) =>
+                if self.playing.remove(&(host, *player)) =>
             {
-                let link = (host, view.owner(device));
-                if self.able_to_send.contains(&link) && !self.relayed.contains(&link) {
-                    self.owed.insert((host, device), Stop { at: view.now, bytes: None, copies: 0 });
-                }
+                view.sources(host, *player).for_each(|device| self.owe(view, host, device));
+            }
+            // Its new player's game has not rumbled it.
+            TraceEvent::User(UserAction::Assigned(..)) => {
+                self.playing.retain(|&(consumer, _)| consumer != host);
             }
             TraceEvent::Sent(datagram) => self.note_sent(view, host, datagram),
             TraceEvent::HandshakeArrived { from } => {
@@ -89,6 +89,14 @@ impl Checker for Stops {
 }
 
 impl Stops {
+    fn owe(&mut self, view: &WorldView, host: HostId, device: DeviceId) {
+        let link = (host, view.owner(device));
+        let has_motors = view.plan.devices[device.0].kind != DeviceKind::Pedals;
+        if has_motors && self.able_to_send.contains(&link) && !self.relayed.contains(&link) {
+            self.owed.insert((host, device), Stop { at: view.now, bytes: None, copies: 0 });
+        }
+    }
+
     fn note_sent(&mut self, view: &WorldView, host: HostId, datagram: &Datagram) {
         let Some(header) = Header::of(datagram) else { return };
         let addressee = view.addresses.get(&datagram.to.ip()).copied();

@@ -3,7 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr};
 
 use super::{CheckResult, Checker, Obligation, WorldView, require};
-use crate::topology::{HostId, OUTSIDER};
+use crate::topology::{HostId, OUTSIDER, is_absent};
 use crate::trace::TraceEvent;
 
 pub(super) struct ThirdParties;
@@ -23,7 +23,7 @@ impl Checker for ThirdParties {
             _ => return Ok(()),
         };
         // When a man in the middle forwards a peer's newest datagram, the peer seems to have moved.
-        let local = view.addresses.contains_key(&ip) || ip == OUTSIDER;
+        let local = view.addresses.contains_key(&ip) || is_absent(ip) || ip == OUTSIDER;
         view.count(host, Obligation::Contact);
         require!(host, local || ip == Ipv4Addr::BROADCAST, "contacted {ip}");
         Ok(())

@@ -6,6 +6,7 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use padlink_link::ports::Player;
+use padlink_link::reports::SonyModel;
 use padlink_link::testing::MessageKind;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
@@ -16,7 +17,7 @@ use super::streams::Streams;
 use crate::datagram::{Datagram, Header};
 use crate::plan::{DeviceId, DevicePlan, Plan};
 use crate::topology::{HostId, public_ip};
-use crate::trace::{FaultEvent, TraceEvent, UserAction};
+use crate::trace::{FaultEvent, Record, TraceEvent, UserAction};
 use crate::world::World;
 
 /// The world as the trace has described it so far.
@@ -39,6 +40,7 @@ pub(super) struct WorldView<'a> {
 #[derive(Default)]
 pub(super) struct HostView {
     pub(super) asleep: bool,
+    pub(super) is_driver_failing: bool,
     /// The peers on its disk.
     pub(super) stored: BTreeSet<HostId>,
     pub(super) process: ProcessView,
@@ -53,6 +55,10 @@ pub(super) struct ProcessView {
     pub(super) linked: BTreeSet<HostId>,
     pub(super) remotes: BTreeMap<DeviceId, RemoteView>,
     pub(super) pads: BTreeMap<Player, InputState>,
+    /// Its pads may show older states than the node has given them.
+    pub(super) is_driver_stalled: bool,
+    /// The peers' devices that have a working virtual keyboard or mouse.
+    pub(super) peripherals: BTreeSet<DeviceId>,
     /// Its own devices whose motors are running, and for whom.
     pub(super) rumbling: BTreeMap<DeviceId, HostId>,
     /// Whether its user has a prompt to answer.
@@ -89,6 +95,15 @@ impl<'a> WorldView<'a> {
         }
     }
 
+    /// A clone is no node of the plan, so nothing that happens there or comes from there is.
+    pub(super) fn is_about_plan(&self, record: &Record) -> bool {
+        let sender = match record.event {
+            TraceEvent::Arrived { from, .. } | TraceEvent::HandshakeArrived { from } => Some(from),
+            _ => None,
+        };
+        record.host.into_iter().chain(sender).all(|host| host.0 < self.hosts.len())
+    }
+
     pub(super) fn host(&self, host: HostId) -> &HostView {
         &self.hosts[host.0]
     }
@@ -122,6 +137,10 @@ impl<'a> WorldView<'a> {
         self.ids.get(id).copied()
     }
 
+    pub(super) fn takes_player(&self, device: DeviceId) -> bool {
+        self.plan.devices[device.0].kind.takes_player()
+    }
+
     pub(super) fn id(&self, device: DeviceId) -> &str {
         &self.plan.devices[device.0].id
     }
@@ -132,7 +151,10 @@ impl<'a> WorldView<'a> {
 
     /// Whether the device with this id is let go in `state`.
     pub(super) fn is_at_rest(&self, id: &str, state: &InputState) -> bool {
-        self.device(id).map_or_else(|| is_neutral(state), |device| *state == self.rests[device.0])
+        self.device(id).map_or_else(
+            || is_neutral(state),
+            |device| without_travel(state) == self.rests[device.0],
+        )
     }
 
     /// Whether a pad that has lost its source may show `state`.
@@ -140,12 +162,17 @@ impl<'a> WorldView<'a> {
         self.rests.contains(state)
     }
 
-    /// The device that feeds a player.
-    pub(super) fn source(&self, host: HostId, player: Player) -> Option<DeviceId> {
-        let mut remotes = self.process(host).remotes.iter();
-        remotes
-            .find(|(_, remote)| remote.placement == Placement::Seated(player))
-            .map(|(&device, _)| device)
+    /// The devices that feed a player.
+    pub(super) fn sources(&self, host: HostId, player: Player) -> impl Iterator<Item = DeviceId> {
+        let remotes = self.process(host).remotes.iter();
+        let seated = remotes.filter(move |(_, it)| it.placement == Placement::Seated(player));
+        seated.map(|(&device, _)| device)
+    }
+
+    /// Whether a pad may be fed by a device that is not shown as its player, because the pad has
+    /// only just been made again.
+    pub(super) fn has_failed_device(&self, host: HostId) -> bool {
+        self.process(host).remotes.values().any(|it| it.placement == Placement::Failed)
     }
 
     /// The host that a sealed datagram is sent to, and its header.
@@ -202,7 +229,7 @@ impl<'a> WorldView<'a> {
         };
         self.streams.update(self.now, host, peer, event);
         let Self { now, real, rests, addresses, fingerprints, ids, hosts, .. } = self;
-        let HostView { asleep, stored, process } = &mut hosts[host.0];
+        let HostView { asleep, is_driver_failing, stored, process } = &mut hosts[host.0];
         let device = |id: &String| ids.get(id.as_str()).copied();
         match event {
             _ if ends_process(event) => *process = ProcessView::default(),
@@ -214,7 +241,19 @@ impl<'a> WorldView<'a> {
                 process.awake_since = *now;
                 *asleep = *is_asleep;
             }
-            TraceEvent::Fault(FaultEvent::MovedTo(ip)) => addresses.extend(addresses_at(*ip, host)),
+            TraceEvent::Fault(
+                FaultEvent::MovedTo(ip) | FaultEvent::SecondAddress(ip) | FaultEvent::Cloned(ip),
+            ) => addresses.extend(addresses_at(*ip, host)),
+            TraceEvent::Fault(FaultEvent::DriverFailing(is_failing)) => {
+                *is_driver_failing = *is_failing;
+            }
+            TraceEvent::Fault(FaultEvent::DriverStalled(is_stalled)) => {
+                process.is_driver_stalled = *is_stalled;
+            }
+            TraceEvent::PeripheralCreated(id) => process.peripherals.extend(device(id)),
+            TraceEvent::PeripheralDestroyed(id) if let Some(device) = device(id) => {
+                process.peripherals.remove(&device);
+            }
             TraceEvent::Saved { peers } => {
                 *stored = peers.iter().map(|it| fingerprints[it]).collect()
             }
@@ -240,7 +279,7 @@ impl<'a> WorldView<'a> {
             }
             TraceEvent::PadDestroyed(player) => _ = process.pads.remove(player),
             TraceEvent::InputSet { id, state } if let Some(device) = device(id) => {
-                real[device.0].clone_from(state);
+                real[device.0] = without_travel(state);
             }
             TraceEvent::DeviceAdded { id, .. } if let Some(device) = device(id) => {
                 let remote =
@@ -254,7 +293,7 @@ impl<'a> WorldView<'a> {
                 process.remotes.entry(device).and_modify(|it| it.placement = *placement);
             }
             TraceEvent::Input { id, state, .. } if let Some(device) = device(id) => {
-                process.remotes.entry(device).and_modify(|it| it.state.clone_from(state));
+                process.remotes.entry(device).and_modify(|it| it.state = without_travel(state));
             }
             TraceEvent::Effect { peer, id, effect } if let Some(device) = device(id) => {
                 match is_running(effect) {
@@ -280,10 +319,21 @@ pub(super) fn ends_process(event: &TraceEvent) -> bool {
     )
 }
 
-/// Whether the motors run after `effect`, if it concerns them.
+/// Whether the motors or the wheel push after `effect`, if it concerns them.
 pub(super) fn is_running(effect: &Effect) -> Option<bool> {
-    let Effect::Vibration(vibration) = effect else { return None };
-    Some(vibration.left > 0 || vibration.right > 0)
+    match effect {
+        Effect::Vibration(vibration) => Some(vibration.left > 0 || vibration.right > 0),
+        Effect::SonyEffect(report) => Some(SonyModel::motor_levels(report)? != [0, 0]),
+        Effect::Wheel(wheel) => Some(wheel.force != 0 || wheel.peak != 0),
+        _ => None,
+    }
+}
+
+/// A mouse's travel is over as soon as it is reported, so it is no part of a lasting state.
+fn without_travel(state: &InputState) -> InputState {
+    let mut lasting = state.clone();
+    lasting.mouse_raw = [0, 0];
+    lasting
 }
 
 fn is_neutral(state: &InputState) -> bool {

@@ -55,7 +55,7 @@ fn print_text(sweep: &Sweep, elapsed: Duration) -> Passed {
         explain(&format!("run --seed {seed}"), Plan::from_seed(*seed), violation.promise)?;
     }
     if !sweep.failures.is_empty() {
-        writeln!(stdout(), "\nOnce fixed, keep each seed in sim/regressions.txt.")?;
+        writeln!(stdout(), "\nTo keep one, add to its replay: --save sim/regressions/NAME.ron")?;
         return Ok(false);
     }
     let runs = sweep.runs;

@@ -4,9 +4,10 @@ use std::io;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use padlink_link::{Pairings, TrustStore};
+use padlink_link::{Fingerprint, Pairings, Peer, TrustStore};
 use parking_lot::Mutex;
 
+use crate::topology::is_absent;
 use crate::trace::{Recorder, TraceEvent};
 
 /// A store that outlives the process, and can be full.
@@ -31,6 +32,11 @@ impl Disk {
         self.contents.lock().pairings.clone()
     }
 
+    /// Changes the file behind the node's back.
+    pub(crate) fn edit(&self, edit: impl FnOnce(&mut Pairings)) {
+        edit(&mut self.contents.lock().pairings);
+    }
+
     pub(crate) fn set_full(&self, full: bool) {
         self.contents.lock().full = full;
     }
@@ -44,7 +50,13 @@ impl TrustStore for Disk {
             return Err(io::ErrorKind::StorageFull.into());
         }
         contents.pairings = pairings.clone();
-        self.recorder.record(TraceEvent::Saved { peers: pairings.peers.keys().copied().collect() });
+        self.recorder.record(TraceEvent::Saved { peers: hosts_among(pairings) });
         Ok(())
     }
+}
+
+/// The peers that are computers of the world. The trace leaves out those that are only absent.
+pub(crate) fn hosts_among(pairings: &Pairings) -> Vec<Fingerprint> {
+    let exists = |peer: &Peer| !peer.last_address.is_some_and(|address| is_absent(address.ip()));
+    pairings.peers.iter().filter(|(_, peer)| exists(peer)).map(|(&key, _)| key).collect()
 }

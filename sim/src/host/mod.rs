@@ -5,6 +5,7 @@ mod desktop;
 mod disk;
 mod outputs;
 mod pads;
+mod real_pad;
 mod stalled_driver;
 mod user;
 
@@ -22,10 +23,11 @@ use rand_chacha::ChaCha8Rng;
 pub(crate) use clock::HostClock;
 pub(crate) use desktop::Desktop;
 use disk::Disk;
+pub(crate) use disk::hosts_among;
 pub use outputs::PadOutputs;
 use pads::GamePads;
-pub(crate) use pads::RealPad;
-pub use pads::gamepad;
+pub(crate) use real_pad::RealPad;
+pub use real_pad::gamepad;
 pub(crate) use user::PromptObserver;
 pub use user::User;
 
@@ -56,6 +58,7 @@ pub(crate) struct Host {
     pub(crate) user: Cell<User>,
     pub(crate) real_pads: RefCell<Vec<RealPad>>,
     pub(crate) game_pads: GamePads,
+    pub(crate) desktop: Desktop,
     pub(crate) recorder: Recorder,
     pub(crate) entropy: Arc<SeededEntropy>,
     network: SharedNetwork,
@@ -86,6 +89,7 @@ impl Host {
             user: Cell::default(),
             real_pads: RefCell::default(),
             game_pads: GamePads::new(recorder.clone()),
+            desktop: Desktop::new(recorder.clone()),
             recorder,
             entropy,
             network,

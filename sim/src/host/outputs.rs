@@ -29,6 +29,18 @@ pub struct PadOutputs {
     pub forces: Vec<DeviceForce>,
 }
 
+impl PadOutputs {
+    /// The most that its pushes and waves add up to. Full torque is 32,767.
+    pub(crate) fn torque(&self) -> u32 {
+        let peak = |force: &DeviceForce| match *force {
+            DeviceForce::Constant { level: peak, .. }
+            | DeviceForce::Wave { magnitude: peak, .. } => u32::from(peak.unsigned_abs()),
+            _ => 0,
+        };
+        self.forces.iter().map(peak).sum()
+    }
+}
+
 /// One real pad's outputs, and the renderer that drives them.
 pub(super) struct RenderedPad {
     renderer: Renderer,

@@ -28,6 +28,9 @@ impl Network {
         let conditions = self.conditions;
         let now = self.time.now();
         let sender = self.host_at(datagram.from.ip());
+        if datagram.packet_bytes() > self.mtu_bytes {
+            return self.trace.push(sender, TraceEvent::Impaired(Impairment::TooLarge));
+        }
         let mut flight = InFlight { datagram, origin: sender.map(|host| (host, now)) };
         self.tamper_with_datagram(&flight);
         if conditions.bursts > 0.0 && self.rng.random_bool(conditions.bursts) {

@@ -7,8 +7,8 @@ use std::time::Duration;
 use rand_chacha::ChaCha8Rng;
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::StreamEnd;
 use super::router::Router;
+use super::{InFlight, StreamEnd};
 use crate::datagram::Datagram;
 use crate::topology::{NatKind, public_ip};
 
@@ -17,7 +17,11 @@ pub(crate) struct Interface {
     pub(crate) asleep: bool,
     pub(crate) firewalled: bool,
     pub(crate) in_dns: bool,
-    /// A second address, which no router translates and a firewall always guards.
+    /// While its process is stalled, the datagrams that wait in its sockets.
+    pub(super) waiting: Option<Vec<InFlight>>,
+    /// Another address on its network, which it prefers to send from.
+    pub(crate) second_ip: Option<IpAddr>,
+    /// A global address, which no router translates and a firewall always guards.
     pub(crate) ipv6: Option<IpAddr>,
     /// Its router forwards a port when asked.
     pub(crate) router_forwards: bool,
@@ -45,6 +49,8 @@ impl Interface {
             asleep: false,
             firewalled: false,
             in_dns: true,
+            waiting: None,
+            second_ip: None,
             ipv6: None,
             router_forwards: false,
             ip,
@@ -67,7 +73,17 @@ impl Interface {
     }
 
     pub(super) fn answers_at(&self, ip: IpAddr) -> bool {
-        self.outside_ip() == ip || self.ipv6 == Some(ip)
+        self.outside_ip() == ip || self.ipv6 == Some(ip) || self.second_ip == Some(ip)
+    }
+
+    /// The addresses that it has on its own network.
+    pub(super) fn local_ips(&self) -> impl Iterator<Item = IpAddr> + use<> {
+        [self.ip].into_iter().chain(self.second_ip)
+    }
+
+    /// The address that its system sends from, unless a program chooses another.
+    pub(super) fn preferred_ip(&self) -> IpAddr {
+        self.second_ip.unwrap_or(self.ip)
     }
 
     /// The source that the network sees, if the datagram gets that far.
@@ -75,16 +91,16 @@ impl Interface {
         &mut self,
         now: Duration,
         rng: &mut ChaCha8Rng,
-        port: u16,
+        from: SocketAddr,
         to: SocketAddr,
     ) -> Option<SocketAddr> {
         self.sent_to.insert(to);
         match (self.ipv6.filter(|_| to.is_ipv6()), &mut self.router) {
-            (Some(ip), _) => Some((ip, port).into()),
-            (None, None) => Some((self.ip, port).into()),
+            (Some(ip), _) => Some((ip, from.port()).into()),
+            (None, None) => Some(from),
             // A private address is on this side of the router, where nobody else is.
             (None, Some(_)) if matches!(to.ip(), IpAddr::V4(ip) if ip.is_private()) => None,
-            (None, Some(router)) => router.outbound(now, rng, (self.ip, port).into(), to),
+            (None, Some(router)) => router.outbound(now, rng, from, to),
         }
     }
 

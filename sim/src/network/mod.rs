@@ -41,6 +41,8 @@ pub(crate) struct Network {
     pub(crate) conditions: Conditions,
     /// Nothing passes from the first of a pair to the second.
     pub(crate) cuts: BTreeSet<(HostId, HostId)>,
+    /// A datagram whose IP packet is longer is lost.
+    pub(crate) mtu_bytes: usize,
     pub(crate) services: Services,
     time: TrueTime,
     trace: Trace,
@@ -69,6 +71,7 @@ impl Network {
         Self {
             conditions: Conditions::WIRED,
             cuts: BTreeSet::new(),
+            mtu_bytes: usize::MAX,
             services: Services::default(),
             time,
             trace,
@@ -104,6 +107,7 @@ impl Network {
     pub(crate) fn renumber(&mut self, host: HostId, ip: IpAddr) {
         let interface = &mut self.interfaces[host.0];
         self.abandoned_ips.insert(interface.outside_ip());
+        self.abandoned_ips.extend(interface.second_ip.take());
         interface.ip = ip;
         if let Some(kind) = interface.router.as_ref().map(|router| router.kind) {
             interface.set_router(kind);
@@ -114,7 +118,23 @@ impl Network {
     /// Silences a host, without closing its connections.
     pub(crate) fn power_off(&mut self, host: HostId) {
         self.interfaces[host.0].inbox = None;
-        self.abandon_pipes(self.interfaces[host.0].ip);
+        self.interfaces[host.0].local_ips().for_each(|ip| self.abandon_pipes(ip));
+    }
+
+    /// Stops a host's process while its datagrams queue up, or lets it run and read them.
+    pub(crate) fn set_stalled(&mut self, host: HostId, stalled: bool) {
+        let interface = &mut self.interfaces[host.0];
+        interface.asleep = stalled;
+        let waiting = std::mem::replace(&mut interface.waiting, stalled.then(Vec::new));
+        for flight in waiting.into_iter().flatten() {
+            self.schedule(self.time.now(), Packet::Datagram(flight));
+        }
+    }
+
+    /// Whether a connection to `address` would reach the host.
+    pub(crate) fn accepts_at(&self, host: HostId, address: SocketAddr) -> bool {
+        let interface = &self.interfaces[host.0];
+        !interface.firewalled && interface.local_ips().any(|ip| ip == address.ip())
     }
 
     pub(crate) fn next_arrival(&self) -> Option<Duration> {
@@ -133,7 +153,8 @@ impl Network {
         }
     }
 
-    fn deliver_datagram(&mut self, InFlight { datagram, origin }: &InFlight) {
+    fn deliver_datagram(&mut self, flight: &InFlight) {
+        let InFlight { datagram, origin } = flight;
         let from = datagram.from;
         let to = datagram.to;
         let now = self.time.now();
@@ -141,6 +162,10 @@ impl Network {
         for host in (0..self.interfaces.len()).map(HostId) {
             let addressed = self.interfaces[host.0].answers_at(to.ip());
             if !addressed && to.ip() != Ipv4Addr::BROADCAST {
+                continue;
+            }
+            if addressed && let Some(waiting) = &mut self.interfaces[host.0].waiting {
+                waiting.push(flight.clone());
                 continue;
             }
             let reachable = self.can_deliver(from.ip(), self.interfaces[host.0].outside_ip());

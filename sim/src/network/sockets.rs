@@ -1,7 +1,7 @@
 //! The engine's UDP and TCP ports, on the simulated network.
 
 use std::io;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
@@ -78,17 +78,31 @@ impl UdpSocket {
     pub(crate) fn try_receive(&self) -> Option<Datagram> {
         self.arrivals.try_lock().expect("a socket has one reader").try_recv().ok()
     }
+
+    /// Which of the host's own addresses a datagram came to. A router has hidden the outside one.
+    pub(crate) fn address_of(&self, datagram: &Datagram) -> Option<IpAddr> {
+        let mut local_ips = self.network.lock().interface(self.recorder.host).local_ips();
+        local_ips.find(|&ip| ip == datagram.to.ip())
+    }
 }
 
 #[async_trait]
 impl DatagramSocket for UdpSocket {
     fn send_to(&self, bytes: &[u8], to: SocketAddr) -> io::Result<()> {
+        let source = self.network.lock().interface(self.recorder.host).preferred_ip();
+        self.send_from(bytes, source, to)
+    }
+
+    fn send_from(&self, bytes: &[u8], source: IpAddr, to: SocketAddr) -> io::Result<()> {
         let network = &mut *self.network.lock();
         let interface = &mut network.interfaces[self.recorder.host.0];
-        let datagram = Datagram { from: (interface.ip, self.port).into(), to, bytes: bytes.into() };
+        if interface.local_ips().all(|ip| ip != source) {
+            return Err(io::ErrorKind::AddrNotAvailable.into());
+        }
+        let datagram = Datagram { from: (source, self.port).into(), to, bytes: bytes.into() };
         self.recorder.record(TraceEvent::Sent(datagram.clone()));
-        if let Some(from) = interface.outbound(network.time.now(), &mut network.rng, self.port, to)
-        {
+        let now = network.time.now();
+        if let Some(from) = interface.outbound(now, &mut network.rng, datagram.from, to) {
             network.send(Datagram { from, ..datagram });
         }
         Ok(())
@@ -98,9 +112,16 @@ impl DatagramSocket for UdpSocket {
         &self,
         deliver: &mut (dyn for<'a> FnMut(SocketAddr, &'a [u8]) + Send),
     ) -> io::Error {
+        self.receive_each_at(&mut |from, _, bytes| deliver(from, bytes)).await
+    }
+
+    async fn receive_each_at(
+        &self,
+        deliver: &mut (dyn for<'a> FnMut(SocketAddr, Option<IpAddr>, &'a [u8]) + Send),
+    ) -> io::Error {
         let mut arrivals = self.arrivals.lock().await;
         while let Some(datagram) = arrivals.recv().await {
-            deliver(datagram.from, &datagram.bytes);
+            deliver(datagram.from, self.address_of(&datagram), &datagram.bytes);
         }
         io::ErrorKind::NetworkDown.into()
     }
@@ -121,7 +142,7 @@ impl Dialer for TcpDialer {
 
     async fn dial(&self, address: SocketAddr) -> io::Result<Box<dyn Stream>> {
         self.network.lock().trace.push(Some(self.host), TraceEvent::Dialed(address));
-        let from = self.network.lock().address(self.host).ip();
+        let from = self.network.lock().interface(self.host).preferred_ip();
         let end = self.network.lock().connect(from, address);
         let mut stream = TcpStream::new(&self.network, end);
         stream.end.incoming.recv().await.ok_or(io::ErrorKind::ConnectionRefused)?;

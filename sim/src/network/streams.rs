@@ -78,8 +78,8 @@ impl Network {
 
     /// How many connections the host's process is holding open.
     pub(crate) fn connections_of(&self, host: HostId) -> usize {
-        let ip = self.address(host).ip();
-        self.pipes.values().filter(|pipe| pipe.to.ip() == ip && !pipe.reader.is_closed()).count()
+        let is_its = |pipe: &Pipe| self.interfaces[host.0].local_ips().any(|ip| ip == pipe.to.ip());
+        self.pipes.values().filter(|pipe| is_its(pipe) && !pipe.reader.is_closed()).count()
     }
 
     pub(super) fn abandon_pipes(&mut self, writer: IpAddr) {

@@ -36,6 +36,10 @@ pub(crate) enum NetworkFault {
     BurstLoss,
     /// In milliseconds.
     Delay,
+    /// A longer delay, in tens of milliseconds.
+    DelayStep,
+    /// From now on, a datagram is lost unless its IP packet fits this many tens of bytes.
+    Mtu,
     /// In milliseconds.
     Jitter,
     Reordering,
@@ -60,10 +64,28 @@ pub(crate) enum HostFault {
     PowerCut,
     Quit,
     Sleep,
+    /// Its process does not run, while datagrams wait in its socket.
+    Stall,
     /// In parts per million.
     ClockDrift(i32),
     ClockStep(#[serde(with = "milliseconds")] Duration),
     NewAddress,
+    /// From now on it has another address too, which its system prefers to send from.
+    SecondAddress,
+    /// From now on it lets in only the replies to what it has sent.
+    Firewall,
+    /// A second computer runs with a copy of its identity and pairings.
+    Clone,
+    /// It restarts, paired with this many more computers that are all switched off.
+    AbsentPeers(u16),
+    /// It restarts, with that host's fingerprint for its name.
+    Impersonate(HostId),
+    /// It shares a pad whose id is far too long. Only a PadForge will.
+    LongId,
+    /// Its virtual devices break, and no new one can be made.
+    FailingDriver,
+    /// Its virtual pads take no input, which has to wait in their queues.
+    SlowDriver,
     /// Its router forgets every mapping.
     RouterRestart,
     Unplug(DeviceId),
@@ -84,4 +106,26 @@ pub(crate) enum HostFault {
     Revoke(HostId),
     /// It shares nothing with that host.
     Withdraw(HostId),
+}
+
+impl Fault {
+    /// Whether nothing ends it, so that the nodes must converge in spite of it.
+    pub(crate) fn is_lasting(self) -> bool {
+        use HostFault::{AbsentPeers, Firewall, Impersonate, SecondAddress};
+        matches!(
+            self,
+            Self::Network(NetworkFault::Mtu, _)
+                | Self::Host(_, SecondAddress | Firewall | AbsentPeers(_) | Impersonate(_))
+        )
+    }
+
+    /// Whether every link between padlinks must carry on through it, with nothing lost or delayed.
+    pub(crate) fn is_mild(self) -> bool {
+        use HostFault::{Clone, DiskFull, FailingDriver, LongId, SlowDriver, Unplug};
+        matches!(
+            self,
+            Self::Network(NetworkFault::Duplication | NetworkFault::Mtu, _)
+                | Self::Host(_, Clone | DiskFull | FailingDriver | LongId | SlowDriver | Unplug(_))
+        )
+    }
 }

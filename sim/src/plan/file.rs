@@ -70,7 +70,7 @@ struct PlanFile {
     seed: u64,
     faults_end_ms: u64,
     nodes: Vec<NodeLine>,
-    devices: Vec<DeviceLine>,
+    devices: Vec<DevicePlan>,
     pairs: Vec<(HostId, HostId)>,
     faults: Vec<ScheduledFault>,
     /// Each with its time in milliseconds.
@@ -85,7 +85,7 @@ impl From<&Plan> for PlanFile {
             seed: plan.seed,
             faults_end_ms: milliseconds::of(plan.faults_end),
             nodes: plan.nodes.iter().map(NodeLine::from).collect(),
-            devices: plan.devices.iter().map(DeviceLine::from).collect(),
+            devices: plan.devices.clone(),
             pairs: plan.pairs.clone(),
             faults: plan.faults.clone(),
             actions: plan.actions.iter().map(|&(at, what)| (milliseconds::of(at), what)).collect(),
@@ -103,7 +103,7 @@ impl TryFrom<PlanFile> for Plan {
             found: file.found,
             seed: file.seed,
             nodes: file.nodes.into_iter().map(NodePlan::try_from).collect::<Result<_, _>>()?,
-            devices: file.devices.into_iter().map(DevicePlan::from).collect(),
+            devices: file.devices,
             pairs: file.pairs,
             actions: file.actions.into_iter().map(|(at_ms, what)| (millis(at_ms), what)).collect(),
             faults: file.faults,
@@ -164,42 +164,6 @@ fn generation_named(name: &str) -> Result<Generation, String> {
     let all = Generation::ALL;
     let generation = all.into_iter().find(|generation| format!("{generation:?}") == name);
     generation.ok_or_else(|| format!("PadForge {name:?} is not one of {all:?}"))
-}
-
-/// A [`DevicePlan`], without the fields that have their defaults.
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct DeviceLine {
-    id: String,
-    owner: HostId,
-    kind: DeviceKind,
-    #[serde(default, skip_serializing_if = "is_default")]
-    drifts: bool,
-}
-
-#[derive(PartialEq, Serialize, Deserialize)]
-enum DeviceKind {
-    Gamepad,
-    Keyboard,
-    Wheel,
-}
-
-impl From<&DevicePlan> for DeviceLine {
-    fn from(device: &DevicePlan) -> Self {
-        let kind = match device {
-            DevicePlan { wheel: true, .. } => DeviceKind::Wheel,
-            DevicePlan { gamepad: true, .. } => DeviceKind::Gamepad,
-            _ => DeviceKind::Keyboard,
-        };
-        Self { id: device.id.clone(), owner: device.owner, kind, drifts: device.drifts }
-    }
-}
-
-impl From<DeviceLine> for DevicePlan {
-    fn from(DeviceLine { id, owner, kind, drifts }: DeviceLine) -> Self {
-        let gamepad = kind != DeviceKind::Keyboard;
-        Self { id, owner, gamepad, drifts, wheel: kind == DeviceKind::Wheel }
-    }
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -293,6 +257,8 @@ mod tests {
             ("Unplug(0)", "Partition(5)", "no node 5"),
             ("Unplug(0)", "ClockDrift(-1000000)", "drift"),
             ("Unplug(0)", "CountersNearRekey(4000000000)", "at most"),
+            ("Unplug(0)", "AbsentPeers(60000)", "at most"),
+            ("Loss, 20", "Mtu, 50", "at least 128"),
             ("device: 0", "device: 3", "the action at 800 ms: there is no device 3"),
             ("(800,", "(3000,", "after faults_end_ms"),
         ] {

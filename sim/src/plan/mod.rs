@@ -1,5 +1,7 @@
 //! A whole run as data: the computers, what their users do, and what goes wrong.
 
+mod action;
+mod device;
 mod fault;
 mod file;
 mod generate;
@@ -9,9 +11,10 @@ mod validate;
 use std::fmt;
 use std::time::Duration;
 
-use padlink_link::wire::input::{InputState, axis};
-use serde::{Deserialize, Serialize};
+use padlink_link::ports::Player;
 
+pub(crate) use action::{Action, GAME_GREEN_AND_BLUE};
+pub(crate) use device::{DeviceId, DeviceKind, DevicePlan};
 pub use fault::ScheduledFault;
 pub(crate) use fault::{Fault, HostFault, NetworkFault};
 pub use named::{SCENARIOS, Scenario};
@@ -54,57 +57,6 @@ pub(crate) struct NodePlan {
     pub(crate) router: Option<NatKind>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct DevicePlan {
-    pub(crate) id: String,
-    pub(crate) owner: HostId,
-    /// If not, it is a keyboard.
-    pub(crate) gamepad: bool,
-    /// Its left stick comes to rest a little off centre, as real ones do.
-    pub(crate) drifts: bool,
-    /// It is a wheel in place of a gamepad. Its second axis is the throttle.
-    pub(crate) wheel: bool,
-}
-
-impl DevicePlan {
-    /// What a game must see once it has been let go. A wheel's pedals rest at both ends.
-    pub(crate) fn rest(&self) -> InputState {
-        let mut rest = InputState::default();
-        if self.wheel {
-            rest.axes[..4].copy_from_slice(&[axis::CENTER, 0, u16::MAX, u16::MAX]);
-        }
-        rest
-    }
-}
-
-/// A device, by its place in the plan.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(transparent)]
-pub(crate) struct DeviceId(pub(crate) usize);
-
-/// Something that a user or a game does. It is skipped if its computer is off or asleep.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) enum Action {
-    /// The callee's user opens pairing, and the caller's user dials the callee.
-    Pair { caller: HostId, callee: HostId },
-    /// Holds exactly these buttons, one to a bit, and this direction of the D-pad.
-    Hold {
-        device: DeviceId,
-        buttons: u16,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        hat: Option<u16>,
-    },
-    /// Moves the left stick.
-    MoveStick { device: DeviceId, to: [u16; 2] },
-    /// Lets go of everything.
-    Release(DeviceId),
-    /// A game sets a player's rumble, or with 0 stops it.
-    Rumble { host: HostId, player: u8, strength: u16 },
-    /// The user lets a peer's keyboards in.
-    AllowDesktop { host: HostId, peer: HostId },
-}
-
 impl Plan {
     /// The same plan with only the faults that have these numbers.
     #[must_use]
@@ -141,6 +93,28 @@ impl Plan {
         self.nodes[0].router.is_some()
     }
 
+    pub(crate) fn has_padforge(&self) -> bool {
+        self.nodes.iter().any(|node| node.generation.is_some())
+    }
+
+    /// Whether there may be more pads than players, so that some have to wait.
+    pub(crate) fn is_crowded(&self) -> bool {
+        self.devices.len() > Player::COUNT.into()
+    }
+
+    /// The hosts that `host` should end up linked to.
+    pub(crate) fn peers_of(&self, host: HostId) -> impl Iterator<Item = HostId> {
+        let both_ways = self.pairs.iter().flat_map(|&(one, other)| [(one, other), (other, one)]);
+        both_ways.filter(move |&(from, _)| from == host).map(|(_, to)| to)
+    }
+
+    /// Each device, with each host that should end up consuming it.
+    pub(crate) fn remote_devices(&self) -> Vec<(HostId, DeviceId)> {
+        let devices = (0..).map(DeviceId).zip(&self.devices);
+        let offers = devices.flat_map(|(id, it)| self.peers_of(it.owner).map(move |to| (to, id)));
+        offers.filter(|(host, _)| self.nodes[host.0].consumes).collect()
+    }
+
     /// A fault in words, without its times.
     pub(crate) fn describe(&self, fault: Fault) -> String {
         let name = |host: HostId| self.nodes[host.0].name;
@@ -148,6 +122,8 @@ impl Plan {
             Fault::Network(network_fault @ (NetworkFault::Delay | NetworkFault::Jitter), span) => {
                 return format!("{network_fault:?} {span} ms");
             }
+            Fault::Network(NetworkFault::DelayStep, tens) => return format!("Delay {tens}0 ms"),
+            Fault::Network(NetworkFault::Mtu, tens) => return format!("MTU {tens}0"),
             Fault::Network(NetworkFault::RelayOutage, count) => {
                 return format!("{count} relays down");
             }
@@ -162,6 +138,7 @@ impl Plan {
             HostFault::Partition(peer) => format!("{host}: Partition from {}", name(peer)),
             HostFault::DialUninvited(peer) => format!("{host}: DialUninvited {}", name(peer)),
             HostFault::Revoke(peer) => format!("{host}: Revoke {}", name(peer)),
+            HostFault::Impersonate(peer) => format!("{host}: Impersonate {}", name(peer)),
             HostFault::Withdraw(peer) => format!("{host}: Withdraw from {}", name(peer)),
             HostFault::Unplug(device) => format!("{host}: Unplug {}", self.devices[device.0].id),
             _ => format!("{host}: {host_fault:?}"),

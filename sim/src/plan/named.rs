@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Fault::{self, Host, Network};
 use super::generate::{NodeRole, PlanBuilder};
-use super::{DeviceId, HostFault, NetworkFault, Plan};
+use super::{DeviceId, DeviceKind, HostFault, NetworkFault, Plan};
 use crate::time::{millis, seconds};
 use crate::topology::HostId;
 
@@ -94,6 +94,26 @@ pub const SCENARIOS: &[Scenario] = &[
             (2500..8000, Network(NetworkFault::Splicing, 30)),
         ],
     },
+    Scenario {
+        name: "untidy-lan",
+        summary: "A small MTU, two addresses, a firewall, absent peers, and then a clone",
+        faults: &[
+            (0..0, Network(NetworkFault::Mtu, 128)),
+            (0..0, Host(DEN, HostFault::SecondAddress)),
+            (0..0, Host(OFFICE, HostFault::Firewall)),
+            (0..0, Host(DEN, HostFault::AbsentPeers(300))),
+            (5000..8000, Host(OFFICE, HostFault::Clone)),
+        ],
+    },
+    Scenario {
+        name: "busy-computer",
+        summary: "The consumer stalls, and its pad driver is slow and then fails",
+        faults: &[
+            (1500..1960, Host(OFFICE, HostFault::Stall)),
+            (2500..4000, Host(OFFICE, HostFault::SlowDriver)),
+            (5000..7000, Host(OFFICE, HostFault::FailingDriver)),
+        ],
+    },
 ];
 
 impl Scenario {
@@ -102,14 +122,14 @@ impl Scenario {
         let mut builder = PlanBuilder::new(seed);
         builder.nodes().add_node(NodeRole { beacons: false, consumes: false });
         builder.nodes().add_node(NodeRole { beacons: false, consumes: true });
-        builder.nodes().add_device(DEN, true);
-        builder.nodes().add_device(DEN, true);
+        builder.nodes().add_device(DEN, DeviceKind::Gamepad);
+        builder.nodes().add_device(DEN, DeviceKind::Gamepad);
         builder.plan.pairs.push((OFFICE, DEN));
         let length_ms = self.faults.iter().map(|(span, _)| span.end).fold(8000, u64::max);
         builder.plan.faults_end = millis(length_ms);
         builder.actions().add_actions();
         for (span, fault) in self.faults {
-            builder.faults().add_fault(span.clone(), *fault);
+            builder.plan.add_fault(span.clone(), *fault);
         }
         builder.finish()
     }

@@ -11,6 +11,9 @@ use crate::topology::{HostId, Service};
 const LONGEST_TIME: Duration = seconds(3600);
 /// A fault's number picks the last byte of a new address.
 const MOST_FAULTS: usize = 100;
+const MOST_ABSENT_PEERS: u16 = 10_000;
+/// IPv6 guarantees 1,280 bytes.
+const LEAST_MTU_TENS: u8 = 128;
 const MOST_DRIFT_PPM: u32 = 500_000;
 const MOST_DATAGRAMS_LEFT: u32 = 1_000_000;
 
@@ -82,9 +85,14 @@ impl Plan {
             HostFault::Partition(peer)
             | HostFault::DialUninvited(peer)
             | HostFault::Revoke(peer)
+            | HostFault::Impersonate(peer)
             | HostFault::Withdraw(peer) => self.check_peers(host, peer)?,
             HostFault::Unplug(device) => {
                 ensure!(self.find_device(device)?.owner == host, "another node has that device");
+            }
+            HostFault::AbsentPeers(count) => {
+                let most = MOST_ABSENT_PEERS;
+                ensure!(count <= most, "at most {most} peers can be absent");
             }
             HostFault::ClockDrift(ppm) => {
                 let most = MOST_DRIFT_PPM;
@@ -110,7 +118,17 @@ impl Plan {
             }
             Action::Hold { device, .. }
             | Action::MoveStick { device, .. }
+            | Action::MoveMouse { device, .. }
             | Action::Release(device) => self.find_device(device).map(drop),
+            Action::Push { host, device, .. }
+            | Action::Light { host, device, .. }
+            | Action::Sound { host, device, .. } => {
+                self.check_peers(host, self.find_device(device)?.owner)
+            }
+            Action::Assign { host, device, player } => {
+                self.check_peers(host, self.find_device(device)?.owner)?;
+                self.check_player(host, player)
+            }
             Action::Rumble { host, player, .. } => self.check_player(host, player),
         }
     }
@@ -148,6 +166,10 @@ fn check_severity(fault: NetworkFault, severity: u8) -> Checked {
         | NetworkFault::Splicing
         | NetworkFault::Downgrade => 100,
         NetworkFault::RelayOutage => Service::RELAYS.len(),
+        NetworkFault::Mtu => {
+            ensure!(severity >= LEAST_MTU_TENS, "its severity is at least {LEAST_MTU_TENS}");
+            return Ok(());
+        }
         _ => return Ok(()),
     };
     ensure!(usize::from(severity) <= most, "its severity is at most {most}");

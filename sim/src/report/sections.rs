@@ -47,7 +47,9 @@ pub(super) fn of(plan: &Plan, outcome: &Outcome) -> Vec<Section> {
         outcome.fingerprints.iter().zip(&plan.nodes).map(|(key, node)| (*key, node.name)).collect();
     for record in outcome.trace.records().iter() {
         let Some(host) = record.host else { continue };
-        nodes[host.0].draw(record.at..outcome.length, &record.event, &names);
+        // A clone is no node of the plan, and has no section.
+        let Some(section) = nodes.get_mut(host.0) else { continue };
+        section.draw(record.at..outcome.length, &record.event, &names);
     }
     if let Some(violation) = &outcome.violation {
         let section = violation.host.map_or(&mut network, |host| &mut nodes[host.0]);

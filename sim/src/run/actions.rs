@@ -1,13 +1,12 @@
 //! What users and games do.
 
-use std::time::Duration;
-
-use padlink_link::Peer;
-use padlink_link::ports::{Player, RumbleCommand};
+use padlink_link::ports::Player;
 use padlink_link::wire::input::{InputState, axis};
+use padlink_link::{Fingerprint, Peer};
 
 use super::Run;
-use crate::plan::{Action, DeviceId};
+use super::games::Game;
+use crate::plan::{Action, DeviceId, DeviceKind};
 use crate::topology::HostId;
 use crate::trace::{TraceEvent, UserAction};
 
@@ -16,6 +15,7 @@ const DRIFT: u16 = 1300;
 
 impl Run<'_> {
     pub(super) fn perform(&mut self, action: Action) {
+        let plan = self.plan;
         match action {
             Action::Pair { caller, callee } => {
                 if self.is_up(callee) {
@@ -38,7 +38,24 @@ impl Run<'_> {
                 }
                 self.set_input(device, |state| *state = rest);
             }
-            Action::Rumble { host, player, strength } => self.rumble(host, player, strength),
+            Action::MoveMouse { device, counts } => {
+                if !self.is_asleep(plan.devices[device.0].owner) {
+                    self.world.move_mouse(self.pads[device.0], counts.into());
+                }
+            }
+            Action::Rumble { host, player, strength } => {
+                self.in_game(host, |game| game.rumble(numbered(player), strength));
+            }
+            Action::Push { host, device, level } => {
+                self.in_game(host, |game| game.push(&plan.devices[device.0], level));
+            }
+            Action::Light { host, device, red } => {
+                self.in_game(host, |game| game.light(&plan.devices[device.0], red));
+            }
+            Action::Sound { host, device, sample } => {
+                self.in_game(host, |game| game.play_sound(&plan.devices[device.0], sample));
+            }
+            Action::Assign { host, device, player } => self.assign(host, device, numbered(player)),
             Action::AllowDesktop { host, peer } => {
                 self.record_action(host, UserAction::AllowedDesktop(peer));
                 self.edit_peer(host, peer, |record| record.gamepad_only = false);
@@ -66,19 +83,38 @@ impl Run<'_> {
         }
         let Some(callee_record) = self.peer_record(caller, callee) else { return true };
         let Some(caller_record) = self.peer_record(callee, caller) else { return true };
-        let is_current =
-            |record: &Peer, host| record.last_address == Some(self.world.address(host));
-        let beacons = [caller, callee].iter().all(|host| self.plan.nodes[host.0].beacons);
+        let has_beacons = [caller, callee].iter().all(|host| self.plan.nodes[host.0].beacons);
+        // A firewall keeps out beacons as well as calls.
+        let is_open = |host| self.world.accepts_at(host, self.world.address(host));
+        let is_current = |record: &Peer, host| {
+            record.last_address.is_some_and(|it| self.world.accepts_at(host, it))
+        };
         let findable = self.plan.uses_internet()
-            || beacons
+            || (has_beacons && is_open(caller) && is_open(callee))
             || is_current(&callee_record, callee)
             || is_current(&caller_record, caller);
         !findable
     }
 
-    pub(super) fn stop_all_rumble(&mut self) {
-        for host in self.hosts() {
-            Player::all().for_each(|player| self.rumble(host, player.number(), 0));
+    pub(super) fn in_game(&mut self, host: HostId, act: impl FnOnce(&mut Game<'_>)) {
+        if self.is_up(host) {
+            act(&mut Game { world: self.world, host });
+        }
+    }
+
+    /// Has each wheel buzz, first for its owner's user and then for a consumer's.
+    pub(super) fn identify_wheels(&mut self) {
+        for (consumer, device) in self.plan.remote_devices() {
+            let wheel = &self.plan.devices[device.0];
+            for host in [wheel.owner, consumer] {
+                if let (DeviceKind::Wheel, Some(node)) = (wheel.kind, self.world.running_node(host))
+                {
+                    self.record_action(host, UserAction::Identified(wheel.id.clone()));
+                    let owner = self.world.fingerprint(wheel.owner);
+                    // A link may be just coming back.
+                    self.world.finish(node.identify(owner, &wheel.id)).ok();
+                }
+            }
         }
     }
 
@@ -109,40 +145,49 @@ impl Run<'_> {
     }
 
     pub(super) fn edit_peer(&mut self, host: HostId, peer: HostId, edit: impl FnOnce(&mut Peer)) {
-        if self.is_up(host) && self.plan.is_padlink(host) {
+        if let Some(peer) = self.select_peer(host, peer) {
             let node = self.world.node(host);
-            let peer = self.world.fingerprint(peer);
-            // The two may not be paired, or the disk may be full.
+            // The disk may be full.
             self.world.finish(node.edit_peer(peer, edit)).ok();
         }
+    }
+
+    /// Whom the user of `host` gets by typing the short fingerprint of a paired `peer`, as padlink's
+    /// own hints do.
+    pub(super) fn select_peer(&self, host: HostId, peer: HostId) -> Option<Fingerprint> {
+        let pairings = self.world.running_node(host).filter(|_| self.is_up(host))?.pairings();
+        let meant =
+            Some(self.world.fingerprint(peer)).filter(|it| pairings.peers.contains_key(it))?;
+        pairings.matching(&meant.short()).first().copied()
     }
 
     pub(super) fn record_action(&self, host: HostId, action: UserAction) {
         self.world.trace().push(Some(host), TraceEvent::User(action));
     }
 
-    fn set_input(&mut self, device: DeviceId, change: impl FnOnce(&mut InputState)) {
+    pub(super) fn set_input(&mut self, device: DeviceId, change: impl FnOnce(&mut InputState)) {
         if !self.is_asleep(self.plan.devices[device.0].owner) {
             self.world.set_input(self.pads[device.0], change);
         }
     }
 
-    fn rumble(&mut self, host: HostId, number: u8, strong: u16) {
-        if !self.is_up(host) || self.world.virtual_state(host, number).is_none() {
-            return;
+    fn assign(&mut self, host: HostId, device: DeviceId, player: Player) {
+        let Some(node) = self.world.running_node(host).filter(|_| self.is_up(host)) else { return };
+        let is_gamepad =
+            |id: &str| self.plan.devices.iter().any(|it| it.id == id && it.kind.is_gamepad());
+        let planned = &self.plan.devices[device.0];
+        let is_offered = node.status().remote.iter().any(|it| it.info.id == planned.id);
+        let seats = node.pairings().seats;
+        let mut on_player = seats.iter().filter(|seat| seat.player == Some(player));
+        if is_offered && is_gamepad(&planned.id) && on_player.all(|seat| is_gamepad(&seat.id)) {
+            self.record_action(host, UserAction::Assigned(planned.id.clone(), player));
+            let owner = self.world.fingerprint(planned.owner);
+            // The disk may be full.
+            self.world.finish(node.assign(owner, &planned.id, Some(player))).ok();
         }
-        let Some(player) = Player::from_number(number) else { return };
-        self.record_action(host, UserAction::Rumbled(player, strong));
-        if strong > 0 {
-            let upload = RumbleCommand::Upload {
-                id: 0,
-                strong,
-                weak: 0,
-                delay: Duration::ZERO,
-                length: None,
-            };
-            self.world.rumble(host, number, upload);
-        }
-        self.world.rumble(host, number, RumbleCommand::Play { id: 0, count: (strong > 0).into() });
     }
+}
+
+fn numbered(player: u8) -> Player {
+    Player::from_number(player).expect("a plan has only players that exist")
 }

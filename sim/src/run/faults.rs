@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use padlink_link::Sharing;
+use padlink_link::ports::Player;
 use padlink_link::wire::device_list::device_type;
 
 use super::Run;
@@ -15,6 +16,8 @@ use crate::topology::{HostId, Service};
 use crate::trace::{FaultEvent, UserAction};
 
 const SLOTS_PER_LINK: usize = 256;
+/// Far over padlink's limit, and still in a list that every PadForge can send.
+const LONG_ID_BYTES: usize = 1000;
 
 impl Run<'_> {
     /// A fault that cannot happen, such as a crash of a computer that is off, is skipped.
@@ -23,8 +26,13 @@ impl Run<'_> {
             return self.world.record_fault(None, FaultEvent::Skipped(fault.number));
         }
         self.active.push(fault);
-        if let Fault::Network(NetworkFault::RelayStall, tenths) = fault.kind {
-            self.world.stall_relays(millis(100) * tenths.into());
+        self.clones.note(self.world, fault.kind);
+        match fault.kind {
+            Fault::Network(NetworkFault::RelayStall, tenths) => {
+                self.world.stall_relays(millis(100) * tenths.into());
+            }
+            Fault::Network(NetworkFault::Mtu, tens) => self.world.set_mtu(10 * usize::from(tens)),
+            _ => {}
         }
         let Fault::Host(host, host_fault) = fault.kind else { return self.apply_network_faults() };
         match host_fault {
@@ -36,6 +44,26 @@ impl Run<'_> {
                 self.world.stop(host);
             }
             HostFault::Sleep => self.world.set_asleep(host, true),
+            HostFault::Stall => self.world.set_stalled(host, true),
+            HostFault::SecondAddress => {
+                let unused = u8::try_from(fault.number + 1).expect("a plan has few faults");
+                self.world.add_second_address(host, [10, 0, 1, unused].into());
+            }
+            HostFault::Firewall => self.world.firewall(host),
+            HostFault::Clone => self.clones.start(self.world, host),
+            HostFault::AbsentPeers(count) => self.world.add_absent_peers(host, count),
+            HostFault::Impersonate(peer) => {
+                let name = self.world.fingerprint(peer).short();
+                self.world.restart_with(host, |setup| setup.config.name = name);
+            }
+            HostFault::LongId => {
+                self.world.plug(host, &format!("{:x<LONG_ID_BYTES$}", fault.number));
+            }
+            HostFault::FailingDriver => self.world.set_driver_failing(host, true),
+            HostFault::SlowDriver => {
+                self.world.record_fault(Some(host), FaultEvent::DriverStalled(true));
+                Player::all().for_each(|player| self.world.stall_driver(host, player.number()));
+            }
             HostFault::ClockDrift(rate) => self.world.set_clock_drift(host, rate),
             HostFault::ClockStep(jump) => self.world.step_clock(host, jump),
             HostFault::NewAddress => {
@@ -61,10 +89,11 @@ impl Run<'_> {
             HostFault::DialUninvited(peer) => self.dial(host, peer),
             HostFault::Revoke(peer) => {
                 self.record_action(host, UserAction::Revoked(peer));
-                let node = self.world.node(host);
-                let peer = self.world.fingerprint(peer);
-                // The two may not be paired, or the disk may be full.
-                self.world.finish(node.revoke(peer)).ok();
+                if let Some(peer) = self.select_peer(host, peer) {
+                    let node = self.world.node(host);
+                    // The disk may be full.
+                    self.world.finish(node.revoke(peer)).ok();
+                }
             }
             HostFault::Withdraw(peer) => {
                 self.record_action(host, UserAction::Withdrew(peer));
@@ -91,12 +120,23 @@ impl Run<'_> {
             return;
         };
         self.active.remove(index);
+        self.clones.note(self.world, fault.kind);
         let Fault::Host(host, host_fault) = fault.kind else { return self.apply_network_faults() };
         match host_fault {
             HostFault::Partition(peer) => self.world.end_partition(host, peer),
             HostFault::Kill | HostFault::PowerCut | HostFault::Quit => self.world.start(host),
-            HostFault::Sleep => {
-                self.world.set_asleep(host, false);
+            HostFault::Clone => self.clones.remove(self.world),
+            HostFault::FailingDriver => self.world.set_driver_failing(host, false),
+            HostFault::SlowDriver => {
+                Player::all().for_each(|player| self.world.resume_driver(host, player.number()));
+                self.world.record_fault(Some(host), FaultEvent::DriverStalled(false));
+            }
+            HostFault::Sleep | HostFault::Stall => {
+                if host_fault == HostFault::Sleep {
+                    self.world.set_asleep(host, false);
+                } else {
+                    self.world.set_stalled(host, false);
+                }
                 for deferred in std::mem::take(&mut self.ending_on_waking) {
                     self.end(deferred);
                 }
@@ -124,7 +164,7 @@ impl Run<'_> {
     }
 
     pub(super) fn is_asleep(&self, host: HostId) -> bool {
-        self.is_active(Fault::Host(host, HostFault::Sleep))
+        [HostFault::Sleep, HostFault::Stall].iter().any(|&it| self.is_active(Fault::Host(host, it)))
     }
 
     fn is_active(&self, kind: Fault) -> bool {
@@ -135,10 +175,17 @@ impl Run<'_> {
         let Fault::Host(host, fault) = fault else { return true };
         match fault {
             HostFault::NewAddress | HostFault::RouterRestart | HostFault::Partition(_) => true,
+            HostFault::SecondAddress | HostFault::Firewall => !self.plan.uses_internet(),
+            HostFault::Clone => {
+                let is_calm = self.active.iter().all(|fault| fault.kind.is_mild());
+                is_calm && self.clones.can_start(self.plan, self.world, host)
+            }
+            HostFault::LongId => self.is_up(host) && !self.plan.is_padlink(host),
             HostFault::Kill
             | HostFault::PowerCut
             | HostFault::Quit
             | HostFault::Sleep
+            | HostFault::Stall
             | HostFault::Unplug(_)
             | HostFault::DeviceChurn
             | HostFault::ClockDrift(_)
@@ -148,6 +195,10 @@ impl Run<'_> {
             | HostFault::DialUninvited(_) => self.is_up(host),
             // These need a disk, counters or settings that a PadForge model does not have.
             HostFault::DiskFull
+            | HostFault::AbsentPeers(_)
+            | HostFault::Impersonate(_)
+            | HostFault::FailingDriver
+            | HostFault::SlowDriver
             | HostFault::CountersNearRekey(_)
             | HostFault::CountersNearEnd(_)
             | HostFault::Revoke(_)
@@ -185,6 +236,7 @@ impl Run<'_> {
                 NetworkFault::Loss => conditions.loss = chance,
                 NetworkFault::BurstLoss => conditions.bursts = chance,
                 NetworkFault::Delay => conditions.delay = span,
+                NetworkFault::DelayStep => conditions.delay = span * 10,
                 NetworkFault::Jitter => conditions.jitter = span,
                 NetworkFault::Reordering => conditions.reordering = chance,
                 NetworkFault::Duplication => conditions.duplication = chance,
@@ -194,7 +246,7 @@ impl Run<'_> {
                 NetworkFault::Downgrade => conditions.downgrade = chance,
                 NetworkFault::RelayOutage => down.extend(&Service::RELAYS[..severity.into()]),
                 NetworkFault::DhtOutage => down.push(Service::Dht),
-                NetworkFault::RelayStall => {}
+                NetworkFault::RelayStall | NetworkFault::Mtu => {}
             }
         }
         self.world.set_conditions(conditions);

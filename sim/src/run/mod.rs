@@ -2,17 +2,19 @@
 //! faults, the nodes must converge.
 
 mod actions;
+mod clones;
 mod faults;
+mod games;
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use padlink_link::Fingerprint;
-use padlink_link::wire::device_list::device_type;
+
+use clones::Clones;
 
 use crate::checkers::{Checkers, Judged, Violation};
-use crate::host::gamepad;
 use crate::plan::{Action, DeviceId, Plan, ScheduledFault};
 use crate::time::{millis, seconds};
 use crate::topology::HostId;
@@ -90,6 +92,7 @@ struct Run<'a> {
     active: Vec<ScheduledFault>,
     /// Faults that are due to end, but must wait until their host wakes.
     ending_on_waking: Vec<ScheduledFault>,
+    clones: Clones,
     next_check: Duration,
     /// What each host's last [`TraceEvent::Slots`] said.
     slots: Vec<BTreeMap<String, u8>>,
@@ -126,19 +129,10 @@ impl<'a> Run<'a> {
         }
         let mut pads = Vec::new();
         for device in &plan.devices {
-            let mut info = gamepad(&device.id);
-            if !device.gamepad {
-                info.device_type = device_type::KEYBOARD;
-            }
-            pads.push(if device.wheel {
-                // Without the mask, a throttle that is held down at a restart would be taken to
-                // rest there.
-                info.device_type = device_type::DRIVING;
-                info.axes = 4;
-                info.rest_mask = Some(0b10);
-                world.plug_controller(device.owner, info, device.rest())
-            } else {
-                world.plug_device(device.owner, info)
+            let info = device.info();
+            pads.push(match info.description {
+                Some(_) => world.plug_controller(device.owner, info, device.rest()),
+                None => world.plug_device(device.owner, info),
             });
         }
         let checkers = Checkers::new(plan, world);
@@ -149,6 +143,7 @@ impl<'a> Run<'a> {
             pads,
             active: Vec::new(),
             ending_on_waking: Vec::new(),
+            clones: Clones::default(),
             next_check: Duration::ZERO,
             slots: vec![BTreeMap::new(); plan.nodes.len()],
         }
@@ -172,12 +167,18 @@ impl<'a> Run<'a> {
         self.advance_to(self.plan.faults_end)
     }
 
-    /// Converges twice, so that a link that only looks alive is found out by the second input.
+    /// Converges three times: as the faults left things, with every control held, and at rest. So
+    /// a link that only looks alive is found out.
     fn run_recovery(&mut self) -> Result<(), Violation> {
-        self.stop_all_rumble();
+        self.hosts().for_each(|host| self.in_game(host, |game| game.stop_every_force()));
         self.converge()?;
-        for (device, position) in (0..self.pads.len()).map(DeviceId).zip(1..) {
-            self.perform(Action::MoveStick { device, to: [position, 0] });
+        for (device, planned) in (0..).map(DeviceId).zip(&self.plan.devices) {
+            self.set_input(device, |state| *state = planned.with_every_control_held());
+        }
+        self.converge()?;
+        self.identify_wheels();
+        for (device, planned) in (0..).map(DeviceId).zip(&self.plan.devices) {
+            self.set_input(device, |state| *state = planned.rest());
         }
         self.converge()
     }

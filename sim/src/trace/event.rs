@@ -8,6 +8,7 @@ use std::time::Duration;
 use padlink_link::internet::Code;
 use padlink_link::ports::Player;
 use padlink_link::testing::MessageKind;
+use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 use padlink_link::{Demand, Fingerprint, Path, Placement, Prompt, UnlinkReason};
@@ -58,6 +59,10 @@ pub enum TraceEvent {
     InputSet { id: String, state: Arc<InputState> },
     /// A real pad was told to play this.
     Actuated { id: String, effect: Box<Effect> },
+    /// A real wheel now pushes with this much of its full torque, which is 32,767.
+    Torque { id: String, level: u32 },
+    /// The virtual pad that is about to appear is a copy of this device.
+    PadCopies(Box<DeviceInfo>),
     /// A virtual pad appeared.
     PadCreated(Player),
     /// A virtual pad changed to this state.
@@ -141,6 +146,16 @@ pub enum UserAction {
     Quit,
     /// A game set this player's rumble to this strength.
     Rumbled(Player, u16),
+    /// A game set this player's steady force to this level.
+    Pushed(Player, i16),
+    /// A game set a lightbar to this red, green and blue.
+    Lit([u8; 3]),
+    /// A program sent this sound to the device with this id.
+    PlayedSound(String, Vec<u8>),
+    /// The user made the device with this id this player.
+    Assigned(String, Player),
+    /// With no game running, the user had the device with this id buzz.
+    Identified(String),
 }
 
 /// A count of what a node holds.
@@ -177,6 +192,20 @@ pub enum FaultEvent {
     Asleep(bool),
     /// The computer has this address in place of its old one.
     MovedTo(IpAddr),
+    /// The computer has this address too, and prefers to send from it.
+    SecondAddress(IpAddr),
+    /// A copy of the computer has started at this address.
+    Cloned(IpAddr),
+    /// That copy has been switched off.
+    CloneRemoved,
+    /// The disk has this many more peers, which are switched off.
+    AbsentPeers(u16),
+    /// Virtual devices now break (`true`), or work again.
+    DriverFailing(bool),
+    /// Virtual pads now take no input (`true`), or have caught up.
+    DriverStalled(bool),
+    /// A datagram is now lost unless its IP packet fits this many bytes.
+    Mtu(usize),
     /// The computer now accepts only replies to what it sent.
     Firewalled,
     /// The computer is now behind a new router of this kind, with no mappings.

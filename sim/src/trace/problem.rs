@@ -1,6 +1,6 @@
 //! The problems that a node reports, in a form that can be kept and compared.
 
-use padlink_link::{ConnectError, Problem};
+use padlink_link::{ConnectError, HandshakeError, Problem};
 
 /// The kind of a [`Problem`]. For a dial or a pairing that failed, it is the [`ConnectError`]'s.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +21,12 @@ pub enum ProblemKind {
     NobodyConsumes,
     ListTooLarge,
     ListFits,
+    OwnIdentity,
+    IdentityInUse,
+    SharedIdentity,
+    IdTooLong,
+    PadFailed,
+    DesktopDeviceFailed,
     /// With the id of the device, and the cause in words.
     DescriptionRefused(String, String),
     /// Any other, in its `Debug` form.
@@ -38,6 +44,10 @@ impl From<Problem<'_>> for ProblemKind {
             Problem::NobodyConsumes { .. } => Self::NobodyConsumes,
             Problem::ListTooLarge { .. } => Self::ListTooLarge,
             Problem::ListFits { .. } => Self::ListFits,
+            Problem::SharedIdentity { .. } => Self::SharedIdentity,
+            Problem::IdTooLong { .. } => Self::IdTooLong,
+            Problem::PadFailed { .. } => Self::PadFailed,
+            Problem::DesktopDeviceFailed { .. } => Self::DesktopDeviceFailed,
             Problem::DescriptionRefused { device, error, .. } => {
                 Self::DescriptionRefused(device.id.clone(), error.to_string())
             }
@@ -59,6 +69,8 @@ impl From<&ConnectError> for ProblemKind {
             ConnectError::Declined => Self::Declined,
             ConnectError::Unanswered => Self::Unanswered,
             ConnectError::NotSaved(_) => Self::NotSaved,
+            ConnectError::IdentityInUse => Self::IdentityInUse,
+            ConnectError::Handshake(HandshakeError::OwnIdentity) => Self::OwnIdentity,
             ConnectError::PairingClosed => Self::PairingClosed,
             other => Self::Other(format!("{other:?}")),
         }

@@ -41,7 +41,8 @@ impl DataThreads {
                 if clock.take_expired() {
                     node.handle_alarm();
                 } else if let Some(datagram) = socket.try_receive() {
-                    node.handle_datagram(datagram.from, &datagram.bytes);
+                    let at = socket.address_of(&datagram);
+                    node.handle_datagram_at(datagram.from, at, &datagram.bytes);
                 } else {
                     return;
                 }

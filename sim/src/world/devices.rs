@@ -90,6 +90,12 @@ impl World {
         }
     }
 
+    /// Moves a mouse to the right, once.
+    pub fn move_mouse(&mut self, mouse: PadId, counts: i32) {
+        self.set_input(mouse, |state| state.mouse_raw = [counts, 0]);
+        self.real_pad(mouse).state.mouse_raw = [0, 0];
+    }
+
     /// The state that a real pad is in.
     pub fn real_state(&self, pad: PadId) -> InputState {
         self.real_pad(pad).state.clone()

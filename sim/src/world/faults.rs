@@ -56,6 +56,32 @@ impl World {
         self.network.lock().interface(host).asleep = asleep;
     }
 
+    /// Stops the host's process, or lets it run again. Meanwhile datagrams wait in its sockets.
+    pub fn set_stalled(&mut self, host: HostId, stalled: bool) {
+        self.settle();
+        self.record_fault(Some(host), FaultEvent::Asleep(stalled));
+        self.network.lock().set_stalled(host, stalled);
+    }
+
+    /// Loses every datagram whose IP packet would be longer, as a path that drops fragments does.
+    pub fn set_mtu(&mut self, mtu_bytes: usize) {
+        self.record_fault(None, FaultEvent::Mtu(mtu_bytes));
+        self.network.lock().mtu_bytes = mtu_bytes;
+    }
+
+    /// Gives the computer one more address, which its system prefers to send from.
+    pub fn add_second_address(&mut self, host: HostId, ip: IpAddr) {
+        self.record_fault(Some(host), FaultEvent::SecondAddress(ip));
+        self.network.lock().interface(host).second_ip = Some(ip);
+    }
+
+    /// Breaks the host's virtual devices and each new one, or lets new ones work again.
+    pub fn set_driver_failing(&mut self, host: HostId, is_failing: bool) {
+        self.record_fault(Some(host), FaultEvent::DriverFailing(is_failing));
+        self.hosts[host.0].game_pads.set_failing(is_failing);
+        self.hosts[host.0].desktop.set_failing(is_failing);
+    }
+
     /// Gives the computer another address, of either family, and tells nobody.
     pub fn move_to(&mut self, host: HostId, ip: IpAddr) {
         self.record_fault(Some(host), FaultEvent::MovedTo(ip));

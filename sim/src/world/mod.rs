@@ -1,6 +1,7 @@
 //! The world as a scenario sees it: its computers, and the passing of time.
 
 mod activity;
+mod copies;
 mod data_threads;
 mod devices;
 mod faults;
@@ -22,7 +23,7 @@ use rand_chacha::ChaCha8Rng;
 pub use devices::PadId;
 use process::{MainTask, Process, Program};
 
-use crate::host::{Host, Setup, User};
+use crate::host::{Host, Setup, User, hosts_among};
 use crate::network::{Network, SharedNetwork, StreamEnd};
 use crate::time::{TrueTime, seconds};
 use crate::topology::HostId;
@@ -83,11 +84,21 @@ impl World {
     }
 
     fn add_computer(&mut self, name: &str, program: Program) -> HostId {
+        let host = self.new_host(name);
+        self.switch_on(host, program)
+    }
+
+    fn new_host(&mut self, name: &str) -> Host {
         let id = self.network.lock().attach(name);
         let recorder = Recorder { trace: self.trace.clone(), host: id };
         let rng = self.fork_rng();
         let mut host = Host::new(name, self.time.clone(), self.network.clone(), recorder, rng);
         host.setup.get_mut().portable = (self.seed ^ id.0 as u64) & 1 == 1;
+        host
+    }
+
+    fn switch_on(&mut self, host: Host, program: Program) -> HostId {
+        let id = host.recorder.host;
         let host = Rc::new(host);
         self.hosts.push(host.clone());
         self.processes.push(Process::spawn(host, program, self.seed));
@@ -175,6 +186,11 @@ impl World {
         self.network.lock().address(host)
     }
 
+    /// Whether a connection to `address` would reach the host.
+    pub(crate) fn accepts_at(&self, host: HostId, address: SocketAddr) -> bool {
+        self.network.lock().accepts_at(host, address)
+    }
+
     /// What is on the host's disk.
     pub fn stored(&self, host: HostId) -> Pairings {
         self.hosts[host.0].disk.load()
@@ -243,13 +259,12 @@ impl World {
             let Some(node) = process.node() else { continue };
             let pairings = node.pairings();
             let peers = node.status().peers.into_iter();
-            let trusted: Vec<_> = pairings.peers.into_keys().collect();
-            let links = trusted.iter().zip(peers);
+            let links = pairings.peers.keys().zip(peers);
             host.recorder.record(TraceEvent::Snapshot(NodeSnapshot {
                 links: links
                     .filter_map(|(&peer, status)| Some((peer, status.link?.padlink)))
                     .collect(),
-                trusted,
+                trusted: hosts_among(&pairings),
                 seats: pairings.seats.len(),
                 connections: self.network.lock().connections_of(host.recorder.host),
                 timers: host.clock.sleepers(),

@@ -15,7 +15,7 @@ use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use super::activity::Activity;
 use super::data_threads::DataThreads;
-use crate::host::{Desktop, Host, PromptObserver};
+use crate::host::{Host, PromptObserver};
 use crate::network::Sockets;
 use crate::padforge::{Generation, PadForge};
 use crate::trace::{TraceEvent, UserAction};
@@ -163,6 +163,7 @@ impl State {
     fn clean_up(&self) {
         self.running.take();
         self.host.game_pads.destroy_all();
+        self.host.desktop.destroy_all();
     }
 }
 
@@ -174,7 +175,6 @@ fn start_padlink(host: Rc<Host>) -> (Running, MainTask) {
     host.set_in_dns(!setup.beacons);
 
     let (prompts, shown) = unbounded_channel();
-    let desktop = Desktop { recorder: host.recorder.clone(), ids: Default::default() };
     let mut ports = Ports::new(
         host.clock.clone(),
         host.entropy.clone(),
@@ -185,7 +185,7 @@ fn start_padlink(host: Rc<Host>) -> (Running, MainTask) {
         Box::new(PromptObserver { recorder: host.recorder.clone(), prompts }),
     )
     .with_pads(Box::new(host.game_pads.clone()))
-    .with_desktop(Box::new(desktop))
+    .with_desktop(Box::new(host.desktop.clone()))
     .with_internet(host.internet_ports().into_internet());
     if setup.beacons {
         ports = ports.with_beacons(Arc::new(beacons), DEFAULT_PORT);

@@ -73,7 +73,8 @@ fn a_peer_that_loses_power_just_after_linking_is_back_at_once() {
         fixture.world.cut_power(hosts[victim]);
         fixture.world.start(hosts[victim]);
         fixture.world.set_input(fixture.pad, press);
-        fixture.wait_for_state(millis([20, 1020][victim]));
+        // The old link has 400 ms to show that the caller is only a clone.
+        fixture.wait_for_state(millis([420, 1420][victim]));
 
         fixture.world.run_for(seconds(20));
         assert_eq!(fixture.links_made_and_ended(hosts[victim]), (2, 0));

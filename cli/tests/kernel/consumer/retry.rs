@@ -15,7 +15,10 @@ struct HiddenUinput;
 
 impl HiddenUinput {
     fn new() -> Self {
-        assert!(fs::exists("/run/job").unwrap(), "this changes the system: run it only in the guest");
+        assert!(
+            fs::exists("/run/job").unwrap(),
+            "this changes the system: run it only in the guest"
+        );
         fs::rename("/dev/uinput", "/dev/hidden-uinput").unwrap();
         Self
     }

@@ -20,7 +20,9 @@ struct BlockingWrites;
 impl BlockingWrites {
     fn new() -> Self {
         const NO_OUTPUT_REPORTS_ON_INTERRUPT_ENDPOINT: u32 = 1 << 18;
-        reload_usbhid(&format!("quirks=0x054c:0x0ce6:{NO_OUTPUT_REPORTS_ON_INTERRUPT_ENDPOINT:#x}"));
+        reload_usbhid(&format!(
+            "quirks=0x054c:0x0ce6:{NO_OUTPUT_REPORTS_ON_INTERRUPT_ENDPOINT:#x}"
+        ));
         Self
     }
 }

@@ -24,7 +24,7 @@ pub(super) enum Caller {
 }
 
 impl CloneCheck {
-    /// `None` if nothing is in doubt: the caller is the linked process, or no link is being heard.
+    /// `None` if nothing is in doubt: the caller is the linked process, or no link has been heard.
     pub(super) fn start(
         now: Instant,
         peer: Fingerprint,
@@ -33,7 +33,7 @@ impl CloneCheck {
     ) -> Option<Self> {
         let link = links.get(peer)?;
         let can_ask = link.params().theirs.supports(Feature::Echo);
-        if !can_ask || link.is_continued_by(caller) || link.is_quiet(now) {
+        if !can_ask || link.is_continued_by(caller) || !link.is_heard() {
             return None;
         }
         let give_up_at = now + CLONE_CHECK + link.quality().round_trip;

@@ -11,7 +11,7 @@ use follower::{Follower, Mismatch, Switches};
 use padlink_link::testing::MessageKind;
 use padlink_link::wire::input::InputState;
 
-use super::{CheckResult, Checker, Obligation, WorldView, require};
+use super::{CheckResult, Checker, Obligation, WorldView};
 use crate::plan::DeviceId;
 use crate::time::millis;
 use crate::topology::HostId;
@@ -68,12 +68,6 @@ impl Checker for Presses {
                 let settled_at = view.streams.get(host, device).settled_at;
                 if let Some(at) = follower.and_then(|it| it.overdue(view.now, shown, settled_at)) {
                     return Err((host, format!("lost what {id} did at {at:?}")));
-                }
-                let Some(player) = remote.placement.player() else { continue };
-                if process.pads.get(&player).is_some_and(|pad| switches(pad) != shown) {
-                    let remotes = process.remotes.values();
-                    let sources = remotes.filter(|it| it.placement == remote.placement).count();
-                    require!(host, sources > 1, "kept a press of {id} from {player}");
                 }
             }
         }

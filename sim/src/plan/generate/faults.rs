@@ -6,13 +6,12 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
 use super::choice::Choose;
-use super::nodes::TOO_MANY_PADS;
-use crate::plan::{DeviceId, Fault, HostFault, NetworkFault, Plan, ScheduledFault};
+use crate::plan::{DeviceId, Fault, HostFault, NetworkFault, Plan};
 use crate::time::millis;
 use crate::topology::HostId;
 
 /// Adds faults to a plan that has its computers and devices.
-pub(in crate::plan) struct FaultGenerator<'a> {
+pub(super) struct FaultGenerator<'a> {
     pub(super) plan: &'a mut Plan,
     pub(super) rng: &'a mut ChaCha8Rng,
 }
@@ -23,6 +22,16 @@ impl FaultGenerator<'_> {
         for _ in 0..self.rng.random_range(1..=12) {
             let fault = self.random_fault();
             self.add_at_random_time(fault);
+        }
+    }
+
+    /// Adds a few faults that no link should notice.
+    pub(super) fn add_mild_faults(&mut self) {
+        for _ in 0..12 {
+            let fault = self.random_fault();
+            if fault.is_mild() {
+                self.add_at_random_time(fault);
+            }
         }
     }
 
@@ -40,27 +49,38 @@ impl FaultGenerator<'_> {
         }
     }
 
-    /// Makes a link need a rekey during a partition, which random faults hardly ever do.
-    pub(super) fn add_rekey_in_partition(&mut self) {
-        let (host, peer) = self.rng.pair(self.plan);
-        let start = self.rng.random_range(1000..2500);
-        let left = self.rng.random_range(1..30);
-        let (cause, cut_after_ms) =
-            self.rng.pick(&[(HostFault::DeviceChurn, 0), (HostFault::CountersNearEnd(left), 20)]);
-        let end = start + self.rng.random_range(3000..5000);
-        self.add_fault(start + cut_after_ms..end, Fault::Host(peer, HostFault::Partition(host)));
-        self.add_fault(start..end, Fault::Host(host, cause));
-    }
-
-    pub(in crate::plan) fn add_fault(&mut self, span_ms: Range<u64>, fault: Fault) {
-        let start = millis(span_ms.start);
-        let end = millis(span_ms.end);
-        self.plan.faults.push(ScheduledFault { number: 0, start, end, kind: fault });
+    /// Adds what is simply so on some networks and computers, and has to be lived with.
+    pub(super) fn add_lasting_faults(&mut self) {
+        // A PadForge cannot live with them, and padlink cannot change that.
+        if self.plan.has_padforge() {
+            return;
+        }
+        if self.rng.random_ratio(1, 3) {
+            let mtu = Fault::Network(NetworkFault::Mtu, self.rng.pick(&[128, 150]));
+            self.add_at_random_time(mtu);
+        }
+        if self.plan.uses_internet() {
+            return;
+        }
+        let (caller, callee) = self.rng.pick(&self.plan.pairs);
+        let is_never_called = self.plan.pairs.iter().all(|&(_, other)| other != caller);
+        if is_never_called && self.rng.random_ratio(1, 3) {
+            self.add_at_random_time(Fault::Host(callee, HostFault::SecondAddress));
+            self.add_at_random_time(Fault::Host(caller, HostFault::Firewall));
+        }
+        if self.rng.random_ratio(1, 8) {
+            self.add_at_random_time(Fault::Host(caller, HostFault::SecondAddress));
+        }
+        if self.rng.random_ratio(1, 15) {
+            let host = self.rng.pick(&[caller, callee]);
+            let count = self.rng.random_range(100..400);
+            self.add_at_random_time(Fault::Host(host, HostFault::AbsentPeers(count)));
+        }
     }
 
     fn add_at_random_time(&mut self, fault: Fault) {
         let span_ms = self.span(fault);
-        self.add_fault(span_ms, fault);
+        self.plan.add_fault(span_ms, fault);
     }
 
     fn random_fault(&mut self) -> Fault {
@@ -83,7 +103,7 @@ impl FaultGenerator<'_> {
         let device = self.rng.random_range(0..self.plan.devices.len());
         let nodes = self.plan.nodes.len();
         let anyone = HostId((host.0 + self.rng.random_range(1..nodes)) % nodes);
-        let host_fault = match self.rng.random_range(0..21) {
+        let host_fault = match self.rng.random_range(0..25) {
             0..=2 => HostFault::Partition(peer),
             3 => HostFault::Kill,
             4 => HostFault::PowerCut,
@@ -92,9 +112,7 @@ impl FaultGenerator<'_> {
             7 => HostFault::ClockDrift(self.rng.random_range(-20_000..=20_000)),
             8 => HostFault::ClockStep(millis(self.rng.pick(&[100, 1000, 5000, 20_000]))),
             9 => HostFault::NewAddress,
-            10 if self.rng.random_ratio(1, 3) && self.plan.devices.len() < TOO_MANY_PADS => {
-                HostFault::DeviceChurn
-            }
+            10 if self.rng.random_ratio(1, 3) && !self.plan.is_crowded() => HostFault::DeviceChurn,
             10..=12 => {
                 let owner = self.plan.devices[device].owner;
                 return Fault::Host(owner, HostFault::Unplug(DeviceId(device)));
@@ -105,7 +123,11 @@ impl FaultGenerator<'_> {
             16 => HostFault::UserAway,
             17 | 18 => HostFault::DialUninvited(anyone),
             19 => HostFault::Revoke(peer),
-            _ => HostFault::Withdraw(peer),
+            20 => HostFault::Withdraw(peer),
+            21 => HostFault::Stall,
+            22 => HostFault::SlowDriver,
+            _ if self.plan.is_padlink(host) => HostFault::FailingDriver,
+            _ => HostFault::LongId,
         };
         Fault::Host(host, host_fault)
     }
@@ -120,11 +142,15 @@ impl FaultGenerator<'_> {
         );
         let start = match fault {
             Fault::Host(_, HostFault::CountersNearRekey(_)) => return 0..fault_phase_ms,
-            _ if spoils_pairing && self.rng.random() => 0,
+            _ if (spoils_pairing || fault.is_lasting()) && self.rng.random() => 0,
             Fault::Network(..) if self.rng.random_ratio(1, 3) => return 0..fault_phase_ms,
             _ => self.rng.random_range(0..fault_phase_ms.min(8000)),
         };
-        let longest = self.rng.pick(&[100, 1000, 4000, fault_phase_ms, fault_phase_ms * 4]);
+        let longest = match fault {
+            _ if fault.is_lasting() => return start..start,
+            Fault::Host(_, HostFault::Stall) => 1000,
+            _ => self.rng.pick(&[100, 1000, 4000, fault_phase_ms, fault_phase_ms * 4]),
+        };
         start..start + self.rng.random_range(1..longest)
     }
 }

@@ -5,9 +5,11 @@
 
 mod actions;
 mod choice;
+mod episodes;
 mod faults;
 mod nodes;
 
+use std::ops::Range;
 use std::time::Duration;
 
 use rand::{RngExt, SeedableRng};
@@ -15,13 +17,14 @@ use rand_chacha::ChaCha8Rng;
 
 pub(super) use nodes::NodeRole;
 
-use super::Plan;
 use super::file::milliseconds;
+use super::{Fault, Plan, ScheduledFault};
 use crate::time::millis;
 use actions::ActionGenerator;
 use choice::Choose;
+use episodes::EpisodeGenerator;
 use faults::FaultGenerator;
-use nodes::{NodeGenerator, TOO_MANY_PADS};
+use nodes::NodeGenerator;
 
 /// Small worlds are cheap, and most bugs need only two nodes.
 const SIZES: [usize; 16] = [2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 4, 5, 6, 7, 8];
@@ -37,24 +40,33 @@ impl Plan {
         let size = builder.rng.pick(&SIZES);
         builder.plan.faults_end = millis(builder.rng.pick(&FAULT_PHASES_MS));
         builder.nodes().add_nodes(size);
-        let crowded = builder.plan.devices.len() >= TOO_MANY_PADS;
-        let has_padforge = builder.rng.random_ratio(1, 3) && !crowded;
-        if has_padforge {
+        let is_crowded = builder.plan.is_crowded();
+        if !is_crowded && builder.rng.random_ratio(1, 3) {
             builder.nodes().install_padforge();
         }
-        builder.actions().add_actions();
-        builder.faults().add_faults();
-        if size <= 3 && !crowded && !has_padforge && builder.rng.random_ratio(1, 3) {
+        if !is_crowded && size <= 3 && builder.rng.random_ratio(1, 4) {
             builder.nodes().add_routers();
-            builder.faults().add_internet_faults();
         }
-        if !crowded && builder.rng.random_ratio(1, 5) {
-            builder.faults().add_rekey_in_partition();
+        builder.nodes().vary_devices();
+        builder.actions().add_actions();
+        builder.faults().add_lasting_faults();
+        // Some promises, such as how soon a link follows a move, hold only on a calm network.
+        let is_calm = builder.rng.random_ratio(1, 4);
+        if is_calm {
+            builder.faults().add_mild_faults();
+        } else {
+            builder.add_storm();
         }
-        if seed % 7 == 6 {
-            builder.nodes().add_wheel();
+        if !is_crowded && (is_calm || builder.rng.random_ratio(1, 6)) {
+            builder.episodes().add_episode();
         }
         builder.finish()
+    }
+
+    pub(super) fn add_fault(&mut self, span_ms: Range<u64>, kind: Fault) {
+        let start = millis(span_ms.start);
+        let end = millis(span_ms.end);
+        self.faults.push(ScheduledFault { number: 0, start, end, kind });
     }
 
     /// How long the faults go on.
@@ -95,8 +107,23 @@ impl PlanBuilder {
         ActionGenerator { plan: &mut self.plan, rng: &mut self.rng }
     }
 
-    pub(super) fn faults(&mut self) -> FaultGenerator<'_> {
+    fn faults(&mut self) -> FaultGenerator<'_> {
         FaultGenerator { plan: &mut self.plan, rng: &mut self.rng }
+    }
+
+    fn episodes(&mut self) -> EpisodeGenerator<'_> {
+        EpisodeGenerator { plan: &mut self.plan, rng: &mut self.rng }
+    }
+
+    /// Adds faults of every kind.
+    fn add_storm(&mut self) {
+        self.faults().add_faults();
+        if self.plan.uses_internet() {
+            self.faults().add_internet_faults();
+        }
+        if !self.plan.is_crowded() && self.rng.random_ratio(1, 5) {
+            self.episodes().add_rekey_in_partition();
+        }
     }
 
     /// Puts the actions and faults in order, numbers the faults, and cuts off what runs late.

@@ -5,11 +5,11 @@ use rand_chacha::ChaCha8Rng;
 
 use super::choice::Choose;
 use crate::padforge::Generation;
-use crate::plan::{DevicePlan, NAMES, NodePlan, Plan};
+use crate::plan::{DeviceKind, DevicePlan, NAMES, NodePlan, Plan};
 use crate::topology::{HostId, NatKind};
 
 /// More pads than there are players, so that some have to wait.
-pub(super) const TOO_MANY_PADS: usize = 18;
+const TOO_MANY_PADS: usize = 18;
 
 /// How a node of a plan finds peers, and whether it takes their pads.
 pub(in crate::plan) struct NodeRole {
@@ -36,9 +36,9 @@ impl NodeGenerator<'_> {
                 0 => self.rng.pick(&[1, 1, 2, 3]),
                 _ => self.rng.pick(&[0, 0, 1]),
             };
-            (0..pads).for_each(|_| self.add_device(host, true));
+            (0..pads).for_each(|_| self.add_device(host, DeviceKind::Gamepad));
             if self.rng.random_ratio(1, 5) {
-                self.add_device(host, false);
+                self.add_device(host, DeviceKind::Keyboard);
             }
             // Each node links to an earlier one, and sometimes to a second.
             for attempt in 0..index.min(2) {
@@ -66,11 +66,11 @@ impl NodeGenerator<'_> {
         HostId(index)
     }
 
-    pub(in crate::plan) fn add_device(&mut self, owner: HostId, gamepad: bool) {
-        let kind = if gamepad { "pad" } else { "keys" };
-        let id = format!("{}-{kind}{}", NAMES[owner.0], self.plan.devices.len());
-        let drifts = gamepad && self.plan.seed % 3 == self.plan.devices.len() as u64 % 3;
-        self.plan.devices.push(DevicePlan { id, owner, gamepad, drifts, wheel: false });
+    pub(in crate::plan) fn add_device(&mut self, owner: HostId, kind: DeviceKind) {
+        let index = self.plan.devices.len();
+        let id = device_id(owner, kind, index);
+        let drifts = kind.is_gamepad() && self.plan.seed % 3 == index as u64 % 3;
+        self.plan.devices.push(DevicePlan { id, owner, kind, drifts, hostile_name: false });
     }
 
     /// Makes a node a PadForge model. Only one, since two models would test nothing of padlink's.
@@ -83,13 +83,29 @@ impl NodeGenerator<'_> {
         node.consumes = true;
     }
 
-    /// Makes the first pad a wheel, unless its owner is a PadForge, which could not tell its rest.
-    pub(super) fn add_wheel(&mut self) {
-        if self.plan.is_padlink(self.plan.devices[0].owner) {
-            let device = &mut self.plan.devices[0];
-            device.wheel = true;
-            device.drifts = false;
-            device.id = device.id.replace("pad", "wheel");
+    /// Turns some gamepads and keyboards into other kinds, and gives some hostile names.
+    pub(super) fn vary_devices(&mut self) {
+        use DeviceKind::{DualSense, Gamepad, Keyboard, Mouse, Pedals, Wheel};
+        // An old PadForge cannot take a long list.
+        let has_hostile_names = !self.plan.has_padforge() && self.rng.random_ratio(1, 4);
+        // A pad that takes the player of another kind needs a new virtual pad, as documented.
+        let may_vary = !self.plan.is_crowded();
+        for index in 0..self.plan.devices.len() {
+            let DevicePlan { owner, kind, .. } = self.plan.devices[index];
+            let kinds: &[DeviceKind] = match (kind, self.plan.is_padlink(owner)) {
+                (Gamepad, true) if may_vary => {
+                    &[Gamepad, Gamepad, DualSense, DualSense, Wheel, Pedals]
+                }
+                // A PadForge does not say where pedals rest, or how far a mouse has moved.
+                (Gamepad, false) => &[Gamepad, DualSense],
+                (Keyboard, true) => &[Keyboard, Mouse],
+                _ => &[kind],
+            };
+            let device = &mut self.plan.devices[index];
+            device.kind = self.rng.pick(kinds);
+            device.id = device_id(owner, device.kind, index);
+            device.drifts &= device.kind.is_gamepad();
+            device.hostile_name = has_hostile_names && index < 3;
         }
     }
 
@@ -98,6 +114,12 @@ impl NodeGenerator<'_> {
         for node in &mut self.plan.nodes {
             node.router = Some(self.rng.pick(&NatKind::ALL));
             node.beacons = false;
+            // Only the later releases have the internet lane.
+            node.generation = node.generation.map(|it| it.max(Generation::V5_2));
         }
     }
+}
+
+fn device_id(owner: HostId, kind: DeviceKind, index: usize) -> String {
+    format!("{}-{kind:?}{index}", NAMES[owner.0]).to_lowercase()
 }
