@@ -6,7 +6,7 @@ use padlink_link::ports::Player;
 use padlink_link::wire::input::InputState;
 
 use super::{CheckResult, Obligation, WorldView, require};
-use crate::plan::DeviceId;
+use crate::plan::{DeviceId, DeviceKind};
 use crate::topology::HostId;
 
 pub(super) fn check(view: &WorldView, pairs: &[(HostId, HostId)]) -> CheckResult {
@@ -20,7 +20,12 @@ pub(super) fn check(view: &WorldView, pairs: &[(HostId, HostId)]) -> CheckResult
             if planned.kind.takes_player() {
                 check_gamepad(view, host, device)?;
             } else if let Some(keyboard) = view.process(host).remotes.get(&device) {
-                let is_right = keyboard.state == view.real[device.0];
+                let real = &view.real[device.0];
+                // A PadForge is sent a mouse's speed in its axes.
+                let is_right = match planned.kind {
+                    DeviceKind::Mouse if !view.is_padlink(host) => keyboard.state.buttons == real.buttons,
+                    _ => keyboard.state == *real,
+                };
                 require!(host, is_right, "has the wrong state for {}", planned.id);
                 let works = keyboard.placement == Placement::Desktop
                     && view.process(host).peripherals.contains(&device);

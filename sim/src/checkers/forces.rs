@@ -43,8 +43,10 @@ impl Checker for Forces {
     fn overdue(&self, view: &WorldView) -> CheckResult {
         for (host, process) in view.awake() {
             for (&device, &consumer) in &process.rumbling {
-                let silence = view.silence(host, consumer, MessageKind::OUTPUT);
-                let timely = silence <= STOPPED_WITHIN || !view.is_padlink(consumer);
+                let kinds = view.effect_kinds(device).iter();
+                let silence = kinds.map(|&kind| view.silence(host, consumer, kind)).min();
+                let repeats = view.is_padlink(consumer) && consumer != host;
+                let timely = silence <= Some(STOPPED_WITHIN) || !repeats;
                 require!(host, timely, "rumbles {} after {silence:?} of silence", view.id(device));
             }
         }

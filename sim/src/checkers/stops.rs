@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use padlink_link::Path;
 use padlink_link::ports::Player;
-use padlink_link::testing::MessageKind;
 
 use super::view::ends_process;
 use super::{CheckResult, Checker, Obligation, WorldView, require};
@@ -110,12 +109,10 @@ impl Stops {
             return;
         }
         self.able_to_send.extend(addressee.map(|peer| (host, peer)));
-        if header.kind != MessageKind::OUTPUT {
-            return;
-        }
         self.owed.retain(|&(consumer, device), stop| {
             let is_for_device = consumer == host
                 && may_be_for(device)
+                && view.effect_kinds(device).contains(&header.kind)
                 && view.streams.get(host, device).may_own(header.slot);
             if is_for_device {
                 stop.note_effect(view.now, datagram.bytes.len());

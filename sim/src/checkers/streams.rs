@@ -132,7 +132,7 @@ impl<'a> Streams<'a> {
             stream.removals.clear();
         }
         for record in records {
-            let Some(host) = record.host else { continue };
+            let Some(host) = record.host.filter(|host| host.0 < self.streams.len()) else { continue };
             let streams = self.streams[host.0].iter_mut().zip(&self.plan.devices);
             match &record.event {
                 TraceEvent::Slots(slots) => {

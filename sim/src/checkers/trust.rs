@@ -55,7 +55,8 @@ impl Checker for Trust {
                     self.saved_at.insert((host, peer), view.now);
                 }
             }
-            _ if let Some((peer, privilege)) = privilege(view, event) => {
+            // A node's own user may make its devices buzz.
+            _ if let Some((peer, privilege)) = privilege(view, event).filter(|it| it.0 != host) => {
                 let is_just_saved = self.saved_at.get(&(host, peer)) == Some(&view.now);
                 let paired = is_just_saved || view.process(host).trusted.contains(&peer);
                 view.count(host, Obligation::Privilege);

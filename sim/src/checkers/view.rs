@@ -15,7 +15,7 @@ use padlink_link::{Fingerprint, Placement};
 use super::obligations::{Judged, Obligation};
 use super::streams::Streams;
 use crate::datagram::{Datagram, Header};
-use crate::plan::{DeviceId, DevicePlan, Plan};
+use crate::plan::{DeviceId, DeviceKind, DevicePlan, Plan};
 use crate::topology::{HostId, public_ip};
 use crate::trace::{FaultEvent, Record, TraceEvent, UserAction};
 use crate::world::World;
@@ -135,6 +135,15 @@ impl<'a> WorldView<'a> {
     /// `None` for a device that is not in the plan, such as those of a churn fault.
     pub(super) fn device(&self, id: &str) -> Option<DeviceId> {
         self.ids.get(id).copied()
+    }
+
+    /// The kinds of datagram that carry the device's effects. Between padlinks, Sony's reports are
+    /// repeated in an extension.
+    pub(super) fn effect_kinds(&self, device: DeviceId) -> &'static [MessageKind] {
+        match self.plan.devices[device.0].kind {
+            DeviceKind::DualSense => &[MessageKind::OUTPUT, MessageKind::EXTENSION],
+            _ => &[MessageKind::OUTPUT],
+        }
     }
 
     pub(super) fn takes_player(&self, device: DeviceId) -> bool {

@@ -26,12 +26,15 @@ pub(crate) struct Args {
     /// Stop once this many seeds have failed
     #[arg(long, default_value = "1")]
     failures: NonZero<usize>,
+    /// Name the seeds that fail, without looking for the faults that are needed
+    #[arg(long, conflicts_with = "json")]
+    no_shrink: bool,
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
 }
 
-pub(crate) fn run(&Args { seeds, from, failures, json }: &Args) -> Passed {
+pub(crate) fn run(&Args { seeds, from, failures, no_shrink, json }: &Args) -> Passed {
     let count = seeds.get();
     let seeds = seeds_from(from, seeds.get())?;
     let drpc = drpc::Sweep::run(from..from + count / SEEDS_PER_DRPC_SEED);
@@ -46,14 +49,20 @@ pub(crate) fn run(&Args { seeds, from, failures, json }: &Args) -> Passed {
             writeln!(stderr(), "{runs} of {count}, {failed} failed, {elapsed:.0?}").ok();
         }
     });
-    if json { print_json(&sweep, &drpc) } else { print_text(&sweep, started.elapsed()) }
+    if json {
+        return print_json(&sweep, &drpc);
+    }
+    let elapsed = started.elapsed();
+    for (seed, violation) in &sweep.failures {
+        writeln!(stdout(), "\nSeed {seed}: {violation}")?;
+        if !no_shrink {
+            explain(&format!("run --seed {seed}"), Plan::from_seed(*seed), violation.promise)?;
+        }
+    }
+    print_text(&sweep, elapsed)
 }
 
 fn print_text(sweep: &Sweep, elapsed: Duration) -> Passed {
-    for (seed, violation) in &sweep.failures {
-        writeln!(stdout(), "\nSeed {seed}: {violation}")?;
-        explain(&format!("run --seed {seed}"), Plan::from_seed(*seed), violation.promise)?;
-    }
     if !sweep.failures.is_empty() {
         writeln!(stdout(), "\nTo keep one, add to its replay: --save sim/regressions/NAME.ron")?;
         return Ok(false);

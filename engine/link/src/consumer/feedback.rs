@@ -159,16 +159,14 @@ impl FeedbackSender<'_, '_> {
     pub(super) fn send_repeats(&mut self) {
         let slot = self.device.slot;
         for effect in self.state.effects.poll_repeats(self.outbox.now()) {
-            if matches!(effect, Effect::SonyEffect(_))
-                && self.outbox.supports(self.peer, Feature::SonySum)
-            {
-                self.outbox.send_extension(
-                    self.peer,
-                    slot,
-                    Extension::SonySum(self.state.effects.sony_sum()),
-                );
-            } else {
-                self.transmit(&effect);
+            // The last Sony report would not make up for a lost stop before it, but their sum does.
+            let sum = self.state.effects.sony_sum();
+            match effect {
+                Effect::SonyEffect(_) if self.outbox.supports(self.peer, Feature::SonySum) => {
+                    self.outbox.send_extension(self.peer, slot, Extension::SonySum(sum));
+                }
+                Effect::SonyEffect(_) => self.transmit(&Effect::SonyEffect(sum.to_vec())),
+                whole => self.transmit(&whole),
             }
         }
         for demand in self.state.demands.poll(self.outbox.now()) {
@@ -190,7 +188,7 @@ impl FeedbackSender<'_, '_> {
         // consumer that is really using it.
         let is_needed =
             sets_lights || is_force(&effect) || self.state.effects.has_sent(effect.kind());
-        if is_needed { vec![effect] } else { Vec::new() }
+        if is_needed { vec![self.state.effects.replacement(effect)] } else { Vec::new() }
     }
 
     fn send_for_game(&mut self, effect: &Effect) {

@@ -47,9 +47,7 @@ impl ActiveEffects {
 
     /// Whether a Sony report would change nothing.
     pub(super) fn already_shows(&self, body: &[u8]) -> bool {
-        let mut after = self.sony.clone();
-        after.note(body);
-        after == self.sony
+        self.sony.after(body) == self.sony
     }
 
     pub(super) fn is_playing(&self, kind: u8) -> bool {

@@ -84,6 +84,9 @@ impl EffectEncoder {
                     return (Effect::SonyEffect(sony.report().to_vec()), true);
                 }
                 let report = self.sony_report(model, motors, sony.lightbar());
+                if model.accepts(sony.report()) {
+                    return (Effect::SonyEffect(sony.after(&report).report().to_vec()), true);
+                }
                 (Effect::SonyEffect(report), sony.lightbar().is_some())
             }
             EffectFormat::Wheel { plays_waves } => {

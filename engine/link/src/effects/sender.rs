@@ -45,6 +45,14 @@ impl EffectSender {
         self.active.sony_sum()
     }
 
+    /// `wanted`, with the stops for whatever of its kind it would otherwise leave playing.
+    pub(crate) fn replacement(&self, wanted: Effect) -> Effect {
+        match wanted {
+            Effect::SonyEffect(body) => Effect::SonyEffect(self.active.sony().replacement(body)),
+            whole => whole,
+        }
+    }
+
     /// The effects that would end all that is playing.
     pub(crate) fn stops(&self) -> Vec<Effect> {
         self.active.all_stops()

@@ -19,6 +19,26 @@ impl SonyState {
         layout.merge(body, &mut self.0);
     }
 
+    /// This state, after one more report.
+    pub(super) fn after(&self, body: &[u8]) -> Self {
+        let mut after = self.clone();
+        after.note(body);
+        after
+    }
+
+    /// A report that leaves playing just what `wanted` sets, on a pad that is in this state.
+    ///
+    /// `wanted` alone may not: one that has only a colour would let the motors run on.
+    pub(super) fn replacement(&self, wanted: Vec<u8>) -> Vec<u8> {
+        let playing = |state: Self| (state.motors(), state.stop());
+        match self.stop() {
+            Some(stop) if playing(self.after(&wanted)) != playing(Self::default().after(&wanted)) => {
+                Self::default().after(&stop).after(&wanted).0
+            }
+            _ => wanted,
+        }
+    }
+
     /// The one report that has the effect of all so far.
     pub(super) fn report(&self) -> &[u8] {
         &self.0
