@@ -64,6 +64,8 @@ pub(crate) const HEARTBEAT_TIMEOUT: Duration = seconds(5);
 pub(crate) const CLONE_CHECK: Duration = millis(400);
 /// Between the pings that ask it to.
 pub(crate) const CLONE_CHECK_GAP: Duration = millis(25);
+/// The user is told of a clone once it has called twice, at least this far apart.
+pub(crate) const CLONE_CALLS_APART: Duration = millis(1500);
 /// Inbound connections that have not yet proved an identity. Each holds at most one frame.
 pub(crate) const MAX_PENDING_HANDSHAKES: usize = 128;
 /// As [`MAX_PENDING_HANDSHAKES`], from one IP address.

@@ -70,7 +70,7 @@ impl Checker for Links {
                 if is_readable {
                     view.count(host, Obligation::Timeout);
                 }
-                let heard = is_readable && view.now - newest < RECENT;
+                let heard = is_readable && !newest.is_zero() && view.now - newest < RECENT;
                 require!(host, !heard, "timed {} out while its datagrams arrived", view.name(peer));
             }
             _ => {}

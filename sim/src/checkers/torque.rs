@@ -21,7 +21,13 @@ impl Checker for Torque {
             TraceEvent::User(UserAction::Pushed(_, level)) => {
                 self.asked = self.asked.max(level.unsigned_abs().into());
             }
-            TraceEvent::User(UserAction::Rumbled(_, 1..)) => self.may_buzz = true,
+            TraceEvent::User(UserAction::Rumbled(_, strength @ 1..)) => {
+                self.may_buzz = true;
+                // A PadForge turns rumble into force itself, and that looks like a game's push.
+                if !view.is_padlink(host) {
+                    self.asked = self.asked.max(u32::from(*strength) / 2);
+                }
+            }
             TraceEvent::User(UserAction::Identified(_)) => {
                 *self = Self { asked: 0, may_buzz: true }
             }

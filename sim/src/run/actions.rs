@@ -75,6 +75,15 @@ impl Run<'_> {
         }
     }
 
+    /// Restarts a PadForge that lacks a link across the internet, and returns whether there was one.
+    /// The model looks up its address and joins its relay only as it starts.
+    pub(super) fn restart_lost_padforge(&mut self) -> bool {
+        let lacks_link = |host| self.plan.peers_of(host).any(|it| !self.world.are_linked(host, it));
+        let is_lost = |&host: &HostId| !self.plan.is_padlink(host) && lacks_link(host);
+        let lost = self.hosts().find(is_lost).filter(|_| self.plan.uses_internet());
+        lost.inspect(|&host| self.world.restart_with(host, |_| ())).is_some()
+    }
+
     /// Whether two hosts cannot link by themselves, because trust or an address is missing.
     fn needs_user(&self, caller: HostId, callee: HostId) -> bool {
         // A PadForge model never redials.

@@ -31,6 +31,8 @@ const WAITING_AFTER: Duration = seconds(3);
 const LONGEST_WAIT: Duration = seconds(120 + 180);
 /// How long a user waits before trying a pairing again.
 const PAIRING_RETRY: Duration = seconds(4);
+/// How long a user waits for a PadForge across the internet before restarting it.
+const PADFORGE_PATIENCE: Duration = seconds(40);
 
 /// How a plan went.
 pub struct Outcome {
@@ -189,10 +191,18 @@ impl<'a> Run<'a> {
         let allowance = |&pair| Allowance { pair, deadline, last_free: start };
         let mut allowances: Vec<_> = self.plan.pairs.iter().map(allowance).collect();
         let mut next_try = start;
+        let mut next_restart = start + PADFORGE_PATIENCE;
         loop {
             if self.world.now() >= next_try {
                 self.repair_as_user();
                 next_try += PAIRING_RETRY;
+            }
+            if self.world.now() >= next_restart {
+                next_restart = Duration::MAX;
+                if self.restart_lost_padforge() {
+                    let deadline = self.world.now() + 2 * TIME_TO_CONVERGE;
+                    allowances.iter_mut().for_each(|allowance| allowance.deadline = deadline);
+                }
             }
             self.advance_to(self.next_check)?;
             let now = self.world.now();

@@ -217,7 +217,7 @@ impl Approval {
 
     fn refuse_clone(&mut self, now: Instant, links: &mut Links, actions: &mut Actions) -> Stage {
         let Prompt { peer, name, .. } = self.prompt.clone();
-        if links.get_mut(peer).is_some_and(|link| link.note_clone()) {
+        if links.get_mut(peer).is_some_and(|link| link.note_clone(now)) {
             let address = self.params().origin.route.address();
             actions.report(OwnedProblem::SharedIdentity { peer, name, address });
         }

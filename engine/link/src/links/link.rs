@@ -8,7 +8,7 @@ use super::transports::Transports;
 use super::{LinkParams, Origin, Quality};
 use crate::actions::{Connection, Received};
 use crate::capabilities::Feature;
-use crate::limits::{
+use crate::limits::{CLONE_CALLS_APART, 
     COLLISION_WINDOW, EXPECTED_AHEAD, KEEPALIVE, KEEPALIVE_FAST, KEEPALIVE_FIRST, LINK_IDLE,
     LINK_QUIET, REKEY_HEAD_START, REKEY_SEQUENCES_LEFT, REKEY_TIMEOUT, SILENCE_NEUTRAL,
 };
@@ -63,7 +63,9 @@ pub(crate) struct Link {
     idle_at: Instant,
     /// When we sent the latest ping that has been answered. The peer was running after that.
     last_answered_ping: Option<Instant>,
-    /// The user has been told that another computer has the peer's identity.
+    /// When another process with the peer's identity was first turned away.
+    clone_refused_at: Option<Instant>,
+    /// The user has been told of that.
     clone_reported: bool,
     /// The peer streams a device to us, so even a short silence is suspicious.
     expects_input: bool,
@@ -91,6 +93,7 @@ impl Link {
             last_heard: None,
             idle_at: now + LINK_IDLE,
             last_answered_ping: None,
+            clone_refused_at: None,
             clone_reported: false,
             expects_input: false,
             first_keepalives: Repeater::start(now, KEEPALIVE_FIRST),
@@ -142,9 +145,12 @@ impl Link {
         self.last_answered_ping >= Some(moment)
     }
 
-    /// Notes that another computer has the peer's identity. Returns `false` if that was known.
-    pub(crate) fn note_clone(&mut self) -> bool {
-        !std::mem::replace(&mut self.clone_reported, true)
+    /// Notes that another process with the peer's identity was turned away. Returns `true` once,
+    /// when that shows a clone. One call does not: it may be the last, late message of the process
+    /// that ran before this link's.
+    pub(crate) fn note_clone(&mut self, now: Instant) -> bool {
+        let has_called_again = now - *self.clone_refused_at.get_or_insert(now) >= CLONE_CALLS_APART;
+        has_called_again && !std::mem::replace(&mut self.clone_reported, true)
     }
 
     /// Notes a sign of life.

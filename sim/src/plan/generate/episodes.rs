@@ -89,6 +89,7 @@ impl EpisodeGenerator<'_> {
     fn add_clone(&mut self, at_ms: u64) {
         let host = self.rng.pair(self.plan).0;
         self.plan.add_fault(at_ms..at_ms + 4000, Fault::Host(host, HostFault::Clone));
+        self.plan.faults_end = self.plan.faults_end.max(millis(at_ms + 4000));
     }
 
     /// A guest calls itself by another peer's fingerprint, and then the user acts on that peer.
