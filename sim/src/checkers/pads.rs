@@ -114,6 +114,10 @@ impl Checker for Pads {
             }
             TraceEvent::Placed { id, placement, .. } if let Some(device) = view.device(id) => {
                 self.leave(view, host, device);
+                if *placement == Placement::Failed {
+                    let pads = &view.process(host).pads;
+                    self.sources.retain(|(at, player), _| *at != host || pads.contains_key(player));
+                }
                 if let Placement::Seated(player) = *placement {
                     return self.seat(view, host, device, player);
                 }

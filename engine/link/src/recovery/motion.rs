@@ -53,8 +53,9 @@ impl MotionTracker {
         let own_travel = state.mouse_travel();
         if self.epoch != Some(trailer.epoch) {
             // The totals have started over, so nothing before this frame counts as missed.
-            self.epoch = Some(trailer.epoch);
-            self.travel = wrapping_sub(trailer.travel, own_travel);
+            // The very first frame may be repeating a movement from long before we listened.
+            let is_first = self.epoch.replace(trailer.epoch).is_none();
+            self.travel = wrapping_sub(trailer.travel, if is_first { [0; 4] } else { own_travel });
             self.last_sample = None;
         }
 
