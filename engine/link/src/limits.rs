@@ -358,6 +358,8 @@ pub(crate) const LIST_REPEAT: Duration = seconds(2);
 pub(crate) const WITHDRAWAL_COPIES: u8 = 8;
 /// A virtual pad outlives its source by a dropout of 60 s and the redial after it.
 pub(crate) const PAD_LINGER: Duration = seconds(63);
+/// The models of gamepad that one virtual pad remembers having been fed by.
+pub(crate) const MAX_MODELS_PER_PAD: usize = 16;
 /// The wait before a virtual device that has failed is made again. It doubles from there.
 pub(crate) const REMAKE_FIRST: Duration = millis(500);
 /// The longest such wait.

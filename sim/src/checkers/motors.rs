@@ -8,8 +8,12 @@ use padlink_link::testing::MessageKind;
 use super::view::{ends_process, is_running};
 use super::{CheckResult, Obligation, WorldView, require};
 use crate::plan::DeviceId;
+use crate::time::millis;
 use crate::topology::HostId;
 use crate::trace::TraceEvent;
+
+/// A datagram that is this late may be behind the replay window, and so as good as lost.
+const OVERTAKEN_AFTER: Duration = millis(100);
 
 #[derive(Default)]
 pub(super) struct Motors {
@@ -40,7 +44,9 @@ impl Motors {
             }
             &TraceEvent::Arrived { from, kind: MessageKind::OUTPUT, slot, sent } => {
                 self.last_consumer.insert(host, from);
-                self.missing.retain(|&key, &mut at| (key, at) != ((from, host, slot), sent));
+                if view.now - sent < OVERTAKEN_AFTER {
+                    self.missing.retain(|&key, &mut at| (key, at) != ((from, host, slot), sent));
+                }
             }
             TraceEvent::Actuated { id, effect } if let Some(device) = view.device(id) => {
                 match (is_running(effect), self.last_consumer.get(&host)) {

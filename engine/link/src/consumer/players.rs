@@ -1,5 +1,6 @@
 //! The virtual pads: when each exists, and what the game is playing on it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use padlink_core::Instant;
@@ -10,7 +11,7 @@ use crate::capabilities::Capabilities;
 use crate::controller::{Description, Rest};
 use crate::effects::{DesiredEffects, EffectEncoder};
 use crate::event::OwnedProblem;
-use crate::limits::PAD_LINGER;
+use crate::limits::{MAX_MODELS_PER_PAD, PAD_LINGER};
 use crate::outbox::Outbox;
 use crate::pacing::earliest;
 use crate::player::Player;
@@ -31,6 +32,8 @@ struct VirtualPad {
     remove_at: Instant,
     /// That of the device that it was made for.
     shape: PadShape,
+    /// The USB ids of the gamepads that have fed it.
+    fed_by: BTreeSet<[u16; 2]>,
     moves_pointer: bool,
     /// Its source's resting positions, as the port was last told.
     rest: Rest,
@@ -66,10 +69,12 @@ impl PadShape {
 }
 
 impl VirtualPad {
-    /// A game that is using a gamepad keeps it, whichever other gamepad takes over.
+    /// A game that is using a gamepad keeps it, whichever other gamepad takes over. It still does
+    /// when that one comes back from a dropout.
     fn suits(&self, device: &DeviceInfo) -> bool {
         let shape = PadShape::of(device);
-        shape == self.shape || (self.sources > 0 && shape.is_gamepad && self.shape.is_gamepad)
+        let is_in_use = self.sources > 0 || self.fed_by.contains(&shape.usb_ids);
+        shape == self.shape || (is_in_use && shape.is_gamepad && self.shape.is_gamepad)
     }
 }
 
@@ -97,6 +102,8 @@ impl Players {
         }
         let Some(pad) = self.pad_mut(player) else { return };
         pad.sources = sources.len();
+        let room = MAX_MODELS_PER_PAD - pad.fed_by.len();
+        pad.fed_by.extend(sources.iter().take(room).map(|it| [it.vendor_id, it.product_id]));
         pad.desired.mixer.plays_rumble_as_wave = sources
             .iter()
             .any(|source| EffectEncoder::of(source, Capabilities::default()).is_for_wheel());
@@ -251,6 +258,7 @@ impl Players {
             sources: 0,
             remove_at: Instant::NEVER,
             shape: PadShape::of(device),
+            fed_by: BTreeSet::new(),
             moves_pointer: false,
             rest: Rest::default(),
             resting_state: device.rest.as_ref().map(Rest::untouched).unwrap_or_default(),

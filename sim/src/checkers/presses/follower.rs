@@ -67,8 +67,8 @@ impl Follower {
 
     /// To the owner's node, whatever a device holds as it is plugged in is pressed at that moment.
     pub(super) fn note_plugged_in(&mut self, now: Duration) {
-        if let Some(last) = self.changes.last_mut() {
-            last.at = now;
+        if let Some(&Change { to: held, .. }) = self.changes.last() {
+            self.note_change(now, Switches::default(), held);
         }
     }
 
