@@ -28,6 +28,7 @@ pub const TARGETS: &[Target] = &[
             Check(payloads::assignments, payloads::assignments_seeds),
             Check(payloads::capabilities, payloads::capabilities_seeds),
             Check(payloads::private, payloads::private_seeds),
+            Check(payloads::admission, payloads::admission_seeds),
             Check(sealed::datagram, sealed::seeds),
         ],
     },

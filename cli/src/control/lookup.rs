@@ -61,11 +61,14 @@ fn choose<'a>(
     text: Option<&str>,
 ) -> anyhow::Result<OwnedDevice<'a>> {
     if let Some(text) = text {
-        // A whole id wins, since it may also be part of another device's id or name.
-        let exact = candidates.iter().any(|(_, info)| info.id == text);
-        candidates.retain(
-            |(_, info)| if exact { info.id == text } else { selector::matches(info, text) },
-        );
+        // A whole id wins, since it may also be part of another device's id or name. But a peer
+        // chooses its ids, so they win only among its own devices.
+        let with_id = candidates.iter().filter(|(_, info)| info.id == text);
+        let id_owners: Vec<_> = with_id.map(|&(owner, _)| owner).collect();
+        candidates.retain(|(owner, info)| {
+            let is_outranked = id_owners.contains(&None) || id_owners.contains(owner);
+            info.id == text || (!is_outranked && selector::matches(info, text))
+        });
     }
     match (candidates.as_slice(), text) {
         (&[device], _) => Ok(device),
@@ -80,5 +83,31 @@ fn choose<'a>(
             let lines: Vec<_> = several.iter().map(line).collect();
             bail!("that could be any of several devices. Name one by its id:\n{}", lines.join("\n"))
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use padlink_link::{Identity, Secret};
+
+    use super::*;
+
+    #[test]
+    fn a_peer_cannot_draw_a_name_to_its_own_device_by_using_it_as_an_id() {
+        let peer =
+            |byte| Identity::from_seed(&Secret::from_slice(&[byte; 32]).unwrap()).fingerprint();
+        let [den, guest] = [1, 2].map(|byte| Some(peer(byte)));
+        let [real, bait] = [("74d96d35", "DualSense"), ("dualsense", "Pad")].map(|(id, name)| {
+            let mut device = DeviceInfo::default();
+            (device.id, device.name) = (id.into(), name.into());
+            device
+        });
+        let chosen = |[real_owner, bait_owner]: [_; 2]| {
+            let candidates = vec![(real_owner, &real), (bait_owner, &bait)];
+            choose(candidates, Some("dualsense")).ok().map(|(_, device)| device.id.as_str())
+        };
+
+        assert_eq!([[den, guest], [None, guest]].map(chosen), [None; 2]);
+        assert_eq!([[guest, guest], [guest, None]].map(chosen), [Some("dualsense"); 2]);
     }
 }

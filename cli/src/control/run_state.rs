@@ -49,22 +49,44 @@ pub(crate) struct Notice {
 }
 
 /// Broadcasts to every `padlink pair` that is connected.
-pub(crate) struct EventBus(broadcast::Sender<PairingEvent>);
+pub(crate) struct EventBus {
+    all: broadcast::Sender<PairingEvent>,
+    /// The events that end a `padlink pair`, kept apart so that no others can push them out.
+    outcomes: broadcast::Sender<PairingEvent>,
+}
+
+/// One `padlink pair`'s end of the [`EventBus`].
+pub(super) struct Subscription {
+    pub(super) all: broadcast::Receiver<PairingEvent>,
+    outcomes: broadcast::Receiver<PairingEvent>,
+}
 
 impl Default for EventBus {
     fn default() -> Self {
-        Self(broadcast::Sender::new(EVENT_BACKLOG))
+        let [all, outcomes] = [EVENT_BACKLOG; 2].map(broadcast::Sender::new);
+        Self { all, outcomes }
     }
 }
 
 impl EventBus {
     /// Never blocks. With no subscriber, the event is dropped.
     pub(crate) fn publish(&self, event: PairingEvent) {
-        self.0.send(event).ok();
+        if matches!(event, PairingEvent::Linked { .. } | PairingEvent::Failed { fatal: true, .. }) {
+            self.outcomes.send(event.clone()).ok();
+        }
+        self.all.send(event).ok();
     }
 
-    pub(super) fn subscribe(&self) -> broadcast::Receiver<PairingEvent> {
-        self.0.subscribe()
+    pub(super) fn subscribe(&self) -> Subscription {
+        Subscription { all: self.all.subscribe(), outcomes: self.outcomes.subscribe() }
+    }
+}
+
+impl Subscription {
+    /// The outcomes so far, for a reader that has fallen behind. It may have had some already.
+    pub(super) fn take_outcomes(&mut self) -> Vec<PairingEvent> {
+        let waiting = 0..self.outcomes.len();
+        waiting.filter_map(|_| self.outcomes.try_recv().ok()).collect()
     }
 }
 
@@ -97,5 +119,21 @@ impl RunState {
                 && entry.link.as_ref().is_some_and(|link| link.heard)
         });
         if is_expired || is_resolved { None } else { Some(notice.text) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flood_of_events_does_not_push_out_the_one_that_ends_a_pairing() {
+        let bus = EventBus::default();
+        let mut subscription = bus.subscribe();
+        let failure = |fatal| PairingEvent::Failed { message: String::new(), fatal };
+        bus.publish(failure(true));
+        (0..1000).for_each(|_| bus.publish(failure(false)));
+        let outcomes = subscription.take_outcomes();
+        assert!(matches!(outcomes[..], [PairingEvent::Failed { fatal: true, .. }]));
     }
 }

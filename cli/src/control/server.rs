@@ -7,10 +7,10 @@ use std::time::Duration;
 use anyhow::Context;
 use padlink_hw::Claims;
 use padlink_link::{Destination, Node, PAIRING_WINDOW, Sas};
-use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 
 use super::framing::{Framed, MAX_REQUEST_BYTES, REQUEST_TOO_LONG, Received};
+use super::run_state::Subscription;
 use super::socket::{ServerStream, Socket};
 use super::{PairingEvent, Report, Request, Response, RunState, actions};
 use crate::home::Home;
@@ -101,23 +101,24 @@ impl Service {
     async fn stream_pairing_events(
         &self,
         mut connection: Connection,
-        mut events: Receiver<PairingEvent>,
+        mut events: Subscription,
         known_code: Option<Invitation>,
     ) -> io::Result<()> {
         let mut unsent = self.pairing_state(known_code);
         let mut has_missed_events = false;
         loop {
             // Restated only once the older events have been sent, so that none contradicts it.
-            if has_missed_events && events.is_empty() {
+            if has_missed_events && events.all.is_empty() {
                 has_missed_events = false;
                 let code = self.state.invitation.lock().clone();
                 unsent.extend(self.pairing_state(code));
+                unsent.extend(events.take_outcomes());
             }
             for event in unsent.drain(..) {
                 connection.send(&Response::News(event)).await?;
             }
             tokio::select! {
-                event = events.recv() => match event {
+                event = events.all.recv() => match event {
                     Ok(event) => unsent.push(event),
                     Err(RecvError::Lagged(_)) => has_missed_events = true,
                     Err(RecvError::Closed) => return Ok(()),

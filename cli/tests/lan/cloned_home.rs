@@ -21,7 +21,7 @@ fn a_clone_of_the_owner_is_named_and_one_link_keeps_its_button_held() {
     let mut pads = [pad, &mut attic.fifo.plug("pad")];
 
     let warning = consumer.message("same identity");
-    assert!(warning.contains("padlink "), "it gives no command that mends it: {warning}");
+    assert!(warning.contains("remove identity.json"), "it gives no remedy: {warning}");
 
     // Either of the two may be the one that stays.
     let mut hold = |button: u8| {

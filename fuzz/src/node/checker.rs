@@ -11,7 +11,7 @@ use padlink_link::testing::descriptions;
 use padlink_link::wire::device_list::{DeviceInfo, DeviceList, device_type};
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
-use padlink_link::{Event, Fingerprint, Observer};
+use padlink_link::{Event, Fingerprint, Observer, Placement};
 use parking_lot::{Mutex, MutexGuard};
 
 /// Input is released, and a force that should be refreshed ends, within this.
@@ -54,6 +54,8 @@ pub(super) struct PeerRecord {
 pub(super) struct Device {
     pub(super) state: InputState,
     pub(super) player: Option<Player>,
+    /// Its pad is being made again, so it feeds a player that it is not shown as.
+    has_failed: bool,
     is_keyboard: bool,
     /// It has been listed as something other than a gamepad, a keyboard or a mouse.
     has_been_controller: bool,
@@ -119,6 +121,10 @@ impl Checker {
         let devices = || self.peers.values().flat_map(|peer| peer.devices.values());
         let mut players = devices().filter_map(|device| device.player);
         assert!(players.all(|player| self.pads.contains_key(&player)), "a player has no pad");
+
+        if devices().any(|device| device.has_failed) {
+            return self.pads.values_mut().for_each(|pad| pad.sourceless_since = None);
+        }
 
         let rests = || self.peers.values().flat_map(|peer| &peer.rests).map(|(_, rest)| rest);
 
@@ -270,7 +276,9 @@ impl Observer for SharedChecker {
                 );
             }
             Event::Placed { peer, device, placement } => {
-                checker.device(peer, device).player = placement.player();
+                let known = checker.device(peer, device);
+                known.player = placement.player();
+                known.has_failed = placement == Placement::Failed;
                 if let Some(pad) =
                     placement.player().and_then(|player| checker.pads.get_mut(&player))
                 {

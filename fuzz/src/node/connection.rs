@@ -6,8 +6,8 @@ use futures_util::FutureExt;
 use padlink_core::{ControlChannel, Entropy};
 use padlink_link::Identity;
 use padlink_link::testing::{
-    Capabilities, Contribution, Extension, Framed, Message, MessageKind, Opened, Session, Side,
-    Trailer, descriptions,
+    AdmissionMessage, Capabilities, Contribution, Extension, Framed, Message, MessageKind, Opened,
+    Session, Side, Trailer, descriptions,
 };
 use padlink_link::wire::assignments::{self, Body};
 use padlink_link::wire::device_list::{DeviceList, ListBudget};
@@ -37,14 +37,19 @@ impl Connection {
     pub(super) async fn open(
         (peer, identity): (PeerIndex, &Identity),
         (role, stream): (Side, DuplexStream),
-        PeerOffer { capabilities: offered, pads }: PeerOffer,
+        PeerOffer { capabilities: offered, pads, preamble }: PeerOffer,
         entropy: &dyn Entropy,
     ) -> Option<Self> {
         let mut control = Framed::new(stream);
         let ours = Contribution::new(entropy, identity.public_key(), offered.encode());
         let node = run_handshake(&mut control, role, identity, ours).await.ok()?;
-        control.send(&node.seal_list(&pads.encode(offered.descriptions))).await.ok()?;
-        let list = control.receive().await.ok()?;
+        let ours = node.seal_list(&pads.encode(offered.descriptions));
+        let list = if offered.admission {
+            exchange_in_parts(&mut control, preamble, &ours).await?
+        } else {
+            control.send(&ours).await.ok()?;
+            control.receive().await.ok()?
+        };
         let list = node.open_list_payload(&list).expect("the node's list opens");
         let mut connection = Self {
             peer,
@@ -86,6 +91,9 @@ impl Connection {
     /// Checks the goodbye, if one has arrived on the control connection.
     pub(super) fn read_control(&mut self) {
         match self.control.as_mut().and_then(|control| control.receive().now_or_never()) {
+            Some(Ok(bytes)) if bytes == AdmissionMessage::Heartbeat.encode() => {
+                assert!(self.offered.admission, "a heartbeat went to a peer that did not offer it");
+            }
             Some(Ok(sealed)) => assert!(self.receive(&sealed), "a control message does not open"),
             Some(Err(_)) => self.hang_up(),
             None => {}
@@ -130,6 +138,7 @@ impl Connection {
                 let offered = match message {
                     Extension::Ping(_) | Extension::Pong(_) => self.offered.echo,
                     Extension::SonySum(_) => self.offered.recovery,
+                    Extension::Fragment(_) => self.offered.fragments,
                     _ => self.offered.goodbye,
                 };
                 assert!(offered, "{message:?} went to a peer that did not offer it");
@@ -161,6 +170,29 @@ impl Connection {
         for device in list.devices {
             let holder = self.slots.entry(device.slot).or_insert_with(|| device.id.clone());
             assert_eq!(*holder, device.id, "slot {} was given to another device", device.slot);
+        }
+    }
+}
+
+/// Sends any `preamble` and then our sealed list in two parts, and returns the node's sealed list.
+async fn exchange_in_parts(
+    control: &mut Framed<DuplexStream>,
+    preamble: Option<[u8; 1]>,
+    ours: &[u8],
+) -> Option<Vec<u8>> {
+    let (first, last) = ours.split_at(ours.len() / 2);
+    let parts = [AdmissionMessage::ListPart(first), AdmissionMessage::ListEnd(last)];
+    for message in preamble.map(Vec::from).into_iter().chain(parts.map(|part| part.encode())) {
+        control.send(&message).await.ok()?;
+    }
+    let mut list = Vec::new();
+    loop {
+        let bytes = control.receive().await.ok()?;
+        match AdmissionMessage::decode(&bytes).expect("the node's admission message decodes") {
+            AdmissionMessage::Heartbeat => {}
+            AdmissionMessage::IdentityInUse => return None,
+            AdmissionMessage::ListPart(part) => list.extend(part),
+            AdmissionMessage::ListEnd(part) => return Some([&list, part].concat()),
         }
     }
 }

@@ -17,7 +17,7 @@ use padlink_link::{
 use super::checker::{PeerRecord, SILENCE, SharedChecker};
 use super::connection::Connection;
 use super::ports::{Network, Store};
-use super::script::{DeviceIndex, PeerIndex, Setup, Step};
+use super::script::{DeviceIndex, PeerIndex, PeerOffer, Setup, Step};
 use crate::clock::ManualClock;
 use crate::entropy::FixedEntropy;
 use crate::executor::Executor;
@@ -116,6 +116,7 @@ impl Harness {
             exited,
         };
         harness.perform(Step::Plug(DeviceIndex(0)));
+        let offer = PeerOffer { preamble: None, ..offer };
         harness.perform(Step::Connect { peer: PeerIndex(false), answers: false, offer });
         assert_eq!(harness.connections.len(), 1, "a paired peer is admitted");
         harness

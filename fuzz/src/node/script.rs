@@ -55,6 +55,8 @@ pub(super) enum Step {
         pad: SmallIndex,
         command: Command,
     },
+    /// A virtual pad breaks.
+    BreakPad(SmallIndex),
     Request {
         peer: PeerIndex,
         device: DeviceIndex,
@@ -87,6 +89,8 @@ pub(super) struct PeerOffer {
     #[arbitrary(with = generate::capabilities)]
     pub(super) capabilities: Capabilities,
     pub(super) pads: DeviceListSpec,
+    /// An admission message before its list, of any kind.
+    pub(super) preamble: Option<[u8; 1]>,
 }
 
 /// A peer seals a message on one of its connections, counted from the newest.
@@ -109,6 +113,8 @@ pub(super) enum SendFault {
     TimestampUs(u64),
     /// Two to this power sequence numbers are skipped first.
     Skip(u8),
+    /// It goes in two fragments. With `true` the first is delayed.
+    Fragmented(bool),
 }
 
 #[derive(Arbitrary, Debug)]

@@ -1,7 +1,11 @@
 //! Carries out a script's steps.
 
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
 use padlink_core::Clock;
-use padlink_link::ports::{Actuator, DeviceHub, Player};
+use padlink_link::ports::{Actuator, DeviceHub, PadFeedback, Player};
 use padlink_link::testing::{Message, MessageKind, Side};
 use padlink_link::wire::output::Effect;
 use padlink_link::{Demand, Feedback, Peer, Sharing};
@@ -16,6 +20,9 @@ use super::script::{
 
 /// Kept low, because handshakes take longer than all the rest of a script.
 const MAX_CONNECTIONS: usize = 4;
+/// A node takes this long to find that a caller is no clone of the peer that is linked.
+const CLONE_CHECK: Duration = Duration::from_millis(450);
+const FRAGMENT: u8 = 8;
 
 impl Harness {
     pub(super) fn perform(&mut self, step: Step) {
@@ -33,21 +40,17 @@ impl Harness {
                     self.node.input(key, &state);
                 }
             }
-            Step::Rumble { pad: SmallIndex(pad), command } => {
-                let feedback = self
-                    .checker
-                    .lock()
-                    .pads
-                    .values()
-                    .nth(pad.into())
-                    .map(|pad| pad.feedback.clone());
-                if let Some(feedback) = feedback {
-                    feedback.rumble(command.into());
-                }
+            Step::Rumble { pad, command } => {
+                self.pad(pad).inspect(|feedback| feedback.rumble(command.into()));
             }
+            Step::BreakPad(pad) => _ = self.pad(pad).inspect(|feedback| feedback.failed("broken")),
             Step::Request { peer, device, request } => self.request(peer, device, request),
         }
         self.run_until_idle();
+    }
+
+    fn pad(&self, SmallIndex(index): SmallIndex) -> Option<Arc<dyn PadFeedback>> {
+        self.checker.lock().pads.values().nth(index.into()).map(|pad| pad.feedback.clone())
     }
 
     fn connection(&mut self, SmallIndex(age): SmallIndex) -> &mut Connection {
@@ -78,14 +81,19 @@ impl Harness {
         {
             let mut checker = self.checker.lock();
             let record = checker.peer(peer.fingerprint());
-            record.last_message = self.clock.now();
             record.may_hold_forces |= !offer.capabilities.force_refresh;
             if offer.capabilities.descriptions {
                 record.record_rests(&offer.pads.encode(true));
             }
         }
-        let handshake = Connection::open((peer, peer.identity()), end, offer, &*self.entropy);
-        self.connections.extend(self.executor.run(handshake).flatten());
+        let entropy = self.entropy.clone();
+        let mut handshake = pin!(Connection::open((peer, peer.identity()), end, offer, &*entropy));
+        let opened = self.executor.run(&mut handshake).or_else(|| {
+            self.clock.set(self.clock.now() + CLONE_CHECK);
+            self.executor.run(&mut handshake)
+        });
+        self.connections.extend(opened.flatten());
+        self.checker.lock().peer(peer.fingerprint()).last_message = self.clock.now();
     }
 
     fn send(&mut self, SendStep { connection, slot, fault, payload }: SendStep) {
@@ -104,13 +112,41 @@ impl Harness {
             Some(SendFault::Skip(power)) => connection.skip(1 << (power % 32)),
             _ => {}
         }
+        if let Some(SendFault::Fragmented(delays_first)) = fault {
+            let peer = connection.peer;
+            let seal = |payload: Vec<u8>| {
+                connection.seal(&Message {
+                    kind: MessageKind::EXTENSION,
+                    payload: &payload,
+                    ..message
+                })
+            };
+            for (sealed, is_delayed) in
+                fragments(&message).map(seal).into_iter().zip([delays_first, false])
+            {
+                self.queue(peer, kind, sealed, is_delayed);
+            }
+            return;
+        }
         let Some(sealed) = connection.seal(&message) else { return };
         if fault == Some(SendFault::OverControl) {
             return connection.send_control(&sealed);
         }
         let peer = connection.peer;
+        self.queue(peer, kind, Some(sealed), fault == Some(SendFault::Delayed));
+    }
+
+    /// Keeps a datagram for [`Step::Redeliver`], and delivers it now unless it `is_delayed`.
+    fn queue(
+        &mut self,
+        peer: PeerIndex,
+        kind: MessageKind,
+        sealed: Option<Vec<u8>>,
+        is_delayed: bool,
+    ) {
+        let Some(sealed) = sealed else { return };
         self.sealed.push((peer, kind, sealed));
-        if fault != Some(SendFault::Delayed) {
+        if !is_delayed {
             self.deliver(0, SmallIndex(0));
         }
     }
@@ -184,6 +220,15 @@ impl Harness {
             }
         }
     }
+}
+
+/// The payloads of a message's two halves. The engine would never cut up one so short.
+fn fragments(message: &Message) -> [Vec<u8>; 2] {
+    let mix = |digest: u64, &byte: &u8| digest.wrapping_mul(0x0100_0000_01b3) ^ u64::from(byte);
+    let digest = message.payload.iter().fold(1, mix).to_le_bytes();
+    let (first, last) = message.payload.split_at(message.payload.len() / 2);
+    [(0, first), (1, last)]
+        .map(|(index, half)| [&[FRAGMENT, message.kind.0], &digest[..], &[index, 2], half].concat())
 }
 
 /// The checker follows the effects through the node's events, which also say who asked for each.

@@ -1,8 +1,11 @@
 //! The binary formats: whatever decodes can be encoded again, and printed as JSON.
 
 use arbitrary::{Result, Unstructured};
-use padlink_link::testing::{Capabilities, Extension, GoodbyeReason, Trailer};
-use padlink_link::wire::assignments::Message;
+use padlink_link::testing::{
+    AdmissionMessage, Capabilities, Extension, Fragment, GoodbyeReason, Message, MessageKind,
+    Trailer,
+};
+use padlink_link::wire::assignments;
 use padlink_link::wire::beacon::Beacon;
 use padlink_link::wire::device_list::{DeviceList, ListBudget};
 use padlink_link::wire::input::InputState;
@@ -69,7 +72,7 @@ pub(crate) fn beacon_seeds() -> Vec<Vec<u8>> {
 }
 
 pub(crate) fn assignments(payload: &[u8]) {
-    let Ok(message) = Message::decode(payload) else { return };
+    let Ok(message) = assignments::Message::decode(payload) else { return };
     assert_json_round_trip(&message);
     assert_eq!(message.encode(), payload, "a message has only one form");
 }
@@ -107,7 +110,22 @@ pub(crate) fn private_seeds() -> Vec<Vec<u8>> {
     let goodbye = Extension::Goodbye(GoodbyeReason::Unpaired);
     let others =
         [Extension::Withdrawn(b"pad"), Extension::Ping(1), Extension::Pong(1), Extension::DialMe];
-    others.iter().chain([&goodbye, &Extension::SonySum(&[0, 4])]).map(Extension::encode).collect()
+    let list =
+        Message { kind: MessageKind::DEVICE_LIST, slot: 0, timestamp_us: 0, payload: b"list" };
+    let fragments = Fragment::split(&list).map(Extension::Fragment);
+    let all = others.into_iter().chain([goodbye, Extension::SonySum(&[0, 4])]).chain(fragments);
+    all.map(|message| message.encode()).collect()
+}
+
+pub(crate) fn admission(bytes: &[u8]) {
+    let Ok(message) = AdmissionMessage::decode(bytes) else { return };
+    assert!(bytes.starts_with(&message.encode()));
+    assert_eq!(AdmissionMessage::decode(&message.encode()), Ok(message));
+}
+
+pub(crate) fn admission_seeds() -> Vec<Vec<u8>> {
+    use AdmissionMessage::{Heartbeat, IdentityInUse, ListEnd, ListPart};
+    [Heartbeat, ListPart(b"li"), ListEnd(b"st"), IdentityInUse].map(|it| it.encode()).into()
 }
 
 /// Seeds for a format that has no golden frames.

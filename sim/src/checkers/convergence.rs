@@ -23,7 +23,9 @@ pub(super) fn check(view: &WorldView, pairs: &[(HostId, HostId)]) -> CheckResult
                 let real = &view.real[device.0];
                 // A PadForge is sent a mouse's speed in its axes.
                 let is_right = match planned.kind {
-                    DeviceKind::Mouse if !view.is_padlink(host) => keyboard.state.buttons == real.buttons,
+                    DeviceKind::Mouse if !view.is_padlink(host) => {
+                        keyboard.state.buttons == real.buttons
+                    }
                     _ => keyboard.state == *real,
                 };
                 require!(host, is_right, "has the wrong state for {}", planned.id);

@@ -40,7 +40,9 @@ impl Checker for Silence {
                 view.count(host, Obligation::SilenceTimed);
             }
             // A PadForge may have kept the keys of another connection than the one that we kept.
-            &TraceEvent::Arrived { from, kind: MessageKind::INPUT, slot, sent } if view.is_padlink(from) => {
+            &TraceEvent::Arrived { from, kind: MessageKind::INPUT, slot, sent }
+                if view.is_padlink(from) =>
+            {
                 let devices = view.streams.between(host, from).map(|(device, _)| device);
                 let read = devices.filter(|&device| view.must_read(host, device, slot, sent));
                 self.has_sent_input.extend(read.map(|device| (host, device)));

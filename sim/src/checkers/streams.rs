@@ -63,8 +63,7 @@ impl Stream {
 
     fn report_slot(&mut self, slot: Option<u8>) {
         let before = std::mem::replace(&mut self.reported_slot, slot);
-        let is_steady = before.is_none() || before == slot;
-        self.slot = slot.filter(|_| is_steady);
+        self.slot = slot.filter(|_| before == slot);
     }
 
     fn note_frame(&mut self, now: Duration, slot: u8, sent: Duration) {
@@ -132,7 +131,9 @@ impl<'a> Streams<'a> {
             stream.removals.clear();
         }
         for record in records {
-            let Some(host) = record.host.filter(|host| host.0 < self.streams.len()) else { continue };
+            let Some(host) = record.host.filter(|host| host.0 < self.streams.len()) else {
+                continue;
+            };
             let streams = self.streams[host.0].iter_mut().zip(&self.plan.devices);
             match &record.event {
                 TraceEvent::Slots(slots) => {

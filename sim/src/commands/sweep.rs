@@ -37,20 +37,17 @@ pub(crate) struct Args {
 pub(crate) fn run(&Args { seeds, from, failures, no_shrink, json }: &Args) -> Passed {
     let count = seeds.get();
     let seeds = seeds_from(from, seeds.get())?;
-    let drpc = drpc::Sweep::run(from..from + count / SEEDS_PER_DRPC_SEED);
-    if !json && !drpc.print(false)? {
-        return Ok(false);
-    }
+    let play_drpc = || drpc::Sweep::run(from..from + count / SEEDS_PER_DRPC_SEED);
     let started = Instant::now();
     let sweep = Sweep::run(seeds, failures.get(), |Sweep { runs, failures, .. }| {
-        if runs % count.div_ceil(PROGRESS_LINES) == 0 {
+        if count >= PROGRESS_LINES && runs % count.div_ceil(PROGRESS_LINES) == 0 {
             let failed = failures.len();
             let elapsed = started.elapsed();
             writeln!(stderr(), "{runs} of {count}, {failed} failed, {elapsed:.0?}").ok();
         }
     });
     if json {
-        return print_json(&sweep, &drpc);
+        return print_json(&sweep, &play_drpc());
     }
     let elapsed = started.elapsed();
     for (seed, violation) in &sweep.failures {
@@ -59,7 +56,7 @@ pub(crate) fn run(&Args { seeds, from, failures, no_shrink, json }: &Args) -> Pa
             explain(&format!("run --seed {seed}"), Plan::from_seed(*seed), violation.promise)?;
         }
     }
-    print_text(&sweep, elapsed)
+    Ok(print_text(&sweep, elapsed)? && play_drpc().print(false)?)
 }
 
 fn print_text(sweep: &Sweep, elapsed: Duration) -> Passed {

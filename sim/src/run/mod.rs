@@ -15,7 +15,7 @@ use padlink_link::Fingerprint;
 use clones::Clones;
 
 use crate::checkers::{Checkers, Judged, Violation};
-use crate::plan::{Action, DeviceId, Plan, ScheduledFault};
+use crate::plan::{Action, DeviceId, DevicePlan, Plan, ScheduledFault};
 use crate::time::{millis, seconds};
 use crate::topology::HostId;
 use crate::trace::{FaultEvent, Record, Trace, TraceEvent};
@@ -236,12 +236,25 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// Records the slots that have changed, since no event of a node tells of that.
+    /// Records the slots that have changed, since no event of a node tells of that. A link in
+    /// mid-rekey is left out, because its frames come under two numberings.
     fn record_slots(&mut self) {
-        for host in self.hosts() {
-            let Some(node) = self.world.running_node(host) else { continue };
-            let devices = node.status().remote.into_iter();
-            let slots: BTreeMap<_, _> = devices.map(|it| (it.info.id, it.info.slot)).collect();
+        let status_of = |host| self.world.running_node(host).map(|node| node.status());
+        let statuses: Vec<_> = self.hosts().map(status_of).collect();
+        let is_rekeying = |host: HostId, peer: HostId| {
+            let key = self.world.host(peer).identity.public_key();
+            let mut peers = statuses[host.0].iter().flat_map(|status| &status.peers);
+            let link = peers.find(|it| it.peer.public_key == key).and_then(|it| it.link.as_ref());
+            link.is_some_and(|link| !link.heard)
+        };
+        for (host, status) in self.hosts().zip(&statuses) {
+            let Some(status) = status else { continue };
+            let slot_of = |device: &DevicePlan| {
+                let remote = status.remote.iter().find(|it| it.info.id == device.id)?;
+                let is_known = !is_rekeying(host, device.owner) && !is_rekeying(device.owner, host);
+                is_known.then(|| (device.id.clone(), remote.info.slot))
+            };
+            let slots: BTreeMap<_, _> = self.plan.devices.iter().filter_map(slot_of).collect();
             if slots != self.slots[host.0] {
                 self.world.trace().push(Some(host), TraceEvent::Slots(slots.clone()));
                 self.slots[host.0] = slots;

@@ -8,7 +8,7 @@ use padlink_link::ports::RumbleCommand;
 use padlink_link::render::DeviceForce;
 use padlink_link::wire::device_list::{DeviceInfo, device_type};
 use padlink_link::wire::input::{InputState, axis, button};
-use padlink_sim::{PadId, PadOutputs, TraceEvent, gamepad, millis, seconds};
+use padlink_sim::{PadId, PadOutputs, ProblemKind, TraceEvent, gamepad, millis, seconds};
 
 use crate::fixture::{Fixture, keyboard, untimed};
 
@@ -171,4 +171,20 @@ fn a_keyboard_is_released_when_its_consumer_vanishes() {
     keyboard.fixture.world.cut_power(keyboard.fixture.office);
     keyboard.run_for(seconds(30));
     assert!(!keyboard.is_grabbed);
+}
+
+#[test]
+fn a_pad_that_cannot_be_made_is_shown_as_no_player_and_made_once_it_can_be() {
+    let mut fixture = Fixture::unpaired(1);
+    fixture.world.set_driver_failing(fixture.office, true);
+    fixture.world.pair(fixture.office, fixture.den);
+    fixture.world.set_input(fixture.pad, press);
+    fixture.world.run_for(seconds(60));
+    fixture.assert_seats(fixture.office, &[("pad", 0)]);
+    assert_eq!(fixture.problems(fixture.office), [ProblemKind::PadFailed]);
+
+    fixture.world.set_driver_failing(fixture.office, false);
+    fixture.wait_for_state(seconds(8));
+    fixture.world.run_for(seconds(1));
+    fixture.assert_seats(fixture.office, &[("pad", 1)]);
 }

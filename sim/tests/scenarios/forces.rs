@@ -184,3 +184,31 @@ fn a_silent_wheel_centres_and_its_pedals_go_back_to_their_own_ends() {
     let shown = fixture.world.virtual_state(fixture.office, 2).unwrap();
     assert_eq!(shown.axes[..4], [32_768, 65_535, 65_535, 0]);
 }
+
+#[test]
+fn rumble_stops_on_a_dualsense_whose_game_has_sent_reports_only_for_its_lights() {
+    for owner in [None, Some(Generation::V5_2)] {
+        let mut fixture = with(DUALSENSE, owner);
+        fixture.world.set_effect(fixture.office, 2, &report(47, &[(1, 0x04), (44, 200)]));
+        let motors = [u16::MAX, 0].map(|level| {
+            fixture.rumble_at((fixture.office, 2), level, None);
+            fixture.settle();
+            fixture.world.pad_outputs(fixture.pad).motors[0] > 0
+        });
+        assert_eq!(motors, [true, false]);
+    }
+}
+
+#[test]
+fn a_padforge_gets_a_lost_stop_again_though_a_colour_has_followed_it() {
+    let mut fixture = with(DUALSENSE, Some(Generation::V5_2));
+    fixture.world.set_effect(fixture.office, 2, &report(47, &[(0, 0x03), (3, 200)]));
+    fixture.settle();
+    fixture.world.cut(fixture.office, fixture.den);
+    fixture.world.set_effect(fixture.office, 2, &report(47, &[(0, 0x03)]));
+    fixture.world.set_effect(fixture.office, 2, &report(47, &[(1, 0x04), (44, 200)]));
+    fixture.settle();
+    fixture.world.heal();
+    fixture.world.run_for(millis(100));
+    assert_eq!(fixture.world.pad_outputs(fixture.pad).motors, [0, 0]);
+}

@@ -28,3 +28,4 @@ mod rumble;
 mod streaming;
 mod trust;
 mod unsolicited;
+mod untidy;

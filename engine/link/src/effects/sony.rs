@@ -32,7 +32,9 @@ impl SonyState {
     pub(super) fn replacement(&self, wanted: Vec<u8>) -> Vec<u8> {
         let playing = |state: Self| (state.motors(), state.stop());
         match self.stop() {
-            Some(stop) if playing(self.after(&wanted)) != playing(Self::default().after(&wanted)) => {
+            Some(stop)
+                if playing(self.after(&wanted)) != playing(Self::default().after(&wanted)) =>
+            {
                 Self::default().after(&stop).after(&wanted).0
             }
             _ => wanted,

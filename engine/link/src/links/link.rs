@@ -8,9 +8,10 @@ use super::transports::Transports;
 use super::{LinkParams, Origin, Quality};
 use crate::actions::{Connection, Received};
 use crate::capabilities::Feature;
-use crate::limits::{CLONE_CALLS_APART, 
-    COLLISION_WINDOW, EXPECTED_AHEAD, KEEPALIVE, KEEPALIVE_FAST, KEEPALIVE_FIRST, LINK_IDLE,
-    LINK_QUIET, REKEY_HEAD_START, REKEY_SEQUENCES_LEFT, REKEY_TIMEOUT, SILENCE_NEUTRAL,
+use crate::limits::{
+    CLONE_CALLS_APART, COLLISION_WINDOW, EXPECTED_AHEAD, KEEPALIVE, KEEPALIVE_FAST,
+    KEEPALIVE_FIRST, LINK_IDLE, LINK_QUIET, REKEY_HEAD_START, REKEY_SEQUENCES_LEFT, REKEY_TIMEOUT,
+    SILENCE_NEUTRAL,
 };
 use crate::pacing::{Repeater, earliest};
 use crate::refusal::Refusal;
