@@ -3,7 +3,7 @@
 use anyhow::{Context, anyhow, bail};
 use padlink_link::ports::Player;
 use padlink_link::wire::assignments::Status as ReplyStatus;
-use padlink_link::{Fingerprint, Node, RequestError, Status};
+use padlink_link::{Fingerprint, Node, Placement, RequestError, Status};
 
 use super::lookup::{find_device, find_peer, find_shared};
 use super::{PeerChange, Response};
@@ -49,13 +49,7 @@ pub(super) async fn assign(
         if let Some(player) = wanted {
             node.assign(owner, &id, player).await?;
         }
-        let found = node
-            .status()
-            .remote
-            .into_iter()
-            .find(|remote| remote.peer == owner && remote.info.id == id);
-        let players =
-            found.and_then(|remote| remote.placement.player()).map(u8::from).into_iter().collect();
+        let players = player_of(node, owner, &id).map(u8::from).into_iter().collect();
         return Ok(Response::Assignment { id, name, at: None, players });
     }
 
@@ -101,6 +95,16 @@ fn named_peer(node: &Node, text: Option<&str>) -> anyhow::Result<Option<Fingerpr
 
 fn label(node: &Node, peer: Fingerprint) -> String {
     node.pairings().peers.get(&peer).map_or_else(|| peer.short(), |record| record.label())
+}
+
+/// The player that a peer's device is here, or will be once its pad can be made.
+fn player_of(node: &Node, owner: Fingerprint, id: &str) -> Option<Player> {
+    let mut remote = node.status().remote.into_iter();
+    let placement = remote.find(|it| it.peer == owner && it.info.id == id)?.placement;
+    if placement != Placement::Failed {
+        return placement.player();
+    }
+    node.pairings().seats.into_iter().find(|seat| seat.peer == owner && seat.id == id)?.player
 }
 
 fn sole_consumer(status: &Status, id: &str) -> anyhow::Result<Fingerprint> {

@@ -23,7 +23,7 @@ pub(super) fn serve(
     Ok(Box::new(FanOut(virtual_pads.into_iter().chain([Box::new(server) as _]).collect())))
 }
 
-/// Passes each call on to several sinks.
+/// Passes each call on to several sinks, of which the DSU server is the last.
 struct FanOut(Vec<Box<dyn VirtualPads>>);
 
 impl VirtualPads for FanOut {
@@ -37,6 +37,12 @@ impl VirtualPads for FanOut {
 
     fn destroy(&mut self, player: Player) {
         self.0.iter_mut().for_each(|pads| pads.destroy(player));
+    }
+
+    /// The DSU server never fails, and an emulator must not lose its pad at every try.
+    fn remake(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
+        let others = self.0.iter_mut().rev().skip(1);
+        others.for_each(|pads| pads.remake(player, device, feedback.clone()));
     }
 
     fn set_rest(&mut self, player: Player, rest: &Rest) {

@@ -366,6 +366,8 @@ pub(crate) const REMAKE_FIRST: Duration = millis(500);
 pub(crate) const REMAKE_SLOW: Duration = seconds(8);
 /// A device that was made again counts as working once it has not failed for this long.
 pub(crate) const REMAKE_TRIAL: Duration = seconds(1);
+/// The same, for one that has passed that trial and then failed within this time.
+pub(crate) const REMAKE_TRIAL_LONG: Duration = seconds(15);
 /// PadForge takes mouse movement as a rate, so each distance is spread over this long.
 pub(crate) const MOUSE_SPREAD: Duration = millis(4);
 /// PadForge's mouse rate is taken to have held for at most this long: six of its frames.

@@ -89,6 +89,12 @@ pub trait VirtualPads: Send {
     /// Removes the player's pad.
     fn destroy(&mut self, player: Player);
 
+    /// Replaces a pad that has [failed](PadFeedback::failed) with a new one like it.
+    fn remake(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
+        self.destroy(player);
+        self.create(player, device, feedback);
+    }
+
     /// Gives the resting position of each control of the pad's source, whenever that changes.
     /// Until the first call, the source rests as a gamepad does.
     fn set_rest(&mut self, _player: Player, _rest: &Rest) {}

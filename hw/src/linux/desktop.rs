@@ -1,9 +1,8 @@
 //! Virtual keyboards and mice.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use padlink_link::ports::{DeviceKey, PadFeedback, RumbleCommand, VirtualDesktop};
+use padlink_link::ports::{DesktopFeedback, DeviceKey, PadFeedback, RumbleCommand, VirtualDesktop};
 use padlink_link::wire::device_list::{DeviceInfo, device_type};
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
@@ -11,9 +10,6 @@ use padlink_link::wire::output::Effect;
 use super::PHYS_PREFIX;
 use super::device_thread::{Device, DeviceThread, NewDevice};
 use super::uinput::{Layout, Uinput};
-
-/// The node does not hear of a keyboard or mouse that fails, so it is tried again from here.
-const RETRY_AFTER: Duration = Duration::from_secs(2);
 
 /// Makes keyboards and mice through uinput. Dropping it removes them all.
 #[derive(Default)]
@@ -33,10 +29,19 @@ impl VirtualKeyboardsAndMice {
 
 impl VirtualDesktop for VirtualKeyboardsAndMice {
     fn create(&mut self, key: DeviceKey, device: &DeviceInfo) {
+        self.create_watched(key, device, Arc::new(FailureLogger));
+    }
+
+    fn create_watched(
+        &mut self,
+        key: DeviceKey,
+        device: &DeviceInfo,
+        feedback: Arc<dyn DesktopFeedback>,
+    ) {
         if self.thread_of(None).is_none() {
             match DeviceThread::start("virtual input") {
                 Ok(thread) => self.threads.push((None, thread)),
-                Err(error) => FailureLogger.failed(&error.to_string()),
+                Err(error) => feedback.failed(&error.to_string()),
             }
         }
         let Some((owner, thread)) = self.thread_of(None) else { return };
@@ -47,8 +52,7 @@ impl VirtualDesktop for VirtualKeyboardsAndMice {
             Ok(Arc::new(made) as Arc<dyn Device>)
         });
         *owner = Some(key);
-        let feedback = Arc::new(FailureLogger);
-        thread.replace(Some(NewDevice { make, feedback, retry_after: Some(RETRY_AFTER) }));
+        thread.replace(Some(NewDevice { make, feedback: Arc::new(FailuresOnly(feedback)) }));
     }
 
     fn update(&mut self, key: DeviceKey, state: &InputState) {
@@ -66,13 +70,22 @@ impl VirtualDesktop for VirtualKeyboardsAndMice {
 }
 
 /// A keyboard or mouse has nothing to send back but a failure.
-struct FailureLogger;
+struct FailuresOnly(Arc<dyn DesktopFeedback>);
 
-impl PadFeedback for FailureLogger {
+impl PadFeedback for FailuresOnly {
     fn rumble(&self, _: RumbleCommand) {}
 
     fn effect(&self, _: &Effect) {}
 
+    fn failed(&self, reason: &str) {
+        self.0.failed(reason);
+    }
+}
+
+/// For a caller that does not ask to hear of failures.
+struct FailureLogger;
+
+impl DesktopFeedback for FailureLogger {
     fn failed(&self, reason: &str) {
         tracing::warn!("a remote keyboard or mouse does nothing here: {reason}");
     }

@@ -35,11 +35,9 @@ pub(super) trait Device: AsFd + Send + Sync {
 
 /// How to make a device, and where its feedback goes.
 pub(super) struct NewDevice {
-    pub(super) make: Box<dyn FnMut() -> Result<Arc<dyn Device>, Error> + Send>,
-    /// Hears of the first failure, unless the device is no longer wanted by then.
+    pub(super) make: Box<dyn FnOnce() -> Result<Arc<dyn Device>, Error> + Send>,
+    /// Hears of a failure, unless the device is no longer wanted by then.
     pub(super) feedback: Arc<dyn PadFeedback>,
-    /// How soon to make it again after a failure. Without this, the node decides.
-    pub(super) retry_after: Option<Duration>,
 }
 
 /// Its lock is never held while a device is made or removed, nor while the node is called.
@@ -58,7 +56,7 @@ impl DeviceThread {
     pub(super) fn start(name: &str) -> io::Result<Self> {
         let carry_out = |order, inbox: &Inbox| {
             if let Some(new) = order {
-                keep_present(new, inbox);
+                make_and_run(new, inbox);
             }
         };
         Worker::start(name, carry_out).map(Self)
@@ -99,17 +97,11 @@ impl Drop for DeviceThread {
     }
 }
 
-fn keep_present(new: NewDevice, inbox: &Inbox) {
-    let NewDevice { mut make, feedback, retry_after } = new;
-    let mut has_reported = false;
-    while !inbox.is_superseded() {
-        let Err(error) = make().and_then(|device| run(&device, &*feedback, inbox)) else { return };
-        if !has_reported && !inbox.is_superseded() {
-            has_reported = true;
-            feedback.failed(&error.to_string());
-        }
-        let Some(delay) = retry_after else { return };
-        inbox.sleep(delay);
+fn make_and_run(NewDevice { make, feedback }: NewDevice, inbox: &Inbox) {
+    if let Err(error) = make().and_then(|device| run(&device, &*feedback, inbox))
+        && !inbox.is_superseded()
+    {
+        feedback.failed(&error.to_string());
     }
 }
 
@@ -198,11 +190,8 @@ mod tests {
         state
     }
 
-    /// Orders a device. Each try at making it waits to be told whether it works.
-    fn order(
-        thread: &DeviceThread,
-        retry_after: Option<Duration>,
-    ) -> (Sender<bool>, Receiver<&'static str>) {
+    /// Orders a device. Making it waits to be told whether it works.
+    fn order(thread: &DeviceThread) -> (Sender<bool>, Receiver<&'static str>) {
         let (outcomes, works) = channel();
         let (call, calls) = channel();
         let fake = Arc::new(Fake { calls: call, never_readable: Wakeup::new().unwrap() });
@@ -214,7 +203,7 @@ mod tests {
                 _ => Err(Error::UinputMissing),
             }
         });
-        thread.replace(Some(NewDevice { make, feedback, retry_after }));
+        thread.replace(Some(NewDevice { make, feedback }));
         (outcomes, calls)
     }
 
@@ -228,12 +217,12 @@ mod tests {
     #[test]
     fn a_failure_and_a_breakage_are_each_reported_once_and_the_next_device_is_made() {
         let thread = DeviceThread::start("test").unwrap();
-        let (outcomes, calls) = order(&thread, None);
+        let (outcomes, calls) = order(&thread);
         outcomes.send(false).unwrap();
         assert_eq!(calls.iter().collect::<Vec<_>>(), ["make", "failed"]);
 
         thread.replace(None);
-        let (outcomes, calls) = order(&thread, None);
+        let (outcomes, calls) = order(&thread);
         outcomes.send(true).unwrap();
         expect(&calls, &["make", "serve"]);
         thread.show(&pressed());
@@ -246,20 +235,10 @@ mod tests {
     #[test]
     fn the_failure_of_a_device_that_is_no_longer_wanted_is_not_reported() {
         let thread = DeviceThread::start("test").unwrap();
-        let (outcomes, calls) = order(&thread, None);
+        let (outcomes, calls) = order(&thread);
         expect(&calls, &["make"]);
         thread.replace(None);
         outcomes.send(false).unwrap();
         assert_eq!(calls.iter().next(), None);
-    }
-
-    #[test]
-    fn a_device_that_retries_by_itself_reports_only_its_first_failure() {
-        let thread = DeviceThread::start("test").unwrap();
-        let (outcomes, calls) = order(&thread, Some(Duration::from_millis(1)));
-        for works in [false, false, true] {
-            outcomes.send(works).unwrap();
-        }
-        expect(&calls, &["make", "failed", "make", "make", "serve"]);
     }
 }

@@ -73,7 +73,7 @@ impl VirtualPads for VirtualDevices {
         let source = device.clone();
         let warnings = Arc::clone(&self.warnings);
         let make = Box::new(move || make_pad(choice, may_fall_back, player, &source, &warnings));
-        self.threads[player.index()].replace(Some(NewDevice { make, feedback, retry_after: None }));
+        self.threads[player.index()].replace(Some(NewDevice { make, feedback }));
     }
 
     fn update(&mut self, player: Player, state: &InputState) {

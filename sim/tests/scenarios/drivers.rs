@@ -10,7 +10,7 @@ use padlink_link::wire::device_list::{DeviceInfo, device_type};
 use padlink_link::wire::input::{InputState, axis, button};
 use padlink_sim::{PadId, PadOutputs, ProblemKind, TraceEvent, gamepad, millis, seconds};
 
-use crate::fixture::{Fixture, keyboard, untimed};
+use crate::fixture::{Fixture, keyboard, press, untimed};
 
 /// The device is player 2 and `fixture.pad`, and its game rumbles at full strength without end.
 fn rumbling(edit: impl FnOnce(&mut DeviceInfo)) -> Fixture {

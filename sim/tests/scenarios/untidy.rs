@@ -104,7 +104,8 @@ fn among_five_thousand_absent_peers_the_live_one_links_within_three_seconds() {
     assert_eq!(fixture.links_made_and_ended(office).0, 2);
     let dials = fixture.world.trace().times(office, |it| matches!(it, TraceEvent::Dialed(_)));
     // None has timed out after a second, so those are all in flight at once.
-    let in_flight = dials.iter().filter(|&&at| (started..started + seconds(1)).contains(&at)).count();
+    let in_flight =
+        dials.iter().filter(|&&at| (started..started + seconds(1)).contains(&at)).count();
     assert!((16..=48).contains(&in_flight), "{in_flight} dials");
 }
 

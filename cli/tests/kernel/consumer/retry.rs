@@ -53,3 +53,22 @@ fn it_is_no_player_until_it_appears_by_itself_with_its_button_held() {
     Game::start(1).expect(&[("a", 1)]);
     wait::until("the player in the status", json!(1), player);
 }
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn a_keyboard_that_cannot_be_made_is_named_and_made_once_it_can_be() {
+    let directory = TempDir::new().unwrap();
+    let fifo = Fifo::new(directory.path().join("keys"));
+    let nodes = Nodes::link(&["share", "--feed", fifo.arg(), "--device", "keys"], &["use"]);
+    let allow = ["peers", "allow", &nodes.owner.fingerprint, "keyboard"];
+    assert!(nodes.consumer_command().args(allow).status().unwrap().success());
+    let next_state_is = |state: &str| while nodes.consumer.next("placed")["state"] != state {};
+
+    let hidden = HiddenUinput::new();
+    let _keys = fifo.plug_device(json!({"id": "keys", "name": "Keys", "device_type": 19}));
+    nodes.consumer.message("does nothing here");
+    next_state_is("failed");
+
+    drop(hidden);
+    next_state_is("desktop");
+}

@@ -37,6 +37,7 @@ pub(crate) struct PadId {
 /// One call to a device port. See [`crate::ports`] for what each does.
 pub(crate) enum DeviceCall {
     CreatePad(PadId, Arc<DeviceInfo>),
+    RemakePad(PadId, Arc<DeviceInfo>),
     UpdatePad(Player, Arc<InputState>),
     SetPadRest(Player, Box<Rest>),
     AllowPointer(Player, bool),

@@ -13,7 +13,7 @@ use crate::pacing::earliest;
 /// How likely a dial is to be answered, the likeliest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Priority {
-    /// The user asked for it, its beacon was just heard, or its link needs new keys.
+    /// The user asked for it, its beacon was just heard, or its link has just ended or needs keys.
     Urgent,
     /// Its link has ended in this run, or it is among the last that were linked.
     Likely,

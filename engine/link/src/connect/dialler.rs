@@ -169,7 +169,7 @@ impl Dialler {
 
     /// Plans to get a lost link back, if that is wanted.
     pub(super) fn redial(&mut self, now: Instant, peer: Fingerprint, peers: &PeerStore) {
-        self.dial_if_wanted(now, peer, Priority::Likely, peers);
+        self.dial_if_wanted(now, peer, Priority::Urgent, peers);
     }
 
     fn dial_if_wanted(
@@ -203,6 +203,10 @@ impl Dialler {
     pub(super) fn dial_now(&mut self, now: Instant, peer: Fingerprint, peers: &PeerStore) {
         self.schedule.plan(now, DialTarget::Peer(peer), Duration::ZERO, Priority::Urgent);
         self.plan_call(now, peer, Duration::ZERO, Priority::Urgent, peers);
+    }
+
+    pub(super) fn is_dialling(&self, peer: Fingerprint) -> bool {
+        self.schedule.is_planned(&DialTarget::Peer(peer))
     }
 
     pub(super) fn stop_dialling(&mut self, peer: Fingerprint) {

@@ -141,7 +141,10 @@ impl Connector {
         peer: Fingerprint,
         peers: &PeerStore,
     ) {
-        self.dialler.dial_now(now, peer, peers);
+        // It asks twice a second for as long as it must, and that is not to undo our back-off.
+        if !self.dialler.is_dialling(peer) {
+            self.dialler.dial_now(now, peer, peers);
+        }
     }
 
     /// Plans afresh for a peer that is not linked, because the user has changed its settings.

@@ -223,15 +223,23 @@ impl PeerDevice {
         }
         let shown_before = self.shown_placement();
         let has_moved = std::mem::replace(&mut self.placement, placement) != placement;
+        self.report_placement(outbox, players, shown_before);
+        has_moved
+    }
+
+    /// Reports if its virtual device now works, or no longer does.
+    pub(super) fn recheck_health(&mut self, outbox: &mut Outbox, players: &Players) {
+        self.report_placement(outbox, players, self.shown_placement());
+    }
+
+    fn report_placement(&mut self, outbox: &mut Outbox, players: &Players, before: Placement) {
         self.is_failing = self.player().is_some_and(|player| players.is_failing(player))
             || self.desktop_device.as_ref().is_some_and(DesktopDevice::is_failing);
-
         let placement = self.shown_placement();
-        if placement != shown_before {
+        if placement != before {
             let device = self.info.clone();
             outbox.emit(OwnedEvent::Placed { peer: self.peer, device, placement });
         }
-        has_moved
     }
 
     /// Notes that a virtual keyboard or mouse has failed, which may be its own.

@@ -1,8 +1,10 @@
 //! Whether a virtual device works, and when one that has failed is made again.
 
+use std::time::Duration;
+
 use padlink_core::Instant;
 
-use crate::limits::{REMAKE_FIRST, REMAKE_SLOW, REMAKE_TRIAL};
+use crate::limits::{REMAKE_FIRST, REMAKE_SLOW, REMAKE_TRIAL, REMAKE_TRIAL_LONG};
 use crate::pacing::Backoff;
 
 /// A port says only when a device fails. So one that is made again is on trial for a moment, and
@@ -14,6 +16,7 @@ pub(super) struct Health(Option<Failure>);
 struct Failure {
     reason: String,
     waits: Backoff,
+    trial: Duration,
     next: Step,
 }
 
@@ -21,6 +24,8 @@ struct Failure {
 enum Step {
     RemakeAt(Instant),
     TrialEndsAt(Instant),
+    /// It passed its trial. If it fails again before this time, the trial was too short.
+    SuspectUntil(Instant),
 }
 
 /// What has become due.
@@ -34,17 +39,24 @@ pub(super) enum Repair {
 
 impl Health {
     pub(super) fn is_failing(&self) -> bool {
-        self.0.is_some()
+        self.deadline() != Instant::NEVER
     }
 
     /// Notes a failure. Returns whether it is news: the first, or for another reason.
     pub(super) fn handle_failure(&mut self, now: Instant, reason: &str) -> bool {
-        let earlier = self.0.take();
-        let is_news = earlier.as_ref().is_none_or(|earlier| earlier.reason != reason);
-        let mut waits = earlier.map_or(Backoff::new(REMAKE_FIRST), |earlier| earlier.waits);
-        let next = Step::RemakeAt(now + waits.next_wait(REMAKE_SLOW));
-        self.0 = Some(Failure { reason: reason.to_owned(), waits, next });
-        is_news
+        let is_over = |it: &mut Failure| matches!(it.next, Step::SuspectUntil(end) if now >= end);
+        self.0.take_if(is_over);
+        let failure = self.0.get_or_insert_with(|| Failure {
+            reason: String::new(),
+            waits: Backoff::new(REMAKE_FIRST),
+            trial: REMAKE_TRIAL,
+            next: Step::RemakeAt(now),
+        });
+        if let Step::SuspectUntil(_) = failure.next {
+            failure.trial = REMAKE_TRIAL_LONG;
+        }
+        failure.next = Step::RemakeAt(now + failure.waits.next_wait(REMAKE_SLOW));
+        std::mem::replace(&mut failure.reason, reason.to_owned()) != reason
     }
 
     pub(super) fn poll(&mut self, now: Instant) -> Option<Repair> {
@@ -53,17 +65,17 @@ impl Health {
         }
         let failure = self.0.as_mut()?;
         if let Step::RemakeAt(_) = failure.next {
-            failure.next = Step::TrialEndsAt(now + REMAKE_TRIAL);
+            failure.next = Step::TrialEndsAt(now + failure.trial);
             return Some(Repair::Remake);
         }
-        self.0 = None;
+        failure.next = Step::SuspectUntil(now + REMAKE_TRIAL_LONG);
         Some(Repair::Recovered)
     }
 
     pub(super) fn deadline(&self) -> Instant {
         match self.0.as_ref().map(|failure| failure.next) {
             Some(Step::RemakeAt(at) | Step::TrialEndsAt(at)) => at,
-            None => Instant::NEVER,
+            Some(Step::SuspectUntil(_)) | None => Instant::NEVER,
         }
     }
 }
@@ -91,5 +103,17 @@ mod tests {
         assert_eq!(health.poll(at_ms(32_499)), None);
         assert_eq!(health.poll(at_ms(32_500)), Some(Repair::Recovered));
         assert!(!health.is_failing());
+    }
+
+    #[test]
+    fn a_device_that_takes_ten_seconds_to_fail_passes_for_working_only_once() {
+        let mut health = Health::default();
+        health.handle_failure(at_ms(0), "no driver");
+        let first_try = [500, 1500].map(|ms| health.poll(at_ms(ms)));
+        assert_eq!(first_try, [Some(Repair::Remake), Some(Repair::Recovered)]);
+
+        assert!(!health.handle_failure(at_ms(10_500), "no driver"));
+        let second_try = [11_500, 21_500].map(|ms| health.poll(at_ms(ms)));
+        assert_eq!(second_try, [Some(Repair::Remake), None]);
     }
 }

@@ -363,6 +363,10 @@ impl Consumer {
             self.players.allow_pointer(outbox, player, is_trusted && !sources.is_empty());
             self.show_merged(outbox, player);
         }
+        // A pad that was failing may just have been replaced.
+        for device in self.inventories.devices_mut() {
+            device.recheck_health(outbox, &self.players);
+        }
 
         for (device, _) in
             self.inventories.devices_mut().zip(has_moved).filter(|(_, has_moved)| *has_moved)

@@ -97,7 +97,8 @@ impl Players {
                 outbox.call_device(DeviceCall::DestroyPad(player));
             }
             if self.has_port && self.pad(player).is_none() {
-                self.create(outbox, player, first);
+                let id = self.add(player, first);
+                outbox.call_device(DeviceCall::CreatePad(id, Arc::clone(first)));
             }
         }
         let Some(pad) = self.pad_mut(player) else { return };
@@ -238,21 +239,21 @@ impl Players {
     /// Replaces a pad with a new one like it. One that nothing feeds is only removed.
     fn remake(&mut self, outbox: &mut Outbox, player: Player) {
         let Some(failed) = self.pads[player.index()].take() else { return };
-        outbox.call_device(DeviceCall::DestroyPad(player));
         if failed.sources == 0 {
-            return;
+            return outbox.call_device(DeviceCall::DestroyPad(player));
         }
-        self.create(outbox, player, &failed.source);
+        let id = self.add(player, &failed.source);
+        outbox.call_device(DeviceCall::RemakePad(id, failed.source));
         if let Some(pad) = self.pad_mut(player) {
             pad.health = failed.health;
             pad.sources = failed.sources;
         }
     }
 
-    fn create(&mut self, outbox: &mut Outbox, player: Player, device: &Arc<DeviceInfo>) {
+    /// Starts to keep a new pad, which the port has yet to make.
+    fn add(&mut self, player: Player, device: &Arc<DeviceInfo>) -> PadId {
         self.last_generation += 1;
         let generation = self.last_generation;
-        outbox.call_device(DeviceCall::CreatePad(PadId { player, generation }, device.clone()));
         self.pads[player.index()] = Some(VirtualPad {
             generation,
             sources: 0,
@@ -266,6 +267,7 @@ impl Players {
             health: Health::default(),
             source: device.clone(),
         });
+        PadId { player, generation }
     }
 
     fn pad(&self, player: Player) -> Option<&VirtualPad> {

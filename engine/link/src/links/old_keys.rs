@@ -104,6 +104,12 @@ impl OldKeys {
         if self.link.highest_received() != Some(opened.sequence) {
             return Err(Refusal::OutOfOrder);
         }
+        if opened.message.kind == MessageKind::EXTENSION
+            && Extension::decode(opened.message.payload) == Ok(Extension::DialMe)
+        {
+            // The rekey that it asks for has happened.
+            return Err(Refusal::OldKeys);
+        }
         let old_slot = opened.message.slot;
         let new_slot = match slot_of(&opened.message).ok_or(Refusal::OldKeys)? {
             SlotOf::Sender => self.slots.theirs.to_new(old_slot),

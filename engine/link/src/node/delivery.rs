@@ -114,6 +114,10 @@ impl DevicePorts {
                     Arc::new(FeedbackHandle::new(self.core.clone(), pad)),
                 );
             }
+            (DeviceCall::RemakePad(pad, device), Some(pads), _) => {
+                let feedback = Arc::new(FeedbackHandle::new(self.core.clone(), pad));
+                pads.remake(pad.player, &device, feedback);
+            }
             (DeviceCall::UpdatePad(player, state), Some(pads), _) => pads.update(player, &state),
             (DeviceCall::SetPadRest(player, rest), Some(pads), _) => pads.set_rest(player, &rest),
             (DeviceCall::AllowPointer(player, allowed), Some(pads), _) => {

@@ -117,7 +117,8 @@ impl EvdevThread {
         let mut fds = self.shared.poll_fds(PollFlags::empty());
         let has_hung_up = wait_for_any(&mut fds, Some(Duration::ZERO)).is_ok()
             && fds.iter().any(|fd| !fd.revents().is_empty());
-        has_hung_up || self.thread.is_none() || self.shared.is_over.load(Ordering::Acquire)
+        let has_ended = self.thread.as_ref().is_none_or(JoinHandle::is_finished);
+        has_hung_up || has_ended || self.shared.is_over.load(Ordering::Acquire)
     }
 
     /// Has the thread stop the motors and end, and does not wait for that.
