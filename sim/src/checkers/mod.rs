@@ -20,6 +20,7 @@ mod pads;
 mod players;
 mod presses;
 mod probes;
+mod rekeys;
 mod silence;
 mod stops;
 mod storage;
@@ -99,6 +100,7 @@ impl<'a> Checkers<'a> {
             ("P3 no input invented or reordered", Box::<amounts::Amounts>::default()),
             ("P4 no input sticks", Box::<silence::Silence>::default()),
             ("P4 a held control stays held", Box::<holds::Holds>::default()),
+            ("P4 a held control stays held", Box::new(rekeys::Rekeys::new(plan))),
             ("P4 no force sticks", Box::new(forces::Forces)),
             ("P4 no force sticks", Box::<stops::Stops>::default()),
             ("P5 the game keeps its pad", Box::<pads::Pads>::default()),

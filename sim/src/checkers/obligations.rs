@@ -41,6 +41,7 @@ obligations! {
     SilenceTimed: "silence: releases timed", 0.04;
     OfflineTimed: "silence: going offline timed", 0.04;
     HoldKept: "holds: frames that kept a control held", 200.0;
+    RekeyInPlay: "rekeys: handshake messages in mid-play", 0.003;
     StopRepeated: "forces: stops repeated", 0.3;
     ForceEnded: "forces: forces ended", 0.3;
     NumberKept: "pads: player numbers kept", 0.5;

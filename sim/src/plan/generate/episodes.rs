@@ -30,7 +30,7 @@ impl EpisodeGenerator<'_> {
             3 => self.add_clone(at_ms),
             4 => self.add_impostor(at_ms),
             5 => self.add_dead_admission(),
-            _ => self.add_cut_in_handshake(at_ms),
+            _ => self.add_cut_in_handshake(at_ms, consumer, device),
         }
     }
 
@@ -48,11 +48,13 @@ impl EpisodeGenerator<'_> {
     }
 
     /// Cuts one direction while the messages of a rekey cross, and for longer than a link lasts.
-    fn add_cut_in_handshake(&mut self, at_ms: u64) {
-        let (host, peer) = self.rng.pair(self.plan);
-        let (from, to) = self.rng.pick(&[(host, peer), (peer, host)]);
-        let cut_ms = at_ms + self.rng.random_range(2..8);
+    fn add_cut_in_handshake(&mut self, at_ms: u64, consumer: HostId, device: DeviceId) {
+        let owner = self.plan.devices[device.0].owner;
+        let host = self.rng.pick(&[consumer, owner]);
+        let (from, to) = self.rng.pick(&[(consumer, owner), (consumer, owner), (owner, consumer)]);
+        let cut_ms = at_ms + self.rng.random_range(5..=7);
         self.plan.faults_end = self.plan.faults_end.max(millis(cut_ms + 17_000));
+        self.hold_stick(at_ms - 700, device);
         self.plan.add_fault(at_ms..at_ms, Fault::Host(host, HostFault::DeviceChurn));
         self.plan.add_fault(cut_ms..cut_ms + 17_000, Fault::Host(from, HostFault::Partition(to)));
     }
