@@ -42,7 +42,7 @@ impl Checker for Holds {
             }
             TraceEvent::Input { id, state, .. }
                 if let Some(device) = view.device(id)
-                    && view.is_at_rest(id, state) =>
+                    && view.is_release(host, device, state) =>
             {
                 let may_rest = view.may_release(host, device) || !self.is_held(view, host, device);
                 require!(host, may_rest, "released {id} while its frames arrived");
@@ -56,7 +56,7 @@ impl Checker for Holds {
 impl Holds {
     /// Whether something is held in every state that `host` may be showing.
     fn is_held(&self, view: &WorldView, host: HostId, device: DeviceId) -> bool {
-        let newest_sent = view.streams.get(host, device).newest_sent;
+        let newest_sent = view.streams.get(host, device).newest_sent_before(view.now);
         let mut held = self.held_since.get(&device).into_iter().flatten().flatten();
         held.any(|&since| since + LONGEST_LAG < newest_sent)
     }

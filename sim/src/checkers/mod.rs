@@ -105,7 +105,7 @@ impl<'a> Checkers<'a> {
             ("P4 no force sticks", Box::<stops::Stops>::default()),
             ("P5 the game keeps its pad", Box::<pads::Pads>::default()),
             ("P5 a player is what it is shown as", Box::new(players::Players)),
-            ("P6 no press is lost", Box::<presses::Presses>::default()),
+            ("P6 no press is lost", Box::new(presses::Presses::new(plan))),
             ("P7 extensions are negotiated", Box::new(extensions::Extensions)),
             ("P8 no third party", Box::new(third_parties::ThirdParties)),
             ("P9 pairings survive", Box::<storage::Storage>::default()),

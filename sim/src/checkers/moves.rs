@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use padlink_link::testing::MessageKind;
-
 use super::{CheckResult, Checker, Obligation, WorldView, require};
 use crate::plan::{DeviceId, Fault, HostFault, Plan};
 use crate::time::seconds;
@@ -44,7 +42,8 @@ impl Checker for Moves {
                     }
                 }
             }
-            &TraceEvent::Arrived { from, kind: MessageKind::INPUT, sent, .. } => {
+            // A device that is still held follows within 20 ms.
+            &TraceEvent::Arrived { from, sent, .. } => {
                 self.awaited.retain(|&(consumer, device), &mut moved_at| {
                     let is_back = (consumer, view.owner(device)) == (host, from) && sent > moved_at;
                     if is_back {

@@ -32,6 +32,8 @@ pub(super) struct Pads {
     /// The players that a user has put a device on, and when each host's user last did so.
     assigned: BTreeSet<(HostId, Player)>,
     assigned_at: BTreeMap<HostId, Duration>,
+    /// The devices that were assigned, and have not taken their player yet.
+    moving: BTreeSet<(HostId, String)>,
     /// Hosts whose disk has been full, and that have not saved since.
     cannot_save: BTreeSet<HostId>,
     /// Hosts that were told to exit. They keep running while they repeat their stops.
@@ -105,6 +107,7 @@ impl Checker for Pads {
             TraceEvent::User(UserAction::Assigned(id, player)) => {
                 self.assigned.insert((host, *player));
                 self.assigned_at.insert(host, view.now);
+                self.moving.insert((host, id.clone()));
                 // A device that is away loses the player, so that it does not come back to share it.
                 self.numbers.retain(|&(consumer, device), number| {
                     let is_here = view.sources(host, *player).any(|it| it == device);
@@ -173,6 +176,10 @@ impl Pads {
         player: Player,
     ) -> CheckResult {
         let id = view.id(device);
+        // The pad that is there may have to be replaced by one of the device's own model.
+        if self.moving.remove(&(host, id.to_owned())) {
+            self.assigned_at.insert(host, view.now);
+        }
         let link = (host, view.owner(device));
         if self.shared_again.contains(&link) {
             self.unshared.remove(&link);

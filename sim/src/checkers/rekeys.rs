@@ -77,7 +77,7 @@ impl Checker for Rekeys {
             }
             TraceEvent::Input { id, state, .. }
                 if let Some(device) = view.device(id)
-                    && view.is_at_rest(id, state) =>
+                    && view.is_release(host, device, state) =>
             {
                 let is_heard = self.is_surely_heard(view, host, device);
                 require!(host, !is_heard, "released {id} while its owner's frames arrived");

@@ -31,9 +31,11 @@ pub(super) struct Stops {
 
 struct Stop {
     at: Duration,
-    /// The length of the first copy, which tells the others from a light's repeats.
-    bytes: Option<usize>,
-    copies: u32,
+    /// How many datagrams there have been of each length that left with the stop. The length tells
+    /// its copies from a light's repeats.
+    copies_by_bytes: BTreeMap<usize, u32>,
+    /// A wheel's rumble is a wave, which may be at zero already. Then the stop is no change.
+    may_be_sent_already: bool,
 }
 
 impl Checker for Stops {
@@ -79,8 +81,9 @@ impl Checker for Stops {
     }
 
     fn overdue(&self, view: &WorldView) -> CheckResult {
-        for (&(host, device), &Stop { at, copies, .. }) in &self.owed {
-            let timely = view.now - at <= COPIES_WITHIN;
+        for (&(host, device), stop) in &self.owed {
+            let timely = view.now - stop.at <= COPIES_WITHIN;
+            let copies = stop.copies();
             require!(host, timely, "sent the stop for {} only {copies} times", view.id(device));
         }
         Ok(())
@@ -90,9 +93,12 @@ impl Checker for Stops {
 impl Stops {
     fn owe(&mut self, view: &WorldView, host: HostId, device: DeviceId) {
         let link = (host, view.owner(device));
-        let has_motors = view.plan.devices[device.0].kind != DeviceKind::Pedals;
+        let kind = view.plan.devices[device.0].kind;
+        let has_motors = kind != DeviceKind::Pedals;
         if has_motors && self.able_to_send.contains(&link) && !self.relayed.contains(&link) {
-            self.owed.insert((host, device), Stop { at: view.now, bytes: None, copies: 0 });
+            let may_be_sent_already = kind == DeviceKind::Wheel;
+            let stop = Stop { at: view.now, copies_by_bytes: BTreeMap::new(), may_be_sent_already };
+            self.owed.insert((host, device), stop);
         }
     }
 
@@ -117,10 +123,10 @@ impl Stops {
             if is_for_device {
                 stop.note_effect(view.now, datagram.bytes.len());
             }
-            if stop.copies == COPIES {
+            if stop.copies() == COPIES {
                 view.count(host, Obligation::StopRepeated);
             }
-            stop.copies < COPIES
+            stop.copies() < COPIES
         });
     }
 
@@ -131,11 +137,12 @@ impl Stops {
 
 impl Stop {
     fn note_effect(&mut self, now: Duration, bytes: usize) {
-        if now == self.at {
-            self.bytes.get_or_insert(bytes);
+        if now == self.at || self.may_be_sent_already || self.copies_by_bytes.contains_key(&bytes) {
+            *self.copies_by_bytes.entry(bytes).or_default() += 1;
         }
-        if self.bytes == Some(bytes) {
-            self.copies += 1;
-        }
+    }
+
+    fn copies(&self) -> u32 {
+        self.copies_by_bytes.values().copied().max().unwrap_or(0)
     }
 }

@@ -15,6 +15,8 @@ use crate::trace::{FaultEvent, Record, TraceEvent, UserAction};
 const SETTLES_WITHIN: Duration = millis(600);
 /// A consumer releases a device after 450 ms of silence, on a clock that may run fast.
 const SHORTEST_SILENCE: Duration = millis(430);
+/// An owner may send enough in this time to push a late frame out of the replay window.
+const REPLAY_WINDOW: Duration = millis(100);
 const NEVER_STALE_WITHIN: Duration = millis(100);
 
 /// One device's frames, as they reach one consumer.
@@ -28,12 +30,18 @@ pub(super) struct Stream {
     pub(super) settled_at: Duration,
     /// When the newest frame to arrive was sent.
     pub(super) newest_sent: Duration,
-    /// The same, of the frames that came too quickly to be dropped as stale.
+    /// When a frame last arrived, and what `newest_sent` was just before that instant.
+    newest_before: (Duration, Duration),
+    /// When the newest datagram of any kind to arrive from the owner was sent.
+    link_newest_sent: Duration,
+    /// The same as `newest_sent`, of the frames that came too quickly to be dropped as stale.
     newest_played: Duration,
     /// When a frame last arrived that the consumer may have taken.
     pub(super) maybe_heard_at: Duration,
     /// When a frame last arrived that it must have taken, and the time before that.
     heard_at: [Option<Duration>; 2],
+    /// A clock has stepped, and no frame has come since from which to measure delay afresh.
+    awaits_baseline: bool,
     /// When the device is removed in the present stretch of the trace. Its release comes first.
     removals: Vec<Duration>,
 }
@@ -51,7 +59,14 @@ impl Stream {
 
     /// Whether the consumer has no reason to refuse an arriving frame, other than its delay.
     pub(super) fn must_read(&self, slot: u8, sent: Duration) -> bool {
-        self.is_newest(slot, sent) && sent > self.settled_at
+        let is_in_window = sent + REPLAY_WINDOW > self.link_newest_sent;
+        self.is_newest(slot, sent) && sent > self.settled_at && is_in_window
+    }
+
+    /// `newest_sent`, without the frames of this instant, which may not all have been read yet.
+    pub(super) fn newest_sent_before(&self, now: Duration) -> Duration {
+        let (arrived, earlier) = self.newest_before;
+        if arrived == now { earlier } else { self.newest_sent }
     }
 
     /// Whether the device has fallen silent, has been disturbed, or is about to be removed.
@@ -67,6 +82,11 @@ impl Stream {
     }
 
     fn note_frame(&mut self, now: Duration, slot: u8, sent: Duration) {
+        if self.awaits_baseline && self.is_newest(slot, sent) && now > self.settled_at {
+            self.awaits_baseline = false;
+            self.disturb(now);
+        }
+        self.newest_before = (now, self.newest_sent_before(now));
         if self.must_read(slot, sent) && self.heard_at[0] != Some(now) {
             self.heard_at = [Some(now), self.heard_at[0]];
         }
@@ -157,10 +177,13 @@ impl<'a> Streams<'a> {
         event: &TraceEvent,
     ) {
         let plan = self.plan;
-        if let TraceEvent::Arrived { from, kind: MessageKind::INPUT, slot, sent } = *event {
+        if let TraceEvent::Arrived { from, kind, slot, sent } = *event {
             let all = self.streams[host.0].iter_mut().zip(&plan.devices);
             for (stream, _) in all.filter(|(_, device)| device.owner == from) {
-                stream.note_frame(now, slot, sent);
+                if kind == MessageKind::INPUT {
+                    stream.note_frame(now, slot, sent);
+                }
+                stream.link_newest_sent = stream.link_newest_sent.max(sent);
             }
             return;
         }
@@ -171,6 +194,8 @@ impl<'a> Streams<'a> {
                 if !scope.covers(host, consumer, device) {
                     continue;
                 }
+                stream.awaits_baseline |=
+                    matches!(event, TraceEvent::Fault(FaultEvent::ClockStep(_)));
                 // A PadForge drops its old keys at once, whether or not we get the new ones.
                 if is_handshake && !plan.is_padlink(device.owner) {
                     stream.suspend();

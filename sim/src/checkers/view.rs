@@ -166,6 +166,13 @@ impl<'a> WorldView<'a> {
         )
     }
 
+    /// Whether `host` lets go of the device by showing `state`.
+    pub(super) fn is_release(&self, host: HostId, device: DeviceId, state: &InputState) -> bool {
+        let rest = &self.rests[device.0];
+        let was_held = self.process(host).remotes.get(&device).is_some_and(|it| it.state != *rest);
+        was_held && without_travel(state) == *rest
+    }
+
     /// Whether a pad that has lost its source may show `state`.
     pub(super) fn is_any_rest(&self, state: &InputState) -> bool {
         self.rests.contains(state)

@@ -76,6 +76,8 @@ impl Arbiter {
         peer: Fingerprint,
         sum: Vec<u8>,
     ) -> Vec<ToPlay> {
+        // Whatever a sum leaves out is not wanted. A report that came late may have started it.
+        let sum = self.active.sony().replacement(sum);
         let up_to_date = self.active.already_shows(&sum);
         let sum = Effect::SonyEffect(sum);
         if up_to_date {

@@ -40,6 +40,7 @@ pub(crate) struct Recovery {
     missed: Option<MissedMotion>,
     /// The newest frame, until it has been shown.
     latest: Option<PendingFrame>,
+    has_shown_axes: bool,
 }
 
 #[derive(Debug)]
@@ -77,6 +78,18 @@ impl Recovery {
     ///
     /// Mouse counts are distances, so each appears in exactly one of the states.
     pub(crate) fn advance(&mut self, now: Instant, shown: &mut InputState) -> bool {
+        if !self.has_shown_axes
+            && let Some(frame) = &self.latest
+        {
+            // A press from before the first frame would come with a gamepad's neutral axes, and on
+            // a wheel those are pedals half down.
+            self.has_shown_axes = true;
+            let analog = (frame.state.axes, frame.state.sliders);
+            if self.playback.has_backlog() && analog != (shown.axes, shown.sliders) {
+                (shown.axes, shown.sliders) = analog;
+                return true;
+            }
+        }
         if let Some(missed) = self.missed.take() {
             missed.apply_to(shown);
             return true;

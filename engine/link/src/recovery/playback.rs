@@ -81,10 +81,9 @@ impl Playback {
         if self.deadline(shown) > now {
             return None;
         }
-        // This computer may have stalled while steps were waiting. The last is the present state.
-        while self.queue.len() > 1 && self.queue[0].age(now) > BACKLOG + STALL {
-            self.queue.pop_front();
-        }
+        // This computer may have stalled while steps were waiting. Even the last may be over by now,
+        // and if it is not, the next frame brings it again.
+        while self.queue.pop_front_if(|step| step.age(now) > BACKLOG + STALL).is_some() {}
         let step = self.queue.pop_front()?;
         let has_successor = !self.queue.is_empty();
         let is_late = has_successor || step.lag(now) >= LATE || step.delay >= STALL;
@@ -96,6 +95,11 @@ impl Playback {
             }
         }
         Some(step.digital)
+    }
+
+    /// Whether there is more to show than the newest frame's own state.
+    pub(super) fn has_backlog(&self) -> bool {
+        self.queue.len() > 1
     }
 
     pub(super) fn clear(&mut self) {

@@ -28,11 +28,16 @@ struct Trip {
 impl UsualDelay {
     pub(super) fn note_frame(&mut self, now: Duration, sent: Duration) {
         let took = now - sent;
-        self.quickest = Some(self.quickest.map_or(took, |quickest| quickest.min(took)));
+        self.note_possible_frame(took);
         self.recent.push_back(Trip { arrived: now, took });
         while self.recent.get(1).is_some_and(|next| now - next.arrived >= NORMAL_AFTER) {
             self.recent.pop_front();
         }
+    }
+
+    /// Notes a frame that the consumer may have measured, though nothing shows that it has.
+    pub(super) fn note_possible_frame(&mut self, took: Duration) {
+        self.quickest = Some(self.quickest.map_or(took, |quickest| quickest.min(took)));
     }
 
     /// Forgets the recent frames, for a consumer that starts to measure afresh.

@@ -12,7 +12,7 @@ use padlink_link::testing::MessageKind;
 use padlink_link::wire::input::InputState;
 
 use super::{CheckResult, Checker, Obligation, WorldView};
-use crate::plan::DeviceId;
+use crate::plan::{DeviceId, Fault, HostFault, Plan};
 use crate::time::millis;
 use crate::topology::HostId;
 use crate::trace::{FaultEvent, TraceEvent};
@@ -20,8 +20,11 @@ use crate::trace::{FaultEvent, TraceEvent};
 /// A change that first comes in a frame this much younger was in frames that got lost.
 const RECOVERED_FROM: Duration = millis(5);
 
-#[derive(Default)]
+/// Clocks that drift apart far faster than real ones make a consumer see up to this much more delay.
+const DRIFT_MARGIN: Duration = millis(30);
+
 pub(super) struct Presses {
+    drift_margin: Duration,
     /// By consumer and device.
     followers: BTreeMap<(HostId, DeviceId), Follower>,
 }
@@ -76,6 +79,13 @@ impl Checker for Presses {
 }
 
 impl Presses {
+    pub(super) fn new(plan: &Plan) -> Self {
+        let is_drift = |kind| matches!(kind, Fault::Host(_, HostFault::ClockDrift(_)));
+        let has_drift = plan.faults.iter().any(|fault| is_drift(fault.kind));
+        let drift_margin = if has_drift { DRIFT_MARGIN } else { Duration::ZERO };
+        Self { drift_margin, followers: BTreeMap::new() }
+    }
+
     fn note_input(&mut self, view: &WorldView, device: DeviceId, to: Switches) {
         let from = switches(&view.real[device.0]);
         if from == to {
@@ -113,6 +123,7 @@ impl Presses {
                 // The consumer may have refused every frame so far, and so measure from this one.
                 follower.delay.restart();
             }
+            follower.delay.note_possible_frame(view.now - sent);
             if stream.is_newest(slot, sent) {
                 follower.delay.note_frame(view.now, sent);
             }
@@ -121,7 +132,7 @@ impl Presses {
                 continue;
             }
             (0..too_old).for_each(|_| view.count(host, Obligation::PressDropped));
-            for age in follower.owe(view.now, sent, stream.settled_at) {
+            for age in follower.owe(view.now + self.drift_margin, sent, stream.settled_at) {
                 view.count(host, Obligation::PressOwed);
                 if age >= RECOVERED_FROM {
                     view.count(host, Obligation::PressRecovered);

@@ -50,12 +50,13 @@ impl EpisodeGenerator<'_> {
     /// Cuts one direction while the messages of a rekey cross, and for longer than a link lasts.
     fn add_cut_in_handshake(&mut self, at_ms: u64, consumer: HostId, device: DeviceId) {
         let owner = self.plan.devices[device.0].owner;
-        let host = self.rng.pick(&[consumer, owner]);
-        let (from, to) = self.rng.pick(&[(consumer, owner), (consumer, owner), (owner, consumer)]);
-        let cut_ms = at_ms + self.rng.random_range(5..=7);
+        let (from, to) =
+            if self.rng.random_ratio(5, 6) { (consumer, owner) } else { (owner, consumer) };
+        // The caller has the new keys after 6 ms, and its last message arrives after 7.
+        let cut_ms = at_ms + self.rng.pick(&[5, 6, 6, 6, 6, 7]);
         self.plan.faults_end = self.plan.faults_end.max(millis(cut_ms + 17_000));
         self.hold_stick(at_ms - 700, device);
-        self.plan.add_fault(at_ms..at_ms, Fault::Host(host, HostFault::DeviceChurn));
+        self.plan.add_fault(at_ms..at_ms, Fault::Host(from, HostFault::DeviceChurn));
         self.plan.add_fault(cut_ms..cut_ms + 17_000, Fault::Host(from, HostFault::Partition(to)));
     }
 
