@@ -119,6 +119,11 @@ impl Capabilities {
         }
     }
 
+    /// Whether the two differ in nothing but their incarnation.
+    pub(crate) fn has_same_features(&self, other: &Self) -> bool {
+        *self == Self { incarnation: self.incarnation, ..*other }
+    }
+
     /// Whether the side that offered these has `feature`.
     pub(crate) fn supports(&self, feature: Feature) -> bool {
         match feature {

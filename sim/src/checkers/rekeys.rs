@@ -28,13 +28,12 @@ pub(super) struct Rekeys {
 
 impl Rekeys {
     pub(super) fn new(plan: &Plan) -> Self {
-        let is_lossless = plan.faults.iter().all(|fault| {
-            fault.kind.is_mild()
-                || matches!(
-                    fault.kind,
-                    Fault::Host(_, HostFault::DeviceChurn | HostFault::Partition(_))
-                )
-        });
+        use HostFault::{DeviceChurn, Firewall, Partition, SecondAddress};
+        let is_all_or_nothing = |kind| {
+            matches!(kind, Fault::Host(_, DeviceChurn | Firewall | Partition(_) | SecondAddress))
+        };
+        let is_lossless =
+            plan.faults.iter().all(|it| it.kind.is_mild() || is_all_or_nothing(it.kind));
         let (flowing_since, changed_at, unplugged) = Default::default();
         Self { is_lossless, flowing_since, changed_at, unplugged }
     }

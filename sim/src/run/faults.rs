@@ -216,7 +216,7 @@ impl Run<'_> {
 
     /// Plugs in and unplugs enough devices to use up a link's slots.
     fn churn(&mut self, host: HostId, round: usize) {
-        for number in 0..SLOTS_PER_LINK {
+        for number in 0..=SLOTS_PER_LINK {
             let mut info = gamepad(&format!("visitor-{round}-{number}"));
             info.device_type = device_type::KEYBOARD;
             let device = self.world.plug_device(host, info);

@@ -53,8 +53,8 @@ fn a_connection_that_dies_during_pairing_costs_seconds_and_a_slow_user_keeps_the
 fn a_cut_at_any_moment_of_a_rekey_leaves_the_other_direction_working() {
     for cut_after_ms in 0..10 {
         let mut fixture = Fixture::holding(1);
-        for number in 0..256 {
-            let visitor = fixture.world.plug_device(fixture.den, keyboard(&format!("{number}")));
+        for number in 0..=256 {
+            let visitor = fixture.world.plug_device(fixture.office, keyboard(&format!("{number}")));
             fixture.world.unplug(visitor);
         }
         fixture.world.run_for(millis(cut_after_ms));

@@ -39,7 +39,10 @@ impl PeerLink {
     /// Goes over to a link with new keys. Returns the link that is no longer needed, if any.
     pub(super) fn rekey(&mut self, newer: Link, slots: Renumbering) -> Option<Link> {
         let replaced = std::mem::replace(&mut self.current, newer);
+        let is_alike = replaced.params().theirs.has_same_features(&self.current.params().theirs);
         match &mut self.old_keys {
+            // A message is written for one link's features, so its copy needs the same.
+            _ if !is_alike => self.old_keys = None,
             Some(old_keys) => old_keys.renumber_again(&slots),
             None if replaced.params().theirs.supports(Feature::KeyOverlap) => {
                 self.old_keys = Some(Box::new(OldKeys::new(replaced, slots)));

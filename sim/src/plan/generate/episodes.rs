@@ -56,6 +56,8 @@ impl EpisodeGenerator<'_> {
         let cut_ms = at_ms + self.rng.pick(&[5, 6, 6, 6, 6, 7]);
         self.plan.faults_end = self.plan.faults_end.max(millis(cut_ms + 17_000));
         self.hold_stick(at_ms - 700, device);
+        // Only a peer that is offered devices uses up slots.
+        self.plan.nodes[to.0].consumes = true;
         self.plan.add_fault(at_ms..at_ms, Fault::Host(from, HostFault::DeviceChurn));
         self.plan.add_fault(cut_ms..cut_ms + 17_000, Fault::Host(from, HostFault::Partition(to)));
     }
