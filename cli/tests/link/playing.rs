@@ -44,7 +44,8 @@ fn the_end_of_a_fifo_unplugs_and_its_next_writer_replugs() {
     assert_eq!(consumer.next("input")["input"], json!({}));
     assert_eq!(consumer.next("device_removed")["device"]["id"], "pad");
 
-    dir.fifo.plug("pad").input(&json!({"buttons": [2]}));
+    let mut pad = dir.fifo.plug("pad");
+    pad.input(&json!({"buttons": [2]}));
     assert_eq!(consumer.next("placed")["player"], 1);
     assert_eq!(consumer.next("input")["input"], json!({"buttons": [2]}));
 }

@@ -121,7 +121,7 @@ fn absent_peers_do_not_keep_a_live_one_waiting_across_the_internet() {
 fn a_device_with_too_long_an_id_is_named_once_and_never_stored() {
     let mut fixture = Fixture::unpaired(1);
     let [longest, too_long] = [MAX_ID_BYTES, 3000].map(|bytes| "x".repeat(bytes));
-    fixture.add_raw_peer_of(fixture.office, &list_of(&[(0, &too_long), (1, &longest)]));
+    let _peer = fixture.add_raw_peer_of(fixture.office, &list_of(&[(0, &too_long), (1, &longest)]));
     fixture.world.run_for(seconds(2));
 
     fixture.assert_seats(fixture.office, &[(&longest, 1)]);

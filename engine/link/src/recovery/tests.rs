@@ -263,5 +263,6 @@ fn taps_that_were_waiting_when_this_computer_stalled_are_dropped() {
     [10, 12, 14, 16].into_iter().for_each(|ms| fixture.lose(ms, toggle(0)));
     fixture.deliver(50);
     fixture.now_ms = 399;
-    assert_eq!(fixture.presses(), [(50, vec![0]), (400, vec![])]);
+    fixture.deliver(410);
+    assert_eq!(fixture.presses(), [(50, vec![0]), (410, vec![])]);
 }
