@@ -59,7 +59,7 @@ fn it_is_no_player_until_it_appears_by_itself_with_its_button_held() {
 fn a_keyboard_that_cannot_be_made_is_named_and_made_once_it_can_be() {
     let directory = TempDir::new().unwrap();
     let fifo = Fifo::new(directory.path().join("keys"));
-    let nodes = Nodes::link(&["share", "--feed", fifo.arg(), "--device", "keys"], &["use"]);
+    let nodes = Nodes::link(&["share", "--feed", fifo.arg()], &["use"]);
     let allow = ["peers", "allow", &nodes.owner.fingerprint, "keyboard"];
     assert!(nodes.consumer_command().args(allow).status().unwrap().success());
     let next_state_is = |state: &str| while nodes.consumer.next("placed")["state"] != state {};

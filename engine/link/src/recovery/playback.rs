@@ -116,9 +116,10 @@ impl Playback {
         let changing = shown.differences(&step.digital);
         let blocking = self.holds.iter().filter(|hold| hold.controls.overlaps(&changing));
         let holds_end = blocking.map(|hold| hold.until(step)).fold(step.arrived, Instant::max);
-        // No hold may put a step more than `BACKLOG` behind the moment when it happened.
-        let latest = step.arrived + BACKLOG.saturating_sub(step.age(step.arrived));
-        holds_end.min(latest)
+        // No hold may put a step more than `BACKLOG` behind the moment when it happened. Once the
+        // path has got faster, a step further back in the queue can be the first to get there.
+        let latest = |step: &Step| step.arrived + BACKLOG.saturating_sub(step.age(step.arrived));
+        self.queue.iter().map(latest).fold(holds_end, Instant::min)
     }
 }
 
