@@ -1,5 +1,6 @@
 //! Where a pad has no descriptor to sleep on, SDL is pumped every millisecond and does all writes.
 
+use std::convert::Infallible;
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
@@ -121,15 +122,16 @@ impl EvdevDevice {
     }
 }
 
-pub(super) enum EvdevThread {}
+/// There is none. The field hides that, or the code that stores one would be unreachable.
+pub(super) struct EvdevThread(Infallible);
 
 impl EvdevThread {
     pub(super) fn has_gone(&self) -> bool {
-        match *self {}
+        match self.0 {}
     }
 
     pub(super) fn stop(&self) {
-        match *self {}
+        match self.0 {}
     }
 }
 
