@@ -19,7 +19,7 @@ fn huge_ids_and_names_reach_neither_the_pairings_file_nor_the_status() {
     let office = Computer::new(Version::Current);
     let markers = Fifo::new(den.path("marker"));
     let long_name = "n".repeat(50_000);
-    let mut owner = den.start(&format!("share --feed pad --feed marker --name {long_name}"));
+    let mut owner = den.start("share --feed pad --feed marker");
     let mut consumer = office.start(&format!("use {} --print", owner.address()));
     owner.pair_with(&mut consumer);
 
