@@ -56,8 +56,6 @@ pub use gamepads::{
 pub use linux::{KeyboardsAndMice, VirtualDevices, VirtualKeyboardsAndMice};
 pub use pad_type::VirtualPadType;
 #[cfg(target_os = "linux")]
-pub use padlink_link::grab::ESCAPE_CHORDS;
-#[cfg(target_os = "linux")]
 pub use snapshot::{AxisSnapshot, InputNode, Snapshot};
 #[cfg(not(any(target_os = "linux", windows)))]
 pub use unsupported::VirtualDevices;
@@ -72,3 +70,7 @@ pub use KeyboardsAndMice as Desk;
 pub use VirtualKeyboardsAndMice as VirtualDesk;
 /// Another name for [`VirtualPadType`].
 pub use VirtualPadType as Look;
+
+/// The chords that give shared keyboards and mice back, and send them away again.
+#[cfg(target_os = "linux")]
+pub const ESCAPE_CHORDS: &str = padlink_link::grab::ESCAPE_CHORDS;
