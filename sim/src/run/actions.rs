@@ -6,7 +6,7 @@ use padlink_link::{Fingerprint, Peer};
 
 use super::Run;
 use super::games::Game;
-use crate::plan::{Action, DeviceId, DeviceKind};
+use crate::plan::{Action, DeviceId, DeviceKind, Fault, HostFault};
 use crate::topology::HostId;
 use crate::trace::{TraceEvent, UserAction};
 
@@ -98,10 +98,14 @@ impl Run<'_> {
         let is_current = |record: &Peer, host| {
             record.last_address.is_some_and(|it| self.world.accepts_at(host, it))
         };
+        // A node that was told that it is unpaired stops dialling, even if that was never saved.
+        let has_revoked = |host, peer| {
+            self.plan.faults.iter().any(|it| it.kind == Fault::Host(host, HostFault::Revoke(peer)))
+        };
         let findable = self.plan.uses_internet()
             || (has_beacons && is_open(caller) && is_open(callee))
-            || is_current(&callee_record, callee)
-            || is_current(&caller_record, caller);
+            || (is_current(&callee_record, callee) && !has_revoked(callee, caller))
+            || (is_current(&caller_record, caller) && !has_revoked(caller, callee));
         !findable
     }
 
