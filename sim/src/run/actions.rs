@@ -2,7 +2,7 @@
 
 use padlink_link::ports::Player;
 use padlink_link::wire::input::{InputState, axis};
-use padlink_link::{Fingerprint, Peer};
+use padlink_link::{Fingerprint, Node, Peer};
 
 use super::Run;
 use super::games::Game;
@@ -78,10 +78,14 @@ impl Run<'_> {
     /// Restarts a PadForge that lacks a link across the internet, and returns whether there was one.
     /// The model looks up its address and joins its relay only as it starts.
     pub(super) fn restart_lost_padforge(&mut self) -> bool {
+        if !self.plan.uses_internet() {
+            return false;
+        }
         let lacks_link = |host| self.plan.peers_of(host).any(|it| !self.world.are_linked(host, it));
         let is_lost = |&host: &HostId| !self.plan.is_padlink(host) && lacks_link(host);
-        let lost = self.hosts().find(is_lost).filter(|_| self.plan.uses_internet());
-        lost.inspect(|&host| self.world.restart_with(host, |_| ())).is_some()
+        let Some(lost) = self.hosts().find(is_lost) else { return false };
+        self.world.restart_with(lost, |_| ());
+        true
     }
 
     /// Whether two hosts cannot link by themselves, because trust or an address is missing.
@@ -168,9 +172,11 @@ impl Run<'_> {
     /// Whom the user of `host` gets by typing the short fingerprint of a paired `peer`, as padlink's
     /// own hints do.
     pub(super) fn select_peer(&self, host: HostId, peer: HostId) -> Option<Fingerprint> {
-        let pairings = self.world.running_node(host).filter(|_| self.is_up(host))?.pairings();
-        let meant =
-            Some(self.world.fingerprint(peer)).filter(|it| pairings.peers.contains_key(it))?;
+        let pairings = self.awake_node(host)?.pairings();
+        let meant = self.world.fingerprint(peer);
+        if !pairings.peers.contains_key(&meant) {
+            return None;
+        }
         pairings.matching(&meant.short()).first().copied()
     }
 
@@ -184,8 +190,12 @@ impl Run<'_> {
         }
     }
 
+    fn awake_node(&self, host: HostId) -> Option<Node> {
+        self.world.running_node(host).filter(|_| self.is_up(host))
+    }
+
     fn assign(&mut self, host: HostId, device: DeviceId, player: Player) {
-        let Some(node) = self.world.running_node(host).filter(|_| self.is_up(host)) else { return };
+        let Some(node) = self.awake_node(host) else { return };
         let is_gamepad =
             |id: &str| self.plan.devices.iter().any(|it| it.id == id && it.kind.is_gamepad());
         let planned = &self.plan.devices[device.0];
