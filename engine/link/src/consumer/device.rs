@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use padlink_core::Instant;
 
+use super::bookmarks::Bookmark;
 use super::desktop::{Desktop, DesktopDevice};
 use super::feedback::{FeedbackSender, FeedbackState};
 use super::frames::FrameReader;
@@ -54,18 +55,6 @@ pub(super) enum Silence {
     Short,
     /// Long enough that it counts as offline.
     Long,
-}
-
-/// What is kept of a device when its link ends.
-pub(super) struct Bookmark {
-    id: String,
-    /// Which run of the owner it was, and how far on that one's clock the device had been played.
-    ///
-    /// An owner that missed the end takes the next link for the same one, and its trailers still
-    /// hold presses that have been shown.
-    played: Option<(u32, u64)>,
-    /// The next link may begin in mid-race, which is a bad time to estimate afresh.
-    rest_tracker: Option<Box<RestTracker>>,
 }
 
 /// What the status shows of a peer's device. It is cheap to take.
@@ -150,19 +139,13 @@ impl PeerDevice {
         }
     }
 
-    /// Carries on from its own bookmark, if that is among these.
-    pub(super) fn resume(&mut self, bookmarks: &mut [Bookmark]) {
-        let Some(bookmark) = bookmarks.iter_mut().find(|bookmark| bookmark.id == self.info.id)
-        else {
-            return;
-        };
-        if let Some((process, seen_us)) = bookmark.played
-            && self.owner.incarnation.is_some_and(|run| run.process == process)
-        {
-            self.frames.skip_to(seen_us);
+    /// Carries on from where it was when it went.
+    pub(super) fn resume(&mut self, bookmark: Bookmark) {
+        if bookmark.process == self.owner_process() {
+            self.frames.resume(bookmark.position);
         }
         if self.rest_tracker.is_some() && bookmark.rest_tracker.is_some() {
-            self.rest_tracker = bookmark.rest_tracker.take();
+            self.rest_tracker = bookmark.rest_tracker;
         }
     }
 
@@ -375,8 +358,13 @@ impl PeerDevice {
         self.release_controls(outbox, players);
         outbox.emit(OwnedEvent::DeviceRemoved { peer: self.peer, device: self.info.clone() });
         self.destroy_desktop_device(outbox);
-        let played = self.owner.incarnation.map(|run| run.process).zip(self.frames.seen_us());
-        Bookmark { id: self.info.id.clone(), played, rest_tracker: self.rest_tracker }
+        Bookmark {
+            id: self.info.id.clone(),
+            slot: self.info.slot,
+            process: self.owner_process(),
+            position: self.frames.position(),
+            rest_tracker: self.rest_tracker,
+        }
     }
 
     pub(super) fn deadline(&self) -> Instant {
@@ -397,6 +385,10 @@ impl PeerDevice {
             playing: self.feedback.playing(),
             placement: self.shown_placement(),
         }
+    }
+
+    fn owner_process(&self) -> Option<u32> {
+        self.owner.incarnation.map(|run| run.process)
     }
 
     fn shown_placement(&self) -> Placement {

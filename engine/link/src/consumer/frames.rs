@@ -17,6 +17,15 @@ pub(super) struct FrameReader {
     allowed_at: Option<Instant>,
 }
 
+/// How far a device's frames have been read.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ReadPosition {
+    /// No frame up to this one is wanted on the present link.
+    pub(super) sequence: Option<u32>,
+    /// The time on the owner's clock up to which presses have been received, if they are recovered.
+    pub(super) seen_us: Option<u64>,
+}
+
 /// The frames that have been taken and not yet shown.
 enum Unshown {
     /// They are whole states and no more.
@@ -51,9 +60,9 @@ impl FrameReader {
         }
     }
 
-    /// Refuses the frames that were sent before the list with this sequence.
-    pub(super) fn ignore_frames_before(&mut self, list_sequence: Option<u32>) {
-        self.listed_at_sequence = list_sequence;
+    /// Refuses the frames that were sent before the message with this sequence.
+    pub(super) fn ignore_frames_before(&mut self, sequence: Option<u32>) {
+        self.listed_at_sequence = self.listed_at_sequence.max(sequence);
     }
 
     /// Plays back no press from before `now`.
@@ -61,17 +70,20 @@ impl FrameReader {
         self.allowed_at = Some(now);
     }
 
-    /// The time on the owner's clock up to which presses have been received, if they are recovered.
-    pub(super) fn seen_us(&self) -> Option<u64> {
-        match &self.unshown {
+    pub(super) fn position(&self) -> ReadPosition {
+        let seen_us = match &self.unshown {
             Unshown::Recovering(recovery) => Some(recovery.seen_us()),
             Unshown::Plain { .. } => None,
-        }
+        };
+        ReadPosition { sequence: self.last_sequence.max(self.listed_at_sequence), seen_us }
     }
 
-    /// Treats the presses up to this time on the owner's clock as shown.
-    pub(super) fn skip_to(&mut self, seen_us: u64) {
-        if let Unshown::Recovering(recovery) = &mut self.unshown {
+    /// Refuses the frames, and plays back none of the presses, that an earlier reader had passed.
+    pub(super) fn resume(&mut self, position: ReadPosition) {
+        self.ignore_frames_before(position.sequence);
+        if let Unshown::Recovering(recovery) = &mut self.unshown
+            && let Some(seen_us) = position.seen_us
+        {
             recovery.skip_to(seen_us);
         }
     }
@@ -180,5 +192,18 @@ mod tests {
             reader.handle_frame(at_ms(0), &input_frame(sequence, timestamp_us, HELD_FRAME)).is_ok()
         });
         assert_eq!(read, [false, true, false, false, true, false, true]);
+    }
+
+    #[test]
+    fn a_resumed_reader_refuses_a_frame_that_was_overtaken_before() {
+        let mut before = FrameReader::new(false, Some(10));
+        before.handle_frame(at_ms(0), &input_frame(30, 300, HELD_FRAME)).unwrap();
+        let mut reader = FrameReader::new(false, Some(20));
+        reader.resume(before.position());
+
+        let read = [(25, 250), (31, 310)].map(|(sequence, timestamp_us)| {
+            reader.handle_frame(at_ms(0), &input_frame(sequence, timestamp_us, HELD_FRAME))
+        });
+        assert_eq!(read, [Err(Refusal::OutOfOrder), Ok(())]);
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use padlink_core::Instant;
 
-use super::device::{Bookmark, PeerDevice};
+use super::bookmarks::{Bookmark, Bookmarks};
+use super::device::PeerDevice;
 use super::players::Players;
 use crate::assignments::ReplyCache;
 use crate::devices::DeviceUsage;
@@ -20,8 +21,8 @@ use crate::wire::device_list::DeviceInfo;
 #[derive(Default)]
 pub(super) struct Inventories {
     linked: BTreeMap<Fingerprint, Inventory>,
-    /// From the last link of each peer that may return.
-    bookmarks: BTreeMap<Fingerprint, Vec<Bookmark>>,
+    /// Of each peer that is linked or may return.
+    bookmarks: BTreeMap<Fingerprint, Bookmarks>,
 }
 
 /// One linked peer's devices.
@@ -111,6 +112,7 @@ impl Inventories {
         for device in &mut inventory.devices {
             device.handle_new_link(now);
         }
+        self.bookmarks.entry(peer).or_default().handle_new_link();
     }
 
     /// Removes a peer's devices, and keeps a bookmark of each. Returns whether it was attached.
@@ -121,8 +123,10 @@ impl Inventories {
         peer: Fingerprint,
     ) -> bool {
         let Some(inventory) = self.linked.remove(&peer) else { return false };
-        let bookmarks = inventory.devices.into_iter().map(|device| device.remove(outbox, players));
-        self.bookmarks.insert(peer, bookmarks.collect());
+        let bookmarks = self.bookmarks.entry(peer).or_default();
+        for device in inventory.devices {
+            bookmarks.insert(device.remove(outbox, players));
+        }
         true
     }
 
@@ -161,10 +165,12 @@ impl Inventories {
             }
         }
 
+        let bookmarks = self.bookmarks.entry(peer).or_default();
         let is_gone =
             |device: &mut PeerDevice| allowed.iter().all(|info| info.id != device.info().id);
         for device in inventory.devices.extract_if(.., is_gone) {
-            device.remove(outbox, players);
+            // Replugging is the way to have a device's rest estimated afresh.
+            bookmarks.insert(Bookmark { rest_tracker: None, ..device.remove(outbox, players) });
         }
 
         for info in allowed {
@@ -187,8 +193,8 @@ impl Inventories {
                 PeerDevice::new(peer, info.clone(), inventory.sequence, outbox.capabilities(peer));
             if was_kept_out.contains(&info.id) {
                 device.ignore_input_before(outbox.now());
-            } else if let Some(bookmarks) = self.bookmarks.get_mut(&peer) {
-                device.resume(bookmarks);
+            } else if let Some(bookmark) = bookmarks.take(&info.id) {
+                device.resume(bookmark);
             }
             inventory.devices.push(device);
             outbox.emit(OwnedEvent::DeviceAdded { peer, device: info.clone() });

@@ -1,6 +1,7 @@
 //! The consumer's side: peers' devices, the players that they feed, and the feedback sent back.
 
 mod assignments;
+mod bookmarks;
 mod desktop;
 mod device;
 mod feedback;
