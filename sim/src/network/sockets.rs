@@ -164,6 +164,15 @@ impl Listener for TcpListener {
     }
 }
 
+/// As a kernel does, this resets the connections that were made but never accepted.
+impl Drop for TcpListener {
+    fn drop(&mut self) {
+        while let Ok((end, _)) = self.callers.get_mut().try_recv() {
+            drop(TcpStream::new(&self.network, end));
+        }
+    }
+}
+
 struct TcpStream {
     network: SharedNetwork,
     end: StreamEnd,

@@ -1,9 +1,9 @@
 //! The controller keeps its state right through restarts and overflows.
 
 use padlink_drpc::model::{BulletinAction, CommandKind, CommandResult, TransferTarget};
-use padlink_drpc::{CommandError, EndpointOptions, Update, Version};
+use padlink_drpc::{ClientOptions, CommandError, EndpointOptions, Update, Version};
 use padlink_sim::drpc::{GameFaults, Rig};
-use padlink_sim::seconds;
+use padlink_sim::{millis, seconds};
 
 use crate::followed;
 
@@ -74,4 +74,17 @@ fn a_command_that_the_version_lacks_is_refused_before_it_is_sent() {
     assert!(matches!(submit(&mut rig, open), Err(CommandError::Invalid(_))));
     submit(&mut rig, CommandKind::Assail).unwrap();
     assert_eq!((rig.started(), notable_updates(&rig).len()), (vec![CommandKind::Assail], 2));
+}
+
+#[test]
+fn a_controller_that_is_waiting_its_turn_learns_at_once_that_the_game_has_ended() {
+    let mut rig = Rig::new(0, EndpointOptions::new(0));
+    let _served = rig.connect(&ClientOptions::default()).unwrap();
+    rig.follow(ClientOptions::default());
+    rig.world.run_for(millis(100));
+
+    rig.world.kill(rig.game);
+    rig.world.start(rig.game);
+
+    assert_eq!(rig.converge(millis(1000)), Ok(()));
 }
