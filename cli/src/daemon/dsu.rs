@@ -20,36 +20,49 @@ pub(super) fn serve(
         format!("cannot serve DSU on UDP port {port}. Stop the other server, or use --dsu=PORT")
     })?;
     console.say(&format!("Emulators get players 1 to 4 by DSU at {}.", server.address()));
-    Ok(Box::new(FanOut(virtual_pads.into_iter().chain([Box::new(server) as _]).collect())))
+    Ok(Box::new(FanOut { virtual_pads, server }))
 }
 
-/// Passes each call on to several sinks, of which the DSU server is the last.
-struct FanOut(Vec<Box<dyn VirtualPads>>);
+/// Passes each call on to any virtual pads, and then to the DSU server.
+struct FanOut {
+    virtual_pads: Option<Box<dyn VirtualPads>>,
+    server: DsuServer,
+}
+
+impl FanOut {
+    fn each(&mut self, mut call: impl FnMut(&mut dyn VirtualPads)) {
+        if let Some(virtual_pads) = &mut self.virtual_pads {
+            call(virtual_pads.as_mut());
+        }
+        call(&mut self.server);
+    }
+}
 
 impl VirtualPads for FanOut {
     fn create(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
-        self.0.iter_mut().for_each(|pads| pads.create(player, device, feedback.clone()));
+        self.each(|pads| pads.create(player, device, feedback.clone()));
     }
 
     fn update(&mut self, player: Player, state: &InputState) {
-        self.0.iter_mut().for_each(|pads| pads.update(player, state));
+        self.each(|pads| pads.update(player, state));
     }
 
     fn destroy(&mut self, player: Player) {
-        self.0.iter_mut().for_each(|pads| pads.destroy(player));
+        self.each(|pads| pads.destroy(player));
     }
 
     /// The DSU server never fails, and an emulator must not lose its pad at every try.
     fn remake(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
-        let others = self.0.iter_mut().rev().skip(1);
-        others.for_each(|pads| pads.remake(player, device, feedback.clone()));
+        if let Some(virtual_pads) = &mut self.virtual_pads {
+            virtual_pads.remake(player, device, feedback);
+        }
     }
 
     fn set_rest(&mut self, player: Player, rest: &Rest) {
-        self.0.iter_mut().for_each(|pads| pads.set_rest(player, rest));
+        self.each(|pads| pads.set_rest(player, rest));
     }
 
     fn allow_pointer(&mut self, player: Player, allowed: bool) {
-        self.0.iter_mut().for_each(|pads| pads.allow_pointer(player, allowed));
+        self.each(|pads| pads.allow_pointer(player, allowed));
     }
 }

@@ -119,6 +119,7 @@ impl Feed {
                 PlugError::EmptyId | PlugError::DuplicateId => {
                     "Each device needs an `id` of its own"
                 }
+                PlugError::IdTooLong => "Give it a shorter `id`",
                 _ => "Share fewer devices",
             };
             anyhow!("the device cannot be shared, as {error}. {remedy}")

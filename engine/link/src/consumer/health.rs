@@ -44,8 +44,12 @@ impl Health {
 
     /// Notes a failure. Returns whether it is news: the first, or for another reason.
     pub(super) fn handle_failure(&mut self, now: Instant, reason: &str) -> bool {
-        let is_over = |it: &mut Failure| matches!(it.next, Step::SuspectUntil(end) if now >= end);
-        self.0.take_if(is_over);
+        // A device that has worked for long enough starts with a clean record.
+        if let Some(Failure { next: Step::SuspectUntil(end), .. }) = self.0
+            && now >= end
+        {
+            self.0 = None;
+        }
         let failure = self.0.get_or_insert_with(|| Failure {
             reason: String::new(),
             waits: Backoff::new(REMAKE_FIRST),
@@ -56,7 +60,9 @@ impl Health {
             failure.trial = REMAKE_TRIAL_LONG;
         }
         failure.next = Step::RemakeAt(now + failure.waits.next_wait(REMAKE_SLOW));
-        std::mem::replace(&mut failure.reason, reason.to_owned()) != reason
+        let is_news = failure.reason != reason;
+        reason.clone_into(&mut failure.reason);
+        is_news
     }
 
     pub(super) fn poll(&mut self, now: Instant) -> Option<Repair> {

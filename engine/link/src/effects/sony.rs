@@ -30,15 +30,15 @@ impl SonyState {
     ///
     /// `wanted` alone may not: one that has only a colour would let the motors run on.
     pub(super) fn replacement(&self, wanted: Vec<u8>) -> Vec<u8> {
-        let playing = |state: Self| (state.motors(), state.stop());
-        match self.stop() {
-            Some(stop)
-                if playing(self.after(&wanted)) != playing(Self::default().after(&wanted)) =>
-            {
-                Self::default().after(&stop).after(&wanted).0
-            }
-            _ => wanted,
+        let Some(stop) = self.stop() else { return wanted };
+        let on_this_pad = self.after(&wanted);
+        let on_a_still_pad = Self::default().after(&wanted);
+        let leaves_nothing_else_playing = on_this_pad.motors() == on_a_still_pad.motors()
+            && on_this_pad.stop() == on_a_still_pad.stop();
+        if leaves_nothing_else_playing {
+            return wanted;
         }
+        Self::default().after(&stop).after(&wanted).0
     }
 
     /// The one report that has the effect of all so far.
