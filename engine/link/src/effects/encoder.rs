@@ -110,13 +110,9 @@ impl EffectEncoder {
             // SDL sets the lightbar with every report, so one without a colour would darken it.
             let player_colour = dualshock4::player_colour(self.player.map_or(0, Player::number));
             model.output(Some(motors), colour.or(Some(player_colour)))
-        } else if self.owner_fits_rumble {
-            let mut body = model.output(Some(motors), colour);
-            dualsense::select_improved_rumble(&mut body);
-            body
         } else {
-            // Every firmware has the legacy mode, and SDL halves the levels for it in the same way.
-            model.output(Some(motors.map(|level| level.div_ceil(2))), colour)
+            // Every firmware has the legacy mode. Only an owner that falls back to it gets the other.
+            dualsense::rumble(motors, colour, self.owner_fits_rumble)
         }
     }
 

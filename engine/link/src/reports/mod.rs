@@ -8,8 +8,10 @@ pub mod dualsense;
 pub mod dualshock4;
 pub(crate) mod logitech;
 mod queue;
+mod sony_bluetooth;
 mod sony_common;
 mod sony_model;
+mod sony_output;
 pub(crate) mod switch;
 mod units;
 pub mod xbox360;
@@ -19,4 +21,5 @@ pub(crate) use sony_common::{Field, OutputLayout};
 pub use sony_model::SonyModel;
 #[cfg(test)]
 pub(crate) use sony_model::padded_body;
+pub use sony_output::SonyOutput;
 pub use units::{GRAVITY_M_S2, from_8_bits, to_8_bits};

@@ -77,6 +77,20 @@ impl Field {
 }
 
 impl OutputLayout {
+    /// The body that sets the left and right motors, the lightbar's colour, or both.
+    pub(super) fn body(&self, motors: Option<[u16; 2]>, lightbar: Option<[u8; 3]>) -> Vec<u8> {
+        let mut body = self.blank();
+        if let Some([left, right]) = motors {
+            // Rounding up keeps a faint rumble from becoming a stop.
+            let narrow = |level: u16| level.div_ceil(257).to_le_bytes()[0];
+            self.motors.write(&mut body, &[right, left].map(narrow));
+        }
+        if let Some(colour) = lightbar {
+            self.lightbar.write(&mut body, &colour);
+        }
+        body
+    }
+
     /// A body that sets nothing yet.
     pub(crate) fn blank(&self) -> Vec<u8> {
         vec![0; self.length]

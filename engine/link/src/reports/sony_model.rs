@@ -22,17 +22,7 @@ impl SonyModel {
     /// The body of an output report that sets the left and right motors, the lightbar's red, green
     /// and blue, or both.
     pub fn output(self, motors: Option<[u16; 2]>, lightbar: Option<[u8; 3]>) -> Vec<u8> {
-        let layout = self.layout();
-        let mut body = layout.blank();
-        if let Some([left, right]) = motors {
-            // Rounding up keeps a faint rumble from becoming a stop.
-            let narrow = |level: u16| level.div_ceil(257).to_le_bytes()[0];
-            layout.motors.write(&mut body, &[right, left].map(narrow));
-        }
-        if let Some(colour) = lightbar {
-            layout.lightbar.write(&mut body, &colour);
-        }
-        body
+        self.layout().body(motors, lightbar)
     }
 
     /// The levels of the left and right motors, unless the output report leaves them alone.

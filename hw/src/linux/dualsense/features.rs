@@ -1,9 +1,9 @@
 //! A DualSense's feature reports: its address, its calibration and its versions.
 
-use padlink_link::reports::dualsense::{COUNTS_PER_DEGREE_PER_S, COUNTS_PER_G};
+use padlink_link::reports::dualsense::{COUNTS_PER_DEGREE_PER_S, COUNTS_PER_G, bluetooth};
 
+use super::Bus;
 use super::address::Address;
-use super::{Bus, bluetooth};
 
 const CALIBRATION: u8 = 0x05;
 const PAIRING: u8 = 0x09;

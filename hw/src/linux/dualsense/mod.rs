@@ -1,7 +1,6 @@
 //! A DualSense, made with uhid. The kernel's driver and SDL treat it as a real one.
 
 mod address;
-mod bluetooth;
 mod clock;
 mod descriptor;
 mod features;
@@ -15,7 +14,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::time::{Duration, Instant};
 
 use padlink_link::ports::{PadFeedback, Player};
-use padlink_link::reports::dualsense::InputEncoder;
+use padlink_link::reports::dualsense::{InputEncoder, bluetooth};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;

@@ -1,8 +1,10 @@
 //! Takes the body out of an output report that a program wrote to a virtual DualSense.
 
-use padlink_link::reports::dualsense::{OUTPUT_BODY_BYTES, OUTPUT_REPORT_ID, is_lightbar_reset};
+use padlink_link::reports::dualsense::{
+    OUTPUT_BODY_BYTES, OUTPUT_REPORT_ID, bluetooth, is_lightbar_reset,
+};
 
-use super::{Bus, bluetooth};
+use super::Bus;
 
 /// The body to send to the real pad, if `report` is one that should reach it.
 pub(super) fn effect_body(bus: Bus, report: &[u8]) -> Option<Vec<u8>> {

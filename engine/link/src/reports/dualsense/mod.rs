@@ -1,5 +1,6 @@
-//! A DualSense's reports, in their USB form. Bluetooth wraps the same bodies.
+//! A DualSense's reports, in their USB form. [`bluetooth`] wraps the same bodies.
 
+pub mod bluetooth;
 mod input;
 mod output;
 
@@ -9,6 +10,4 @@ pub use output::{
     OUTPUT_BODY_BYTES, OUTPUT_REPORT_ID, TriggerMode, adaptive_triggers, is_lightbar_reset,
     route_audio_to_speaker,
 };
-pub(crate) use output::{
-    has_improved_rumble, is_trigger_active, select_improved_rumble, select_legacy_rumble,
-};
+pub(crate) use output::{has_improved_rumble, is_trigger_active, rumble, select_legacy_rumble};

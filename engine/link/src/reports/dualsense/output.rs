@@ -98,11 +98,17 @@ pub(crate) fn has_improved_rumble(firmware: u16) -> bool {
     firmware == 0 || firmware >= FIRST_FIRMWARE_WITH_IMPROVED_RUMBLE
 }
 
-/// Changes a body that sets the motors from the legacy mode to the improved one, at the same
-/// levels.
-pub(crate) fn select_improved_rumble(body: &mut [u8]) {
-    LEGACY_RUMBLE.clear(body);
-    IMPROVED_RUMBLE.set(body);
+/// The body that runs the left and right motors as strongly as an Xbox pad's, in the improved mode
+/// or the legacy one, and sets the lightbar if there is a `colour`.
+pub(crate) fn rumble(levels: [u16; 2], colour: Option<[u8; 3]>, is_improved: bool) -> Vec<u8> {
+    if !is_improved {
+        // SDL halves the levels in the same way.
+        return OUTPUT_LAYOUT.body(Some(levels.map(|level| level.div_ceil(2))), colour);
+    }
+    let mut body = OUTPUT_LAYOUT.body(Some(levels), colour);
+    LEGACY_RUMBLE.clear(&mut body);
+    IMPROVED_RUMBLE.set(&mut body);
+    body
 }
 
 /// Changes a body that asks for the improved mode to the legacy one, at the same strength.

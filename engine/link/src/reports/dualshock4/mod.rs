@@ -4,6 +4,6 @@ mod input;
 mod output;
 
 pub use input::{InputEncoder, InputReport};
-pub(super) use output::OUTPUT_LAYOUT;
 pub(crate) use output::player_colour;
+pub(super) use output::{BLUETOOTH_OUTPUT_HEADER, OUTPUT_LAYOUT, OUTPUT_REPORT_ID};
 pub use output::{OUTPUT_BODY_BYTES, output_fields};

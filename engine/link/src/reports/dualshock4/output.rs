@@ -2,6 +2,10 @@
 
 use crate::reports::sony_common::{Field, OutputLayout};
 
+/// The id that comes before the body over USB.
+pub(in crate::reports) const OUTPUT_REPORT_ID: u8 = 0x05;
+/// The second byte says that a checksum follows, and asks for input every 4 ms, as SDL does.
+pub(in crate::reports) const BLUETOOTH_OUTPUT_HEADER: &[u8] = &[0x11, 0xc4, 0x00];
 /// The length of the output report without its id.
 pub const OUTPUT_BODY_BYTES: usize = 31;
 

@@ -1,17 +1,13 @@
 //! What Bluetooth puts around a DualSense's reports: a header, and a checksum at the end.
 
-use padlink_link::reports::dualsense::{INPUT_REPORT_BYTES, OUTPUT_BODY_BYTES};
+use super::{INPUT_REPORT_BYTES, OUTPUT_BODY_BYTES};
+pub use crate::reports::sony_bluetooth::REPORT_BYTES;
+use crate::reports::sony_bluetooth::ReportKind;
 
-/// The size of an input report, and of an output report.
-pub(super) const REPORT_BYTES: usize = 78;
+/// What we put before the body of an output report.
+pub(in crate::reports) const OUTPUT_HEADER: &[u8] = &[REPORT_ID, 0x00, BODY_TAG];
 
 const REPORT_ID: u8 = 0x31;
-const CHECKSUM_BYTES: usize = 4;
-
-// The checksum also covers the byte that Bluetooth sends before each kind of report.
-const INPUT_SEED: u8 = 0xa1;
-const OUTPUT_SEED: u8 = 0xa2;
-const FEATURE_SEED: u8 = 0xa3;
 
 /// In an output report's second byte, it says that the body comes next. SDL2 writes this form.
 const BODY_FOLLOWS: u8 = 0x02;
@@ -19,48 +15,32 @@ const BODY_FOLLOWS: u8 = 0x02;
 const BODY_TAG: u8 = 0x10;
 
 /// The report that says what `wired` does. `sequence` counts reports, and may wrap.
-pub(super) fn input_report(wired: &[u8; INPUT_REPORT_BYTES], sequence: u8) -> [u8; REPORT_BYTES] {
+pub fn input_report(wired: &[u8; INPUT_REPORT_BYTES], sequence: u8) -> [u8; REPORT_BYTES] {
     let [_id, body @ ..] = wired;
     let mut report = [0; REPORT_BYTES];
     report[0] = REPORT_ID;
     report[1] = sequence << 4;
     report[2..][..body.len()].copy_from_slice(body);
-    sign(INPUT_SEED, &mut report);
+    ReportKind::Input.sign(&mut report);
     report
 }
 
 /// Overwrites the end of a feature report with its checksum.
-pub(super) fn sign_feature(report: &mut [u8]) {
-    sign(FEATURE_SEED, report);
+pub fn sign_feature(report: &mut [u8]) {
+    ReportKind::Feature.sign(report);
 }
 
 /// The body of an output report, unless a real pad would ignore it.
-pub(super) fn output_body(report: &[u8]) -> Option<&[u8]> {
+pub fn output_body(report: &[u8]) -> Option<&[u8]> {
     // Windows programs may pad what they write.
     let report = report.get(..REPORT_BYTES)?;
-    let (signed, stated) = report.split_last_chunk()?;
     // SDL leaves the checksum out on purpose, when it only checks that the pad is still there.
-    if *stated != checksum(OUTPUT_SEED, signed) {
-        return None;
-    }
-    match signed {
+    match ReportKind::Output.verify(report)? {
         [REPORT_ID, BODY_FOLLOWS, rest @ ..] | [REPORT_ID, _, BODY_TAG, rest @ ..] => {
             Some(&rest[..OUTPUT_BODY_BYTES])
         }
         _ => None,
     }
-}
-
-fn sign(seed: u8, report: &mut [u8]) {
-    let (signed, end) = report.split_at_mut(report.len() - CHECKSUM_BYTES);
-    end.copy_from_slice(&checksum(seed, signed));
-}
-
-fn checksum(seed: u8, bytes: &[u8]) -> [u8; CHECKSUM_BYTES] {
-    let mut crc = crc32fast::Hasher::new();
-    crc.update(&[seed]);
-    crc.update(bytes);
-    crc.finalize().to_le_bytes()
 }
 
 #[cfg(test)]
@@ -73,7 +53,7 @@ mod tests {
     fn output(header: &[u8], body: &[u8]) -> Vec<u8> {
         let mut report = [header, body].concat();
         report.resize(REPORT_BYTES, 0);
-        sign(OUTPUT_SEED, &mut report);
+        ReportKind::Output.sign(&mut report);
         report
     }
 

@@ -2,22 +2,19 @@
 //!
 //! SDL does not read a pad while it writes to it, and has one thread for the writes to all pads.
 
-mod report;
-
 use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
 use padlink_link::models::Fact;
 use padlink_link::render::{EffectQueue, OutputProfile};
-use padlink_link::reports::SonyModel;
+use padlink_link::reports::{SonyModel, SonyOutput};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::output::Effect;
 use parking_lot::Mutex;
 
 use crate::gamepads::hid::Writer;
 use crate::gamepads::writer_thread::WriterThread;
-use report::ReportFormat;
 
 /// Reports that come faster than this crowd out input on Bluetooth. It is SDL's gap too.
 const REPORT_GAP: Duration = Duration::from_millis(10);
@@ -26,7 +23,7 @@ const SDL_LIGHTS_TIME: Duration = Duration::from_millis(50);
 
 /// None of its calls waits for the pad.
 pub(super) struct SonyWriter {
-    format: ReportFormat,
+    format: SonyOutput,
     backlog: Arc<Mutex<Backlog>>,
     thread: WriterThread<()>,
 }
@@ -54,16 +51,13 @@ impl SonyWriter {
         let is_sonys_own = info.is(Fact::DualSense) || info.is(Fact::DualShock4);
         let model = profile.sony_model.filter(|_| is_sonys_own)?;
         let writer = Writer::open(hid_paths)?;
-        let format = ReportFormat {
-            model,
-            is_bluetooth: writer.is_bluetooth()?,
-            has_improved_rumble: info.is(Fact::DualSenseEdge)
-                || report::has_improved_rumble(profile.firmware),
-        };
+        // Every firmware of the Edge has the newest rumble mode.
+        let firmware = (!info.is(Fact::DualSenseEdge)).then_some(profile.firmware);
+        let format = SonyOutput::new(model, writer.is_bluetooth()?, firmware);
         Self::start(format, move |report| writer.write(report))
     }
 
-    fn start(format: ReportFormat, mut write: impl FnMut(&[u8]) + Send + 'static) -> Option<Self> {
+    fn start(format: SonyOutput, mut write: impl FnMut(&[u8]) + Send + 'static) -> Option<Self> {
         // SDL sets the lights as it opens a pad.
         let backlog = Arc::new(Mutex::new(Backlog { is_sdl_writing: true, ..Backlog::default() }));
         let shared = Arc::clone(&backlog);
@@ -86,10 +80,8 @@ impl SonyWriter {
 
     /// Sets the left and right motors.
     pub(super) fn rumble(&self, levels: [u16; 2]) {
-        self.send(&self.format.rumble_body(levels));
-        if levels == [0, 0] && self.format.model == SonyModel::DualSense {
-            // A report with no flags gives the motors back to the pad's sound device.
-            self.send(&self.format.model.output(None, None));
+        for body in self.format.rumble_bodies(levels) {
+            self.send(&body);
         }
     }
 
@@ -145,8 +137,7 @@ mod tests {
     /// A writer whose pad takes no report until the sender is dropped, and the motor levels of each
     /// report that it starts to write.
     fn stuck_writer() -> (SonyWriter, Receiver<Option<[u16; 2]>>, Sender<()>) {
-        let model = SonyModel::DualSense;
-        let format = ReportFormat { model, is_bluetooth: false, has_improved_rumble: true };
+        let format = SonyOutput::new(SonyModel::DualSense, false, None);
         let (started, writes) = mpsc::channel();
         let (unblock, blocked) = mpsc::channel();
         let write = move |report: &[u8]| {
