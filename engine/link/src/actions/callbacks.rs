@@ -52,6 +52,8 @@ pub(crate) enum DeviceCall {
 /// An event, and its place among the device calls.
 pub(crate) struct QueuedEvent {
     pub(crate) event: OwnedEvent,
+    /// Its place among all the events ever queued, from 1.
+    pub(crate) number: u64,
     /// How many device calls had ever been queued before it.
     pub(crate) device_calls_before: u64,
 }
@@ -62,7 +64,6 @@ pub(crate) struct Callbacks {
     events: VecDeque<QueuedEvent>,
     device_calls: VecDeque<DeviceCall>,
     events_pushed: u64,
-    events_popped: u64,
     device_calls_pushed: u64,
     device_calls_popped: u64,
 }
@@ -70,7 +71,11 @@ pub(crate) struct Callbacks {
 impl Callbacks {
     pub(super) fn push_event(&mut self, event: OwnedEvent) {
         self.events_pushed += 1;
-        self.events.push_back(QueuedEvent { event, device_calls_before: self.device_calls_pushed });
+        self.events.push_back(QueuedEvent {
+            event,
+            number: self.events_pushed,
+            device_calls_before: self.device_calls_pushed,
+        });
     }
 
     pub(super) fn push_device_call(&mut self, call: DeviceCall) {
@@ -87,6 +92,10 @@ impl Callbacks {
         self.events_pushed
     }
 
+    pub(crate) fn device_calls_pushed(&self) -> u64 {
+        self.device_calls_pushed
+    }
+
     /// The limit for the device calls that need not wait for any event.
     pub(crate) fn device_calls_before_next_event(&self) -> u64 {
         self.events.front().map_or(self.device_calls_pushed, |next| next.device_calls_before)
@@ -98,9 +107,7 @@ impl Callbacks {
 
     /// The next event, if it is among the first `limit` that were ever queued.
     pub(crate) fn pop_event(&mut self, limit: u64) -> Option<QueuedEvent> {
-        let event = self.events.pop_front_if(|_| self.events_popped < limit)?;
-        self.events_popped += 1;
-        Some(event)
+        self.events.pop_front_if(|next| next.number <= limit)
     }
 
     /// The next device call, if it is among the first `limit` that were ever queued.

@@ -1,6 +1,8 @@
 //! How a node is woken for its timers.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use padlink_core::{Clock, Instant, before};
 use parking_lot::Mutex;
@@ -17,31 +19,40 @@ pub trait Alarm: Send + Sync {
 /// When the timers will next run. Moving that costs a system call and running early costs little,
 /// so it only ever moves earlier until it is cleared.
 pub(super) struct WakeUp {
-    at: Instant,
-    alarm: Option<Arc<dyn Alarm>>,
+    /// It is written under the lock, and read without it, as most frames leave it where it is.
+    at_us: AtomicU64,
+    alarm: Mutex<Option<Arc<dyn Alarm>>>,
 }
 
 impl Default for WakeUp {
     fn default() -> Self {
-        Self { at: Instant::NEVER, alarm: None }
+        Self { at_us: Instant::NEVER.as_micros().into(), alarm: Mutex::default() }
     }
 }
 
 impl WakeUp {
-    pub(super) fn use_alarm(&mut self, alarm: Arc<dyn Alarm>) {
-        self.alarm = Some(alarm);
+    pub(super) fn use_alarm(&self, alarm: Arc<dyn Alarm>) {
+        *self.alarm.lock() = Some(alarm);
     }
 
-    pub(super) fn clear(&mut self) {
-        self.at = Instant::NEVER;
+    /// Call this before the timers run. A change that they do not see comes after them under the
+    /// node's lock, and so finds the time cleared.
+    pub(super) fn clear(&self) {
+        let _alarm = self.alarm.lock();
+        self.at_us.store(Instant::NEVER.as_micros(), Relaxed);
     }
 
-    pub(super) fn no_later_than(&mut self, deadline: Instant) {
-        if deadline < self.at {
-            self.at = deadline;
-            if let Some(alarm) = &self.alarm {
-                alarm.set(deadline);
-            }
+    pub(super) fn no_later_than(&self, deadline: Instant) {
+        let deadline_us = deadline.as_micros();
+        if deadline_us >= self.at_us.load(Relaxed) {
+            return;
+        }
+        let alarm = self.alarm.lock();
+        let earlier_us = self.at_us.fetch_min(deadline_us, Relaxed);
+        if deadline_us < earlier_us
+            && let Some(alarm) = &*alarm
+        {
+            alarm.set(deadline);
         }
     }
 }

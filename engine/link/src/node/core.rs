@@ -24,7 +24,7 @@ use crate::wire::input::InputState;
 
 pub(super) struct Core {
     router: Mutex<Router>,
-    wake_up: Mutex<WakeUp>,
+    wake_up: WakeUp,
     clock: Arc<dyn Clock>,
     delivery: Delivery,
     driver_has_work: Notify,
@@ -41,7 +41,7 @@ impl Core {
         let router = super::builder::assemble_router(our_key, pairings, config, io, &callbacks);
         Arc::new_cyclic(|core| Self {
             router: Mutex::new(router),
-            wake_up: Mutex::default(),
+            wake_up: WakeUp::default(),
             clock: io.clock.clone(),
             delivery: Delivery::new(callbacks, core.clone()),
             driver_has_work: Notify::new(),
@@ -87,12 +87,12 @@ impl Core {
     }
 
     pub(super) fn use_alarm(&self, alarm: Arc<dyn Alarm>) {
-        self.wake_up.lock().use_alarm(alarm);
+        self.wake_up.use_alarm(alarm);
         self.handle_alarm();
     }
 
     pub(super) fn handle_alarm(&self) {
-        self.wake_up.lock().clear();
+        self.wake_up.clear();
         self.update(Router::tick);
     }
 
@@ -149,7 +149,7 @@ impl Core {
         if has_callbacks {
             self.delivery.call_devices(self, urgent_calls);
         }
-        self.wake_up.lock().no_later_than(deadline);
+        self.wake_up.no_later_than(deadline);
         if has_callbacks {
             self.delivery.deliver(self, event_limit);
         }

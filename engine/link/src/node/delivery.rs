@@ -10,6 +10,7 @@
 //! A callback may call the node. Whatever that queues is delivered after the callback has returned.
 
 use std::cell::RefCell;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
 use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
@@ -25,6 +26,9 @@ pub(super) struct Delivery {
     /// These two locks are reentrant only so that a thread can ask whether it is inside a callback.
     events: ReentrantMutex<RefCell<EventSink>>,
     devices: ReentrantMutex<RefCell<DevicePorts>>,
+    /// How many device calls have returned. It is written under `devices`, and read without a lock,
+    /// so that finding nothing to do costs the input path next to nothing.
+    calls_made: AtomicU64,
 }
 
 struct DevicePorts {
@@ -41,6 +45,7 @@ impl Delivery {
         Self {
             events: ReentrantMutex::new(RefCell::new(events)),
             devices: ReentrantMutex::new(RefCell::new(DevicePorts { pads, desktop, core })),
+            calls_made: AtomicU64::new(0),
         }
     }
 
@@ -54,9 +59,14 @@ impl Delivery {
         if let Some(sink) = self.events.try_lock() {
             self.deliver_events(core, &sink, event_limit);
         }
-        self.call_devices(core, u64::MAX);
+        let (calls_queued, mut waiting) = core.with_callbacks(|callbacks| {
+            (callbacks.device_calls_pushed(), callbacks.waiting_events())
+        });
+        if !self.has_made_calls(calls_queued) {
+            self.call_devices(core, u64::MAX);
+            waiting = core.with_callbacks(|callbacks| callbacks.waiting_events());
+        }
 
-        let waiting = core.with_callbacks(|callbacks| callbacks.waiting_events());
         if waiting > MAX_WAITING_EVENTS {
             self.deliver_events(core, &self.events.lock(), event_limit);
             core.wake_driver();
@@ -90,17 +100,32 @@ impl Delivery {
                 EventSink::Observer(observer) => observer.event(queued.event.as_event()),
                 EventSink::Stream(stream) => stream.send(queued.event),
             }
+            if queued.number == limit {
+                break;
+            }
         }
     }
 
     /// Makes those of the first `limit` calls ever queued that have not been made yet.
     pub(super) fn call_devices(&self, core: &Core, limit: u64) {
+        if self.has_made_calls(limit) {
+            return;
+        }
         let ports = self.devices.lock();
         // If this thread is inside a device call, the loop that made that call will go on.
         let Ok(mut ports) = ports.try_borrow_mut() else { return };
         while let Some(call) = core.with_callbacks(|callbacks| callbacks.pop_device_call(limit)) {
             ports.call(call);
+            let made = self.calls_made.load(Ordering::Relaxed) + 1;
+            self.calls_made.store(made, Ordering::Release);
+            if made == limit {
+                break;
+            }
         }
+    }
+
+    fn has_made_calls(&self, count: u64) -> bool {
+        self.calls_made.load(Ordering::Acquire) >= count
     }
 }
 
