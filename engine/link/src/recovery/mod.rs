@@ -52,6 +52,7 @@ struct PendingFrame {
 
 impl Recovery {
     /// Takes a frame that is newer than all before it.
+    #[inline]
     pub(crate) fn handle_frame(
         &mut self,
         now: Instant,
@@ -100,8 +101,11 @@ impl Recovery {
             // The newest frame goes out with the last change that is due. So sticks and sensors
             // never wait for a tap that is being held.
             let is_caught_up = self.playback.deadline(digital) > now;
-            if is_caught_up && let Some(frame) = self.latest.take() {
-                return frame.show(digital, shown);
+            if is_caught_up && let Some(frame) = &mut self.latest {
+                // A state is large, so it is worked on where it lies.
+                let is_new = frame.show(digital, shown);
+                self.latest = None;
+                return is_new;
             }
             if digital != before {
                 digital.apply_to(shown);
@@ -140,18 +144,18 @@ impl Recovery {
 impl PendingFrame {
     /// Makes `shown` this frame, with the buttons and hats of `digital`. Returns whether there is
     /// anything new for the game.
-    fn show(self, digital: DigitalState, shown: &mut InputState) -> bool {
-        let Self { mut state, is_new_movement } = self;
-        digital.apply_to(&mut state);
-        if !is_new_movement && state.moves_mouse() {
+    fn show(&mut self, digital: DigitalState, shown: &mut InputState) -> bool {
+        let state = &mut self.state;
+        digital.apply_to(state);
+        if !self.is_new_movement && state.moves_mouse() {
             // Repeated counts must neither count as a change, nor move the pointer a second time.
             state.set_mouse_travel(shown.mouse_travel());
-            if state != *shown {
+            if state != shown {
                 state.set_mouse_travel([0; 4]);
             }
         }
-        let changed = is_new_movement || state != *shown;
-        *shown = state;
+        let changed = self.is_new_movement || state != shown;
+        std::mem::swap(shown, state);
         changed
     }
 }

@@ -11,6 +11,7 @@ use crate::wire::bit_set::{members, set_bits};
 
 impl InputState {
     /// Reads a frame. Whatever it leaves out is neutral, and whatever follows it is ignored.
+    #[inline]
     pub fn decode(frame: &[u8]) -> Result<Self, DecodeError> {
         let mut reader = Reader::new("format version", frame);
         if reader.u8()? != FORMAT_VERSION {

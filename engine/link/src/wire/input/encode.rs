@@ -19,12 +19,11 @@ impl InputState {
         let [base_low, base_high, extension_low, extension_high] = blocks.to_le_bytes();
         let extension = blocks >> block::FIRST_EXTENSION << block::FIRST_EXTENSION;
 
-        let mut writer = Writer::new(out);
-        writer.bytes(&[FORMAT_VERSION, base_low, base_high]);
-        self.write_blocks(blocks ^ extension, &mut writer);
+        out.extend_from_slice(&[FORMAT_VERSION, base_low, base_high]);
+        self.write_blocks(blocks ^ extension, out);
         if extension != 0 {
-            writer.bytes(&[EXTENSION_MARKER, extension_low, extension_high]);
-            self.write_blocks(extension, &mut writer);
+            out.extend_from_slice(&[EXTENSION_MARKER, extension_low, extension_high]);
+            self.write_blocks(extension, out);
         }
     }
 
@@ -55,7 +54,9 @@ impl InputState {
             | bit(block::OWN_BUTTON_16, self.own_button_16)
     }
 
-    fn write_blocks(&self, blocks: u32, writer: &mut Writer) {
+    /// It makes its own writer, so that the compiler can keep the length of `out` in a register.
+    fn write_blocks(&self, blocks: u32, out: &mut Vec<u8>) {
+        let writer = &mut Writer::new(out);
         for block in set_bits(blocks) {
             match block {
                 block::AXES => {
@@ -135,6 +136,7 @@ fn write_pair(writer: &mut Writer, [first, second]: [i32; 2]) {
     writer.i32(first).i32(second);
 }
 
+#[inline]
 fn write_touchpads(writer: &mut Writer, pads: &[Touchpad]) {
     let (count, pads) = counted(pads);
     writer.u8(count);
@@ -142,8 +144,9 @@ fn write_touchpads(writer: &mut Writer, pads: &[Touchpad]) {
         let (count, fingers) = counted(&pad.fingers);
         writer.u8(count).u8(pad.clicked.into());
         for finger in fingers {
-            writer.u8(finger.down.into()).i16(finger.id.unwrap_or(-1));
-            writer.u16(finger.x).u16(finger.y).u16(finger.pressure);
+            let id = finger.id.unwrap_or(-1).cast_unsigned();
+            let numbers = [id, finger.x, finger.y, finger.pressure].map(u16::to_le_bytes);
+            writer.u8(finger.down.into()).bytes(numbers.as_flattened());
         }
     }
 }
