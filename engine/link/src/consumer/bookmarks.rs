@@ -37,7 +37,9 @@ impl Bookmarks {
     /// Forgets the sequences, which start over on a new link.
     pub(super) fn handle_new_link(&mut self) {
         for bookmark in self.0.values_mut() {
-            bookmark.position.sequence = None;
+            if let ReadPosition::Sequence(sequence) = &mut bookmark.position {
+                *sequence = None;
+            }
         }
     }
 }
@@ -47,7 +49,7 @@ mod tests {
     use super::*;
 
     fn bookmark(id: &str, slot: u8) -> Bookmark {
-        let position = ReadPosition { sequence: Some(7), seen_us: Some(9) };
+        let position = ReadPosition::Sequence(Some(7));
         Bookmark { id: id.to_owned(), slot, process: None, position, rest_tracker: None }
     }
 
@@ -65,8 +67,10 @@ mod tests {
     fn only_the_owner_s_time_outlasts_a_link() {
         let mut bookmarks = Bookmarks::default();
         bookmarks.insert(bookmark("pad", 0));
+        let timed = ReadPosition::OwnerTime { seen_us: 9 };
+        bookmarks.insert(Bookmark { position: timed, ..bookmark("wheel", 1) });
         bookmarks.handle_new_link();
-        let position = bookmarks.take("pad").unwrap().position;
-        assert_eq!((position.sequence, position.seen_us), (None, Some(9)));
+        let positions = ["pad", "wheel"].map(|id| bookmarks.take(id).unwrap().position);
+        assert_eq!(positions, [ReadPosition::Sequence(None), timed]);
     }
 }

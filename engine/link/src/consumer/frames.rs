@@ -18,12 +18,13 @@ pub(super) struct FrameReader {
 }
 
 /// How far a device's frames have been read.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct ReadPosition {
-    /// No frame up to this one is wanted on the present link.
-    pub(super) sequence: Option<u32>,
-    /// The time on the owner's clock up to which presses have been received, if they are recovered.
-    pub(super) seen_us: Option<u64>,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum ReadPosition {
+    /// Up to this sequence of the present link, if any.
+    Sequence(Option<u32>),
+    /// Up to this time on a padlink's clock. Its sequences would not do: during a rekey, its frames
+    /// come with those of two links.
+    OwnerTime { seen_us: u64 },
 }
 
 /// The frames that have been taken and not yet shown.
@@ -60,9 +61,9 @@ impl FrameReader {
         }
     }
 
-    /// Refuses the frames that were sent before the message with this sequence.
-    pub(super) fn ignore_frames_before(&mut self, sequence: Option<u32>) {
-        self.listed_at_sequence = self.listed_at_sequence.max(sequence);
+    /// Refuses the frames that were sent before the list with this sequence.
+    pub(super) fn ignore_frames_before(&mut self, list_sequence: Option<u32>) {
+        self.listed_at_sequence = list_sequence;
     }
 
     /// Plays back no press from before `now`.
@@ -71,20 +72,27 @@ impl FrameReader {
     }
 
     pub(super) fn position(&self) -> ReadPosition {
-        let seen_us = match &self.unshown {
-            Unshown::Recovering(recovery) => Some(recovery.seen_us()),
-            Unshown::Plain { .. } => None,
-        };
-        ReadPosition { sequence: self.last_sequence.max(self.listed_at_sequence), seen_us }
+        match &self.unshown {
+            Unshown::Recovering(recovery) => {
+                ReadPosition::OwnerTime { seen_us: recovery.seen_us() }
+            }
+            Unshown::Plain { .. } => {
+                ReadPosition::Sequence(self.last_sequence.max(self.listed_at_sequence))
+            }
+        }
     }
 
     /// Refuses the frames, and plays back none of the presses, that an earlier reader had passed.
     pub(super) fn resume(&mut self, position: ReadPosition) {
-        self.ignore_frames_before(position.sequence);
-        if let Unshown::Recovering(recovery) = &mut self.unshown
-            && let Some(seen_us) = position.seen_us
-        {
-            recovery.skip_to(seen_us);
+        match (position, &mut self.unshown) {
+            (ReadPosition::OwnerTime { seen_us }, Unshown::Recovering(recovery)) => {
+                recovery.skip_to(seen_us);
+                self.last_timestamp_us = seen_us;
+            }
+            (ReadPosition::Sequence(sequence), Unshown::Plain { .. }) => {
+                self.listed_at_sequence = self.listed_at_sequence.max(sequence);
+            }
+            _ => {}
         }
     }
 
