@@ -89,6 +89,7 @@ pub const TARGETS: &[Target] = &[
         checks: &[
             Check(drpc::endpoint::check, drpc::endpoint::seeds),
             Check(drpc::controller::check, drpc::controller::seeds),
+            Check(drpc::endpoint::check_proxy, drpc::endpoint::seeds),
         ],
     },
 ];

@@ -58,6 +58,8 @@ enum Command {
     },
     /// Measure every pair of routers, and print the table as Markdown
     Nat,
+    /// Print the reference for daRPC's JSON as Markdown
+    DrpcJson,
     /// Measure how fast two nodes with a 1 kHz pad are simulated
     Speed,
 }
@@ -89,6 +91,7 @@ fn dispatch(command: Command) -> Passed {
         }
         Command::Matrix { json } => commands::matrix(json),
         Command::Nat => commands::nat(),
+        Command::DrpcJson => commands::drpc_json(),
         Command::Speed => commands::speed(),
     }
 }

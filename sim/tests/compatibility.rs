@@ -21,3 +21,11 @@ fn the_nat_table_meets_its_targets_and_its_page_is_current() {
         "the page is stale. Run: cargo run -p padlink-sim -- nat > docs/nat.md"
     );
 }
+
+#[test]
+fn the_reference_for_darpc_s_json_is_current() {
+    assert!(
+        padlink_drpc::model::json_reference() == include_str!("../../docs/drpc-json.md"),
+        "the page is stale. Run: cargo run -p padlink-sim -- drpc-json > docs/drpc-json.md"
+    );
+}

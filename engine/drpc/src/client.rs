@@ -10,7 +10,7 @@ use crate::counter::next;
 use crate::limits::{MAX_POLL_EVENTS, REPLY_TIMEOUT};
 use crate::model::{
     CommandOperation, CommandResult, Diagnostics, DiagnosticsOperation, EventPollResult, Hello,
-    Message, SnapshotResult, TickHealth,
+    Message, SnapshotResult, StateUpdate, TickHealth,
 };
 use crate::{SessionError, Version};
 
@@ -22,11 +22,14 @@ pub struct ClientOptions {
     pub versions: RangeInclusive<Version>,
     /// The process that the endpoint must be in. Default: any.
     pub process_id: Option<u32>,
+    /// Whether a line of chat may come as [`StateUpdate::AttributedMessage`]. Default: no, so that
+    /// every one is a [`StateUpdate::Message`].
+    pub attributed_messages: bool,
 }
 
 impl Default for ClientOptions {
     fn default() -> Self {
-        Self { versions: Version::SUPPORTED, process_id: None }
+        Self { versions: Version::SUPPORTED, process_id: None, attributed_messages: false }
     }
 }
 
@@ -37,6 +40,7 @@ pub struct Client {
     connection: Connection,
     hello: Hello,
     request_id: u32,
+    attributed_messages: bool,
 }
 
 /// Sends `$request`, and accepts only a `$reply` with the same id. Evaluates to a tuple of the
@@ -76,7 +80,12 @@ impl Client {
             Ok(hello)
         };
         let hello = with_reply_timeout(&*clock, handshake).await?;
-        Ok(Self { connection, hello, request_id: 0 })
+        Ok(Self {
+            connection,
+            hello,
+            request_id: 0,
+            attributed_messages: options.attributed_messages,
+        })
     }
 
     /// How the endpoint introduced itself.
@@ -127,12 +136,73 @@ impl Client {
         wait_ms: u16,
     ) -> Result<EventPollResult, SessionError> {
         let max_events = MAX_POLL_EVENTS;
-        request!(self, EventPollRequest { after_sequence, max_events, wait_ms } => EventPollResponse { result })
-            .map(|(result,)| result)
+        let (mut result,) = request!(self, EventPollRequest { after_sequence, max_events, wait_ms } => EventPollResponse { result })?;
+        if let EventPollResult::Events { events } = &mut result
+            && !self.attributed_messages
+        {
+            for event in events {
+                if let StateUpdate::AttributedMessage(line) = &event.update {
+                    event.update = line.clone().without_attribution();
+                }
+            }
+        }
+        Ok(result)
     }
 
     /// Submits, queries or cancels a command.
+    ///
+    /// From version 1.10, one `Look` that is given up costs the player all later ones. So there a
+    /// `Look` gets at least its usual timeout, and cancelling one only returns its status.
     pub async fn command(
+        &mut self,
+        mut operation: CommandOperation,
+    ) -> Result<CommandResult, SessionError> {
+        if self.version() < Version::V1_10 {
+            return self.send_command(operation).await;
+        }
+        match &mut operation {
+            CommandOperation::Submit { kind, timeout_ms, .. } if kind.is_look() => {
+                *timeout_ms = kind.usual_timeout_ms().max(*timeout_ms);
+            }
+            &mut CommandOperation::Cancel { command_id } => {
+                let query = CommandOperation::Query { command_id, wait_ms: 0 };
+                let result = self.send_command(query).await?;
+                if result.status().is_some_and(|status| status.kind.is_look()) {
+                    return Ok(result);
+                }
+            }
+            _ => {}
+        }
+        self.send_command(operation).await
+    }
+
+    /// Makes somebody else's request, and returns the reply with that request's id. Snapshots and
+    /// polls cannot be made for another, since they take events from this connection.
+    pub(crate) async fn forward(&mut self, request: Message) -> Result<Message, SessionError> {
+        Ok(match request {
+            Message::Ping { request_id } => {
+                self.ping().await?;
+                Message::Pong { request_id }
+            }
+            Message::EchoRequest { request_id, text } => {
+                Message::EchoResponse { request_id, text: self.echo(&text).await?.into() }
+            }
+            Message::TickHealthRequest { request_id } => {
+                Message::TickHealthResponse { request_id, health: self.tick_health().await? }
+            }
+            Message::DiagnosticsRequest { request_id, operation } => {
+                let diagnostics = self.diagnostics(operation).await?;
+                Message::DiagnosticsResponse { request_id, diagnostics }
+            }
+            Message::CommandRequest { request_id, operation } => {
+                let result = self.command(operation).await?.into();
+                Message::CommandResponse { request_id, result }
+            }
+            _ => unreachable!("the commander and the proxy queue no other request"),
+        })
+    }
+
+    async fn send_command(
         &mut self,
         operation: CommandOperation,
     ) -> Result<CommandResult, SessionError> {

@@ -9,7 +9,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use crate::counter::tick_ms;
 use crate::limits::HEADER_BYTES;
-use crate::model::Message;
+use crate::model::{Hello, Message, SnapshotResult, SnapshotUnavailableReason};
 use crate::{CodecError, Frame, Version};
 
 /// Why a request failed. Apart from [`SessionError::Unsendable`], each ends the connection.
@@ -57,12 +57,42 @@ impl Connection {
     pub(crate) fn new(stream: Box<dyn Stream>, clock: Arc<dyn Clock>) -> Self {
         // The handshake is the same in every version.
         Self {
-            version: Version::V1_9,
+            version: Version::NEWEST,
             clock,
             stream,
             next_sent: 0,
             next_received: 0,
             partial: Vec::new(),
+        }
+    }
+
+    /// The endpoint's half of the handshake.
+    pub(crate) async fn greet(&mut self, hello: &Hello) -> Result<(), SessionError> {
+        self.send(Message::Hello(hello.clone())).await?;
+        let Message::HelloAck { selected_version, dll_instance_id } = self.receive().await? else {
+            return Err(SessionError::Violation("it did not begin with HelloAck"));
+        };
+        if dll_instance_id != hello.dll_instance_id {
+            return Err(SessionError::Violation("it greeted another instance"));
+        }
+        let offered = hello.protocol_min..=hello.protocol_max;
+        self.version = Version::negotiate(&offered, &(selected_version..=selected_version))
+            .ok_or(SessionError::Violation("it chose a version that was not offered"))?;
+        Ok(())
+    }
+
+    /// Sends an endpoint's reply. A state that this version cannot encode goes as a failed capture.
+    pub(crate) async fn reply(&mut self, reply: Message) -> Result<(), SessionError> {
+        let Message::SnapshotResponse { request_id, .. } = reply else {
+            return self.send(reply).await;
+        };
+        match self.send(reply).await {
+            Err(SessionError::Unsendable(_)) => {
+                let reason = SnapshotUnavailableReason::CaptureFailed;
+                let result = SnapshotResult::Unavailable { reason };
+                self.send(Message::SnapshotResponse { request_id, result }).await
+            }
+            sent => sent,
         }
     }
 

@@ -17,3 +17,8 @@ pub(crate) fn is_after(one: u32, other: u32) -> bool {
 pub(crate) fn tick_ms(now: Instant) -> u32 {
     (now.as_micros() / 1000) as u32
 }
+
+/// A wait or a timeout, as the wire gives it.
+pub(crate) fn millis(count: u16) -> std::time::Duration {
+    std::time::Duration::from_millis(count.into())
+}

@@ -66,7 +66,7 @@ impl Frame {
 
     /// The size of the whole frame that starts with this header, if the header is valid.
     pub(crate) fn size(header: &[u8]) -> Result<usize> {
-        let from = &mut Decoder { reader: Reader::new("frame", header), version: Version::V1_9 };
+        let from = &mut Decoder { reader: Reader::new("frame", header), version: Version::NEWEST };
         Header::read(from).map(|header| HEADER_BYTES + header.payload_bytes)
     }
 }

@@ -1,8 +1,9 @@
 //! daRPC: the binary protocol through which a *controller* reads and drives a running game client,
-//! by way of an *endpoint* inside it. Versions 1.7 to 1.9 are supported.
+//! by way of an *endpoint* inside it. Versions 1.7 to 1.10 are supported.
 //!
 //! - A [`Controller`] keeps a copy of the game's state through gaps and reconnections, and its
 //!   [`Commander`] sends commands. Start here.
+//! - Its [`Proxy`] lets other controllers share its connection, as a game takes only one.
 //! - A [`Client`] is one connection, with a method for each request.
 //! - An [`Endpoint`] serves any [`Game`], such as the small [`SimulatedGame`].
 //! - [`Frame`] and the [`model`] are the wire, and convert to and from JSON:
@@ -35,11 +36,12 @@ pub mod model;
 mod reducer;
 mod simulated_game;
 mod version;
+mod walk;
 
 pub use client::{Client, ClientOptions};
 pub use codec::CodecError;
 pub use connection::SessionError;
-pub use controller::{CommandError, Commander, Controller, Health, Resync, Update};
+pub use controller::{CommandError, Commander, Controller, Health, Proxy, Resync, Update};
 pub use endpoint::{Endpoint, EndpointOptions, Game, Outcome, Reports};
 pub use frame::Frame;
 pub use limits::MAX_FRAME_BYTES;
@@ -48,3 +50,4 @@ pub use simulated_game::SimulatedGame;
 /// Another name for [`SimulatedGame`].
 pub use simulated_game::SimulatedGame as Village;
 pub use version::Version;
+pub use walk::{WalkEnd, WalkTracker};

@@ -17,6 +17,16 @@ pub(crate) const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 pub(crate) const POLL_WAIT_MS: u16 = 50;
 /// The most commands that may be queued for the connection.
 pub(crate) const MAX_WAITING_COMMANDS: usize = 16;
+/// The time that the reference's controllers give a command.
+pub(crate) const COMMAND_TIMEOUT_MS: u16 = 1000;
+/// The same for a cast, which also has to outlast the time in which it can be rejected.
+pub(crate) const CAST_TIMEOUT_MS: u16 = 1100;
+/// The same for a question to the game's server, whose dispatcher can pause for over a second.
+pub(crate) const SERVER_QUERY_TIMEOUT_MS: u16 = 3000;
+/// A character that has not been on its walk for this long has stopped, or never set out.
+pub(crate) const WALK_PAUSE: Duration = Duration::from_secs(1);
+/// A walk that reaches no new tile for this long is stuck.
+pub(crate) const WALK_STUCK: Duration = Duration::from_secs(10);
 /// The time between samples of the game's health.
 pub(crate) const HEALTH_INTERVAL: Duration = Duration::from_secs(1);
 /// A game that ticks less often than this in a second is slow.
@@ -25,6 +35,13 @@ pub(crate) const HEALTHY_TICK_RATE: f64 = 60.0;
 pub(crate) const SLOW_SAMPLES: u32 = 3;
 /// The first DLL version that answers a request for diagnostics.
 pub(crate) const FIRST_DLL_WITH_DIAGNOSTICS: [u16; 3] = [1, 5, 2];
+
+// The proxy.
+
+/// The most controllers that share one connection. Further ones wait for a place.
+pub(crate) const MAX_GUESTS: usize = 16;
+/// How many polls' events are kept for a guest that is behind. After that it needs a snapshot.
+pub(crate) const MIRRORED_POLLS: usize = 64;
 
 // The endpoint.
 

@@ -21,19 +21,22 @@ impl Version {
     pub const V1_7: Self = Self { major: 1, minor: 7 };
     /// No bulletins.
     pub const V1_8: Self = Self { major: 1, minor: 8 };
-    /// The whole [`model`](crate::model).
+    /// A line of chat names its sender, and says no more of it.
     pub const V1_9: Self = Self { major: 1, minor: 9 };
+    /// The whole [`model`](crate::model).
+    pub const V1_10: Self = Self { major: 1, minor: 10 };
     /// Every version that this crate supports.
-    pub const SUPPORTED: RangeInclusive<Self> = Self::V1_7..=Self::V1_9;
+    pub const SUPPORTED: RangeInclusive<Self> = Self::V1_7..=Self::NEWEST;
     /// Another name for [`Version::SUPPORTED`].
     pub const SPOKEN: RangeInclusive<Self> = Self::SUPPORTED;
+    pub(crate) const NEWEST: Self = Self::V1_10;
 
     /// The highest version that is in both ranges, and that is supported.
     pub(crate) fn negotiate(
         one: &RangeInclusive<Self>,
         other: &RangeInclusive<Self>,
     ) -> Option<Self> {
-        let highest = *one.end().min(other.end()).min(Self::SUPPORTED.end());
+        let highest = *one.end().min(other.end()).min(&Self::NEWEST);
         [one, other, &Self::SUPPORTED]
             .iter()
             .all(|range| range.contains(&highest))

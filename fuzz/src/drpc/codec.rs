@@ -3,7 +3,7 @@
 use padlink_drpc::model::Message;
 use padlink_drpc::{Frame, Version};
 
-use super::{HEADER_BYTES, frames_named, split_version};
+use super::{HEADER_BYTES, NEWEST, frames_named, split_version};
 use crate::parsers::assert_json_round_trip;
 
 /// A frame that decodes also encodes, and to the same bytes unless it is a snapshot, which decoding
@@ -45,12 +45,16 @@ pub(crate) fn frame_seeds() -> Vec<Vec<u8>> {
     let tagged = |choice, prefix| {
         frames_named(prefix).into_iter().map(move |frame| [vec![choice], frame].concat())
     };
-    tagged(0, "").chain(tagged(2, "v1.7/")).collect()
+    let in_1_10 = frames_named("event/").into_iter().filter_map(|bytes| {
+        let bytes = Frame::decode(&bytes, Version::V1_9).ok()?.encode(Version::V1_10).ok()?;
+        Some([vec![NEWEST], bytes].concat())
+    });
+    tagged(0, "").chain(tagged(2, "v1.7/")).chain(in_1_10).collect()
 }
 
 pub(crate) fn json_seeds() -> Vec<Vec<u8>> {
     let small = frames_named("").into_iter().filter(|bytes| bytes.len() < 1000);
     let frames = small.filter_map(|bytes| Frame::decode(&bytes, Version::V1_9).ok());
     let text = |frame| serde_json::to_vec(&frame).expect("a frame serializes");
-    frames.map(|frame| [vec![0], text(frame)].concat()).collect()
+    frames.map(|frame| [vec![NEWEST], text(frame)].concat()).collect()
 }

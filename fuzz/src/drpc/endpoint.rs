@@ -1,10 +1,19 @@
-//! A real endpoint and the simulated game, against a scripted controller that sends anything.
+//! A real endpoint and the simulated game, against a scripted controller that sends anything. It
+//! does so directly, or through a real controller's proxy.
 
+use std::io;
 use std::rc::Rc;
 use std::time::Duration;
 
+use async_trait::async_trait;
+use padlink_core::{LocalDialer, Stream};
 use padlink_drpc::model::{ClientSnapshot, EventPollResult, Message, SnapshotResult};
-use padlink_drpc::{Endpoint, EndpointOptions, SessionError, SimulatedGame, Version};
+use padlink_drpc::{
+    ClientOptions, Controller, Endpoint, EndpointOptions, MAX_FRAME_BYTES, Proxy, SessionError,
+    SimulatedGame, Version,
+};
+use parking_lot::Mutex;
+use tokio::io::{DuplexStream, duplex};
 
 use super::peer::{Peer, Runtime, ScriptedMessage};
 use super::{frames_named, split_version};
@@ -13,6 +22,8 @@ use crate::entropy::FixedEntropy;
 const TICK: Duration = Duration::from_millis(100);
 /// The endpoint must answer within this many ticks.
 const MAX_ANSWER_TICKS: usize = 10;
+/// A proxy may also have to wait for its controller's polls, and for a snapshot.
+const MAX_PROXY_TICKS: usize = 15;
 
 // A message's flags.
 /// How many ticks pass before it is sent.
@@ -25,6 +36,7 @@ const SKIP_SEQUENCE: u8 = 0x80;
 struct Session {
     runtime: Runtime,
     endpoint: Rc<Endpoint<SimulatedGame>>,
+    proxy: Option<Proxy>,
     version: Version,
     /// The last snapshot, with the events since.
     state: Option<ClientSnapshot>,
@@ -33,6 +45,25 @@ struct Session {
 /// Each valid request gets one answer in time. Anything else ends the connection, and a new one can
 /// then be made.
 pub(crate) fn check(input: &[u8]) {
+    run(input, |_| {});
+}
+
+/// The same holds for a proxy, and no guest can cost it its own connection.
+pub(crate) fn check_proxy(input: &[u8]) {
+    run(input, Session::start_proxy);
+}
+
+/// Gives its stream once.
+struct OnlyDial(Mutex<Option<DuplexStream>>);
+
+#[async_trait]
+impl LocalDialer for OnlyDial {
+    async fn dial(&self) -> io::Result<Box<dyn Stream>> {
+        Ok(Box::new(self.0.lock().take().expect("the proxy keeps its connection")))
+    }
+}
+
+fn run(input: &[u8], prepare: fn(&mut Session)) {
     let Some((version, script)) = split_version(input) else { return };
     let runtime = Runtime::default();
     let mut options = EndpointOptions::new(1);
@@ -44,7 +75,9 @@ pub(crate) fn check(input: &[u8]) {
         &FixedEntropy::default(),
         &options,
     );
-    let mut session = Session { runtime, endpoint: endpoint.into(), version, state: None };
+    let mut session =
+        Session { runtime, endpoint: endpoint.into(), proxy: None, version, state: None };
+    prepare(&mut session);
 
     let mut peer = session.connect();
     for ScriptedMessage { flags, kind, payload } in ScriptedMessage::all(script) {
@@ -78,11 +111,32 @@ fn is_request(message: &Message) -> bool {
 }
 
 impl Session {
+    fn start_proxy(&mut self) {
+        let (near, far) = duplex(MAX_FRAME_BYTES);
+        let endpoint = self.endpoint.clone();
+        self.runtime.executor.spawn(async move { endpoint.serve(Box::new(far)).await });
+        let mut options = ClientOptions::default();
+        options.versions = self.version..=self.version;
+        let dialer = Box::new(OnlyDial(Some(near).into()));
+        let mut controller = Controller::new(dialer, self.runtime.clock.clone(), options);
+        self.proxy = Some(controller.proxy());
+        self.runtime.executor.spawn(async move {
+            loop {
+                controller.next().await;
+            }
+        });
+        self.runtime.executor.run_until_idle();
+    }
+
     fn connect(&mut self) -> Peer {
         let (mut peer, far) = Peer::new(self.version);
         let endpoint = self.endpoint.clone();
+        let proxy = self.proxy.clone();
         self.runtime.executor.spawn(async move {
-            let error = endpoint.serve(Box::new(far)).await;
+            let error = match proxy {
+                Some(proxy) => proxy.serve(Box::new(far)).await,
+                None => endpoint.serve(Box::new(far)).await,
+            };
             assert!(!matches!(error, SessionError::Unsendable(_)), "{error}");
         });
         self.runtime.executor.run_until_idle();
@@ -117,7 +171,8 @@ impl Session {
     /// The answer's type and request id, or `None` if the endpoint disconnects.
     fn await_answer(&mut self, peer: &mut Peer) -> Option<(u8, Vec<u8>)> {
         self.runtime.executor.run_until_idle();
-        for _ in 0..=MAX_ANSWER_TICKS {
+        let max_ticks = if self.proxy.is_some() { MAX_PROXY_TICKS } else { MAX_ANSWER_TICKS };
+        for _ in 0..=max_ticks {
             match peer.receive() {
                 Some(received) => {
                     self.track_state(received.message);

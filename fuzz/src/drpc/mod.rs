@@ -11,7 +11,9 @@ use crate::golden;
 
 const HEADER_BYTES: usize = 20;
 const TYPE_OFFSET: usize = 6;
-const VERSIONS: [Version; 3] = [Version::V1_9, Version::V1_8, Version::V1_7];
+const VERSIONS: [Version; 4] = [Version::V1_9, Version::V1_8, Version::V1_7, Version::V1_10];
+/// The first byte that picks version 1.10.
+const NEWEST: u8 = 3;
 
 /// An input's first byte picks the version.
 fn split_version(input: &[u8]) -> Option<(Version, &[u8])> {

@@ -1,5 +1,6 @@
 //! daRPC against the frames that its reference implementation wrote or judged.
 
+mod chat;
 mod described;
 mod frames;
 mod reducer;

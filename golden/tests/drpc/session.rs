@@ -134,7 +134,7 @@ fn the_endpoint_disconnects_without_a_reply_on_each_violation() {
     let mut inputs = vec![
         encoded(numbered([ping.clone()])),
         encoded(numbered([ack(Version::V1_9, [8; 16]), ping.clone()])),
-        encoded(numbered([ack(Version { major: 1, minor: 10 }, INSTANCE), ping])),
+        encoded(numbered([ack(Version { major: 1, minor: 11 }, INSTANCE), ping])),
         encoded(pings_after(good.clone()).step_by(2).take(2)),
     ];
     let requests =

@@ -33,6 +33,11 @@ pub(crate) fn nat() -> Passed {
     Ok(table.is_ok())
 }
 
+pub(crate) fn drpc_json() -> Passed {
+    write!(stdout(), "{}", padlink_drpc::model::json_reference())?;
+    Ok(true)
+}
+
 pub(crate) fn speed() -> Passed {
     for (portable, place) in [(false, "on Linux"), (true, "elsewhere")] {
         let speed = padlink_sim::speed(portable);

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use padlink_drpc::model::{
-    ClientSnapshot, CommandKind, CommandResult, CommandState, EventPollResult, Hello, Message,
-    MovementUpdate, SnapshotResult, StateEvent, StateUpdate,
+    ClientSnapshot, CommandFailure, CommandKind, CommandResult, CommandState, EventPollResult,
+    Hello, Message, MovementUpdate, SnapshotResult, StateEvent, StateUpdate,
 };
 use padlink_drpc::{CommandError, Frame, Resync, SessionError, Update, Version};
 
@@ -13,6 +13,8 @@ use super::game::{HistoryEntry, Instance, leaves_batch_open};
 
 /// The most events that one poll returns.
 const FULL_POLL: usize = 192;
+/// The least that the reference gives a look.
+const SAFE_LOOK_MS: u32 = 3000;
 
 /// The error says what was wrong.
 pub(super) type CheckResult = Result<(), String>;
@@ -27,6 +29,8 @@ pub(super) struct Checker {
     /// The [`HistoryEntry::index`] of the latest event that the controller has shown from this
     /// instance.
     index: usize,
+    /// It reaches the game through another controller's proxy.
+    pub(super) is_guest: bool,
 }
 
 impl Checker {
@@ -41,6 +45,10 @@ impl Checker {
             Update::Connected(hello, version) => self.check_hello(hello, *version)?,
             Update::Events(events) => {
                 self.check_events(instances, &before.ok_or("events came with no state")?, events)?;
+            }
+            // A guest loses its place whenever its host does, and that one's losses are checked.
+            Update::Resyncing(Resync::Lost(_)) if self.is_guest => {
+                self.note(RarePath::GuestResynced, true)
             }
             Update::Resyncing(Resync::Lost(sequence)) => self.check_loss(instances, *sequence)?,
             Update::Resyncing(cause) => return Err(format!("valid events were refused: {cause}")),
@@ -81,8 +89,20 @@ impl Checker {
         self.note(RarePath::CommandTimedOut, status.state == CommandState::TimedOut);
         let mut started = instances.iter().flat_map(|instance| &instance.started);
         let ran = started.any(|(id, started)| (*id, started) == (status.command_id, kind));
-        if status.kind != *kind || (status.started_tick_ms.is_some() && !ran) {
+        let is_look = matches!(kind, CommandKind::Look { .. });
+        // The endpoint refuses such a look by itself, so the game never sees it.
+        let is_refused_look = is_look && status.failure == Some(CommandFailure::Rejected);
+        self.note(RarePath::LookRefused, is_refused_look);
+        self.note(RarePath::GuestCommand, self.is_guest && ran);
+        if status.kind != *kind || (status.started_tick_ms.is_some() && !ran && !is_refused_look) {
             return Err(format!("{kind:?} was answered with {status:?}"));
+        }
+        let timeout_ms = status.deadline_tick_ms.wrapping_sub(status.enqueued_tick_ms);
+        let has_fragile_looks = self.peer.as_ref().is_some_and(|(_, it)| *it >= Version::V1_10);
+        if is_look && has_fragile_looks && timeout_ms < SAFE_LOOK_MS {
+            return Err(format!(
+                "a look was given only {timeout_ms} ms, which risks all later ones"
+            ));
         }
         Ok(())
     }
@@ -99,7 +119,7 @@ impl Checker {
     }
 
     fn check_hello(&mut self, hello: &Hello, version: Version) -> CheckResult {
-        self.note(RarePath::OlderVersion, version < Version::V1_9);
+        self.note(RarePath::OlderVersion, version < Version::V1_10);
         let Some((last, _)) = self.peer.replace((hello.clone(), version)) else { return Ok(()) };
         let same = last.process_id == hello.process_id;
         self.note(if same { RarePath::Reconnected } else { RarePath::NewInstance }, true);
@@ -132,6 +152,8 @@ impl Checker {
                 StateUpdate::Movement { update: MovementUpdate::Obstructed { .. } }
             );
             self.note(RarePath::Obstructed, obstructed);
+            let is_attributed = matches!(event.update, StateUpdate::AttributedMessage(_));
+            self.note(RarePath::AttributedMessage, is_attributed);
             if real != shown {
                 return Err(format!("{event:?} is not what came next"));
             }
@@ -220,7 +242,7 @@ fn update_message(entry: &HistoryEntry) -> Message {
 }
 
 fn frame_bytes(message: Message) -> usize {
-    let frame = Frame { sequence: 0, tick_ms: 0, message }.encode(Version::V1_9);
+    let frame = Frame { sequence: 0, tick_ms: 0, message }.encode(Version::V1_10);
     frame.expect("the game keeps to the limits").len()
 }
 

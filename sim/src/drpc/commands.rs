@@ -20,7 +20,7 @@ pub(super) fn draw_command(rng: &mut ChaCha8Rng, state: Option<&ClientSnapshot>)
     let direction = *DIRECTIONS.choose(rng).expect("there are four");
     let dialog = state.and_then(|it| it.dialog.as_ref()).map_or(0, |it| it.revision);
     let board = state.and_then(|it| it.active_bulletin.as_ref()).map(|it| it.revision);
-    match rng.random_range(0..24) {
+    match rng.random_range(0..27) {
         0..4 => C::Walk { target: WalkTarget::Direction { direction } },
         4..6 => C::Walk { target: WalkTarget::Destination { x, y } },
         6..9 => C::SwapSlots { swap: SlotSwap::Inventory { source: slot, destination: other } },
@@ -40,6 +40,8 @@ pub(super) fn draw_command(rng: &mut ChaCha8Rng, state: Option<&ClientSnapshot>)
         20 => C::InspectPlayer { id },
         21 => C::AddStat { stat: StatFlag::Wisdom },
         22 => C::Who,
+        23 | 24 => C::Look { target: LookTarget::Ahead },
+        25 => C::Message { command: MessageCommand::Say { content: "Well met".into() } },
         _ => C::Bulletin {
             revision: board.unwrap_or(0),
             action: board.map_or(BulletinAction::OpenServerList, |_| BulletinAction::Close),

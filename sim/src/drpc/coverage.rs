@@ -37,13 +37,21 @@ pub enum RarePath {
     CommandTimedOut,
     /// Too many commands were waiting to be sent.
     Backlog,
-    /// A version before 1.9 was agreed.
+    /// A version before 1.10 was agreed.
     OlderVersion,
+    /// A line of chat came with its sender's id or type.
+    AttributedMessage,
+    /// A look was refused, as another was under way or had been given up.
+    LookRefused,
+    /// The game ran a command that came through a proxy.
+    GuestCommand,
+    /// A proxy had a guest take a new snapshot.
+    GuestResynced,
 }
 
 impl RarePath {
     /// Every one.
-    pub const ALL: [Self; 17] = [
+    pub const ALL: [Self; 21] = [
         Self::SplitRead,
         Self::TornFrame,
         Self::TimedOut,
@@ -61,5 +69,9 @@ impl RarePath {
         Self::CommandTimedOut,
         Self::Backlog,
         Self::OlderVersion,
+        Self::AttributedMessage,
+        Self::LookRefused,
+        Self::GuestCommand,
+        Self::GuestResynced,
     ];
 }

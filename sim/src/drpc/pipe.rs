@@ -28,9 +28,11 @@ pub(super) struct PipeFaults {
 }
 
 /// Dials or accepts the game's pipe for one process.
+#[derive(Clone)]
 pub(super) struct Port {
-    pub(super) sockets: Sockets,
-    pub(super) game: SocketAddr,
+    pub(super) sockets: Arc<Sockets>,
+    /// The game, or a proxy of it.
+    pub(super) far_end: SocketAddr,
     pub(super) pipe_faults: Arc<Mutex<PipeFaults>>,
 }
 
@@ -43,7 +45,7 @@ impl Port {
 #[async_trait]
 impl LocalDialer for Port {
     async fn dial(&self) -> io::Result<Box<dyn Stream>> {
-        Ok(self.pipe(self.sockets.dialer.dial(self.game).await?))
+        Ok(self.pipe(self.sockets.dialer.dial(self.far_end).await?))
     }
 }
 

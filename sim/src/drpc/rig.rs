@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use futures_util::future::join;
 use padlink_core::LocalDialer;
 use padlink_drpc::model::{ClientSnapshot, CommandKind};
 use padlink_drpc::{
@@ -31,6 +32,8 @@ pub struct Rig {
     pub(super) pipe_faults: Arc<Mutex<PipeFaults>>,
     pub(super) game_log: Arc<Mutex<GameLog>>,
     pub(super) log: Rc<RefCell<ControllerLog>>,
+    /// That of the controller that shares the first one's connection, if there is one.
+    pub(super) guest_log: Option<Rc<RefCell<ControllerLog>>>,
     /// Lends its clock and sockets to each [`Client`].
     client_host: HostId,
 }
@@ -40,8 +43,8 @@ pub struct Rig {
 pub(super) struct ControllerLog {
     pub(super) checker: Checker,
     pub(super) violation: Option<String>,
-    updates: Vec<Update>,
-    commander: Option<Commander>,
+    pub(super) updates: Vec<Update>,
+    pub(super) commander: Option<Commander>,
 }
 
 impl ControllerLog {
@@ -71,29 +74,58 @@ impl Rig {
             let recorded = RecordedGame::new(log_for_game.clone(), &options);
             let endpoint = Endpoint::new(recorded, host.clock.clone(), &*host.entropy, &options);
             let port = Port {
-                sockets: host.bind(),
-                game: host.address(),
+                sockets: host.bind().into(),
+                far_end: host.address(),
                 pipe_faults: faults_for_game.clone(),
             };
             async move { drop(endpoint.run(&port, drop).await) }.boxed_local()
         });
         let client_host = world.add_program("console", |_| std::future::pending().boxed_local());
-        Self { world, game, pipe_faults, game_log, log: Rc::default(), client_host }
+        Self {
+            world,
+            game,
+            pipe_faults,
+            game_log,
+            log: Rc::default(),
+            guest_log: None,
+            client_host,
+        }
     }
 
-    /// Starts a controller in a process of its own. All that it learns is checked.
+    /// Starts a controller in a process of its own, with a proxy. All that it learns is checked.
     pub fn follow(&mut self, options: ClientOptions) -> HostId {
-        let port = self.port();
+        self.start_controller("controller", self.game, options, self.log.clone())
+    }
+
+    /// Starts a second controller, which reaches the game through the proxy of the one on `host`.
+    pub fn follow_as_guest(&mut self, host: HostId) -> HostId {
+        let log = Rc::<RefCell<ControllerLog>>::default();
+        log.borrow_mut().checker.is_guest = true;
+        self.guest_log = Some(log.clone());
+        self.start_controller("guest", host, ClientOptions::default(), log)
+    }
+
+    fn start_controller(
+        &mut self,
+        name: &str,
+        far_end: HostId,
+        mut options: ClientOptions,
+        log: Rc<RefCell<ControllerLog>>,
+    ) -> HostId {
+        // The checker compares each event with the game's own, byte for byte.
+        options.attributed_messages = true;
+        let port = self.port(far_end);
         let game_log = self.game_log.clone();
-        let log = self.log.clone();
-        self.world.add_program("controller", move |host| {
+        self.world.add_program(name, move |host| {
+            let port = port(host);
             let mut controller =
-                Controller::new(Box::new(port(host)), host.clock.clone(), options.clone());
+                Controller::new(Box::new(port.clone()), host.clock.clone(), options.clone());
+            let proxy = controller.proxy();
             let game_log = game_log.clone();
             let log = log.clone();
             log.borrow_mut().commander = Some(controller.commander());
             log.borrow_mut().checker.state = None;
-            Box::pin(async move {
+            let follow = async move {
                 loop {
                     let update = controller.next().await;
                     let log = &mut *log.borrow_mut();
@@ -102,14 +134,24 @@ impl Rig {
                     log.record(result);
                     log.updates.push(update);
                 }
-            })
+            };
+            async move { drop(join(follow, proxy.run(&port)).await) }.boxed_local()
         })
     }
 
     /// Lets time pass until a bare connection is made. [`World::finish`] runs its requests.
     pub fn connect(&mut self, options: &ClientOptions) -> Result<Client, SessionError> {
+        self.connect_to(self.game, options)
+    }
+
+    /// The same, to the game or to the proxy of the controller on `far_end`.
+    pub fn connect_to(
+        &mut self,
+        far_end: HostId,
+        options: &ClientOptions,
+    ) -> Result<Client, SessionError> {
         let client_host = self.world.host(self.client_host);
-        let port = self.port()(&client_host);
+        let port = self.port(far_end)(&client_host);
         let clock = client_host.clock.clone();
         self.world.finish(async { Client::connect(port.dial().await?, clock, options).await })
     }
@@ -145,17 +187,17 @@ impl Rig {
         self.log.borrow().checker.state.clone()
     }
 
-    /// Lets up to `limit` pass, until the controller has the game's latest state. Fails if it does
+    /// Lets up to `limit` pass, until each controller has the game's latest state. Fails if it does
     /// not, or if it was ever wrong.
     pub fn converge(&mut self, limit: Duration) -> Result<(), String> {
         let end = self.world.now() + limit;
         loop {
             self.world.run_for(millis(7));
-            let log = self.log.borrow();
-            if let Some(violation) = &log.violation {
-                return Err(violation.clone());
+            if let Some(violation) = self.logs().find_map(|log| log.borrow().violation.clone()) {
+                return Err(violation);
             }
-            if log.checker.is_current(&self.game_log.lock().instances) {
+            let instances = &self.game_log.lock().instances;
+            if self.logs().all(|log| log.borrow().checker.is_current(instances)) {
                 return Ok(());
             }
             if self.world.now() >= end {
@@ -164,9 +206,13 @@ impl Rig {
         }
     }
 
-    fn port(&self) -> impl Fn(&Host) -> Port + use<> {
-        let game = self.world.address(self.game);
+    pub(super) fn logs(&self) -> impl Iterator<Item = &Rc<RefCell<ControllerLog>>> {
+        [&self.log].into_iter().chain(&self.guest_log)
+    }
+
+    fn port(&self, far_end: HostId) -> impl Fn(&Host) -> Port + use<> {
+        let far_end = self.world.address(far_end);
         let pipe_faults = self.pipe_faults.clone();
-        move |host| Port { sockets: host.bind(), game, pipe_faults: pipe_faults.clone() }
+        move |host| Port { sockets: host.bind().into(), far_end, pipe_faults: pipe_faults.clone() }
     }
 }

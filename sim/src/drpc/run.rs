@@ -1,6 +1,8 @@
 //! Runs one seed: commands under faults, and then recovery with none.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::rc::Rc;
 use std::time::Duration;
 
 use futures_util::future::LocalBoxFuture;
@@ -15,6 +17,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::checker::CheckResult;
 use super::commands::draw_command;
+use super::rig::ControllerLog;
 use super::{GameFaults, RarePath, Rig};
 use crate::conditions::Conditions;
 use crate::time::{millis, seconds};
@@ -50,7 +53,8 @@ enum Fault {
     Game(GameFaults),
 }
 
-type Answer = (CommandKind, Result<CommandResult, CommandError>);
+/// Who sent a command, the command, and what came back.
+type Answer = (Rc<RefCell<ControllerLog>>, CommandKind, Result<CommandResult, CommandError>);
 
 struct Runner {
     rig: Rig,
@@ -72,8 +76,11 @@ impl Run {
             runner.inject(fault, span);
         }
         let violation = runner.recover().err();
-        let Rig { world, pipe_faults, log, .. } = &runner.rig;
-        let reached = &log.borrow().checker.reached | &pipe_faults.lock().reached;
+        let Rig { world, pipe_faults, .. } = &runner.rig;
+        let mut reached = pipe_faults.lock().reached.clone();
+        for log in runner.rig.logs() {
+            reached.extend(&log.borrow().checker.reached);
+        }
         Self { violation, faults, reached, trace_digest: hex::encode(world.trace().digest()) }
     }
 }
@@ -82,7 +89,7 @@ impl Runner {
     fn new(seed: u64) -> Self {
         let mut rng: ChaCha8Rng = rand::SeedableRng::seed_from_u64(!seed);
         let mut options = EndpointOptions::new(0);
-        let newest = [Version::V1_7, Version::V1_8, Version::V1_9, Version::V1_9];
+        let newest = [Version::V1_7, Version::V1_8, Version::V1_9, Version::V1_10, Version::V1_10];
         options.versions = Version::V1_7..=newest[rng.random_range(0..newest.len())];
         if rng.random() {
             options.queue_bytes = rng.random_range(200..2000);
@@ -96,6 +103,9 @@ impl Runner {
         rig.world.step_clock(rig.game, TICKS_WRAP - uptime - until_wrap);
         rig.world.set_conditions(Conditions { jitter: millis(2), ..Conditions::WIRED });
         let controller = rig.follow(ClientOptions::default());
+        if rng.random() {
+            rig.follow_as_guest(controller);
+        }
         Self { rig, controller, rng, in_flight: FuturesUnordered::new() }
     }
 
@@ -156,16 +166,18 @@ impl Runner {
     fn submit(&mut self) {
         let kind = draw_command(&mut self.rng, self.rig.state().as_ref());
         let timeout_ms = if self.rng.random_ratio(1, 8) { 3 } else { 1000 };
-        let commander = self.rig.commander();
+        let guest = self.rig.guest_log.as_ref().filter(|_| self.rng.random_ratio(1, 3));
+        let sender = guest.unwrap_or(&self.rig.log).clone();
+        let commander = sender.borrow().commander.clone().expect("it has been started");
         let wait_ms = self.rng.random_range(0..40);
         self.in_flight.push(Box::pin(async move {
-            (kind.clone(), commander.submit(kind, timeout_ms, wait_ms).await)
+            (sender, kind.clone(), commander.submit(kind, timeout_ms, wait_ms).await)
         }));
     }
 
     fn collect_answers(&mut self) {
-        while let Some(Some((kind, answer))) = self.in_flight.next().now_or_never() {
-            let log = &mut *self.rig.log.borrow_mut();
+        while let Some(Some((sender, kind, answer))) = self.in_flight.next().now_or_never() {
+            let log = &mut *sender.borrow_mut();
             let instances = &self.rig.game_log.lock().instances;
             let result = log.checker.check_answer(instances, &kind, &answer);
             log.record(result);
@@ -183,18 +195,23 @@ impl Runner {
             return Err(format!("{} commands were never answered", self.in_flight.len()));
         }
 
-        let recovered_at = self.rig.updates().len();
-        let commander = self.rig.commander();
-        let answer = self.rig.world.finish(commander.submit(CommandKind::Assail, 1000, 1000));
-        let state = answer.as_ref().ok().and_then(CommandResult::status).map(|it| it.state);
-        if state != Some(CommandState::Executed) {
-            return Err(format!("a command after the faults got {answer:?}"));
+        let logs = Vec::from_iter(self.rig.logs().cloned());
+        logs.iter().for_each(|log| log.borrow_mut().updates.clear());
+        for log in &logs {
+            let commander = log.borrow().commander.clone().expect("it has been started");
+            let answer = self.rig.world.finish(commander.submit(CommandKind::Assail, 1000, 1000));
+            let state = answer.as_ref().ok().and_then(CommandResult::status).map(|it| it.state);
+            if state != Some(CommandState::Executed) {
+                return Err(format!("a command after the faults got {answer:?}"));
+            }
         }
         self.rig.converge(RECOVERY)?;
         let is_unexpected =
             |update: &&Update| !matches!(update, Update::Events(_) | Update::Health(_));
-        if let Some(update) = self.rig.updates()[recovered_at..].iter().find(is_unexpected) {
-            return Err(format!("{update:?} came with no fault"));
+        for log in &logs {
+            if let Some(update) = log.borrow().updates.iter().find(is_unexpected) {
+                return Err(format!("{update:?} came with no fault"));
+            }
         }
         let checker = &mut self.rig.log.borrow_mut().checker;
         self.rig

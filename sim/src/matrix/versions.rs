@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use padlink_drpc::model::{CommandKind, Direction, WalkTarget};
+use padlink_drpc::model::{CommandKind, Direction, MessageCommand, WalkTarget};
 use padlink_drpc::{ClientOptions, EndpointOptions, SessionError, Update, Version};
 use serde::Serialize;
 
@@ -10,12 +10,14 @@ use super::Observation;
 use crate::drpc::Rig;
 use crate::time::seconds;
 
-const V1_10: Version = Version { major: 1, minor: 10 };
+/// Stands for a version that is yet to come.
+const V1_11: Version = Version { major: 1, minor: 11 };
 /// Each build of the reference offers one version.
-pub(super) const CONTROLLERS: [RangeInclusive<Version>; 4] = [
+pub(super) const CONTROLLERS: [RangeInclusive<Version>; 5] = [
     Version::V1_7..=Version::V1_7,
     Version::V1_8..=Version::V1_8,
     Version::V1_9..=Version::V1_9,
+    Version::V1_10..=Version::V1_10,
     Version::SUPPORTED,
 ];
 
@@ -23,11 +25,11 @@ pub(super) const CONTROLLERS: [RangeInclusive<Version>; 4] = [
 #[derive(Debug, Serialize)]
 pub(super) struct Negotiation {
     pub(super) endpoint: RangeInclusive<Version>,
-    pub(super) outcomes: [Observation; 4],
+    pub(super) outcomes: [Observation; 5],
 }
 
 pub(super) fn negotiations() -> Vec<Negotiation> {
-    let endpoints = CONTROLLERS.into_iter().chain([Version::V1_9..=V1_10, V1_10..=V1_10]);
+    let endpoints = CONTROLLERS.into_iter().chain([Version::V1_10..=V1_11, V1_11..=V1_11]);
     let measure = |endpoint| Negotiation {
         outcomes: CONTROLLERS.map(|controller| negotiate(&endpoint, controller)),
         endpoint,
@@ -39,7 +41,7 @@ fn negotiate(
     endpoint: &RangeInclusive<Version>,
     controller: RangeInclusive<Version>,
 ) -> Observation {
-    let newest_first = [Version::V1_9, Version::V1_8, Version::V1_7];
+    let newest_first = [Version::V1_10, Version::V1_9, Version::V1_8, Version::V1_7];
     let best = newest_first
         .into_iter()
         .find(|version| endpoint.contains(version) && controller.contains(version));
@@ -56,6 +58,9 @@ fn negotiate(
     let before = rig.state().and_then(|it| it.character);
     let walk = CommandKind::Walk { target: WalkTarget::Direction { direction: Direction::North } };
     let sent = rig.world.finish(commander.submit(walk, 1000, 1000)).is_ok();
+    // And a line of chat, which 1.10 lays out differently.
+    let say = CommandKind::Message { command: MessageCommand::Say { content: "Hello".into() } };
+    let sent = sent && rig.world.finish(commander.submit(say, 1000, 1000)).is_ok();
     let followed =
         rig.converge(seconds(1)).is_ok() && rig.state().and_then(|it| it.character) != before;
     match &rig.updates()[..] {

@@ -1,10 +1,12 @@
 //! The endpoint's command queue: order, deadlines and cancellation.
 
-use padlink_drpc::ClientOptions;
 use padlink_drpc::model::CommandKind::{self, Assail, Emote, Who};
 use padlink_drpc::model::CommandOperation::{Cancel, Query};
-use padlink_drpc::model::CommandResult;
 use padlink_drpc::model::CommandState::{Accepted, Cancelled, Executed, TimedOut};
+use padlink_drpc::model::{
+    CommandResult, EventPollResult, LookTarget, MessageCommand, StateEvent, StateUpdate,
+};
+use padlink_drpc::{ClientOptions, EndpointOptions, Version};
 use padlink_sim::drpc::GameFaults;
 use padlink_sim::{millis, seconds};
 
@@ -102,4 +104,38 @@ fn a_game_with_no_hook_takes_no_operation() {
         fixture.command(Cancel { command_id: 1 }),
     ];
     assert_eq!(results, [const { CommandResult::Unavailable }; 3]);
+}
+
+#[test]
+fn from_1_10_a_look_is_never_hurried_or_cancelled() {
+    let look = CommandKind::Look { target: LookTarget::Ahead };
+    for (version, timeout_ms, after_cancel) in
+        [(Version::V1_9, 200, Cancelled), (Version::V1_10, 3000, Accepted)]
+    {
+        let mut options = EndpointOptions::new(0);
+        options.versions = version..=version;
+        let mut fixture = Fixture::with(options);
+        fixture.rig.set_game_faults(GameFaults { stuck: true, ..GameFaults::default() });
+
+        let status = fixture.submit(look.clone(), 200, 50).status().cloned().unwrap();
+
+        assert_eq!(status.deadline_tick_ms - status.enqueued_tick_ms, timeout_ms);
+        assert_eq!(state(&fixture.command(Cancel { command_id: 1 })), Some(after_cancel));
+    }
+}
+
+#[test]
+fn a_program_that_knows_only_plain_messages_still_gets_every_line() {
+    let mut fixture = Fixture::new();
+    assert_eq!(fixture.client.version(), Version::V1_10);
+    let say = MessageCommand::Say { content: "hi".into() };
+    fixture.submit(CommandKind::Message { command: say }, 1000, 1000);
+
+    let Ok(EventPollResult::Events { events }) =
+        fixture.rig.world.finish(fixture.client.poll(0, 0))
+    else {
+        panic!("there are events");
+    };
+    let is_hi = |event: &StateEvent| matches!(&event.update, StateUpdate::Message { text, .. } if *text == "hi");
+    assert!(events.iter().any(is_hi), "{events:?}");
 }

@@ -4,6 +4,7 @@ mod commands;
 mod following;
 mod health;
 mod polls;
+mod proxy;
 mod seeds;
 
 use padlink_drpc::model::{CommandKind, CommandOperation, CommandResult, CommandState};

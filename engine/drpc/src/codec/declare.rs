@@ -12,6 +12,14 @@ macro_rules! fields {
         <$crate::codec::fields!(form $($form)?) as $crate::codec::Form<$type>>::read($from)
             .map_err(|error| error.within($name))?
     };
+    (describe $page:ident, [$($meta:meta),*], $field:ident, $type:ty $(as $form:ty)?) => {
+        $crate::model::reference::Field {
+            name: stringify!($field),
+            attributes: &[$(stringify!($meta)),*],
+            value: <$type as $crate::model::reference::Described>::describe($page),
+            form: concat!($(stringify!($form))?),
+        }
+    };
     (write $to:ident, $name:expr, $value:expr, $type:ty $(as $form:ty)?) => {
         <$crate::codec::fields!(form $($form)?) as $crate::codec::Form<$type>>::write($value, $to)
             .map_err(|error| error.within($name))?
@@ -34,6 +42,20 @@ macro_rules! records {
             $(#[doc = ""] #[doc = concat!("On the wire, `", stringify!($form), "`.")])?
             pub $field: $type,
         )+}
+
+        #[cfg(feature = "testing")]
+        impl $(<$item: $crate::model::reference::Described>)? $crate::model::reference::Described
+            for $name $(<$item>)?
+        {
+            fn describe(page: &mut $crate::model::reference::Page) -> String {
+                let name = [stringify!($name) $(, <$item as $crate::model::reference::Described>::NAME)?].join(" of ");
+                page.record(&name, &[$(stringify!($meta)),*], |page| vec![$(
+                    $crate::codec::fields!(describe page, [$($field_meta),*], $field, $type $(as $form)?)
+                ),+])
+            }
+
+            const NAME: &str = stringify!($name);
+        }
 
         impl $(<$item: $crate::model::rules::Keyed>)? $crate::codec::Wire for $name $(<$item>)? {
             #[inline]
@@ -78,6 +100,20 @@ macro_rules! masked_record {
             pub $field: Option<$type>,
         )+}
 
+        #[cfg(feature = "testing")]
+        impl $(<$item: $crate::model::reference::Described>)? $crate::model::reference::Described
+            for $name $(<$item>)?
+        {
+            fn describe(page: &mut $crate::model::reference::Page) -> String {
+                let name = [stringify!($name) $(, <$item as $crate::model::reference::Described>::NAME)?].join(" of ");
+                page.record(&name, &[$(stringify!($meta)),*], |page| vec![$(
+                    $crate::codec::fields!(describe page, [$($field_meta),*], $field, $type as Masked)
+                ),+])
+            }
+
+            const NAME: &str = stringify!($name);
+        }
+
         impl $(<$item: $crate::codec::Wire>)? $crate::codec::Wire for $name $(<$item>)? {
             fn read(from: &mut $crate::codec::Decoder<'_>) -> $crate::codec::Result<Self> {
                 let mask = $crate::codec::fields!(read from, "mask", u8 as In<1, { 0 $(| 1 << $bit)+ }>);
@@ -103,7 +139,8 @@ macro_rules! masked_record {
 
 /// Declares enums that are a tag and then that variant's fields.
 ///
-/// `since N` keeps a variant out of versions before 1.N.
+/// `since N` keeps a variant out of versions before 1.N. `shared TAG as Form { variants }` adds
+/// variants that have one tag between them, and that the form reads and writes.
 macro_rules! unions {
     ($(
         $(#[$meta:meta])*
@@ -113,7 +150,9 @@ macro_rules! unions {
             $(($record:ident: $record_type:ty))?
             $({ $($(#[$field_meta:meta])* $field:ident: $type:ty $(as $form:ty)?),+ $(,)? })?
             $(since $minor:literal)?,
-        )+} $(where $rule:path)?;
+        )+}
+        $(shared $shared_tag:literal as $shared_form:ty { $($shared_variants:tt)+ })?
+        $(where $rule:path)?;
     )+) => {$(
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -127,11 +166,29 @@ macro_rules! unions {
                 $(#[doc = ""] #[doc = concat!("On the wire, `", stringify!($form), "`.")])?
                 $field: $type,
             )+})?,
-        )+}
+        )+ $($($shared_variants)+)?}
+
+        #[cfg(feature = "testing")]
+        impl $crate::model::reference::Described for $name {
+            fn describe(page: &mut $crate::model::reference::Page) -> String {
+                page.union(stringify!($name), &[$(stringify!($meta)),*], |_page| vec![
+                    $($crate::model::reference::Variant {
+                        name: stringify!($variant),
+                        attributes: &[$(stringify!($variant_meta)),*],
+                        since_minor: [$($minor)?].first().copied(),
+                        record: [$(<$record_type as $crate::model::reference::Described>::describe(_page))?].into_iter().next(),
+                        fields: vec![$($(
+                            $crate::codec::fields!(describe _page, [$($field_meta),*], $field, $type $(as $form)?)
+                        ),+)?],
+                    },)+
+                    $(<$shared_form>::variant(_page),)?
+                ])
+            }
+        }
 
         impl $crate::codec::Union for $name {
             fn tag(&self) -> u8 {
-                match self { $(Self::$variant { .. } => $tag,)+ }
+                match self { $(Self::$variant { .. } => $tag,)+ $(_ => $shared_tag,)? }
             }
 
             #[inline]
@@ -143,6 +200,7 @@ macro_rules! unions {
                             read from, concat!(stringify!($variant), ".", stringify!($field)), $type $(as $form)?
                         ),)+})?,
                     )+
+                    $($shared_tag => <$shared_form as $crate::codec::Form<Self>>::read(from)?,)?
                     _ => return Err($crate::codec::unknown(start, stringify!($name), tag, from.version)),
                 };
                 $($crate::codec::enforce(start, $rule(&value))?;)?
@@ -160,7 +218,7 @@ macro_rules! unions {
                             write to, concat!(stringify!($variant), ".", stringify!($field)), $field, $type $(as $form)?
                         );)+)?
                     }
-                )+}
+                )+ $(_ => <$shared_form as $crate::codec::Form<Self>>::write(self, to)?,)?}
                 $($crate::codec::enforce(_start, $rule(self))?;)?
                 Ok(())
             }
@@ -201,6 +259,15 @@ macro_rules! enumerations {
                 #[serde(untagged)]
                 $other($number),
             )?
+        }
+
+        #[cfg(feature = "testing")]
+        impl $crate::model::reference::Described for $name {
+            fn describe(page: &mut $crate::model::reference::Page) -> String {
+                let is_open = !concat!($(stringify!($other))?).is_empty();
+                let names = [$(stringify!($variant)),+];
+                page.enumeration(stringify!($name), &[$(stringify!($meta)),*], &names, is_open)
+            }
         }
 
         impl $name {

@@ -3,14 +3,14 @@
 use tokio::sync::mpsc::error::TrySendError;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::model::{CommandKind, CommandOperation, CommandResult};
+use crate::model::{CommandKind, CommandOperation, CommandResult, Message};
 use crate::{Client, CodecError, SessionError};
 
 /// Sends commands through a [`Controller`](crate::Controller), between its polls.
 ///
 /// While a reply is held for `wait_ms` (at most 1,000), no events arrive.
 #[derive(Clone)]
-pub struct Commander(pub(super) mpsc::Sender<QueuedCommand>);
+pub struct Commander(pub(super) mpsc::Sender<QueuedRequest>);
 
 /// Why a command got no answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -27,10 +27,10 @@ pub enum CommandError {
     Disconnected,
 }
 
-/// A command that waits for its turn on the connection.
-pub(super) struct QueuedCommand {
-    operation: CommandOperation,
-    reply: oneshot::Sender<Result<CommandResult, CommandError>>,
+/// A request that waits for its turn on the connection.
+pub(super) struct QueuedRequest {
+    request: Message,
+    reply: oneshot::Sender<Result<Message, CommandError>>,
 }
 
 impl Commander {
@@ -58,9 +58,27 @@ impl Commander {
         self.send(CommandOperation::Cancel { command_id }).await
     }
 
-    async fn send(&self, operation: CommandOperation) -> Result<CommandResult, CommandError> {
+    /// Returns once the controller has polled since the last answer. So its state then shows what a
+    /// command that has ended did at once.
+    pub async fn catch_up(&self) -> Result<(), CommandError> {
+        // The controller polls between any two queued requests.
+        self.forward(Message::Ping { request_id: 0 }).await.map(drop)
+    }
+
+    pub(super) async fn send(
+        &self,
+        operation: CommandOperation,
+    ) -> Result<CommandResult, CommandError> {
+        match self.forward(Message::CommandRequest { request_id: 0, operation }).await? {
+            Message::CommandResponse { result, .. } => Ok(*result),
+            _ => unreachable!("the client accepts no other reply"),
+        }
+    }
+
+    /// Has the controller call [`Client::forward`].
+    pub(super) async fn forward(&self, request: Message) -> Result<Message, CommandError> {
         let (reply, answer) = oneshot::channel();
-        self.0.try_send(QueuedCommand { operation, reply }).map_err(|error| match error {
+        self.0.try_send(QueuedRequest { request, reply }).map_err(|error| match error {
             TrySendError::Full(_) => CommandError::Backlog,
             TrySendError::Closed(_) => CommandError::Disconnected,
         })?;
@@ -68,13 +86,13 @@ impl Commander {
     }
 }
 
-impl QueuedCommand {
-    /// Sends the command and passes on its result, unless the caller has stopped waiting.
+impl QueuedRequest {
+    /// Sends the request and passes on its reply, unless the caller has stopped waiting.
     pub(super) async fn run(self, client: &mut Client) -> Result<(), SessionError> {
         if self.reply.is_closed() {
             return Ok(());
         }
-        let answer = match client.command(self.operation).await {
+        let answer = match client.forward(self.request).await {
             Err(SessionError::Unsendable(error)) => Err(CommandError::Invalid(error)),
             result => Ok(result?),
         };

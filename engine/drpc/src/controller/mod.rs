@@ -2,16 +2,20 @@
 
 mod commander;
 mod health;
+mod mirror;
+mod proxy;
 
 use std::sync::Arc;
 
 use padlink_core::{Clock, Instant, LocalDialer};
 use tokio::sync::mpsc;
 
-use commander::QueuedCommand;
+use commander::QueuedRequest;
 pub use commander::{CommandError, Commander};
 pub use health::Health;
 use health::HealthSampler;
+use mirror::Mirror;
+pub use proxy::Proxy;
 
 use crate::client::with_reply_timeout;
 use crate::limits::{MAX_WAITING_COMMANDS, POLL_WAIT_MS, RETRY_INTERVAL};
@@ -32,7 +36,9 @@ pub struct Controller {
     /// The lack of a connection has been reported.
     disconnect_reported: bool,
     commander: Commander,
-    commands: mpsc::Receiver<QueuedCommand>,
+    commands: mpsc::Receiver<QueuedRequest>,
+    /// What its proxies serve, once there is one.
+    mirror: Option<Arc<Mirror>>,
 }
 
 /// What lasts only as long as one connection.
@@ -42,8 +48,9 @@ struct Session {
     /// Why the last snapshot request failed, so that each reason is reported once.
     unavailable: Option<SnapshotUnavailableReason>,
     health: HealthSampler,
-    /// The last request was a command. The next is not, so that commands cannot starve polling.
-    last_was_command: bool,
+    /// A queued request has been made since the last poll or snapshot. No other is until the next,
+    /// so that commands cannot starve polling.
+    is_poll_owed: bool,
 }
 
 /// Something that a [`Controller`] has learned.
@@ -95,6 +102,7 @@ impl Controller {
             disconnect_reported: false,
             commander: Commander(sender),
             commands,
+            mirror: None,
         }
     }
 
@@ -108,10 +116,31 @@ impl Controller {
         self.commander.clone()
     }
 
+    /// A stand-in for the game, through which other controllers share this one's connection.
+    pub fn proxy(&mut self) -> Proxy {
+        let mirror = self.mirror.get_or_insert_with(|| {
+            let mirror = Mirror::default();
+            if let Some(Session { client, state, .. }) = &self.session {
+                mirror.record(&Update::Connected(client.hello().clone(), client.version()), None);
+                mirror.record(&Update::Synchronized, state.as_ref());
+            }
+            Arc::new(mirror)
+        });
+        Proxy::new(mirror.clone(), self.commander.clone(), self.clock.clone())
+    }
+
     /// Runs until there is something to report.
     ///
     /// Cancelling this drops the connection, and the next call makes a new one.
     pub async fn next(&mut self) -> Update {
+        let update = self.next_update().await;
+        if let Some(mirror) = &self.mirror {
+            mirror.record(&update, self.state());
+        }
+        update
+    }
+
+    async fn next_update(&mut self) -> Update {
         loop {
             let stepped = match self.session.take() {
                 Some(mut session) => {
@@ -141,29 +170,25 @@ impl Controller {
         let client = Client::connect(stream, self.clock.clone(), &self.options).await?;
         let update = Update::Connected(client.hello().clone(), client.version());
         let health = HealthSampler::new(self.clock.now());
-        self.session = Some(Session {
-            client,
-            state: None,
-            unavailable: None,
-            health,
-            last_was_command: false,
-        });
+        self.session =
+            Some(Session { client, state: None, unavailable: None, health, is_poll_owed: false });
         self.disconnect_reported = false;
         Ok(update)
     }
 
     /// Makes one request: a queued command, else a health sample, else a snapshot or a poll.
     async fn step(&mut self, session: &mut Session) -> Result<Option<Update>, SessionError> {
-        if !std::mem::take(&mut session.last_was_command)
+        if !session.is_poll_owed
             && let Ok(command) = self.commands.try_recv()
         {
-            session.last_was_command = true;
+            session.is_poll_owed = true;
             return command.run(&mut session.client).await.map(|()| None);
         }
         if session.health.is_due(self.clock.now()) {
             let health = session.health.sample(&mut session.client, &*self.clock).await?;
             return Ok(health.map(Update::Health));
         }
+        session.is_poll_owed = false;
         let Some(state) = &mut session.state else { return self.synchronize(session).await };
         let wait_ms = if self.commands.is_empty() { POLL_WAIT_MS } else { 0 };
         let cause = match session.client.poll(state.event_sequence, wait_ms).await? {

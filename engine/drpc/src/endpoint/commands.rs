@@ -6,6 +6,7 @@ use padlink_core::Instant;
 
 use super::Outcome;
 use super::timing::micros;
+use crate::Version;
 use crate::counter::{next, tick_ms};
 use crate::limits::{CAST_REJECTION_WINDOW, COMMAND_RETENTION, COMMAND_SLOTS, RESULT_REUSE_WINDOW};
 use crate::model::{CommandFailure, CommandKind, CommandResult, CommandState, CommandStatus};
@@ -17,6 +18,9 @@ const MAIN_THREAD_ID: u32 = 1;
 pub(super) struct Commands {
     held: Vec<Command>,
     last_id: u32,
+    /// As in the DLL from version 1.10, giving up a `Look` that has started ends all later ones.
+    has_fragile_looks: bool,
+    is_look_disabled: bool,
 }
 
 struct Command {
@@ -35,8 +39,10 @@ enum End {
 }
 
 impl Commands {
-    pub(super) fn new(last_id: u32) -> Self {
-        Self { held: Vec::new(), last_id }
+    /// `newest` is the newest version that the endpoint offers, and so that of the DLL it stands for.
+    pub(super) fn new(last_id: u32, newest: Version) -> Self {
+        let has_fragile_looks = newest >= Version::V1_10;
+        Self { held: Vec::new(), last_id, has_fragile_looks, is_look_disabled: false }
     }
 
     /// The command's id, or `None` if every slot holds one that is pending.
@@ -81,8 +87,13 @@ impl Commands {
                 }
             }
         }
+        let is_look_under_way = self.held.iter().any(Command::is_look_under_way);
         let command = &mut self.held[index];
         command.started = Some(now);
+        if command.kind.is_look() && (is_look_under_way || self.is_look_disabled) {
+            command.end(now, End::Outcome(Outcome::Failed(CommandFailure::Rejected)));
+            return None;
+        }
         Some((command.id, command.kind.clone()))
     }
 
@@ -130,6 +141,8 @@ impl Commands {
                 _ => {}
             }
         }
+        self.is_look_disabled |=
+            self.has_fragile_looks && self.held.iter().any(Command::is_abandoned_look);
     }
 
     fn get(&mut self, id: u32) -> Option<&mut Command> {
@@ -140,6 +153,15 @@ impl Commands {
 impl Command {
     fn is_cast(&self) -> bool {
         matches!(self.kind, CommandKind::CastSpell { .. })
+    }
+
+    fn is_look_under_way(&self) -> bool {
+        self.kind.is_look() && self.started.is_some() && self.ended.is_none()
+    }
+
+    fn is_abandoned_look(&self) -> bool {
+        let was_given_up = matches!(self.ended, Some((_, End::Cancelled | End::TimedOut)));
+        self.kind.is_look() && self.started.is_some() && was_given_up
     }
 
     fn ended_at(&self) -> Option<Instant> {
@@ -196,7 +218,7 @@ impl Command {
 mod tests {
     use super::CommandState::{Accepted, Cancelled, Executed, Failed, TimedOut};
     use super::*;
-    use crate::model::SpellArguments;
+    use crate::model::{LookTarget, SpellArguments};
 
     const SECOND: Duration = Duration::from_secs(1);
     const CAST: CommandKind = CommandKind::CastSpell { slot: 1, arguments: SpellArguments::None };
@@ -211,7 +233,7 @@ mod tests {
 
     #[test]
     fn a_full_table_is_busy_until_one_ends_and_then_forgets_that_one() {
-        let mut commands = Commands::new(u32::MAX - 1);
+        let mut commands = Commands::new(u32::MAX - 1, Version::NEWEST);
         let ids: Vec<_> =
             (0..65).map(|_| commands.submit(at(0), CommandKind::Assail, SECOND)).collect();
         assert_eq!((&ids[..2], ids[64]), (&[Some(u32::MAX), Some(1)][..], None));
@@ -224,7 +246,7 @@ mod tests {
 
     #[test]
     fn a_late_command_never_starts_and_is_kept_for_thirty_seconds_with_its_first_end() {
-        let mut commands = Commands::new(0);
+        let mut commands = Commands::new(0, Version::NEWEST);
         commands.submit(at(0), CommandKind::Assail, SECOND);
         assert_eq!(commands.start_next(at(1000)), None);
         let status = commands.cancel(at(2000), 1).status().cloned().unwrap();
@@ -238,7 +260,7 @@ mod tests {
 
     #[test]
     fn an_equal_query_shares_a_command_until_its_answer_is_a_second_old() {
-        let mut commands = Commands::new(0);
+        let mut commands = Commands::new(0, Version::NEWEST);
         let ids = [0, 10].map(|ms| commands.submit(at(ms), CommandKind::Legend, SECOND));
         commands.start_next(at(20));
         commands.finish(at(50), 1, Outcome::Legend(Vec::new()));
@@ -249,7 +271,7 @@ mod tests {
 
     #[test]
     fn a_cast_completes_after_half_a_second_or_at_the_next_unless_it_is_rejected() {
-        let mut commands = Commands::new(0);
+        let mut commands = Commands::new(0, Version::NEWEST);
         (0..3).for_each(|_| _ = commands.submit(at(0), CAST, SECOND));
         commands.start_next(at(0));
         commands.finish(at(5), 1, Outcome::Failed(CommandFailure::Resist));
@@ -260,5 +282,38 @@ mod tests {
             [Failed, Executed, Accepted].map(Some)
         );
         assert_eq!(state(&mut commands, 520, 3), Some(Executed));
+    }
+
+    #[test]
+    fn from_1_10_a_look_that_is_given_up_once_it_has_started_is_the_last() {
+        let look = || CommandKind::Look { target: LookTarget::Ahead };
+        for (version, has_started, next_starts) in [
+            (Version::V1_9, true, true),
+            (Version::V1_10, false, true),
+            (Version::V1_10, true, false),
+        ] {
+            for is_cancelled in [false, true] {
+                let mut commands = Commands::new(0, version);
+                commands.submit(at(0), look(), SECOND);
+                if has_started {
+                    commands.start_next(at(0));
+                }
+                if is_cancelled {
+                    commands.cancel(at(1), 1);
+                }
+                commands.submit(at(60_000), look(), SECOND);
+                assert_eq!(commands.start_next(at(60_000)).is_some(), next_starts, "{version}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_look_fails_while_another_is_under_way() {
+        let mut commands = Commands::new(0, Version::NEWEST);
+        for _ in 0..2 {
+            commands.submit(at(0), CommandKind::Look { target: LookTarget::Ahead }, SECOND);
+            commands.start_next(at(0));
+        }
+        assert_eq!([1, 2].map(|id| state(&mut commands, 1, id)), [Accepted, Failed].map(Some));
     }
 }

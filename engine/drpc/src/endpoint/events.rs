@@ -34,7 +34,7 @@ impl Events {
         self.revision = next(self.revision);
         let event =
             StateEvent { sequence: self.sequence, revision: self.revision, tick_ms, update };
-        match encoded_size(&event, Version::V1_9).filter(|&bytes| bytes <= self.free_bytes) {
+        match encoded_size(&event, Version::NEWEST).filter(|&bytes| bytes <= self.free_bytes) {
             Some(bytes) => {
                 self.free_bytes -= bytes;
                 self.queue.push_back((event, bytes));
@@ -77,7 +77,7 @@ impl Events {
                 .batch_position()
                 .map_or((0, 1), |batch| (batch.index, batch.count.into()));
             // An event that the controller's version cannot encode forces a new snapshot.
-            let is_encodable = version == Version::V1_9 || encoded_size(first, version).is_some();
+            let is_encodable = version == Version::NEWEST || encoded_size(first, version).is_some();
             if first.sequence != expected || index != 0 || count > max_events || !is_encodable {
                 return resync(expected);
             }
@@ -140,7 +140,7 @@ mod tests {
 
     /// The sequences that are returned, or the one that is missing.
     fn poll(events: &mut Events, after: u32, max_events: usize) -> Result<Vec<u32>, u32> {
-        match events.poll(after, max_events, Version::V1_9) {
+        match events.poll(after, max_events, Version::NEWEST) {
             Some(EventPollResult::Events { events }) => {
                 Ok(events.iter().map(|it| it.sequence).collect())
             }

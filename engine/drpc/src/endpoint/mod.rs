@@ -108,7 +108,7 @@ impl<G: Game> Endpoint<G> {
         let state = State {
             game,
             events: Events::new(counters, queue_bytes),
-            commands: Commands::new(counters),
+            commands: Commands::new(counters, *options.versions.end()),
             diagnostics: Diagnostics::zeroed(DiagnosticsMode::Disabled),
             tick_count: counters,
         };

@@ -8,12 +8,12 @@ use padlink_core::{Stream, before};
 use super::timing::micros;
 use super::{Endpoint, Game, State};
 use crate::connection::Connection;
-use crate::counter::tick_ms;
+use crate::counter::{millis, tick_ms};
 use crate::limits::{CAPTURE_TIMEOUT, MAX_POLL_EVENTS, MAX_POLL_WAIT_MS};
-use crate::model::SnapshotUnavailableReason::{CaptureFailed, CaptureTimedOut, HookUnavailable};
+use crate::model::SnapshotUnavailableReason::{CaptureTimedOut, HookUnavailable};
 use crate::model::{
-    ClientSnapshot, CommandOperation, CommandResult, CommandState, CommandStatus, EventPollResult,
-    HookStage, Message, SnapshotResult, TickHealth,
+    ClientSnapshot, CommandOperation, CommandResult, CommandStatus, EventPollResult, HookStage,
+    Message, SnapshotResult, TickHealth,
 };
 use crate::{SessionError, Version};
 
@@ -28,36 +28,10 @@ impl<G: Game> Endpoint<G> {
     }
 
     async fn run_session(&self, mut connection: Connection) -> Result<Infallible, SessionError> {
-        connection.send(Message::Hello(self.hello.clone())).await?;
-        let offered = self.hello.protocol_min..=self.hello.protocol_max;
-        connection.version = match connection.receive().await? {
-            Message::HelloAck { dll_instance_id, .. }
-                if dll_instance_id != self.hello.dll_instance_id =>
-            {
-                return Err(SessionError::Violation("it greeted another instance"));
-            }
-            Message::HelloAck { selected_version, .. } => {
-                Version::negotiate(&offered, &(selected_version..=selected_version))
-                    .ok_or(SessionError::Violation("it chose a version that was not offered"))?
-            }
-            _ => return Err(SessionError::Violation("it did not begin with HelloAck")),
-        };
+        connection.greet(&self.hello).await?;
         loop {
             let reply = self.answer(connection.receive().await?, connection.version).await?;
-            // A state that this version cannot encode is answered as a failed capture.
-            let fallback = match reply {
-                Message::SnapshotResponse { request_id, .. } => Some(Message::SnapshotResponse {
-                    request_id,
-                    result: SnapshotResult::Unavailable { reason: CaptureFailed },
-                }),
-                _ => None,
-            };
-            match (connection.send(reply).await, fallback) {
-                (Err(SessionError::Unsendable(_)), Some(fallback)) => {
-                    connection.send(fallback).await?
-                }
-                (sent, _) => sent?,
-            }
+            connection.reply(reply).await?;
         }
     }
 
@@ -153,9 +127,7 @@ impl<G: Game> Endpoint<G> {
             }
         };
         let query = |state: &mut State<G>| state.commands.query(self.clock.now(), id);
-        let has_ended = |result: &CommandResult| {
-            result.status().is_none_or(|status| status.state != CommandState::Accepted)
-        };
+        let has_ended = |result: &CommandResult| result.pending_id().is_none();
         let ended =
             self.wait_for(millis(wait_ms), |state| Some(query(state)).filter(has_ended)).await;
         ended.unwrap_or_else(|| query(&mut self.state.lock()))
@@ -177,8 +149,4 @@ impl<G: Game> Endpoint<G> {
             before(&*self.clock, deadline, ticked).await;
         }
     }
-}
-
-fn millis(count: u16) -> Duration {
-    Duration::from_millis(count.into())
 }

@@ -1,7 +1,8 @@
-//! Methods that read the same thing from every variant of a union.
+//! Methods that read what the model's values hold or imply.
 
 use super::*;
 use crate::codec::{CodecError, Encoder, Union, Wire};
+use crate::limits::{CAST_TIMEOUT_MS, COMMAND_TIMEOUT_MS, SERVER_QUERY_TIMEOUT_MS};
 
 impl WorldObject {
     /// The game's id for the object.
@@ -42,12 +43,53 @@ impl CommandResult {
             Self::Busy | Self::NotFound | Self::Unavailable => None,
         }
     }
+
+    /// The command's id, if it has not ended yet.
+    pub fn pending_id(&self) -> Option<u32> {
+        let status = self.status().filter(|status| status.state == CommandState::Accepted)?;
+        Some(status.command_id)
+    }
 }
 
 impl CommandKind {
     /// Checks that the command is within its limits, and exists in `version`.
     pub fn check(&self, version: Version) -> Result<(), CodecError> {
         self.write(&mut Encoder { bytes: Vec::new(), version })
+    }
+
+    /// The timeout that the reference's own controllers give it, in milliseconds.
+    pub fn usual_timeout_ms(&self) -> u16 {
+        match self {
+            Self::Who | Self::Legend | Self::InspectPlayer { .. } | Self::Look { .. } => {
+                SERVER_QUERY_TIMEOUT_MS
+            }
+            Self::CastSpell { .. } => CAST_TIMEOUT_MS,
+            _ => COMMAND_TIMEOUT_MS,
+        }
+    }
+
+    pub(crate) fn is_look(&self) -> bool {
+        matches!(self, Self::Look { .. })
+    }
+}
+
+impl TilePosition {
+    /// The next tile in `direction`.
+    pub fn neighbour(self, direction: Direction) -> Self {
+        let Self { x, y } = self;
+        match direction {
+            Direction::North => Self { x, y: y.saturating_sub(1) },
+            Direction::East => Self { x: x.saturating_add(1), y },
+            Direction::South => Self { x, y: y.saturating_add(1) },
+            Direction::West => Self { x: x.saturating_sub(1), y },
+        }
+    }
+}
+
+impl ClientSnapshot {
+    /// The character's tile, if a character is playing and that is known.
+    pub fn position(&self) -> Option<TilePosition> {
+        self.character.as_ref()?.location.as_ref()?.position
     }
 }
 

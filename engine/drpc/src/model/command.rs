@@ -166,7 +166,9 @@ unions! {
             /// The `id` of one of its dialogs.
             id: u32,
         },
-        /// Asks what is on a tile. The answer is the event [`StateUpdate::Look`].
+        /// Asks what is on a tile. The answer is the event [`StateUpdate::Look`]. From version 1.10,
+        /// one that times out or is cancelled once it has started makes the game refuse every later
+        /// one until it is restarted.
         32 => Look {
             /// Where to look.
             target: LookTarget,

@@ -94,17 +94,6 @@ unions! {
             /// The whole object. A player with no name keeps the name that was known.
             object: WorldObject,
         },
-        /// A line of chat. It changes no state.
-        5 => Message {
-            /// The channel.
-            kind: MessageKind,
-            /// Who sent it, if known.
-            sender: Option<Text> as Opt<Utf8<u16, 0, 15>>,
-            /// Who it was sent to, if known.
-            recipient: Option<Text> as Opt<Utf8<u16, 0, 15>>,
-            /// The line's text.
-            text: Text as Utf8<u16, 0, 4096>,
-        },
         6 => Inventory(update: Box<SlotUpdate<InventoryItem>>),
         7 => Spellbook(update: Box<SlotUpdate<Spell>>),
         8 => Skillbook(update: Box<SlotUpdate<Skill>>),
@@ -221,6 +210,25 @@ unions! {
             /// What changed.
             update: Box<BulletinUpdate>,
         } since 9,
+    } shared 5 as chat::ChatLine {
+        /// A line of chat. It changes no state. Tag 5.
+        Message {
+            /// The channel.
+            kind: MessageKind,
+            /// Who sent it, if known. At most 15 bytes.
+            sender: Option<Text>,
+            /// Who it was sent to, if known. At most 15 bytes.
+            recipient: Option<Text>,
+            /// The line's text. At most 4,096 bytes.
+            text: Text,
+        },
+        /// A line of chat whose sender's id or type is known. Tag 5, since version 1.10.
+        ///
+        /// A [`Client`](crate::Client) gives it as a [`StateUpdate::Message`] unless its options ask
+        /// for [`attributed_messages`](crate::ClientOptions::attributed_messages). In JSON both have
+        /// the type `message`.
+        #[serde(untagged, with = "chat::as_message")]
+        AttributedMessage(Box<AttributedMessage>),
     };
 }
 

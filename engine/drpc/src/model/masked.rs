@@ -45,9 +45,9 @@ records! {
 masked_record! {
     /// A slot's contents before and after a change. At least one is present.
     struct SlotEntries<T> {
-        /// What the slot held, which must match the snapshot. `None` if it was empty.
+        /// What the slot held, which must match the snapshot. Absent if it was empty.
         0 => before: T,
-        /// What the slot holds. `None` if it is empty.
+        /// What the slot holds. Absent if it is empty.
         1 => after: T,
     }
 }

@@ -22,6 +22,7 @@
 mod accessors;
 mod bulletin;
 mod character;
+mod chat;
 mod command;
 mod dialog;
 mod event;
@@ -30,6 +31,8 @@ mod masked;
 mod message;
 mod objects;
 mod outcome;
+#[cfg(feature = "testing")]
+pub(crate) mod reference;
 pub(crate) mod rules;
 mod snapshot;
 mod social;
@@ -39,6 +42,7 @@ mod update;
 pub(crate) use accessors::BatchPosition;
 pub use bulletin::*;
 pub use character::*;
+pub use chat::{AttributedMessage, SenderType};
 pub use command::*;
 pub use dialog::*;
 pub use event::*;
@@ -47,6 +51,8 @@ pub use masked::*;
 pub use message::*;
 pub use objects::*;
 pub use outcome::*;
+#[cfg(feature = "testing")]
+pub use reference::json_reference;
 use rules::{Objects, OnlyPlayer, Recipient, Unique};
 pub use snapshot::*;
 pub use social::*;

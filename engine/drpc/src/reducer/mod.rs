@@ -88,6 +88,7 @@ impl ClientSnapshot {
             StateUpdate::FieldMap { change, state } => self.apply_field_map(*change, state),
             StateUpdate::MessageDialogs { state } => self.message_dialogs = state.clone(),
             StateUpdate::Message { .. }
+            | StateUpdate::AttributedMessage(_)
             | StateUpdate::Action { .. }
             | StateUpdate::Entity { .. }
             | StateUpdate::Audio { .. }

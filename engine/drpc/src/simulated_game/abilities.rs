@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use super::content::HEALING_SPELL;
 use super::inventory::{entry_in, slot_updates};
-use super::walking::adjacent;
 use super::{Result, SimulatedGame};
 use crate::model::*;
 
@@ -48,7 +47,7 @@ impl SimulatedGame {
 
     /// Hits any creature that the character faces.
     pub(super) fn attack(&mut self) {
-        let ahead = adjacent(self.position(), self.facing);
+        let ahead = self.position().neighbour(self.facing);
         let is_hit = |object: &&WorldObject| {
             object.position() == ahead && matches!(object, WorldObject::Creature { .. })
         };

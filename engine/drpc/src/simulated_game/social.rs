@@ -1,7 +1,6 @@
 //! Chat, dialogs, groups, bulletin boards, and inspecting players and tiles.
 
 use super::content::{self, CHARACTER_NAME, MAP_SIZE, MERCHANT_ID, POTION_SPRITE};
-use super::walking::adjacent;
 use super::{Result, SimulatedGame};
 use crate::Outcome;
 use crate::model::CommandFailure::{InvalidArguments, InvalidState, InvalidTarget};
@@ -28,12 +27,15 @@ impl SimulatedGame {
     }
 
     fn speak(&mut self, kind: MessageKind, recipient: Option<Text>, text: &str) {
-        self.emit(StateUpdate::Message {
+        let line = AttributedMessage {
             kind,
+            sender_id: self.character().id,
+            sender_type: SenderType::Player,
             sender: Some(CHARACTER_NAME.into()),
             recipient,
             text: text.into(),
-        });
+        };
+        self.emit(StateUpdate::AttributedMessage(line.into()));
     }
 
     pub(super) fn interact(&mut self, id: u32) -> Result {
@@ -107,7 +109,7 @@ impl SimulatedGame {
 
     pub(super) fn look(&mut self, command_id: u32, target: &LookTarget) {
         let (target, tile) = match *target {
-            LookTarget::Ahead => (LookResultKind::Ahead, adjacent(self.position(), self.facing)),
+            LookTarget::Ahead => (LookResultKind::Ahead, self.position().neighbour(self.facing)),
             LookTarget::Tile { x, y } => {
                 (LookResultKind::Tile, TilePosition { x: x.into(), y: y.into() })
             }

@@ -22,17 +22,8 @@ pub(super) struct Walk {
     next_step: Instant,
 }
 
-pub(super) fn adjacent(TilePosition { x, y }: TilePosition, direction: Direction) -> TilePosition {
-    match direction {
-        North => TilePosition { x, y: y - 1 },
-        East => TilePosition { x: x + 1, y },
-        South => TilePosition { x, y: y + 1 },
-        West => TilePosition { x: x - 1, y },
-    }
-}
-
 fn direction_to(from: TilePosition, to: TilePosition) -> Option<Direction> {
-    CLOCKWISE.into_iter().find(|&direction| adjacent(from, direction) == to)
+    CLOCKWISE.into_iter().find(|&direction| from.neighbour(direction) == to)
 }
 
 pub(super) fn is_on_map(TilePosition { x, y }: TilePosition) -> bool {
@@ -41,11 +32,7 @@ pub(super) fn is_on_map(TilePosition { x, y }: TilePosition) -> bool {
 
 impl SimulatedGame {
     pub(super) fn position(&self) -> TilePosition {
-        self.character()
-            .location
-            .as_ref()
-            .and_then(|it| it.position)
-            .expect("the character is somewhere")
+        self.state.position().expect("the character is somewhere")
     }
 
     pub(super) fn turn(&mut self, source: ActionSource, direction: Direction) {
@@ -62,7 +49,7 @@ impl SimulatedGame {
         let (tiles, mode) = match *target {
             WalkTarget::Cancel => (Vec::new(), WalkMode::Direct),
             WalkTarget::Direction { direction } => {
-                (vec![adjacent(current, direction)], WalkMode::Direct)
+                (vec![current.neighbour(direction)], WalkMode::Direct)
             }
             WalkTarget::Destination { x, y } => {
                 (self.path_to(TilePosition { x, y })?, WalkMode::NativeRoute)
@@ -129,7 +116,7 @@ impl SimulatedGame {
         let Ok(mut object) = self.object(RAT_ID) else { return };
         let here = object.position();
         let WorldObject::Creature { x, y, direction, .. } = &mut object else { return };
-        let ahead = adjacent(here, *direction);
+        let ahead = here.neighbour(*direction);
         let change = if self.is_free(ahead) {
             *x = ahead.x;
             *y = ahead.y;
@@ -173,7 +160,7 @@ impl SimulatedGame {
             if end == goal {
                 return Ok(path);
             }
-            let steps = CLOCKWISE.map(|direction| adjacent(end, direction)).into_iter();
+            let steps = CLOCKWISE.map(|direction| end.neighbour(direction)).into_iter();
             let steps = steps.filter(|&tile| self.is_free(tile) && seen.insert((tile.x, tile.y)));
             paths.extend(steps.map(|tile| [&path[..], &[tile]].concat()));
         }

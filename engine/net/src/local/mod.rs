@@ -4,6 +4,7 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod os;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::{fmt, fs, io};
 
@@ -12,6 +13,7 @@ use padlink_core::{LocalDialer, LocalListener, Stream};
 
 /// The game's DLL names its pipe with this and its process id.
 const GAME_PREFIX: &str = "da-rpc-";
+const PROXY_PREFIX: &str = "padlink-proxy-";
 
 /// Where a daRPC endpoint listens. As a [`LocalDialer`], it connects there.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,6 +29,25 @@ impl Pipe {
     /// `XDG_RUNTIME_DIR` or else the temporary directory.
     pub fn of_game(process_id: u32) -> Self {
         Self(os::directory().join(format!("{GAME_PREFIX}{process_id}")))
+    }
+
+    /// Where the controller that has this pipe serves its proxy, for others to share its connection.
+    pub fn of_proxy(&self) -> Self {
+        // A prefix, so that no program that lists the games' pipes takes it for one.
+        let mut name = OsString::from(PROXY_PREFIX);
+        name.push(self.0.file_name().unwrap_or_default());
+        Self(self.0.with_file_name(name))
+    }
+
+    /// Connects only if the listener is this user's. On Windows, where that is not checked, it is the
+    /// same as dialling.
+    pub async fn dial_own(&self) -> io::Result<Box<dyn Stream>> {
+        let stream = os::connect(&self.0).await?;
+        #[cfg(unix)]
+        if !os::is_trusted(&stream) {
+            return Err(io::ErrorKind::PermissionDenied.into());
+        }
+        Ok(Box::new(stream))
     }
 
     /// The process ids of the games that are listening, in order.

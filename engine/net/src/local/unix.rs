@@ -29,6 +29,11 @@ pub(super) async fn connect(path: &Path) -> io::Result<UnixStream> {
     UnixStream::connect(path).await
 }
 
+/// Whether the other end is this user or root.
+pub(super) fn is_trusted(stream: &UnixStream) -> bool {
+    stream.peer_cred().is_ok_and(|peer| [0, geteuid().as_raw()].contains(&peer.uid()))
+}
+
 pub(super) struct Listener {
     socket: UnixListener,
     path: PathBuf,
@@ -58,7 +63,7 @@ impl LocalListener for Listener {
     async fn accept(&self) -> io::Result<Box<dyn Stream>> {
         loop {
             let (stream, _) = self.socket.accept().await?;
-            if stream.peer_cred().is_ok_and(|peer| [0, geteuid().as_raw()].contains(&peer.uid())) {
+            if is_trusted(&stream) {
                 return Ok(Box::new(stream));
             }
         }
