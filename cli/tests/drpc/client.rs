@@ -13,7 +13,7 @@ fn every_query_is_answered_by_the_only_game_that_runs() {
     let greeting = computer.json("hello");
     assert_eq!(
         (&greeting["version"], &greeting["hello"]["process_id"]),
-        (&json!("1.9"), &json!(game.child.id()))
+        (&json!("1.10"), &json!(game.child.id()))
     );
     assert!(computer.stdout("ping").starts_with("Pong in "));
     assert_eq!(computer.stdout("echo 'a\x1b[2J' b"), "a\\u{1b}[2J b\n");
@@ -116,4 +116,20 @@ fn watching_finds_an_unnamed_game_again_under_its_new_process_id() {
 #[test]
 fn a_tile_with_one_coordinate_is_explained() {
     Computer::new().assert_fails("command walk 12", 2, "a tile is two numbers");
+}
+
+#[test]
+fn a_game_that_speaks_only_1_10_says_who_spoke_and_an_older_one_does_not() {
+    for (version, sender_id, sender_type) in
+        [("1.10", json!(1), json!("player")), ("1.9", json!(null), json!(null))]
+    {
+        let computer = Computer::new();
+        let _game = computer.serve(&format!("--protocol {version}"));
+        let mut watch = computer.start("watch --commands --only message");
+        assert_eq!(watch.next("connected")["version"], version);
+        watch.write_line("say hi");
+        let update = watch.next("update")["update"].take();
+        assert_eq!([&update["type"], &update["sender"]], ["message", "Tamsin"]);
+        assert_eq!([&update["sender_id"], &update["sender_type"]], [&sender_id, &sender_type]);
+    }
 }

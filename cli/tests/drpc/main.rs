@@ -5,6 +5,8 @@
 
 mod client;
 mod play;
+mod scripts;
+mod sharing;
 #[path = "../support/mod.rs"]
 mod support;
 

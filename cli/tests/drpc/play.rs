@@ -111,3 +111,35 @@ fn a_walk_ends_though_its_release_came_while_play_was_suspended() {
     let mut commands = std::iter::repeat_with(|| play.next("command")["command"].take()).take(20);
     assert!(commands.any(|command| command["type"] == "use_skill"), "it is still walking");
 }
+
+#[test]
+fn every_default_binding_works_in_the_simulated_game() {
+    let computer = Computer::new();
+    let _game = computer.serve("");
+    let defaults: toml::Table = computer.stdout("play --print-bindings").parse().unwrap();
+    let lines = Vec::from_iter(defaults.values().filter_map(toml::Value::as_str));
+    assert_eq!(lines.len(), 21);
+    for line in lines {
+        computer.stdout(&format!("command {line}"));
+    }
+}
+
+#[test]
+fn a_bound_name_means_whatever_has_it_when_the_button_is_pressed() {
+    let computer = Computer::new();
+    let _game = computer.serve("");
+    let fifo = Fifo::new(computer.0.path().join("pad"));
+    fs::write(
+        computer.0.path().join("keys.toml"),
+        "south = \"item apple\"\neast = \"skill Dance\"",
+    )
+    .unwrap();
+    let play = computer.start("play --bindings keys.toml --feed pad");
+    let mut pad = fifo.plug("pad");
+    computer.stdout("command swap items Apple 9");
+
+    pad.input(&json!({"buttons": [1]}));
+    assert_eq!(play.next("command_refused")["line"], "skill Dance");
+    pad.input(&json!({"buttons": [0]}));
+    assert_eq!(next_command(&play), json!({"type": "use_item", "slot": 9}));
+}

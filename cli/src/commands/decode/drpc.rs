@@ -19,7 +19,7 @@ pub(super) struct Versioned {
 /// Reads `--protocol`.
 pub(crate) fn spoken_version(text: &str) -> Result<Version, &'static str> {
     let version = text.parse().ok().filter(|version| Version::SUPPORTED.contains(version));
-    version.ok_or("give 1.7, 1.8 or 1.9")
+    version.ok_or("give 1.7, 1.8, 1.9 or 1.10")
 }
 
 impl Frame for Versioned {

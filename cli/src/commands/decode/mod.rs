@@ -41,7 +41,7 @@ pub(crate) struct Args {
     /// Answer each line with one JSON object
     #[arg(long)]
     json: bool,
-    /// The version of daRPC that the two ends had agreed on
+    /// The version of daRPC that the two ends had agreed on. The newest DLL speaks 1.10
     #[arg(long, value_name = "VERSION", default_value = "1.9", value_parser = spoken_version)]
     protocol: Version,
 }

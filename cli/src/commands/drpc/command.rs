@@ -1,14 +1,16 @@
 //! `padlink drpc command`.
 
 use anyhow::{bail, ensure};
-use padlink_drpc::model::{CommandOperation, CommandResult, CommandState};
+use padlink_drpc::WalkEnd;
+use padlink_drpc::model::CommandResult;
+use serde::Serialize;
 
 use super::GameArgs;
-use super::parser::CommandArgs;
-use crate::output::{Format, exit_with_usage_error, outline, table, with_progress};
-
-/// The longest that an endpoint holds a reply.
-const WAIT_MS: u16 = 1000;
+use super::actor::{Actor, Outcome};
+use super::outcome::{describe, describe_result};
+use super::watcher::Watcher;
+use super::words::Words;
+use crate::output::{Format, exit_with_usage_error, with_progress};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -26,101 +28,93 @@ pub(super) struct Args {
 #[derive(Debug, clap::Subcommand)]
 enum Operation {
     #[command(flatten)]
-    Submit(CommandArgs),
+    Submit(Words),
     /// Show where an earlier command stands. The game keeps it for 30 seconds
     Query { id: std::num::NonZeroU32 },
     /// End an earlier command, unless it has ended
     Cancel { id: std::num::NonZeroU32 },
 }
 
+#[derive(Serialize)]
+struct Answer<'a> {
+    #[serde(flatten)]
+    result: &'a CommandResult,
+    #[serde(flatten)]
+    outcome: &'a Outcome,
+}
+
 pub(super) async fn run(args: &Args, game_args: &GameArgs, format: Format) -> anyhow::Result<()> {
-    let wait_ms = if args.no_wait { 0 } else { WAIT_MS };
-    let mut operation = match &args.operation {
-        Operation::Submit(words) => {
-            let refuse = |error| exit_with_usage_error(&format!("that is no command: {error:#}"));
-            let kind = words.clone().command().unwrap_or_else(refuse);
-            CommandOperation::Submit { kind, timeout_ms: args.timeout_ms, wait_ms }
+    let mut is_long = false;
+    if let Operation::Submit(words) = &args.operation {
+        if let Err(error) = words.check() {
+            exit_with_usage_error(&format!("that is no command: {error:#}"));
         }
-        Operation::Query { id } => CommandOperation::Query { command_id: id.get(), wait_ms },
-        Operation::Cancel { id } => CommandOperation::Cancel { command_id: id.get() },
-    };
-    let game = game_args.find()?;
-    let mut client = game.connect().await?;
-    let until_finished = async {
-        loop {
-            let result = client.command(operation).await.map_err(|error| game.explain(&error))?;
-            match result.status() {
-                Some(status) if status.state == CommandState::Accepted && !args.no_wait => {
-                    operation = CommandOperation::Query { command_id: status.command_id, wait_ms };
-                }
-                _ => return anyhow::Ok(result),
-            }
+        is_long = words.waits_for_arrival();
+        if is_long && args.no_wait {
+            exit_with_usage_error("--wait and --no-wait cannot be used together");
+        }
+    }
+
+    let mut watcher = Watcher::new(game_args.find()?);
+    if is_long {
+        // So that `walk cancel` can get through.
+        watcher.share_connection();
+    }
+    let actor = watcher.actor();
+    let answered = async {
+        // A lost connection fails the command too, and the watcher has the better words for it.
+        tokio::select! {
+            biased;
+            error = watcher.until_lost() => Err(error),
+            outcome = operate(args, &actor) => outcome,
         }
     };
-    let result = with_progress("Waiting for the game to do it", until_finished).await?;
-    let Some(status) = result.status() else {
-        if format.json {
-            format.show(&result, "")?;
+    let outcome = with_progress("Waiting for the game to do it", answered).await?;
+    show(&outcome, format)?;
+
+    match args.operation {
+        Operation::Submit(_) if matches!(outcome.walk, Some(WalkEnd::Stopped { .. })) => {
+            bail!("the character did not arrive")
         }
-        bail!("{}", describe_result(&result));
-    };
-    format.show(
-        &result,
-        &format!(
-            "Command {}: {}.{}",
-            status.command_id,
-            describe_result(&result),
-            details(&result)
+        Operation::Submit(_) => {
+            ensure!(outcome.is_success(), "the game did not carry out the command")
+        }
+        Operation::Cancel { .. } => ensure!(
+            outcome.result.pending_id().is_none(),
+            "a look is not cancelled, as the game would then refuse every later one"
         ),
-    )?;
-    let submitted = matches!(args.operation, Operation::Submit(_));
-    ensure!(!submitted || succeeded(&result), "the game did not carry out the command");
+        Operation::Query { .. } => {}
+    }
     Ok(())
 }
 
-pub(super) fn succeeded(result: &CommandResult) -> bool {
-    let state = result.status().map(|status| status.state);
-    matches!(state, Some(CommandState::Executed | CommandState::Accepted))
+async fn operate(args: &Args, actor: &Actor) -> anyhow::Result<Outcome> {
+    let commander = &actor.commander;
+    Ok(match &args.operation {
+        Operation::Submit(words) => {
+            let command = actor.command(words).await?;
+            if args.no_wait {
+                commander.submit(command, args.timeout_ms, 0).await?.into()
+            } else {
+                actor.carry_out(&command, args.timeout_ms, words.waits_for_arrival()).await?
+            }
+        }
+        Operation::Query { id } => {
+            let result = commander.query(id.get(), 0).await?;
+            if args.no_wait { result.into() } else { actor.until_ended(result).await?.into() }
+        }
+        Operation::Cancel { id } => commander.cancel(id.get()).await?.into(),
+    })
 }
 
-/// What became of a command, in a few words.
-pub(super) fn describe_result(result: &CommandResult) -> String {
-    let Some(status) = result.status() else {
-        return match result {
-            CommandResult::Busy => "the game's queue is full. Try again",
-            CommandResult::NotFound => "the game has no such command. It keeps each for 30 seconds",
-            _ => "the game's main loop is not hooked, so it takes no commands",
+/// Fails if the game holds no such command.
+fn show(outcome: &Outcome, format: Format) -> anyhow::Result<()> {
+    let answer = Answer { result: &outcome.result, outcome };
+    let Some(status) = outcome.result.status() else {
+        if format.json {
+            format.show(&answer, "")?;
         }
-        .into();
+        bail!("{}", describe_result(&outcome.result));
     };
-    let cause = status.failure.map(|failure| format!(" ({})", outline::line(&failure)));
-    (outline::line(&status.state) + &cause.unwrap_or_default()).replace('_', " ")
-}
-
-/// The data that a result carries, on lines of its own.
-fn details(result: &CommandResult) -> String {
-    let lines = match result {
-        CommandResult::Who { list, .. } => {
-            let row = |player: &padlink_drpc::model::WhoPlayer| {
-                vec![
-                    player.name.to_string(),
-                    player.title.to_string(),
-                    outline::line(&player.class),
-                    outline::line(&player.state),
-                ]
-            };
-            vec![table(
-                &["NAME", "TITLE", "CLASS", "STATE"],
-                list.players.iter().map(row),
-                "Nobody.",
-            )]
-        }
-        CommandResult::Legend { marks, .. } => outline::lines(marks),
-        CommandResult::Player { player, profile, .. } => {
-            [outline::lines(player), outline::lines(profile)].concat()
-        }
-        CommandResult::ExactRouteInvalidState { refusal, .. } => outline::lines(refusal),
-        _ => Vec::new(),
-    };
-    lines.iter().flat_map(|line| ["\n", line]).collect()
+    format.show(&answer, &format!("Command {}: {}", status.command_id, describe(outcome)))
 }

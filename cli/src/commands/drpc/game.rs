@@ -12,13 +12,17 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, bail};
 use async_trait::async_trait;
 use padlink_core::{LocalDialer, Stream};
+use padlink_drpc::model::Hello;
 use padlink_drpc::{Client, ClientOptions, Controller, SessionError, Version};
 use padlink_net::{Pipe, SystemClock};
+use tokio::io::{AsyncBufReadExt, BufReader};
 
 use crate::output::with_progress;
 
 /// Dialling blocks while another controller has the pipe.
 const DIAL_TIMEOUT: Duration = Duration::from_secs(5);
+/// While the game keeps us waiting, how often to look whether whoever has it has opened a proxy.
+const PROXY_POLL: Duration = Duration::from_millis(100);
 
 /// The flags that say where the game is.
 #[derive(Debug, clap::Args)]
@@ -30,7 +34,7 @@ pub(super) struct GameArgs {
     /// Its Unix socket, or on Windows its pipe's name
     #[arg(long, global = true, value_name = "PATH")]
     pub(super) socket: Option<PathBuf>,
-    /// Speak only this version: 1.7, 1.8 or 1.9 [default: the highest that both ends speak]
+    /// Speak only this version: 1.7, 1.8, 1.9 or 1.10 [default: the highest that both ends speak]
     #[arg(long, global = true, value_name = "VERSION", value_parser = crate::commands::decode::spoken_version)]
     protocol: Option<Version>,
 }
@@ -52,7 +56,38 @@ impl LocalDialer for SoleGameDialer {
         if let [only] = Pipe::games()?[..] {
             self.0.store(only, Relaxed);
         }
-        Pipe::of_game(self.0.load(Relaxed)).dial().await
+        GameDialer(Pipe::of_game(self.0.load(Relaxed))).dial().await
+    }
+}
+
+/// Dials the proxy of a padlink that has the game's connection, or else the game.
+struct GameDialer(Pipe);
+
+#[async_trait]
+impl LocalDialer for GameDialer {
+    async fn dial(&self) -> io::Result<Box<dyn Stream>> {
+        let proxy = self.0.of_proxy();
+        if let Ok(stream) = proxy.dial_own().await {
+            return Ok(stream);
+        }
+        // Two commands that start together both find no proxy, and the game greets only one.
+        let greeted = async {
+            let mut stream = BufReader::new(self.0.dial().await?);
+            stream.fill_buf().await?;
+            Ok(Box::new(stream) as Box<dyn Stream>)
+        };
+        let late_proxy = async {
+            loop {
+                tokio::time::sleep(PROXY_POLL).await;
+                if let Ok(stream) = proxy.dial_own().await {
+                    return stream;
+                }
+            }
+        };
+        tokio::select! {
+            stream = greeted => stream,
+            stream = late_proxy => Ok(stream),
+        }
     }
 }
 
@@ -65,6 +100,7 @@ impl GameArgs {
         let mut options = ClientOptions::default();
         options.versions = self.versions();
         options.process_id = self.pid;
+        options.attributed_messages = true;
         let pipe = match &self.socket {
             Some(path) => Pipe::at(path),
             None => {
@@ -96,7 +132,8 @@ const START_REMEDY: &str =
 impl Game {
     pub(super) async fn connect(&self) -> anyhow::Result<Client> {
         let connect = async {
-            let dialled = tokio::time::timeout(DIAL_TIMEOUT, self.pipe.dial()).await;
+            let dialer = GameDialer(self.pipe.clone());
+            let dialled = tokio::time::timeout(DIAL_TIMEOUT, dialer.dial()).await;
             let stream = dialled.map_err(|_| SessionError::TimedOut)??;
             Client::connect(stream, Arc::new(SystemClock), &self.options).await
         };
@@ -111,9 +148,17 @@ impl Game {
                 options.process_id = None;
                 Box::new(SoleGameDialer(process_id.into()))
             }
-            None => Box::new(self.pipe.clone()),
+            None => Box::new(GameDialer(self.pipe.clone())),
         };
         Controller::new(dialer, Arc::new(SystemClock), options)
+    }
+
+    /// The pipe of the game that sent `hello`, which may have restarted since it was found.
+    pub(super) fn pipe_of(&self, hello: &Hello) -> Pipe {
+        match self.detected_pid {
+            Some(_) => Pipe::of_game(hello.process_id),
+            None => self.pipe.clone(),
+        }
     }
 
     pub(super) fn explain(&self, error: &SessionError) -> anyhow::Error {
@@ -125,9 +170,11 @@ impl Game {
                 _ => "Check that it is still running",
             },
             SessionError::Closed => "Check that it is still running",
-            SessionError::TimedOut => "It serves one controller at a time, so stop any other",
+            SessionError::TimedOut => {
+                "It serves one program at a time, so stop any other, such as darpcd"
+            }
             SessionError::NoCommonVersion(_) => {
-                "Leave out --protocol, or use a DLL from 1.7 to 1.9"
+                "Leave out --protocol, or use a DLL from 1.7 to 1.10"
             }
             _ => "Check --pid or --socket",
         };

@@ -1,12 +1,17 @@
 //! `padlink drpc`: a daRPC client, and a simulated game to try it on.
 
+mod actor;
 mod command;
+mod filter;
 mod game;
-mod parser;
+mod outcome;
 mod play;
 mod queries;
+mod reporter;
 mod serve;
 mod watch;
+mod watcher;
+mod words;
 
 use std::process::ExitCode;
 
@@ -16,7 +21,7 @@ use crate::daemon::termination;
 use crate::home::Home;
 use crate::output::{Console, Format};
 
-/// Read and drive a game client over daRPC, or simulate one
+/// Read and drive the game Dark Ages over daRPC, or simulate it
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     #[command(subcommand)]

@@ -8,17 +8,21 @@ use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use padlink_drpc::Commander;
-use padlink_drpc::model::{ClientSnapshot, CommandResult};
+use padlink_drpc::model::CommandResult;
 use padlink_link::wire::input::InputState;
 use tokio::sync::Notify;
 
 use super::GameArgs;
-use super::watch::{Watcher, submit};
+use super::actor::{Actor, Outcome, REPLY_WAIT_MS};
+use super::filter::Filter;
+use super::outcome::{report, report_refusal};
+use super::reporter::Reporter;
+use super::watcher::Watcher;
 use crate::commands::device_stream::{self, DeviceStream};
 use crate::control::{DeviceEvent, DeviceRef};
 use crate::home::Home;
 use crate::output::{Console, describe_device, print};
+use bindings::Binding;
 use presses::Presses;
 
 /// While a direction is held, how often to check whether the next step is due.
@@ -38,12 +42,12 @@ pub(super) struct Args {
     devices: device_stream::Args,
 }
 
-/// State shared by the three tasks that read pads, follow the game and send commands.
+/// State shared by the two tasks that read pads and send commands.
 struct Play<'a> {
     console: &'a Console,
     presses: RefCell<Presses<DeviceRef>>,
     changed: Notify,
-    is_walking: Cell<bool>,
+    actor: Actor,
     feed_ended: Cell<bool>,
 }
 
@@ -57,26 +61,22 @@ pub(super) async fn run(
         return print(bindings::DEFAULT.as_bytes());
     }
     let presses = Presses::new(bindings::load(args.bindings.as_deref())?, Instant::now()).into();
-    let mut watcher = Watcher::synchronized(game_args.find()?, console, false).await?;
+    let mut reporter = Reporter::new(console, Filter::without_updates());
+    let mut watcher = Watcher::synchronized(game_args.find()?, &mut reporter).await?;
     let devices = DeviceStream::open(home, &args.devices, console).await?;
-    let commander = watcher.commander();
     console.say("Waiting for a gamepad. For what its controls do, see --print-bindings.");
 
     let play = Play {
         console,
         presses,
         changed: Notify::new(),
-        is_walking: Cell::new(false),
+        actor: watcher.actor(),
         feed_ended: Cell::new(false),
-    };
-    let track_walking = |state: Option<&ClientSnapshot>| {
-        let character = state.and_then(|state| state.character.as_ref());
-        play.is_walking.set(character.is_some_and(|character| character.movement_source.is_some()));
     };
     tokio::select! {
         Err(error) = play.read(devices) => Err(error),
-        () = play.send(commander) => Ok(()),
-        () = watcher.follow(track_walking) => Ok(()),
+        () = play.send() => Ok(()),
+        () = watcher.follow(&mut reporter) => Ok(()),
     }
 }
 
@@ -104,17 +104,12 @@ impl Play<'_> {
     }
 
     /// Keeps one command in flight. Completes when a feed has ended and its presses are sent.
-    async fn send(&self, commander: Commander) {
+    async fn send(&self) {
         loop {
-            let next = self.presses.borrow_mut().take(Instant::now(), self.is_walking.get());
+            let next = self.presses.borrow_mut().take(Instant::now(), self.is_walking());
             let is_step_held = self.presses.borrow().held_step().is_some();
             match next {
-                Some(command) => {
-                    let result = submit(&commander, &command, self.console, false).await;
-                    if result == Ok(CommandResult::Busy) {
-                        tokio::time::sleep(BUSY_BACKOFF).await;
-                    }
-                }
+                Some(binding) => self.submit(&binding).await,
                 None if self.feed_ended.get() => return,
                 None if is_step_held => {
                     _ = tokio::time::timeout(STEP_POLL, self.changed.notified()).await
@@ -122,5 +117,26 @@ impl Play<'_> {
                 None => self.changed.notified().await,
             }
         }
+    }
+
+    /// Does not wait for the command's end, as the next press would have to.
+    async fn submit(&self, binding: &Binding) {
+        let command = match self.actor.command_now(&binding.words) {
+            Ok(command) => command,
+            Err(error) => return report_refusal(self.console, &binding.line, &error),
+        };
+        let timeout_ms = command.usual_timeout_ms();
+        let answer = self.actor.commander.submit(command.clone(), timeout_ms, REPLY_WAIT_MS).await;
+        let is_busy = answer == Ok(CommandResult::Busy);
+        report(self.console, &command, &answer.map(Outcome::from), false);
+        if is_busy {
+            tokio::time::sleep(BUSY_BACKOFF).await;
+        }
+    }
+
+    fn is_walking(&self) -> bool {
+        let view = self.actor.view.borrow();
+        let character = view.state.as_ref().and_then(|state| state.character.as_ref());
+        character.is_some_and(|character| character.movement_source.is_some())
     }
 }

@@ -3,10 +3,9 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use padlink_drpc::model::{CommandKind, WalkTarget};
 use padlink_link::wire::input::InputState;
 
-use super::bindings::Bindings;
+use super::bindings::{Binding, Bindings};
 use super::controls::Control;
 
 /// Presses that may wait for their turn. One more pushes out the oldest.
@@ -45,28 +44,24 @@ impl<P: Clone + PartialEq> Presses<P> {
     }
 
     /// The next press, or else another step in the direction that is held.
-    pub(super) fn take(&mut self, now: Instant, is_walking: bool) -> Option<CommandKind> {
+    pub(super) fn take(&mut self, now: Instant, is_walking: bool) -> Option<Binding> {
         self.waiting.retain(|&(pressed, _)| now - pressed < MAX_PRESS_AGE);
         let pressed = self.waiting.pop_front().map(|(_, control)| &self.bindings[&control]);
         let repeated = self.held_step().filter(|_| !is_walking && now >= self.next_step);
-        let command = pressed.or(repeated)?.clone();
-        if is_step(&command) {
+        let binding = pressed.or(repeated)?.clone();
+        if binding.is_step {
             self.next_step = now + STEP_INTERVAL;
         }
-        Some(command)
+        Some(binding)
     }
 
-    pub(super) fn held_step(&self) -> Option<&CommandKind> {
+    pub(super) fn held_step(&self) -> Option<&Binding> {
         self.held
             .iter()
             .rev()
             .map(|(_, control)| &self.bindings[control])
-            .find(|command| is_step(command))
+            .find(|binding| binding.is_step)
     }
-}
-
-fn is_step(command: &CommandKind) -> bool {
-    matches!(command, CommandKind::Walk { target: WalkTarget::Direction { .. } })
 }
 
 #[cfg(test)]
@@ -75,11 +70,14 @@ mod tests {
 
     use super::super::bindings;
     use super::*;
-    use crate::commands::drpc::parser::parse;
 
     fn start() -> (Presses<u8>, Instant) {
         let now = Instant::now();
         (Presses::new(bindings::load(None).unwrap(), now), now)
+    }
+
+    fn take(presses: &mut Presses<u8>, now: Instant, is_walking: bool) -> Option<String> {
+        presses.take(now, is_walking).map(|binding| binding.line)
     }
 
     fn state(input: Value) -> InputState {
@@ -90,13 +88,13 @@ mod tests {
     fn a_held_direction_steps_again_once_the_character_has_arrived() {
         let (mut presses, now) = start();
         presses.update(now, &0, &state(json!({"povs": {"0": 9000}, "buttons": [0]})));
-        let taken = [(); 3].map(|()| presses.take(now, false));
-        assert_eq!(taken, [parse("assail").ok(), parse("walk east").ok(), None]);
+        let taken = [(); 3].map(|()| take(&mut presses, now, false));
+        assert_eq!(taken, [Some("assail".into()), Some("walk east".into()), None]);
 
-        assert_eq!(presses.take(now + STEP_INTERVAL, true), None);
-        assert_eq!(presses.take(now + STEP_INTERVAL, false), parse("walk east").ok());
+        assert_eq!(take(&mut presses, now + STEP_INTERVAL, true), None);
+        assert_eq!(take(&mut presses, now + STEP_INTERVAL, false), Some("walk east".into()));
         presses.update(now, &0, &InputState::default());
-        assert_eq!(presses.take(now + STEP_INTERVAL * 9, false), None);
+        assert_eq!(take(&mut presses, now + STEP_INTERVAL * 9, false), None);
     }
 
     #[test]
@@ -106,9 +104,9 @@ mod tests {
             presses.update(now, &0, &state(json!({"buttons": [0]})));
             presses.update(now, &0, &InputState::default());
         }
-        assert_eq!(std::iter::from_fn(|| presses.take(now, false)).count(), 8);
+        assert_eq!(std::iter::from_fn(|| take(&mut presses, now, false)).count(), 8);
         presses.update(now, &0, &state(json!({"buttons": [0]})));
-        assert_eq!(presses.take(now + MAX_PRESS_AGE, false), None);
+        assert_eq!(take(&mut presses, now + MAX_PRESS_AGE, false), None);
     }
 
     #[test]
@@ -117,6 +115,9 @@ mod tests {
         for depth in [30000, 40000, 38000, 40000, 27000, 65535] {
             presses.update(now, &0, &state(json!({"axes": {"5": depth}})));
         }
-        assert_eq!([(); 2].map(|()| presses.take(now, false)), [parse("spell 2").ok(), None]);
+        assert_eq!(
+            [(); 2].map(|()| take(&mut presses, now, false)),
+            [Some("spell 2 --on nearest".into()), None]
+        );
     }
 }
