@@ -38,6 +38,11 @@ fn the_version_is_negotiated_and_no_overlap_is_explained() {
     let _game = computer.serve("--socket old --protocol 1.7");
     assert_eq!(computer.json("hello --socket old")["version"], "1.7");
     computer.assert_fails("hello --socket old --protocol 1.9", 1, "speaks daRPC 1.7 to 1.7");
+    computer.assert_fails(
+        "command --socket old bulletin open",
+        1,
+        "version of daRPC that was agreed",
+    );
     computer.assert_fails("hello --socket old --pid 1", 1, "not the one that was asked for");
 }
 

@@ -87,3 +87,16 @@ fn a_wrong_name_or_type_is_answered_with_the_right_ones() {
     computer.assert_fails("command dialog close", 1, "no conversation is open");
     computer.assert_fails("watch --only chat", 2, "message");
 }
+
+#[test]
+fn losing_the_game_fails_a_walk_and_refuses_the_next_line() {
+    let computer = Computer::new();
+    let mut game = computer.serve("");
+    let mut watch = computer.start("watch --commands --only location");
+    watch.write_line("walk 0 0 --wait\nassail");
+    watch.next("update");
+    game.kill();
+
+    assert_eq!(watch.next("command_failed")["command"]["type"], "walk");
+    assert_eq!(watch.next("command_refused")["line"], "assail");
+}

@@ -83,3 +83,23 @@ fn a_walk_that_is_waited_for_can_be_cancelled_by_another_command() {
     computer.stdout("command walk cancel");
     assert!(crate::support::failure_of(walk).contains("did not arrive"));
 }
+
+#[test]
+fn a_walk_is_waited_for_to_its_end_though_its_host_ends_first() {
+    let computer = Computer::new();
+    let _game = computer.serve("");
+    let mut host = computer.start("watch --only snapshot,movement");
+    host.next("snapshot");
+    let mut walk = computer.drpc("command walk 1 10 --wait");
+    let walk = walk.stdout(std::process::Stdio::piped()).spawn().unwrap();
+    // By the answer to a later command, the walk's own has been passed on.
+    host.next("update");
+    computer.stdout("command diagnostic");
+    host.kill();
+
+    let output = walk.wait_with_output().unwrap();
+    assert_eq!(
+        String::from_utf8(output.stdout).unwrap(),
+        "Command 1: executed. Arrived at 1 10.\n"
+    );
+}

@@ -40,6 +40,8 @@ pub(crate) const FIRST_DLL_WITH_DIAGNOSTICS: [u16; 3] = [1, 5, 2];
 
 /// The most controllers that share one connection. Further ones wait for a place.
 pub(crate) const MAX_GUESTS: usize = 16;
+/// How long a proxy that is about to stop waits for its guests' commands to be answered.
+pub(crate) const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
 /// How many polls' events are kept for a guest that is behind. After that it needs a snapshot.
 pub(crate) const MIRRORED_POLLS: usize = 64;
 

@@ -4,18 +4,41 @@ use padlink_core::Instant;
 use serde::Serialize;
 
 use crate::limits::{WALK_PAUSE, WALK_STUCK};
-use crate::model::{ActionSource, ClientSnapshot, TilePosition, WalkTarget};
+use crate::model::{ActionSource, ClientSnapshot, Direction, TilePosition, WalkTarget};
 
 /// Follows one walk by the game's state, so it needs no event that a new snapshot could swallow.
 #[derive(Debug)]
 pub struct WalkTracker {
     command_id: u32,
     map_id: u32,
-    destination: TilePosition,
+    goal: Goal,
     position: TilePosition,
     last_moved: Instant,
     /// Since when the character has not been on this walk.
     paused_since: Option<Instant>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Goal {
+    Tile(TilePosition),
+    /// Any tile further in this direction than `from`. A step has no one tile, since a character that
+    /// is already walking may have left `from` by the time that it takes it.
+    Step {
+        from: TilePosition,
+        direction: Direction,
+    },
+}
+
+impl Goal {
+    fn is_reached_at(self, tile: TilePosition) -> bool {
+        match self {
+            Self::Tile(goal) => tile == goal,
+            Self::Step { from, direction: Direction::North } => tile.y < from.y,
+            Self::Step { from, direction: Direction::East } => tile.x > from.x,
+            Self::Step { from, direction: Direction::South } => tile.y > from.y,
+            Self::Step { from, direction: Direction::West } => tile.x < from.x,
+        }
+    }
 }
 
 /// How a walk ended.
@@ -51,19 +74,19 @@ impl WalkTracker {
     ) -> Option<Self> {
         let location = start.character.as_ref()?.location.as_ref()?;
         let position = location.position?;
-        let destination = match *target {
-            WalkTarget::Direction { direction } => position.neighbour(direction),
-            WalkTarget::Destination { x, y } => TilePosition { x, y },
+        let goal = match *target {
+            WalkTarget::Direction { direction } => Goal::Step { from: position, direction },
+            WalkTarget::Destination { x, y } => Goal::Tile(TilePosition { x, y }),
             WalkTarget::Route { ref tiles, .. } => {
                 let last = tiles.last()?;
-                TilePosition { x: last.x.into(), y: last.y.into() }
+                Goal::Tile(TilePosition { x: last.x.into(), y: last.y.into() })
             }
             WalkTarget::Cancel => return None,
         };
         Some(Self {
             command_id,
             map_id: location.id,
-            destination,
+            goal,
             position,
             last_moved: now,
             paused_since: None,
@@ -85,7 +108,7 @@ impl WalkTracker {
             }
             if character.movement_source.is_some_and(|source| self.may_be_ours(source)) {
                 self.paused_since = None;
-            } else if self.position == self.destination {
+            } else if self.goal.is_reached_at(self.position) {
                 return Some(WalkEnd::Arrived { position: self.position });
             } else {
                 self.paused_since.get_or_insert(now);
@@ -113,7 +136,6 @@ impl WalkTracker {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Direction;
     use crate::{Game, SimulatedGame};
 
     const OURS: Option<ActionSource> = Some(ActionSource::Command { command_id: 7 });
@@ -165,5 +187,11 @@ mod tests {
             (4000, Some(state(2, 5, None))),
         ];
         assert_eq!(end_of(&states), Some((4000, WalkEnd::ChangedMap { map_id: 2 })));
+    }
+
+    #[test]
+    fn a_step_arrives_though_an_earlier_walk_has_moved_the_character_meanwhile() {
+        let arrived = WalkEnd::Arrived { position: TilePosition { x: 2, y: 0 } };
+        assert_eq!(end_of(&[(300, Some(state(1, 2, None)))]), Some((300, arrived)));
     }
 }

@@ -17,15 +17,19 @@ use super::words::{NotYet, Words};
 /// How long the game may hold each reply. It is short, since no events arrive meanwhile. It also
 /// paces the commands that stay pending, so that at most ten of them fill the game's 64 places.
 pub(super) const REPLY_WAIT_MS: u16 = 100;
-/// How long the game gets to give its state, open a window or say what a look has found.
+/// How long the game gets to be reached again, give its state, open a window or answer a look.
 const PATIENCE: Duration = Duration::from_secs(3);
 /// The answers to looks that are kept, as other controllers' come too.
 const KEPT_LOOKS: usize = 16;
+
+type InstanceId = [u8; 16];
 
 /// What the controller has learned that a command can depend on.
 #[derive(Default)]
 pub(super) struct GameView {
     pub(super) state: Option<ClientSnapshot>,
+    /// Tells one run of the game from the next. There is one only while there is a connection.
+    instance: Option<InstanceId>,
     /// The latest answers, each with the id of its command.
     looks: VecDeque<(u32, Text)>,
 }
@@ -35,8 +39,12 @@ impl GameView {
     pub(super) fn record(&mut self, update: &Update, state: Option<&ClientSnapshot>) {
         self.state = state.cloned();
         match update {
-            // Another run of the game uses the same ids again.
-            Update::Connected(..) => self.looks.clear(),
+            Update::Connected(hello, _) => {
+                self.instance = Some(hello.dll_instance_id);
+                // Another run of the game uses the same ids again.
+                self.looks.clear();
+            }
+            Update::Disconnected(_) => self.instance = None,
             Update::Events(events) => {
                 for event in events {
                     if let StateUpdate::Look { command_id, text, .. } = &event.update {
@@ -99,6 +107,13 @@ impl Actor {
         self.command_now(words)
     }
 
+    /// Waits a little for the state, and fails if there is not even a connection. A command that is
+    /// queued without one would run on whichever game answers next, before its first snapshot.
+    pub(super) async fn synchronized(&self) -> Result<(), CommandError> {
+        self.wait_for(|view| view.state.is_some()).await;
+        self.instance().map(drop)
+    }
+
     /// Sends a command, and waits until it has ended.
     pub(super) async fn carry_out(
         &self,
@@ -108,7 +123,7 @@ impl Actor {
     ) -> Result<Outcome, CommandError> {
         if matches!(command, CommandKind::Look { .. }) {
             // A snapshot that came after it would swallow the event that answers it.
-            self.wait_for(|view| view.state.is_some()).await;
+            self.synchronized().await?;
         }
         let start = self.view.borrow().state.clone();
         let submitted = self.commander.submit(command.clone(), timeout_ms, REPLY_WAIT_MS).await?;
@@ -133,10 +148,28 @@ impl Actor {
         &self,
         mut result: CommandResult,
     ) -> Result<CommandResult, CommandError> {
+        if result.pending_id().is_none() {
+            return Ok(result);
+        }
+        let instance = self.instance()?;
         while let Some(command_id) = result.pending_id() {
-            result = self.commander.query(command_id, REPLY_WAIT_MS).await?;
+            match self.commander.query(command_id, REPLY_WAIT_MS).await {
+                Err(CommandError::Disconnected) => self.reconnected(instance).await?,
+                answer => result = answer?,
+            }
         }
         Ok(result)
+    }
+
+    fn instance(&self) -> Result<InstanceId, CommandError> {
+        self.view.borrow().instance.ok_or(CommandError::Disconnected)
+    }
+
+    /// Fails unless the same run of the game is connected, now or soon. It keeps its commands when a
+    /// connection ends, as ours does whenever the padlink whose connection we share has finished.
+    async fn reconnected(&self, instance: InstanceId) -> Result<(), CommandError> {
+        self.wait_for(|view| view.instance.is_some()).await;
+        if self.instance()? == instance { Ok(()) } else { Err(CommandError::Disconnected) }
     }
 
     async fn seen_by(&self, command_id: u32) -> Option<Text> {
@@ -153,12 +186,13 @@ impl Actor {
         target: &WalkTarget,
         start: &ClientSnapshot,
     ) -> Result<Option<WalkEnd>, CommandError> {
-        self.commander.catch_up().await?;
+        let instance = self.instance()?;
         let Some(mut walk) = WalkTracker::new(SystemClock.now(), command_id, target, start) else {
             return Ok(None);
         };
         let mut view = self.view.clone();
         loop {
+            self.reconnected(instance).await?;
             let end = walk.observe(SystemClock.now(), view.borrow_and_update().state.as_ref());
             if end.is_some() {
                 return Ok(end);

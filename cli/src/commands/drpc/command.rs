@@ -1,8 +1,8 @@
 //! `padlink drpc command`.
 
-use anyhow::{bail, ensure};
-use padlink_drpc::WalkEnd;
+use anyhow::{anyhow, bail, ensure};
 use padlink_drpc::model::CommandResult;
+use padlink_drpc::{CommandError, WalkEnd};
 use serde::Serialize;
 
 use super::GameArgs;
@@ -61,12 +61,18 @@ pub(super) async fn run(args: &Args, game_args: &GameArgs, format: Format) -> an
         watcher.share_connection();
     }
     let actor = watcher.actor();
+    let drained = watcher.drained();
+    let operated = async {
+        let outcome = operate(args, &actor).await;
+        drained.await;
+        outcome.map_err(explain)
+    };
     let answered = async {
-        // A lost connection fails the command too, and the watcher has the better words for it.
+        // A failed connection fails the command too, and the watcher has the better words for it.
         tokio::select! {
             biased;
-            error = watcher.until_lost() => Err(error),
-            outcome = operate(args, &actor) => outcome,
+            error = watcher.follow_quietly() => Err(error),
+            outcome = operated => outcome,
         }
     };
     let outcome = with_progress("Waiting for the game to do it", answered).await?;
@@ -105,6 +111,20 @@ async fn operate(args: &Args, actor: &Actor) -> anyhow::Result<Outcome> {
         }
         Operation::Cancel { id } => commander.cancel(id.get()).await?.into(),
     })
+}
+
+fn explain(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref() {
+        Some(CommandError::Invalid(cause)) => {
+            anyhow!("that cannot be sent in the version of daRPC that was agreed: {cause}")
+        }
+        Some(CommandError::Disconnected) => {
+            anyhow!(
+                "the connection to the game was lost. The game may have got the command all the same"
+            )
+        }
+        _ => error,
+    }
 }
 
 /// Fails if the game holds no such command.

@@ -171,10 +171,10 @@ impl Game {
             },
             SessionError::Closed => "Check that it is still running",
             SessionError::TimedOut => {
-                "It serves one program at a time, so stop any other, such as darpcd"
+                "It serves one program at a time, so stop darpcd or any other, and resume any padlink drpc that is suspended"
             }
             SessionError::NoCommonVersion(_) => {
-                "Leave out --protocol, or use a DLL from 1.7 to 1.10"
+                "Leave out --protocol, or use a DLL from 1.7 to 1.10. While `watch` or `play` runs, only the version that it agreed can be used"
             }
             _ => "Check --pid or --socket",
         };

@@ -76,7 +76,7 @@ pub(super) fn describe(outcome: &Outcome) -> String {
 pub(super) fn describe_result(result: &CommandResult) -> String {
     let Some(status) = result.status() else {
         return match result {
-            CommandResult::Busy => "the game's queue is full. Try again",
+            CommandResult::Busy => "too many commands are waiting. Try again",
             CommandResult::NotFound => "the game has no such command. It keeps each for 30 seconds",
             _ => "the game's main loop is not hooked, so it takes no commands",
         }

@@ -34,8 +34,14 @@ pub(super) async fn run(
     let mut reporter = Reporter::new(console, args.filter.clone());
     let mut watcher = Watcher::synchronized(game_args.find()?, &mut reporter).await?;
     let actor = watcher.actor();
+    let drained = watcher.drained();
     let script = async {
-        if args.commands { run_script(&actor, console, args.strict).await } else { pending().await }
+        if !args.commands {
+            return pending().await;
+        }
+        let result = run_script(&actor, console, args.strict).await;
+        drained.await;
+        result
     };
     tokio::select! {
         () = watcher.follow(&mut reporter) => Ok(()),
@@ -61,6 +67,7 @@ async fn run_script(actor: &Actor, console: &Console, is_strict: bool) -> anyhow
 /// Returns whether the game did it. An error means that nothing was sent.
 async fn run_line(actor: &Actor, console: &Console, line: &str) -> anyhow::Result<bool> {
     let words = words::parse(line)?;
+    actor.synchronized().await?;
     let command = actor.command(&words).await?;
     let answer =
         actor.carry_out(&command, command.usual_timeout_ms(), words.waits_for_arrival()).await;

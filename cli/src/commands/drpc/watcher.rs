@@ -70,13 +70,21 @@ impl Watcher {
         }
     }
 
-    /// Follows the game in silence, until it cannot be reached.
-    pub(super) async fn until_lost(&mut self) -> anyhow::Error {
-        loop {
-            if let Update::Disconnected(error) = self.next().await {
-                return self.game.explain(&error);
-            }
+    /// Follows the game in silence. It completes only if the first connection fails.
+    pub(super) async fn follow_quietly(&mut self) -> anyhow::Error {
+        if let Update::Disconnected(error) = self.next().await {
+            return self.game.explain(&error);
         }
+        loop {
+            self.next().await;
+        }
+    }
+
+    /// Completes when this can end without leaving a guest unsure of its command. The game must be
+    /// followed meanwhile.
+    pub(super) fn drained(&mut self) -> impl Future<Output = ()> + use<> {
+        let proxy = self.controller.proxy();
+        async move { proxy.drain().await }
     }
 
     fn state(&self) -> Option<&ClientSnapshot> {

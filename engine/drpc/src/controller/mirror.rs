@@ -29,11 +29,28 @@ pub(super) struct View {
     pub(super) state: Option<ClientSnapshot>,
     /// Why there is no state, if the game has said.
     pub(super) unavailable: Option<SnapshotUnavailableReason>,
+    /// How many guests are waiting for the reply to a command.
+    pub(super) open_commands: usize,
     /// The events of the latest polls, oldest first. The game made sure that no batch is split.
     polls: VecDeque<Vec<StateEvent>>,
 }
 
+/// Counts as one of [`View::open_commands`] until it is dropped.
+pub(super) struct OpenCommand<'a>(&'a Mirror);
+
+impl Drop for OpenCommand<'_> {
+    fn drop(&mut self) {
+        self.0.view.lock().open_commands -= 1;
+        self.0.changed.notify_waiters();
+    }
+}
+
 impl Mirror {
+    pub(super) fn open_command(&self) -> OpenCommand<'_> {
+        self.view.lock().open_commands += 1;
+        OpenCommand(self)
+    }
+
     /// `state` is the controller's, after `update`.
     pub(super) fn record(&self, update: &Update, state: Option<&ClientSnapshot>) {
         self.view.lock().record(update, state);

@@ -16,7 +16,9 @@ use crate::SessionError;
 use crate::client::with_reply_timeout;
 use crate::connection::Connection;
 use crate::counter::millis;
-use crate::limits::{CAPTURE_TIMEOUT, MAX_GUESTS, MAX_POLL_EVENTS, MAX_POLL_WAIT_MS, POLL_WAIT_MS};
+use crate::limits::{
+    CAPTURE_TIMEOUT, DRAIN_TIMEOUT, MAX_GUESTS, MAX_POLL_EVENTS, MAX_POLL_WAIT_MS, POLL_WAIT_MS,
+};
 use crate::model::{
     CommandOperation, CommandResult, EventPollResult, Message, SnapshotResult,
     SnapshotUnavailableReason,
@@ -77,13 +79,23 @@ impl Proxy {
         error
     }
 
+    /// Returns once no guest is waiting for the reply to a command, or after two seconds. Stopping at
+    /// another moment leaves a guest unsure whether the game has got its command.
+    pub async fn drain(&self) {
+        let is_idle = |view: &View| Some(view.open_commands).filter(|&count| count == 0);
+        self.mirror.wait_for(&*self.clock, DRAIN_TIMEOUT, is_idle).await;
+    }
+
     async fn run_session(&self, mut to_guest: Connection) -> Result<Infallible, SessionError> {
         let (connection, hello) = self.mirror.read(|view| (view.connection, view.hello.clone()));
         let hello = hello.ok_or(SessionError::Closed)?;
         with_reply_timeout(&*self.clock, to_guest.greet(&hello)).await?;
         let mut guest = Guest { proxy: self, connection, baseline: None };
         loop {
-            let reply = guest.answer(to_guest.receive().await?).await?;
+            let request = to_guest.receive().await?;
+            let is_command = matches!(request, Message::CommandRequest { .. });
+            let _open_command = is_command.then(|| self.mirror.open_command());
+            let reply = guest.answer(request).await?;
             to_guest.reply(reply).await?;
         }
     }

@@ -42,7 +42,10 @@ fn split(line: &str) -> anyhow::Result<Vec<String>> {
     ensure!(!verb.is_empty(), "it is empty");
     let verb = verb.to_lowercase();
     let plain = Vec::from_iter([verb.as_str()].into_iter().chain(rest.split_whitespace()));
-    if verb == "json" || TEXT_COMMANDS.iter().any(|command| plain.starts_with(command)) {
+    if verb == "json" {
+        return Ok(vec![verb.clone(), rest.to_owned()]);
+    }
+    if TEXT_COMMANDS.iter().any(|command| plain.starts_with(command)) {
         return Ok(plain.into_iter().map(str::to_owned).collect());
     }
 

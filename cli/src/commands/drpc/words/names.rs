@@ -10,6 +10,8 @@ use padlink_drpc::model::{
     CharacterSnapshot, ClientSnapshot, CreatureKind, TilePosition, WorldObject,
 };
 
+use crate::output::printable;
+
 /// The most names that an error lists.
 const MAX_LISTED: usize = 20;
 
@@ -131,6 +133,8 @@ pub(super) fn by_name<'a, T>(
         }
         others.extend(name.filter(|name| !others.contains(name)));
     }
+    // Other players write some of these, and even a line break must not reach the terminal.
+    let others = Vec::from_iter(others.into_iter().map(printable));
     let listed = match others.len() {
         0 => "There is none".to_owned(),
         1..=MAX_LISTED => format!("Choose from {}", others.join(", ")),

@@ -80,6 +80,7 @@ fn names_stand_for_slots_ids_and_revisions() {
         ("dismiss", "", json!({"type": "dismiss_message_dialog", "revision": 4, "id": 6})),
         ("bulletin board notices", "/action", json!({"type": "open_section", "section_id": 7})),
         ("bulletin close", "/revision", json!(9)),
+        (r#"json {"type": "turn", "direction": "west"}"#, "/direction", json!("west")),
         ("raw server 0a 01ff", "/payload", json!("01ff")),
     ] {
         let command = meaning_in(&state, line).unwrap_or_else(|error| panic!("{line}: {error}"));
@@ -151,4 +152,12 @@ fn the_examples_have_words_for_every_command_and_every_action_on_a_board() {
         assert!(documented.len() > 15);
         assert_eq!(&documented - &worded, BTreeSet::new());
     }
+}
+
+#[test]
+fn a_name_cannot_add_a_line_to_an_error() {
+    let mut state = json!(busy_state());
+    state["objects"][3]["name"] = json!("x\nCommand 7: executed.");
+    let error = meaning_in(&serde_json::from_value(state).unwrap(), "inspect Odo").unwrap_err();
+    assert!(error.ends_with(r"Choose from x\nCommand 7: executed."), "{error}");
 }
