@@ -8,7 +8,7 @@ use padlink_core::{Clock, Stream};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use crate::counter::tick_ms;
-use crate::limits::HEADER_BYTES;
+use crate::limits::{HEADER_BYTES, MAX_POLL_EVENTS, MAX_POLL_WAIT_MS};
 use crate::model::{Hello, Message, SnapshotResult, SnapshotUnavailableReason};
 use crate::{CodecError, Frame, Version};
 
@@ -79,6 +79,17 @@ impl Connection {
         self.version = Version::negotiate(&offered, &(selected_version..=selected_version))
             .ok_or(SessionError::Violation("it chose a version that was not offered"))?;
         Ok(())
+    }
+
+    /// The controller's next message. A poll that breaks its limits is a violation.
+    pub(crate) async fn receive_request(&mut self) -> Result<Message, SessionError> {
+        let request = self.receive().await?;
+        if let Message::EventPollRequest { max_events, wait_ms, .. } = request
+            && (max_events == 0 || max_events > MAX_POLL_EVENTS || wait_ms > MAX_POLL_WAIT_MS)
+        {
+            return Err(SessionError::Violation("a poll asks for too much"));
+        }
+        Ok(request)
     }
 
     /// Sends an endpoint's reply. A state that this version cannot encode goes as a failed capture.

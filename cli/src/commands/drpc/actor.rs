@@ -18,7 +18,7 @@ use super::words::{NotYet, Words};
 /// paces the commands that stay pending, so that at most ten of them fill the game's 64 places.
 pub(super) const REPLY_WAIT_MS: u16 = 100;
 /// How long the game gets to be reached again, give its state, open a window or answer a look.
-const PATIENCE: Duration = Duration::from_secs(3);
+const GAME_TIMEOUT: Duration = Duration::from_secs(3);
 /// The answers to looks that are kept, as other controllers' come too.
 const KEPT_LOOKS: usize = 16;
 
@@ -85,8 +85,7 @@ impl Outcome {
     }
 }
 
-/// Nothing that it does makes progress unless its watcher is following the game.
-#[derive(Clone)]
+/// Sends commands through a watcher's controller. That watcher must be following the game meanwhile.
 pub(super) struct Actor {
     pub(super) commander: Commander,
     pub(super) view: watch::Receiver<GameView>,
@@ -203,9 +202,9 @@ impl Actor {
         }
     }
 
-    /// Returns when `is_ready`, or after [`PATIENCE`].
+    /// Returns when `is_ready`, or after [`GAME_TIMEOUT`].
     async fn wait_for(&self, is_ready: impl FnMut(&GameView) -> bool) {
         let mut view = self.view.clone();
-        tokio::time::timeout(PATIENCE, view.wait_for(is_ready)).await.ok();
+        tokio::time::timeout(GAME_TIMEOUT, view.wait_for(is_ready)).await.ok();
     }
 }

@@ -44,19 +44,19 @@ struct Answer<'a> {
 }
 
 pub(super) async fn run(args: &Args, game_args: &GameArgs, format: Format) -> anyhow::Result<()> {
-    let mut is_long = false;
+    let mut waits_for_arrival = false;
     if let Operation::Submit(words) = &args.operation {
         if let Err(error) = words.check() {
             exit_with_usage_error(&format!("that is no command: {error:#}"));
         }
-        is_long = words.waits_for_arrival();
-        if is_long && args.no_wait {
+        waits_for_arrival = words.waits_for_arrival();
+        if waits_for_arrival && args.no_wait {
             exit_with_usage_error("--wait and --no-wait cannot be used together");
         }
     }
 
     let mut watcher = Watcher::new(game_args.find()?);
-    if is_long {
+    if waits_for_arrival {
         // So that `walk cancel` can get through.
         watcher.share_connection();
     }

@@ -1,5 +1,6 @@
 //! A controller that keeps a view of the game for commands, and shares its connection.
 
+use std::convert::Infallible;
 use std::future::pending;
 use std::pin::Pin;
 
@@ -12,7 +13,7 @@ use super::game::Game;
 use super::reporter::Reporter;
 
 /// Serves the guests, and never completes.
-type ProxyTask = Pin<Box<dyn Future<Output = ()>>>;
+type ProxyTask = Pin<Box<dyn Future<Output = Infallible>>>;
 
 pub(super) struct Watcher {
     /// It is first so that it is dropped first: whoever gets the game next
@@ -93,14 +94,14 @@ impl Watcher {
 
     async fn next(&mut self) -> Update {
         let guests = async {
-            if let Some(proxy) = &mut self.proxy {
-                proxy.await;
+            match &mut self.proxy {
+                Some(proxy) => proxy.await,
+                None => pending().await,
             }
-            pending().await
         };
         let update = tokio::select! {
             update = self.controller.next() => update,
-            never = guests => never,
+            never = guests => match never {},
         };
         match &update {
             Update::Connected(hello, _) if self.shares_connection => {

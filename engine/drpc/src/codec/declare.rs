@@ -20,6 +20,24 @@ macro_rules! fields {
             form: concat!($(stringify!($form))?),
         }
     };
+    (
+        describe_record $name:ident $(<$item:ident>)?, [$($meta:meta),*],
+        $([$($field_meta:meta),*] $field:ident: $type:ty $(as $form:ty)?,)+
+    ) => {
+        #[cfg(feature = "testing")]
+        impl $(<$item: $crate::model::reference::Described>)? $crate::model::reference::Described
+            for $name $(<$item>)?
+        {
+            const NAME: &str = stringify!($name);
+
+            fn describe(page: &mut $crate::model::reference::Page) -> String {
+                let name = [Self::NAME $(, $item::NAME)?].join(" of ");
+                page.record(&name, &[$(stringify!($meta)),*], |page| vec![$(
+                    $crate::codec::fields!(describe page, [$($field_meta),*], $field, $type $(as $form)?)
+                ),+])
+            }
+        }
+    };
     (write $to:ident, $name:expr, $value:expr, $type:ty $(as $form:ty)?) => {
         <$crate::codec::fields!(form $($form)?) as $crate::codec::Form<$type>>::write($value, $to)
             .map_err(|error| error.within($name))?
@@ -43,19 +61,9 @@ macro_rules! records {
             pub $field: $type,
         )+}
 
-        #[cfg(feature = "testing")]
-        impl $(<$item: $crate::model::reference::Described>)? $crate::model::reference::Described
-            for $name $(<$item>)?
-        {
-            fn describe(page: &mut $crate::model::reference::Page) -> String {
-                let name = [stringify!($name) $(, <$item as $crate::model::reference::Described>::NAME)?].join(" of ");
-                page.record(&name, &[$(stringify!($meta)),*], |page| vec![$(
-                    $crate::codec::fields!(describe page, [$($field_meta),*], $field, $type $(as $form)?)
-                ),+])
-            }
-
-            const NAME: &str = stringify!($name);
-        }
+        $crate::codec::fields!(describe_record $name $(<$item>)?, [$($meta),*], $(
+            [$($field_meta),*] $field: $type $(as $form)?,
+        )+);
 
         impl $(<$item: $crate::model::rules::Keyed>)? $crate::codec::Wire for $name $(<$item>)? {
             #[inline]
@@ -100,19 +108,9 @@ macro_rules! masked_record {
             pub $field: Option<$type>,
         )+}
 
-        #[cfg(feature = "testing")]
-        impl $(<$item: $crate::model::reference::Described>)? $crate::model::reference::Described
-            for $name $(<$item>)?
-        {
-            fn describe(page: &mut $crate::model::reference::Page) -> String {
-                let name = [stringify!($name) $(, <$item as $crate::model::reference::Described>::NAME)?].join(" of ");
-                page.record(&name, &[$(stringify!($meta)),*], |page| vec![$(
-                    $crate::codec::fields!(describe page, [$($field_meta),*], $field, $type as Masked)
-                ),+])
-            }
-
-            const NAME: &str = stringify!($name);
-        }
+        $crate::codec::fields!(describe_record $name $(<$item>)?, [$($meta),*], $(
+            [$($field_meta),*] $field: $type as Masked,
+        )+);
 
         impl $(<$item: $crate::codec::Wire>)? $crate::codec::Wire for $name $(<$item>)? {
             fn read(from: &mut $crate::codec::Decoder<'_>) -> $crate::codec::Result<Self> {

@@ -16,9 +16,7 @@ use crate::SessionError;
 use crate::client::with_reply_timeout;
 use crate::connection::Connection;
 use crate::counter::millis;
-use crate::limits::{
-    CAPTURE_TIMEOUT, DRAIN_TIMEOUT, MAX_GUESTS, MAX_POLL_EVENTS, MAX_POLL_WAIT_MS, POLL_WAIT_MS,
-};
+use crate::limits::{CAPTURE_TIMEOUT, DRAIN_TIMEOUT, MAX_GUESTS, POLL_WAIT_MS};
 use crate::model::{
     CommandOperation, CommandResult, EventPollResult, Message, SnapshotResult,
     SnapshotUnavailableReason,
@@ -42,7 +40,7 @@ struct Guest<'a> {
     proxy: &'a Proxy,
     /// The connection to the game on which it was greeted.
     connection: u64,
-    /// That of its last snapshot.
+    /// The [`View::baseline`] at which it took its last snapshot.
     baseline: Option<u64>,
 }
 
@@ -92,7 +90,7 @@ impl Proxy {
         with_reply_timeout(&*self.clock, to_guest.greet(&hello)).await?;
         let mut guest = Guest { proxy: self, connection, baseline: None };
         loop {
-            let request = to_guest.receive().await?;
+            let request = to_guest.receive_request().await?;
             let is_command = matches!(request, Message::CommandRequest { .. });
             let _open_command = is_command.then(|| self.mirror.open_command());
             let reply = guest.answer(request).await?;
@@ -107,12 +105,7 @@ impl Guest<'_> {
             Message::SnapshotRequest { request_id } => {
                 Message::SnapshotResponse { request_id, result: self.snapshot().await }
             }
-            Message::EventPollRequest {
-                request_id,
-                after_sequence,
-                max_events: max_events @ 1..=MAX_POLL_EVENTS,
-                wait_ms: wait_ms @ ..=MAX_POLL_WAIT_MS,
-            } => {
+            Message::EventPollRequest { request_id, after_sequence, max_events, wait_ms } => {
                 let Proxy { mirror, clock, .. } = self.proxy;
                 let poll =
                     |view: &View| view.poll(self.baseline, after_sequence, max_events.into());
@@ -131,9 +124,7 @@ impl Guest<'_> {
                 self.with_room(|| self.proxy.commander.forward(request.clone())).await?
             }
             _ => {
-                return Err(SessionError::Violation(
-                    "it sent something other than a valid request",
-                ));
+                return Err(SessionError::Violation("it sent something other than a request"));
             }
         };
         // Otherwise the reply could be about another run of the game than the guest was greeted by.
@@ -185,7 +176,7 @@ impl Guest<'_> {
             }
             result = self.with_room(|| commander.query(command_id, POLL_WAIT_MS)).await?;
         }
-        // From the game itself, the next poll would bring what the command did.
+        // So that the guest's next poll has the command's events, as it would from the game.
         self.with_room(|| commander.catch_up()).await?;
         Ok(result)
     }

@@ -9,7 +9,7 @@ use super::timing::micros;
 use super::{Endpoint, Game, State};
 use crate::connection::Connection;
 use crate::counter::{millis, tick_ms};
-use crate::limits::{CAPTURE_TIMEOUT, MAX_POLL_EVENTS, MAX_POLL_WAIT_MS};
+use crate::limits::CAPTURE_TIMEOUT;
 use crate::model::SnapshotUnavailableReason::{CaptureTimedOut, HookUnavailable};
 use crate::model::{
     ClientSnapshot, CommandOperation, CommandResult, CommandStatus, EventPollResult, HookStage,
@@ -30,7 +30,8 @@ impl<G: Game> Endpoint<G> {
     async fn run_session(&self, mut connection: Connection) -> Result<Infallible, SessionError> {
         connection.greet(&self.hello).await?;
         loop {
-            let reply = self.answer(connection.receive().await?, connection.version).await?;
+            let reply =
+                self.answer(connection.receive_request().await?, connection.version).await?;
             connection.reply(reply).await?;
         }
     }
@@ -57,21 +58,13 @@ impl<G: Game> Endpoint<G> {
                     result.unwrap_or(SnapshotResult::Unavailable { reason: CaptureTimedOut });
                 Message::SnapshotResponse { request_id, result }
             }
-            Message::EventPollRequest {
-                request_id,
-                after_sequence,
-                max_events: max_events @ 1..=MAX_POLL_EVENTS,
-                wait_ms: wait_ms @ ..=MAX_POLL_WAIT_MS,
-            } => {
+            Message::EventPollRequest { request_id, after_sequence, max_events, wait_ms } => {
                 let poll = |state: &mut State<G>| {
                     state.events.poll(after_sequence, max_events.into(), version)
                 };
                 let result = self.wait_for(millis(wait_ms), poll).await;
                 let result = result.unwrap_or(EventPollResult::Events { events: Vec::new() });
                 Message::EventPollResponse { request_id, result }
-            }
-            Message::EventPollRequest { .. } => {
-                return Err(SessionError::Violation("a poll asks for too much"));
             }
             Message::CommandRequest { request_id, operation } => {
                 let is_too_new = |status: &CommandStatus| status.kind.check(version).is_err();

@@ -169,7 +169,7 @@ impl Inventories {
         let is_gone =
             |device: &mut PeerDevice| allowed.iter().all(|info| info.id != device.info().id);
         for device in inventory.devices.extract_if(.., is_gone) {
-            // Replugging is the way to have a device's rest estimated afresh.
+            // A device that is replugged has its rest estimated afresh.
             bookmarks.insert(Bookmark { rest_tracker: None, ..device.remove(outbox, players) });
         }
 

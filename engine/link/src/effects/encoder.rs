@@ -111,7 +111,7 @@ impl EffectEncoder {
             let player_colour = dualshock4::player_colour(self.player.map_or(0, Player::number));
             model.output(Some(motors), colour.or(Some(player_colour)))
         } else {
-            // Every firmware has the legacy mode. Only an owner that falls back to it gets the other.
+            // Old firmware lacks the improved mode, so that goes only to an owner that can convert it.
             dualsense::rumble(motors, colour, self.owner_fits_rumble)
         }
     }
