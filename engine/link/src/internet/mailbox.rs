@@ -1,16 +1,14 @@
 //! Encrypts and signs the records that are kept in the DHT.
 
-use chacha20poly1305::{AeadInOut, ChaCha20Poly1305, KeyInit};
 use padlink_core::Entropy;
 use sha1::{Digest, Sha1};
 
 use super::{DhtAddress, Item};
 use crate::signalling::{Code, derive, leading};
+use crate::trust::cipher::{self, NONCE_BYTES, TAG_BYTES};
 use crate::trust::{Identity, PublicKey, Secret};
 
 const VERSION: u8 = 1;
-const NONCE_BYTES: usize = 12;
-const TAG_BYTES: usize = 16;
 
 /// An address in the DHT, and the key that encrypts the record kept there.
 #[derive(Clone)]
@@ -56,15 +54,8 @@ impl Mailbox {
         let mut nonce = [0; NONCE_BYTES];
         let mut body = record.to_vec();
         entropy.fill(&mut nonce);
-        let tag = self
-            .cipher()
-            .encrypt_inout_detached(
-                &nonce.into(),
-                &self.associated_data(sequence),
-                (&mut *body).into(),
-            )
-            .expect("a record is far below the cipher's limit");
-        let value = [&nonce[..], &body, &tag].concat();
+        let tag = cipher::seal(&self.key, nonce, &self.associated_data(sequence), &mut body);
+        let value = [&nonce[..], &body, tag.as_ref()].concat();
         let middle = format!("3:seqi{sequence}e1:v{}:", value.len());
         let signed = [b"4:salt20:", &self.address.salt[..], middle.as_bytes(), &value].concat();
         Item { slot: self.address, sequence, signature: signer.sign(&signed), value }
@@ -76,19 +67,8 @@ impl Mailbox {
         let (body, tag) = rest.split_last_chunk::<TAG_BYTES>()?;
         let associated_data = self.associated_data(sequence);
         let mut record = body.to_vec();
-        self.cipher()
-            .decrypt_inout_detached(
-                nonce.into(),
-                &associated_data,
-                (&mut *record).into(),
-                tag.into(),
-            )
-            .ok()?;
+        cipher::open(&self.key, *nonce, &associated_data, &mut record, *tag).ok()?;
         Some(record)
-    }
-
-    fn cipher(&self) -> ChaCha20Poly1305 {
-        ChaCha20Poly1305::new(self.key.expose().into())
     }
 
     fn associated_data(&self, sequence: i64) -> Vec<u8> {

@@ -1,16 +1,14 @@
 //! Encrypts and authenticates the messages of one link.
 
-use chacha20poly1305::aead::inout::InOutBuf;
-use chacha20poly1305::{AeadInOut, ChaCha20Poly1305, KeyInit, Nonce};
 use padlink_core::{DecodeError, Reader, Writer};
 
 use super::ReplayWindow;
 use crate::refusal::Refusal;
 use crate::side::Side;
 use crate::trust::Secret;
+use crate::trust::cipher::{self, NONCE_BYTES, TAG_BYTES};
 
 const HEADER_BYTES: usize = 14;
-const TAG_BYTES: usize = 16;
 const EPOCH: u8 = 1;
 
 /// What a sealed message carries: four bits of its header.
@@ -62,7 +60,7 @@ pub struct Opened<'a> {
 
 /// One key, with our counter for sealing and the peer's window for opening.
 pub struct Session {
-    cipher: ChaCha20Poly1305,
+    key: Secret,
     initiator: bool,
     next_sequence: u32,
     window: ReplayWindow,
@@ -72,7 +70,7 @@ impl Session {
     /// Our end of the session under `key`.
     pub fn new(key: &Secret, side: Side) -> Self {
         Self {
-            cipher: ChaCha20Poly1305::new(key.expose().into()),
+            key: key.clone(),
             initiator: side == Side::Initiator,
             next_sequence: 0,
             window: ReplayWindow::default(),
@@ -99,8 +97,8 @@ impl Session {
             .bytes(message.payload);
         let (header, body) = sealed.split_at_mut(HEADER_BYTES);
         let nonce = nonce(self.initiator, sequence);
-        let tag = self.cipher.encrypt_inout_detached(&nonce, header, body.into());
-        sealed.extend_from_slice(&tag.expect("a datagram is far below the cipher's limit"));
+        let tag = cipher::seal(&self.key, nonce, header, body);
+        sealed.extend_from_slice(tag.as_ref());
         Ok(())
     }
 
@@ -114,12 +112,8 @@ impl Session {
         let (header, body) = rest.split_at_checked(HEADER_BYTES).ok_or(Refusal::TooShort)?;
         let Opened { sequence, message } = read_header(header)?;
 
-        plaintext.resize(body.len(), 0);
-        let buffer = InOutBuf::new(body, plaintext).expect("the two have the same length");
-        let nonce = nonce(!self.initiator, sequence);
-        self.cipher
-            .decrypt_inout_detached(&nonce, header, buffer, tag.into())
-            .map_err(|_| Refusal::NotAuthentic)?;
+        body.clone_into(plaintext);
+        cipher::open(&self.key, nonce(!self.initiator, sequence), header, plaintext, *tag)?;
 
         // Only now, so that a forgery cannot move the window.
         if !self.window.accept(sequence) {
@@ -157,8 +151,8 @@ fn read_header(header: &[u8]) -> Result<Opened<'static>, DecodeError> {
 }
 
 /// Both directions share the key, so the sender's side keeps their nonces apart.
-fn nonce(from_initiator: bool, sequence: u32) -> Nonce {
-    let mut nonce = Nonce::default();
+fn nonce(from_initiator: bool, sequence: u32) -> [u8; NONCE_BYTES] {
+    let mut nonce = [0; NONCE_BYTES];
     nonce[0] = u8::from(!from_initiator);
     nonce[4..8].copy_from_slice(&sequence.to_le_bytes());
     nonce

@@ -1,6 +1,7 @@
 //! Our identity, and the record of the computers that we trust.
 
 mod blob;
+pub(crate) mod cipher;
 mod fingerprint;
 mod identity;
 mod memory_store;

@@ -4,11 +4,11 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use chacha20poly1305::{AeadInOut, ChaCha20Poly1305, KeyInit, Nonce};
 use padlink_core::Writer;
 use padlink_link::Secret;
 use padlink_link::testing::{MessageKind, Message, Side, Session, Trailer};
 use padlink_link::wire::input::InputState;
+use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, Nonce, UnboundKey};
 use serde::{Deserialize, Serialize};
 
 use crate::support::{Bridge, busy_dualsense};
@@ -35,7 +35,8 @@ pub fn measure() -> Result<Cost> {
     let trailer = busy_trailer();
     let mut codec = Codec::new(Trailer::split(&trailer)?.1)?;
     codec.round_trip(&states[0])?;
-    let cipher = ChaCha20Poly1305::new(&KEY.into());
+    let key = UnboundKey::new(&CHACHA20_POLY1305, &KEY).map_err(|_| anyhow!("a bad key"))?;
+    let cipher = LessSafeKey::new(key);
     let mut bytes = codec.payload.clone();
     let bridge = Bridge::new()?;
 
@@ -70,11 +71,13 @@ fn time_each(
     Ok(began.elapsed().as_secs_f64() * 1e9 / states.len() as f64)
 }
 
-fn seal_and_open(cipher: &ChaCha20Poly1305, bytes: &mut [u8]) -> Result<()> {
-    let nonce = || black_box(Nonce::default());
-    let tag = cipher.encrypt_inout_detached(&nonce(), &HEADER, bytes.into());
-    tag.and_then(|tag| cipher.decrypt_inout_detached(&nonce(), &HEADER, bytes.into(), &tag))
-        .map_err(|_| anyhow!("the cipher refused its own output"))
+fn seal_and_open(cipher: &LessSafeKey, bytes: &mut [u8]) -> Result<()> {
+    let nonce = || Nonce::assume_unique_for_key(black_box([0; 12]));
+    let header = Aad::from(HEADER);
+    let refused = |_| anyhow!("the cipher refused its own output");
+    let tag = cipher.seal_in_place_separate_tag(nonce(), header, bytes).map_err(refused)?;
+    cipher.open_in_place_separate_tag(nonce(), header, tag, bytes, 0..).map_err(refused)?;
+    Ok(())
 }
 
 /// The trailer of [`busy_dualsense`]: five recent transitions, and a gyro's totals.
