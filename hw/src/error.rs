@@ -63,6 +63,21 @@ pub enum Error {
          emulator, add --dsu. {WITHOUT_PADS}"
     )]
     Unsupported,
+    /// The kernel's ALSA sequencer is not loaded.
+    #[error(
+        "/dev/snd/seq is missing, because the kernel's MIDI sequencer is not loaded. Run `sudo \
+         modprobe snd-seq`. A container also needs --device /dev/snd/seq."
+    )]
+    SequencerMissing,
+    /// This user may not open `/dev/snd/seq`.
+    #[error(
+        "this user has no permission to open /dev/snd/seq, which MIDI needs. Run `sudo usermod -aG \
+         audio $USER` and log in again."
+    )]
+    SequencerDenied,
+    /// `/dev/snd/seq` failed in some other way.
+    #[error("cannot use MIDI: /dev/snd/seq: {0}")]
+    Sequencer(io::Error),
 }
 
 pub(crate) const INSTALL_VIGEM: &str = "winget install ViGEm.ViGEmBus";

@@ -1,10 +1,11 @@
 //! padlink's device ports on a real machine, for a [`Node`](padlink_link::Node).
 //!
 //! - To share real pads, give the node to [`Gamepads::start`]. On macOS, do it inside
-//!   `system::with_run_loop`. On Linux, `KeyboardsAndMice` shares keyboards and mice.
+//!   `system::with_run_loop`. On Linux, `KeyboardsAndMice` shares keyboards, media keys and
+//!   pointers, and `MidiInputs` shares MIDI devices.
 //! - To show remote pads to games, give [`VirtualDevices`] or a [`DsuServer`] to
 //!   [`Ports::with_pads`](padlink_link::Ports::with_pads). On Linux, `VirtualKeyboardsAndMice`
-//!   makes keyboards and mice.
+//!   makes all of those.
 //! - [`checks`] finds missing drivers and permissions, and [`audio`] plays and records sound.
 //!
 //! This crate only translates. The node decides when an effect ends or a pad goes away. The
@@ -14,6 +15,7 @@
 #![allow(unsafe_code, reason = "SDL and the systems' own calls are C interfaces")]
 
 pub mod audio;
+mod bus;
 #[cfg(target_os = "linux")]
 mod capabilities;
 pub mod checks;
@@ -53,7 +55,7 @@ pub use gamepads::{
     Claims, Class, ClassChoice, DeviceFilter, Exclusivity, GamepadOptions, Gamepads,
 };
 #[cfg(target_os = "linux")]
-pub use linux::{KeyboardsAndMice, VirtualDevices, VirtualKeyboardsAndMice};
+pub use linux::{KeyboardsAndMice, MidiInputs, VirtualDevices, VirtualKeyboardsAndMice};
 pub use pad_type::VirtualPadType;
 #[cfg(target_os = "linux")]
 pub use snapshot::{AxisSnapshot, InputNode, Snapshot};

@@ -1,4 +1,4 @@
-//! `padlink assign`: shows or changes which player a gamepad is.
+//! `padlink assign`: shows or changes which players a gamepad is.
 
 use std::process::ExitCode;
 use std::str::FromStr;
@@ -7,14 +7,15 @@ use padlink_link::ports::Player;
 
 use crate::control::{Client, Request, Response, unexpected_response};
 use crate::home::Home;
-use crate::output::{Format, printable};
+use crate::output::{Format, exit_with_usage_error, printable};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// Part of the gamepad's name, or its id. One of this computer's own is assigned where it is used
     device: String,
-    /// 1 to 16, or `none`. Several gamepads can be one player [default: only show]
-    player: Option<PlayerArg>,
+    /// 1 to 16, or `none`. Several gamepads can be one player, and one can be several [default: only show]
+    #[arg(value_delimiter = ',')]
+    player: Vec<PlayerArg>,
     /// The other computer, if there are several
     #[arg(long)]
     peer: Option<String>,
@@ -42,9 +43,14 @@ impl FromStr for PlayerArg {
 pub(super) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
     let device = args.device.clone();
     let peer = args.peer.clone();
-    let request = match args.player {
-        Some(PlayerArg(player)) => Request::Assign { device, peer, player },
-        None => Request::Assignment { device, peer },
+    let also: Vec<_> = args.player.iter().skip(1).filter_map(|PlayerArg(player)| *player).collect();
+    let request = match args.player[..] {
+        [] => Request::Assignment { device, peer },
+        [PlayerArg(player)] => Request::Assign { device, peer, player, also },
+        [PlayerArg(player @ Some(_)), ref others @ ..] if others.len() == also.len() => {
+            Request::Assign { device, peer, player, also }
+        }
+        _ => exit_with_usage_error("give either `none` or the numbers of players, not both"),
     };
     let response = Client::connect(home).await?.request(&request).await?;
     let Response::Assignment { name, at, players, .. } = &response else {

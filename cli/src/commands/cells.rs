@@ -33,6 +33,9 @@ pub(crate) fn battery(device: &DeviceReport) -> String {
 
 pub(crate) fn player(report: &Report, device: &DeviceReport) -> String {
     match device.placement {
+        Some(Placement::Seated(_)) if device.players.len() > 1 => {
+            Vec::from_iter(device.players.iter().map(u8::to_string)).join(", ")
+        }
         Some(Placement::Seated(player)) => player.number().to_string(),
         Some(Placement::Waiting) => "waiting".into(),
         Some(Placement::Offline) => "offline".into(),

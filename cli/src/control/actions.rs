@@ -3,7 +3,7 @@
 use anyhow::{Context, anyhow, bail};
 use padlink_link::ports::Player;
 use padlink_link::wire::assignments::Status as ReplyStatus;
-use padlink_link::{Fingerprint, Node, Placement, RequestError, Status};
+use padlink_link::{Fingerprint, Node, RequestError, Status};
 
 use super::lookup::{find_device, find_peer, find_shared};
 use super::{PeerChange, Response};
@@ -32,13 +32,13 @@ pub(super) async fn change_peer(
     Ok(Response::Peer { peer, name: label(node, peer) })
 }
 
-/// Reports a device's player, after moving it to `wanted` if that is given. For one of our own
+/// Reports a device's players, after moving it to `wanted` if that is given. For one of our own
 /// devices that means asking its consumer.
 pub(super) async fn assign(
     node: &Node,
     device: &str,
     peer: Option<&str>,
-    wanted: Option<Option<Player>>,
+    wanted: Option<&[Player]>,
 ) -> anyhow::Result<Response> {
     let status = node.status();
     let peer = named_peer(node, peer)?;
@@ -46,10 +46,10 @@ pub(super) async fn assign(
     let id = device.id.clone();
     let name = device.name.clone();
     if let Some(owner) = owner {
-        if let Some(player) = wanted {
-            node.assign(owner, &id, player).await?;
+        if let Some(players) = wanted {
+            node.assign_players(owner, &id, players).await?;
         }
-        let players = player_of(node, owner, &id).map(u8::from).into_iter().collect();
+        let players = players_of(node, owner, &id);
         return Ok(Response::Assignment { id, name, at: None, players });
     }
 
@@ -59,7 +59,7 @@ pub(super) async fn assign(
     };
     let at = label(node, consumer);
     let table = match wanted {
-        Some(player) => node.assign_at(consumer, &id, player).await,
+        Some(players) => node.assign_players_at(consumer, &id, players).await,
         None => node.assignments_at(consumer, &id).await,
     };
     let slots = table.map_err(|error| explain_refusal(&printable(&at), error))?.slots;
@@ -97,14 +97,10 @@ fn label(node: &Node, peer: Fingerprint) -> String {
     node.pairings().peers.get(&peer).map_or_else(|| peer.short(), |record| record.label())
 }
 
-/// The player that a peer's device is here, or will be once its pad can be made.
-fn player_of(node: &Node, owner: Fingerprint, id: &str) -> Option<Player> {
-    let mut remote = node.status().remote.into_iter();
-    let placement = remote.find(|it| it.peer == owner && it.info.id == id)?.placement;
-    if placement != Placement::Failed {
-        return placement.player();
-    }
-    node.pairings().seats.into_iter().find(|seat| seat.peer == owner && seat.id == id)?.player
+/// The numbers of the players that a peer's device is here, or will be once its pads can be made.
+fn players_of(node: &Node, owner: Fingerprint, id: &str) -> Vec<u8> {
+    let device = node.status().remote.into_iter().filter(|it| it.peer == owner && it.info.id == id);
+    device.flat_map(|device| device.players).map(Player::number).collect()
 }
 
 fn sole_consumer(status: &Status, id: &str) -> anyhow::Result<Fingerprint> {

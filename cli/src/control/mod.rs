@@ -13,6 +13,7 @@ mod protocol;
 mod report;
 mod run_state;
 pub(crate) mod selector;
+mod sensor_users;
 mod server;
 #[cfg_attr(unix, path = "socket/unix.rs")]
 #[cfg_attr(windows, path = "socket/windows.rs")]

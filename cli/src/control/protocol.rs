@@ -44,6 +44,9 @@ pub(crate) enum Request {
         device: String,
         peer: Option<String>,
         player: Option<Player>,
+        /// Any further players that it is to feed.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        also: Vec<Player>,
     },
     Identify {
         device: Option<String>,
@@ -65,7 +68,7 @@ pub(crate) enum PeerChange {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Permission {
-    /// Its keyboards and pointers are let in, and not only its game controllers
+    /// Its keyboards, pointers and MIDI devices are let in, and not only its game controllers
     #[value(alias = "mouse")]
     Keyboard,
     /// It may choose which player its pads are here

@@ -85,6 +85,9 @@ pub(crate) struct DeviceReport {
     /// For a peer's device.
     #[serde(flatten)]
     pub(crate) placement: Option<Placement>,
+    /// For a peer's device, every player that it feeds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) players: Vec<u8>,
     /// For a local device.
     pub(crate) consumers: Vec<ConsumerReport>,
     /// For a local device, under `--exclusive`.
@@ -138,6 +141,7 @@ impl Report {
             DeviceReport {
                 peer,
                 placement,
+                players: device.players.iter().map(|player| player.number()).collect(),
                 ..DeviceReport::of(&device.info, &device.input, device.playing)
             }
         });
@@ -221,6 +225,7 @@ impl DeviceReport {
             playing,
             peer: None,
             placement: None,
+            players: Vec::new(),
             consumers: Vec::new(),
             exclusive: None,
         }

@@ -9,6 +9,7 @@ use padlink_link::{Fingerprint, Node, Prompt, Status};
 use parking_lot::Mutex;
 use tokio::sync::{broadcast, watch};
 
+use super::sensor_users::SensorUsers;
 use super::{PairingEvent, Tap};
 use crate::output::Invitation;
 
@@ -24,6 +25,7 @@ pub(crate) struct RunState {
     pub(crate) pairing_events: EventBus,
     pub(crate) notice: Mutex<Option<Notice>>,
     pub(crate) tap: Tap,
+    pub(crate) sensor_users: SensorUsers,
     /// The latest internet code.
     pub(crate) invitation: Mutex<Option<Invitation>>,
 }

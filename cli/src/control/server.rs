@@ -143,6 +143,7 @@ impl Service {
     async fn stream_device_events(&self, mut connection: Connection) -> io::Result<()> {
         let tap = &self.state.tap;
         let mut subscription = tap.subscribe();
+        let _sensors = self.state.sensor_users.add(&self.node);
         let mut unsent = tap.snapshot(&self.node.status());
         subscription.note_delivered(&unsent);
         connection.send(&Response::Following).await?;
@@ -193,8 +194,9 @@ impl Service {
             Request::Assignment { device, peer } => {
                 actions::assign(node, &device, peer.as_deref(), None).await
             }
-            Request::Assign { device, peer, player } => {
-                actions::assign(node, &device, peer.as_deref(), Some(player)).await
+            Request::Assign { device, peer, player, also } => {
+                let players = Vec::from_iter(player.into_iter().chain(also));
+                actions::assign(node, &device, peer.as_deref(), Some(&players)).await
             }
             Request::Identify { device, peer } => {
                 actions::identify(node, device.as_deref(), peer.as_deref()).await

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use padlink_link::grab::ESCAPE_CHORDS;
 use padlink_link::ports::{Actuator, DeviceHub, DeviceKey, PlugError};
 use padlink_link::wire::device_list::DeviceInfo;
-use padlink_link::wire::device_list::device_type::{KEYBOARD, MOUSE};
+use padlink_link::wire::device_list::device_type::{KEYBOARD, MEDIA_KEYS, MOUSE, TABLET, TOUCHPAD};
 use padlink_link::wire::input::InputState;
 use parking_lot::Mutex;
 
@@ -55,19 +56,22 @@ impl DeviceHub for DeviceFilter {
     fn plug(&self, info: DeviceInfo, actuator: Box<dyn Actuator>) -> Result<DeviceKey, PlugError> {
         let name = printable(&info.name);
         let description = describe_device(&info);
-        let is_keyboard_or_mouse =
-            matches!(info.device_type, KEYBOARD | MOUSE) && !self.selectors.is_empty();
-        // A keyboard or mouse was already matched against the selectors before it was opened.
-        if !is_keyboard_or_mouse && !self.admits(&info, selector::matches) {
+        let device_type = info.device_type;
+        let is_grabbed = matches!(device_type, KEYBOARD | MOUSE | MEDIA_KEYS | TOUCHPAD | TABLET)
+            && !self.selectors.is_empty();
+        // Such a device was already matched against the selectors before it was opened.
+        if !is_grabbed && !self.admits(&info, selector::matches) {
             return Err(PlugError::NotSelected);
         }
         let key = self.hub.plug(info, actuator)?;
         self.console.say(&format!("Sharing {description}."));
-        #[cfg(target_os = "linux")]
-        if is_keyboard_or_mouse {
+        if is_grabbed {
+            let way_back = match device_type {
+                KEYBOARD | MOUSE => format!("press {ESCAPE_CHORDS}"),
+                _ => "stop padlink".to_owned(),
+            };
             self.console.say(&format!(
-                "It leaves this computer while another is linked. To get it back, press {}.",
-                padlink_hw::ESCAPE_CHORDS
+                "It leaves this computer while another is linked. To get it back, {way_back}."
             ));
         }
         self.names.lock().insert(key, name);

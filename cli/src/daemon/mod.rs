@@ -139,6 +139,8 @@ async fn serve(
     tracing::debug!(home = ?home.path(), ?bind, port, open_pairing, "listening");
     console.print_ready(port, node.fingerprint());
 
+    let _printed_sensors = args.sinks.print.then(|| state.sensor_users.add(&node));
+
     // A device's input passes through these hubs on its way to the node.
     let activity = keep_awake::Activity::default();
     let hub = Arc::new(activity.wrap(state.tap.wrap(node.clone())));

@@ -18,7 +18,7 @@ use crate::output::Console;
 #[group(id = "sources")]
 #[command(next_help_heading = "Sharing")]
 pub(super) struct Args {
-    /// Share only this device: part of its name, its id, or VID:PID. Repeatable. A keyboard or mouse is shared only if this names it
+    /// Share only this device: part of its name, its id, or VID:PID. Repeatable. A keyboard, pointer or MIDI device is shared only if this names it
     #[arg(long, conflicts_with = "feed")]
     device: Vec<String>,
     /// Overrule what a device is taken for, as in "8BitDo=gamepad". DEVICE is part of its name or VID:PID. CLASS is gamepad, controller (it crosses as itself) or none. Repeatable
@@ -51,6 +51,8 @@ pub(super) struct Sources {
     gamepads: Option<Gamepads>,
     #[cfg(target_os = "linux")]
     keyboard_mouse: Option<padlink_hw::Desk>,
+    #[cfg(target_os = "linux")]
+    _midi: Option<padlink_hw::MidiInputs>,
 }
 
 impl Sources {
@@ -76,6 +78,9 @@ impl Sources {
         let gamepads =
             use_hardware.then(|| Gamepads::start_with(filter.clone(), options)).transpose()?;
         #[cfg(target_os = "linux")]
+        let midi = (use_hardware && !selectors.is_empty())
+            .then(|| start_midi(&filter, selectors.clone(), console));
+        #[cfg(target_os = "linux")]
         let keyboard_mouse = (use_hardware && !selectors.is_empty()).then(|| {
             let is_wanted = move |device: &_| {
                 let is_selected = selector::matches_any(device, &selectors);
@@ -97,6 +102,8 @@ impl Sources {
             gamepads,
             #[cfg(target_os = "linux")]
             keyboard_mouse: keyboard_mouse.transpose()?,
+            #[cfg(target_os = "linux")]
+            _midi: midi.flatten(),
         })
     }
 
@@ -110,4 +117,21 @@ impl Sources {
     pub(super) fn claims(&self) -> Claims {
         self.gamepads.as_ref().map(Gamepads::claims).unwrap_or_default()
     }
+}
+
+/// Most computers have no MIDI device, and there a sequencer that cannot be opened is no news.
+#[cfg(target_os = "linux")]
+fn start_midi(
+    hub: &Arc<DeviceFilter>,
+    selectors: Vec<String>,
+    console: &Console,
+) -> Option<padlink_hw::MidiInputs> {
+    let is_wanted = move |device: &_| selector::matches_any(device, &selectors);
+    let started = padlink_hw::MidiInputs::start(hub.clone(), Arc::new(is_wanted));
+    if let Err(error) = &started
+        && padlink_hw::MidiInputs::has_hardware()
+    {
+        console.warn(&format!("No MIDI device can be shared: {error}"));
+    }
+    started.ok()
 }

@@ -91,6 +91,11 @@ pub(super) fn explain(formatter: &EventFormatter, problem: Problem<'_>) -> Optio
              Give it a shorter one there.",
             formatter.name(peer)
         ),
+        Problem::RelayRateLimited { relay } => format!(
+            "The relay {relay} is limiting how much this computer sends. Presses still go at once, \
+             but movement now goes 30 times a second, and sound not at all. Run `padlink netcheck` \
+             to see what a direct link needs."
+        ),
         _ => return None,
     };
     Some(printable(message.trim_end()))
@@ -171,6 +176,14 @@ fn code_remedy(error: &ConnectError) -> &'static str {
             "This is this computer's own code: run the command on the other computer."
         }
         ConnectError::Handshake(_) => "Try again.",
+        ConnectError::TurnedAway => {
+            "Either the code was refused there or pairing is closed: run `padlink pair` there, \
+             and try again. After an attempt that was cut short, a PadForge may need 3 minutes."
+        }
+        ConnectError::Declined | ConnectError::Unanswered => {
+            "To pair, try again and answer y on both computers if the codes match. If the other is \
+             a PadForge that still shows the digits, it may need 3 minutes first."
+        }
         _ => remedy(error),
     }
 }

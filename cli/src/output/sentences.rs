@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use padlink_link::wire::device_list::device_type::MIDI;
 use padlink_link::wire::output::Effect;
 use padlink_link::{Event, Fingerprint, Path, Placement, Sas, UnlinkReason};
 
@@ -46,14 +47,27 @@ impl EventFormatter {
             Event::Unlinked { peer, reason } => {
                 format!("{}: {}", self.name(peer), describe_unlink(reason)?)
             }
+            Event::Placed { peer, device, placement: Placement::Desktop }
+                if device.device_type == MIDI =>
+            {
+                format!(
+                    "{}: {} is a MIDI port here, under \"padlink MIDI\".",
+                    self.name(peer),
+                    device.name
+                )
+            }
             Event::Placed { peer, device, placement } => {
                 format!("{}: {} {}.", self.name(peer), device.name, describe_placement(placement))
             }
             Event::KeptOut { peer, device } => format!(
-                "{}: {} can type or point, so it is kept out. To let it in, run `padlink peers \
-                 allow {} keyboard`.",
+                "{}: {} {}, so it is kept out. To let it in, run `padlink peers allow {} keyboard`.",
                 self.name(peer),
                 device.name,
+                if device.device_type == MIDI {
+                    "can control programs by MIDI"
+                } else {
+                    "can type or point"
+                },
                 peer.short()
             ),
             Event::DeviceRemoved { peer, device } => {

@@ -25,4 +25,7 @@ mod hid_tools;
 mod input;
 mod keyboard_mouse;
 mod lifetime;
+mod midi;
 mod owner;
+mod pointers;
+mod steam_deck;

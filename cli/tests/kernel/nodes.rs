@@ -6,6 +6,7 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::consumer::feed_link::set_keyboard;
 use crate::support::{Node, node_command, padlink};
 use crate::user::User;
 
@@ -41,6 +42,11 @@ impl Nodes {
             Node::spawn(command(homes[1].path(), &[consumer, &[&owner.address()]].concat()));
         owner.pair_with(&mut consumer);
         Self { owner, consumer, homes }
+    }
+
+    /// Has the consumer let in the owner's keyboards, pointers and MIDI devices.
+    pub fn allow_keyboard(&self) {
+        set_keyboard(&self.homes[1], "allow", &self.owner);
     }
 
     /// The binary, ready to talk to the consumer.

@@ -62,3 +62,15 @@ fn a_bad_command_is_named_and_skipped() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn a_printed_nfc_reader_is_asked_for_its_tags() {
+    let dir = TestDir::new();
+    let mut owner = dir.owner();
+    let mut consumer = dir.consumer(&owner);
+    owner.pair_with(&mut consumer);
+    let _reader =
+        dir.fifo.plug_device(json!({"id": "reader", "name": "Reader", "nfc_reader": true}));
+    let event = owner.next("demand");
+    assert_eq!((&event["id"], &event["demand"]), (&json!("reader"), &json!("nfc")));
+}

@@ -89,6 +89,10 @@ pub(crate) enum Feature {
     /// Of two connections that were dialled at once, it keeps the one that the lower fingerprint
     /// dialled. A PadForge keeps any link that is young.
     CollisionRule,
+    /// As an owner it takes a DualShock 4's report whole. A PadForge takes it without its flags.
+    DualShock4Flags,
+    /// It notices when a channel over datagrams falls silent. A PadForge waits for three minutes.
+    NoticesSilence,
 }
 
 /// Which run of a node this is, and how often it has asked for new keys.
@@ -141,7 +145,9 @@ impl Capabilities {
             | Feature::AnyPlayerNumber
             | Feature::SlowRepeatsAtRest
             | Feature::ImmediateKeepalive
-            | Feature::CollisionRule => self.is_padlink(),
+            | Feature::CollisionRule
+            | Feature::DualShock4Flags
+            | Feature::NoticesSilence => self.is_padlink(),
         }
     }
 

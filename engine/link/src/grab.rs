@@ -50,6 +50,8 @@ pub enum InputKind {
     Keyboard,
     /// The report's buttons are a mouse's.
     Mouse,
+    /// Media keys, a touchpad or a pen. These have no chord, and follow those of the others.
+    Other,
 }
 
 /// Something for the caller to do. It must carry out every one, so the list is exhaustive.
@@ -182,6 +184,7 @@ impl Device {
         let (chord, is_held) = match kind {
             InputKind::Keyboard => (KEYBOARD_CHORD, &mut self.is_keyboard_chord_held),
             InputKind::Mouse => (MOUSE_CHORD, &mut self.is_mouse_chord_held),
+            InputKind::Other => return false,
         };
         let was_held = *is_held;
         *is_held = chord.iter().all(|&button| state.buttons.contains(button));

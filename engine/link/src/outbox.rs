@@ -1,6 +1,7 @@
 //! The only way out for the owner and the consumer: messages to peers, events, and device calls.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use padlink_core::Instant;
 
@@ -39,15 +40,18 @@ impl<'a> Outbox<'a> {
 
     /// Sends a message stamped with the present time.
     pub(crate) fn send(&mut self, peer: Fingerprint, kind: MessageKind, slot: u8, payload: &[u8]) {
-        self.send_stamped(
-            peer,
-            &Message { kind, slot, timestamp_us: self.now.as_micros(), payload },
-        );
+        self.links.send(peer, &Message { kind, slot, timestamp_us: self.now.as_micros(), payload });
     }
 
-    /// Sends a message that has its own timestamp.
-    pub(crate) fn send_stamped(&mut self, peer: Fingerprint, message: &Message<'_>) {
-        self.links.send(peer, message);
+    /// Sends an input frame. Returns how long the device's next should wait, unless it carries a
+    /// press.
+    pub(crate) fn send_input(&mut self, peer: Fingerprint, frame: &Message<'_>) -> Duration {
+        self.links.send_input(peer, frame)
+    }
+
+    /// Whether the link goes through a relay that has said that we send too much.
+    pub(crate) fn is_rate_limited(&self, peer: Fingerprint) -> bool {
+        self.links.is_rate_limited(peer)
     }
 
     /// Sends one of padlink's own messages, unless the peer would not understand it.

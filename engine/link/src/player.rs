@@ -54,14 +54,50 @@ impl fmt::Display for Player {
     }
 }
 
+/// The players that one device feeds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct PlayerSet(u16);
+
+impl PlayerSet {
+    pub(crate) fn contains(self, player: Player) -> bool {
+        self.0 >> player.0 & 1 == 1
+    }
+
+    /// The lowest of them.
+    pub(crate) fn first(self) -> Option<Player> {
+        self.iter().next()
+    }
+
+    /// The lowest first.
+    pub(crate) fn iter(self) -> impl Iterator<Item = Player> {
+        let mut left = self.0;
+        std::iter::from_fn(move || {
+            let index = u8::try_from(left.trailing_zeros()).ok().filter(|_| left != 0)?;
+            left &= left - 1;
+            Some(Player(index))
+        })
+    }
+
+    /// The same set, with `player` in it or not.
+    pub(crate) fn with(self, player: Player, is_member: bool) -> Self {
+        Self(self.0 & !(1 << player.0) | u16::from(is_member) << player.0)
+    }
+}
+
+impl FromIterator<Player> for PlayerSet {
+    fn from_iter<T: IntoIterator<Item = Player>>(players: T) -> Self {
+        players.into_iter().fold(Self::default(), |set, player| set.with(player, true))
+    }
+}
+
 /// Where a remote device's input goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "state", content = "player", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Placement {
-    /// To this player's pad.
+    /// To this player's pad. For a device that feeds several, it is the lowest of them.
     Seated(Player),
-    /// To a virtual keyboard or mouse.
+    /// To a virtual keyboard, mouse, touchpad, pen tablet or MIDI port.
     Desktop,
     /// Nowhere until one of the 16 players is free.
     Waiting,

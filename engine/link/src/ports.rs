@@ -103,9 +103,15 @@ pub trait VirtualPads: Send {
     fn allow_pointer(&mut self, _player: Player, _allowed: bool) {}
 }
 
-/// The keyboards and mice that the desktop sees, for peers that are allowed them.
+/// The keyboards, mice and the like that the desktop sees, for peers that are allowed them.
 pub trait VirtualDesktop: Send {
-    /// Makes a keyboard or a mouse, as `device.device_type` says, with nothing held.
+    /// The [device types](crate::wire::device_list::device_type) that it can make, besides
+    /// keyboards and mice. The node asks once, when it is made.
+    fn more_device_types(&self) -> Vec<u16> {
+        Vec::new()
+    }
+
+    /// Makes a device of the type that `device` has, with nothing held.
     fn create(&mut self, key: DeviceKey, device: &DeviceInfo);
 
     /// As [`VirtualDesktop::create`], for a port that can tell when the device fails. This is the

@@ -59,6 +59,8 @@ pub enum Refusal {
     UnsolicitedPong,
     #[error("its nonce belongs to no paired peer and no open code")]
     UnknownNonce,
+    #[error("it answers a call of ours that has already reached its sender")]
+    AlreadyReached,
     #[error("its source has not yet sent as many bytes as our answer would take")]
     TooFewPings,
     #[error("too many callers have been taken lately")]

@@ -1,21 +1,18 @@
-//! Turns a Steam Deck's motion sensors back on.
-//!
-//! Steam turns them off whenever its layout has no use for them, and SDL does nothing to ask.
+//! What a Steam Deck needs besides SDL: its motion sensors turned on, and its stick touch read.
 
 use std::time::{Duration, Instant};
 
+use padlink_link::reports::steam_deck;
 use padlink_link::wire::input::InputState;
 
-use super::hid::Writer;
+use super::hid::{Reader, Writer};
+use super::report::Change;
 use super::writer_thread::WriterThread;
 
 /// Steam may turn them off again at any time, and asking too often would fight it.
 const ASK_GAP: Duration = Duration::from_secs(4);
 
-/// "Set settings", three bytes long: the sensors' mode is raw acceleration and raw rotation.
-const SENSORS_ON: [u8; 6] = [0x00, 0x87, 0x03, 0x30, 0x18, 0x00];
-const REPORT_BYTES: usize = 65;
-
+/// Steam turns the sensors off whenever its layout has no use for them, and SDL does not ask.
 pub(super) struct SensorWaker {
     worker: Option<WriterThread<()>>,
     asked_at: Option<Instant>,
@@ -24,10 +21,8 @@ pub(super) struct SensorWaker {
 impl SensorWaker {
     pub(super) fn new(path: &str) -> Self {
         let paths = [path.to_owned()];
-        let mut report = [0; REPORT_BYTES];
-        report[..SENSORS_ON.len()].copy_from_slice(&SENSORS_ON);
         let worker = WriterThread::start("motion sensors", move |()| {
-            Writer::open(&paths)?.send_feature(&report);
+            Writer::open(&paths)?.send_feature(&steam_deck::sensors_on());
             None
         });
         Self { worker, asked_at: None }
@@ -42,5 +37,25 @@ impl SensorWaker {
                 worker.order(());
             }
         }
+    }
+}
+
+/// Reads the same reports as SDL does, for the bits that SDL has no event for.
+pub(super) struct StickTouch(Reader);
+
+impl StickTouch {
+    /// Gives `None` unless SDL reads the Deck as a HID device, at `path`.
+    pub(super) fn open(path: &str) -> Option<Self> {
+        Reader::open(path).map(Self)
+    }
+
+    /// What the latest report says, if any has come.
+    pub(super) fn read(&self) -> Option<Change> {
+        let mut report = [0; steam_deck::REPORT_BYTES];
+        let mut latest = None;
+        while let Some(length) = self.0.read(&mut report) {
+            latest = steam_deck::stick_touch(&report[..length]).or(latest);
+        }
+        latest.map(Change::StickTouch)
     }
 }

@@ -1,4 +1,4 @@
-//! Raw reports, for what SDL cannot send, or would send at the cost of input.
+//! Raw reports, for what SDL cannot read or send, or would send at the cost of input.
 
 use std::ffi::CString;
 
@@ -39,6 +39,20 @@ impl Writer {
         for error in self.0.iter().filter_map(|device| device.send_feature_report(report).err()) {
             tracing::debug!("cannot send a feature report: {error}");
         }
+    }
+}
+
+/// Gets a copy of each of a device's input reports.
+pub(super) struct Reader(HidDevice);
+
+impl Reader {
+    pub(super) fn open(path: &str) -> Option<Self> {
+        Writer::open(&[path.to_owned()])?.0.pop().map(Self)
+    }
+
+    /// The length of the next report, if one is waiting.
+    pub(super) fn read(&self, report: &mut [u8]) -> Option<usize> {
+        self.0.read_timeout(report, 0).ok().filter(|&length| length > 0)
     }
 }
 

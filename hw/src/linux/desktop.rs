@@ -1,4 +1,4 @@
-//! Virtual keyboards and mice.
+//! The virtual devices that belong to no player.
 
 use std::sync::Arc;
 
@@ -9,9 +9,12 @@ use padlink_link::wire::output::Effect;
 
 use super::PHYS_PREFIX;
 use super::device_thread::{Device, DeviceThread, NewDevice};
+use super::midi::VirtualPort;
 use super::uinput::{Layout, Uinput};
+use crate::Error;
 
-/// Makes keyboards and mice through uinput. Dropping it removes them all.
+/// Makes keyboards, media keys, mice, touchpads and pen tablets through uinput, and MIDI ports through
+/// the ALSA sequencer. Dropping it removes them all.
 #[derive(Default)]
 pub struct VirtualKeyboardsAndMice {
     /// A thread outlives its device and is reused, since joining it would keep the node waiting.
@@ -28,6 +31,10 @@ impl VirtualKeyboardsAndMice {
 }
 
 impl VirtualDesktop for VirtualKeyboardsAndMice {
+    fn more_device_types(&self) -> Vec<u16> {
+        vec![device_type::MEDIA_KEYS, device_type::TOUCHPAD, device_type::TABLET, device_type::MIDI]
+    }
+
     fn create(&mut self, key: DeviceKey, device: &DeviceInfo) {
         self.create_watched(key, device, Arc::new(FailureLogger));
     }
@@ -45,12 +52,8 @@ impl VirtualDesktop for VirtualKeyboardsAndMice {
             }
         }
         let Some((owner, thread)) = self.thread_of(None) else { return };
-        let layout =
-            if device.device_type == device_type::MOUSE { Layout::mouse } else { Layout::keyboard };
-        let make = Box::new(move || {
-            let made = Uinput::create(layout(), &format!("{PHYS_PREFIX}desk"))?;
-            Ok(Arc::new(made) as Arc<dyn Device>)
-        });
+        let source = device.clone();
+        let make = Box::new(move || make_like(&source));
         *owner = Some(key);
         thread.replace(Some(NewDevice { make, feedback: Arc::new(FailuresOnly(feedback)) }));
     }
@@ -69,7 +72,19 @@ impl VirtualDesktop for VirtualKeyboardsAndMice {
     }
 }
 
-/// A keyboard or mouse has nothing to send back but a failure.
+fn make_like(source: &DeviceInfo) -> Result<Arc<dyn Device>, Error> {
+    let layout = match source.device_type {
+        device_type::MIDI => return Ok(Arc::new(VirtualPort::create(source)?)),
+        device_type::MOUSE => Layout::mouse(),
+        device_type::MEDIA_KEYS => Layout::media_keys(source),
+        device_type::TOUCHPAD => Layout::touchpad(source),
+        device_type::TABLET => Layout::tablet(source),
+        _ => Layout::keyboard(),
+    };
+    Ok(Arc::new(Uinput::create(layout, &format!("{PHYS_PREFIX}desk"))?))
+}
+
+/// A device on the desktop has nothing to send back but a failure.
 struct FailuresOnly(Arc<dyn DesktopFeedback>);
 
 impl PadFeedback for FailuresOnly {

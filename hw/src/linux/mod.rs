@@ -1,11 +1,13 @@
-//! Virtual devices on Linux, and its real keyboards and mice.
+//! Virtual devices on Linux, and its real devices that are no game controllers.
 
 mod choice;
 mod desktop;
+mod desktop_input;
 mod device_thread;
 mod dualsense;
-mod keyboard_mouse;
 mod keys;
+mod midi;
+mod named_inputs;
 mod uinput;
 
 use std::fs::File;
@@ -20,7 +22,8 @@ use padlink_link::wire::input::InputState;
 use parking_lot::Mutex;
 
 pub use desktop::VirtualKeyboardsAndMice;
-pub use keyboard_mouse::KeyboardsAndMice;
+pub use desktop_input::KeyboardsAndMice;
+pub use midi::MidiInputs;
 
 use crate::emulation::EmulatedGamepads;
 use crate::warnings::Warnings;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use padlink_link::ports::{DesktopFeedback, DeviceKey, VirtualDesktop};
-use padlink_link::wire::device_list::DeviceInfo;
+use padlink_link::wire::device_list::{DeviceInfo, device_type};
 use padlink_link::wire::input::InputState;
 use parking_lot::Mutex;
 
@@ -55,6 +55,10 @@ impl Desktop {
 }
 
 impl VirtualDesktop for Desktop {
+    fn more_device_types(&self) -> Vec<u16> {
+        vec![device_type::MEDIA_KEYS, device_type::TOUCHPAD, device_type::TABLET, device_type::MIDI]
+    }
+
     fn create(&mut self, _: DeviceKey, _: &DeviceInfo) {
         unreachable!("a node calls create_watched");
     }

@@ -20,21 +20,10 @@ const XBOX_PAD: (u16, u16) = (0x045E, 0x028E);
 type SampleTest = fn(&mut Rig, &str) -> Option<bool>;
 
 pub(super) fn experiments() -> impl Iterator<Item = Experiment> {
-    let output_experiment = |name, run| Experiment { topic: Topic::Output, name, run };
-    let rumbles = [
-        ("A game rumbles an Xbox pad", XBOX_PAD),
-        ("A game rumbles a DualSense", DUALSENSE),
-        ("A game rumbles a G29 wheel", G29_WHEEL),
-    ];
     each_sample(Topic::Input, samples::INPUT, input)
         .chain(each_sample(Topic::DeviceList, samples::DEVICE, description))
-        .chain([output_experiment("Audio", Box::new(audio))])
+        .chain([Experiment { topic: Topic::Output, name: "Audio", run: Box::new(audio) }])
         .chain(each_sample(Topic::Output, samples::OUTPUT, effect))
-        .chain(
-            rumbles.map(|(name, model)| {
-                output_experiment(name, Box::new(move |rig| rumble(rig, model)))
-            }),
-        )
 }
 
 fn each_sample(
@@ -92,27 +81,12 @@ fn audio(rig: &mut Rig) -> Option<Observation> {
     Some(Observation::from_success(blocks.into_iter().flat_map(|(_, pcm)| pcm).eq(sound)))
 }
 
-/// Names the kind of effect that the rumble arrives as.
-fn rumble(rig: &mut Rig, model: (u16, u16)) -> Option<Observation> {
-    // Its level is halved for the older rumble mode, which is twice as strong.
-    const DUALSENSE_STRONG_MOTOR: usize = 3;
-    let pad = rig.link_with(device(model))?;
-    Some(match rig.start_rumble(pad) {
-        Some(Effect::Vibration(motors)) if motors.left != 0 => Observation::works("vibration"),
-        Some(Effect::SonyEffect(body)) if [128, 255].contains(&body[DUALSENSE_STRONG_MOTOR]) => {
-            Observation::works("Sony report")
-        }
-        Some(Effect::Wheel(wheel)) if wheel.force != 0 => Observation::works("wheel force"),
-        _ => Observation::fails("no"),
-    })
-}
-
 fn device(model: (u16, u16)) -> DeviceInfo {
     let mut device = gamepad(PAD);
     (device.vendor_id, device.product_id) = model;
     device
 }
 
-fn parse<T: DeserializeOwned>(fields: &str) -> T {
+pub(super) fn parse<T: DeserializeOwned>(fields: &str) -> T {
     serde_json::from_str(&format!("{{{fields}}}")).expect("a sample is well formed")
 }

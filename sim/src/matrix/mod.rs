@@ -4,7 +4,9 @@ mod content;
 mod link;
 mod observation;
 mod page;
+mod requests;
 mod rig;
+mod rumble;
 mod samples;
 mod versions;
 
@@ -63,7 +65,11 @@ type Procedure = dyn Fn(&mut Rig) -> Option<Observation>;
 impl Matrix {
     /// Runs every experiment. The result is the same each time.
     pub fn measure() -> Self {
-        let experiments: Vec<_> = link::experiments().chain(content::experiments()).collect();
+        let experiments: Vec<_> = link::experiments()
+            .chain(content::experiments())
+            .chain(requests::experiments())
+            .chain(rumble::experiments())
+            .collect();
         let padforges = Generation::ALL.map(Software::PadForge);
         let owning = padforges.map(|owner| (owner, Software::Padlink));
         let consuming = padforges.map(|consumer| (Software::Padlink, consumer));

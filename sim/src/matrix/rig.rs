@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use padlink_link::Peer;
 use padlink_link::ports::RumbleCommand;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
@@ -81,6 +82,15 @@ impl Rig {
         let linked = self.wait(seconds(10), |world| world.are_linked(caller, callee));
         self.world.run_for(MOMENT);
         linked.is_some()
+    }
+
+    /// Gives the owner a permission at a padlink consumer. A model allows everything.
+    pub(super) fn allow_owner(&mut self, allow: impl FnOnce(&mut Peer)) {
+        if !self.is_padforge(self.consumer) {
+            let node = self.world.node(self.consumer);
+            let edit = node.edit_peer(self.world.fingerprint(self.owner), allow);
+            self.world.finish(edit).expect("the two are paired");
+        }
     }
 
     pub(super) fn is_padforge(&self, host: HostId) -> bool {

@@ -1,6 +1,6 @@
 //! One example of each thing that a payload can carry.
 
-use crate::padforge::Generation::{self, Newest, V3_4, V3_6, V4_0, V4_1, V4_3, V5_2};
+use crate::padforge::Generation::{self, After5_2, V3_4, V3_6, V4_0, V4_1, V4_3, V5_2, V6_0};
 
 /// A name, the first generation with which it must work, and the fields of its JSON form.
 pub(super) type Sample = (&'static str, Generation, &'static str);
@@ -26,8 +26,8 @@ pub(super) const INPUT: &[Sample] = &[
     ("Ring-Con", V5_2, r#""ring_con": -0.5"#),
     ("Analog keys", V5_2, r#""analog_keys": [{"code": 4, "depth": 300}]"#),
     ("Calibrated aim", V5_2, r#""ir": {"x": 0, "y": 1, "calibrated": true}"#),
-    ("Mouse wheels", Newest, r#""mouse_wheel": [120, -120]"#),
-    ("Button 16 apart from the pad click", Newest, r#""own_button_16": true"#),
+    ("Mouse wheels", After5_2, r#""mouse_wheel": [120, -120]"#),
+    ("Button 16 apart from the pad click", After5_2, r#""own_button_16": true"#),
 ];
 
 pub(super) const DEVICE: &[Sample] = &[
@@ -49,7 +49,8 @@ pub(super) const DEVICE: &[Sample] = &[
     ("Resting axes", V5_2, r#""rest_mask": 6"#),
     ("DualShock 3 identity", V5_2, r#""ds3_identity": "00:1b:fb""#),
     ("Capacitive channels", V5_2, r#""cap_sense_mask": 3"#),
-    ("Voice phrases", Newest, r#""voice_phrases": true"#),
+    ("Voice phrases", After5_2, r#""voice_phrases": true"#),
+    ("Link type and firmware", V6_0, r#""link_type": "bluetooth", "firmware": "2.24""#),
 ];
 
 pub(super) const OUTPUT: &[Sample] = &[
@@ -60,6 +61,6 @@ pub(super) const OUTPUT: &[Sample] = &[
     ("Player number", V4_0, r#""kind": "player_index", "player": 3"#),
     ("Guide light", V4_0, r#""kind": "guide_led", "percent": 40"#),
     ("Leaving a wheel's range alone", V5_2, r#""kind": "wheel", "keep_range": true"#),
-    ("Falcon settings", Newest, r#""kind": "vibration", "falcon": {"spring": 30}"#),
-    ("Wheel centring", Newest, r#""kind": "wheel", "centering": {"level": 200}"#),
+    ("Falcon settings", After5_2, r#""kind": "vibration", "falcon": {"spring": 30}"#),
+    ("Wheel centring", After5_2, r#""kind": "wheel", "centering": {"level": 200}"#),
 ];

@@ -80,8 +80,10 @@ impl NatTable {
     /// Plays every call.
     pub fn measure() -> Self {
         let model = Some(Generation::V5_2);
+        // Two of 5.2 answer each other's pings in mid-dial, and so would be an unfair comparison.
+        let newest = Some(Generation::V6_0);
         let grids = std::thread::scope(|scope| {
-            [[None, None], [model, model], [model, None], [None, model]]
+            [[None, None], [newest, newest], [model, None], [None, model]]
                 .map(|programs| {
                     let row = move |host| {
                         NatKind::ALL.map(|caller| CallResult::measure(1, [host, caller], programs))

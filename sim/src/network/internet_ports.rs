@@ -11,10 +11,10 @@ use padlink_link::internet::{
     Dht, DhtAddress, Internet, Item, LocalNetwork, RelayConnection, Relays,
 };
 use padlink_link::{DEFAULT_PORT, Identity, PublicKey};
-use tokio::sync::Mutex;
 use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::sync::{Mutex, oneshot};
 
-use super::services::RelayAddress;
+use super::services::{RelayAddress, RelayJoin};
 use super::sockets::UdpSocket;
 use super::{RELAYS, STUN_PORT, STUN_SERVERS, SharedNetwork};
 use crate::time::seconds;
@@ -86,33 +86,33 @@ impl Relays for InternetPorts {
         let relay =
             RELAYS.iter().position(|known| *known == name).expect("only known relays are dialled");
         let round_trip = self.network.lock().conditions.delay * 2;
-        self.contact(Service::Relay(relay), round_trip * ROUND_TRIPS_TO_JOIN).await;
+        let delay = self.network.lock().services.relay_join_delay;
+        self.contact(Service::Relay(relay), round_trip * ROUND_TRIPS_TO_JOIN + delay).await;
         let address = (relay, key.public_key());
         let joined = self.network.lock().join_relay(self.recorder.host, address);
-        let (join, arrivals) = joined.ok_or(io::ErrorKind::ConnectionRefused)?;
+        let RelayJoin { number: join, arrivals, notice } =
+            joined.ok_or(io::ErrorKind::ConnectionRefused)?;
         Ok(Arc::new(RelayClient {
             network: self.network.clone(),
             address,
             join,
             arrivals: arrivals.into(),
+            notice: notice.into(),
         }))
     }
 }
 
 #[async_trait]
 impl Dht for InternetPorts {
+    /// As with `mainline`, a put that has begun is finished even if its caller gives up.
     async fn put(&self, item: Item) -> io::Result<()> {
-        self.look_up().await?;
-        let items = &mut self.network.lock().services.items;
-        if items.get(&item.slot).is_none_or(|kept| kept.sequence < item.sequence) {
-            items.insert(item.slot, item);
-        }
-        Ok(())
+        self.network.lock().start_put(item, DHT_LOOKUP);
+        self.look_up().await
     }
 
     async fn get(&self, slot: DhtAddress) -> io::Result<Option<Item>> {
         self.look_up().await?;
-        Ok(self.network.lock().services.items.get(&slot).cloned())
+        Ok(self.network.lock().latest_item(slot))
     }
 }
 
@@ -121,6 +121,7 @@ struct RelayClient {
     address: RelayAddress,
     join: u64,
     arrivals: Mutex<UnboundedReceiver<(PublicKey, Vec<u8>)>>,
+    notice: Mutex<oneshot::Receiver<()>>,
 }
 
 #[async_trait]
@@ -138,6 +139,12 @@ impl RelayConnection for RelayClient {
             deliver(from, &datagram);
         }
         io::ErrorKind::ConnectionReset.into()
+    }
+
+    async fn until_rate_limited(&self) {
+        if (&mut *self.notice.lock().await).await.is_err() {
+            std::future::pending().await
+        }
     }
 }
 

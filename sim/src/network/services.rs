@@ -9,6 +9,7 @@ use padlink_link::PublicKey;
 use padlink_link::internet::{DhtAddress, Item};
 use rand::RngExt;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::sync::oneshot;
 
 use super::streams::RETRANSMIT_AFTER;
 use super::{Network, Packet};
@@ -17,6 +18,11 @@ use crate::topology::{HostId, Service};
 
 /// A frame that came through a relay, and who sent it.
 type Relayed = (PublicKey, Vec<u8>);
+
+/// What a relay's frame adds to a datagram: a tag, the destination's key and a byte of flags.
+const RELAY_FRAME_BYTES: usize = 34;
+/// How long a client may send for at twice the limit, before it is held back.
+const RATE_LIMIT_BURST: Duration = Duration::from_secs(1);
 
 pub(crate) const STUN_SERVERS: [(&str, Ipv4Addr); 3] = [
     ("stun-a.example", Ipv4Addr::new(198, 51, 100, 1)),
@@ -35,7 +41,12 @@ pub(super) type RelayAddress = (usize, PublicKey);
 #[derive(Default)]
 pub(crate) struct Services {
     pub(super) down: BTreeSet<Service>,
-    pub(super) items: BTreeMap<DhtAddress, Item>,
+    /// What has been put at each address, each with the time from which it can be read.
+    pub(super) items: BTreeMap<DhtAddress, Vec<(Duration, Item)>>,
+    /// How much longer than usual it takes to join a relay.
+    pub(crate) relay_join_delay: Duration,
+    /// Above this rate a relay stops reading from a client. It drops nothing.
+    pub(crate) relay_bytes_per_second: Option<u32>,
     /// Relays hold everything back until then, and pass it on afterwards.
     pub(crate) stalled_until: Duration,
     members: BTreeMap<RelayAddress, RelayMember>,
@@ -52,6 +63,30 @@ struct RelayMember {
     inbox: UnboundedSender<Relayed>,
     /// Nothing that it sends arrives before this, since a stream keeps its order.
     last_arrival: Duration,
+    /// When the relay will have read all that it has sent, at the limited rate.
+    read_until: Duration,
+    /// Tells it that it is over the limit. A relay does so once.
+    notice: Option<oneshot::Sender<()>>,
+}
+
+/// A client's end of its connection to a relay.
+pub(super) struct RelayJoin {
+    pub(super) number: u64,
+    pub(super) arrivals: UnboundedReceiver<Relayed>,
+    pub(super) notice: oneshot::Receiver<()>,
+}
+
+impl RelayMember {
+    /// When the relay reads a frame that is sent `now`.
+    fn read_at(&mut self, now: Duration, bytes: usize, bytes_per_second: u32) -> Duration {
+        let cost = Duration::from_secs((bytes + RELAY_FRAME_BYTES) as u64) / bytes_per_second;
+        self.read_until = self.read_until.max(now) + cost;
+        let read_at = self.read_until.saturating_sub(RATE_LIMIT_BURST).max(now);
+        if let Some(notice) = self.notice.take_if(|_| read_at > now) {
+            notice.send(()).ok();
+        }
+        read_at
+    }
 }
 
 /// A datagram on its way through a relay.
@@ -88,13 +123,24 @@ impl Network {
         self.send(Datagram { from: request.to, to: request.from, bytes });
     }
 
-    /// Connects a client, which replaces any with the same key, as at a real relay. Returns the
-    /// connection's number and its inbox, unless the relay is down.
-    pub(super) fn join_relay(
-        &mut self,
-        host: HostId,
-        address: RelayAddress,
-    ) -> Option<(u64, UnboundedReceiver<Relayed>)> {
+    /// Stores an item in the DHT, where it can be read after `delay`.
+    pub(super) fn start_put(&mut self, item: Item, delay: Duration) {
+        if !self.services.down.contains(&Service::Dht) {
+            let readable_at = self.time.now() + delay;
+            self.services.items.entry(item.slot).or_default().push((readable_at, item));
+        }
+    }
+
+    /// Of the items with the highest sequence, the one that was put first.
+    pub(super) fn latest_item(&self, address: DhtAddress) -> Option<Item> {
+        let items = self.services.items.get(&address)?.iter().rev();
+        let readable = items.filter(|(readable_at, _)| *readable_at <= self.time.now());
+        readable.map(|(_, item)| item).max_by_key(|item| item.sequence).cloned()
+    }
+
+    /// Connects a client, which replaces any with the same key, as at a real relay. Gives
+    /// `None` if the relay is down.
+    pub(super) fn join_relay(&mut self, host: HostId, address: RelayAddress) -> Option<RelayJoin> {
         if self.services.down.contains(&Service::Relay(address.0)) {
             return None;
         }
@@ -102,10 +148,18 @@ impl Network {
         let (inbox, arrivals) = unbounded_channel();
         let join = self.services.joins;
         let ip = self.address(host).ip();
-        self.services
-            .members
-            .insert(address, RelayMember { join, host, ip, inbox, last_arrival: Duration::ZERO });
-        Some((join, arrivals))
+        let (notify, notice) = oneshot::channel();
+        let member = RelayMember {
+            join,
+            host,
+            ip,
+            inbox,
+            last_arrival: Duration::ZERO,
+            read_until: Duration::ZERO,
+            notice: Some(notify),
+        };
+        self.services.members.insert(address, member);
+        Some(RelayJoin { number: join, arrivals, notice })
     }
 
     pub(super) fn leave_relay(&mut self, address: RelayAddress, join: u64) {
@@ -125,6 +179,11 @@ impl Network {
             return;
         };
         let mut arrival = now.max(self.services.stalled_until);
+        if let Some(limit) = self.services.relay_bytes_per_second
+            && let Some(member) = self.services.members.get_mut(&address)
+        {
+            arrival = arrival.max(member.read_at(now, bytes.len(), limit));
+        }
         for _ in 0..2 {
             arrival += conditions.draw_delay(&mut self.rng);
             if self.rng.random_bool(conditions.loss) {

@@ -1,66 +1,21 @@
-//! The model as a consumer: one peer's devices, and the virtual controllers that they feed.
+//! The model as a consumer: one peer's devices.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 use std::time::Duration;
 
 use padlink_core::Instant;
 use padlink_link::Fingerprint;
-use padlink_link::ports::{PadFeedback, Player, VirtualPads};
 use padlink_link::testing::{MessageKind, Opened};
 use padlink_link::wire::device_list::{DeviceInfo, DeviceList};
 use padlink_link::wire::input::InputState;
 
 use super::codec::{read_input, read_list};
-use super::game::Game;
+use super::controllers::Controllers;
 use super::link::{ModelIo, is_newer};
 use crate::time::seconds;
 use crate::trace::{Anomaly, TraceEvent};
 
 const STALE_AFTER: Duration = seconds(3);
-
-/// The virtual controllers. Each keeps its source, and stays for as long as the program runs.
-pub(super) struct Controllers {
-    pub(super) by_player: BTreeMap<Player, Controller>,
-    pads: Box<dyn VirtualPads>,
-    /// Makes the handle by which a player's pad reports the game's rumble.
-    make_feedback: Box<dyn Fn(Player) -> Arc<dyn PadFeedback> + Send>,
-}
-
-/// One virtual controller's source, and its game.
-pub(super) struct Controller {
-    pub(super) peer: Fingerprint,
-    pub(super) id: String,
-    pub(super) game: Game,
-    /// The levels last sent, whether or not they arrived.
-    pub(super) motors: [u16; 2],
-}
-
-impl Controllers {
-    pub(super) fn new(
-        pads: Box<dyn VirtualPads>,
-        make_feedback: impl Fn(Player) -> Arc<dyn PadFeedback> + Send + 'static,
-    ) -> Self {
-        Self { by_player: BTreeMap::new(), pads, make_feedback: Box::new(make_feedback) }
-    }
-
-    /// The device's player, which is the next one if it has none. `None` if all are taken.
-    fn player_for(&mut self, peer: Fingerprint, device: &DeviceInfo) -> Option<Player> {
-        let taken = self
-            .by_player
-            .iter()
-            .find(|(_, controller)| controller.peer == peer && controller.id == device.id);
-        if let Some((&player, _)) = taken {
-            return Some(player);
-        }
-        let player = Player::all().nth(self.by_player.len())?;
-        let controller =
-            Controller { peer, id: device.id.clone(), game: Game::default(), motors: [0; 2] };
-        self.by_player.insert(player, controller);
-        self.pads.create(player, device, (self.make_feedback)(player));
-        Some(player)
-    }
-}
 
 /// The devices that one link offers us.
 pub(super) struct RemoteDevices {
@@ -74,7 +29,6 @@ pub(super) struct RemoteDevices {
 
 struct Remote {
     info: DeviceInfo,
-    player: Option<Player>,
     state: InputState,
     /// The sequence of the list that brought it, unless that was the handshake's.
     introduced: Option<u32>,
@@ -147,9 +101,9 @@ impl RemoteDevices {
             self.reserved.insert(info.slot, info.id.clone());
             let remote = self.devices.entry(info.slot).or_insert_with(|| {
                 io.recorder.record(TraceEvent::DeviceAdded { peer, id: info.id.clone() });
+                controllers.map_new_device(peer, &info);
                 Remote {
                     info: info.clone(),
-                    player: controllers.player_for(peer, &info),
                     state: InputState::default(),
                     introduced: self.last_list,
                     last_timestamp_us: 0,
@@ -199,8 +153,6 @@ impl Remote {
             id: self.info.id.clone(),
             state: io.recorder.share(&state),
         });
-        if let Some(player) = self.player {
-            to.pads.update(player, &self.state);
-        }
+        to.show(peer, &self.info.id, &self.state);
     }
 }

@@ -18,9 +18,9 @@ use padlink_link::{Fingerprint, Peer, TrustStore};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::{Mutex, Semaphore};
 
-use super::PadForge;
 use super::internet::Task;
 use super::link::{AuthenticatedConnection, Route};
+use super::{PadForge, discovery};
 use crate::host::Host;
 use crate::time::seconds;
 use crate::trace::{Recorder, TraceEvent};
@@ -85,6 +85,7 @@ impl Driver {
     pub(super) async fn run(
         self,
         socket: Arc<dyn DatagramSocket>,
+        beacons: impl DatagramSocket,
         listener: impl Listener,
         mut to_dial: UnboundedReceiver<Dial>,
         tasks: UnboundedReceiver<Task>,
@@ -99,12 +100,21 @@ impl Driver {
                     .await;
             }
         };
+        let has_beacons = self.host.setup.borrow().beacons;
+        self.host.set_in_dns(!has_beacons);
+        let discovery = async {
+            if has_beacons {
+                discovery::run(padforge, &self.host, beacons).await;
+            }
+            std::future::pending().await
+        };
         select_all([
             padforge.0.stop.notified().boxed_local(),
             socket.receive_each(&mut receive).map(drop).boxed_local(),
             calls.for_each_concurrent(None, |call| self.answer(call)).boxed_local(),
             dials.for_each_concurrent(None, |dial| self.dial(dial)).boxed_local(),
             timers.boxed_local(),
+            discovery.boxed_local(),
             self.run_internet(tasks).boxed_local(),
         ])
         .await;

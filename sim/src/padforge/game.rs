@@ -1,4 +1,4 @@
-//! What a game asks of one virtual controller, and the effect that PadForge makes of it.
+//! What a game asks of one virtual controller.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -6,10 +6,6 @@ use std::time::Duration;
 
 use padlink_core::Instant;
 use padlink_link::ports::RumbleCommand;
-use padlink_link::wire::device_list::DeviceInfo;
-use padlink_link::wire::output::{Effect, Vibration, Wheel};
-
-const SONY: u16 = 0x054C;
 
 /// A Windows game sets motor levels and keeps the time itself. This is that part of the game.
 #[derive(Default)]
@@ -69,33 +65,4 @@ impl Stored {
         let span = self.length.unwrap_or(Duration::MAX).saturating_mul(count);
         self.playing = if count == 0 { now..now } else { start..start + span };
     }
-}
-
-/// Rumble, in the kind of frame that PadForge picks from the device's vendor and product.
-pub(super) fn rumble_for(device: &DeviceInfo, [strong, weak]: [u16; 2]) -> Effect {
-    let report = |length, flags, motors_at: usize| {
-        let mut body = vec![0; length];
-        body[0] = flags;
-        body[motors_at] = weak.to_be_bytes()[0];
-        body[motors_at + 1] = strong.to_be_bytes()[0];
-        Effect::SonyEffect(body)
-    };
-    match (device.vendor_id, device.product_id) {
-        (SONY, 0x0CE6 | 0x0DF2) => report(47, 0x03, 2),
-        (SONY, 0x05C4 | 0x09CC | 0x0BA0) => report(31, 0x01, 3),
-        _ if is_native_wheel(device) => {
-            let mut wheel = Wheel::default();
-            wheel.force = (strong.max(weak) / 2).cast_signed();
-            wheel.condition_gain = 100;
-            wheel.range_degrees = 900;
-            Effect::Wheel(wheel)
-        }
-        _ => Effect::Vibration(Vibration::rumble(strong, weak)),
-    }
-}
-
-/// One wheel stands for each make that PadForge drives itself: the G29, CSL Elite and T300RS.
-pub(super) fn is_native_wheel(device: &DeviceInfo) -> bool {
-    let model = (device.vendor_id, device.product_id);
-    matches!(model, (0x046D, 0xC24F) | (0x0EB7, 0x0E03) | (0x044F, 0xB66E))
 }

@@ -61,7 +61,7 @@ impl ModelIo {
         let (value, anomaly) = attempt(self.generation);
         if anomaly.is_some() {
             // If the newest generation can read it, it only came from a later release.
-            let (_, for_newest) = attempt(Generation::Newest);
+            let (_, for_newest) = attempt(Generation::V6_0);
             self.record_anomaly(for_newest.unwrap_or(Anomaly::FromLaterRelease(kind)));
         }
         value

@@ -1,19 +1,23 @@
 //! Models of PadForge's releases, to stand at the other end of a link.
 //!
 //! A model has its own codecs, timers and link rules. It borrows from the engine only the
-//! handshake, the sealing and the formats for the internet, which golden frames pin. It has no
-//! beacons, assignments or sensor demand, and its user gives each remote device the next virtual
-//! controller.
+//! handshake, the sealing, and the formats of beacons, assignments and the internet, which golden
+//! frames pin. Its user gives each remote device the next virtual controller.
 
+mod assignments;
 mod codec;
 mod consumer;
+mod controllers;
+mod discovery;
 mod driver;
+mod effects;
 mod game;
 mod generation;
 mod internet;
 mod link;
 mod model;
 mod owner;
+mod sensors;
 
 use std::net::SocketAddr;
 use std::rc::Rc;
@@ -31,7 +35,7 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
-use consumer::Controllers;
+use controllers::Controllers;
 use driver::{Dial, Driver};
 pub use generation::Generation;
 use internet::{Demux, Task};
@@ -61,10 +65,10 @@ impl PadForge {
         generation: Generation,
         host: Rc<Host>,
     ) -> (Self, impl Future<Output = ()>) {
-        let Sockets { udp, dialer, listener, .. } = host.bind();
+        let Sockets { udp, beacons, dialer, listener } = host.bind();
         let socket = Arc::new(udp);
         let (dials, to_dial) = unbounded_channel();
-        let (demux, tasks) = Demux::new(&host, socket.clone());
+        let (demux, tasks) = Demux::new(generation, &host, socket.clone());
         let io = ModelIo {
             demux: demux.clone(),
             generation,
@@ -86,7 +90,7 @@ impl PadForge {
             }
         }));
         let driver = Driver::new(padforge.clone(), host, dialer);
-        (padforge, driver.run(socket, listener, to_dial, tasks))
+        (padforge, driver.run(socket, beacons, listener, to_dial, tasks))
     }
 
     fn generation(&self) -> Generation {
@@ -126,6 +130,16 @@ impl PadForge {
 
     pub(crate) fn feed_back(&self, owner: Fingerprint, id: &str, feedback: Feedback<'_>) {
         self.with(|model| model.feed_back(owner, id, feedback));
+    }
+
+    /// Maps every sensor of every remote device, so that each is asked for from now on.
+    pub(crate) fn use_sensors(&self) {
+        self.with(|model| model.uses_sensors = true);
+    }
+
+    /// Asks `consumer` to put one of our devices on `player` as well.
+    pub(crate) fn add_assignment(&self, consumer: Fingerprint, id: &str, player: Player) {
+        self.with(|model| model.add_assignment(consumer, id, player));
     }
 
     fn receive(&self, from: &Route, datagram: &[u8]) {

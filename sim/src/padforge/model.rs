@@ -6,17 +6,21 @@ use std::time::Duration;
 use padlink_core::Instant;
 use padlink_link::ports::{Player, RumbleCommand};
 use padlink_link::testing::{MessageKind, PathOffer};
+use padlink_link::wire::assignments::Message;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::{Feedback, Fingerprint, UnlinkReason};
 use tokio::sync::mpsc::UnboundedSender;
 
+use super::assignments::Assignments;
 use super::codec::{FULL_LIST_BYTES, SMALL_LIST_BYTES, write_effect, write_list};
-use super::consumer::{Controllers, RemoteDevices, valid_list};
+use super::consumer::{RemoteDevices, valid_list};
+use super::controllers::Controllers;
 use super::driver::{ConnectError, Dial};
-use super::game::rumble_for;
+use super::effects::rumble_for;
 use super::internet::Task;
 use super::link::{AuthenticatedConnection, Link, ModelIo, Route};
 use super::owner::{LocalDevices, SharedDevices};
+use super::sensors::on_demand;
 use crate::time::{millis, seconds};
 use crate::trace::{Anomaly, TraceEvent};
 
@@ -24,6 +28,7 @@ const INPUT_TICK: Duration = millis(8);
 const LIST_REPEAT: Duration = seconds(2);
 /// Idle links are looked for on the same timer.
 const KEEPALIVE: Duration = seconds(3);
+const DEMAND_REPEAT: Duration = seconds(1);
 const IDLE_LIMIT: Duration = seconds(15);
 const COLLISION_WINDOW: Duration = seconds(10);
 const AUDIO_BLOCK_BYTES: usize = 1024;
@@ -34,6 +39,8 @@ pub(super) struct Model {
     pub(super) local: LocalDevices,
     /// When the timers next run.
     pub(super) alarm: Instant,
+    /// Its user has mapped the sensors that must be asked for.
+    pub(super) uses_sensors: bool,
     name: String,
     controllers: Controllers,
     peers: BTreeMap<Fingerprint, Peer>,
@@ -47,6 +54,7 @@ struct Peer {
     link: Link,
     shared: SharedDevices,
     remotes: RemoteDevices,
+    assignments: Assignments,
     reads_full_lists: bool,
 }
 
@@ -63,6 +71,7 @@ impl Model {
             io,
             local: LocalDevices::default(),
             alarm: Instant::NEVER,
+            uses_sensors: false,
             name: name.into(),
             controllers,
             peers: BTreeMap::new(),
@@ -112,7 +121,11 @@ impl Model {
         let link = Link::new(now, connection);
         let mut remotes = RemoteDevices::new(key);
         remotes.replace(&self.io, &mut self.controllers, list.devices);
-        self.peers.insert(key, Peer { link, shared, remotes, reads_full_lists: list.extended });
+        let assignments = Assignments::default();
+        self.peers.insert(
+            key,
+            Peer { link, shared, remotes, assignments, reads_full_lists: list.extended },
+        );
         self.send_list(key);
         let peer = self.peers.get_mut(&key).ok_or(ConnectError::OutOfSlots)?;
         peer.link.send(&self.io, MessageKind::KEEPALIVE, 0, &[]);
@@ -125,7 +138,7 @@ impl Model {
             return io.record_anomaly(Anomaly::Oversized(sealed.len()));
         }
         let mut plaintext = Vec::new();
-        for (&key, Peer { link, shared, remotes, .. }) in &mut self.peers {
+        for (&key, Peer { link, shared, remotes, assignments, .. }) in &mut self.peers {
             let Some(opened) = link.open((io.now, from), sealed, &mut plaintext) else {
                 continue;
             };
@@ -133,6 +146,14 @@ impl Model {
                 MessageKind::INPUT => remotes.handle_input(io, controllers, opened),
                 MessageKind::OUTPUT => shared.play(io, local, opened),
                 MessageKind::AUDIO => shared.play_audio(io, local, opened),
+                MessageKind::SOURCE_DEMAND => shared.arm(io, local, opened),
+                MessageKind::ASSIGNMENTS if io.generation.has_assignments() => {
+                    if let Ok(message) = Message::decode(opened.message.payload)
+                        && let Some(next) = assignments.handle(key, message, remotes, controllers)
+                    {
+                        link.send(io, MessageKind::ASSIGNMENTS, 0, &next.encode());
+                    }
+                }
                 MessageKind::DEVICE_LIST => {
                     if remotes.handle_list(io, controllers, opened).is_err() {
                         self.rekey(key);
@@ -171,6 +192,18 @@ impl Model {
         }
     }
 
+    pub(super) fn add_assignment(&mut self, consumer: Fingerprint, id: &str, player: Player) {
+        let peer = self.peers.get_mut(&consumer).filter(|_| self.io.generation.has_assignments());
+        if let Some(Peer { link, assignments, .. }) = peer {
+            link.send(
+                &self.io,
+                MessageKind::ASSIGNMENTS,
+                0,
+                &assignments.tick(id, player).encode(),
+            );
+        }
+    }
+
     pub(super) fn rumble(&mut self, player: Player, command: RumbleCommand) {
         let controller = self.controllers.by_player.entry(player);
         controller.and_modify(|controller| controller.game.command(self.io.now, command));
@@ -179,8 +212,8 @@ impl Model {
 
     pub(super) fn run_timers(&mut self) {
         let now = self.io.now;
-        let [tick, list, keepalive] =
-            [INPUT_TICK, LIST_REPEAT, KEEPALIVE].map(|period| self.next_tick(period) <= now);
+        let [tick, list, keepalive, demand] = [INPUT_TICK, LIST_REPEAT, KEEPALIVE, DEMAND_REPEAT]
+            .map(|period| self.next_tick(period) <= now);
         self.timers_ran = now;
         for key in self.peers.keys().copied().collect::<Vec<_>>() {
             if list {
@@ -192,6 +225,11 @@ impl Model {
             remotes.release_stale(&self.io, &mut self.controllers);
             if tick {
                 shared.stream(&self.io, link, &self.local);
+            }
+            for device in remotes.devices().filter(|_| demand && self.uses_sensors) {
+                for sensor in on_demand(self.io.generation, device) {
+                    link.send(&self.io, MessageKind::SOURCE_DEMAND, device.slot, &[sensor as u8]);
+                }
             }
             if keepalive && now - link.last_received.unwrap_or(link.since) > IDLE_LIMIT {
                 self.unlink(key, UnlinkReason::Timeout);
@@ -207,6 +245,7 @@ impl Model {
     pub(super) fn deadline(&self) -> Instant {
         let streaming = !self.peers.is_empty() && !self.local.is_empty();
         let periods = [LIST_REPEAT, KEEPALIVE].into_iter().chain(streaming.then_some(INPUT_TICK));
+        let periods = periods.chain(self.uses_sensors.then_some(DEMAND_REPEAT));
         let stale = self.peers.values().filter_map(|peer| peer.remotes.deadline());
         let by_player = self.controllers.by_player.values();
         let rumble =
@@ -244,7 +283,8 @@ impl Model {
                 && let Some(peer) = self.peers.get(&controller.peer)
                 && let Some(device) = peer.remotes.devices().find(|it| it.id == controller.id)
             {
-                changes.push((controller.peer, controller.id.clone(), rumble_for(device, motors)));
+                let effect = rumble_for(self.io.generation, device, motors);
+                changes.push((controller.peer, controller.id.clone(), effect));
             }
         }
         for (owner, id, effect) in changes {

@@ -6,12 +6,12 @@ use padlink_link::ports::{Actuator, DeviceKey, PlugError};
 use padlink_link::testing::{MessageKind, Opened};
 use padlink_link::wire::device_list::{DeviceInfo, DeviceList};
 use padlink_link::wire::input::InputState;
-use padlink_link::wire::output::Effect;
 
 use super::Generation;
 use super::codec::{read_effect, write_input};
-use super::game::is_native_wheel;
+use super::effects::as_played;
 use super::link::{Link, ModelIo, is_newer};
+use super::sensors::{ArmedSensors, on_demand};
 use crate::trace::TraceEvent;
 
 const MAX_DEVICES: usize = 250;
@@ -27,6 +27,7 @@ pub(super) struct LocalDevices {
 struct Device {
     info: DeviceInfo,
     state: InputState,
+    armed: ArmedSensors,
     actuator: Box<dyn Actuator>,
 }
 
@@ -41,7 +42,8 @@ impl LocalDevices {
         }
         self.keys_issued += 1;
         let key = DeviceKey(self.keys_issued);
-        self.devices.insert(key, Device { info, state: InputState::default(), actuator });
+        let armed = ArmedSensors::default();
+        self.devices.insert(key, Device { info, state: InputState::default(), armed, actuator });
         Ok(key)
     }
 
@@ -93,7 +95,9 @@ impl SharedDevices {
     pub(super) fn stream(&self, io: &ModelIo, link: &mut Link, local: &LocalDevices) {
         for device in local.devices.values() {
             if let Some(&slot) = self.slots.get(&device.info.id) {
-                link.send(io, MessageKind::INPUT, slot, &write_input(io.generation, &device.state));
+                let sensors = on_demand(io.generation, &device.info);
+                let state = device.armed.read(io.now, &sensors, &device.state);
+                link.send(io, MessageKind::INPUT, slot, &write_input(io.generation, &state));
             }
         }
     }
@@ -110,8 +114,21 @@ impl SharedDevices {
             return;
         }
         self.last_effects.insert(stream, sequence);
-        if !matches!(effect, Effect::Wheel(_)) || is_native_wheel(&device.info) {
+        if let Some(effect) = as_played(&device.info, effect) {
             device.actuator.apply(&effect);
+        }
+    }
+
+    /// Keeps a sensor on. A kind that the device or this generation lacks is ignored.
+    pub(super) fn arm(&self, io: &ModelIo, local: &mut LocalDevices, opened: Opened<'_>) {
+        let Some(device) = self.device(local, opened.message.slot) else { return };
+        for demand in on_demand(io.generation, &device.info) {
+            if opened.message.payload.starts_with(&[demand as u8])
+                && device.armed.arm(io.now, demand)
+            {
+                let id = device.info.id.clone();
+                io.recorder.record(TraceEvent::Demand { id, demand, on: true });
+            }
         }
     }
 

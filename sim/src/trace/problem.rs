@@ -27,6 +27,7 @@ pub enum ProblemKind {
     IdTooLong,
     PadFailed,
     DesktopDeviceFailed,
+    RelayRateLimited,
     /// With the id of the device, and the cause in words.
     DescriptionRefused(String, String),
     /// Any other, in its `Debug` form.
@@ -46,6 +47,7 @@ impl From<Problem<'_>> for ProblemKind {
             Problem::ListFits { .. } => Self::ListFits,
             Problem::SharedIdentity { .. } => Self::SharedIdentity,
             Problem::IdTooLong { .. } => Self::IdTooLong,
+            Problem::RelayRateLimited { .. } => Self::RelayRateLimited,
             Problem::PadFailed { .. } => Self::PadFailed,
             Problem::DesktopDeviceFailed { .. } => Self::DesktopDeviceFailed,
             Problem::DescriptionRefused { device, error, .. } => {

@@ -42,6 +42,16 @@ impl World {
         self.network.lock().services.stalled_until = self.now() + span;
     }
 
+    /// Makes joining a relay take `delay` longer, as it does for one on another continent.
+    pub fn delay_relay_joins(&mut self, delay: Duration) {
+        self.network.lock().services.relay_join_delay = delay;
+    }
+
+    /// Makes the relays read no faster than this from each client.
+    pub fn limit_relays(&mut self, bytes_per_second: u32) {
+        self.network.lock().services.relay_bytes_per_second = Some(bytes_per_second);
+    }
+
     /// The last code that the host's process has shown.
     pub fn code(&self, host: HostId) -> Option<Code> {
         let records = self.trace.records();

@@ -1,6 +1,7 @@
 //! Computers that run a model of PadForge, and what can be asked of either program.
 
 use padlink_link::Feedback;
+use padlink_link::ports::Player;
 use padlink_link::wire::device_list::DeviceInfo;
 
 use super::World;
@@ -13,7 +14,8 @@ impl World {
     /// Adds a computer that runs a model of PadForge.
     ///
     /// It takes every method that a padlink computer does, except [`World::node`], and heeds only
-    /// [`Setup::internet`](crate::Setup). On a LAN it dials once when told to, and for a rekey.
+    /// `internet` and `beacons` in its [`Setup`](crate::Setup). On a LAN it dials once when told
+    /// to, for a new beacon, and for a rekey.
     pub fn add_padforge(&mut self, name: &str, generation: Generation) -> HostId {
         self.add_computer(name, Program::PadForge(generation))
     }
@@ -67,6 +69,34 @@ impl World {
             Some(padforge) => padforge.feed_back(owner, id, feedback),
             None => _ = self.node(consumer).feed_back(owner, id, feedback),
         }
+    }
+
+    /// Has something on the running host use its peers' sensors: a mapping, or `--print`.
+    #[track_caller]
+    pub fn use_sensors(&mut self, host: HostId) {
+        match self.padforge(host) {
+            Some(padforge) => padforge.use_sensors(),
+            None => self.node(host).set_sensors_in_use(true),
+        }
+    }
+
+    /// Has the running `owner` ask that its device, which is player 1 at `consumer`, be `player`
+    /// there as well.
+    #[track_caller]
+    pub fn add_assignment(
+        &mut self,
+        (owner, id): (HostId, &str),
+        consumer: HostId,
+        player: Player,
+    ) {
+        let consumer = self.fingerprint(consumer);
+        if let Some(padforge) = self.padforge(owner) {
+            return padforge.add_assignment(consumer, id, player);
+        }
+        let node = self.node(owner);
+        // A refusal shows in what the game sees.
+        let players = Vec::from_iter(Player::all().take(1).chain([player]));
+        self.finish(node.assign_players_at(consumer, id, &players)).ok();
     }
 
     /// The host's model, while that is running.

@@ -4,9 +4,9 @@ use padlink_link::RequestError;
 use padlink_link::ports::Player;
 use padlink_link::testing::MessageKind;
 use padlink_link::wire::assignments::{Body, Message, Reply, Status};
-use padlink_sim::{RawPeer, millis};
+use padlink_sim::{RawPeer, millis, seconds};
 
-use crate::fixture::{BAD_WIFI, Fixture, keyboard, list_of};
+use crate::fixture::{BAD_WIFI, Fixture, keyboard, list_of, press};
 
 fn allowed(seed: u64) -> Fixture {
     let mut fixture = Fixture::linked(seed);
@@ -19,6 +19,20 @@ fn ask(fixture: &mut Fixture, id: &str, number: u8) -> Result<Reply, RequestErro
     let den = fixture.world.node(fixture.den);
     let office = fixture.world.fingerprint(fixture.office);
     fixture.world.finish(den.assign_at(office, id, Player::from_number(number)))
+}
+
+/// The numbers of the players that the den's pad feeds.
+fn players(fixture: &Fixture) -> Vec<u8> {
+    let device = fixture.world.node(fixture.office).status().remote.remove(0);
+    device.players.into_iter().map(Player::number).collect()
+}
+
+/// The office makes the pad these players.
+fn assign(fixture: &mut Fixture, numbers: &[u8]) {
+    let office = fixture.world.node(fixture.office);
+    let den = fixture.world.fingerprint(fixture.den);
+    let players: Vec<_> = numbers.iter().copied().filter_map(Player::from_number).collect();
+    fixture.world.finish(office.assign_players(den, "pad", &players)).expect("the pad is there");
 }
 
 #[track_caller]
@@ -90,7 +104,7 @@ fn a_repeat_gets_its_old_reply_and_a_stale_or_clashing_request_changes_nothing()
     assert_eq!(exchange(&mut fixture, raw, 4, set(stale.revision, 6)).status, Status::Ok);
     assert_eq!(exchange(&mut fixture, raw, 2, set(first, 4)), moved);
     assert_eq!(exchange(&mut fixture, raw, 2, set(first, 8)).status, Status::Invalid);
-    fixture.assert_seats(fixture.office, &[("pad", 7)]);
+    assert_eq!(players(&fixture), [1, 5, 7]);
 }
 
 #[test]
@@ -108,4 +122,36 @@ fn an_unanswered_request_is_repeated_every_half_second_for_five() {
     copies.retain(|it| it.kind == MessageKind::ASSIGNMENTS);
     assert!(copies.iter().map(|it| it.at).eq((0..10).map(|count| start + millis(500) * count)));
     assert!(copies.iter().all(|it| it.payload == copies[0].payload));
+}
+
+#[test]
+fn one_pad_feeds_several_players_beside_another_and_still_does_after_a_restart() {
+    let mut fixture = Fixture::linked(1);
+    fixture.world.plug(fixture.den, "second");
+    fixture.settle();
+    assign(&mut fixture, &[1, 2, 4]);
+    fixture.world.stop(fixture.office);
+    fixture.world.start(fixture.office);
+    fixture.wait_until_linked(seconds(5));
+
+    fixture.world.set_input(fixture.pad, press);
+    fixture.settle();
+    let seen =
+        |fixture: &Fixture| [1, 2, 3, 4].map(|number| fixture.sees_press(fixture.office, number));
+    assert_eq!(seen(&fixture), [true, true, false, true]);
+
+    assign(&mut fixture, &[4]);
+    assert_eq!(seen(&fixture), [false, false, false, true]);
+    assert_eq!(fixture.world.virtual_state(fixture.office, 1), None);
+}
+
+#[test]
+fn such_a_pad_plays_one_player_s_rumble_at_a_time_and_never_their_sum() {
+    let mut fixture = Fixture::linked(1);
+    assign(&mut fixture, &[1, 2]);
+    fixture.rumble_at((fixture.office, 2), 30_000, Some(millis(300)));
+    fixture.world.run_for(millis(100));
+    fixture.rumble_at((fixture.office, 1), 20_000, Some(millis(100)));
+    fixture.world.run_for(seconds(1));
+    assert_eq!(fixture.levels(fixture.pad), [30_000, 20_000, 30_000, 0]);
 }

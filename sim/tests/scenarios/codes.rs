@@ -53,7 +53,7 @@ fn with_the_relays_down_the_dht_call_connects() {
     let mut fixture = Fixture::on_internet(HOME_ROUTERS);
     fixture.world.set_services_up(&Service::RELAYS, false);
     fixture.enter_code();
-    fixture.wait_for_path(Path::Direct, seconds(8));
+    fixture.wait_for_path(Path::Direct, seconds(11));
     assert_eq!(fixture.prompts(), [1, 1]);
 }
 
@@ -178,4 +178,19 @@ fn an_older_padforge_is_called_back_at_its_relay() {
     let mut fixture = Fixture::mixed_on_internet([Random; 2], [None, Some(Generation::V4_3)]);
     fixture.enter_code();
     fixture.wait_for_path(Path::Relay, seconds(30));
+}
+
+#[test]
+fn a_code_has_the_port_that_the_router_forwards() {
+    let mut fixture = Fixture::on_internet([Random; 2]);
+    fixture.world.allow_port_mapping(fixture.den);
+    fixture.world.set_services_up(&Service::RELAYS, false);
+    fixture.world.set_services_up(&[Service::Dht], false);
+    fixture.world.restart_with(fixture.den, |_| ());
+    fixture.world.open_pairing(fixture.den);
+    fixture.world.run_for(seconds(3));
+    assert_eq!(codes_shown(&fixture), 2, "one for each start");
+
+    fixture.enter_code();
+    fixture.wait_for_path(Path::Direct, seconds(4));
 }

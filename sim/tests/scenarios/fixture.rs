@@ -65,7 +65,16 @@ impl Fixture {
     }
 
     pub fn mixed_on_internet(routers: [NatKind; 2], programs: [Option<Generation>; 2]) -> Self {
-        let mut world = World::new(1);
+        Self::seeded_on_internet(1, routers, programs)
+    }
+
+    /// The seed decides the keys, and so each computer's side in a handshake.
+    pub fn seeded_on_internet(
+        seed: u64,
+        routers: [NatKind; 2],
+        programs: [Option<Generation>; 2],
+    ) -> Self {
+        let mut world = World::new(seed);
         world.set_conditions(INTERNET);
         let [den, office] = [("den", 0), ("office", 1)].map(|(name, side)| {
             let host = world.add_host_running(name, programs[side]);

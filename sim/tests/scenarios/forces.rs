@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use padlink_link::ports::{Condition, Envelope, Force, RumbleCommand, Shape, Waveform};
 use padlink_link::wire::device_list::device_type::{DRIVING, FLIGHT, GAMEPAD};
+use padlink_link::wire::input::axis;
 use padlink_link::wire::output::{ConditionAxis, Effect, Vibration, Wheel, effect_type};
 use padlink_sim::{Generation, gamepad, millis, seconds};
 
@@ -93,14 +94,14 @@ fn a_padlink_s_dualsense_rumbles_in_the_newer_mode_at_the_game_s_own_level() {
 fn a_dualsense_report_is_passed_on_whole_or_as_much_as_the_pad_can_play() {
     let game = report(47, &[(0, 0x07), (1, 0x04), (2, 9), (10, 0x21), (44, 200)]);
     let expected = [
-        (DUALSENSE, game.clone()),
-        (DUALSHOCK_4, report(31, &[(0, 0x03), (3, 9), (5, 200)])),
-        (XBOX, Effect::Vibration(Vibration::rumble(0, 9 * 257))),
+        (DUALSENSE, vec![game.clone()]),
+        (DUALSHOCK_4, vec![report(31, &[(0, 0x03), (3, 9), (5, 200)])]),
+        (XBOX, vec![Effect::Vibration(Vibration::rumble(0, 9 * 257)), Effect::GuideLed(78)]),
     ];
     for (model, expected) in expected {
         let mut fixture = with(model, None);
         fixture.world.set_effect(fixture.office, 2, &game);
-        assert_eq!(played(&mut fixture), [expected]);
+        assert_eq!(played(&mut fixture), expected);
     }
 }
 
@@ -211,4 +212,74 @@ fn a_padforge_gets_a_lost_stop_again_though_a_colour_has_followed_it() {
     fixture.world.heal();
     fixture.world.run_for(millis(100));
     assert_eq!(fixture.world.pad_outputs(fixture.pad).motors, [0, 0]);
+}
+
+#[test]
+fn a_wheel_that_padforge_does_not_list_is_pushed_by_a_vibration() {
+    for wheel in [(0x046d, 0xc262, DRIVING), (0x044f, 0xb677, DRIVING)] {
+        let mut fixture = with(wheel, Some(Generation::V5_2));
+        play(&mut fixture, 0, push(Shape::Constant { level: 16_384 }, 0x4000));
+        let Some(Effect::Vibration(frame)) = played(&mut fixture).pop() else {
+            panic!("{wheel:x?}")
+        };
+        assert_eq!((frame.directional, frame.magnitude, frame.direction), (true, 5000, 8192));
+    }
+}
+
+#[test]
+fn a_padforge_s_dualshock_4_is_told_its_motors_and_colour_each_time() {
+    let mut fixture = with(DUALSHOCK_4, Some(Generation::V5_2));
+    let mut colour = vec![0x02, 0, 0, 0, 0, 1, 2, 3];
+    colour.resize(31, 0);
+    fixture.world.set_effect(
+        fixture.office,
+        2,
+        &Effect::Vibration(Vibration::rumble(0x8080, 0x4040)),
+    );
+    fixture.world.set_effect(fixture.office, 2, &Effect::SonyEffect(colour));
+    fixture.world.stop(fixture.office);
+
+    let mut bodies = played(&mut fixture);
+    bodies.dedup();
+    let fields = bodies.iter().map(|effect| match effect {
+        Effect::SonyEffect(body) => &body[3..8],
+        other => panic!("{other:?}"),
+    });
+    let expected = [[0x40, 0x80, 0x40, 0, 0], [0x40, 0x80, 1, 2, 3], [0, 0, 1, 2, 3]];
+    assert_eq!(Vec::from_iter(fields), expected);
+}
+
+#[test]
+fn a_padforge_s_sinput_pad_is_given_its_player_number() {
+    for (vendor, product) in [(0x2e8a, 0x10c6), (0x2e8a, 0x10e5), (0x38d2, 0x1014)] {
+        let fixture = with((vendor, product, GAMEPAD), Some(Generation::V6_0));
+        let effects = untimed(fixture.world.effects(fixture.pad));
+        assert_eq!(effects.first(), Some(&Effect::PlayerIndex(2)));
+    }
+}
+
+#[test]
+fn a_trigger_that_the_game_makes_vibrate_runs_its_motor_only_while_it_is_pulled() {
+    let mut fixture = Fixture::linked(1);
+    let mut xbox_one = gamepad("device");
+    xbox_one.trigger_rumble = true;
+    fixture.pad = fixture.world.plug_device(fixture.den, xbox_one);
+    fixture.settle();
+    // The right trigger, at 30 Hz and a strength of 100, from halfway.
+    let machine_gun = report(47, &[(0, 0x04), (10, 0x06), (11, 30), (12, 100), (13, 0x80)]);
+    fixture.world.set_effect(fixture.office, 2, &machine_gun);
+
+    let mut pull = |position| {
+        fixture.world.set_input(fixture.pad, |state| state.axes[axis::RIGHT_TRIGGER] = position);
+        played(&mut fixture).pop().map(|effect| match effect {
+            Effect::Vibration(motors) => [motors.left_trigger, motors.right_trigger],
+            other => panic!("{other:?}"),
+        })
+    };
+    let on = Some([0, 100 * 257]);
+    assert_eq!([20_000, 50_000, 0, 65_535].map(&mut pull), [None, on, Some([0, 0]), on]);
+
+    fixture.world.cut(fixture.den, fixture.office);
+    fixture.world.run_for(millis(500));
+    assert_eq!(played(&mut fixture).pop(), Some(Effect::Vibration(Vibration::rumble(0, 0))));
 }

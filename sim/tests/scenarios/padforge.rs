@@ -111,3 +111,20 @@ fn whatever_a_model_does_not_understand_is_recorded() {
     ];
     assert_eq!(world.anomalies(old), expected);
 }
+
+#[test]
+fn a_padforge_dials_a_new_beacon_only_if_its_own_fingerprint_is_the_lower() {
+    for sides in [[Some(Generation::V5_2), None], [None, Some(Generation::V5_2)]] {
+        let mut fixture = Fixture::mixed(sides);
+        let padforge = if sides[0].is_some() { fixture.den } else { fixture.office };
+        for host in [fixture.other(padforge), padforge] {
+            fixture.world.restart_with(host, |setup| {
+                setup.beacons = true;
+                setup.config.auto_reconnect = false;
+            });
+        }
+        fixture.world.run_for(seconds(3));
+        let is_lower = fixture.lower_and_higher()[0] == padforge;
+        assert_eq!(fixture.world.are_linked(fixture.den, fixture.office), is_lower);
+    }
+}

@@ -1,6 +1,6 @@
 //! `decode device-list`: the devices that a computer shares.
 
-use padlink_link::wire::device_list::{DeviceInfo, DeviceList, ListBudget, device_type};
+use padlink_link::wire::device_list::{DeviceInfo, DeviceList, LinkType, ListBudget, device_type};
 
 use super::explanation::Explanation;
 use super::{Args, Frame, pasted_hex};
@@ -32,6 +32,10 @@ fn explain_device(device: &DeviceInfo, explanation: &mut Explanation) {
     explanation.row("id", &device.id);
     explanation.row("USB id", format!("{:04x}:{:04x}", device.vendor_id, device.product_id));
     explanation.row_if(!device.serial.is_empty(), "serial", &device.serial);
+    explanation.row_if(device.link_type == LinkType::Wired, "connected", "by cable");
+    explanation.row_if(device.link_type == LinkType::Bluetooth, "connected", "by Bluetooth");
+    explanation.row_if(!device.firmware.is_empty(), "firmware", &device.firmware);
+    explanation.row_if(!device.revision.is_empty(), "revision", &device.revision);
 
     let axes = device.axis_count();
     let buttons = device.button_count();

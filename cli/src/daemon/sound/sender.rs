@@ -73,7 +73,10 @@ impl Sender {
 
     fn seated(&self, node: &Node) -> Option<Pad> {
         let mut devices = node.status().remote.into_iter();
-        let device = devices.find(|device| device.placement == Placement::Seated(self.player))?;
+        let device = devices.find(|device| {
+            matches!(device.placement, Placement::Seated(_))
+                && device.players.contains(&self.player)
+        })?;
         Some((device.peer, device.info.id))
     }
 

@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream, UdpSocket};
 use std::process::Command;
 use std::thread;
+use std::time::Duration;
 
 use super::topology::Site;
 
@@ -15,7 +16,22 @@ const SERVICE: &str = "urn:schemas-upnp-org:service:WANIPConnection:1";
 pub enum Protocol {
     Pcp,
     NatPmp,
+    /// It ignores PCP, and does not say that it knows only NAT-PMP.
+    TaciturnNatPmp,
     Upnp,
+    /// It answers a search only after the 3 s that it is allowed.
+    SlowUpnp,
+    /// It answers only a search that is sent to its own address. On a real network that is the one
+    /// answer left when another device is quicker.
+    UnicastUpnp,
+    /// It refuses every lease that would end.
+    PermanentUpnp,
+}
+
+impl Protocol {
+    pub fn is_upnp(self) -> bool {
+        !matches!(self, Self::Pcp | Self::NatPmp | Self::TaciturnNatPmp)
+    }
 }
 
 /// Serves until the tests end.
@@ -23,7 +39,7 @@ pub fn serve(site: &Site, protocol: Protocol) {
     let inside = site.gateway.parse().unwrap();
     let outside = site.public.parse().unwrap();
     site.router.run_inside(|| match protocol {
-        Protocol::Upnp => serve_upnp(inside, outside),
+        _ if protocol.is_upnp() => serve_upnp(inside, outside, protocol),
         _ => serve_pcp(inside, outside, protocol),
     });
 }
@@ -38,7 +54,10 @@ fn answer_each(socket: UdpSocket, answer: impl Fn(&[u8], SocketAddr) -> Vec<u8> 
     thread::spawn(move || {
         let mut request = [0; 1100];
         while let Ok((length, from)) = socket.recv_from(&mut request) {
-            socket.send_to(&answer(&request[..length], from), from).unwrap();
+            let answer = answer(&request[..length], from);
+            if !answer.is_empty() {
+                socket.send_to(&answer, from).unwrap();
+            }
         }
     });
 }
@@ -67,22 +86,30 @@ fn serve_pcp(inside: Ipv4Addr, outside: Ipv4Addr, protocol: Protocol) {
                 grant(4);
                 [&[0, 0x81, 0, 0], &epoch, &request[4..6], &granted, &request[8..12]].concat()
             }
+            _ if protocol == Protocol::TaciturnNatPmp => Vec::new(),
             // Unsupported version.
             (_, operation) => [[0, 0x80 | operation, 0, 1], epoch].concat(),
         }
     });
 }
 
-fn serve_upnp(inside: Ipv4Addr, outside: Ipv4Addr) {
+fn serve_upnp(inside: Ipv4Addr, outside: Ipv4Addr, protocol: Protocol) {
     let search = UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 1900)).unwrap();
-    search.join_multicast_v4(&Ipv4Addr::new(239, 255, 255, 250), &inside).unwrap();
+    if protocol != Protocol::UnicastUpnp {
+        search.join_multicast_v4(&Ipv4Addr::new(239, 255, 255, 250), &inside).unwrap();
+    }
     let found = format!("HTTP/1.1 200 OK\r\nLOCATION: http://{inside}:5000/root\r\n\r\n");
-    answer_each(search, move |_, _| found.clone().into());
+    answer_each(search, move |_, _| {
+        if protocol == Protocol::SlowUpnp {
+            thread::sleep(Duration::from_secs(3));
+        }
+        found.clone().into()
+    });
 
     let listener = TcpListener::bind((inside, 5000)).unwrap();
     thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
-            let body = upnp_document(&read_request(&stream), outside);
+            let body = upnp_document(&read_request(&stream), outside, protocol);
             let head = format!("Connection: close\r\nContent-Length: {}", body.len());
             write!(stream, "HTTP/1.1 200 OK\r\n{head}\r\n\r\n{body}").unwrap();
         }
@@ -99,7 +126,7 @@ fn read_request(stream: &TcpStream) -> String {
     request
 }
 
-fn upnp_document(request: &str, outside: Ipv4Addr) -> String {
+fn upnp_document(request: &str, outside: Ipv4Addr, protocol: Protocol) -> String {
     let tag = |name: &str, inner: &str| format!("<{name}>{inner}</{name}>");
     let nest =
         |path: &str, inner: String| path.rsplit('/').fold(inner, |xml, name| tag(name, &xml));
@@ -108,11 +135,29 @@ fn upnp_document(request: &str, outside: Ipv4Addr) -> String {
         let urls = tag("SCPDURL", "/actions") + &tag("controlURL", "/control");
         nest("root/device/serviceList/service", tag("serviceType", SERVICE) + &urls)
     } else if request.starts_with("GET /actions") {
-        let arguments = ["NewExternalPort", "NewInternalPort", "NewInternalClient"];
-        let arguments =
-            arguments.map(|name| tag("argument", &(tag("name", name) + &tag("direction", "in"))));
-        let action = tag("name", "AddPortMapping") + &tag("argumentList", &arguments.concat());
-        nest("scpd/actionList/action", action)
+        let action = |name: &str, arguments: &[&str]| {
+            let argument =
+                |name: &&str| tag("argument", &(tag("name", name) + &tag("direction", "in")));
+            let arguments: String = arguments.iter().map(argument).collect();
+            tag("action", &(tag("name", name) + &tag("argumentList", &arguments)))
+        };
+        let to_add =
+            ["NewExternalPort", "NewInternalPort", "NewInternalClient", "NewLeaseDuration"];
+        nest(
+            "scpd/actionList",
+            action("AddPortMapping", &to_add) + &action("DeletePortMapping", &["NewExternalPort"]),
+        )
+    } else if request.contains("DeletePortMapping") {
+        assert!(
+            Command::new("nft").arg("flush chain ip router arrive").status().unwrap().success()
+        );
+        nest("Envelope/Body/DeletePortMappingResponse", String::new())
+    } else if protocol == Protocol::PermanentUpnp
+        && field("NewLeaseDuration").is_some_and(|it| it != "0")
+    {
+        let error =
+            tag("errorCode", "725") + &tag("errorDescription", "OnlyPermanentLeasesSupported");
+        nest("Envelope/Body/Fault/detail/UPnPError", error)
     } else if let Some(port) = field("NewExternalPort") {
         let to = [field("NewInternalClient").unwrap(), field("NewInternalPort").unwrap()].join(":");
         forward(port.parse().unwrap(), to.parse().unwrap());

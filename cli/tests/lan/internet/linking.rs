@@ -81,3 +81,15 @@ fn running_nodes_pair_by_a_code_but_not_by_their_own() {
     office.json(&["pair", code]);
     owner.pair_with(&mut consumer);
 }
+
+#[test]
+#[ignore = "needs root for network namespaces: run ci/namespaces"]
+fn a_relay_s_rate_limit_is_told_to_the_user_and_play_goes_on() {
+    let sites = TwoSites::new(Symmetric, Symmetric, Relay::RateLimited);
+    let mut session = sites.pair();
+    session.play(1);
+    let sound = serde_json::json!({"id": "pad", "pcm": "00".repeat(60_000)});
+    session.consumer.write_line(sound);
+    session.consumer.message("is limiting how much this computer sends");
+    session.play(2);
+}

@@ -2,7 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::gateway::{self, GRANTED, Protocol};
+use super::gateway::Protocol::{
+    NatPmp, Pcp, PermanentUpnp, SlowUpnp, TaciturnNatPmp, UnicastUpnp, Upnp,
+};
+use super::gateway::{self, GRANTED};
 use super::servers::Relay;
 use super::topology::{Nat, Topology};
 
@@ -39,17 +42,25 @@ fn netcheck_notices_that_udp_is_blocked() {
 #[test]
 #[ignore = "needs root for network namespaces: run ci/namespaces"]
 fn a_port_is_mapped_by_each_protocol_unless_the_settings_forbid_it() {
-    let topology = Topology::new(Relay::Plain);
-    for (number, protocol) in (1..).zip([Protocol::Pcp, Protocol::NatPmp, Protocol::Upnp]) {
-        let site = topology.site(number, Nat::Symmetric);
+    let protocols = [Pcp, NatPmp, TaciturnNatPmp, Upnp, SlowUpnp, UnicastUpnp, PermanentUpnp];
+    for protocol in protocols {
+        let topology = Topology::new(Relay::Plain);
+        let site = topology.site(1, Nat::Symmetric);
         gateway::serve(&site, protocol);
         let den = topology.computer("den", &site, 2);
         let found = den.json(&["netcheck"]);
         let own_port = found["local"][0].as_str().unwrap().split_once(':').unwrap().1;
-        let port = if protocol == Protocol::Upnp { own_port.parse().unwrap() } else { GRANTED };
+        let port = if protocol.is_upnp() { own_port.parse().unwrap() } else { GRANTED };
         let expected = format!("{}:{port}", site.public);
         assert_eq!(found["mapping"]["address"], expected, "{protocol:?}: {found}");
         assert_eq!(found["outlook"], "direct");
+        let is_still_forwarded =
+            site.router.run("nft list chain ip router arrive").contains("dnat");
+        assert_eq!(
+            is_still_forwarded,
+            protocol != PermanentUpnp,
+            "only that one would never expire"
+        );
 
         den.write_settings(&(topology.servers.settings() + "port_mapping = false"));
         assert_eq!(den.json(&["netcheck"])["mapping"]["error"], "asking is turned off");

@@ -21,6 +21,8 @@ const RELAY_SERVER: &str =
 pub enum Relay {
     Plain,
     Tls,
+    /// It reads 20 kB a second from each client.
+    RateLimited,
     Down,
 }
 
@@ -83,6 +85,9 @@ impl Servers {
                 "[tls]\nhttps_bind_addr = '{ADDRESS}:443'\ncert_mode = 'Manual'\n\
                  manual_cert_path = 'relay.pem'\nmanual_key_path = 'relay.key'\n"
             );
+        }
+        if self.relay == Relay::RateLimited {
+            config += "[limits.client.rx]\nbytes_per_second = 20000\nmax_burst_bytes = 20000\n";
         }
         std::fs::write(self.files.path().join("relay.toml"), config).unwrap();
         self.relay_process = Some(spawn(&self.host, &self.files, RELAY_SERVER, "-c relay.toml"));

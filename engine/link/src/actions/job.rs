@@ -10,7 +10,7 @@ use super::connection::{ChannelEnd, Connection};
 use super::pending::{Pending, Reply, pending};
 use crate::capabilities::Capabilities;
 use crate::handshake::{Authenticated, HandshakeError};
-use crate::internet::Mailbox;
+use crate::internet::{Mailbox, PortLease};
 use crate::route::TransportId;
 use crate::side::Side;
 use crate::trust::{Identity, Peer};
@@ -42,7 +42,7 @@ pub(crate) enum InternetJob {
     /// Lists this computer's own addresses.
     ListAddresses(Reply<Vec<SocketAddr>>),
     /// Asks the router to forward a port for this long.
-    MapPort(Duration, Reply<SocketAddr>),
+    MapPort(Duration, Reply<PortLease>),
     /// Opens a socket or joins a relay, and then receives from it until its handle is dropped.
     OpenTransport(TransportJob),
     /// Reads and decrypts a record in the DHT.

@@ -8,17 +8,17 @@ pub(crate) use replies::{Cached, ReplyCache};
 pub(crate) use requests::PendingRequests;
 
 use crate::limits::ASSIGN_ATTEMPTS;
-use crate::player::Player;
+use crate::player::{Player, PlayerSet};
 use crate::request_error::RequestError;
 use crate::wire::assignments::{Body, Reply, Status};
 
-/// Makes a device `player` and no other, or none. `ask` sends one request and gives its reply.
+/// Puts a device on exactly these players. `ask` sends one request and gives its reply.
 ///
 /// Each change names the revision of the table that it is based on, so it starts over if someone
 /// else changes the table meanwhile.
 pub(crate) async fn assign<F>(
     ask: impl Fn(Body) -> F,
-    player: Option<Player>,
+    players: PlayerSet,
 ) -> Result<Reply, RequestError>
 where
     F: Future<Output = Result<Reply, RequestError>>,
@@ -26,28 +26,27 @@ where
     let mut attempts_left = ASSIGN_ATTEMPTS;
     loop {
         attempts_left -= 1;
-        match try_assign(&ask, player).await {
+        match try_assign(&ask, players).await {
             Err(RequestError::Refused(Status::Stale)) if attempts_left > 0 => {}
             result => return result,
         }
     }
 }
 
-async fn try_assign<F>(
-    ask: &impl Fn(Body) -> F,
-    player: Option<Player>,
-) -> Result<Reply, RequestError>
+async fn try_assign<F>(ask: &impl Fn(Body) -> F, players: PlayerSet) -> Result<Reply, RequestError>
 where
     F: Future<Output = Result<Reply, RequestError>>,
 {
-    let wanted = player.map(|player| player.number() - 1);
     let mut table = ask(Body::Query).await?;
-    if let Some(slot) = wanted {
+    for player in players.iter() {
+        let slot = player.number() - 1;
         table = ask(Body::Set { revision: table.revision, slot, assigned: true }).await?;
     }
-    // On PadForge a device can feed several players, so joining one does not leave the others.
+    // A device can feed several players, so joining one does not leave the others.
     for other in table.slots.clone() {
-        if other.assigned && Some(other.index) != wanted {
+        let is_wanted =
+            Player::all().nth(other.index.into()).is_some_and(|it| players.contains(it));
+        if other.assigned && !is_wanted {
             table = ask(Body::Set { revision: table.revision, slot: other.index, assigned: false })
                 .await?;
         }

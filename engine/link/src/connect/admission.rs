@@ -50,6 +50,8 @@ pub(super) enum Outcome {
     Admitted(Box<Admitted>),
     /// Another connection with the same peer goes on in place of this one.
     Superseded(Box<AuthenticatedConnection>),
+    /// We have given up on a connection, and its peer must be told.
+    Abandoned(Box<AuthenticatedConnection>),
     /// The connection that a dial made is finished with. This follows any of the above.
     DialEnded {
         target: DialTarget,
@@ -114,6 +116,17 @@ impl Admission {
         {
             let cancelled = self.applicants.remove(index);
             self.supersede(cancelled);
+        }
+    }
+
+    /// Gives up on the peers that would otherwise wait for minutes after we have exited.
+    pub(crate) fn abandon_for_exit(&mut self) {
+        let must_be_told = |applicant: &mut Applicant| {
+            applicant.approval.params().needs_notice_of_giving_up()
+                && !applicant.approval.is_saving()
+        };
+        for applicant in self.applicants.extract_if(.., must_be_told).collect::<Vec<_>>() {
+            self.finish(applicant, |connection| Outcome::Abandoned(Box::new(connection)));
         }
     }
 
@@ -287,6 +300,9 @@ impl Admission {
                 self.outcomes.push_back(Outcome::PairingFailed { name, error })
             }
             (None, _) => actions.log_refusal(now, route, Refusal::ListsNotExchanged),
+        }
+        if approval.params().needs_notice_of_giving_up() {
+            self.outcomes.push_back(Outcome::Abandoned(Box::new(approval.into_connection())));
         }
     }
 

@@ -314,6 +314,9 @@ impl Connector {
                         &connection.params,
                     );
                 }
+                Outcome::Abandoned(abandoned) => {
+                    links.abandon(now, abandoned.peer(), abandoned.connection)
+                }
                 Outcome::DialEnded { target, peer, error } => {
                     // A failure is of no interest if the peer got in by another connection.
                     let got_in =

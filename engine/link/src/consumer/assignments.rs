@@ -56,18 +56,18 @@ fn carry_out(
         return refusal(Status::Unavailable);
     };
     let can_assign = device.usage() == DeviceUsage::Player;
-    let mut current = device.player();
+    let mut current = device.players();
 
     let status = match request.body {
         Body::Set { revision, .. } if revision != consumer.revision => Status::Stale,
         Body::Set { slot, assigned, .. } => match Player::all().nth(slot.into()) {
             None => Status::Unavailable,
-            // It asks to leave a player that the device is not on.
-            Some(player) if !assigned && current != Some(player) => Status::Ok,
+            Some(player) if current.contains(player) == assigned => Status::Ok,
             Some(player) => {
-                match consumer.assign(outbox, peers, peer, id, assigned.then_some(player)) {
+                let wanted = current.with(player, assigned);
+                match consumer.assign(outbox, peers, peer, id, wanted) {
                     Ok(()) => {
-                        current = assigned.then_some(player);
+                        current = wanted;
                         Status::Ok
                     }
                     Err(_) => Status::Unavailable,
@@ -79,7 +79,7 @@ fn carry_out(
     let slot = |player: Player| PlayerSlot {
         index: player.number() - 1,
         name: format!("Player {}", player.number()),
-        assigned: current == Some(player),
+        assigned: current.contains(player),
         can_assign,
     };
     Reply {

@@ -1,4 +1,4 @@
-//! The virtual keyboards and mice.
+//! The virtual devices that belong to no player: keyboards, pointers and MIDI ports.
 
 use std::sync::Arc;
 
@@ -6,18 +6,19 @@ use padlink_core::Instant;
 
 use super::health::{Health, Repair};
 use crate::actions::DeviceCall;
-use crate::devices::Integrator;
+use crate::devices::{DeviceUsage, Integrator};
 use crate::outbox::Outbox;
-use crate::ports::DeviceKey;
+use crate::ports::{DeviceKey, VirtualDesktop};
 use crate::wire::device_list::{DeviceInfo, device_type};
 use crate::wire::input::InputState;
 
-pub(super) struct Desktop {
-    has_port: bool,
+pub(crate) struct Desktop {
+    /// The device types that the port can make.
+    types: Vec<u16>,
     last_key: u64,
 }
 
-/// One virtual keyboard or mouse. It exists until [`DesktopDevice::destroy`].
+/// One such device. It exists until [`DesktopDevice::destroy`].
 pub(super) struct DesktopDevice {
     key: DeviceKey,
     mouse: Option<Integrator>,
@@ -25,8 +26,24 @@ pub(super) struct DesktopDevice {
 }
 
 impl Desktop {
-    pub(super) fn new(has_port: bool) -> Self {
-        Self { has_port, last_key: 0 }
+    pub(crate) fn new(port: Option<&dyn VirtualDesktop>) -> Self {
+        let mut types = port.map(VirtualDesktop::more_device_types).unwrap_or_default();
+        types.extend(port.iter().flat_map(|_| [device_type::KEYBOARD, device_type::MOUSE]));
+        Self { types, last_key: 0 }
+    }
+
+    /// Whether `device` belongs here. A keyboard or mouse does even if it is only observed.
+    pub(super) fn takes(&self, device: &DeviceInfo) -> bool {
+        match DeviceUsage::of(device) {
+            DeviceUsage::Desktop => true,
+            DeviceUsage::Data => self.types.contains(&device.device_type),
+            DeviceUsage::Player => false,
+        }
+    }
+
+    /// Whether a peer that is gamepad-only must not have `device` here.
+    pub(super) fn needs_permission(&self, device: &DeviceInfo) -> bool {
+        DeviceUsage::reaches_desktop(device) || self.takes(device)
     }
 
     /// Makes a virtual device like `device`, unless the node has no port for that.
@@ -35,7 +52,7 @@ impl Desktop {
         outbox: &mut Outbox,
         device: &Arc<DeviceInfo>,
     ) -> Option<DesktopDevice> {
-        if !self.has_port {
+        if !self.types.contains(&device.device_type) {
             return None;
         }
         let key = self.make(outbox, device);
@@ -74,7 +91,9 @@ impl DesktopDevice {
         if repair == Some(Repair::Remake) {
             outbox.call_device(DeviceCall::DestroyDesktopDevice(self.key));
             self.key = desktop.make(outbox, device);
-            let held = outbox.share(&InputState { buttons: state.buttons, ..Default::default() });
+            let mut held = state.clone();
+            held.set_mouse_travel([0; 4]);
+            let held = outbox.share(&held);
             self.show(outbox, held);
         }
         repair.is_some()

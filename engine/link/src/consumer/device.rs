@@ -12,12 +12,12 @@ use super::players::{PadShape, Players};
 use crate::capabilities::{Capabilities, Feature};
 use crate::controller::{Rest, RestTracker, StateSource};
 use crate::devices::{DeviceUsage, has_own_rest, is_at_rest};
-use crate::effects::Playing;
+use crate::effects::{Demand, EffectEncoder, Playing};
 use crate::event::{OwnedEvent, OwnedProblem};
 use crate::limits::{SILENCE_NEUTRAL, SILENCE_OFFLINE, STALE_HOLD};
 use crate::outbox::Outbox;
 use crate::pacing::earliest;
-use crate::player::{Placement, Player};
+use crate::player::{Placement, PlayerSet};
 use crate::ports::DeviceKey;
 use crate::refusal::Refusal;
 use crate::session::Opened;
@@ -39,6 +39,7 @@ pub(super) struct PeerDevice {
     /// The same, not counting frames that were too stale to be played.
     last_played: Instant,
     placement: Placement,
+    players: PlayerSet,
     /// Its virtual device does not work. It keeps its place, but is not shown to have it.
     is_failing: bool,
     frames: FrameReader,
@@ -64,6 +65,7 @@ pub(crate) struct PeerDeviceSnapshot {
     pub(crate) input: InputState,
     pub(crate) playing: Playing,
     pub(crate) placement: Placement,
+    pub(crate) players: PlayerSet,
 }
 
 impl PeerDevice {
@@ -83,6 +85,7 @@ impl PeerDevice {
             last_heard: Instant::NEVER,
             last_played: Instant::NEVER,
             placement: Placement::Offline,
+            players: PlayerSet::default(),
             is_failing: false,
             frames: FrameReader::new(owner.supports(Feature::InputRecovery), list_sequence),
             feedback: FeedbackState::default(),
@@ -112,8 +115,13 @@ impl PeerDevice {
         self.is_online && self.usage() == DeviceUsage::Player
     }
 
-    pub(super) fn player(&self) -> Option<Player> {
-        self.placement.player()
+    /// The players that it feeds.
+    pub(super) fn players(&self) -> PlayerSet {
+        self.players
+    }
+
+    pub(super) fn takes_wheel_frames(&self) -> bool {
+        EffectEncoder::of(&self.info, self.owner).is_for_wheel()
     }
 
     /// Its state, unless that only stands in for a device that is not being heard.
@@ -135,8 +143,21 @@ impl PeerDevice {
             state: &mut self.feedback,
             peer: self.peer,
             device: &self.info,
+            input: &self.state,
             placement: self.placement,
         }
+    }
+
+    /// Asks for its sensors if all are in use, and for the MIDI input that feeds a virtual port.
+    pub(super) fn demand_sensors(&mut self, outbox: &mut Outbox, are_all_in_use: bool) {
+        let has_port = self.desktop_device.is_some();
+        self.feedback(outbox)
+            .demand_sensors(|demand| are_all_in_use || (has_port && demand == Demand::Midi));
+    }
+
+    /// When the game's effect must be worked out again, because a trigger has moved.
+    pub(super) fn effect_outdated_at(&self) -> Instant {
+        if self.feedback.is_outdated_by(&self.state) { self.last_played } else { Instant::NEVER }
     }
 
     /// Carries on from where it was when it went.
@@ -169,7 +190,15 @@ impl PeerDevice {
     ) {
         let old = std::mem::replace(&mut self.info, info.clone());
         // A new slot or rest is nothing that an observer could show.
-        if *info != (DeviceInfo { slot: info.slot, rest: info.rest.clone(), ..(*old).clone() }) {
+        let rest_mask = if info.rest.is_some() { info.rest_mask } else { old.rest_mask };
+        if *info
+            != (DeviceInfo {
+                slot: info.slot,
+                rest: info.rest.clone(),
+                rest_mask,
+                ..(*old).clone()
+            })
+        {
             outbox.emit(OwnedEvent::DeviceChanged { peer: self.peer, device: info.clone() });
         }
         let was_unplugged = old.online && !info.online;
@@ -190,14 +219,14 @@ impl PeerDevice {
         }
     }
 
-    /// Gives it its place, with a virtual keyboard or mouse if that calls for one. Returns whether
-    /// the place is new.
+    /// Gives it its place, with a virtual device on the desktop if that calls for one. Returns
+    /// whether the place is new.
     pub(super) fn place(
         &mut self,
         outbox: &mut Outbox,
         desktop: &mut Desktop,
         players: &Players,
-        placement: Placement,
+        (placement, feeds): (Placement, PlayerSet),
     ) -> bool {
         if placement != Placement::Desktop {
             self.destroy_desktop_device(outbox);
@@ -205,7 +234,9 @@ impl PeerDevice {
             self.desktop_device = desktop.create(outbox, &self.info);
         }
         let shown_before = self.shown_placement();
-        let has_moved = std::mem::replace(&mut self.placement, placement) != placement;
+        let has_moved = (self.placement, self.players) != (placement, feeds);
+        self.placement = placement;
+        self.players = feeds;
         self.report_placement(outbox, players, shown_before);
         has_moved
     }
@@ -216,7 +247,7 @@ impl PeerDevice {
     }
 
     fn report_placement(&mut self, outbox: &mut Outbox, players: &Players, before: Placement) {
-        self.is_failing = self.player().is_some_and(|player| players.is_failing(player))
+        self.is_failing = self.players.iter().any(|player| players.is_failing(player))
             || self.desktop_device.as_ref().is_some_and(DesktopDevice::is_failing);
         let placement = self.shown_placement();
         if placement != before {
@@ -296,7 +327,10 @@ impl PeerDevice {
         {
             desktop_device.show(outbox, self.state.clone());
         }
-        if let Some(player) = self.player().filter(|&player| !players.is_shared(player)) {
+        for player in self.players.iter() {
+            if players.is_shared(player) {
+                continue;
+            }
             if let Some(rest) = self.rest() {
                 players.set_rest(outbox, player, rest);
             }
@@ -331,7 +365,7 @@ impl PeerDevice {
             *outbox.make_mut(&mut self.state) = released;
             self.report_input(outbox);
         }
-        if let Some(player) = self.player() {
+        for player in self.players.iter() {
             players.set_resting_state(player, &self.info, &self.state);
         }
     }
@@ -372,6 +406,7 @@ impl PeerDevice {
             self.release_at(),
             self.offline_at(),
             self.feedback.deadline(),
+            self.effect_outdated_at(),
             self.next_change_at(),
             self.desktop_device.as_ref().map_or(Instant::NEVER, DesktopDevice::deadline),
         ])
@@ -384,6 +419,7 @@ impl PeerDevice {
             input: (*self.state).clone(),
             playing: self.feedback.playing(),
             placement: self.shown_placement(),
+            players: self.players,
         }
     }
 

@@ -12,9 +12,11 @@ use crate::limits::AUDIO_BLOCK_BYTES;
 use crate::models::Fact;
 use crate::outbox::Outbox;
 use crate::player::{Placement, Player};
+use crate::reports::{SonyModel, dualsense, dualshock4};
 use crate::session::{Extension, MessageKind};
 use crate::trust::Fingerprint;
 use crate::wire::device_list::DeviceInfo;
+use crate::wire::input::{InputState, axis};
 use crate::wire::output::Effect;
 
 /// Something for a peer's device.
@@ -36,6 +38,8 @@ pub(super) struct FeedbackState {
     demands: DemandSender,
     /// The kinds of effect whose latest force a program set, and not a game.
     program_kinds: BTreeSet<u8>,
+    /// Where its triggers were when the game's effect was last worked out, if that depends on them.
+    encoded_for_zones: Option<[u32; 2]>,
 }
 
 impl FeedbackState {
@@ -46,6 +50,11 @@ impl FeedbackState {
 
     pub(super) fn playing(&self) -> Playing {
         self.effects.playing()
+    }
+
+    /// Whether a trigger has moved so far that the game's effect must be worked out again.
+    pub(super) fn is_outdated_by(&self, input: &InputState) -> bool {
+        self.encoded_for_zones.is_some_and(|zones| zones != trigger_zones(input))
     }
 
     pub(super) fn deadline(&self) -> Instant {
@@ -59,6 +68,7 @@ pub(super) struct FeedbackSender<'a, 'b> {
     pub(super) state: &'a mut FeedbackState,
     pub(super) peer: Fingerprint,
     pub(super) device: &'a DeviceInfo,
+    pub(super) input: &'a InputState,
     pub(super) placement: Placement,
 }
 
@@ -67,11 +77,14 @@ impl FeedbackSender<'_, '_> {
     pub(super) fn send(&mut self, feedback: Feedback<'_>) {
         match feedback {
             Feedback::Effect(effect) => {
-                self.send_effect(effect);
-                if is_force(effect) {
+                let effect = effect.clone().in_whole_form(self.device);
+                self.send_effect(&effect);
+                if is_force(&effect) {
                     self.state.program_kinds.insert(effect.kind());
                 }
             }
+            // Sound would hold up every effect behind it.
+            Feedback::Audio(_) if self.outbox.is_rate_limited(self.peer) => {}
             Feedback::Audio(pcm) => {
                 for block in pcm.chunks(AUDIO_BLOCK_BYTES) {
                     self.outbox.send(self.peer, MessageKind::AUDIO, self.device.slot, block);
@@ -79,9 +92,18 @@ impl FeedbackSender<'_, '_> {
             }
             Feedback::Demand(demand, on) => {
                 self.state.demands.set(demand, on);
-                self.send_repeats();
+                self.send_demands();
             }
         }
+    }
+
+    /// Keeps asking for each of the device's sensors that `has_use` accepts.
+    pub(super) fn demand_sensors(&mut self, has_use: impl Fn(Demand) -> bool) {
+        for demand in Demand::ALL {
+            let is_there = self.placement != Placement::Offline && demand.is_found_on(self.device);
+            self.state.demands.set_has_use(demand, is_there && has_use(demand));
+        }
+        self.send_demands();
     }
 
     /// Sends what a game wants. With no game, it stops whatever is playing.
@@ -119,7 +141,7 @@ impl FeedbackSender<'_, '_> {
         let number = Effect::PlayerIndex(player.map_or(0, Player::number));
         let is_online = self.placement != Placement::Offline;
         let shows_old_number = is_online && self.state.effects.has_sent(number.kind());
-        // PadForge expects a number only for Nintendo pads, the DualShock 3 and the Move.
+        // PadForge expects a number only for some models.
         let takes_number = self.outbox.supports(self.peer, Feature::AnyPlayerNumber)
             || self.device.is(Fact::ShowsPlayerNumber);
         if takes_number && (player.is_some() || shows_old_number) {
@@ -169,26 +191,40 @@ impl FeedbackSender<'_, '_> {
                 whole => self.transmit(&whole),
             }
         }
+        self.send_demands();
+    }
+
+    fn send_demands(&mut self) {
         for demand in self.state.demands.poll(self.outbox.now()) {
-            self.outbox.send(self.peer, MessageKind::SOURCE_DEMAND, slot, &[demand as u8]);
+            self.outbox.send(
+                self.peer,
+                MessageKind::SOURCE_DEMAND,
+                self.device.slot,
+                &[demand as u8],
+            );
         }
     }
 
     fn encoder(&self) -> EffectEncoder {
         EffectEncoder::of(self.device, self.outbox.capabilities(self.peer))
             .for_player(self.placement.player())
+            .with_triggers_in(self.device.trigger_rumble.then(|| trigger_zones(self.input)))
     }
 
     /// The nearest thing that the device can play to what a game wants. With no game, it is the
     /// stops for whatever is playing.
-    fn effects_for(&self, desired: Option<&DesiredEffects>) -> Vec<Effect> {
+    fn effects_for(&mut self, desired: Option<&DesiredEffects>) -> Vec<Effect> {
+        let follows_triggers =
+            self.device.trigger_rumble && desired.is_some_and(DesiredEffects::vibrates_a_trigger);
+        self.state.encoded_for_zones = follows_triggers.then(|| trigger_zones(self.input));
         let Some(desired) = desired else { return self.state.effects.stops() };
         let (effect, sets_lights) = desired.encode(self.encoder());
         // A device that never moved is sent no stop. That would take the owner's lease from a
         // consumer that is really using it.
         let is_needed =
             sets_lights || is_force(&effect) || self.state.effects.has_sent(effect.kind());
-        if is_needed { vec![self.state.effects.replacement(effect)] } else { Vec::new() }
+        let effect = is_needed.then(|| self.state.effects.replacement(effect));
+        effect.into_iter().chain(desired.guide_light(self.encoder())).collect()
     }
 
     fn send_for_game(&mut self, effect: &Effect) {
@@ -205,7 +241,30 @@ impl FeedbackSender<'_, '_> {
 
     fn transmit(&mut self, effect: &Effect) {
         let mut payload = Vec::new();
-        effect.encode(&mut payload);
+        match effect {
+            Effect::SonyEffect(body) if self.needs_flags_removed(body) => {
+                Effect::SonyEffect(self.dualshock_4_fields()).encode(&mut payload);
+            }
+            effect => effect.encode(&mut payload),
+        }
         self.outbox.send(self.peer, MessageKind::OUTPUT, self.device.slot, &payload);
     }
+
+    fn needs_flags_removed(&self, body: &[u8]) -> bool {
+        self.device.is(Fact::DualShock4)
+            && SonyModel::DualShock4.accepts(body)
+            && !self.outbox.supports(self.peer, Feature::DualShock4Flags)
+    }
+
+    /// Every field of a DualShock 4's report, as all that it has been sent leaves them.
+    fn dualshock_4_fields(&self) -> Vec<u8> {
+        let colour = dualshock4::player_colour(self.placement.player().map_or(0, Player::number));
+        let mut body = SonyModel::DualShock4.output(None, Some(colour));
+        SonyModel::DualShock4.layout().merge(self.state.effects.sony_sum(), &mut body);
+        dualshock4::without_flags(&body).to_vec()
+    }
+}
+
+fn trigger_zones(input: &InputState) -> [u32; 2] {
+    [axis::LEFT_TRIGGER, axis::RIGHT_TRIGGER].map(|axis| dualsense::trigger_zone(input.axes[axis]))
 }

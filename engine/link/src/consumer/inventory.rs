@@ -9,7 +9,6 @@ use super::bookmarks::{Bookmark, Bookmarks};
 use super::device::PeerDevice;
 use super::players::Players;
 use crate::assignments::ReplyCache;
-use crate::devices::DeviceUsage;
 use crate::event::{OwnedEvent, OwnedProblem};
 use crate::limits::MAX_ID_BYTES;
 use crate::outbox::Outbox;
@@ -83,7 +82,7 @@ impl Inventories {
 
     /// The devices that feed `player`.
     pub(super) fn sources_of(&self, player: Player) -> impl Iterator<Item = &PeerDevice> {
-        self.devices().filter(move |device| device.player() == Some(player))
+        self.devices().filter(move |device| device.players().contains(player))
     }
 
     pub(super) fn find(&self, peer: Fingerprint, id: &str) -> Option<&PeerDevice> {
@@ -144,11 +143,10 @@ impl Inventories {
         outbox: &mut Outbox,
         players: &mut Players,
         peer: Fingerprint,
-        is_gamepad_only: bool,
+        is_kept_out: impl Fn(&DeviceInfo) -> bool,
     ) {
         let Some(inventory) = self.linked.get_mut(&peer) else { return };
-        let is_allowed =
-            |info: &&Arc<DeviceInfo>| !(is_gamepad_only && DeviceUsage::reaches_desktop(info));
+        let is_allowed = |info: &&Arc<DeviceInfo>| !is_kept_out(info);
         let (usable, long_ids): (Vec<_>, Vec<_>) =
             inventory.listed.iter().partition(|info| info.id.len() <= MAX_ID_BYTES);
         let (allowed, kept_out): (Vec<_>, Vec<_>) = usable.into_iter().partition(is_allowed);

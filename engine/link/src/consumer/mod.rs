@@ -15,7 +15,7 @@ mod seating;
 use padlink_core::Instant;
 
 pub(crate) use assignments::answer_assignment_request;
-use desktop::Desktop;
+pub(crate) use desktop::Desktop;
 pub(crate) use device::PeerDeviceSnapshot;
 use device::{PeerDevice, Silence};
 pub use feedback::Feedback;
@@ -32,7 +32,7 @@ use crate::limits::SILENCE_NEUTRAL;
 use crate::outbox::Outbox;
 use crate::pacing::earliest;
 use crate::peers::PeerStore;
-use crate::player::{Placement, Player};
+use crate::player::{Placement, Player, PlayerSet};
 use crate::ports::DeviceKey;
 use crate::refusal::Refusal;
 use crate::request_error::RequestError;
@@ -47,16 +47,19 @@ pub(crate) struct Consumer {
     desktop: Desktop,
     /// Changes whenever a device changes player, so that a peer cannot assign on old knowledge.
     revision: i64,
+    /// Something reads the data of sensors that no virtual device shows.
+    are_sensors_in_use: bool,
 }
 
 impl Consumer {
     /// Virtual devices are made only of the kinds that the node has a port for.
-    pub(crate) fn new(has_pads: bool, has_desktop: bool) -> Self {
+    pub(crate) fn new(has_pads: bool, desktop: Desktop) -> Self {
         Self {
             inventories: Inventories::default(),
             players: Players::new(has_pads),
-            desktop: Desktop::new(has_desktop),
+            desktop,
             revision: 1,
+            are_sensors_in_use: false,
         }
     }
 
@@ -100,7 +103,9 @@ impl Consumer {
         peers: &mut PeerStore,
         peer: Fingerprint,
     ) {
-        self.inventories.reconcile(outbox, &mut self.players, peer, peers.is_gamepad_only(peer));
+        let is_kept_out =
+            |device: &_| peers.is_gamepad_only(peer) && self.desktop.needs_permission(device);
+        self.inventories.reconcile(outbox, &mut self.players, peer, is_kept_out);
         self.place_devices(outbox, peers);
     }
 
@@ -134,10 +139,11 @@ impl Consumer {
         device.handle_frame(outbox, frame)?;
 
         // The usual case, whose cost does not grow with the number of devices.
-        let shares_pad = device.player().is_some_and(|player| self.players.is_shared(player));
+        let shares_pad = device.players().iter().any(|player| self.players.is_shared(player));
         if was_online && !shares_pad {
             while device.show_next_change(outbox, &mut self.players) {}
-            return Ok(device.next_change_at().min(outbox.now() + SILENCE_NEUTRAL));
+            let silent_at = outbox.now() + SILENCE_NEUTRAL;
+            return Ok(earliest([device.next_change_at(), device.effect_outdated_at(), silent_at]));
         }
         if !was_online {
             self.place_devices(outbox, peers);
@@ -154,41 +160,51 @@ impl Consumer {
         peer: Fingerprint,
         id: &[u8],
     ) {
-        let seat = peers.seats().iter().find(|seat| seat.peer == peer && seat.id.as_bytes() == id);
-        if let Some(player) = seat.and_then(|seat| seat.player) {
+        let seats =
+            peers.seats().iter().filter(|seat| seat.peer == peer && seat.id.as_bytes() == id);
+        for player in seats.filter_map(|seat| seat.player) {
             self.players.remove_if_unused(outbox, player);
         }
     }
 
-    /// Moves a device to `player`, beside any that are playing there, or off its player.
+    /// Puts a device on exactly these players, beside any that are playing there.
     pub(crate) fn assign(
         &mut self,
         outbox: &mut Outbox,
         peers: &mut PeerStore,
         peer: Fingerprint,
         id: &str,
-        player: Option<Player>,
+        players: PlayerSet,
     ) -> Result<(), RequestError> {
         let device = self.inventories.find(peer, id).ok_or(RequestError::NoSuchDevice)?;
         if device.usage() != DeviceUsage::Player {
             return Err(RequestError::NotAGamepad);
         }
         let mut seats = peers.seats().to_vec();
-        let previous = Seating(&mut seats).seat_of((peer, id)).and_then(|seat| seat.player);
-        if player.is_some() {
-            // A pad that is away must not find itself sharing its player when it returns.
-            let is_here =
-                |peer, id: &str| self.inventories.find(peer, id).is_some_and(PeerDevice::is_online);
-            seats.retain(|seat| seat.player != player || is_here(seat.peer, &seat.id));
-        }
-        Seating(&mut seats).assign((peer, id), player);
+        let previous = Seating(&mut seats).players_of((peer, id));
+        // A pad that is away must not find itself sharing its player when it returns.
+        let is_here =
+            |peer, id: &str| self.inventories.find(peer, id).is_some_and(PeerDevice::is_online);
+        seats.retain(|seat| {
+            is_here(seat.peer, &seat.id)
+                || !seat.player.is_some_and(|player| players.contains(player))
+        });
+        Seating(&mut seats).assign((peer, id), players);
         peers.set_seats(seats);
 
         self.place_devices(outbox, peers);
-        if let Some(previous) = previous {
-            self.players.remove_if_unused(outbox, previous);
+        for player in previous.iter() {
+            self.players.remove_if_unused(outbox, player);
         }
         Ok(())
+    }
+
+    /// Starts or stops asking every device for the sensors that are off until they are asked for.
+    pub(crate) fn set_sensors_in_use(&mut self, outbox: &mut Outbox, are_in_use: bool) {
+        self.are_sensors_in_use = are_in_use;
+        for device in self.inventories.devices_mut() {
+            device.demand_sensors(outbox, are_in_use);
+        }
     }
 
     /// Sends a program's own effect, sound or demand to a device.
@@ -213,7 +229,7 @@ impl Consumer {
         on: bool,
     ) -> Result<(), RequestError> {
         let device = self.inventories.find_mut(peer, id).ok_or(RequestError::NoSuchDevice)?;
-        let desired = device.player().and_then(|player| self.players.desired_effects(player));
+        let desired = self.players.desired_effects(device.players());
         let mut feedback = device.feedback(outbox);
         if on {
             feedback.start_buzz(desired)
@@ -239,10 +255,14 @@ impl Consumer {
     pub(crate) fn handle_game_effect(&mut self, outbox: &mut Outbox, pad: PadId, effect: &Effect) {
         let Some(desired) = self.players.desired_effects_mut(pad) else { return };
         desired.note(outbox.now(), effect);
-        for device in
-            self.inventories.devices_mut().filter(|device| device.player() == Some(pad.player))
-        {
-            device.feedback(outbox).forward(effect, desired);
+        let is_source = |device: &&mut PeerDevice| device.players().contains(pad.player);
+        for device in self.inventories.devices_mut().filter(is_source) {
+            let has_one_pad = device.players().iter().count() == 1;
+            let desired = self.players.desired_effects(device.players());
+            match desired.filter(|_| has_one_pad) {
+                Some(desired) => device.feedback(outbox).forward(effect, desired),
+                None => device.feedback(outbox).send_desired(desired),
+            }
         }
     }
 
@@ -317,6 +337,10 @@ impl Consumer {
                 has_changed = true;
             }
             has_changed |= device.repair(outbox, &mut self.desktop);
+            if outbox.now() >= device.effect_outdated_at() {
+                let desired = self.players.desired_effects(device.players());
+                device.feedback(outbox).send_desired(desired);
+            }
             device.feedback(outbox).send_repeats();
         }
         if has_changed {
@@ -342,24 +366,30 @@ impl Consumer {
         let sources: Vec<_> =
             seekers.map(|device| (device.peer(), device.info().id.as_str())).collect();
         let mut seats = peers.seats().to_vec();
-        let mut placements = Seating(&mut seats).place(&sources).into_iter();
+        let mut seating = Seating(&mut seats);
+        let placements = seating.place(&sources);
+        let players: Vec<_> = sources.iter().map(|&source| seating.players_of(source)).collect();
+        let mut places = placements.into_iter().zip(players);
         peers.set_seats(seats);
 
         let mut has_moved = Vec::new();
         for device in self.inventories.devices_mut() {
-            let seated = if device.wants_player() { placements.next() } else { None };
-            let placement = seated.unwrap_or(match device.usage() {
+            let seated = if device.wants_player() { places.next() } else { None };
+            let unseated = match device.info() {
                 _ if !device.is_online() => Placement::Offline,
-                DeviceUsage::Desktop => Placement::Desktop,
+                info if self.desktop.takes(info) => Placement::Desktop,
                 _ => Placement::Unsupported,
-            });
-            has_moved.push(device.place(outbox, &mut self.desktop, &self.players, placement));
+            };
+            let place = seated.unwrap_or((unseated, PlayerSet::default()));
+            has_moved.push(device.place(outbox, &mut self.desktop, &self.players, place));
+            device.demand_sensors(outbox, self.are_sensors_in_use);
         }
 
         for player in Player::all() {
             let sources: Vec<_> = self.inventories.sources_of(player).collect();
             let infos: Vec<_> = sources.iter().map(|device| device.info()).collect();
-            self.players.set_sources(outbox, player, &infos);
+            let takes_wheel_frames = sources.iter().any(|device| device.takes_wheel_frames());
+            self.players.set_sources(outbox, player, &infos, takes_wheel_frames);
             let is_trusted = sources.iter().all(|device| !peers.is_gamepad_only(device.peer()));
             self.players.allow_pointer(outbox, player, is_trusted && !sources.is_empty());
             self.show_merged(outbox, player);
@@ -373,7 +403,7 @@ impl Consumer {
             self.inventories.devices_mut().zip(has_moved).filter(|(_, has_moved)| *has_moved)
         {
             self.revision += 1;
-            let desired = device.player().and_then(|player| self.players.desired_effects(player));
+            let desired = self.players.desired_effects(device.players());
             device.feedback(outbox).restart(desired);
         }
     }
@@ -383,14 +413,13 @@ impl Consumer {
     fn show_due_changes(&mut self, outbox: &mut Outbox) {
         loop {
             let changed = self.inventories.devices_mut().find_map(|device| {
-                device.show_next_change(outbox, &mut self.players).then(|| device.player())
+                device.show_next_change(outbox, &mut self.players).then(|| device.players())
             });
-            match changed {
-                Some(Some(player)) if self.players.is_shared(player) => {
-                    self.show_merged(outbox, player)
+            let Some(players) = changed else { return };
+            for player in players.iter() {
+                if self.players.is_shared(player) {
+                    self.show_merged(outbox, player);
                 }
-                Some(_) => {}
-                None => return,
             }
         }
     }
@@ -415,9 +444,10 @@ impl Consumer {
     /// Sends what the game wants of a player's pad to each device that feeds it.
     fn send_effects(&mut self, outbox: &mut Outbox, player: Player) {
         for device in
-            self.inventories.devices_mut().filter(|device| device.player() == Some(player))
+            self.inventories.devices_mut().filter(|device| device.players().contains(player))
         {
-            device.feedback(outbox).send_desired(self.players.desired_effects(player));
+            let desired = self.players.desired_effects(device.players());
+            device.feedback(outbox).send_desired(desired);
         }
     }
 }

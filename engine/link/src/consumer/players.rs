@@ -7,14 +7,13 @@ use padlink_core::Instant;
 
 use super::health::{Health, Repair};
 use crate::actions::{DeviceCall, PadId};
-use crate::capabilities::Capabilities;
 use crate::controller::{Description, Rest};
-use crate::effects::{DesiredEffects, EffectEncoder};
+use crate::effects::DesiredEffects;
 use crate::event::OwnedProblem;
 use crate::limits::{MAX_MODELS_PER_PAD, PAD_LINGER};
 use crate::outbox::Outbox;
 use crate::pacing::earliest;
-use crate::player::Player;
+use crate::player::{Player, PlayerSet};
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
 
@@ -90,6 +89,7 @@ impl Players {
         outbox: &mut Outbox,
         player: Player,
         sources: &[&Arc<DeviceInfo>],
+        takes_wheel_frames: bool,
     ) {
         if let Some(first) = sources.first() {
             let suits_none = |pad: &mut VirtualPad| !sources.iter().any(|source| pad.suits(source));
@@ -105,9 +105,7 @@ impl Players {
         pad.sources = sources.len();
         let room = MAX_MODELS_PER_PAD - pad.fed_by.len();
         pad.fed_by.extend(sources.iter().take(room).map(|it| [it.vendor_id, it.product_id]));
-        pad.desired.mixer.plays_rumble_as_wave = sources
-            .iter()
-            .any(|source| EffectEncoder::of(source, Capabilities::default()).is_for_wheel());
+        pad.desired.mixer.plays_rumble_as_wave = takes_wheel_frames;
         pad.remove_at = if sources.is_empty() {
             pad.remove_at.min(outbox.now() + PAD_LINGER)
         } else {
@@ -175,9 +173,11 @@ impl Players {
         }
     }
 
-    /// What the game wants of the player's pad, if there is one.
-    pub(super) fn desired_effects(&self, player: Player) -> Option<&DesiredEffects> {
-        self.pad(player).map(|pad| &pad.desired)
+    /// What the game wants of a device that feeds these players: the effects of the lowest whose
+    /// pad is playing any. They are not added up, which could be more than the game asked for.
+    pub(super) fn desired_effects(&self, players: PlayerSet) -> Option<&DesiredEffects> {
+        let desired = || players.iter().filter_map(|player| Some(&self.pad(player)?.desired));
+        desired().find(|desired| desired.is_playing()).or_else(|| desired().next())
     }
 
     /// What the game wants of a pad, unless that pad has gone.

@@ -1,7 +1,7 @@
 //! The rules for which player each device is.
 
 use crate::limits::{MAX_ID_BYTES, MAX_REMEMBERED_SEATS};
-use crate::player::{Placement, Player};
+use crate::player::{Placement, Player, PlayerSet};
 use crate::trust::{Fingerprint, Seat};
 
 /// A device, among those of every peer.
@@ -25,8 +25,11 @@ impl Seating<'_> {
         self.0.drain(..absent.saturating_sub(MAX_REMEMBERED_SEATS));
 
         let place = |&source: &Source<'_>| {
-            if let Some(seat) = self.seat_of(source) {
-                return seat.player.map_or(Placement::Unassigned, Placement::Seated);
+            if self.seats_of(source).next().is_some() {
+                return self
+                    .players_of(source)
+                    .first()
+                    .map_or(Placement::Unassigned, Placement::Seated);
             }
             let free = Player::all().find(|&player| self.seats_at(player).next().is_none());
             let yielded = || {
@@ -35,20 +38,27 @@ impl Seating<'_> {
             };
             let Some(player) = free.or_else(yielded) else { return Placement::Waiting };
             self.0.retain(|seat| seat.player != Some(player));
-            self.assign(source, Some(player));
+            self.assign(source, PlayerSet::from_iter([player]));
             Placement::Seated(player)
         };
         present.iter().map(place).collect()
     }
 
-    /// Puts a source on `player`, beside any that are there, or on none.
-    pub(crate) fn assign(&mut self, (peer, id): Source<'_>, player: Option<Player>) {
+    /// Puts a source on exactly these players, beside any other sources that are there.
+    pub(crate) fn assign(&mut self, (peer, id): Source<'_>, players: PlayerSet) {
         self.0.retain(|seat| (seat.peer, seat.id.as_str()) != (peer, id));
-        self.0.push(Seat { peer, id: id.to_owned(), player });
+        let seat = |player| Seat { peer, id: id.to_owned(), player };
+        // A seat with no player keeps the source from being given a free one.
+        self.0.push(seat(players.first()));
+        self.0.extend(players.iter().skip(1).map(Some).map(seat));
     }
 
-    pub(crate) fn seat_of(&self, source: Source<'_>) -> Option<&Seat> {
-        self.0.iter().find(|seat| (seat.peer, seat.id.as_str()) == source)
+    pub(crate) fn players_of(&self, source: Source<'_>) -> PlayerSet {
+        self.seats_of(source).filter_map(|seat| seat.player).collect()
+    }
+
+    fn seats_of(&self, source: Source<'_>) -> impl Iterator<Item = &Seat> {
+        self.0.iter().filter(move |seat| (seat.peer, seat.id.as_str()) == source)
     }
 
     fn seats_at(&self, player: Player) -> impl Iterator<Item = &Seat> {

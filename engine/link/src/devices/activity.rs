@@ -27,6 +27,18 @@ pub(crate) fn is_at_rest(state: &InputState) -> bool {
     *state == idle
 }
 
+/// Whether something other than a button or a hat has gone down or up: a finger, a note or a tag.
+pub(crate) fn has_other_edge(old: &InputState, new: &InputState) -> bool {
+    fn fingers(state: &InputState) -> impl Iterator<Item = bool> {
+        state.touchpads.iter().flat_map(|pad| &pad.fingers).map(|finger| finger.down)
+    }
+    let notes = |state: &InputState| state.midi.as_ref().map(|midi| midi.notes);
+    !fingers(old).eq(fingers(new))
+        || notes(old) != notes(new)
+        || old.nfc != new.nfc
+        || old.analog_keys.len() != new.analog_keys.len()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use padlink_core::{DecodeError, Reader};
 
-pub(crate) use activity::is_at_rest;
+pub(crate) use activity::{has_other_edge, is_at_rest};
 pub(crate) use mouse::{Integrator, Spreader};
 pub(crate) use offer::DeviceOffer;
 pub(crate) use usage::{DeviceUsage, has_own_rest};

@@ -13,7 +13,7 @@ pub(crate) enum DeviceUsage {
     Player,
     /// A keyboard or a mouse.
     Desktop,
-    /// Nothing. Its input reaches only the observer.
+    /// Nothing, unless the desktop's port can make its type. Its input reaches the observer.
     Data,
 }
 

@@ -6,7 +6,9 @@ use padlink_core::Instant;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{DEMAND_LIFE, DEMAND_REPEAT};
+use crate::models::Fact;
 use crate::trust::Fingerprint;
+use crate::wire::device_list::{DeviceInfo, device_type};
 
 /// A sensor that is on only while it is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -19,12 +21,26 @@ pub enum Demand {
     RingCon = 2,
     /// A right Joy-Con's infrared camera.
     IrCamera = 3,
+    /// A MIDI input, whose port a PadForge may otherwise keep closed.
+    Midi = 4,
 }
 
 impl Demand {
+    pub(crate) const ALL: [Self; 4] = [Self::Nfc, Self::RingCon, Self::IrCamera, Self::Midi];
+
     pub(crate) fn decode(payload: &[u8]) -> Option<Self> {
-        let kinds = [Self::Nfc, Self::RingCon, Self::IrCamera];
-        kinds.into_iter().find(|&kind| payload.first() == Some(&(kind as u8)))
+        Self::ALL.into_iter().find(|&kind| payload.first() == Some(&(kind as u8)))
+    }
+
+    /// Whether `device` has this sensor, or can have it attached.
+    pub(crate) fn is_found_on(self, device: &DeviceInfo) -> bool {
+        match self {
+            Self::Nfc => device.nfc_reader || device.device_type == device_type::NFC_READER,
+            Self::RingCon | Self::IrCamera => {
+                device.is(Fact::JoyConRight) || device.is(Fact::JoyConPair)
+            }
+            Self::Midi => device.device_type == device_type::MIDI,
+        }
     }
 }
 
@@ -36,21 +52,34 @@ pub(crate) struct DemandSender {
 
 #[derive(Debug, Default)]
 struct Request {
-    is_wanted: bool,
+    /// Something on this computer would use the sensor's data.
+    has_use: bool,
+    /// What a program has said, which overrules that.
+    choice: Option<bool>,
     /// When it may next be sent.
     due: Instant,
 }
 
+impl Request {
+    fn is_wanted(&self) -> bool {
+        self.choice.unwrap_or(self.has_use)
+    }
+}
+
 impl DemandSender {
     pub(crate) fn set(&mut self, demand: Demand, on: bool) {
-        self.requests.entry(demand).or_default().is_wanted = on;
+        self.requests.entry(demand).or_default().choice = Some(on);
+    }
+
+    pub(crate) fn set_has_use(&mut self, demand: Demand, has_use: bool) {
+        self.requests.entry(demand).or_default().has_use = has_use;
     }
 
     /// The demands to send now.
     pub(crate) fn poll(&mut self, now: Instant) -> Vec<Demand> {
         let mut sending = Vec::new();
         for (&demand, request) in &mut self.requests {
-            if request.is_wanted && now >= request.due {
+            if request.is_wanted() && now >= request.due {
                 request.due = now + DEMAND_REPEAT;
                 sending.push(demand);
             }
@@ -59,7 +88,7 @@ impl DemandSender {
     }
 
     pub(crate) fn deadline(&self) -> Instant {
-        let wanted = self.requests.values().filter(|request| request.is_wanted);
+        let wanted = self.requests.values().filter(|request| request.is_wanted());
         wanted.map(|request| request.due).min().unwrap_or(Instant::NEVER)
     }
 }
@@ -102,7 +131,7 @@ mod tests {
 
     #[test]
     fn further_bytes_are_ignored_and_unknown_kinds_are_nothing() {
-        let payloads: [&[u8]; 4] = [&[2, 9], &[], &[0], &[4]];
+        let payloads: [&[u8]; 4] = [&[2, 9], &[], &[0], &[5]];
         assert_eq!(payloads.map(Demand::decode), [Some(Demand::RingCon), None, None, None]);
     }
 }

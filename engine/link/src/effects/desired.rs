@@ -2,6 +2,7 @@
 
 use padlink_core::Instant;
 
+use super::combined::CombinedFeedback;
 use super::encoder::EffectEncoder;
 use super::mixer::Mixer;
 use super::sony::SonyState;
@@ -34,6 +35,21 @@ impl DesiredEffects {
     /// The effect that grants them on a device, and whether it sets any light.
     pub(crate) fn encode(&self, encoder: EffectEncoder) -> (Effect, bool) {
         encoder.encode(&self.mixer.mix(), &self.sony)
+    }
+
+    /// The lightbar that the game has set, as the Guide light of a device that has no lightbar.
+    pub(crate) fn guide_light(&self, encoder: EffectEncoder) -> Option<Effect> {
+        encoder.guide_light(self.sony.lightbar()?)
+    }
+
+    /// Whether the game is doing anything that can be felt.
+    pub(crate) fn is_playing(&self) -> bool {
+        self.mixer.mix() != CombinedFeedback::default() || self.sony.has_active_trigger()
+    }
+
+    /// Whether the effect depends on how far the triggers are pulled.
+    pub(crate) fn vibrates_a_trigger(&self) -> bool {
+        self.sony.vibrates_a_trigger()
     }
 
     /// Full rumble, with the lights left as the game has them.

@@ -31,6 +31,8 @@ pub(crate) struct EffectEncoder {
     owner_fits_rumble: bool,
     can_push: bool,
     player: Option<Player>,
+    /// The zone that its left and right triggers are in, if they have motors.
+    trigger_zones: Option<[u32; 2]>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,8 +46,11 @@ impl EffectEncoder {
     pub(crate) fn of(device: &DeviceInfo, owner: Capabilities) -> Self {
         let padlink = owner.supports(Feature::AnyWheelForces);
         let is_wheel = device.device_type == device_type::DRIVING;
+        let is_force_wheel = device.is(Fact::TakesWheelFrames)
+            || device.is(Fact::UnlistedForceWheel)
+            || (is_wheel && device.is(Fact::MayTakeWheelFrames));
         let takes_wheel_frames =
-            device.is(Fact::TakesWheelFrames) || (is_wheel && device.is(Fact::MayTakeWheelFrames));
+            if padlink { is_force_wheel } else { device.is(Fact::TakesWheelFrames) };
         let format = if device.is(Fact::DualSense) {
             EffectFormat::Sony(SonyModel::DualSense)
         } else if device.is(Fact::DualShock4) {
@@ -56,14 +61,33 @@ impl EffectEncoder {
             EffectFormat::Other
         };
         let can_push =
-            takes_wheel_frames || (device.haptic && (is_wheel || !device.has_gamepad_layout()));
+            is_force_wheel || (device.haptic && (is_wheel || !device.has_gamepad_layout()));
         let owner_fits_rumble = owner.supports(Feature::FittedRumble);
-        Self { format, owner_combines_forces: padlink, owner_fits_rumble, can_push, player: None }
+        Self {
+            format,
+            owner_combines_forces: padlink,
+            owner_fits_rumble,
+            can_push,
+            player: None,
+            trigger_zones: None,
+        }
     }
 
     /// The same, for a device that is `player`.
     pub(crate) fn for_player(self, player: Option<Player>) -> Self {
         Self { player, ..self }
+    }
+
+    /// The same, for a device with trigger motors whose triggers are in these zones.
+    pub(crate) fn with_triggers_in(self, trigger_zones: Option<[u32; 2]>) -> Self {
+        Self { trigger_zones, ..self }
+    }
+
+    /// The light that stands in for a lightbar of this colour, on a device that has none.
+    pub(super) fn guide_light(self, [red, green, blue]: [u8; 3]) -> Option<Effect> {
+        let percent = u16::from(red.max(green).max(blue)) * 100 / 255;
+        let is_plain_pad = matches!(self.format, EffectFormat::Other) && !self.can_push;
+        is_plain_pad.then(|| Effect::GuideLed(percent.try_into().unwrap_or(100)))
     }
 
     pub(crate) fn is_for_wheel(self) -> bool {
@@ -92,7 +116,15 @@ impl EffectEncoder {
             EffectFormat::Wheel { plays_waves } => {
                 (Effect::Wheel(self.wheel(combined, plays_waves)), false)
             }
-            EffectFormat::Other => (Effect::Vibration(self.vibration(combined)), false),
+            EffectFormat::Other => {
+                let mut frame = self.vibration(combined);
+                if let Some([left, right]) = self.trigger_zones.map(|it| sony.trigger_vibration(it))
+                {
+                    frame.left_trigger = frame.left_trigger.max(left);
+                    frame.right_trigger = frame.right_trigger.max(right);
+                }
+                (Effect::Vibration(frame), false)
+            }
         }
     }
 

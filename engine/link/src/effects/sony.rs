@@ -3,8 +3,13 @@
 //! A report changes only the fields that its flags name. What a pad is doing therefore depends on
 //! every report so far, and repeating the last one would not make up for a lost one.
 
-use crate::reports::dualsense::{TriggerMode, is_trigger_active};
-use crate::reports::{Field, OutputLayout, SonyModel};
+use crate::models::Fact;
+use crate::reports::dualsense::{
+    TriggerMode, is_trigger_active, is_trigger_vibration, trigger_vibration,
+};
+use crate::reports::{Field, OutputLayout, SonyModel, dualshock4};
+use crate::wire::device_list::DeviceInfo;
+use crate::wire::output::Effect;
 
 /// Every field that a series of reports has set, as one report. It is empty before the first.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -59,6 +64,16 @@ impl SonyState {
         self.active_triggers().next().is_some()
     }
 
+    pub(super) fn vibrates_a_trigger(&self) -> bool {
+        self.trigger_effects().into_iter().any(is_trigger_vibration)
+    }
+
+    /// How hard the left and right triggers shake, when they are pulled into these zones.
+    pub(super) fn trigger_vibration(&self, zones: [u32; 2]) -> [u16; 2] {
+        let effects = self.trigger_effects();
+        [0, 1].map(|side| trigger_vibration(effects[side], zones[side]))
+    }
+
     /// The report that stops the motors and frees the adaptive triggers, if any of them is on.
     pub(super) fn stop(&self) -> Option<Vec<u8>> {
         if !self.layout().runs_motors(&self.0) && !self.has_active_trigger() {
@@ -71,6 +86,12 @@ impl SonyState {
         Some(stop)
     }
 
+    /// The left trigger's bytes, and the right one's. A report has them the other way round.
+    fn trigger_effects(&self) -> [&[u8]; 2] {
+        let effect = |index: usize| self.0.get(self.layout().triggers.get(index)?.bytes.clone());
+        [1, 0].map(|index| effect(index).unwrap_or_default())
+    }
+
     fn active_triggers(&self) -> impl Iterator<Item = &'static Field> {
         let mode = |trigger: &Field| self.0.get(trigger.bytes.start).copied();
         let triggers = self.layout().triggers.iter();
@@ -79,5 +100,17 @@ impl SonyState {
 
     fn layout(&self) -> &'static OutputLayout {
         SonyModel::of_output(&self.0).layout()
+    }
+}
+
+impl Effect {
+    /// The same effect, with the flags that a report for a DualShock 4 may have come without.
+    pub(crate) fn in_whole_form(mut self, device: &DeviceInfo) -> Self {
+        if let Self::SonyEffect(body) = &mut self
+            && device.is(Fact::DualShock4)
+        {
+            dualshock4::restore_flags(body);
+        }
+        self
     }
 }

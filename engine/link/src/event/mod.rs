@@ -170,6 +170,9 @@ pub enum Problem<'a> {
     IdTooLong { peer: Fingerprint },
     /// The virtual keyboard or mouse for a peer's device could not be made, or broke.
     DesktopDeviceFailed { peer: Fingerprint, device: &'a DeviceInfo, reason: &'a str },
+    /// A relay says that we send more than it allows. From now on, movement is sent through it less
+    /// often, and sound not at all.
+    RelayRateLimited { relay: &'a str },
 }
 
 /// Why a connection did not become a link.

@@ -66,6 +66,7 @@ pub enum OwnedProblem {
     SharedIdentity { peer: Fingerprint, name: String, address: Option<SocketAddr> },
     IdTooLong { peer: Fingerprint },
     DesktopDeviceFailed { peer: Fingerprint, device: Arc<DeviceInfo>, reason: String },
+    RelayRateLimited { relay: String },
 }
 
 impl OwnedEvent {
@@ -133,6 +134,7 @@ impl OwnedProblem {
             Self::SharedIdentity { peer, ref name, address } => {
                 Problem::SharedIdentity { peer, name, address }
             }
+            Self::RelayRateLimited { ref relay } => Problem::RelayRateLimited { relay },
             Self::IdTooLong { peer } => Problem::IdTooLong { peer },
             Self::DesktopDeviceFailed { peer, ref device, ref reason } => {
                 Problem::DesktopDeviceFailed { peer, device, reason }

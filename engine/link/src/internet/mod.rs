@@ -9,7 +9,7 @@ mod ports;
 mod report;
 
 pub(crate) use mailbox::Mailbox;
-pub use ports::{Dht, DhtAddress, Item, LocalNetwork, RelayConnection, Relays};
+pub use ports::{Dht, DhtAddress, Item, LocalNetwork, PortLease, RelayConnection, Relays};
 pub use report::{Check, InternetReport};
 
 pub use crate::signalling::{Code, CodeError, Nat};

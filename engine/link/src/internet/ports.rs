@@ -21,6 +21,32 @@ pub trait LocalNetwork: Send + Sync {
 
     /// Asks the router to forward a port to the node's socket for `lease`, and says which.
     async fn map_port(&self, lease: Duration) -> io::Result<SocketAddr>;
+
+    /// As [`LocalNetwork::map_port`], for a port that knows how long a lease it was granted. This
+    /// is the one that the node calls.
+    async fn lease_port(&self, lease: Duration) -> io::Result<PortLease> {
+        Ok(PortLease::new(self.map_port(lease).await?, lease))
+    }
+
+    /// Gives back a forwarded port that would not expire by itself. The node calls it as it exits.
+    async fn release_port(&self) {}
+}
+
+/// A port that the router forwards to us.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PortLease {
+    /// Its address on the outside.
+    pub address: SocketAddr,
+    /// For how long. It may be less than was asked for.
+    pub granted: Duration,
+}
+
+impl PortLease {
+    /// The router forwards `address` for `granted` from now.
+    pub fn new(address: SocketAddr, granted: Duration) -> Self {
+        Self { address, granted }
+    }
 }
 
 /// Connects to relays.
@@ -43,6 +69,12 @@ pub trait RelayConnection: Send + Sync {
         &self,
         deliver: &mut (dyn for<'a> FnMut(PublicKey, &'a [u8]) + Send),
     ) -> io::Error;
+
+    /// Completes when the relay says that we send more than it allows. It is polled together with
+    /// [`RelayConnection::receive_each`].
+    async fn until_rate_limited(&self) {
+        std::future::pending().await
+    }
 }
 
 /// A store of BEP 44 mutable items. The caller applies the time limits.

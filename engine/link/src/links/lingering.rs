@@ -5,7 +5,9 @@ use std::time::Duration;
 use padlink_core::Instant;
 
 use crate::actions::{Connection, Pending, Received};
-use crate::limits::{CHANNEL_LINGER, MAX_LINGERING, SUPERSEDED_LINGER};
+use crate::limits::{
+    APPROVAL_TIMEOUT, CHANNEL_LINGER, MAX_ABANDONED, MAX_LINGERING, SUPERSEDED_LINGER,
+};
 use crate::pacing::earliest;
 use crate::trust::Fingerprint;
 
@@ -18,10 +20,19 @@ pub(super) struct Lingering(Vec<Closing>);
 struct Closing {
     peer: Fingerprint,
     connection: Connection,
-    /// A last message, after which the connection closes at once.
-    goodbye: Option<Pending<()>>,
+    last_message: Option<LastMessage>,
     until: Instant,
 }
+
+enum LastMessage {
+    /// The connection closes as soon as this has been sent.
+    Goodbye(Pending<()>),
+    /// The connection stays until the peer has read this, and so closes it.
+    GivingUp { _sending: Pending<()> },
+}
+
+/// Too short for any message, so a PadForge fails on it, and is free for another attempt.
+const GIVING_UP: [u8; 1] = [0];
 
 impl Lingering {
     /// Keeps a connection open for a short while, or until the peer closes it.
@@ -33,7 +44,7 @@ impl Lingering {
         transport: ControlTransport,
     ) {
         let until = now + linger_time(transport);
-        self.push(Closing { peer, connection, goodbye: None, until });
+        self.push(Closing { peer, connection, last_message: None, until });
     }
 
     /// The same for the connection of a link that has been replaced, if it has one.
@@ -51,8 +62,24 @@ impl Lingering {
         connection: Connection,
         sealed: Vec<u8>,
     ) {
-        let goodbye = Some(connection.send(sealed));
-        self.push(Closing { peer, connection, goodbye, until: now + SUPERSEDED_LINGER });
+        let last_message = Some(LastMessage::Goodbye(connection.send(sealed)));
+        self.push(Closing { peer, connection, last_message, until: now + SUPERSEDED_LINGER });
+    }
+
+    /// Tells a PadForge that no list will come. It reads that only after its own user has answered,
+    /// and its own list has been acknowledged.
+    pub(super) fn add_abandoned(
+        &mut self,
+        now: Instant,
+        peer: Fingerprint,
+        connection: Connection,
+    ) {
+        let is_abandoned =
+            |closing: &Closing| matches!(closing.last_message, Some(LastMessage::GivingUp { .. }));
+        self.make_room_among(is_abandoned, MAX_ABANDONED);
+        let last_message =
+            Some(LastMessage::GivingUp { _sending: connection.send(GIVING_UP.into()) });
+        self.push(Closing { peer, connection, last_message, until: now + APPROVAL_TIMEOUT });
     }
 
     /// Closes the connections that are done.
@@ -65,21 +92,25 @@ impl Lingering {
     }
 
     fn push(&mut self, closing: Closing) {
-        let is_same_peer = |other: &Closing| other.peer == closing.peer;
-        if self.0.iter().filter(|other| is_same_peer(other)).count() >= MAX_LINGERING
-            && let Some(oldest) = self.0.iter().position(is_same_peer)
+        self.make_room_among(|other| other.peer == closing.peer, MAX_LINGERING);
+        self.0.push(closing);
+    }
+
+    /// Closes the oldest of a group, if it has reached its `limit`.
+    fn make_room_among(&mut self, is_member: impl Fn(&Closing) -> bool, limit: usize) {
+        if self.0.iter().filter(|closing| is_member(closing)).count() >= limit
+            && let Some(oldest) = self.0.iter().position(is_member)
         {
             self.0.remove(oldest);
         }
-        self.0.push(closing);
     }
 }
 
 impl Closing {
     fn is_done(&mut self) -> bool {
-        match &mut self.goodbye {
-            Some(goodbye) => goodbye.poll().is_some(),
-            None => matches!(self.connection.receive(), Some(Received::Closed)),
+        match &mut self.last_message {
+            Some(LastMessage::Goodbye(goodbye)) => goodbye.poll().is_some(),
+            _ => matches!(self.connection.receive(), Some(Received::Closed)),
         }
     }
 }

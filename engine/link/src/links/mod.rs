@@ -14,6 +14,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use padlink_core::{DatagramSocket, Instant};
 
@@ -162,12 +163,35 @@ impl Links {
         self.lingering.add(now, peer, connection, params.origin.transport);
     }
 
+    /// Tells a peer that cannot notice our silence that we have given up on a connection.
+    pub(crate) fn abandon(&mut self, now: Instant, peer: Fingerprint, connection: Connection) {
+        self.lingering.add_abandoned(now, peer, connection);
+    }
+
     /// Seals and sends at once. Without a link or a route, the message is dropped.
     pub(crate) fn send(&mut self, peer: Fingerprint, message: &Message<'_>) {
         if let Some(link) = self.links.get_mut(&peer) {
             let to = link.current.paths_mut().for_sending();
             link.send(to, message, &mut self.transports);
         }
+    }
+
+    /// As [`Links::send`]. Returns how long the device's next frame should wait, unless it carries
+    /// a press.
+    pub(crate) fn send_input(&mut self, peer: Fingerprint, frame: &Message<'_>) -> Duration {
+        let Some(link) = self.links.get_mut(&peer) else { return Duration::ZERO };
+        let to = link.current.paths_mut().for_sending();
+        link.send(to, frame, &mut self.transports);
+        link.current
+            .paths()
+            .sole_relay()
+            .map_or(Duration::ZERO, |relay| self.transports.input_gap(relay))
+    }
+
+    /// Whether the link goes through a relay that has said that we send too much.
+    pub(crate) fn is_rate_limited(&self, peer: Fingerprint) -> bool {
+        let relay = self.get(peer).and_then(|link| link.paths().sole_relay());
+        relay.is_some_and(|relay| self.transports.is_rate_limited(relay))
     }
 
     /// Sends one of padlink's own messages, unless the peer would not understand it.

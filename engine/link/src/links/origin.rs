@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::capabilities::Capabilities;
+use crate::capabilities::{Capabilities, Feature};
 use crate::route::Route;
 use crate::side::Side;
 
@@ -17,6 +17,11 @@ pub(crate) enum ControlTransport {
 impl ControlTransport {
     /// Whether the connection stays open beside the link, so that its closing ends the link.
     pub(crate) fn stays_open(self) -> bool {
+        self == Self::Tcp
+    }
+
+    /// Whether the peer is told when we close it.
+    fn can_hang_up(self) -> bool {
         self == Self::Tcp
     }
 
@@ -66,6 +71,11 @@ pub(crate) struct LinkParams {
 }
 
 impl LinkParams {
+    /// Whether the peer would go on waiting if we just dropped the connection.
+    pub(crate) fn needs_notice_of_giving_up(&self) -> bool {
+        !self.origin.transport.can_hang_up() && !self.theirs.supports(Feature::NoticesSilence)
+    }
+
     /// Whether neither side restarted or asked for new keys between the two connections.
     pub(crate) fn has_same_incarnations(&self, other: &Self) -> bool {
         self.ours.incarnation == other.ours.incarnation

@@ -81,6 +81,11 @@ impl Paths {
         self.relay
     }
 
+    /// The relay, if it alone carries the link.
+    pub(super) fn sole_relay(&self) -> Option<Route> {
+        self.relay.filter(|_| self.path() == Path::Relay)
+    }
+
     /// Every route that is in use or may come back into it.
     pub(super) fn known(&self) -> impl Iterator<Item = Route> + use<> {
         [self.direct, self.relay].into_iter().flatten()

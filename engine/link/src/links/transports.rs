@@ -1,13 +1,15 @@
 //! The sockets and relay connections that datagrams are sent through.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::net::{IpAddr, SocketAddr};
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use padlink_core::DatagramSocket;
 
 use crate::internet::RelayConnection;
+use crate::limits::{LIMITED_RELAY_INPUT_GAP, RELAY_INPUT_GAP};
 use crate::route::{Route, TransportId};
 
 /// Whatever can send at the moment.
@@ -18,6 +20,8 @@ pub(crate) struct Transports {
     main: Arc<dyn DatagramSocket>,
     sockets: BTreeMap<TransportId, Weak<dyn DatagramSocket>>,
     relays: BTreeMap<TransportId, Weak<dyn RelayConnection>>,
+    /// The relays that have said that we send too much.
+    rate_limited: BTreeSet<TransportId>,
     /// The last send that failed, until it has been logged.
     failure: Option<(SocketAddr, io::Error)>,
     /// Reused for every sealed datagram.
@@ -30,6 +34,7 @@ impl Transports {
             main,
             sockets: BTreeMap::new(),
             relays: BTreeMap::new(),
+            rate_limited: BTreeSet::new(),
             failure: None,
             buffer: Vec::new(),
         }
@@ -43,6 +48,21 @@ impl Transports {
     pub(crate) fn add_relay(&mut self, id: TransportId, relay: &Arc<dyn RelayConnection>) {
         self.relays.retain(|_, relay| relay.strong_count() > 0);
         self.relays.insert(id, Arc::downgrade(relay));
+        self.rate_limited.retain(|id| self.relays.contains_key(id));
+    }
+
+    /// Sends less through this relay for as long as it is used. Returns whether that is new.
+    pub(crate) fn mark_rate_limited(&mut self, id: TransportId) -> bool {
+        self.rate_limited.insert(id)
+    }
+
+    pub(super) fn is_rate_limited(&self, relay: Route) -> bool {
+        self.rate_limited.contains(&relay.transport())
+    }
+
+    /// The least time between two input frames through `relay`, unless they carry a press.
+    pub(super) fn input_gap(&self, relay: Route) -> Duration {
+        if self.is_rate_limited(relay) { LIMITED_RELAY_INPUT_GAP } else { RELAY_INPUT_GAP }
     }
 
     /// Sends at once. If the route's transport is not open, the datagram is dropped.

@@ -52,9 +52,9 @@ pub enum Fact {
     XboxBluetooth,
     /// PadForge sends it a player number.
     ShowsPlayerNumber,
-    /// PadForge sends it wheel frames, whatever type it claims.
+    /// PadForge plays wheel frames on it, whatever type it claims, and drops them for any other.
     TakesWheelFrames,
-    /// PadForge sends it wheel frames if it says that it is a wheel.
+    /// A padlink owner is sent wheel frames for it, if it says that it is a wheel.
     MayTakeWheelFrames,
     /// PadForge has it play waves by itself, and does not sample them.
     PlaysWaves,
@@ -74,6 +74,9 @@ pub enum Fact {
     EightBitDoProtocol,
     /// A Switch 2 pad. SDL's driver for those needs libusb, which padlink is built without.
     Switch2,
+    /// A wheel with force feedback that PadForge drives by vibration frames. A padlink owner is
+    /// sent wheel frames for it, whatever type it claims.
+    UnlistedForceWheel,
 }
 
 impl Fact {

@@ -10,6 +10,7 @@ const FANATEC: u16 = 0x0eb7;
 const LOGITECH: u16 = 0x046d;
 const MICROSOFT: u16 = 0x045e;
 const NINTENDO: u16 = 0x057e;
+const RASPBERRY_PI: u16 = 0x2e8a;
 const SIMUCUBE: u16 = 0x16d0;
 const SONY: u16 = 0x054c;
 const THRUSTMASTER: u16 = 0x044f;
@@ -67,10 +68,12 @@ pub(super) const MODELS: &[(u16, Products, &[Fact])] = &[
 
     (MICROSOFT, products![0x02e0, 0x02fd, 0x0b05, 0x0b0c, 0x0b13, 0x0b20..=0x0b22], &[Fact::XboxBluetooth]),
 
-    // The G29, G920, G923 and PRO.
-    (LOGITECH, products![0xc24f, 0xc260..=0xc262, 0xc266..=0xc268, 0xc26d, 0xc26e, 0xc272], &[Fact::TakesWheelFrames]),
-    // The Driving Force series, MOMO, G25 and G27.
-    (LOGITECH, products![0xc294, 0xc295, 0xc298..=0xc29b, 0xca03], &[Fact::TakesWheelFrames]),
+    // The G29 and the G923 for PlayStation.
+    (LOGITECH, products![0xc24f, 0xc260, 0xc266, 0xc267], &[Fact::TakesWheelFrames]),
+    // The Formula Force GP, the Driving Force series, MOMO, G25 and G27.
+    (LOGITECH, products![0xc293..=0xc295, 0xc298..=0xc29b, 0xca03], &[Fact::TakesWheelFrames]),
+    // The G920, the G923 for Xbox and the PRO.
+    (LOGITECH, products![0xc261, 0xc262, 0xc268, 0xc26d, 0xc26e, 0xc272], &[Fact::UnlistedForceWheel]),
     // The G29, the G923 for PlayStation and the G27.
     (LOGITECH, products![0xc24f, 0xc266, 0xc29b], &[Fact::LogitechRange, Fact::LogitechRevLights]),
     // The G25 and the Driving Force GT.
@@ -81,12 +84,18 @@ pub(super) const MODELS: &[(u16, Products, &[Fact])] = &[
     (LOGITECH, products![0xc24f, 0xc266, 0xc299, 0xc29b], &[Fact::ClutchFirst]),
 
     (THRUSTMASTER, EVERY_PRODUCT, &[Fact::MayTakeWheelFrames, Fact::PlaysWaves]),
+    (THRUSTMASTER, products![0xb669, 0xb66d..=0xb66f, 0xb689, 0xb692, 0xb696], &[Fact::TakesWheelFrames]),
     // The T.16000M, the rudder and the TWCS throttle.
     (THRUSTMASTER, products![0xb10a, 0xb679, 0xb687], &[Fact::WineNeedsHidraw]),
 
     (FANATEC, EVERY_PRODUCT, &[Fact::MayTakeWheelFrames]),
+    (FANATEC, products![0x0001, 0x0004..=0x0007, 0x0011, 0x0020, 0x0197, 0x0e03], &[Fact::TakesWheelFrames]),
     // ClubSport pedals.
     (FANATEC, products![0x1839, 0x183b], &[Fact::WineNeedsHidraw]),
+
+    // Pads that speak SInput.
+    (RASPBERRY_PI, products![0x10c6, 0x10dd, 0x10df, 0x10e0, 0x10e5], &[Fact::ShowsPlayerNumber]),
+    (0x38d2, products![0x1014], &[Fact::ShowsPlayerNumber]),
 
     (SIMUCUBE, products![0x0d5a, 0x0d5f..=0x0d61], &[Fact::WineNeedsHidraw]),
     (VIRPIL, EVERY_PRODUCT, &[Fact::WineNeedsHidraw]),

@@ -8,7 +8,7 @@ use super::Node;
 use super::config::{CallbackPorts, Config, EventSink, IoPorts, Ports};
 use super::router::Router;
 use crate::connect::{Beacons, Connector, ConnectorConfig};
-use crate::consumer::Consumer;
+use crate::consumer::{Consumer, Desktop};
 use crate::event::Events;
 use crate::internet::Internet;
 use crate::links::Links;
@@ -101,7 +101,8 @@ pub(super) fn assemble_router(
     let fingerprint = our_key.fingerprint();
     let peers = PeerStore::new(pairings);
     let links = Links::new(io.socket.clone());
-    let consumer = Consumer::new(callbacks.pads.is_some(), callbacks.desktop.is_some());
+    let consumer =
+        Consumer::new(callbacks.pads.is_some(), Desktop::new(callbacks.desktop.as_deref()));
 
     let mut process = [0; 4];
     io.entropy.fill(&mut process);

@@ -207,9 +207,19 @@ impl Node {
         id: &str,
         player: Option<Player>,
     ) -> Result<(), RequestError> {
+        self.assign_players(owner, id, player.as_slice()).await
+    }
+
+    /// As [`Node::assign`], for any number of players. The device feeds them all.
+    pub async fn assign_players(
+        &self,
+        owner: Fingerprint,
+        id: &str,
+        players: &[Player],
+    ) -> Result<(), RequestError> {
         self.core.update_part(|parts| {
             parts.with_consumer(|consumer, outbox, peers| {
-                consumer.assign(outbox, peers, owner, id, player)
+                consumer.assign(outbox, peers, owner, id, players.iter().copied().collect())
             })
         })?;
         Ok(self.save().await?)
@@ -227,6 +237,17 @@ impl Node {
                 consumer.feed_back(outbox, owner, id, feedback)
             })
         })
+    }
+
+    /// Says whether the observer uses the data of NFC readers, Ring-Cons, cameras and MIDI inputs.
+    /// While it does, their owners are asked to keep them on. A [`Feedback::Demand`] overrules this
+    /// for its sensor.
+    pub fn set_sensors_in_use(&self, are_in_use: bool) {
+        self.core.update_part(|parts| {
+            parts.with_consumer(|consumer, outbox, _| {
+                consumer.set_sensors_in_use(outbox, are_in_use)
+            })
+        });
     }
 
     /// Buzzes a device a few times, so that a person can tell which it is. For one of ours,
@@ -257,7 +278,19 @@ impl Node {
         id: &str,
         player: Option<Player>,
     ) -> Result<Reply, RequestError> {
-        assignments::assign(|body| self.ask(consumer, id, body), player).await
+        self.assign_players_at(consumer, id, player.as_slice()).await
+    }
+
+    /// As [`Node::assign_at`], for any number of players. A consumer that allows only one at a time
+    /// keeps the highest, as its reply shows.
+    pub async fn assign_players_at(
+        &self,
+        consumer: Fingerprint,
+        id: &str,
+        players: &[Player],
+    ) -> Result<Reply, RequestError> {
+        let players = players.iter().copied().collect();
+        assignments::assign(|body| self.ask(consumer, id, body), players).await
     }
 
     async fn ask(&self, peer: Fingerprint, id: &str, body: Body) -> Result<Reply, RequestError> {

@@ -10,6 +10,7 @@ use crate::actions::{Actions, Pending};
 use crate::assignments::PendingRequests;
 use crate::connect::Connector;
 use crate::consumer::Consumer;
+use crate::event::OwnedProblem;
 use crate::internet::RelayConnection;
 use crate::links::Links;
 use crate::outbox::Outbox;
@@ -60,6 +61,12 @@ impl Parts<'_> {
 
     pub(super) fn add_relay(self, id: TransportId, relay: &Arc<dyn RelayConnection>) {
         self.links.transports().add_relay(id, relay);
+    }
+
+    pub(super) fn handle_rate_limit(self, id: TransportId, relay: &str) {
+        if self.links.transports().mark_rate_limited(id) {
+            self.actions.report(OwnedProblem::RelayRateLimited { relay: relay.to_owned() });
+        }
     }
 
     pub(super) fn unsaved_pairings(self) -> Option<UnsavedPairings> {

@@ -244,6 +244,7 @@ impl Router {
     /// Ends every link, removes every virtual device, and admits nobody else.
     pub(super) fn stop(&mut self) {
         self.is_stopped = true;
+        self.connector.admission_mut().abandon_for_exit();
         for peer in self.links.peers().collect::<Vec<_>>() {
             self.end_link(peer, UnlinkReason::Stopping, Some(GoodbyeReason::Stopping));
         }

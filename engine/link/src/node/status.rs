@@ -10,7 +10,7 @@ use crate::discovery::Nearby;
 use crate::effects::Playing;
 use crate::links::{Link, Quality};
 use crate::owner::LocalDeviceSnapshot;
-use crate::player::Placement;
+use crate::player::{Placement, Player};
 use crate::route::{Path, Route};
 use crate::signalling::Code;
 use crate::trust::{Fingerprint, Pairings, Peer};
@@ -91,6 +91,8 @@ pub struct RemoteDevice {
     pub playing: Playing,
     /// Where its input goes.
     pub placement: Placement,
+    /// Every player that it feeds, or will once their pads can be made. The lowest is first.
+    pub players: Vec<Player>,
 }
 
 /// What a [`Status`] is made from. It shares the pairings and the device descriptions with the node,
@@ -135,13 +137,15 @@ impl From<Snapshot> for Status {
             playing,
             consumers,
         };
-        let remote = |PeerDeviceSnapshot { peer, info, input, playing, placement }| RemoteDevice {
-            peer,
-            info: Arc::unwrap_or_clone(info),
-            input,
-            playing,
-            placement,
-        };
+        let remote =
+            |PeerDeviceSnapshot { peer, info, input, playing, placement, players }| RemoteDevice {
+                peer,
+                info: Arc::unwrap_or_clone(info),
+                input,
+                playing,
+                placement,
+                players: players.iter().collect(),
+            };
         Self {
             pairing_open: snapshot.pairing_open,
             admitting: snapshot.admitting,

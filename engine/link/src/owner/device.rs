@@ -45,11 +45,11 @@ pub(crate) struct LocalDeviceSnapshot {
 }
 
 impl LocalDevice {
-    pub(super) fn new(key: DeviceKey, info: DeviceInfo, actuator: SharedActuator) -> Self {
+    pub(super) fn new(key: DeviceKey, mut info: DeviceInfo, actuator: SharedActuator) -> Self {
         let [epoch, ..] = key.0.to_le_bytes();
         Self {
             stream: InputStream::new(epoch, &info),
-            rest: RestAnnouncer::new(&info),
+            rest: RestAnnouncer::new(&mut info),
             arbiter: Arbiter::default(),
             demands: DemandLatch::default(),
             needs_speaker_routing: actuator.uses_own_speaker && info.is(Fact::DualSense),
@@ -98,7 +98,8 @@ impl LocalDevice {
 
     pub(super) fn handle_effect(&mut self, outbox: &mut Outbox, peer: Fingerprint, effect: Effect) {
         let is_refreshed = outbox.supports(peer, Feature::ForceRefresh);
-        let effects = self.arbiter.handle(outbox.now(), peer, is_refreshed, effect);
+        let effects =
+            self.arbiter.handle(outbox.now(), peer, is_refreshed, effect.in_whole_form(&self.info));
         self.play(outbox, effects);
     }
 

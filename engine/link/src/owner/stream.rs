@@ -1,4 +1,6 @@
 //! Sends one device's state to its consumers: each change at once, and then repeats.
+//!
+//! A relay limits its clients' rates. So through one, only presses and releases go at once.
 
 use std::collections::BTreeMap;
 
@@ -6,12 +8,12 @@ use padlink_core::Instant;
 
 use crate::capabilities::Feature;
 use crate::controller::Rest;
-use crate::devices::{Spreader, has_own_rest, is_at_rest};
+use crate::devices::{Spreader, has_other_edge, has_own_rest, is_at_rest};
 use crate::limits::{
     INPUT_REPEAT_FIRST, INPUT_REPEAT_HELD, INPUT_REPEAT_REST, PRESS_REPEAT, PRESS_REPEAT_FIRST,
 };
 use crate::outbox::Outbox;
-use crate::pacing::Repeater;
+use crate::pacing::{Repeater, earliest};
 use crate::recovery::Journal;
 use crate::session::{Message, MessageKind};
 use crate::trust::Fingerprint;
@@ -35,6 +37,22 @@ struct Subscriber {
     slot: u8,
     /// For a peer that reads trailers, when it got the device. What came before is not its to see.
     trailers_since_us: Option<u64>,
+    /// Until then it is sent only presses and releases.
+    paced_until: Instant,
+    /// A frame was held back from it, and goes at that time.
+    is_owed_a_frame: bool,
+}
+
+/// Who is sent a frame.
+#[derive(Clone, Copy)]
+enum Recipients {
+    /// Everyone at once, as it has a press or a release.
+    All,
+    /// Everyone, each as soon as its pace allows.
+    Paced,
+    /// Those that are owed one, and whose turn has come.
+    Owed,
+    Only(Fingerprint),
 }
 
 /// A mouse's movement as a rate, which is what a peer that reads no trailers expects.
@@ -76,11 +94,14 @@ impl InputStream {
         let earlier = self.subscribers.get(&peer).and_then(|earlier| earlier.trailers_since_us);
         let reads_trailers = outbox.supports(peer, Feature::InputRecovery);
         let trailers_since_us = reads_trailers.then(|| earlier.unwrap_or(self.timestamp_us));
-        self.subscribers.insert(peer, Subscriber { slot, trailers_since_us });
+        self.subscribers.insert(
+            peer,
+            Subscriber { slot, trailers_since_us, paced_until: now, is_owed_a_frame: false },
+        );
 
         self.advance_timestamp(now);
         self.encode_mouse_rate(now, None);
-        self.send(outbox, Some(peer));
+        self.send(outbox, Recipients::Only(peer));
         self.repeater = Repeater::start(now, INPUT_REPEAT_FIRST);
     }
 
@@ -100,7 +121,8 @@ impl InputStream {
         self.frame.clear();
         state.encode(&mut self.frame);
         self.encode_mouse_rate(now, Some(state));
-        self.send(outbox, None);
+        let is_urgent = has_transition || has_other_edge(&self.state, state);
+        self.send(outbox, if is_urgent { Recipients::All } else { Recipients::Paced });
 
         self.state.clone_from(state);
         let first_gap = if has_transition { PRESS_REPEAT_FIRST } else { INPUT_REPEAT_FIRST };
@@ -113,6 +135,9 @@ impl InputStream {
             return;
         }
         self.advance_timestamp(now);
+        if now < self.repeat_at() {
+            return self.send(outbox, Recipients::Owed);
+        }
         let longest_gap = if self.journal.has_recent_transition(self.timestamp_us) {
             PRESS_REPEAT
         } else if self.rests_at_neutral && is_at_rest(&self.state) {
@@ -122,10 +147,15 @@ impl InputStream {
         };
         self.repeater.fire(now, longest_gap);
         self.encode_mouse_rate(now, None);
-        self.send(outbox, None);
+        self.send(outbox, Recipients::Paced);
     }
 
     pub(super) fn deadline(&self) -> Instant {
+        let owed = self.subscribers.values().filter(|subscriber| subscriber.is_owed_a_frame);
+        earliest(owed.map(|subscriber| subscriber.paced_until)).min(self.repeat_at())
+    }
+
+    fn repeat_at(&self) -> Instant {
         match &self.mouse_rate {
             _ if self.subscribers.is_empty() => Instant::NEVER,
             Some(rate) => self.repeater.due().min(rate.spreader.deadline()),
@@ -152,26 +182,38 @@ impl InputStream {
         self.timestamp_us = now.as_micros().max(self.timestamp_us + 1);
     }
 
-    /// Sends the frame to every subscriber, or to `only` one.
-    fn send(&mut self, outbox: &mut Outbox, only: Option<Fingerprint>) {
+    fn send(&mut self, outbox: &mut Outbox, recipients: Recipients) {
+        let now = outbox.now();
         let timestamp_us = self.timestamp_us;
         let length_without_trailer = self.frame.len();
-        for (&peer, &Subscriber { slot, trailers_since_us }) in &self.subscribers {
-            if only.is_some_and(|only| only != peer) {
+        for (&peer, subscriber) in &mut self.subscribers {
+            let has_turn = now >= subscriber.paced_until;
+            let is_sent = match recipients {
+                Recipients::All => true,
+                Recipients::Paced => {
+                    subscriber.is_owed_a_frame = true;
+                    has_turn
+                }
+                Recipients::Owed => subscriber.is_owed_a_frame && has_turn,
+                Recipients::Only(only) => only == peer,
+            };
+            if !is_sent {
                 continue;
             }
-            let payload = match (trailers_since_us, &self.mouse_rate) {
+            let (payload, is_rate) = match (subscriber.trailers_since_us, &self.mouse_rate) {
                 (Some(since_us), _) => {
                     self.journal.append_trailer(timestamp_us, since_us, &mut self.frame);
-                    &self.frame
+                    (&self.frame, false)
                 }
-                (None, Some(rate)) => &rate.frame,
-                (None, None) => &self.frame,
+                (None, Some(rate)) => (&rate.frame, true),
+                (None, None) => (&self.frame, false),
             };
-            outbox.send_stamped(
-                peer,
-                &Message { kind: MessageKind::INPUT, slot, timestamp_us, payload },
-            );
+            let frame =
+                Message { kind: MessageKind::INPUT, slot: subscriber.slot, timestamp_us, payload };
+            let gap = outbox.send_input(peer, &frame);
+            // A rate holds until the next frame, so a late one would move the pointer too far.
+            subscriber.paced_until = if is_rate { now } else { now + gap };
+            subscriber.is_owed_a_frame = false;
             self.frame.truncate(length_without_trailer);
         }
     }

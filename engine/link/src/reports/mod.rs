@@ -12,6 +12,7 @@ mod sony_bluetooth;
 mod sony_common;
 mod sony_model;
 mod sony_output;
+pub mod steam_deck;
 pub(crate) mod switch;
 mod units;
 pub mod xbox360;

@@ -12,6 +12,11 @@ use crate::signalling::{Frame, Segment};
 /// Sequences with these bits set are long past, so any peer acknowledges them and reads nothing.
 const LONG_PAST: u32 = 0xc000_0000;
 
+/// A datagram that a peer answers if it has `channel` open. Anyone could forge that answer.
+pub(super) fn any_challenge(channel: u32) -> Vec<u8> {
+    Arq::new(channel, 0).challenge()
+}
+
 /// The state of one channel.
 ///
 /// The protocol has no way to ask whether the peer is there, but a message from the past is always

@@ -48,6 +48,13 @@ impl PunchAttempt {
         }
     }
 
+    /// Goes on without pings, since the peer is about to punch toward us or is doing so.
+    pub(super) fn open_with_pongs(&self, connectivity: &mut Connectivity) {
+        if let Some(punch) = &self.punch {
+            connectivity.punches.open_with_pongs(punch);
+        }
+    }
+
     /// The channel, once the peer has been heard.
     pub(super) fn poll(
         &self,
@@ -128,6 +135,11 @@ impl RelayAttempt {
 
     pub(super) fn deadline(&self) -> Instant {
         if self.is_joined { self.greetings.due() } else { Instant::NEVER }
+    }
+
+    /// Whether it has joined the relay, and so has sent a greeting.
+    pub(super) fn has_greeted(&self) -> bool {
+        self.is_joined
     }
 
     pub(super) fn into_channel(self) -> OpenChannel {

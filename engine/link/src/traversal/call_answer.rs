@@ -56,6 +56,7 @@ impl CallAnswer {
         match std::mem::replace(&mut self.stage, Stage::Over) {
             Stage::Punching { mut punch, mut is_aimed } => {
                 if !is_aimed && punch.start(connectivity) {
+                    punch.open_with_pongs(connectivity);
                     punch.aim(now, &self.call.endpoints.clone().into(), connectivity);
                     is_aimed = true;
                 }

@@ -8,6 +8,7 @@ use super::call_answer::CallAnswer;
 use super::candidates::LocalCandidates;
 use super::channels::OpenChannel;
 use super::connectivity::Connectivity;
+use super::port_mapper::PortMapper;
 use super::{InternetUse, Time};
 use crate::actions::{Actions, InternetJob, ScheduledJob};
 use crate::event::OwnedEvent;
@@ -15,7 +16,7 @@ use crate::internet::Mailbox;
 use crate::limits::{CODE_LIFE, DHT_POLL, MAX_LIVE_CODES};
 use crate::links::Links;
 use crate::pacing::earliest;
-use crate::signalling::{CallRecord, Code, Prefix, new_code};
+use crate::signalling::{CallRecord, Code, Nat, Prefix, new_code};
 
 /// The codes that are answered, the newest last.
 #[derive(Default)]
@@ -57,6 +58,7 @@ impl CodeHost {
         &mut self,
         time: Time,
         internet_use: &InternetUse,
+        port_mapper: &PortMapper,
         connectivity: &mut Connectivity,
         links: &Links,
         actions: &mut Actions,
@@ -66,6 +68,7 @@ impl CodeHost {
         }
         self.codes.retain(|hosted| time.now < hosted.expires_at);
         if internet_use.hosts_code
+            && !port_mapper.expects_answer()
             && let Some(ours) = connectivity.prober.result()
             && self.shown_for != Some(CodeAddresses::of(ours))
         {
@@ -99,7 +102,9 @@ impl CodeHost {
         actions: &mut Actions,
     ) {
         let addresses = CodeAddresses::of(ours);
-        let public = addresses.public.map(|public| (public, ours.nat.into()));
+        // A forwarded port is the same for every caller, so there is nothing to predict.
+        let nat = if ours.mapped.is_some() { Nat::Cone } else { ours.nat };
+        let public = addresses.public.map(|public| (public, nat.into()));
         let code = new_code(public, addresses.private, prefix, time.unix + CODE_LIFE);
         // A calendar that is far wrong must not make codes expire as fast as they are made.
         let expires_at = time.now + code.expiry().saturating_sub(time.unix).max(CODE_LIFE / 2);
@@ -122,7 +127,7 @@ impl CodeAddresses {
             SocketAddr::V6(_) => None,
         };
         Self {
-            public: ours.public.as_ref().and_then(ipv4),
+            public: ours.mapped.or(ours.public).as_ref().and_then(ipv4),
             private: ours.local.iter().find_map(ipv4),
         }
     }

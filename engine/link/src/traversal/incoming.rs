@@ -9,7 +9,10 @@ use super::channels::{ChannelId, OpenChannel};
 use super::connectivity::Connectivity;
 use super::relay_set::Purpose;
 use crate::actions::Actions;
-use crate::limits::{CALLER_BURST, CALLER_REFILL, MAX_UNSOLICITED_SOURCES, UNSOLICITED_PINGS};
+use crate::limits::{
+    CALL_RECORD_ANSWERED_WITHIN, CALLER_BURST, CALLER_REFILL, MAX_UNSOLICITED_SOURCES,
+    UNSOLICITED_PINGS,
+};
 use crate::pacing::TokenBucket;
 use crate::peers::{Among, PeerStore};
 use crate::refusal::Refusal;
@@ -41,6 +44,8 @@ pub(super) struct IncomingCalls {
     /// Two limits, so that strangers cannot use up the turns of paired peers.
     paired_callers: TokenBucket,
     other_callers: TokenBucket,
+    /// The maker of the last code that we reached, and until when it may yet answer our record.
+    called: Option<(Prefix, Instant)>,
 }
 
 impl Default for IncomingCalls {
@@ -49,6 +54,7 @@ impl Default for IncomingCalls {
             ping_counts: VecDeque::new(),
             paired_callers: TokenBucket::new(CALLER_BURST, CALLER_REFILL),
             other_callers: TokenBucket::new(CALLER_BURST, CALLER_REFILL),
+            called: None,
         }
     }
 }
@@ -83,6 +89,27 @@ pub(super) fn identify(
 }
 
 impl IncomingCalls {
+    /// Notes that our call to a code has been answered.
+    pub(super) fn note_own_call(&mut self, now: Instant, callee: Prefix) {
+        self.called = Some((callee, now + CALL_RECORD_ANSWERED_WITHIN));
+    }
+
+    /// Refuses a ping that only answers our own call, from one of the peers that it has `reached`.
+    pub(super) fn check_not_late_answer(
+        &self,
+        now: Instant,
+        probe: Probe,
+        claim: Claim,
+        mut reached: impl Iterator<Item = Fingerprint>,
+    ) -> Result<(), Refusal> {
+        let was_called =
+            self.called.is_some_and(|(callee, until)| callee == probe.sender && now < until);
+        if was_called && !claim.knows_secret && reached.any(|peer| probe.sender == peer.into()) {
+            return Err(Refusal::AlreadyReached);
+        }
+        Ok(())
+    }
+
     /// Answers a hello at a relay. Returns the caller, unless it is only repeating itself.
     pub(super) fn handle_hello(
         &mut self,

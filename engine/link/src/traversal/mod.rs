@@ -178,6 +178,13 @@ impl Traversal {
         }
         let caller = match (Frame::decode(datagram)?, from) {
             (Frame::Control(number, segment), _) => {
+                if let Some(nonce) = connectivity.punches.awaiting_segment(number)
+                    && !from.is_relay()
+                {
+                    // The channel opens when the punch is next polled, and the peer repeats itself.
+                    connectivity.punches.handle_probe(nonce, from);
+                    return Ok(());
+                }
                 return connectivity.channels.handle_segment(now, from, number, segment, actions);
             }
             (Frame::HelloAnswer(number), Route::Relay(..)) => {
@@ -206,6 +213,8 @@ impl Traversal {
                         internet_use,
                         peers,
                     )?;
+                    let reached = links.peers().chain(internet_use.admitting.iter().copied());
+                    self.incoming.check_not_late_answer(now, probe, claim, reached)?;
                     caller = Some(self.incoming.handle_unsolicited_ping(
                         now,
                         from,
@@ -309,7 +318,9 @@ impl Traversal {
         actions: &mut Actions,
     ) {
         let connectivity = &mut self.connectivity;
-        for channel in self.code_host.poll(time, internet_use, connectivity, links, actions) {
+        for channel in
+            self.code_host.poll(time, internet_use, &self.port_mapper, connectivity, links, actions)
+        {
             self.events.push_back(TraversalEvent::Incoming(channel, Audience::Anyone));
         }
 
@@ -358,6 +369,9 @@ impl Traversal {
                 Ok(answered)
             });
             if let Some(result) = result.transpose() {
+                if let (Callee::Code(code), Ok(_)) = (callee, &result) {
+                    self.incoming.note_own_call(time.now, code.prefix());
+                }
                 self.events.push_back(TraversalEvent::CallEnded(callee.clone(), result));
             }
         }

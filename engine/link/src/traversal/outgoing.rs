@@ -14,7 +14,8 @@ use crate::event::ConnectError;
 use crate::handshake::HandshakeError;
 use crate::internet::Mailbox;
 use crate::limits::{
-    CODE_CALL_TIMEOUT, CODE_NOTICE, DHT_POLL, PEER_CALL_TIMEOUT, RELAY_HEAD_START,
+    CALL_RECORD_AFTER, CODE_CALL_TIMEOUT, CODE_NOTICE, DHT_POLL, PEER_CALL_TIMEOUT,
+    RELAY_HEAD_START, RELAY_JOIN_HEAD_START,
 };
 use crate::links::Links;
 use crate::pacing::earliest;
@@ -47,6 +48,7 @@ pub(super) struct OutgoingCall {
     punch: Option<(PunchAttempt, Signalling)>,
     /// When the relays' head start ends. There is none after that.
     punch_at: Option<Instant>,
+    has_greeted: bool,
     notice_at: Instant,
     give_up_at: Instant,
 }
@@ -55,7 +57,7 @@ pub(super) struct OutgoingCall {
 enum Signalling {
     /// The code says where its maker is. We wait to know where we are ourselves.
     AwaitingOurAddresses(Code),
-    /// We tell the code's maker where we are, by a call record in the DHT.
+    /// If the punch goes unanswered, we tell the code's maker where we are, by a record in the DHT.
     WritingCallRecord(Box<DhtPut>, ScheduledJob<()>),
     /// A paired peer may still be linked, if the call is for a rekey. Its link shows where it is.
     CheckingLink(Fingerprint, Option<Box<PresenceReader>>),
@@ -97,7 +99,8 @@ impl OutgoingCall {
         Self {
             relay_attempts: call_relays(now, &listener, channel, connectivity, actions),
             punch: Some((punch, Signalling::AwaitingOurAddresses(code.clone()))),
-            punch_at: Some(now + RELAY_HEAD_START),
+            punch_at: Some(now + RELAY_JOIN_HEAD_START),
+            has_greeted: false,
             notice_at: now + CODE_NOTICE,
             give_up_at: now + CODE_CALL_TIMEOUT,
         }
@@ -122,7 +125,8 @@ impl OutgoingCall {
         Self {
             relay_attempts: call_relays(now, &listener, channel, connectivity, actions),
             punch,
-            punch_at: Some(now + RELAY_HEAD_START),
+            punch_at: Some(now + RELAY_JOIN_HEAD_START),
+            has_greeted: false,
             notice_at: Instant::NEVER,
             give_up_at: now + PEER_CALL_TIMEOUT,
         }
@@ -161,6 +165,10 @@ impl OutgoingCall {
             return Ok(Some(self.relay_attempts.remove(answered).into_channel()));
         }
 
+        if !self.has_greeted && self.relay_attempts.iter().any(RelayAttempt::has_greeted) {
+            self.has_greeted = true;
+            self.punch_at = self.punch_at.map(|_| now + RELAY_HEAD_START);
+        }
         let no_relay_works = self
             .relay_attempts
             .iter()
@@ -170,10 +178,12 @@ impl OutgoingCall {
             && let Some((punch, signalling)) = &mut self.punch
             && punch.start(connectivity)
         {
+            if let Some(channel) = punch.poll(now, connectivity) {
+                return Ok(Some(channel));
+            }
             while let Some(next) = signalling.advance(time, punch, connectivity, links, actions) {
                 *signalling = next;
             }
-            return Ok(punch.poll(now, connectivity));
         }
         Ok(None)
     }
@@ -219,10 +229,14 @@ impl Signalling {
                     return Some(Self::Done);
                 }
                 let put = call_record(time, code, connectivity);
-                Some(Self::WritingCallRecord(Box::new(put), ScheduledJob::due_now()))
+                Some(Self::WritingCallRecord(
+                    Box::new(put),
+                    ScheduledJob::Due(now + CALL_RECORD_AFTER),
+                ))
             }
             Self::WritingCallRecord(put, job) => {
                 job.start_if_due(now, || {
+                    punch.open_with_pongs(connectivity);
                     Some(actions.start(|reply| InternetJob::DhtPut(put.clone(), reply)))
                 });
                 let is_stored = job.poll_result()?.is_ok();

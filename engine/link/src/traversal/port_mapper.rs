@@ -6,18 +6,21 @@ use padlink_core::Instant;
 
 use super::candidates::LocalCandidates;
 use crate::actions::{Actions, InternetJob, ScheduledJob};
-use crate::limits::MAPPING_LEASE;
+use crate::internet::PortLease;
+use crate::limits::{CODE_AWAITS_MAPPING, MAPPING_LEASE, MAPPING_RENEWAL_GAP};
 
 pub(super) struct PortMapper {
-    request: ScheduledJob<SocketAddr>,
+    request: ScheduledJob<PortLease>,
     mapped: Option<SocketAddr>,
+    /// Until when the answer to the first request is worth waiting for.
+    first_answer_by: Option<Instant>,
     /// The prober's count of moves. A mapping does not outlast one.
     moves: u32,
 }
 
 impl Default for PortMapper {
     fn default() -> Self {
-        Self { request: ScheduledJob::Blocked, mapped: None, moves: 0 }
+        Self { request: ScheduledJob::Blocked, mapped: None, first_answer_by: None, moves: 0 }
     }
 }
 
@@ -25,6 +28,11 @@ impl PortMapper {
     /// The public address that the router forwards to us.
     pub(super) fn mapped(&self) -> Option<SocketAddr> {
         self.mapped
+    }
+
+    /// Whether the router has only just been asked, and may be about to grant a port.
+    pub(super) fn expects_answer(&self) -> bool {
+        self.first_answer_by.is_some()
     }
 
     pub(super) fn poll(
@@ -43,16 +51,50 @@ impl PortMapper {
             (is_needed && is_behind_router)
                 .then(|| actions.start(|reply| InternetJob::MapPort(MAPPING_LEASE, reply)))
         };
+        let was_never_asked = matches!(self.request, ScheduledJob::Blocked);
         self.request.start_if_due(now, start);
+        if was_never_asked && self.request.is_running() {
+            self.first_answer_by = Some(now + CODE_AWAITS_MAPPING);
+        }
         if let Some(result) = self.request.poll_result() {
             // Behind a second router, the outside of the first is still not a public address.
             let public_ip = ours.public.map(|public| public.ip());
-            self.mapped = result.ok().filter(|mapped| Some(mapped.ip()) == public_ip);
-            self.request.schedule(now + MAPPING_LEASE / 2);
+            let lease = result.ok().filter(|lease| Some(lease.address.ip()) == public_ip);
+            self.mapped = lease.map(|lease| lease.address);
+            let granted = lease.map_or(MAPPING_LEASE, |lease| lease.granted.min(MAPPING_LEASE));
+            self.request.schedule(now + (granted / 2).max(MAPPING_RENEWAL_GAP));
         }
+        self.first_answer_by.take_if(|by| now >= *by || !self.request.is_running());
     }
 
     pub(super) fn deadline(&self) -> Instant {
-        self.request.deadline()
+        self.request.deadline().min(self.first_answer_by.unwrap_or(Instant::NEVER))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::actions::Job;
+    use crate::pacing::at_ms;
+
+    #[test]
+    fn a_lease_is_renewed_halfway_through_what_was_granted() {
+        let public = SocketAddr::from(([203, 0, 113, 1], 9));
+        let ours = LocalCandidates { public: Some(public), ..LocalCandidates::default() };
+        for (granted_s, renewal_ms) in [(120, 60_000), (0, 5000), (86_400, 600_000)] {
+            let mut mapper = PortMapper::default();
+            let actions = &mut Actions::default();
+            mapper.poll(at_ms(0), true, 0, &ours, actions);
+            let Job::Internet(InternetJob::MapPort(_, reply)) = actions.take_jobs().remove(0)
+            else {
+                panic!("it has no other jobs");
+            };
+            reply.send(Ok(PortLease::new(public, Duration::from_secs(granted_s))));
+            mapper.poll(at_ms(0), true, 0, &ours, actions);
+            assert_eq!((mapper.mapped(), mapper.deadline()), (Some(public), at_ms(renewal_ms)));
+        }
     }
 }

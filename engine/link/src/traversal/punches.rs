@@ -5,6 +5,7 @@ use std::sync::{Arc, Weak};
 
 use padlink_core::Instant;
 
+use super::arq::any_challenge;
 use super::targets::PunchTargets;
 use crate::actions::Actions;
 use crate::limits::{
@@ -17,6 +18,17 @@ use crate::signalling::{Frame, Nonce, Prefix, Probe};
 /// Keeps one punch going. Dropping it ends the punch.
 pub(super) struct Punch(Arc<Nonce>);
 
+/// What a punch sends to open our router.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Opening {
+    /// A peer answers these even if it is not expecting us.
+    Pings,
+    /// For a peer that is punching toward us. Up to 5.2, a PadForge would take a ping for a new
+    /// caller, and start a second handshake that breaks its first. A pong is not answered, so each is
+    /// followed by a challenge, which is once the peer has opened its channel.
+    Pongs,
+}
+
 pub(super) struct Punches {
     ours: Prefix,
     running: BTreeMap<Nonce, Running>,
@@ -27,6 +39,7 @@ pub(super) struct Punches {
 
 struct Running {
     handle: Weak<Nonce>,
+    opening: Opening,
     progress: Progress,
 }
 
@@ -59,7 +72,11 @@ impl Punches {
             return None;
         }
         let punch = Punch(Arc::new(nonce));
-        let running = Running { handle: Arc::downgrade(&punch.0), progress: Progress::default() };
+        let running = Running {
+            handle: Arc::downgrade(&punch.0),
+            opening: Opening::Pings,
+            progress: Progress::default(),
+        };
         self.running.insert(nonce, running);
         Some(punch)
     }
@@ -78,6 +95,20 @@ impl Punches {
                 ..Progress::default()
             };
         }
+    }
+
+    /// Goes on without pings, since the peer is about to punch toward us or is doing so.
+    pub(super) fn open_with_pongs(&mut self, punch: &Punch) {
+        if let Some(running) = self.running.get_mut(&punch.0) {
+            running.opening = Opening::Pongs;
+        }
+    }
+
+    /// The nonce of the punch that a segment on this channel is the answer to, if any.
+    pub(super) fn awaiting_segment(&self, channel: u32) -> Option<Nonce> {
+        let mut by_pongs =
+            self.running.iter().filter(|(_, running)| running.opening == Opening::Pongs);
+        by_pongs.find(|(nonce, _)| nonce.channel() == channel).map(|(&nonce, _)| nonce)
     }
 
     pub(super) fn add_guess(&mut self, nonce: Nonce, guess: Route) {
@@ -118,19 +149,22 @@ impl Punches {
         if now >= self.next_batch_at {
             self.next_batch_at = now + PING_TICK;
         }
-        let mut send = |nonce, queue: &mut VecDeque<Route>| {
+        let mut send = |nonce: Nonce, opening, queue: &mut VecDeque<Route>| {
             while let Some(target) = queue.pop_front_if(|_| self.pings.take(now)) {
-                let ping = Probe { pong: false, sender: self.ours, nonce };
-                actions.send_unsealed(target, Frame::Probe(ping).encode());
+                let probe = Probe { pong: opening == Opening::Pongs, sender: self.ours, nonce };
+                actions.send_unsealed(target, Frame::Probe(probe).encode());
+                if probe.pong {
+                    actions.send_unsealed(target, any_challenge(nonce.channel()));
+                }
             }
         };
-        for (&nonce, Running { progress, .. }) in &mut self.running {
+        for (&nonce, Running { opening, progress, .. }) in &mut self.running {
             progress.start_round_if_due(now);
-            send(nonce, &mut progress.left_in_round);
+            send(nonce, *opening, &mut progress.left_in_round);
         }
-        for (&nonce, Running { progress, .. }) in &mut self.running {
+        for (&nonce, Running { opening, progress, .. }) in &mut self.running {
             if now >= progress.aimed_at + GUESS_AFTER {
-                send(nonce, &mut progress.guesses);
+                send(nonce, *opening, &mut progress.guesses);
             }
         }
     }

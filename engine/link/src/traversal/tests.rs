@@ -193,7 +193,9 @@ fn a_call_that_the_relay_answers_never_punches_or_writes_to_the_dht() {
 fn the_punch_waits_for_the_relay_s_head_start_unless_no_relay_can_be_joined() {
     for (relay_works, first_ping_ms) in [(true, 1200), (false, 0)] {
         let mut fixture = Fixture { relay_works, ..Fixture::calling_a_code(HOUR) };
-        fixture.run_until(2000);
+        fixture.run_until(first_ping_ms + 2999);
+        assert!(fixture.dht_writes.is_empty(), "a record is the last resort");
+        fixture.run_until(first_ping_ms + 3000);
 
         assert_eq!(fixture.sent_at_ms(|frame| matches!(frame, Frame::Probe(_)))[0], first_ping_ms);
         let call = CallRecord::decode(&fixture.dht_writes[0].record).unwrap();
@@ -225,7 +227,7 @@ fn an_unanswered_call_names_its_likely_cause_and_later_gives_up() {
         fixture.events[..],
         [
             (6000, TraversalEvent::CallUnanswered(_, ConnectError::NoRelay)),
-            (25_000, TraversalEvent::CallEnded(_, Err(ConnectError::NoRelay)))
+            (30_000, TraversalEvent::CallEnded(_, Err(ConnectError::NoRelay)))
         ]
     ));
 }

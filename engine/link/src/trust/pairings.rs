@@ -186,7 +186,7 @@ impl Sharing {
     }
 }
 
-/// The player that one remote device is.
+/// A player that one remote device is. A device that feeds several has a seat for each.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Seat {

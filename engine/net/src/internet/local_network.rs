@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use padlink_core::DatagramSocket;
-use padlink_link::internet::LocalNetwork;
+use padlink_link::internet::{LocalNetwork, PortLease};
 
 use super::extra_socket::ExtraSocket;
 use super::port_mapping::PortMapper;
@@ -53,6 +53,16 @@ impl LocalNetwork for HostNetwork {
     }
 
     async fn map_port(&self, lease: Duration) -> io::Result<SocketAddr> {
+        Ok(self.lease_port(lease).await?.address)
+    }
+
+    async fn release_port(&self) {
+        if let Some(router) = &self.router {
+            router.release().await;
+        }
+    }
+
+    async fn lease_port(&self, lease: Duration) -> io::Result<PortLease> {
         let router =
             self.router.as_ref().ok_or_else(|| io::Error::other("asking is turned off"))?;
         match self.addresses().first() {

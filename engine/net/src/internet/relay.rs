@@ -19,6 +19,7 @@ use parking_lot::Mutex;
 use rustls::RootCertStore;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
+use tokio::sync::Notify;
 use url::Url;
 
 use super::outbox::Outbox;
@@ -99,7 +100,12 @@ impl Relays for IrohRelays {
         let (stream, sink) = client.connect().await.map_err(root_cause)?.split();
         let stream = stream.into();
         let outbox = Outbox::new(sink);
-        Ok(Arc::new(Connection { stream, outbox, last_destination: Mutex::default() }))
+        Ok(Arc::new(Connection {
+            stream,
+            outbox,
+            last_destination: Mutex::default(),
+            rate_limited: Notify::new(),
+        }))
     }
 }
 
@@ -108,6 +114,7 @@ struct Connection {
     outbox: Outbox<ClientSink, ClientToRelayMsg>,
     /// The last destination, cached because validating a key costs more than sealing a datagram.
     last_destination: Mutex<Option<EndpointId>>,
+    rate_limited: Notify,
 }
 
 impl Connection {
@@ -140,6 +147,7 @@ impl Connection {
                 RelayToClientMsg::Status(Status::SameEndpointIdConnected) => {
                     return io::Error::other("the relay gave our address to another connection");
                 }
+                RelayToClientMsg::Status(Status::RateLimited) => self.rate_limited.notify_one(),
                 _ => {}
             }
         }
@@ -173,6 +181,10 @@ impl RelayConnection for Connection {
             error = self.outbox.keep_writing() => root_cause(error),
             error = self.keep_pinging() => error,
         }
+    }
+
+    async fn until_rate_limited(&self) {
+        self.rate_limited.notified().await;
     }
 }
 

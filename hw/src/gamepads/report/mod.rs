@@ -26,6 +26,8 @@ pub(crate) enum Change {
     /// A hat, and its bits for up, right, down and left.
     RawHat(u8, u8),
     Touch(Touch),
+    /// Whether a thumb is on the left stick, and on the right one.
+    StickTouch([bool; 2]),
     Battery {
         power: Power,
         percent: i32,
@@ -155,6 +157,12 @@ impl Reports {
                     hat::from_dpad([1, 2, 4, 8].map(|bit| bits & bit != 0));
             }
             Change::Touch(touch) => self.touch(touch),
+            Change::StickTouch(sticks) => {
+                let touched = (0..sticks.len()).filter(|&stick| sticks[stick]).collect();
+                if mem::replace(&mut self.state.cap_sense, touched) == touched {
+                    return;
+                }
+            }
             Change::Motion { sensor, data, sensor_ns } => self.sample(sensor, data, sensor_ns),
             Change::Battery { power, percent } => {
                 self.state.battery.percent = u8::try_from(percent.min(100)).ok();
@@ -187,7 +195,10 @@ impl Reports {
             Change::Motion { sensor, data, .. } => {
                 SENSORS.contains(&sensor) && data.iter().all(|value| value.is_finite())
             }
-            Change::Axis(..) | Change::Button(..) | Change::Battery { .. } => true,
+            Change::Axis(..)
+            | Change::Button(..)
+            | Change::StickTouch(_)
+            | Change::Battery { .. } => true,
         }
     }
 
@@ -200,7 +211,10 @@ impl Reports {
                 (self.finger(touch)?.down != down).then_some(OncePerReport::Contact { pad, finger })
             }
             Change::Motion { sensor, .. } => Some(OncePerReport::Sample(sensor)),
-            Change::Axis(..) | Change::RawAxis(..) | Change::Battery { .. } => None,
+            Change::Axis(..)
+            | Change::RawAxis(..)
+            | Change::StickTouch(_)
+            | Change::Battery { .. } => None,
         }
     }
 

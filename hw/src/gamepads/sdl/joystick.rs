@@ -7,11 +7,12 @@ use std::rc::Rc;
 
 use padlink_link::models::Fact;
 use padlink_link::reports::SonyModel;
-use padlink_link::wire::device_list::DeviceInfo;
+use padlink_link::wire::device_list::{DeviceInfo, LinkType};
 use padlink_link::wire::input::MAX_AXES;
 use sdl3_sys::everything::*;
 
 use super::Running;
+use crate::bus::link_type_of;
 use crate::gamepads::Class;
 use crate::gamepads::report::{self, Change, Touch};
 use crate::sdl::{copy_text, last_error, set_hint};
@@ -108,6 +109,7 @@ impl Joystick {
             info.hats = count(SDL_GetNumJoystickHats(self.raw()));
             info.haptic = SDL_IsJoystickHaptic(self.raw());
         }
+        self.describe_hardware(info);
         info.rumble = self.has(Capability::Rumble);
         info.trigger_rumble = self.has(Capability::TriggerRumble);
         if self.gamepad.is_null() {
@@ -115,6 +117,28 @@ impl Joystick {
             info.buttons = info.raw_buttons;
         } else {
             self.describe_gamepad(info);
+        }
+    }
+
+    fn describe_hardware(&self, info: &mut DeviceInfo) {
+        // SAFETY: it is open.
+        let (guid, connection, firmware) = unsafe {
+            let raw = self.raw();
+            (
+                SDL_GetJoystickGUID(raw),
+                SDL_GetJoystickConnectionState(raw),
+                SDL_GetJoystickFirmwareVersion(raw),
+            )
+        };
+        info.link_type = match link_type_of(u16::from_le_bytes([guid.data[0], guid.data[1]])) {
+            // A receiver of its own is on USB, and the wire has no word for that.
+            LinkType::Wired if connection == SDL_JoystickConnectionState::WIRELESS => {
+                LinkType::Unstated
+            }
+            link_type => link_type,
+        };
+        if firmware != 0 {
+            info.firmware = format!("{firmware:04x}");
         }
     }
 

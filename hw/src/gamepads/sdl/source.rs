@@ -6,12 +6,13 @@ use std::rc::Rc;
 use padlink_link::controller::ControllerKind;
 use padlink_link::models::Fact;
 use padlink_link::render::ForceFeedback;
+use padlink_link::reports::steam_deck;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 
 use super::Joystick;
 use crate::gamepads::Class;
-use crate::gamepads::deck::SensorWaker;
+use crate::gamepads::deck::{SensorWaker, StickTouch};
 use crate::gamepads::output::{ForceOutput, OutputHandles};
 use crate::gamepads::report::{Change, Reports};
 use crate::gamepads::source::{Backend, Opened, Source};
@@ -24,6 +25,7 @@ struct SdlSource {
     /// How many axes are read by number, and not by a gamepad's names.
     raw_axes: u8,
     deck: Option<SensorWaker>,
+    stick_touch: Option<StickTouch>,
 }
 
 impl Opened {
@@ -55,12 +57,17 @@ impl Opened {
             mapping.with_spares(info, |_| false)
         });
         let deck = info.is(Fact::SteamDeck).then(|| SensorWaker::new(path));
+        let stick_touch = deck.as_ref().and_then(|_| StickTouch::open(path));
+        if stick_touch.is_some() {
+            info.cap_sense_mask = steam_deck::STICK_TOUCH_CHANNELS;
+        }
         let source = SdlSource {
             joystick: joystick.clone(),
             reports,
             is_gamepad: is_mapped,
             raw_axes,
             deck,
+            stick_touch,
         };
         let left_out = joystick.left_out(info);
         let forces = info.haptic.then(|| ForceOutput::of_sdl(joystick.clone(), force_feedback));
@@ -83,6 +90,9 @@ impl Source for SdlSource {
         }
         // SDL sends no event for an axis's first value.
         self.joystick.raw_axes(self.raw_axes).for_each(|axis| self.reports.amend(axis));
+        if let Some(touch) = self.stick_touch.as_ref().and_then(StickTouch::read) {
+            self.reports.amend(touch);
+        }
         self.reports.flush(send);
         if let Some(deck) = &mut self.deck {
             deck.watch(self.reports.state());

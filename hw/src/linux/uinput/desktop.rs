@@ -1,12 +1,14 @@
-//! A keyboard and a mouse. Nothing in them comes from a peer, so no description can select the
-//! quirks that udev and libinput keep for real models.
+//! A keyboard, media keys and a mouse. No name or id in them comes from a peer, so no description can
+//! select the quirks that udev and libinput keep for real models.
 
-use evdev::{BusType, RelativeAxisCode as Rel};
+use evdev::{BusType, KeyCode, RelativeAxisCode as Rel};
+use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 
 use super::force_feedback::Motors;
 use super::layout::{Layout, Source};
 use crate::linux::keys;
+use crate::linux::named_inputs::MEDIA_KEYS;
 
 impl Layout {
     pub(in crate::linux) fn keyboard() -> Self {
@@ -15,6 +17,11 @@ impl Layout {
         let mut controls: Vec<_> = keys.collect();
         controls.reverse();
         Self::plain("padlink keyboard", controls)
+    }
+
+    pub(in crate::linux) fn media_keys(source: &DeviceInfo) -> Self {
+        let control = |key: KeyCode| Some((key.0, Source::Button(MEDIA_KEYS.find(source, key)?)));
+        Self::plain("padlink media keys", MEDIA_KEYS.keys().filter_map(control).collect())
     }
 
     pub(in crate::linux) fn mouse() -> Self {
@@ -32,7 +39,7 @@ impl Layout {
         Self::plain("padlink mouse", travel.chain(buttons).collect())
     }
 
-    fn plain(name: &str, controls: Vec<(u16, Source)>) -> Self {
+    pub(super) fn plain(name: &str, controls: Vec<(u16, Source)>) -> Self {
         let id =
             libc::input_id { bustype: BusType::BUS_VIRTUAL.0, vendor: 0, product: 0, version: 1 };
         Self {
@@ -40,6 +47,7 @@ impl Layout {
             id,
             controls,
             motors: Motors::None,
+            properties: Vec::new(),
             untouched: InputState::default(),
         }
     }

@@ -57,6 +57,7 @@ impl Layout {
                 DeviceInfo { rumble: true, .. } => Motors::Rumble,
                 _ => Motors::None,
             },
+            properties: Vec::new(),
             untouched: untouched(source),
         }
     }
@@ -76,6 +77,7 @@ impl Layout {
             id: id(source, BusType::BUS_USB.0, 0x0111),
             controls: axes.chain((Abs::ABS_HAT0X.0..).zip(hats)).chain(buttons).collect(),
             motors: if source.haptic || source.rumble { Motors::Forces } else { Motors::None },
+            properties: Vec::new(),
             untouched: untouched(source),
         }
     }

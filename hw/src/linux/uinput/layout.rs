@@ -1,10 +1,11 @@
 //! What a device has, and how a state becomes its events.
 
-use evdev::{EventType, InputEvent, SynchronizationCode};
+use evdev::{EventType, InputEvent, PropType, SynchronizationCode};
 use padlink_link::controller::Axis;
 use padlink_link::wire::input::{Finger, InputState, axis, hat};
 
 use super::force_feedback::Motors;
+use super::pointers::Pointer;
 use crate::linux::keys::WHEEL_NOTCH;
 use padlink_link::reports::to_8_bits;
 
@@ -16,6 +17,7 @@ pub(in crate::linux) struct Layout {
     /// Each event code, and where its value comes from. Changes are reported in this order.
     pub(super) controls: Vec<(u16, Source)>,
     pub(super) motors: Motors,
+    pub(super) properties: Vec<PropType>,
     /// What it shows from the moment that it exists.
     pub(super) untouched: InputState,
 }
@@ -57,6 +59,8 @@ pub(super) enum Source {
     Scroll(usize),
     /// The same in whole notches, which older programs read.
     Notches(usize),
+    /// A part of a touchpad or a pen.
+    Pointer(Pointer),
 }
 
 impl Source {
@@ -64,22 +68,28 @@ impl Source {
         match self {
             Self::Button(_) | Self::IdleButton => EventType::KEY,
             Self::Move(_) | Self::Scroll(_) | Self::Notches(_) => EventType::RELATIVE,
+            Self::Pointer(part) => part.event_type(),
             _ => EventType::ABSOLUTE,
         }
     }
 
     /// The range of an absolute axis, and its value in `state`.
     pub(super) fn absinfo(self, state: &InputState) -> Option<libc::input_absinfo> {
-        let (minimum, maximum, flat) = match self {
-            // The dead zone is the one that xpad suggests to readers.
-            Self::Stick(_) => (-32768, 32767, 128),
+        let (minimum, maximum, resolution) = match self {
+            Self::Stick(_) => (-32768, 32767, 0),
             Self::Trigger(_) => (0, 255, 0),
             Self::Axis(_) | Self::TouchX(_) | Self::TouchY(_) | Self::IdleAxis => (0, 65535, 0),
-            Self::Scaled(_, axis) => (axis.minimum, axis.maximum, axis.flat),
+            Self::Scaled(_, axis) => (axis.minimum, axis.maximum, axis.resolution),
             Self::HatX(_) | Self::HatY(_) => (-1, 1, 0),
+            Self::Pointer(part) => part.range()?,
             _ => return None,
         };
-        let resolution = if let Self::Scaled(_, axis) = self { axis.resolution } else { 0 };
+        let flat = match self {
+            // The dead zone is the one that xpad suggests to readers.
+            Self::Stick(_) => 128,
+            Self::Scaled(_, axis) => axis.flat,
+            _ => 0,
+        };
         // With fuzz the kernel would smooth small moves, and the game would not end up with the
         // value that the owner has.
         Some(libc::input_absinfo {
@@ -122,6 +132,7 @@ impl Source {
             }
             Self::Move(dimension) => state.mouse_raw[dimension],
             Self::Scroll(dimension) | Self::Notches(dimension) => state.mouse_wheel[dimension],
+            Self::Pointer(part) => part.value(state).unwrap_or(0),
         }
     }
 
@@ -129,6 +140,8 @@ impl Source {
     fn advance(self, state: &InputState, memory: &mut i32) -> Option<i32> {
         let value = self.value(state);
         let distance = match self {
+            Self::Pointer(Pointer::Slot(_)) => return Some(value),
+            Self::Pointer(part) if part.value(state).is_none() => return None,
             Self::Move(_) | Self::Scroll(_) => value,
             Self::Notches(_) => {
                 let turned = memory.saturating_add(value);

@@ -5,6 +5,7 @@ mod force_feedback;
 mod joystick;
 mod layout;
 mod node;
+mod pointers;
 mod xpad;
 
 use std::os::fd::{AsFd, BorrowedFd};

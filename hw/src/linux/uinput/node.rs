@@ -28,6 +28,7 @@ const UI_SET_RELBIT: Ioctl = _IOW::<c_int>(UINPUT, 102);
 const UI_SET_ABSBIT: Ioctl = _IOW::<c_int>(UINPUT, 103);
 const UI_SET_FFBIT: Ioctl = _IOW::<c_int>(UINPUT, 107);
 const UI_SET_PHYS: Ioctl = _IOW::<*const c_char>(UINPUT, 108);
+const UI_SET_PROPBIT: Ioctl = _IOW::<c_int>(UINPUT, 110);
 const UI_BEGIN_FF_UPLOAD: Ioctl = _IOWR::<uinput_ff_upload>(UINPUT, 200);
 const UI_END_FF_UPLOAD: Ioctl = _IOW::<uinput_ff_upload>(UINPUT, 201);
 const UI_BEGIN_FF_ERASE: Ioctl = _IOWR::<uinput_ff_erase>(UINPUT, 202);
@@ -128,6 +129,9 @@ impl Node {
                 // SAFETY: the request takes this struct.
                 unsafe { self.ioctl(UI_ABS_SETUP, &mut uinput_abs_setup { code, absinfo }) }?;
             }
+        }
+        for property in &layout.properties {
+            self.set_bit(UI_SET_PROPBIT, property.0)?;
         }
         for feature in layout.motors.features() {
             self.set_bit(UI_SET_EVBIT, EventType::FORCEFEEDBACK.0)?;

@@ -77,7 +77,14 @@ impl Layout {
         let axes = AXES.map(|(code, source)| (code.0, source));
         let controls = [&buttons[..], &axes].concat();
         let untouched = InputState::default();
-        Self { name: NAME.into(), id: ID, controls, motors: Motors::Rumble, untouched }
+        Self {
+            name: NAME.into(),
+            id: ID,
+            controls,
+            motors: Motors::Rumble,
+            properties: Vec::new(),
+            untouched,
+        }
     }
 
     /// It is the plain pad, if `source` has no spare controls.

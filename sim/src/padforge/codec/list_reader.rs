@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use padlink_core::Reader;
-use padlink_link::wire::device_list::{DeviceInfo, DeviceList, DeviceObject, device_type};
+use padlink_link::wire::device_list::{
+    DeviceInfo, DeviceList, DeviceObject, LinkType, device_type,
+};
 
 use super::{Generation, KEY_CODES, Read, ones, read_flags, read_mask};
 
@@ -14,7 +16,7 @@ pub(crate) fn read_list(generation: Generation, from: &mut Reader<'_>) -> Read<D
     if !list.extended {
         return Ok(list);
     }
-    for marker in (0xE2..=0xEE).filter(|&marker| generation.knows_section(marker)) {
+    for marker in (0xE2..=0xEF).filter(|&marker| generation.knows_section(marker)) {
         let mut section = from.clone();
         if !section.skip_if(&[marker]) {
             continue;
@@ -137,7 +139,17 @@ fn read_entry(
             }
         }
         0xED => device.cap_sense_mask = from.u8()?,
-        _ => device.voice_phrases = true,
+        0xEE => device.voice_phrases = true,
+        _ => {
+            let known = [LinkType::Unstated, LinkType::Wired, LinkType::Bluetooth];
+            device.link_type = known.get(usize::from(from.u8()?)).copied().unwrap_or_default();
+            device.firmware = read_text(from)?;
+            device.revision = read_text(from)?;
+            if [&device.firmware, &device.revision].iter().any(|it| it.encode_utf16().count() > 64)
+            {
+                return Err(from.invalid("an overlong version"));
+            }
+        }
     }
     Ok(())
 }

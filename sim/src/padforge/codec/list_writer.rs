@@ -11,7 +11,7 @@ use super::{Generation, KEY_CODES, count, flags, mask};
 pub(crate) const SMALL_LIST_BYTES: usize = 3800;
 pub(crate) const FULL_LIST_BYTES: usize = 65_477;
 const OBJECT_BYTES_PER_DEVICE: usize = 1900;
-const SPARSE_BY_PRIORITY: [u8; 5] = [0xEB, 0xEC, 0xED, 0xEE, 0xEA];
+const SPARSE_BY_PRIORITY: [u8; 6] = [0xEB, 0xEC, 0xED, 0xEE, 0xEA, 0xEF];
 
 pub(crate) fn write_list(generation: Generation, list: &DeviceList, budget: usize) -> Vec<u8> {
     let mut bytes = vec![count(list.devices.len())];
@@ -150,6 +150,12 @@ fn sparse_entry(marker: u8, device: &DeviceInfo) -> Option<Vec<u8>> {
         }
         0xED if device.cap_sense_mask != 0 => _ = out.u8(device.cap_sense_mask),
         0xEE if device.voice_phrases => {}
+        0xEF if device.link_type as u8 != 0
+            || device.firmware.len() + device.revision.len() > 0 =>
+        {
+            write_text(out.u8(device.link_type as u8), &device.firmware);
+            write_text(out, &device.revision);
+        }
         _ => return None,
     }
     Some(bytes)

@@ -44,7 +44,7 @@ fn write_vibration(generation: Generation, out: &mut Writer<'_>, vibration: &Vib
         out.i16(axis.positive_coefficient).i16(axis.negative_coefficient).i16(axis.offset);
         out.u32(axis.dead_band).u32(axis.positive_saturation).u32(axis.negative_saturation);
     }
-    if generation == Generation::Newest
+    if generation >= Generation::After5_2
         && let Some(tail) = vibration.falcon
     {
         out.bytes(&[FALCON_TAIL, tail.assigned.into(), tail.feel, tail.spring, tail.kick_button]);
@@ -66,7 +66,7 @@ fn write_wheel(generation: Generation, out: &mut Writer<'_>, wheel: &Wheel) {
     out.i32(wheel.condition_gain).u16(wheel.range_degrees).u16(wheel.led_mask);
     let tail = wheel.centering;
     let forces = [tail.spring_coefficient, tail.damper_coefficient, tail.friction_saturation];
-    if generation == Generation::Newest && (tail.level != 0 || forces != [0; 3]) {
+    if generation >= Generation::After5_2 && (tail.level != 0 || forces != [0; 3]) {
         out.u8(CENTERING_TAIL).i16(tail.level);
         out.u16(tail.spring_coefficient).u16(tail.spring_saturation);
         out.u16(tail.damper_coefficient).u16(tail.damper_saturation).u16(tail.friction_saturation);
@@ -166,5 +166,5 @@ fn read_wheel(generation: Generation, from: &mut Reader<'_>) -> Read<Wheel> {
 }
 
 fn has_tail(generation: Generation, from: &mut Reader<'_>, marker: u8) -> bool {
-    generation == Generation::Newest && from.rest().len() >= TAIL_BYTES && from.skip_if(&[marker])
+    generation >= Generation::After5_2 && from.rest().len() >= TAIL_BYTES && from.skip_if(&[marker])
 }

@@ -86,12 +86,12 @@ impl<T: Serialize + DeserializeOwned> Codec<T> {
             let name = &row["name"];
             let frame = bytes(&row["hex"]);
             let earliest = (self.earliest)(&frame);
-            assert_eq!(self.verdict(Generation::Newest, &frame), verdict_of(&row), "{name}");
+            assert_eq!(self.verdict(Generation::After5_2, &frame), verdict_of(&row), "{name}");
             if row["canonical"] == true {
-                assert_eq!(self.encode(Generation::Newest, &row["value"]), frame, "{name}");
+                assert_eq!(self.encode(Generation::After5_2, &row["value"]), frame, "{name}");
             }
             if let Some(untrimmed) = row.get("encode_from") {
-                assert_eq!(self.encode(Generation::Newest, untrimmed), frame, "{name}");
+                assert_eq!(self.encode(Generation::After5_2, untrimmed), frame, "{name}");
             }
             if row["source"] == "padforge-oldest" {
                 assert_eq!(self.encode(earliest, &row["value"]), frame, "{name}");

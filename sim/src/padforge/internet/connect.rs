@@ -11,7 +11,8 @@ use padlink_link::testing::{
 use padlink_link::{Identity, PublicKey};
 
 use super::Task;
-use super::demux::{Channel, Demux};
+use super::channel::{Channel, Reservation};
+use super::demux::{Cause, Demux};
 use crate::network::RELAYS;
 use crate::padforge::driver::{ConnectError, Driver};
 use crate::padforge::link::Route;
@@ -24,7 +25,7 @@ const HELLO_GAP: Duration = millis(700);
 const REJOIN: Duration = seconds(5);
 
 /// Answers pings with its nonce until it is dropped.
-pub(super) struct PunchGuard<'a>(&'a Demux, Nonce);
+pub(super) struct PunchGuard<'a>(&'a Demux, (Nonce, Cause));
 
 impl Drop for PunchGuard<'_> {
     fn drop(&mut self) {
@@ -44,46 +45,58 @@ pub(super) fn punch_targets(
 }
 
 impl Driver {
-    /// Pings `targets` until a probe with this nonce comes back, and returns where it came from.
-    pub(super) async fn punch(
+    /// Starts to answer pings with `nonce`, unless a punch with that cause does already.
+    pub(super) fn start_punch(
         &self,
         nonce: Nonce,
-        targets: &[SocketAddr],
-        limit: Duration,
-    ) -> Result<(PunchGuard<'_>, SocketAddr), ConnectError> {
+        cause: Cause,
+    ) -> Result<PunchGuard<'_>, ConnectError> {
         let demux = self.demux();
-        if demux.state.lock().punches.contains_key(&nonce) {
+        if demux.state.lock().punches.contains_key(&(nonce, cause)) {
             return Err(ConnectError::Duplicate);
         }
-        demux.state.lock().punches.insert(nonce, None);
-        let attempt = PunchGuard(demux, nonce);
-        let ping = Frame::Probe(Probe { pong: false, sender: demux.ours, nonce }).encode();
+        demux.state.lock().punches.insert((nonce, cause), None);
+        Ok(PunchGuard(demux, (nonce, cause)))
+    }
+
+    /// Pings `targets` until a probe with the punch's nonce comes back, and returns where it came
+    /// from. A win is seen only when the rest after a sweep is over.
+    pub(super) async fn punch(
+        &self,
+        PunchGuard(demux, key): &PunchGuard<'_>,
+        targets: &[SocketAddr],
+        limit: Duration,
+    ) -> Result<SocketAddr, ConnectError> {
+        let ping = Frame::Probe(Probe { pong: false, sender: demux.ours, nonce: key.0 }).encode();
         let targets: Vec<_> = targets.iter().copied().filter(SocketAddr::is_ipv4).collect();
         let sweeps = async {
             for _ in 0..PING_BUDGET.div_ceil(targets.len().max(1)) {
                 targets.iter().for_each(|&target| demux.send(&Route::Udp(target), &ping));
-                let address =
-                    self.within(PING_INTERVAL, demux.wait_for(|state| state.punches[&nonce])).await;
-                if address.is_some() {
-                    return address;
+                self.pause(PING_INTERVAL).await;
+                let winner = demux.state.lock().punches[key];
+                if winner.is_some() {
+                    return winner;
                 }
             }
             None
         };
-        let address =
-            self.within(limit, sweeps).await.flatten().ok_or(ConnectError::Unreachable)?;
-        Ok((attempt, address))
+        self.within(limit, sweeps).await.flatten().ok_or(ConnectError::Unreachable)
     }
 
     pub(super) async fn punch_and_link(
         &self,
-        nonce: Nonce,
+        (nonce, cause): (Nonce, Cause),
         role: Side,
         targets: &[SocketAddr],
         limit: Duration,
     ) -> Result<(), ConnectError> {
-        let (_attempt, address) = self.punch(nonce, targets, limit).await?;
-        let channel = self.demux().open_channel(Route::Udp(address), nonce.channel())?;
+        let punch = self.start_punch(nonce, cause)?;
+        let reservation = if self.padforge.generation().answers_pings_in_mid_dial() {
+            Reservation::take_over(self.demux(), nonce.channel())
+        } else {
+            Reservation::new(self.demux(), nonce.channel())?
+        };
+        let channel = reservation.open(Route::Udp(self.punch(&punch, targets, limit).await?));
         self.attempt_within(LINK_AFTER_PUNCH, self.link_over(channel, role)).await
     }
 
@@ -118,7 +131,7 @@ impl Driver {
         let (connection, ours) = self.dial_relay(relay).await.ok_or(ConnectError::Unreachable)?;
         let demux = self.demux();
         let theirs = listener.key.public_key();
-        let channel = demux.open_channel(Route::Relay(connection, theirs), number)?;
+        let channel = Reservation::new(demux, number)?.open(Route::Relay(connection, theirs));
         demux.state.lock().answered_hello = None;
         loop {
             demux.send(&channel.route, &Frame::Hello(number).encode());
@@ -143,7 +156,8 @@ impl Driver {
                         let Ok(Frame::Hello(number)) = Frame::decode(datagram) else {
                             return padforge.receive(&route, datagram);
                         };
-                        if let Ok(channel) = demux.open_channel(route.clone(), number) {
+                        if let Ok(reservation) = Reservation::new(demux, number) {
+                            let channel = reservation.open(route.clone());
                             (0..3).for_each(|_| {
                                 demux.send(&route, &Frame::HelloAnswer(number).encode())
                             });

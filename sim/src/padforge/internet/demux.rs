@@ -2,32 +2,28 @@
 //! for them.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::time::Duration;
 
-use async_trait::async_trait;
-use padlink_core::{Clock, ControlChannel, DatagramSocket, before};
-use padlink_link::testing::{Frame, Nonce, Prefix, Probe, Segment, stun};
+use padlink_core::{Clock, DatagramSocket};
+use padlink_link::testing::{Frame, Nonce, Prefix, Probe, stun};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use super::Task;
+use super::channel::Inbound;
 use crate::host::Host;
-use crate::padforge::driver::ConnectError;
+use crate::padforge::Generation;
 use crate::padforge::link::Route;
-use crate::time::millis;
-
-const RESEND: Duration = millis(300);
 
 pub(in crate::padforge) struct Demux {
     /// The start of our fingerprint, which names us in probes.
     pub(super) ours: Prefix,
     pub(super) state: Mutex<State>,
     socket: Arc<dyn DatagramSocket>,
-    clock: Arc<dyn Clock>,
+    pub(super) clock: Arc<dyn Clock>,
+    generation: Generation,
     tasks: UnboundedSender<Task>,
     changed: Notify,
 }
@@ -38,25 +34,28 @@ pub(super) struct State {
     pub(super) private: Option<SocketAddr>,
     pub(super) stun_answer: Option<(stun::Transaction, SocketAddr)>,
     /// Each punch in progress, and the first address that a probe for it came from.
-    pub(super) punches: BTreeMap<Nonce, Option<SocketAddr>>,
+    pub(super) punches: BTreeMap<(Nonce, Cause), Option<SocketAddr>>,
     /// The channel of the last hello that a relay listener answered.
     pub(super) answered_hello: Option<u32>,
     /// The last call-back, and where it came from.
     pub(super) called_back: Option<(Nonce, Route)>,
     /// By channel number.
-    channels: BTreeMap<u32, Inbound>,
+    pub(super) channels: BTreeMap<u32, Inbound>,
+    pub(super) channels_reserved: u64,
 }
 
-/// The receiving half of a [`Channel`].
-struct Inbound {
-    route: Route,
-    expected: u32,
-    unread: Vec<Vec<u8>>,
-    acked: Option<u32>,
+/// What started a punch.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Cause {
+    /// The user, a record or an offer.
+    Dial,
+    /// A ping for a code, in a generation that answers one whatever else is running.
+    Ping,
 }
 
 impl Demux {
     pub(in crate::padforge) fn new(
+        generation: Generation,
         host: &Host,
         socket: Arc<dyn DatagramSocket>,
     ) -> (Arc<Self>, UnboundedReceiver<Task>) {
@@ -65,7 +64,7 @@ impl Demux {
         let clock = host.clock.clone();
         let state = Mutex::default();
         let changed = Notify::new();
-        (Arc::new(Self { ours, state, socket, clock, tasks, changed }), to_run)
+        (Arc::new(Self { ours, state, socket, clock, generation, tasks, changed }), to_run)
     }
 
     pub(in crate::padforge) fn spawn(&self, task: Task) {
@@ -90,23 +89,13 @@ impl Demux {
         match (Frame::decode(datagram), from) {
             (Ok(Frame::Control(number, segment)), _) => {
                 if let Some(channel) = state.channels.get_mut(&number)
-                    && let Some(ack) = channel.handle(segment)
+                    && let Some((route, ack)) = channel.handle(segment)
                 {
-                    self.send(&channel.route, &Frame::Control(number, ack).encode());
+                    self.send(route, &Frame::Control(number, ack).encode());
                 }
             }
             (Ok(Frame::Probe(probe)), &Route::Udp(source)) => {
-                match state.punches.get_mut(&probe.nonce) {
-                    Some(winner) => {
-                        winner.get_or_insert(source);
-                        if !probe.pong {
-                            let pong = Probe { pong: true, sender: self.ours, ..probe };
-                            self.send(from, &Frame::Probe(pong).encode());
-                        }
-                    }
-                    None if probe.pong => {}
-                    None => self.spawn(Task::UnsolicitedProbe(source, probe)),
-                }
+                self.handle_probe(state, source, probe)
             }
             (Ok(Frame::HelloAnswer(number)), _) => state.answered_hello = Some(number),
             (Ok(Frame::CallBack(nonce)), _) => state.called_back = Some((nonce, from.clone())),
@@ -120,6 +109,35 @@ impl Demux {
         true
     }
 
+    /// As which attempt an unsolicited ping is answered.
+    pub(super) fn cause_of(&self, probe: Probe) -> Cause {
+        let is_for_code = probe.nonce == Nonce::for_code(self.ours, probe.sender);
+        if is_for_code && self.generation.answers_pings_in_mid_dial() {
+            Cause::Ping
+        } else {
+            Cause::Dial
+        }
+    }
+
+    fn handle_probe(&self, state: &mut State, source: SocketAddr, probe: Probe) {
+        let mut is_expected = false;
+        for (_, winner) in state.punches.iter_mut().filter(|((nonce, _), _)| *nonce == probe.nonce)
+        {
+            winner.get_or_insert(source);
+            is_expected = true;
+        }
+        if probe.pong {
+            return;
+        }
+        if is_expected {
+            let pong = Probe { pong: true, sender: self.ours, ..probe };
+            self.send(&Route::Udp(source), &Frame::Probe(pong).encode());
+        }
+        if !state.punches.contains_key(&(probe.nonce, self.cause_of(probe))) {
+            self.spawn(Task::UnsolicitedProbe(source, probe));
+        }
+    }
+
     /// Waits until `find` finds something.
     pub(super) async fn wait_for<T>(&self, mut find: impl FnMut(&mut State) -> Option<T>) -> T {
         loop {
@@ -130,77 +148,5 @@ impl Demux {
                 None => changed.await,
             }
         }
-    }
-
-    /// Fails while another attempt has that number.
-    pub(super) fn open_channel(
-        self: &Arc<Self>,
-        route: Route,
-        number: u32,
-    ) -> Result<Channel, ConnectError> {
-        let channels = &mut self.state.lock().channels;
-        if channels.contains_key(&number) {
-            return Err(ConnectError::Duplicate);
-        }
-        channels.insert(
-            number,
-            Inbound { route: route.clone(), expected: 0, unread: Vec::new(), acked: None },
-        );
-        Ok(Channel { demux: self.clone(), route, number, sent: 0 })
-    }
-}
-
-impl Inbound {
-    /// Returns the ack to send, if any.
-    fn handle(&mut self, segment: Segment<'_>) -> Option<Segment<'static>> {
-        match segment {
-            Segment::Ack(sequence) => {
-                self.acked = Some(sequence);
-                None
-            }
-            Segment::Data(sequence, message) => {
-                if sequence == self.expected {
-                    self.unread.insert(0, message.into());
-                    self.expected += 1;
-                }
-                let received = sequence.wrapping_sub(self.expected).cast_signed() < 0;
-                received.then_some(Segment::Ack(sequence))
-            }
-        }
-    }
-}
-
-/// A reliable channel over datagrams, for one handshake. Sending waits for the ack, and nothing is
-/// acked once the channel is dropped.
-pub(in crate::padforge) struct Channel {
-    demux: Arc<Demux>,
-    pub(super) route: Route,
-    number: u32,
-    sent: u32,
-}
-
-#[async_trait]
-impl ControlChannel for Channel {
-    async fn send(&mut self, message: &[u8]) -> io::Result<()> {
-        let Self { demux, route, number, sent } = self;
-        loop {
-            demux.send(route, &Frame::Control(*number, Segment::Data(*sent, message)).encode());
-            let acked =
-                demux.wait_for(|state| state.channels[number].acked.filter(|acked| acked == sent));
-            if before(&*demux.clock, demux.clock.now() + RESEND, acked).await.is_some() {
-                *sent += 1;
-                return Ok(());
-            }
-        }
-    }
-
-    async fn receive(&mut self) -> io::Result<Vec<u8>> {
-        Ok(self.demux.wait_for(|state| state.channels.get_mut(&self.number)?.unread.pop()).await)
-    }
-}
-
-impl Drop for Channel {
-    fn drop(&mut self) {
-        self.demux.state.lock().channels.remove(&self.number);
     }
 }

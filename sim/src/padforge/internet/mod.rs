@@ -1,5 +1,6 @@
 //! How PadForge meets peers across the internet. Unlike padlink, it tries one way after another.
 
+mod channel;
 mod connect;
 mod demux;
 
@@ -19,8 +20,9 @@ use padlink_link::testing::{
 use padlink_link::{Fingerprint, Peer};
 use tokio::sync::mpsc::UnboundedReceiver;
 
+use channel::{Channel, Reservation};
 use connect::punch_targets;
-use demux::Channel;
+use demux::Cause;
 pub(super) use demux::Demux;
 
 use super::Generation;
@@ -83,7 +85,7 @@ impl Driver {
                 self.listen(RelayListener::for_code(&code)).await;
                 Ok(())
             }
-            Task::UnsolicitedProbe(from, Probe { sender, nonce, .. }) => {
+            Task::UnsolicitedProbe(from, probe @ Probe { sender, nonce, .. }) => {
                 let secrets =
                     self.host.disk.load().peers.into_values().flat_map(|it| it.rendezvous);
                 let mut known = secrets
@@ -92,13 +94,21 @@ impl Driver {
                 if !known.any(|expected| expected == nonce) {
                     return Err(ConnectError::WrongPeer);
                 }
-                self.punch_and_link(nonce, Side::by_rank(ours, sender), &[from], seconds(20)).await
+                let cause = self.demux().cause_of(probe);
+                self.punch_and_link(
+                    (nonce, cause),
+                    Side::by_rank(ours, sender),
+                    &[from],
+                    seconds(20),
+                )
+                .await
             }
             Task::Answer(channel, role) => {
                 self.attempt_within(seconds(180), self.link_over(channel, role)).await
             }
             Task::Upgrade(peer, nonce, targets) => {
-                let (_, address) = self.punch(nonce, &targets, seconds(8)).await?;
+                let punch = self.start_punch(nonce, Cause::Dial)?;
+                let address = self.punch(&punch, &targets, seconds(8)).await?;
                 self.padforge.with(|model| {
                     let now = model.io.now;
                     if let Some(link) = model.link(peer) {
@@ -182,7 +192,12 @@ impl Driver {
         self.host.internet_ports().put(item).await.ok();
 
         if self
-            .punch_and_link(nonce, role, &punch_targets(CandidateOffer::from(code)), seconds(20))
+            .punch_and_link(
+                (nonce, Cause::Dial),
+                role,
+                &punch_targets(CandidateOffer::from(code)),
+                seconds(20),
+            )
             .await
             .is_ok()
         {
@@ -193,7 +208,9 @@ impl Driver {
                 demux.wait_for(|state| state.called_back.take_if(|(named, _)| *named == nonce));
             let (_, route) =
                 self.within(seconds(60), called_back).await.ok_or(ConnectError::TimedOut)?;
-            return self.link_over(demux.open_channel(route, nonce.channel())?, role).await;
+            return self
+                .link_over(Reservation::new(demux, nonce.channel())?.open(route), role)
+                .await;
         }
         let listener = RelayListener::for_code(code);
         self.attempt_within(
@@ -215,7 +232,9 @@ impl Driver {
             {
                 let nonce = Nonce::for_code(ours, call.caller);
                 let role = Side::by_rank(ours, call.caller);
-                self.punch_and_link(nonce, role, &call.endpoints, seconds(15)).await.ok();
+                self.punch_and_link((nonce, Cause::Dial), role, &call.endpoints, seconds(15))
+                    .await
+                    .ok();
                 handled = Some(call);
             }
             self.pause(seconds(3)).await;
@@ -265,7 +284,7 @@ impl Driver {
         let presence = record.and_then(|record| PresenceRecord::decode(&record).ok());
         let targets = punch_targets(presence.ok_or(ConnectError::Unreachable)?.offer());
         self.punch_and_link(
-            Nonce::for_pair(secret),
+            (Nonce::for_pair(secret), Cause::Dial),
             Side::by_rank(ours, theirs),
             &targets,
             seconds(30),

@@ -32,7 +32,7 @@ pub(super) async fn check_internet(io: InternetIo<'_>) -> InternetReport {
         local: io.ports.local_network.addresses(),
         stun: names.zip(public_addresses).collect(),
         nat: classify(&answered),
-        mapped,
+        mapped: mapped.map(|lease| lease.address),
         relays,
         dht,
     }

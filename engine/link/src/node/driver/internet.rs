@@ -1,15 +1,14 @@
 //! The jobs that use the internet ports: port mapping, extra sockets, relays and the DHT.
 
 use std::io;
-use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use padlink_core::{Clock, Entropy};
 
-use super::within;
+use super::{first, within};
 use crate::actions::{DhtPut, InternetJob, Reply, TransportJob, TransportKind};
-use crate::internet::{DhtAddress, Internet, Item, Mailbox, RelayConnection};
+use crate::internet::{DhtAddress, Internet, Item, Mailbox, PortLease, RelayConnection};
 use crate::limits::{DHT_TIMEOUT, MAPPING_TIMEOUT, RELAY_TIMEOUT};
 use crate::node::core::Core;
 use crate::route::{Route, TransportId};
@@ -44,9 +43,9 @@ impl InternetIo<'_> {
         }
     }
 
-    pub(super) async fn map_port(self, lease: Duration) -> io::Result<SocketAddr> {
+    pub(super) async fn map_port(self, lease: Duration) -> io::Result<PortLease> {
         let mapped =
-            within(self.clock, MAPPING_TIMEOUT, self.ports.local_network.map_port(lease)).await;
+            within(self.clock, MAPPING_TIMEOUT, self.ports.local_network.lease_port(lease)).await;
         tracing::debug!(?mapped, "the router was asked to forward a port");
         mapped
     }
@@ -107,7 +106,12 @@ impl InternetIo<'_> {
         });
         let mut deliver =
             |from, datagram: &[u8]| self.core.handle_datagram(Route::Relay(id, from), datagram);
-        let error = connection.receive_each(&mut deliver).await;
+        let heed_rate_limit = async {
+            connection.until_rate_limited().await;
+            self.core.update_part(|parts| parts.handle_rate_limit(id, name));
+            std::future::pending().await
+        };
+        let error = first(connection.receive_each(&mut deliver), heed_rate_limit).await;
         tracing::debug!(relay = name, %error, "a relay connection ended");
         Err(error)
     }

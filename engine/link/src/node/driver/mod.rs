@@ -199,6 +199,10 @@ impl Driver {
         if let Err(error) = within(self.clock(), SHUTDOWN_TIMEOUT, last_save).await {
             tracing::debug!(%error, "the last save failed");
         }
+        if let Some(internet) = &self.ports.internet {
+            let give_up_at = self.clock().now() + SHUTDOWN_TIMEOUT;
+            before(self.clock(), give_up_at, internet.local_network.release_port()).await;
+        }
     }
 
     fn clock(&self) -> &dyn Clock {

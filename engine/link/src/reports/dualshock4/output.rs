@@ -28,6 +28,21 @@ pub fn output_fields(body: &[u8]) -> &[u8] {
     body.get(MOTORS.bytes.start..BLINKING.bytes.end).unwrap_or_default()
 }
 
+/// A body without its flags, as a PadForge owner takes it. SDL adds flags of its own there, which
+/// set the motors and the lightbar, so `body` must state both.
+pub(crate) fn without_flags(body: &[u8]) -> &[u8] {
+    body.get(MOTORS.bytes.start..).unwrap_or_default()
+}
+
+/// Makes a whole body of one that is too short to have its flags, as PadForge 6.0 sends it.
+pub(crate) fn restore_flags(body: &mut Vec<u8>) {
+    if body.len() < OUTPUT_BODY_BYTES {
+        let flags = MOTORS.flag.mask | LIGHTBAR.flag.mask | BLINKING.flag.mask;
+        body.splice(..0, [flags, 0, 0]);
+        body.resize(OUTPUT_BODY_BYTES, 0);
+    }
+}
+
 /// The dim colour that a PlayStation gives the lightbar of player `number`. 0 gets player 1's.
 pub(crate) fn player_colour(number: u8) -> [u8; 3] {
     const COLOURS: [[u8; 3]; 4] = [[0, 0, 0x40], [0x40, 0, 0], [0, 0x40, 0], [0x20, 0, 0x20]];

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use padlink_core::{DecodeError, Reader};
 
-use super::layout::{Section, is_ds3_identity};
-use super::{DeviceInfo, DeviceList, DeviceObject, device_type};
+use super::layout::{Section, is_ds3_identity, is_short_text};
+use super::{DeviceInfo, DeviceList, DeviceObject, LinkType, device_type};
 use crate::wire::bit_set::{members, unpack_byte};
 use crate::wire::input::ANALOG_KEY_CODES;
 
@@ -132,6 +132,18 @@ impl DeviceInfo {
             }
             Section::CapSense => self.cap_sense_mask = reader.u8()?,
             Section::VoicePhrases => self.voice_phrases = true,
+            Section::Hardware => {
+                self.link_type = match reader.u8()? {
+                    1 => LinkType::Wired,
+                    2 => LinkType::Bluetooth,
+                    _ => LinkType::Unstated,
+                };
+                self.firmware = read_text(reader)?;
+                self.revision = read_text(reader)?;
+                if !is_short_text(&self.firmware) || !is_short_text(&self.revision) {
+                    return Err(reader.invalid("an overlong firmware or revision"));
+                }
+            }
         }
         Ok(())
     }

@@ -27,4 +27,5 @@ named_constants! { u16, "device type":
     PERIPHERAL_HAPTICS = 41 "peripheral haptics",
     KEYBOARD_SCREEN_KEYS = 42 "keyboard screen keys",
     NOVINT_FALCON = 43 "Novint Falcon",
+    GAME_TELEMETRY = 44 "game telemetry",
 }

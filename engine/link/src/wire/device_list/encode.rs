@@ -4,19 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use padlink_core::Writer;
 
-use super::layout::{Section, is_ds3_identity};
-use super::{DeviceInfo, DeviceList, DeviceObject, ListBudget, device_type};
+use super::layout::{Section, is_ds3_identity, is_short_text};
+use super::{DeviceInfo, DeviceList, DeviceObject, LinkType, ListBudget, device_type};
 use crate::wire::bit_set::pack_byte;
 use crate::wire::input::ANALOG_KEY_CODES;
 use crate::wire::{BitSet, counted};
 
 /// The order in which the sparse sections claim what is left of the budget.
-const SPARSE_PRIORITY: [Section; 5] = [
+const SPARSE_PRIORITY: [Section; 6] = [
     Section::RestMask,
     Section::Ds3Identity,
     Section::CapSense,
     Section::VoicePhrases,
     Section::AnalogKeyOrder,
+    Section::Hardware,
 ];
 const MAX_OBJECT_BYTES_PER_DEVICE: usize = 1900;
 const OBJECT_BYTES_BESIDES_NAME: usize = 26;
@@ -123,6 +124,7 @@ impl DeviceInfo {
             Section::Ds3Identity => is_ds3_identity(&self.ds3_identity),
             Section::CapSense => self.cap_sense_mask != 0,
             Section::VoicePhrases => self.voice_phrases,
+            Section::Hardware => self.link_type != LinkType::Unstated || self.versions() != [""; 2],
             _ => true,
         }
     }
@@ -152,8 +154,18 @@ impl DeviceInfo {
             Section::RestMask => _ = writer.u8(self.rest_mask.unwrap_or_default()),
             Section::Ds3Identity => write_text(writer, &self.ds3_identity),
             Section::CapSense => _ = writer.u8(self.cap_sense_mask),
+            Section::Hardware => {
+                writer.u8(self.link_type as u8);
+                self.versions().into_iter().for_each(|version| write_text(writer, version));
+            }
             Section::MachineName | Section::VoicePhrases => {}
         }
+    }
+
+    /// Its firmware and revision, each left empty if it is too long to send.
+    fn versions(&self) -> [&str; 2] {
+        [&self.firmware, &self.revision]
+            .map(|text| if is_short_text(text) { text.as_str() } else { "" })
     }
 
     fn capabilities(&self) -> u8 {
@@ -269,5 +281,20 @@ mod tests {
     fn devices_past_the_count_byte_are_left_out_of_every_section() {
         let devices = vec![DeviceInfo { rest_mask: Some(1), ..DeviceInfo::default() }; 300];
         assert_eq!(received(devices.clone(), ListBudget::Update), devices[..255]);
+    }
+
+    #[test]
+    fn the_link_type_comes_last_and_an_overlong_version_is_left_out() {
+        let device = DeviceInfo {
+            link_type: LinkType::Bluetooth,
+            firmware: "2.24".into(),
+            revision: "r".repeat(65),
+            ..DeviceInfo::default()
+        };
+        let devices = vec![DeviceInfo::default(), device.clone()];
+        let list = DeviceList { extended: true, devices, ..DeviceList::default() };
+        assert!(list.encode(ListBudget::Update).ends_with(b"\xef\x01\x01\x02\x04\x002.24\x00\x00"));
+        let arrived = received(list.devices, ListBudget::Update).remove(1);
+        assert_eq!(arrived, DeviceInfo { revision: String::new(), ..device });
     }
 }

@@ -17,6 +17,7 @@ pub(super) enum Section {
     Ds3Identity,
     CapSense,
     VoicePhrases,
+    Hardware,
 }
 
 impl Section {
@@ -33,12 +34,13 @@ impl Section {
     ];
 
     /// The sections that follow those, in order. Each has entries for only some devices.
-    pub(super) const SPARSE: [Self; 5] = [
+    pub(super) const SPARSE: [Self; 6] = [
         Self::AnalogKeyOrder,
         Self::RestMask,
         Self::Ds3Identity,
         Self::CapSense,
         Self::VoicePhrases,
+        Self::Hardware,
     ];
 
     pub(super) fn marker(self) -> u8 {
@@ -50,7 +52,12 @@ impl Section {
     }
 }
 
-/// Whether `identity` can be sent. PadForge measures text in UTF-16 units.
+/// Whether `identity` can be sent.
 pub(super) fn is_ds3_identity(identity: &str) -> bool {
-    (1..=64).contains(&identity.encode_utf16().count())
+    !identity.is_empty() && is_short_text(identity)
+}
+
+/// Whether `text` fits a field of 64 characters. PadForge measures text in UTF-16 units.
+pub(super) fn is_short_text(text: &str) -> bool {
+    text.encode_utf16().count() <= 64
 }

@@ -7,6 +7,8 @@ mod layout;
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::description::{Description, DescriptionError, Rest};
 
 /// Every device that an owner shares.
@@ -118,6 +120,12 @@ pub struct DeviceInfo {
     pub cap_sense_mask: u8,
     /// It reports spoken phrases.
     pub voice_phrases: bool,
+    /// How it is connected to its owner.
+    pub link_type: LinkType,
+    /// The version of its firmware, in at most 64 UTF-16 units.
+    pub firmware: String,
+    /// The revision of its hardware, likewise.
+    pub revision: String,
     /// Its evdev codes and ranges, if it is not a gamepad and was read on Linux. Like `rest`, it is
     /// not in the list's payload or JSON. Between padlinks it follows the list.
     pub description: Option<Description>,
@@ -142,6 +150,20 @@ impl DeviceInfo {
     pub fn has_gamepad_layout(&self) -> bool {
         self.gamepad_layout.unwrap_or(self.device_type == device_type::GAMEPAD)
     }
+}
+
+/// How a device is connected to its owner. The value is its byte in a list.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum LinkType {
+    /// Its owner does not say.
+    #[default]
+    Unstated = 0,
+    /// By a cable.
+    Wired = 1,
+    /// By Bluetooth.
+    Bluetooth = 2,
 }
 
 /// The name of one input, in DirectInput's terms.

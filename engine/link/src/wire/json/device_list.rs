@@ -50,6 +50,9 @@ json_object!(DeviceInfo = DeviceInfo { device_type: device_type::GAMEPAD, ..Devi
     sparse ds3_identity,
     sparse cap_sense_mask,
     sparse voice_phrases,
+    sparse link_type,
+    sparse firmware,
+    sparse revision,
 });
 
 json_object!(DeviceObject = DeviceObject::default(), {

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use uuid::Uuid;
 
 use crate::wire::BitSet;
+use crate::wire::device_list::LinkType;
 use crate::wire::input::axis;
 
 /// A type with a JSON form.
@@ -114,6 +115,8 @@ integer_fields!(u8, u16, i16, u32, i32);
 field!([] bool, |value, to| value.serialize(to), |from, _| Self::deserialize(from));
 
 field!([] String, |value, to| value.serialize(to), |from, _| Self::deserialize(from));
+
+field!([] LinkType, |value, to| value.serialize(to), |from, _| Self::deserialize(from));
 
 // The only 16 bytes are a GUID, which is written as text.
 field!([] [u8; 16], |guid, to| to.collect_str(&Uuid::from_bytes_le(*guid)), |from, _| {

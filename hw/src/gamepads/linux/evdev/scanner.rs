@@ -11,6 +11,7 @@ use sdl3_sys::joystick::SDL_JoystickID;
 
 use super::device::EvdevController;
 use super::udev;
+use crate::bus::link_type_of;
 use crate::capabilities::{Capabilities, NodeKind};
 use crate::gamepads::candidate::{Candidate, Handle};
 use crate::gamepads::os::Node;
@@ -190,6 +191,7 @@ fn outline(capabilities: &Capabilities, sdl: &Sdl, sdl_id: Option<SDL_JoystickID
     info.vendor_id = vendor_id;
     info.product_id = product_id;
     info.sdl_guid = Guid { bus, vendor_id, product_id, version, name }.to_string();
+    info.link_type = link_type_of(bus);
     info
 }
 

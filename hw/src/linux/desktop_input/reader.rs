@@ -1,4 +1,4 @@
-//! The loop that finds keyboards and mice, reads them, and carries out the grab policy.
+//! The loop that finds keyboards, mice and the like, reads them, and carries out the grab policy.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -7,16 +7,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use padlink_link::grab::{GrabAction, GrabId, GrabPolicy};
-use padlink_link::ports::{Actuator, DeviceHub};
+use padlink_link::ports::{DeviceHub, NoActuator};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
-use padlink_link::wire::output::Effect;
 use rustix::event::{PollFd, PollFlags};
 use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
 use smallvec::SmallVec;
 
-use super::decoder::Decoder;
-use super::device::{Function, GrabbedDevice};
+use super::device::GrabbedDevice;
 use super::probe::{Probed, probe};
 use crate::DeviceFilter;
 use crate::identity::Identities;
@@ -140,7 +138,7 @@ impl Reader {
         for (_, info) in &mut functions {
             info.id = self.assign_id(info, &port);
         }
-        // A grab takes the whole node, so wanting one function shares both.
+        // A grab takes the whole node, so wanting one function shares all.
         if !functions.iter().any(|(_, info)| (self.wanted)(info)) {
             return;
         }
@@ -150,8 +148,8 @@ impl Reader {
         };
         for (kind, info) in functions {
             let id = info.id.clone();
-            match self.hub.plug(info, Box::new(NoOutputs)) {
-                Ok(key) => device.functions.push(Function { id, key, decoder: Decoder::new(kind) }),
+            match self.hub.plug(info, Box::new(NoActuator)) {
+                Ok(key) => device.add_function(kind, id, key),
                 Err(error) => tracing::warn!("{} is not shared: {error}", node.display()),
             }
         }
@@ -192,11 +190,4 @@ fn unplug(hub: &dyn DeviceHub, device: &GrabbedDevice) {
     for function in &device.functions {
         hub.unplug(function.key);
     }
-}
-
-/// A keyboard or a mouse plays no effects.
-struct NoOutputs;
-
-impl Actuator for NoOutputs {
-    fn apply(&mut self, _: &Effect) {}
 }

@@ -1,10 +1,13 @@
-//! Real keyboards and mice, through evdev. The engine's [`grab`](padlink_link::grab) module decides
-//! when they are grabbed.
+//! Real keyboards, media keys, mice, touchpads and pens, through evdev. The engine's
+//! [`grab`](padlink_link::grab) module decides when they are grabbed.
 
 mod decoder;
 mod device;
+mod pen;
 mod probe;
 mod reader;
+mod surface;
+mod touchpad;
 
 use std::sync::Arc;
 
@@ -14,7 +17,8 @@ use crate::worker::Worker;
 use crate::{DeviceFilter, Error};
 use reader::Reader;
 
-/// Keeps a [`DeviceHub`] up to date with chosen keyboards and mice, from a thread of its own.
+/// Keeps a [`DeviceHub`] up to date with chosen keyboards, media keys, mice, touchpads and pen
+/// tablets, from a thread of its own.
 ///
 /// What is typed goes to this computer or to the hub, never to both. It goes to the hub only
 /// while [`KeyboardsAndMice::set_in_use`] says so, and either of the

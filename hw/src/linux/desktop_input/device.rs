@@ -1,4 +1,4 @@
-//! One open keyboard or mouse.
+//! One open keyboard, mouse or the like.
 
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
@@ -10,6 +10,7 @@ use padlink_link::ports::DeviceKey;
 use padlink_link::wire::input::InputState;
 
 use super::decoder::Decoder;
+use super::probe::Kind;
 
 /// An evdev node that is grabbed for as long as its input goes to another computer.
 pub(super) struct GrabbedDevice {
@@ -20,7 +21,7 @@ pub(super) struct GrabbedDevice {
     has_warned: bool,
 }
 
-/// The keyboard or the mouse in a node. Each is shared as a device of its own.
+/// The keyboard or the mouse, say, in a node. Each is shared as a device of its own.
 pub(super) struct Function {
     pub(super) id: String,
     pub(super) key: DeviceKey,
@@ -33,6 +34,10 @@ impl GrabbedDevice {
         let device = Device::open(node)?;
         device.set_nonblocking(true)?;
         Ok(Self { device, node: node.to_owned(), functions: Vec::new(), has_warned: false })
+    }
+
+    pub(super) fn add_function(&mut self, kind: Kind, id: String, key: DeviceKey) {
+        self.functions.push(Function { id, key, decoder: Decoder::new(kind, &self.device) });
     }
 
     /// A device that cannot be asked counts as having a key down.

@@ -1,0 +1,70 @@
+//! A sequencer port that plays a peer's MIDI device.
+
+use std::os::fd::{AsFd, BorrowedFd};
+use std::time::Duration;
+
+use padlink_link::ports::PadFeedback;
+use padlink_link::wire::device_list::DeviceInfo;
+use padlink_link::wire::input::{InputState, Midi};
+use parking_lot::Mutex;
+
+use super::CLIENT_PREFIX;
+use super::messages::catch_up;
+use super::sequencer::{Direction, EVENT_BYTES, Sequencer};
+use crate::Error;
+use crate::linux::device_thread::Device;
+
+/// Every note, every controller and the bend.
+const MAX_EVENTS_PER_STATE: usize = 128 + 128 + 1;
+
+pub(in crate::linux) struct VirtualPort {
+    sequencer: Sequencer,
+    output: Mutex<Output>,
+}
+
+struct Output {
+    shown: Midi,
+    /// Reused for every state.
+    events: Vec<[u8; EVENT_BYTES]>,
+}
+
+impl VirtualPort {
+    pub(in crate::linux) fn create(source: &DeviceInfo) -> Result<Self, Error> {
+        // Other programs print a port's name as it is, and put it in quotes.
+        let is_plain = |letter: &char| letter.is_ascii_alphanumeric() || " -.".contains(*letter);
+        let name: String = source.name.chars().filter(is_plain).collect();
+        let sequencer = Sequencer::open(&format!("{CLIENT_PREFIX} MIDI"), &name, Direction::Sends)?;
+        let output =
+            Output { shown: Midi::default(), events: Vec::with_capacity(MAX_EVENTS_PER_STATE) };
+        Ok(Self { sequencer, output: output.into() })
+    }
+}
+
+impl Device for VirtualPort {
+    fn show(&self, state: &InputState) -> Result<(), Error> {
+        let Output { shown, events } = &mut *self.output.lock();
+        events.clear();
+        catch_up(shown, state, |message| events.push(self.sequencer.encode(message)));
+        // It fails when one listener has stopped reading, which is no fault of the port's.
+        self.sequencer.write(events).ok();
+        Ok(())
+    }
+
+    /// Nothing comes back: its client filters out every event.
+    fn serve(&self, _: &dyn PadFeedback) -> Result<Option<Duration>, Error> {
+        Ok(None)
+    }
+}
+
+impl AsFd for VirtualPort {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.sequencer.as_fd()
+    }
+}
+
+impl Drop for VirtualPort {
+    fn drop(&mut self) {
+        // An instrument holds a note even after the port that played it has gone.
+        self.show(&InputState::default()).ok();
+    }
+}
