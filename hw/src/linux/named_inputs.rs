@@ -93,7 +93,7 @@ impl NamedButtons {
     /// The button of a peer's `device` that is `key`, if it has one.
     ///
     /// A long list has no room for every name. So if those that came are where this table has
-    /// them, the rest are taken to be as well.
+    /// them, the rest are taken to be as well. With no name at all, nothing is known.
     pub(super) fn find(&self, device: &DeviceInfo, key: Key) -> Option<usize> {
         let mut buttons =
             device.objects.iter().filter(|object| object.type_flags & ABSOLUTE_AXIS == 0);
@@ -101,7 +101,7 @@ impl NamedButtons {
             self.0.get(usize::from(object.index)).is_some_and(|(_, name)| *name == object.name)
         };
         let place = self.button_of(key)?;
-        if buttons.clone().all(is_in_place) {
+        if buttons.clone().next().is_some() && buttons.clone().all(is_in_place) {
             return Some(place);
         }
         let (_, name) = self.0[place];
@@ -146,6 +146,8 @@ mod tests {
         assert_eq!(hex::encode(device.objects[0].guid), "f0026da3f3c9cf11bfc7444553540000");
         device.objects.truncate(2);
         assert_eq!(MEDIA_KEYS.find(&device, Key::KEY_VOLUMEUP), Some(5));
+        device.objects.clear();
+        assert_eq!(MEDIA_KEYS.find(&device, Key::KEY_VOLUMEUP), None);
     }
 
     #[test]

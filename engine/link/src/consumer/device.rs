@@ -208,7 +208,8 @@ impl PeerDevice {
         if info.online != old.online {
             self.is_online = info.online;
         }
-        if info.device_type != old.device_type {
+        // The names of its inputs say which key each is.
+        if info.device_type != old.device_type || info.objects != old.objects {
             self.destroy_desktop_device(outbox);
         }
         if PadShape::of(&info) != PadShape::of(&old) {

@@ -31,6 +31,7 @@ use std::time::Duration;
 
 use padlink_core::{Entropy, Instant};
 
+use channels::ChannelId;
 pub(crate) use channels::OpenChannel;
 use code_host::CodeHost;
 use connectivity::Connectivity;
@@ -180,6 +181,8 @@ impl Traversal {
             (Frame::Control(number, segment), _) => {
                 if let Some(nonce) = connectivity.punches.awaiting_segment(number)
                     && !from.is_relay()
+                    // The caller's own pings may have opened it before its record was read.
+                    && !connectivity.channels.is_open(ChannelId::new(from, number))
                 {
                     // The channel opens when the punch is next polled, and the peer repeats itself.
                     connectivity.punches.handle_probe(nonce, from);

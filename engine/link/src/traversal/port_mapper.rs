@@ -12,6 +12,7 @@ use crate::limits::{CODE_AWAITS_MAPPING, MAPPING_LEASE, MAPPING_RENEWAL_GAP};
 pub(super) struct PortMapper {
     request: ScheduledJob<PortLease>,
     mapped: Option<SocketAddr>,
+    mapped_until: Instant,
     /// Until when the answer to the first request is worth waiting for.
     first_answer_by: Option<Instant>,
     /// The prober's count of moves. A mapping does not outlast one.
@@ -20,7 +21,13 @@ pub(super) struct PortMapper {
 
 impl Default for PortMapper {
     fn default() -> Self {
-        Self { request: ScheduledJob::Blocked, mapped: None, first_answer_by: None, moves: 0 }
+        Self {
+            request: ScheduledJob::Blocked,
+            mapped: None,
+            mapped_until: Instant::default(),
+            first_answer_by: None,
+            moves: 0,
+        }
     }
 }
 
@@ -60,9 +67,16 @@ impl PortMapper {
             // Behind a second router, the outside of the first is still not a public address.
             let public_ip = ours.public.map(|public| public.ip());
             let lease = result.ok().filter(|lease| Some(lease.address.ip()) == public_ip);
-            self.mapped = lease.map(|lease| lease.address);
-            let granted = lease.map_or(MAPPING_LEASE, |lease| lease.granted.min(MAPPING_LEASE));
-            self.request.schedule(now + (granted / 2).max(MAPPING_RENEWAL_GAP));
+            match lease {
+                Some(lease) => {
+                    self.mapped = Some(lease.address);
+                    self.mapped_until = now + lease.granted.min(MAPPING_LEASE);
+                }
+                // One lost answer does not end a mapping, which a code may name.
+                None => _ = self.mapped.take_if(|_| now >= self.mapped_until),
+            }
+            let left = self.mapped.map_or(MAPPING_LEASE, |_| self.mapped_until - now);
+            self.request.schedule(now + (left / 2).max(MAPPING_RENEWAL_GAP));
         }
         self.first_answer_by.take_if(|by| now >= *by || !self.request.is_running());
     }
@@ -96,5 +110,27 @@ mod tests {
             mapper.poll(at_ms(0), true, 0, &ours, actions);
             assert_eq!((mapper.mapped(), mapper.deadline()), (Some(public), at_ms(renewal_ms)));
         }
+    }
+
+    #[test]
+    fn a_failed_renewal_leaves_the_mapping_until_its_lease_is_over() {
+        let public = SocketAddr::from(([203, 0, 113, 1], 9));
+        let ours = LocalCandidates { public: Some(public), ..LocalCandidates::default() };
+        let mut mapper = PortMapper::default();
+        let mut answer = |ms, result| {
+            let actions = &mut Actions::default();
+            mapper.poll(at_ms(ms), true, 0, &ours, actions);
+            let Job::Internet(InternetJob::MapPort(_, reply)) = actions.take_jobs().remove(0)
+            else {
+                panic!("it has no other jobs");
+            };
+            reply.send(result);
+            mapper.poll(at_ms(ms), true, 0, &ours, actions);
+            (mapper.mapped(), mapper.deadline())
+        };
+        let silence = || Err(std::io::ErrorKind::TimedOut.into());
+        answer(0, Ok(PortLease::new(public, Duration::from_secs(120))));
+        assert_eq!(answer(60_000, silence()), (Some(public), at_ms(90_000)));
+        assert_eq!(answer(120_000, silence()), (None, at_ms(720_000)));
     }
 }

@@ -182,7 +182,7 @@ impl Sequencer {
     }
 
     /// The event that sends `message` to whoever has connected to our port, on channel 1.
-    pub(super) fn encode(&self, message: Message) -> [u8; EVENT_BYTES] {
+    fn encode(&self, message: Message) -> [u8; EVENT_BYTES] {
         let (kind, note, parameter, value) = match message {
             Message::NoteOn { note, velocity } => (NOTE_ON, [note, velocity], 0, 0),
             Message::NoteOff { note } => (NOTE_OFF, [note, 0], 0, 0),
@@ -200,9 +200,8 @@ impl Sequencer {
         event
     }
 
-    /// Sends all of `events` with one system call.
-    pub(super) fn write(&self, events: &[[u8; EVENT_BYTES]]) -> io::Result<()> {
-        (&self.file).write_all(events.as_flattened())
+    pub(super) fn send(&self, message: Message) -> io::Result<()> {
+        (&self.file).write_all(&self.encode(message))
     }
 
     fn register(

@@ -10,22 +10,13 @@ use parking_lot::Mutex;
 
 use super::CLIENT_PREFIX;
 use super::messages::catch_up;
-use super::sequencer::{Direction, EVENT_BYTES, Sequencer};
+use super::sequencer::{Direction, Sequencer};
 use crate::Error;
 use crate::linux::device_thread::Device;
 
-/// Every note, every controller and the bend.
-const MAX_EVENTS_PER_STATE: usize = 128 + 128 + 1;
-
 pub(in crate::linux) struct VirtualPort {
     sequencer: Sequencer,
-    output: Mutex<Output>,
-}
-
-struct Output {
-    shown: Midi,
-    /// Reused for every state.
-    events: Vec<[u8; EVENT_BYTES]>,
+    shown: Mutex<Midi>,
 }
 
 impl VirtualPort {
@@ -34,19 +25,15 @@ impl VirtualPort {
         let is_plain = |letter: &char| letter.is_ascii_alphanumeric() || " -.".contains(*letter);
         let name: String = source.name.chars().filter(is_plain).collect();
         let sequencer = Sequencer::open(&format!("{CLIENT_PREFIX} MIDI"), &name, Direction::Sends)?;
-        let output =
-            Output { shown: Midi::default(), events: Vec::with_capacity(MAX_EVENTS_PER_STATE) };
-        Ok(Self { sequencer, output: output.into() })
+        Ok(Self { sequencer, shown: Mutex::default() })
     }
 }
 
 impl Device for VirtualPort {
     fn show(&self, state: &InputState) -> Result<(), Error> {
-        let Output { shown, events } = &mut *self.output.lock();
-        events.clear();
-        catch_up(shown, state, |message| events.push(self.sequencer.encode(message)));
-        // It fails when one listener has stopped reading, which is no fault of the port's.
-        self.sequencer.write(events).ok();
+        // A write fails when one listener has stopped reading, which is no fault of the port's.
+        // The kernel would drop the rest of a batch then, for the other listeners too.
+        catch_up(&mut self.shown.lock(), state, |message| _ = self.sequencer.send(message));
         Ok(())
     }
 
