@@ -13,14 +13,24 @@ fn describe(frame: &[u8], trailer: &Trailer) -> Value {
     let turn = trailer.turn.map(|it| {
         json!({"sensor_us": it.sensor_us, "interval_us": it.interval_us, "angles_urad": it.angles_urad})
     });
-    json!({"frame": hex::encode(frame), "epoch": trailer.epoch, "travel": trailer.travel, "turn": turn,
-           "transitions": trailer.transitions().map(transition).collect::<Vec<_>>()})
+    let mut value = json!({"frame": hex::encode(frame), "epoch": trailer.epoch, "travel": trailer.travel, "turn": turn,
+           "transitions": trailer.transitions().map(transition).collect::<Vec<_>>()});
+    let marks = Vec::from_iter(trailer.trigger_marks().map(|(age_us, it)| {
+        json!({"age_us": age_us, "right": it.is_right, "pull": it.is_pull, "position": it.position})
+    }));
+    if !marks.is_empty() {
+        value["trigger_marks"] = marks.into();
+    }
+    if trailer.is_motion_withheld {
+        value["motion_withheld"] = true.into();
+    }
+    value
 }
 
 #[test]
 fn every_trailer_row() {
     let rows = rows("trailer");
-    assert_eq!(rows.len(), 18);
+    assert_eq!(rows.len(), 22);
     for row in rows {
         let payload = bytes(&row["hex"]);
         let split = Trailer::split(&payload);
@@ -34,7 +44,7 @@ fn every_trailer_row() {
         );
 
         let mut encoded = frame.to_vec();
-        trailer.append(trailer.transitions(), &mut encoded);
+        trailer.append(trailer.transitions(), trailer.trigger_marks(), &mut encoded);
         assert_eq!(encoded == payload, row["canonical"], "{}", row["name"]);
     }
 }

@@ -63,6 +63,8 @@ pub enum Impairment {
     TooLarge,
     /// It was held back, so that later ones could overtake it.
     Delayed,
+    /// It waited at an access point for a radio that was dozing.
+    HeldForBeacon,
     /// It arrived twice.
     Duplicated,
     /// One of its bits was flipped.

@@ -24,6 +24,7 @@ const PATHS: &[NamedPath] = paths! {
     "datagram lost": TraceEvent::Impaired(Impairment::Lost),
     "burst of loss": TraceEvent::Impaired(Impairment::LostInBurst),
     "datagram held up": TraceEvent::Impaired(Impairment::Delayed),
+    "radio dozing": TraceEvent::Impaired(Impairment::HeldForBeacon),
     "datagram doubled": TraceEvent::Impaired(Impairment::Duplicated),
     "datagram corrupted": TraceEvent::Impaired(Impairment::Corrupted),
     "datagram replayed": TraceEvent::Impaired(Impairment::Replayed),

@@ -133,6 +133,7 @@ async fn serve(
     let name = name.unwrap_or_else(host_name);
     let mut config = Config::new(&name);
     config.consume = role != Role::Owner;
+    config.decline_unused_motion = !args.sinks.serves_dsu();
     config.auto_reconnect = settings.auto_reconnect;
     let open_pairing = args.pair || interactive || (pairings.peers.is_empty() && !args.service);
     let node = Node::new(identity, pairings, config, ports);
@@ -142,8 +143,7 @@ async fn serve(
     let _printed_sensors = args.sinks.print.then(|| state.sensor_users.add(&node));
 
     // A device's input passes through these hubs on its way to the node.
-    let activity = keep_awake::Activity::default();
-    let hub = Arc::new(activity.wrap(state.tap.wrap(node.clone())));
+    let hub = Arc::new(state.tap.wrap(node.clone()));
     let speaker = args.sound.speaker.clone();
     let hub = Arc::new(WithSpeakers { hub, speaker, console: console.clone() });
     let sources = match role {
@@ -172,7 +172,7 @@ async fn serve(
         None => console.say(&role.connect_hint(&name, bind, port)),
     }
 
-    let mut stay_awake = keep_awake::inhibitor(activity);
+    let mut stay_awake = keep_awake::inhibitor(node.clone());
     let follow_use = |in_use| {
         stay_awake(in_use);
         sources.iter().for_each(|sources| sources.set_in_use(in_use));

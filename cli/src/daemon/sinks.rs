@@ -39,6 +39,11 @@ impl Args {
         self.look.is_some() || self.dsu.is_some()
     }
 
+    /// Whether emulators get every pad's motion, whatever its virtual pad can show.
+    pub(super) fn serves_dsu(&self) -> bool {
+        self.dsu.is_some()
+    }
+
     fn look(&self) -> Look {
         match self.look {
             None => Look::Auto,

@@ -18,6 +18,8 @@ const DESCRIPTIONS: u8 = 8;
 const FRAGMENTS: u8 = 9;
 const ADMISSION: u8 = 10;
 const KEY_OVERLAP: u8 = 11;
+const TRIGGER_MARKS: u8 = 12;
+const MOTION_CHOICE: u8 = 13;
 
 /// The records that one side sends in its hello. The default, none, is PadForge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,6 +47,10 @@ pub struct Capabilities {
     pub admission: bool,
     /// In a rekey it uses the old keys as well, until it hears the new ones.
     pub key_overlap: bool,
+    /// It reads the trigger marks in a trailer.
+    pub trigger_marks: bool,
+    /// As a consumer it may decline a device's motion, and as an owner it then leaves that out.
+    pub motion_choice: bool,
 }
 
 /// Something that a padlink can do and a PadForge cannot. Ask [`Capabilities::supports`].
@@ -74,6 +80,10 @@ pub(crate) enum Feature {
     AdmissionMessages,
     /// In a rekey it uses the old keys as well, until it hears the new ones.
     KeyOverlap,
+    /// It recovers lost trigger pulls from a trailer.
+    TriggerMarks,
+    /// As an owner it leaves out a device's motion on request.
+    MotionChoice,
     /// As an owner it fits rumble to the real device: to a quarter of a wheel's torque, and to the
     /// mode that a DualSense's firmware has.
     FittedRumble,
@@ -120,6 +130,8 @@ impl Capabilities {
             fragments: true,
             admission: true,
             key_overlap: true,
+            trigger_marks: true,
+            motion_choice: true,
         }
     }
 
@@ -140,6 +152,8 @@ impl Capabilities {
             Feature::Fragments => self.fragments,
             Feature::AdmissionMessages => self.admission,
             Feature::KeyOverlap => self.key_overlap,
+            Feature::TriggerMarks => self.trigger_marks,
+            Feature::MotionChoice => self.motion_choice,
             // Every release of padlink has these, so they have no record of their own.
             Feature::AnyWheelForces
             | Feature::AnyPlayerNumber
@@ -172,6 +186,8 @@ impl Capabilities {
             (FRAGMENTS, flag(self.fragments)),
             (ADMISSION, flag(self.admission)),
             (KEY_OVERLAP, flag(self.key_overlap)),
+            (TRIGGER_MARKS, flag(self.trigger_marks)),
+            (MOTION_CHOICE, flag(self.motion_choice)),
         ];
         let mut bytes = PREFIX.to_vec();
         for (id, value) in records {
@@ -212,6 +228,8 @@ impl Capabilities {
                 (FRAGMENTS, []) => offered.fragments = true,
                 (ADMISSION, []) => offered.admission = true,
                 (KEY_OVERLAP, []) => offered.key_overlap = true,
+                (TRIGGER_MARKS, []) => offered.trigger_marks = true,
+                (MOTION_CHOICE, []) => offered.motion_choice = true,
                 _ => {}
             }
         }
@@ -231,7 +249,7 @@ mod tests {
         assert_eq!(
             hex::encode(&bytes),
             "0100504c4e4b0100000200000300000400080102030405060708050000060000070000080000\
-             0900000a00000b0000"
+             0900000a00000b00000c00000d0000"
         );
         assert_eq!(Capabilities::decode(&bytes), ours);
     }

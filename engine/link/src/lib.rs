@@ -116,7 +116,7 @@ pub mod testing {
         Authenticated, Commitment, Contribution, Framed, initiate, rendezvous_secret, respond,
     };
     pub use crate::internet::mailbox::Mailbox;
-    pub use crate::recovery::{Trailer, Transition, Turn};
+    pub use crate::recovery::{Trailer, Transition, TriggerMark, Turn};
     pub use crate::refusal::Refusal;
     pub use crate::session::{
         AdmissionMessage, Extension, Fragment, GoodbyeReason, Message, MessageKind, Opened,

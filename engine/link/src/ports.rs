@@ -148,6 +148,10 @@ pub trait PadFeedback: Send + Sync {
     /// [`Effect::SonyEffect`]. The node gives each real device the nearest thing that it can play.
     fn effect(&self, effect: &Effect);
 
+    /// The pad has no gyro or accelerometer to show motion with. Until this is called, it is taken
+    /// to have them.
+    fn shows_no_motion(&self) {}
+
     /// The pad could not be made, or broke. `reason` gives the cause and the fix. After a pause
     /// the node destroys it, and makes it again.
     fn failed(&self, reason: &str);

@@ -139,6 +139,7 @@ impl Connection {
                     Extension::Ping(_) | Extension::Pong(_) => self.offered.echo,
                     Extension::SonySum(_) => self.offered.recovery,
                     Extension::Fragment(_) => self.offered.fragments,
+                    Extension::WantsMotion(_) => self.offered.motion_choice,
                     _ => self.offered.goodbye,
                 };
                 assert!(offered, "{message:?} went to a peer that did not offer it");

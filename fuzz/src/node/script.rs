@@ -9,7 +9,8 @@ use arbitrary::{Arbitrary, Result, Unstructured};
 use padlink_link::controller::{AxisRest, Rest};
 use padlink_link::ports::RumbleCommand;
 use padlink_link::testing::{
-    Capabilities, Extension, GoodbyeReason, MessageKind, Trailer, Transition, Turn, descriptions,
+    Capabilities, Extension, GoodbyeReason, MessageKind, Trailer, Transition, TriggerMark, Turn,
+    descriptions,
 };
 use padlink_link::wire::assignments::{self, Body};
 use padlink_link::wire::device_list::{DeviceInfo, DeviceList, ListBudget, device_type};
@@ -121,6 +122,7 @@ pub(super) enum SendFault {
 pub(super) enum Payload {
     Input(#[arbitrary(with = state)] Box<InputState>, Option<TrailerSpec>),
     SonySum(#[arbitrary(with = short_bytes)] Vec<u8>),
+    WantsMotion(bool),
     Effect(#[arbitrary(with = generate::effect)] Effect),
     ShortList(DeviceListSpec),
     List(#[arbitrary(with = generate::device_list)] DeviceList),
@@ -156,6 +158,9 @@ impl Payload {
                     trailer.append_to(&mut frame);
                 }
                 (MessageKind::INPUT, frame)
+            }
+            Self::WantsMotion(is_wanted) => {
+                (MessageKind::EXTENSION, Extension::WantsMotion(is_wanted).encode())
             }
             Self::SonySum(body) => (MessageKind::EXTENSION, Extension::SonySum(&body).encode()),
             Self::Effect(effect) => (MessageKind::OUTPUT, effect_frame(&effect)),
@@ -194,6 +199,8 @@ impl Payload {
 pub(super) struct TrailerSpec {
     epoch: bool,
     transitions: [Option<(u8, SmallIndex, Option<bool>)>; 6],
+    trigger_marks: [Option<(u8, bool, bool, u16)>; 4],
+    is_motion_withheld: bool,
     travel: Option<[i32; 4]>,
     turn: Option<(u64, u32, [[i32; 3]; 2])>,
 }
@@ -214,7 +221,12 @@ impl TrailerSpec {
             });
             (u32::from(age_ms) * 1000, flip)
         };
-        trailer.append(self.transitions.into_iter().flatten().map(transition), frame);
+        let mark = |(age_ms, is_right, is_pull, position): (u8, bool, bool, u16)| {
+            (u32::from(age_ms) * 1000, TriggerMark { is_right, is_pull, position })
+        };
+        trailer.is_motion_withheld = self.is_motion_withheld;
+        let transitions = self.transitions.into_iter().flatten().map(transition);
+        trailer.append(transitions, self.trigger_marks.into_iter().flatten().map(mark), frame);
     }
 }
 

@@ -94,8 +94,13 @@ pub(crate) fn capabilities_seeds() -> Vec<Vec<u8>> {
 pub(crate) fn trailer(payload: &[u8]) {
     let Ok((frame, trailer)) = Trailer::split(payload) else { return };
     let mut ours = frame.to_vec();
-    trailer.append(trailer.transitions(), &mut ours);
-    assert_eq!(Trailer::split(&ours), Ok((frame, trailer)));
+    trailer.append(trailer.transitions(), trailer.trigger_marks(), &mut ours);
+    let (same_frame, same) = Trailer::split(&ours).expect("our own trailer decodes");
+    assert_eq!(same_frame, frame);
+    assert!(same.transitions().eq(trailer.transitions()));
+    assert!(same.trigger_marks().eq(trailer.trigger_marks()));
+    let totals = |it: &Trailer| (it.epoch, it.travel, it.turn, it.is_motion_withheld);
+    assert_eq!(totals(&same), totals(&trailer));
 }
 
 pub(crate) fn private(payload: &[u8]) {
@@ -113,7 +118,10 @@ pub(crate) fn private_seeds() -> Vec<Vec<u8>> {
     let list =
         Message { kind: MessageKind::DEVICE_LIST, slot: 0, timestamp_us: 0, payload: b"list" };
     let fragments = Fragment::split(&list).map(Extension::Fragment);
-    let all = others.into_iter().chain([goodbye, Extension::SonySum(&[0, 4])]).chain(fragments);
+    let all = others
+        .into_iter()
+        .chain([goodbye, Extension::SonySum(&[0, 4]), Extension::WantsMotion(false)])
+        .chain(fragments);
     all.map(|message| message.encode()).collect()
 }
 

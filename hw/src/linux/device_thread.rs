@@ -25,6 +25,11 @@ pub(super) trait Device: AsFd + Send + Sync {
     /// An error means that the device has broken.
     fn show(&self, state: &InputState) -> Result<(), Error>;
 
+    /// Whether it has a gyro and an accelerometer.
+    fn shows_motion(&self) -> bool {
+        false
+    }
+
     /// Takes effect at once. A call of [`Device::serve`] follows, for any slow work.
     fn allow_pointer(&self, _allowed: bool) {}
 
@@ -114,6 +119,9 @@ fn run(device: &Arc<dyn Device>, feedback: &dyn PadFeedback, inbox: &Inbox) -> R
         }
         state.breakage = None;
         state.device = Some(Arc::clone(device));
+    }
+    if !device.shows_motion() {
+        feedback.shows_no_motion();
     }
     let outcome = serve(&**device, feedback, inbox);
     if let Some(mut state) = inbox.state() {

@@ -96,6 +96,9 @@ impl Drop for PadThread {
 
 /// Keeps a pad plugged in until there is another order, or it has failed too often.
 fn keep_plugged<B: Bus>(bus: &B, new: &NewPad, inbox: &Inbox) -> Result<(), String> {
+    if new.model == Model::Xbox360 {
+        new.feedback.shows_no_motion();
+    }
     let mut failures = 0;
     while !inbox.is_superseded() {
         let mut reports_taken = 0;

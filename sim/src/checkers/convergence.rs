@@ -55,7 +55,10 @@ pub(super) fn check(view: &WorldView, pairs: &[(HostId, HostId)]) -> CheckResult
 fn check_gamepad(view: &WorldView, host: HostId, device: DeviceId) -> CheckResult {
     let process = view.process(host);
     let id = view.id(device);
-    let real = &view.real[device.0];
+    let real = &expected_state(view, host, device);
+    if *real != view.real[device.0] {
+        view.tally(Obligation::MotionDeclined);
+    }
     let remote = process.remotes.get(&device).ok_or_else(|| (host, format!("lacks {id}")))?;
     require!(host, remote.state == *real, "has the wrong state for {id}");
     let shown = match remote.placement {
@@ -65,7 +68,7 @@ fn check_gamepad(view: &WorldView, host: HostId, device: DeviceId) -> CheckResul
                 || process.pads.len() == usize::from(Player::COUNT)
         }
         Placement::Seated(player) => {
-            let states = view.sources(host, player).map(|source| &view.real[source.0]);
+            let states = view.sources(host, player).map(|it| expected_state(view, host, it));
             process.pads.get(&player).is_some_and(|pad| is_sum(pad, &Vec::from_iter(states)))
         }
         Placement::Waiting => Player::all().all(|player| view.sources(host, player).count() > 0),
@@ -75,15 +78,26 @@ fn check_gamepad(view: &WorldView, host: HostId, device: DeviceId) -> CheckResul
     Ok(())
 }
 
+/// The real device's state, without any motion that `host` has declined.
+fn expected_state(view: &WorldView, host: HostId, device: DeviceId) -> InputState {
+    let real = &view.real[device.0];
+    let can_decline = view.is_padlink(host) && view.is_padlink(view.owner(device));
+    if can_decline && view.plan.nodes[host.0].xbox_pads {
+        real.without_motion()
+    } else {
+        real.clone()
+    }
+}
+
 /// Whether each of a pad's axes is the largest deflection of its sources'. One source must be shown
 /// exactly. The buttons of several are judged by `players`.
-fn is_sum(pad: &InputState, sources: &[&InputState]) -> bool {
+fn is_sum(pad: &InputState, sources: &[InputState]) -> bool {
     if let [only] = sources {
-        return pad == *only;
+        return pad == only;
     }
     let rests = InputState::default().axes;
     (0..rests.len()).all(|axis| {
         let deflection = |state: &InputState| state.axes[axis].abs_diff(rests[axis]);
-        sources.iter().map(|source| deflection(source)).max() == Some(deflection(pad))
+        sources.iter().map(deflection).max() == Some(deflection(pad))
     })
 }

@@ -37,6 +37,7 @@ use std::time::Duration;
 use motors::Motors;
 pub use obligations::Judged;
 use obligations::Obligation;
+use padlink_link::wire::input::axis;
 use view::WorldView;
 
 use crate::plan::Plan;
@@ -93,6 +94,7 @@ pub(crate) struct Checkers<'a> {
 
 impl<'a> Checkers<'a> {
     pub(crate) fn new(plan: &'a Plan, world: &World) -> Self {
+        let presses = |controls| Box::new(presses::Presses::new(plan, controls));
         let checkers: Vec<(_, Box<dyn Checker>)> = vec![
             ("P1 only paired peers", Box::<trust::Trust>::default()),
             ("P2 gamepad-only", Box::<desktop::Desktop>::default()),
@@ -105,7 +107,9 @@ impl<'a> Checkers<'a> {
             ("P4 no force sticks", Box::<stops::Stops>::default()),
             ("P5 the game keeps its pad", Box::<pads::Pads>::default()),
             ("P5 a player is what it is shown as", Box::new(players::Players)),
-            ("P6 no press is lost", Box::new(presses::Presses::new(plan))),
+            ("P6 no press is lost", presses(presses::Controls::ButtonsAndHats)),
+            ("P6 no left pull is lost", presses(presses::Controls::Trigger(axis::LEFT_TRIGGER))),
+            ("P6 no right pull is lost", presses(presses::Controls::Trigger(axis::RIGHT_TRIGGER))),
             ("P7 extensions are negotiated", Box::new(extensions::Extensions)),
             ("P8 no third party", Box::new(third_parties::ThirdParties)),
             ("P9 pairings survive", Box::<storage::Storage>::default()),

@@ -50,6 +50,8 @@ obligations! {
     PressShown: "presses: changes in order and fresh", 9.0;
     PressOwed: "presses: changes that had to be shown", 7.0;
     PressRecovered: "presses: changes that had to be recovered", 0.4;
+    PullRecovered: "presses: trigger pulls that had to be recovered", 0.1;
+    MotionDeclined: "convergence: unused motion left out", 0.05;
     PressDropped: "presses: changes too old to show", 0.1;
     SentToPadForge: "extensions: datagrams to a PadForge", 100.0;
     OfferKnown: "extensions: offers known", 140.0;

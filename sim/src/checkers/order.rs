@@ -1,12 +1,12 @@
 //! P3: the states that a consumer shows are an ordered subsequence of the real device's states,
 //! apart from releases to the device's rest.
 //!
-//! Switches and axes are followed apart, because a consumer may show a press that it has recovered
-//! together with a newer position of the sticks.
+//! Switches, each trigger and the other axes are followed apart, because a consumer may show a press
+//! or a pull that it has recovered together with a newer position of the sticks.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use padlink_link::wire::input::InputState;
+use padlink_link::wire::input::{InputState, axis};
 
 use super::{CheckResult, Checker, Obligation, WorldView, require};
 use crate::plan::DeviceId;
@@ -18,7 +18,7 @@ pub(super) struct Order {
     /// Every state that each real device has had.
     played: BTreeMap<DeviceId, Vec<InputState>>,
     /// For each of [`PARTS`], the earliest index in `played` that matches what was last shown.
-    cursors: BTreeMap<(HostId, DeviceId, Output), [usize; 2]>,
+    cursors: BTreeMap<(HostId, DeviceId, Output), [usize; PARTS.len()]>,
     /// The hosts at which a device has come or gone since their driver last stalled.
     reseated: BTreeSet<HostId>,
 }
@@ -32,10 +32,20 @@ enum Output {
 
 type Comparison = fn(&InputState, &InputState) -> bool;
 
-pub(super) const PARTS: [(&str, Comparison); 2] = [
+pub(super) const PARTS: [(&str, Comparison); 4] = [
     ("buttons", |one, other| (one.buttons, one.povs) == (other.buttons, other.povs)),
-    ("axes", |one, other| (one.axes, one.sliders) == (other.axes, other.sliders)),
+    ("axes", |one, other| without_triggers(one) == without_triggers(other)),
+    ("left trigger", |one, other| one.axes[axis::LEFT_TRIGGER] == other.axes[axis::LEFT_TRIGGER]),
+    ("right trigger", |one, other| {
+        one.axes[axis::RIGHT_TRIGGER] == other.axes[axis::RIGHT_TRIGGER]
+    }),
 ];
+
+fn without_triggers(state: &InputState) -> impl PartialEq {
+    let mut axes = state.all_axes();
+    [axes[axis::LEFT_TRIGGER], axes[axis::RIGHT_TRIGGER]] = [0; 2];
+    axes
+}
 
 impl Checker for Order {
     fn observe(&mut self, view: &WorldView, host: HostId, event: &TraceEvent) -> CheckResult {

@@ -24,6 +24,7 @@ pub(crate) struct GamePads {
 #[derive(Default)]
 struct Driver {
     is_failing: bool,
+    shows_no_motion: bool,
     /// A pad that is broken is `None`, until the node destroys it.
     pads: BTreeMap<Player, Option<VirtualPad>>,
 }
@@ -56,6 +57,11 @@ impl GamePads {
 
     pub(crate) fn feedback(&self, player: Player) -> Option<Arc<dyn PadFeedback>> {
         self.with_pad(player, |pad| pad.feedback.clone())
+    }
+
+    /// Makes pads from now on that have no gyro or accelerometer.
+    pub(crate) fn show_no_motion(&self) {
+        self.driver.lock().shows_no_motion = true;
     }
 
     pub(crate) fn stall(&self, player: Player) {
@@ -109,9 +115,13 @@ impl VirtualPads for GamePads {
         self.recorder.record(TraceEvent::PadCreated(player));
         let source = source.clone();
         let rest = Rest::default();
-        let pad =
-            VirtualPad { source, rest, state: InputState::default(), feedback, stalled: None };
+        let state = InputState::default();
+        let pad = VirtualPad { source, rest, state, feedback: feedback.clone(), stalled: None };
         driver.pads.insert(player, Some(pad));
+        if driver.shows_no_motion {
+            drop(driver);
+            feedback.shows_no_motion();
+        }
     }
 
     fn update(&mut self, player: Player, state: &InputState) {

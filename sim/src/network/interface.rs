@@ -7,6 +7,7 @@ use std::time::Duration;
 use rand_chacha::ChaCha8Rng;
 use tokio::sync::mpsc::UnboundedSender;
 
+use super::radio::Radio;
 use super::router::Router;
 use super::{InFlight, StreamEnd};
 use crate::datagram::Datagram;
@@ -25,6 +26,8 @@ pub(crate) struct Interface {
     pub(crate) ipv6: Option<IpAddr>,
     /// Its router forwards a port when asked.
     pub(crate) router_forwards: bool,
+    /// It is on Wi-Fi, with power saving on.
+    pub(super) radio: Option<Radio>,
     pub(super) ip: IpAddr,
     /// With one, the host is alone on a network of its own, which no TCP leaves.
     pub(super) router: Option<Router>,
@@ -53,6 +56,7 @@ impl Interface {
             second_ip: None,
             ipv6: None,
             router_forwards: false,
+            radio: None,
             ip,
             router: None,
             inbox: None,

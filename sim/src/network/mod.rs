@@ -4,6 +4,7 @@ mod impairments;
 mod interface;
 mod internet_ports;
 mod mitm;
+mod radio;
 mod router;
 mod services;
 mod sockets;
@@ -64,6 +65,8 @@ enum Packet {
     /// Whichever segment is next in this pipe, so that jitter cannot reorder a stream.
     Segment(PipeId),
     RelayPacket(RelayPacket),
+    /// From the access point of a host whose radio is dozing.
+    Beacon(HostId),
 }
 
 impl Network {
@@ -146,7 +149,8 @@ impl Network {
         let now = self.time.now();
         while let Some(due) = self.in_flight.first_entry().filter(|first| first.key().0 <= now) {
             match due.remove() {
-                Packet::Datagram(flight) => self.deliver_datagram(&flight),
+                Packet::Datagram(flight) => self.deliver_or_hold(flight),
+                Packet::Beacon(host) => self.deliver_beacon(host),
                 Packet::Segment(pipe) => self.deliver_segment(pipe),
                 Packet::RelayPacket(packet) => self.deliver_relayed(packet),
             }

@@ -103,6 +103,7 @@ impl DatagramSocket for UdpSocket {
         self.recorder.record(TraceEvent::Sent(datagram.clone()));
         let now = network.time.now();
         if let Some(from) = interface.outbound(now, &mut network.rng, datagram.from, to) {
+            network.wake_radio(self.recorder.host);
             network.send(Datagram { from, ..datagram });
         }
         Ok(())

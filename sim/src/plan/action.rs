@@ -24,6 +24,8 @@ pub(crate) enum Action {
     },
     /// Moves the first two axes, which on a gamepad are the left stick.
     MoveStick { device: DeviceId, to: [u16; 2] },
+    /// Puts a gamepad's left and right triggers in these positions.
+    MoveTriggers { device: DeviceId, to: [u16; 2] },
     /// Moves a mouse to the right.
     MoveMouse { device: DeviceId, counts: u8 },
     /// Lets go of everything.

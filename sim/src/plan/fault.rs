@@ -74,6 +74,8 @@ pub(crate) enum HostFault {
     SecondAddress,
     /// From now on it lets in only the replies to what it has sent.
     Firewall,
+    /// Its Wi-Fi radio dozes after this long with no traffic.
+    PowerSaving(#[serde(with = "milliseconds")] Duration),
     /// A second computer runs with a copy of its identity and pairings.
     Clone,
     /// It restarts, paired with this many more computers that are all switched off.

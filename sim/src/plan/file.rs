@@ -124,6 +124,8 @@ struct NodeLine {
     #[serde(skip_serializing_if = "is_default")]
     consumes: bool,
     #[serde(skip_serializing_if = "is_default")]
+    xbox_pads: bool,
+    #[serde(skip_serializing_if = "is_default")]
     portable: bool,
     #[serde(skip_serializing_if = "is_default")]
     router: Option<NatKind>,
@@ -136,6 +138,7 @@ impl From<&NodePlan> for NodeLine {
             padforge: node.generation.map(|generation| format!("{generation:?}")),
             beacons: node.beacons,
             consumes: node.consumes,
+            xbox_pads: node.xbox_pads,
             portable: node.portable,
             router: node.router,
         }
@@ -154,6 +157,7 @@ impl TryFrom<NodeLine> for NodePlan {
             generation: line.padforge.as_deref().map(generation_named).transpose()?,
             beacons: line.beacons,
             consumes: line.consumes,
+            xbox_pads: line.xbox_pads,
             portable: line.portable,
             router: line.router,
         })

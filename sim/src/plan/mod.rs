@@ -50,6 +50,8 @@ pub(crate) struct NodePlan {
     pub(crate) generation: Option<Generation>,
     pub(crate) beacons: bool,
     pub(crate) consumes: bool,
+    /// Its virtual pads show no motion, and it declines that.
+    pub(crate) xbox_pads: bool,
     /// See [`Setup::portable`](crate::Setup::portable).
     pub(crate) portable: bool,
     /// The router that it is behind. Either every node of a plan has one and uses the internet, or

@@ -118,6 +118,7 @@ impl Plan {
             }
             Action::Hold { device, .. }
             | Action::MoveStick { device, .. }
+            | Action::MoveTriggers { device, .. }
             | Action::MoveMouse { device, .. }
             | Action::Release(device) => self.find_device(device).map(drop),
             Action::Push { host, device, .. }

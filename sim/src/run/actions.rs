@@ -31,6 +31,9 @@ impl Run<'_> {
             Action::MoveStick { device, to } => self.set_input(device, |state| {
                 [state.axes[axis::LEFT_X], state.axes[axis::LEFT_Y]] = to;
             }),
+            Action::MoveTriggers { device, to } => self.set_input(device, |state| {
+                [state.axes[axis::LEFT_TRIGGER], state.axes[axis::RIGHT_TRIGGER]] = to;
+            }),
             Action::Release(device) => {
                 let mut rest = self.plan.devices[device.0].rest();
                 if self.plan.devices[device.0].drifts {

@@ -50,6 +50,7 @@ impl Run<'_> {
                 self.world.add_second_address(host, [10, 0, 1, unused].into());
             }
             HostFault::Firewall => self.world.firewall(host),
+            HostFault::PowerSaving(idle) => self.world.set_power_saving(host, Some(idle)),
             HostFault::Clone => self.clones.start(self.world, host),
             HostFault::AbsentPeers(count) => self.world.add_absent_peers(host, count),
             HostFault::Impersonate(peer) => {
@@ -125,6 +126,7 @@ impl Run<'_> {
         match host_fault {
             HostFault::Partition(peer) => self.world.end_partition(host, peer),
             HostFault::Kill | HostFault::PowerCut | HostFault::Quit => self.world.start(host),
+            HostFault::PowerSaving(_) => self.world.set_power_saving(host, None),
             HostFault::Clone => self.clones.remove(self.world),
             HostFault::FailingDriver => self.world.set_driver_failing(host, false),
             HostFault::SlowDriver => {
@@ -174,7 +176,10 @@ impl Run<'_> {
     fn is_possible(&self, fault: Fault) -> bool {
         let Fault::Host(host, fault) = fault else { return true };
         match fault {
-            HostFault::NewAddress | HostFault::RouterRestart | HostFault::Partition(_) => true,
+            HostFault::NewAddress
+            | HostFault::RouterRestart
+            | HostFault::Partition(_)
+            | HostFault::PowerSaving(_) => true,
             HostFault::SecondAddress | HostFault::Firewall => !self.plan.uses_internet(),
             HostFault::Clone => {
                 let is_calm = self.active.iter().all(|fault| fault.kind.is_mild());

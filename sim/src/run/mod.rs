@@ -128,6 +128,9 @@ impl<'a> Run<'a> {
                 setup.beacons = node.beacons;
                 setup.config.consume = node.consumes;
             });
+            if node.xbox_pads && node.generation.is_none() {
+                world.use_xbox_pads(host);
+            }
         }
         let mut pads = Vec::new();
         for device in &plan.devices {

@@ -95,6 +95,18 @@ impl World {
         self.network.lock().interface(host).firewalled = true;
     }
 
+    /// Puts the computer on Wi-Fi with a beacon every 100 ms. Its radio dozes after this long with no
+    /// traffic, or with `None` never.
+    pub fn set_power_saving(&mut self, host: HostId, dozes_after: Option<Duration>) {
+        self.network.lock().set_power_saving(host, dozes_after);
+    }
+
+    /// Restarts the host with virtual pads that show no motion, which it then declines.
+    pub fn use_xbox_pads(&mut self, host: HostId) {
+        self.host(host).game_pads.show_no_motion();
+        self.restart_with(host, |setup| setup.config.decline_unused_motion = true);
+    }
+
     /// Makes the host's saves fail, or work again.
     pub fn set_disk_full(&mut self, host: HostId, full: bool) {
         self.record_fault(Some(host), FaultEvent::DiskFull(full));

@@ -175,6 +175,14 @@ impl Fixture {
         }))
     }
 
+    /// Calls `play`, and returns how many datagrams both ends sent in each second of it.
+    pub fn datagrams_per_second(&mut self, play: impl FnOnce(&mut Self)) -> f64 {
+        let sent = |it: &Self| it.sent(it.den).len() + it.sent(it.office).len();
+        let (began, sent_before) = (self.world.now(), sent(self));
+        play(self);
+        (sent(self) - sent_before) as f64 / (self.world.now() - began).as_secs_f64()
+    }
+
     pub fn count(&self, host: HostId, matches: impl Fn(&TraceEvent) -> bool) -> usize {
         self.world.trace().times(host, matches).len()
     }

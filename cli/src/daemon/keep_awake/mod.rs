@@ -1,7 +1,6 @@
 //! Keeps the computer awake while another plays with its devices. Systems do not count a gamepad
 //! as activity, so they would go to sleep in mid-game.
 
-mod activity;
 #[cfg(unix)]
 mod game_mode;
 #[cfg_attr(unix, path = "unix.rs")]
@@ -10,7 +9,8 @@ mod platform;
 
 use std::time::{Duration, Instant};
 
-pub(super) use activity::Activity;
+use padlink_link::Node;
+
 use platform::SleepLock;
 
 const REASON: &str = "Another computer is using this one's controllers";
@@ -19,10 +19,14 @@ const IDLE_LIMIT: Duration = Duration::from_secs(10 * 60);
 
 /// Returns a function that inhibits or allows sleep. Call it every few seconds, with whether a
 /// consumer gets any of our devices.
-pub(super) fn inhibitor(activity: Activity) -> impl FnMut(bool) {
+pub(super) fn inhibitor(node: Node) -> impl FnMut(bool) {
     let mut timer = IdleTimer::default();
     let mut lock = SleepLock::default();
-    move |in_use| lock.set(timer.should_stay_awake(Instant::now(), in_use, activity.take_played()))
+    let mut last_played = None;
+    move |in_use| {
+        let played_before = std::mem::replace(&mut last_played, node.last_played());
+        lock.set(timer.should_stay_awake(Instant::now(), in_use, last_played != played_before));
+    }
 }
 
 #[derive(Default)]

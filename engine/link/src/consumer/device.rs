@@ -9,6 +9,7 @@ use super::desktop::{Desktop, DesktopDevice};
 use super::feedback::{FeedbackSender, FeedbackState};
 use super::frames::FrameReader;
 use super::players::{PadShape, Players};
+use super::sensors::{MotionChoice, SensorUse};
 use crate::capabilities::{Capabilities, Feature};
 use crate::controller::{Rest, RestTracker, StateSource};
 use crate::devices::{DeviceUsage, has_own_rest, is_at_rest};
@@ -20,7 +21,7 @@ use crate::pacing::earliest;
 use crate::player::{Placement, PlayerSet};
 use crate::ports::DeviceKey;
 use crate::refusal::Refusal;
-use crate::session::Opened;
+use crate::session::{Extension, Opened};
 use crate::trust::Fingerprint;
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
@@ -44,6 +45,7 @@ pub(super) struct PeerDevice {
     is_failing: bool,
     frames: FrameReader,
     feedback: FeedbackState,
+    motion: MotionChoice,
     desktop_device: Option<DesktopDevice>,
     /// Estimates where a controller rests, for as long as its owner does not say.
     rest_tracker: Option<Box<RestTracker>>,
@@ -89,6 +91,7 @@ impl PeerDevice {
             is_failing: false,
             frames: FrameReader::new(owner.supports(Feature::InputRecovery), list_sequence),
             feedback: FeedbackState::default(),
+            motion: MotionChoice::default(),
             desktop_device: None,
             rest_tracker: new_rest_tracker(&info),
             info,
@@ -148,11 +151,24 @@ impl PeerDevice {
         }
     }
 
-    /// Asks for its sensors if all are in use, and for the MIDI input that feeds a virtual port.
-    pub(super) fn demand_sensors(&mut self, outbox: &mut Outbox, are_all_in_use: bool) {
+    /// Asks for the sensors that the program reads or a virtual device shows, and for no others.
+    pub(super) fn choose_sensors(
+        &mut self,
+        outbox: &mut Outbox,
+        players: &Players,
+        uses: SensorUse,
+    ) {
         let has_port = self.desktop_device.is_some();
         self.feedback(outbox)
-            .demand_sensors(|demand| are_all_in_use || (has_port && demand == Demand::Midi));
+            .demand_sensors(|demand| uses.reads_all || (has_port && demand == Demand::Midi));
+        self.motion.set_wanted(uses.reads_motion() || players.any_shows_motion(self.players));
+        self.request_motion(outbox);
+    }
+
+    fn request_motion(&mut self, outbox: &mut Outbox) {
+        if let Some(is_wanted) = self.motion.poll(outbox.now()) {
+            outbox.send_extension(self.peer, self.info.slot, Extension::WantsMotion(is_wanted));
+        }
     }
 
     /// When the game's effect must be worked out again, because a trigger has moved.
@@ -292,7 +308,8 @@ impl PeerDevice {
         if taken == Err(Refusal::Stale) && self.is_heard {
             self.last_heard = now;
         }
-        taken?;
+        self.motion.note_frame(taken?);
+        self.request_motion(outbox);
         self.last_heard = now;
         self.last_played = now;
         self.is_heard = true;

@@ -2,6 +2,7 @@
 
 use padlink_core::Instant;
 
+use super::sensors::Motion;
 use crate::recovery::{DelayEstimator, Recovery, Trailer};
 use crate::refusal::Refusal;
 use crate::session::{Message, Opened};
@@ -97,7 +98,11 @@ impl FrameReader {
     }
 
     /// Takes a frame, if it is well formed and newer than all before it.
-    pub(super) fn handle_frame(&mut self, now: Instant, frame: &Opened<'_>) -> Result<(), Refusal> {
+    pub(super) fn handle_frame(
+        &mut self,
+        now: Instant,
+        frame: &Opened<'_>,
+    ) -> Result<Motion, Refusal> {
         let Message { timestamp_us, payload, .. } = frame.message;
         let sequence = Some(frame.sequence);
         // An older PadForge stamps no time on its frames.
@@ -109,6 +114,8 @@ impl FrameReader {
             return Err(Refusal::OutOfOrder);
         }
 
+        // Only an owner that writes trailers can be asked to leave motion out.
+        let mut motion = Motion::Absent;
         match &mut self.unshown {
             Unshown::Plain { latest, delay } => {
                 let state = InputState::decode(payload)?;
@@ -124,6 +131,11 @@ impl FrameReader {
                 }
                 let (payload, trailer) = Trailer::split(payload)?;
                 let state = InputState::decode(payload)?;
+                if trailer.is_motion_withheld {
+                    motion = Motion::Withheld;
+                } else if state.has_motion() {
+                    motion = Motion::Sent;
+                }
                 recovery
                     .handle_frame(now, timestamp_us, state, &trailer)
                     .map_err(|_| Refusal::Stale)?;
@@ -131,7 +143,7 @@ impl FrameReader {
         }
         self.last_sequence = self.last_sequence.max(sequence);
         self.last_timestamp_us = self.last_timestamp_us.max(timestamp_us);
-        Ok(())
+        Ok(motion)
     }
 
     /// The frame just taken, if its mouse counts are rates. The same rate again is more movement,
@@ -212,6 +224,6 @@ mod tests {
         let read = [(25, 250), (31, 310)].map(|(sequence, timestamp_us)| {
             reader.handle_frame(at_ms(0), &input_frame(sequence, timestamp_us, HELD_FRAME))
         });
-        assert_eq!(read, [Err(Refusal::OutOfOrder), Ok(())]);
+        assert_eq!(read, [Err(Refusal::OutOfOrder), Ok(Motion::Absent)]);
     }
 }

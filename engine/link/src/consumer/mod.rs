@@ -11,6 +11,7 @@ mod inventory;
 mod merge;
 mod players;
 mod seating;
+mod sensors;
 
 use padlink_core::Instant;
 
@@ -23,6 +24,7 @@ use inventory::Inventories;
 use merge::merge_into;
 use players::Players;
 pub(crate) use seating::Seating;
+use sensors::SensorUse;
 
 use crate::actions::PadId;
 use crate::capabilities::Feature;
@@ -47,19 +49,18 @@ pub(crate) struct Consumer {
     desktop: Desktop,
     /// Changes whenever a device changes player, so that a peer cannot assign on old knowledge.
     revision: i64,
-    /// Something reads the data of sensors that no virtual device shows.
-    are_sensors_in_use: bool,
+    sensor_use: SensorUse,
 }
 
 impl Consumer {
     /// Virtual devices are made only of the kinds that the node has a port for.
-    pub(crate) fn new(has_pads: bool, desktop: Desktop) -> Self {
+    pub(crate) fn new(has_pads: bool, desktop: Desktop, declines_motion: bool) -> Self {
         Self {
             inventories: Inventories::default(),
             players: Players::new(has_pads),
             desktop,
             revision: 1,
-            are_sensors_in_use: false,
+            sensor_use: SensorUse { reads_all: false, declines_motion },
         }
     }
 
@@ -201,10 +202,13 @@ impl Consumer {
 
     /// Starts or stops asking every device for the sensors that are off until they are asked for.
     pub(crate) fn set_sensors_in_use(&mut self, outbox: &mut Outbox, are_in_use: bool) {
-        self.are_sensors_in_use = are_in_use;
-        for device in self.inventories.devices_mut() {
-            device.demand_sensors(outbox, are_in_use);
-        }
+        self.sensor_use.reads_all = are_in_use;
+        self.choose_sensors(outbox);
+    }
+
+    pub(crate) fn handle_pad_without_motion(&mut self, outbox: &mut Outbox, pad: PadId) {
+        self.players.note_no_motion(pad);
+        self.choose_sensors(outbox);
     }
 
     /// Sends a program's own effect, sound or demand to a device.
@@ -382,7 +386,6 @@ impl Consumer {
             };
             let place = seated.unwrap_or((unseated, PlayerSet::default()));
             has_moved.push(device.place(outbox, &mut self.desktop, &self.players, place));
-            device.demand_sensors(outbox, self.are_sensors_in_use);
         }
 
         for player in Player::all() {
@@ -394,6 +397,7 @@ impl Consumer {
             self.players.allow_pointer(outbox, player, is_trusted && !sources.is_empty());
             self.show_merged(outbox, player);
         }
+        self.choose_sensors(outbox);
         // A pad that was failing may just have been replaced.
         for device in self.inventories.devices_mut() {
             device.recheck_health(outbox, &self.players);
@@ -405,6 +409,12 @@ impl Consumer {
             self.revision += 1;
             let desired = self.players.desired_effects(device.players());
             device.feedback(outbox).restart(desired);
+        }
+    }
+
+    fn choose_sensors(&mut self, outbox: &mut Outbox) {
+        for device in self.inventories.devices_mut() {
+            device.choose_sensors(outbox, &self.players, self.sensor_use);
         }
     }
 

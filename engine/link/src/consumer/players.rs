@@ -34,6 +34,7 @@ struct VirtualPad {
     /// The USB ids of the gamepads that have fed it.
     fed_by: BTreeSet<[u16; 2]>,
     moves_pointer: bool,
+    shows_motion: bool,
     /// Its source's resting positions, as the port was last told.
     rest: Rest,
     /// What it shows while no source is heard.
@@ -182,9 +183,17 @@ impl Players {
 
     /// What the game wants of a pad, unless that pad has gone.
     pub(super) fn desired_effects_mut(&mut self, id: PadId) -> Option<&mut DesiredEffects> {
-        self.pad_mut(id.player)
-            .filter(|pad| pad.generation == id.generation)
-            .map(|pad| &mut pad.desired)
+        self.pad_with_id(id).map(|pad| &mut pad.desired)
+    }
+
+    pub(super) fn note_no_motion(&mut self, id: PadId) {
+        if let Some(pad) = self.pad_with_id(id) {
+            pad.shows_motion = false;
+        }
+    }
+
+    pub(super) fn any_shows_motion(&self, players: PlayerSet) -> bool {
+        players.iter().filter_map(|player| self.pad(player)).any(|pad| pad.shows_motion)
     }
 
     pub(super) fn is_failing(&self, player: Player) -> bool {
@@ -194,9 +203,7 @@ impl Players {
     /// Notes that a pad could not be made, or broke. Whatever the game was playing on it is over.
     pub(super) fn handle_failure(&mut self, outbox: &mut Outbox, id: PadId, reason: &str) {
         let player = id.player;
-        let Some(pad) = self.pad_mut(player).filter(|pad| pad.generation == id.generation) else {
-            return;
-        };
+        let Some(pad) = self.pad_with_id(id) else { return };
         pad.desired = DesiredEffects::default();
         if pad.health.handle_failure(outbox.now(), reason) {
             outbox.report(OwnedProblem::PadFailed { player, reason: reason.to_owned() });
@@ -261,6 +268,7 @@ impl Players {
             shape: PadShape::of(device),
             fed_by: BTreeSet::new(),
             moves_pointer: false,
+            shows_motion: true,
             rest: Rest::default(),
             resting_state: device.rest.as_ref().map(Rest::untouched).unwrap_or_default(),
             desired: DesiredEffects::default(),
@@ -272,6 +280,11 @@ impl Players {
 
     fn pad(&self, player: Player) -> Option<&VirtualPad> {
         self.pads[player.index()].as_ref()
+    }
+
+    /// `None` if that pad has gone, even if its player has another.
+    fn pad_with_id(&mut self, id: PadId) -> Option<&mut VirtualPad> {
+        self.pad_mut(id.player).filter(|pad| pad.generation == id.generation)
     }
 
     fn pad_mut(&mut self, player: Player) -> Option<&mut VirtualPad> {

@@ -1,6 +1,6 @@
 //! Tells a pad that is being played from one that lies untouched.
 
-use crate::limits::STICK_DRIFT;
+use crate::limits::{STICK_DRIFT, STICK_FLICKER};
 use crate::wire::input::{InputState, axis};
 
 /// Whether nothing is held or deflected, so that a game would not notice the state going neutral.
@@ -25,6 +25,15 @@ pub(crate) fn is_at_rest(state: &InputState) -> bool {
         ..InputState::default()
     };
     *state == idle
+}
+
+/// Whether the only change is that of an untouched stick between two neighbouring values.
+pub(crate) fn is_flicker(old: &InputState, new: &InputState) -> bool {
+    let is_near = |(old, new): (&u16, &u16)| old.abs_diff(*new) <= STICK_FLICKER;
+    old.axes.iter().zip(&new.axes).all(is_near)
+        && old.battery == new.battery
+        && is_at_rest(old)
+        && is_at_rest(new)
 }
 
 /// Whether something other than a button or a hat has gone down or up: a finger, a note or a tag.

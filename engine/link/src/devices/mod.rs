@@ -3,15 +3,17 @@
 mod activity;
 mod mouse;
 mod offer;
+mod play;
 mod usage;
 
 use std::collections::BTreeSet;
 
 use padlink_core::{DecodeError, Reader};
 
-pub(crate) use activity::{has_other_edge, is_at_rest};
+pub(crate) use activity::{has_other_edge, is_at_rest, is_flicker};
 pub(crate) use mouse::{Integrator, Spreader};
 pub(crate) use offer::DeviceOffer;
+pub(crate) use play::PlayDetector;
 pub(crate) use usage::{DeviceUsage, has_own_rest};
 
 use crate::limits::{MAX_DEVICE_TEXT_BYTES, MAX_NAME_CHARS};

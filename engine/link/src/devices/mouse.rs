@@ -20,27 +20,36 @@ const AXIS_STEPS: [f32; 3] = [2048.0, 2048.0, 128.0];
 pub(crate) struct Spreader {
     per_ms: Travel,
     since: Instant,
+    /// How long that rate is to hold.
+    span: Duration,
+    /// The distance that no rate has taken up yet.
+    unsent: Travel,
 }
 
 impl Spreader {
-    /// Adds what `report` has moved to whatever the rate in force has not covered yet.
-    pub(crate) fn add(&mut self, now: Instant, report: &InputState) {
-        let left_ms = milliseconds(MOUSE_SPREAD.saturating_sub(now - self.since));
-        for (rate, distance) in self.per_ms.iter_mut().zip(counts_of(report)) {
-            *rate = (*rate * left_ms + distance) / milliseconds(MOUSE_SPREAD);
+    pub(crate) fn add(&mut self, report: &InputState) {
+        for (unsent, distance) in self.unsent.iter_mut().zip(counts_of(report)) {
+            *unsent += distance;
         }
+    }
+
+    /// Works out the rate for a frame that is sent now, and may not be followed for `gap`. That
+    /// covers what has been added, and whatever the rate in force has not covered yet.
+    pub(crate) fn update(&mut self, now: Instant, gap: Duration) {
+        if self.unsent == [0.0; 4] && now < self.deadline() {
+            return;
+        }
+        let left_ms = milliseconds(self.span.saturating_sub(now - self.since));
         self.since = now;
-    }
-
-    /// When the distance is covered, and a still frame must follow.
-    pub(crate) fn deadline(&self) -> Instant {
-        if self.per_ms == [0.0; 4] { Instant::NEVER } else { self.since + MOUSE_SPREAD }
-    }
-
-    pub(crate) fn expire(&mut self, now: Instant) {
-        if now >= self.deadline() {
-            self.per_ms = [0.0; 4];
+        self.span = gap.max(MOUSE_SPREAD);
+        for (rate, distance) in self.per_ms.iter_mut().zip(std::mem::take(&mut self.unsent)) {
+            *rate = (*rate * left_ms + distance) / milliseconds(self.span);
         }
+    }
+
+    /// When the distance is covered, and another frame must follow.
+    pub(crate) fn deadline(&self) -> Instant {
+        if self.per_ms == [0.0; 4] { Instant::NEVER } else { self.since + self.span }
     }
 
     /// `report`, with the rate in place of its distances.
@@ -112,18 +121,22 @@ mod tests {
 
     #[test]
     fn a_consumer_that_polls_each_millisecond_covers_the_whole_distance() {
-        let mut spreader = Spreader::default();
-        let mut covered = 0.0;
-        let report = with_counts(&InputState::default(), [8, 0, 0, 0]);
-        for ms in 0..40 {
-            spreader.expire(at_ms(ms));
-            if [0, 1, 2, 10, 18].contains(&ms) {
-                spreader.add(at_ms(ms), &report);
+        for gap_ms in [1, 8, 32] {
+            let mut spreader = Spreader::default();
+            let mut covered = 0.0;
+            let report = with_counts(&InputState::default(), [8, 0, 0, 0]);
+            for ms in 0..100 {
+                if [0, 1, 2, 10, 18].contains(&ms) {
+                    spreader.add(&report);
+                }
+                if ms % gap_ms == 0 {
+                    spreader.update(at_ms(ms), Duration::from_millis(gap_ms));
+                }
+                covered += rates_of(&spreader.frame(&report))[0];
             }
-            covered += rates_of(&spreader.frame(&report))[0];
+            assert_eq!(covered.round(), 40.0, "with a frame every {gap_ms} ms");
+            assert_eq!(spreader.frame(&report).axes[..5], [32767, 32767, 32767, 0, 0]);
         }
-        assert_eq!(covered.round(), 40.0);
-        assert_eq!(spreader.frame(&report).axes[..5], [32767, 32767, 32767, 0, 0]);
     }
 
     #[test]

@@ -19,12 +19,25 @@ pub(crate) const PRESS_REPEAT_FIRST: Duration = millis(1);
 /// Between repeats for as long as that change can be recovered. After an outage of 100 ms this
 /// leaves 15 tries, all lost once in 30 billion at 20% loss.
 pub(crate) const PRESS_REPEAT: Duration = millis(10);
-/// Between repeats while anything is held or deflected.
+/// Between repeats while anything is held or deflected, and in the pauses of play. A Wi-Fi radio
+/// that has a packet this often does not doze.
 pub(crate) const INPUT_REPEAT_HELD: Duration = millis(20);
+/// A pause is over, and play has stopped, after this long.
+pub(crate) const LONGEST_PAUSE: Duration = seconds(60);
 /// Between repeats at rest.
 pub(crate) const INPUT_REPEAT_REST: Duration = millis(400);
 /// Of 32768: a stick this near its centre is drifting, and below any game's dead zone.
 pub(crate) const STICK_DRIFT: u16 = 2048;
+/// An untouched stick flickers between neighbouring values. Most sticks have 8 bits.
+pub(crate) const STICK_FLICKER: u16 = 257;
+/// A move of an axis is play if it is longer than this. XInput's dead zone is this size.
+pub(crate) const PLAY_AXIS_MOVE: u16 = 8192;
+/// About 30 degrees a second. Aiming is faster, and a table that is bumped is slower.
+pub(crate) const PLAY_TURN_RAD_PER_S: f32 = 0.5;
+/// An optical mouse at rest can creep by this many counts at a time.
+pub(crate) const MOUSE_CREEP_COUNTS: u32 = 1;
+/// Between requests to start or stop sending motion, while frames show that none has arrived.
+pub(crate) const MOTION_REQUEST_GAP: Duration = millis(100);
 /// A silent device is released after this long, leaving a margin under the promised 500 ms.
 pub(crate) const SILENCE_NEUTRAL: Duration = millis(450);
 /// A silent device is offline after this long.
@@ -89,6 +102,11 @@ pub(crate) const REST_NOTICE: Duration = millis(20);
 pub(crate) const BACKLOG: Duration = millis(250);
 /// Transitions in one trailer: 512 a second, where the fastest players make about 40.
 pub(crate) const MAX_TRANSITIONS: usize = 128;
+/// Trigger marks in one trailer: a pull and its release take two.
+pub(crate) const MAX_TRIGGER_MARKS: usize = 64;
+/// A trigger that turns back by this much has been pulled or released. It is an eighth of its travel,
+/// and XInput's own threshold.
+pub(crate) const TRIGGER_SWING: u16 = 8192;
 /// Changes waiting to be shown. Beyond this they are shown without waiting.
 pub(crate) const MAX_QUEUED_STEPS: usize = 256;
 /// A change that is this far behind is held for [`TAP_DWELL`], so that the game sees it.

@@ -101,8 +101,8 @@ pub(super) fn assemble_router(
     let fingerprint = our_key.fingerprint();
     let peers = PeerStore::new(pairings);
     let links = Links::new(io.socket.clone());
-    let consumer =
-        Consumer::new(callbacks.pads.is_some(), Desktop::new(callbacks.desktop.as_deref()));
+    let desktop = Desktop::new(callbacks.desktop.as_deref());
+    let consumer = Consumer::new(callbacks.pads.is_some(), desktop, config.decline_unused_motion);
 
     let mut process = [0; 4];
     io.entropy.fill(&mut process);

@@ -21,6 +21,10 @@ pub struct Config {
     pub consume: bool,
     /// Whether to dial paired peers unasked. Default: yes.
     pub auto_reconnect: bool,
+    /// Whether to ask owners to leave out the motion that no virtual pad shows. The observer then
+    /// gets none either, unless [its sensors are in use](crate::Node::set_sensors_in_use).
+    /// Default: no.
+    pub decline_unused_motion: bool,
     /// Where every link's counter starts, so that a test can reach its end. Unstable.
     #[cfg(feature = "testing")]
     pub first_sequence: u32,
@@ -33,6 +37,7 @@ impl Config {
             name: name.into(),
             consume: true,
             auto_reconnect: true,
+            decline_unused_motion: false,
             #[cfg(feature = "testing")]
             first_sequence: 0,
         }

@@ -77,6 +77,9 @@ fn dispatch_extension(
         Extension::SonySum(sum) => {
             parts.with_owner(|owner, outbox| owner.handle_sony_sum(outbox, peer, opened, sum))?
         }
+        Extension::WantsMotion(is_wanted) => parts.with_owner(|owner, outbox| {
+            owner.handle_motion_request(outbox, peer, opened.message.slot, is_wanted)
+        })?,
         Extension::DialMe => parts.connector.handle_dial_request(now, peer, parts.peers),
         Extension::Offer(digest, offer) => {
             parts.traversal.handle_offer(now, peer, digest, offer, parts.peers)?

@@ -43,6 +43,14 @@ impl PadFeedback for FeedbackHandle<PadId> {
         });
     }
 
+    fn shows_no_motion(&self) {
+        self.update(|parts| {
+            parts.with_consumer(|consumer, outbox, _| {
+                consumer.handle_pad_without_motion(outbox, self.device)
+            })
+        });
+    }
+
     fn failed(&self, reason: &str) {
         self.update(|parts| {
             parts.with_consumer(|consumer, outbox, peers| {

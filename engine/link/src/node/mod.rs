@@ -239,9 +239,16 @@ impl Node {
         })
     }
 
+    /// When a person last used one of this computer's devices, on the node's clock. Noise from
+    /// sensors and worn sticks does not count.
+    pub fn last_played(&self) -> Option<padlink_core::Instant> {
+        self.core.read(|parts| parts.owner.last_played())
+    }
+
     /// Says whether the observer uses the data of NFC readers, Ring-Cons, cameras and MIDI inputs.
-    /// While it does, their owners are asked to keep them on. A [`Feedback::Demand`] overrules this
-    /// for its sensor.
+    /// While it does, their owners are asked to keep them on, and no device's motion is
+    /// [declined](Config::decline_unused_motion). A [`Feedback::Demand`] overrules this for its
+    /// sensor.
     pub fn set_sensors_in_use(&self, are_in_use: bool) {
         self.core.update_part(|parts| {
             parts.with_consumer(|consumer, outbox, _| {

@@ -91,6 +91,14 @@ impl LocalDevice {
         }
     }
 
+    pub(super) fn set_takes_motion(&mut self, outbox: &mut Outbox, peer: Fingerprint, takes: bool) {
+        self.stream.set_takes_motion(outbox, peer, takes);
+    }
+
+    pub(super) fn last_played(&self) -> Option<Instant> {
+        self.stream.last_played()
+    }
+
     pub(super) fn stop_forces_of(&mut self, outbox: &mut Outbox, peer: Fingerprint) {
         let stops = self.arbiter.release(peer);
         self.play(outbox, stops);

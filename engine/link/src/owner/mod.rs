@@ -3,6 +3,7 @@
 mod device;
 mod rest;
 mod stream;
+mod subscriber;
 
 use std::collections::BTreeMap;
 
@@ -200,6 +201,23 @@ impl Owner {
     ) -> Result<(), Refusal> {
         let (_, device) = self.device_in_slot(peer, frame.message.slot)?;
         device.handle_demand(outbox, peer, frame.message.payload)
+    }
+
+    pub(crate) fn handle_motion_request(
+        &mut self,
+        outbox: &mut Outbox,
+        peer: Fingerprint,
+        slot: u8,
+        is_wanted: bool,
+    ) -> Result<(), Refusal> {
+        let (_, device) = self.device_in_slot(peer, slot)?;
+        device.set_takes_motion(outbox, peer, is_wanted);
+        Ok(())
+    }
+
+    /// When a person last used one of the devices that are plugged in.
+    pub(crate) fn last_played(&self) -> Option<Instant> {
+        self.devices.values().filter_map(LocalDevice::last_played).max()
     }
 
     /// Starts or stops the buzz that identifies one of our devices. `ours` is our own fingerprint.

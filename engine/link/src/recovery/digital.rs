@@ -10,11 +10,13 @@ pub(super) struct DigitalState {
     povs: [Option<u16>; 4],
 }
 
-/// A set of buttons and hats.
+/// A set of buttons, hats and triggers that have changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct ControlSet {
     buttons: BitSet<32>,
     hats: [bool; 4],
+    /// For each trigger that has moved, whether it was pulled or released.
+    pub(super) pulls: [Option<bool>; 2],
 }
 
 /// A change of one button or hat, with enough information to undo it.
@@ -39,12 +41,12 @@ impl DigitalState {
     /// The controls whose state differs in `other`.
     pub(super) fn differences(&self, other: &Self) -> ControlSet {
         let hats = std::array::from_fn(|hat| self.povs[hat] != other.povs[hat]);
-        ControlSet { buttons: self.buttons ^ other.buttons, hats }
+        ControlSet { buttons: self.buttons ^ other.buttons, hats, pulls: [None; 2] }
     }
 
     /// Calls `each` with every transition that leads from this state to `later`.
     pub(super) fn transitions_to(&self, later: &Self, mut each: impl FnMut(Transition)) {
-        let ControlSet { buttons, hats } = self.differences(later);
+        let ControlSet { buttons, hats, .. } = self.differences(later);
         for button in buttons.iter().flat_map(u8::try_from) {
             each(Transition::Button(button));
         }
@@ -66,8 +68,11 @@ impl DigitalState {
 }
 
 impl ControlSet {
+    /// Whether either change takes back part of the other. A trigger that goes on the same way does not.
     pub(super) fn overlaps(&self, other: &Self) -> bool {
-        self.buttons.iter().any(|button| other.buttons.contains(button))
+        let is_reversal = |pulls| matches!(pulls, (Some(ours), Some(theirs)) if ours != theirs);
+        self.pulls.into_iter().zip(other.pulls).any(is_reversal)
+            || self.buttons.iter().any(|button| other.buttons.contains(button))
             || self.hats.iter().zip(other.hats).any(|(ours, theirs)| *ours && theirs)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A frame is a whole state, so the next one repairs a loss, except for what happened only in
 //! between: a tap, some mouse movement, some rotation. Between padlinks every frame therefore ends
-//! in a [`Trailer`] with the recent button transitions and running totals of motion. The owner keeps
+//! in a [`Trailer`] with the recent presses, trigger pulls and running totals of motion. The owner keeps
 //! those in a [`Journal`], and the consumer's [`Recovery`] plays back whatever it has missed.
 
 mod delay;
@@ -11,16 +11,19 @@ mod journal;
 mod motion;
 mod playback;
 mod trailer;
+mod triggers;
 
 use padlink_core::Instant;
 
 pub(crate) use delay::{DelayEstimator, StaleFrame};
 #[cfg(feature = "testing")]
 pub use digital::Transition;
-pub(crate) use journal::Journal;
+pub(crate) use journal::{Journal, TrailerReader};
 pub use trailer::Trailer;
 #[cfg(feature = "testing")]
 pub use trailer::Turn;
+#[cfg(feature = "testing")]
+pub use triggers::TriggerMark;
 
 use crate::wire::input::InputState;
 use digital::DigitalState;
@@ -85,7 +88,8 @@ impl Recovery {
             // A press from before the first frame would come with a gamepad's neutral axes, and on
             // a wheel those are pedals half down.
             self.has_shown_axes = true;
-            let analog = (frame.state.axes, frame.state.sliders);
+            let mut analog = (frame.state.axes, frame.state.sliders);
+            self.playback.keep_busy_triggers(now, shown, &mut analog.0);
             if self.playback.has_backlog() && analog != (shown.axes, shown.sliders) {
                 (shown.axes, shown.sliders) = analog;
                 return true;
@@ -97,17 +101,20 @@ impl Recovery {
         }
         let before = DigitalState::of(shown);
         loop {
-            let digital = self.playback.next(now, before).unwrap_or(before);
+            let change = self.playback.next(now, before).unwrap_or_default();
+            let digital = change.digital_after(before);
             // The newest frame goes out with the last change that is due. So sticks and sensors
             // never wait for a tap that is being held.
             let is_caught_up = self.playback.deadline(digital) > now;
             if is_caught_up && let Some(frame) = &mut self.latest {
                 // A state is large, so it is worked on where it lies.
+                self.playback.keep_busy_triggers(now, shown, &mut frame.state.axes);
+                change.move_triggers(&mut frame.state);
                 let is_new = frame.show(digital, shown);
                 self.latest = None;
                 return is_new;
             }
-            if digital != before {
+            if change.move_triggers(shown) || digital != before {
                 digital.apply_to(shown);
                 shown.set_mouse_travel([0; 4]);
                 return true;

@@ -1,4 +1,4 @@
-//! The consumer's queue of button and hat changes, which replays those that were lost.
+//! The consumer's queue of presses and releases, which replays those that were lost.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -7,9 +7,11 @@ use padlink_core::Instant;
 
 use super::digital::{ControlSet, DigitalState};
 use super::trailer::Trailer;
+use super::triggers::{TRIGGER_AXES, TriggerMark};
 use crate::limits::{BACKLOG, LATE, MAX_QUEUED_STEPS, STALL, TAP_DWELL};
+use crate::wire::input::InputState;
 
-/// Shows every change of a device's buttons and hats once, in order, and for long enough.
+/// Shows every change of a device's buttons, hats and triggers once, in order, and for long enough.
 ///
 /// A change that arrives on time is shown at once. One that came late is *held*: the same control
 /// may not change again for a while, or a game that polls would miss it.
@@ -21,10 +23,17 @@ pub(super) struct Playback {
     holds: Vec<Hold>,
 }
 
-/// The buttons and hats after one of the owner's changes.
+/// What one of the owner's changes sets. It leaves alone whatever is `None`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Change {
+    digital: Option<DigitalState>,
+    triggers: [Option<TriggerMark>; 2],
+}
+
+/// A change that waits to be shown.
 #[derive(Clone, Copy, Debug)]
 struct Step {
-    digital: DigitalState,
+    change: Change,
     /// When the change happened, on the owner's clock.
     owner_us: u64,
     /// The timestamp of the frame that brought it.
@@ -53,31 +62,45 @@ impl Playback {
         trailer: &Trailer,
     ) {
         let first_new = self.queue.len();
-        let mut step = Step { digital: latest, owner_us: frame_us, frame_us, delay, arrived: now };
-        let mut digital = latest;
-        // Walk back from the frame's own state, undoing one change at a time.
-        for (age_us, transition) in trailer.transitions() {
+        let seen_us = std::mem::replace(&mut self.seen_us, frame_us);
+        let step_at = |owner_us, digital| {
+            let change = Change { digital, triggers: [None; 2] };
+            Step { change, owner_us, frame_us, delay, arrived: now }
+        };
+        let time_if_new = |age_us: u32| {
             let owner_us = frame_us.saturating_sub(age_us.into());
             let is_too_old = Duration::from_micros(age_us.into()) + delay > BACKLOG;
-            if owner_us <= self.seen_us || is_too_old {
-                break;
-            }
-            if self.queue.len() == first_new || owner_us != step.owner_us {
-                step = Step { digital, owner_us, ..step };
-                self.queue.insert(first_new, step);
+            (owner_us > seen_us && !is_too_old).then_some(owner_us)
+        };
+
+        // Walk back from the frame's own state, undoing one change at a time.
+        let mut digital = latest;
+        for (age_us, transition) in trailer.transitions() {
+            let Some(owner_us) = time_if_new(age_us) else { break };
+            if self.queue.get(first_new).is_none_or(|step| step.owner_us != owner_us) {
+                self.queue.insert(first_new, step_at(owner_us, Some(digital)));
             }
             digital.undo(transition);
         }
         // After a long outage the state can differ although no transition is new and young enough.
-        let is_queued = self.queue.back().is_some_and(|last| last.digital == latest);
-        if !is_queued {
-            self.queue.push_back(step);
+        if self.queue.iter().rev().find_map(|step| step.change.digital) != Some(latest) {
+            self.queue.push_back(step_at(frame_us, Some(latest)));
         }
-        self.seen_us = frame_us;
+
+        // Each trigger mark takes its place among those steps.
+        for (age_us, mark) in trailer.trigger_marks() {
+            let Some(owner_us) = time_if_new(age_us) else { break };
+            let earlier = self.queue.range(first_new..).take_while(|it| it.owner_us < owner_us);
+            let index = first_new + earlier.count();
+            if self.queue.get(index).is_none_or(|step| step.owner_us != owner_us) {
+                self.queue.insert(index, step_at(owner_us, None));
+            }
+            self.queue[index].change.triggers[mark.trigger()] = Some(mark);
+        }
     }
 
-    /// The state to show next, if it is due.
-    pub(super) fn next(&mut self, now: Instant, shown: DigitalState) -> Option<DigitalState> {
+    /// The change to show next, if it is due.
+    pub(super) fn next(&mut self, now: Instant, shown: DigitalState) -> Option<Change> {
         if self.deadline(shown) > now {
             return None;
         }
@@ -85,16 +108,30 @@ impl Playback {
         // and if it is not, the next frame brings it again.
         while self.queue.pop_front_if(|step| step.age(now) > BACKLOG + STALL).is_some() {}
         let step = self.queue.pop_front()?;
+        self.holds.retain(|hold| now < hold.shown + TAP_DWELL);
         let has_successor = !self.queue.is_empty();
         let is_late = has_successor || step.lag(now) >= LATE || step.delay >= STALL;
-        if is_late && step.digital != shown {
-            self.holds.retain(|hold| now < hold.shown + TAP_DWELL);
-            let controls = shown.differences(&step.digital);
-            if self.holds.len() < MAX_QUEUED_STEPS {
+        if is_late && self.holds.len() < MAX_QUEUED_STEPS {
+            let controls = step.change.controls(shown);
+            if controls != ControlSet::default() {
                 self.holds.push(Hold { controls, shown: now, step });
             }
         }
-        Some(step.digital)
+        Some(step.change)
+    }
+
+    /// Puts back in `axes` the `shown` position of each trigger that is held or has a mark waiting.
+    /// A frame's newer position would undo the hold, or jump the queue.
+    pub(super) fn keep_busy_triggers(&self, now: Instant, shown: &InputState, axes: &mut [u16]) {
+        for (trigger, axis) in TRIGGER_AXES.into_iter().enumerate() {
+            let is_held = |hold: &Hold| {
+                hold.controls.pulls[trigger].is_some() && now < hold.shown + TAP_DWELL
+            };
+            let is_waiting = |step: &Step| step.change.triggers[trigger].is_some();
+            if self.holds.iter().any(is_held) || self.queue.iter().any(is_waiting) {
+                axes[axis] = shown.axes[axis];
+            }
+        }
     }
 
     /// Whether there is more to show than the newest frame's own state.
@@ -113,13 +150,36 @@ impl Playback {
         if self.holds.is_empty() || self.queue.len() > MAX_QUEUED_STEPS {
             return step.arrived;
         }
-        let changing = shown.differences(&step.digital);
+        let changing = step.change.controls(shown);
         let blocking = self.holds.iter().filter(|hold| hold.controls.overlaps(&changing));
         let holds_end = blocking.map(|hold| hold.until(step)).fold(step.arrived, Instant::max);
         // No hold may put a step more than `BACKLOG` behind the moment when it happened. Once the
         // path has got faster, a step further back in the queue can be the first to get there.
         let latest = |step: &Step| step.arrived + BACKLOG.saturating_sub(step.age(step.arrived));
         self.queue.iter().map(latest).fold(holds_end, Instant::min)
+    }
+}
+
+impl Change {
+    /// The buttons and hats once it has been made.
+    pub(super) fn digital_after(&self, before: DigitalState) -> DigitalState {
+        self.digital.unwrap_or(before)
+    }
+
+    /// Moves the triggers of `state`. Returns whether either was somewhere else.
+    pub(super) fn move_triggers(&self, state: &mut InputState) -> bool {
+        let mut has_moved = false;
+        for mark in self.triggers.into_iter().flatten() {
+            let position = &mut state.axes[TRIGGER_AXES[mark.trigger()]];
+            has_moved |= std::mem::replace(position, mark.position) != mark.position;
+        }
+        has_moved
+    }
+
+    fn controls(&self, before: DigitalState) -> ControlSet {
+        let mut controls = before.differences(&self.digital_after(before));
+        controls.pulls = self.triggers.map(|mark| Some(mark?.is_pull));
+        controls
     }
 }
 

@@ -16,7 +16,7 @@ struct Fixture {
 impl Fixture {
     fn new() -> Self {
         let mut fixture = Self {
-            journal: Journal::new(1),
+            journal: Journal::new(1, true),
             real: InputState::default(),
             recovery: Recovery::default(),
             shown: InputState::default(),
@@ -49,7 +49,8 @@ impl Fixture {
         self.run_to(arrival_ms);
         let mut payload = Vec::new();
         self.real.encode(&mut payload);
-        self.journal.append_trailer(ms * 1000, 0, &mut payload);
+        let reader = TrailerReader { since_us: 0, reads_trigger_marks: true, takes_motion: true };
+        self.journal.append_trailer(ms * 1000, reader, &mut payload);
         let (frame, trailer) = Trailer::split(&payload).unwrap();
         let state = InputState::decode(frame).unwrap();
         // A stale frame is dropped, which the tests see in what is shown.

@@ -4,7 +4,8 @@
 use padlink_core::{DecodeError, Reader, Writer};
 
 use super::digital::Transition;
-use crate::limits::MAX_TRANSITIONS;
+use super::triggers::TriggerMark;
+use crate::limits::{MAX_TRANSITIONS, MAX_TRIGGER_MARKS};
 use crate::wire::split_suffix;
 
 /// The trailer's first byte. It is below 0x80, where PadForge will never put an extension of its
@@ -16,12 +17,20 @@ const TRANSITIONS: u8 = 1;
 const TRAVEL: u8 = 2;
 const TURN: u8 = 4;
 const SECOND_GYRO: u8 = 8;
+const TRIGGER_MARKS: u8 = 32;
+/// This one has no bytes.
+const MOTION_WITHHELD: u8 = 64;
 
 // A transition is one word: its age in the low bits, and a control's number above them. Buttons
 // come first, then hats that left a direction, and then hats that left the centre.
 const AGE_BITS: u32 = 20;
 const FIRST_HAT: u32 = 256;
 const FIRST_CENTRED_HAT: u32 = 260;
+
+// A trigger mark is such a word, with these two bits above its age, and then a position.
+const RIGHT_TRIGGER: u32 = 1 << AGE_BITS;
+const PULL: u32 = 2 << AGE_BITS;
+const MARK_BYTES: usize = 6;
 
 /// What a consumer needs to make up for the frames before this one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,6 +43,10 @@ pub struct Trailer<'a> {
     pub travel: [i32; 4],
     /// Present once the device has given a sensor time.
     pub turn: Option<Turn>,
+    /// The recent trigger marks, still encoded, newest first.
+    trigger_marks: &'a [u8],
+    /// The owner leaves the device's motion out, at this consumer's request.
+    pub is_motion_withheld: bool,
 }
 
 /// The trailer's section for rotation: when the frame's gyro sample was taken, and how far the
@@ -69,32 +82,45 @@ impl<'a> Trailer<'a> {
         })
     }
 
-    /// Appends a trailer with these `transitions` in place of its own.
+    /// Each trigger mark, newest first, after its age in microseconds at the frame's timestamp.
+    pub fn trigger_marks(&self) -> impl Iterator<Item = (u32, TriggerMark)> {
+        let (marks, _) = self.trigger_marks.as_chunks::<MARK_BYTES>();
+        marks.iter().map(|&[word @ .., low, high]| {
+            let word = u32::from_le_bytes(word);
+            let mark = TriggerMark {
+                is_right: word & RIGHT_TRIGGER != 0,
+                is_pull: word & PULL != 0,
+                position: u16::from_le_bytes([low, high]),
+            };
+            (word % (1 << AGE_BITS), mark)
+        })
+    }
+
+    /// Appends a trailer with these `transitions` and `trigger_marks` in place of its own.
     pub fn append(
         &self,
         transitions: impl Iterator<Item = (u32, Transition)>,
+        trigger_marks: impl Iterator<Item = (u32, TriggerMark)>,
         payload: &mut Vec<u8>,
     ) {
         let start = payload.len();
         let second_gyro = self.turn.is_some_and(|turn| turn.angles_urad[1] != [0; 3]);
         let mut transitions = transitions.take(MAX_TRANSITIONS).peekable();
+        let mut trigger_marks = trigger_marks.take(MAX_TRIGGER_MARKS).peekable();
         let sections = [
             (TRANSITIONS, transitions.peek().is_some()),
             (TRAVEL, self.travel != [0; 4]),
             (TURN, self.turn.is_some()),
             (SECOND_GYRO, second_gyro),
+            (TRIGGER_MARKS, trigger_marks.peek().is_some()),
+            (MOTION_WITHHELD, self.is_motion_withheld),
         ];
         let sections: u8 =
             sections.iter().filter(|(_, present)| *present).map(|(bit, _)| bit).sum();
         Writer::new(payload).u8(MARK).u8(sections).u8(self.epoch);
 
         if sections & TRANSITIONS != 0 {
-            let count_at = payload.len();
-            payload.push(0);
-            for (age_us, transition) in transitions {
-                write_transition(&mut Writer::new(payload), age_us, transition);
-                payload[count_at] += 1;
-            }
+            write_counted(payload, transitions, write_transition);
         }
         let mut writer = Writer::new(payload);
         if sections & TRAVEL != 0 {
@@ -105,7 +131,10 @@ impl<'a> Trailer<'a> {
             let gyros = 1 + usize::from(second_gyro);
             write_totals(&mut writer, turn.angles_urad[..gyros].as_flattened());
         }
-        let length = u16::try_from(payload.len() - start).expect("a trailer is under a kilobyte");
+        if sections & TRIGGER_MARKS != 0 {
+            write_counted(payload, trigger_marks, write_trigger_mark);
+        }
+        let length = u16::try_from(payload.len() - start).expect("a trailer is under 2 kB");
         Writer::new(payload).u16(length);
     }
 
@@ -137,8 +166,35 @@ impl<'a> Trailer<'a> {
             let gyros = 1 + usize::from(sections & SECOND_GYRO != 0);
             read_totals(reader, turn.angles_urad[..gyros].as_flattened_mut())?;
         }
+        if sections & TRIGGER_MARKS != 0 {
+            let count = usize::from(reader.field("trigger marks").u8()?);
+            if count > MAX_TRIGGER_MARKS {
+                return Err(reader.invalid("too many"));
+            }
+            trailer.trigger_marks = reader.bytes(count * MARK_BYTES)?;
+        }
+        trailer.is_motion_withheld = sections & MOTION_WITHHELD != 0;
         Ok(trailer)
     }
+}
+
+/// Writes how many `entries` there are, and then each with its age.
+fn write_counted<T>(
+    payload: &mut Vec<u8>,
+    entries: impl Iterator<Item = (u32, T)>,
+    write: impl Fn(&mut Writer<'_>, u32, T),
+) {
+    let count_at = payload.len();
+    payload.push(0);
+    for (age_us, entry) in entries {
+        write(&mut Writer::new(payload), age_us, entry);
+        payload[count_at] += 1;
+    }
+}
+
+fn write_trigger_mark(writer: &mut Writer<'_>, age_us: u32, mark: TriggerMark) {
+    let flags = (u32::from(mark.is_right) * RIGHT_TRIGGER) | (u32::from(mark.is_pull) * PULL);
+    writer.u32(flags | age_us).u16(mark.position);
 }
 
 fn write_totals(writer: &mut Writer<'_>, totals: &[i32]) {

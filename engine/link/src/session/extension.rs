@@ -14,6 +14,7 @@ const DIAL_ME: u8 = 5;
 const SONY_SUM: u8 = 6;
 const OFFER: u8 = 7;
 const FRAGMENT: u8 = 8;
+const WANTS_MOTION: u8 = 9;
 
 /// A message between padlink peers. It is sent to, and taken from, only a peer that has its feature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +36,8 @@ pub enum Extension<'a> {
     Offer([u8; 8], &'a [u8]),
     /// Part of a message that is too long for one datagram.
     Fragment(Fragment<'a>),
+    /// For the device in the header's slot: whether the sender has any use for its motion.
+    WantsMotion(bool),
 }
 
 /// Why a link is being ended.
@@ -59,6 +62,7 @@ impl<'a> Extension<'a> {
             Self::SonySum(_) => Feature::SonySum,
             Self::Offer(..) => Feature::Traversal,
             Self::Fragment(_) => Feature::Fragments,
+            Self::WantsMotion(_) => Feature::MotionChoice,
         }
     }
 
@@ -74,6 +78,7 @@ impl<'a> Extension<'a> {
             Self::DialMe => writer.u8(DIAL_ME),
             Self::SonySum(body) => writer.u8(SONY_SUM).bytes(body),
             Self::Offer(digest, offer) => writer.u8(OFFER).bytes(&digest).bytes(offer),
+            Self::WantsMotion(is_wanted) => writer.u8(WANTS_MOTION).u8(is_wanted.into()),
             Self::Fragment(fragment) => {
                 fragment.write(writer.u8(FRAGMENT));
                 &mut writer
@@ -100,6 +105,10 @@ impl<'a> Extension<'a> {
             }
             OFFER => Self::Offer(reader.array()?, reader.rest()),
             FRAGMENT => Self::Fragment(Fragment::read(&mut reader)?),
+            WANTS_MOTION => match reader.u8()? {
+                flag @ (0 | 1) => Self::WantsMotion(flag == 1),
+                _ => return Err(reader.invalid("neither yes nor no")),
+            },
             _ => return Err(reader.invalid("unknown kind")),
         })
     }

@@ -168,6 +168,10 @@ impl DualSense {
 }
 
 impl Device for DualSense {
+    fn shows_motion(&self) -> bool {
+        true
+    }
+
     fn show(&self, state: &InputState) -> Result<(), Error> {
         let mut stream = self.stream.lock();
         stream.encoder.set_state(state);

@@ -12,7 +12,7 @@ use padlink_link::testing::MessageKind;
 use padlink_link::wire::input::InputState;
 
 use super::{CheckResult, Checker, Obligation, WorldView};
-use crate::plan::{DeviceId, Fault, HostFault, Plan};
+use crate::plan::{DeviceId, DeviceKind, Fault, HostFault, Plan};
 use crate::time::millis;
 use crate::topology::HostId;
 use crate::trace::{FaultEvent, TraceEvent};
@@ -24,13 +24,36 @@ const RECOVERED_FROM: Duration = millis(5);
 const DRIFT_MARGIN: Duration = millis(30);
 
 pub(super) struct Presses {
+    controls: Controls,
     drift_margin: Duration,
     /// By consumer and device.
     followers: BTreeMap<(HostId, DeviceId), Follower>,
 }
 
-fn switches(state: &InputState) -> Switches {
-    (state.buttons, state.povs)
+/// The controls that one checker follows.
+#[derive(Clone, Copy)]
+pub(super) enum Controls {
+    ButtonsAndHats,
+    /// A gamepad's trigger on this axis, as a button that is down when it is pulled all the way.
+    Trigger(usize),
+}
+
+impl Controls {
+    fn switches(self, view: &WorldView, device: DeviceId, state: &InputState) -> Switches {
+        let Self::Trigger(axis) = self else { return (state.buttons, state.povs) };
+        let kind = view.plan.devices[device.0].kind;
+        let is_gamepad = matches!(kind, DeviceKind::Gamepad | DeviceKind::DualSense);
+        let mut switches = Switches::default();
+        switches.0.set(0, is_gamepad && state.axes[axis] == u16::MAX);
+        switches
+    }
+
+    fn recovery(self) -> Obligation {
+        match self {
+            Self::ButtonsAndHats => Obligation::PressRecovered,
+            Self::Trigger(_) => Obligation::PullRecovered,
+        }
+    }
 }
 
 impl Checker for Presses {
@@ -40,13 +63,17 @@ impl Checker for Presses {
         }
         match *event {
             TraceEvent::InputSet { ref id, ref state } if let Some(device) = view.device(id) => {
-                self.note_input(view, device, switches(state));
+                self.note_input(view, device, self.controls.switches(view, device, state));
             }
             TraceEvent::Arrived { from, kind: MessageKind::INPUT, slot, sent } => {
                 self.note_frame(view, (host, from), slot, sent);
             }
             TraceEvent::Input { ref id, ref state, .. } if let Some(device) = view.device(id) => {
-                return self.check_shown(view, (host, device), switches(state));
+                return self.check_shown(
+                    view,
+                    (host, device),
+                    self.controls.switches(view, device, state),
+                );
             }
             TraceEvent::DeviceAdded { ref id, .. } if let Some(device) = view.device(id) => {
                 self.followers.entry((host, device)).or_default().delay.restart();
@@ -66,7 +93,7 @@ impl Checker for Presses {
         for (host, process) in view.awake() {
             for (&device, remote) in &process.remotes {
                 let id = view.id(device);
-                let shown = switches(&remote.state);
+                let shown = self.controls.switches(view, device, &remote.state);
                 let follower = self.followers.get(&(host, device));
                 let settled_at = view.streams.get(host, device).settled_at;
                 if let Some(at) = follower.and_then(|it| it.overdue(view.now, shown, settled_at)) {
@@ -79,15 +106,15 @@ impl Checker for Presses {
 }
 
 impl Presses {
-    pub(super) fn new(plan: &Plan) -> Self {
+    pub(super) fn new(plan: &Plan, controls: Controls) -> Self {
         let is_drift = |kind| matches!(kind, Fault::Host(_, HostFault::ClockDrift(_)));
         let has_drift = plan.faults.iter().any(|fault| is_drift(fault.kind));
         let drift_margin = if has_drift { DRIFT_MARGIN } else { Duration::ZERO };
-        Self { drift_margin, followers: BTreeMap::new() }
+        Self { controls, drift_margin, followers: BTreeMap::new() }
     }
 
     fn note_input(&mut self, view: &WorldView, device: DeviceId, to: Switches) {
-        let from = switches(&view.real[device.0]);
+        let from = self.controls.switches(view, device, &view.real[device.0]);
         if from == to {
             return;
         }
@@ -135,7 +162,7 @@ impl Presses {
             for age in follower.owe(view.now + self.drift_margin, sent, stream.settled_at) {
                 view.count(host, Obligation::PressOwed);
                 if age >= RECOVERED_FROM {
-                    view.count(host, Obligation::PressRecovered);
+                    view.count(host, self.controls.recovery());
                 }
             }
         }
@@ -148,7 +175,7 @@ impl Presses {
         shown: Switches,
     ) -> CheckResult {
         let Some(remote) = view.process(host).remotes.get(&device) else { return Ok(()) };
-        let before = switches(&remote.state);
+        let before = self.controls.switches(view, device, &remote.state);
         if before == shown || !view.is_padlink(view.owner(device)) {
             return Ok(());
         }

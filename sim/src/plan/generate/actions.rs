@@ -52,7 +52,7 @@ impl ActionGenerator<'_> {
     /// Adds a second or so of taps and moves, from faster than any hand to slow holds.
     fn add_input_burst(&mut self, device: DeviceId, mut at_ms: u64) {
         let longest_gap_ms = self.rng.pick(&[3, 20, 20, 150]);
-        for _ in 0..self.rng.random_range(4..24) {
+        for _ in 0..self.rng.random_range(4..28) {
             let action = self.random_input(device);
             self.plan.actions.push((millis(at_ms), action));
             at_ms += self.rng.random_range(1..=longest_gap_ms);
@@ -62,7 +62,11 @@ impl ActionGenerator<'_> {
     }
 
     fn random_input(&mut self, device: DeviceId) -> Action {
-        match (self.plan.devices[device.0].kind, self.rng.random_range(0..5)) {
+        match (self.plan.devices[device.0].kind, self.rng.random_range(0..6)) {
+            (DeviceKind::Gamepad | DeviceKind::DualSense, 5) => {
+                let to = [(); 2].map(|()| self.rng.pick(&[0, 0, 30_000, u16::MAX, u16::MAX]));
+                Action::MoveTriggers { device, to }
+            }
             (DeviceKind::Mouse, 0..=2) => Action::MoveMouse { device, counts: self.rng.random() },
             (DeviceKind::Pedals, _) | (_, 0 | 1) => {
                 Action::MoveStick { device, to: self.rng.random() }

@@ -103,7 +103,7 @@ impl FaultGenerator<'_> {
         let device = self.rng.random_range(0..self.plan.devices.len());
         let nodes = self.plan.nodes.len();
         let anyone = HostId((host.0 + self.rng.random_range(1..nodes)) % nodes);
-        let host_fault = match self.rng.random_range(0..25) {
+        let host_fault = match self.rng.random_range(0..26) {
             0..=2 => HostFault::Partition(peer),
             3 => HostFault::Kill,
             4 => HostFault::PowerCut,
@@ -126,6 +126,7 @@ impl FaultGenerator<'_> {
             20 => HostFault::Withdraw(peer),
             21 => HostFault::Stall,
             22 => HostFault::SlowDriver,
+            23 => HostFault::PowerSaving(millis(self.rng.pick(&[10, 25, 100]))),
             _ if self.plan.is_padlink(host) => HostFault::FailingDriver,
             _ => HostFault::LongId,
         };

@@ -60,6 +60,7 @@ impl NodeGenerator<'_> {
             generation: None,
             beacons,
             consumes,
+            xbox_pads: self.plan.seed.wrapping_add(index as u64).is_multiple_of(3),
             portable: self.plan.seed >> index & 1 == 1,
             router: None,
         });

@@ -108,6 +108,24 @@ impl InputState {
         [x, y, vertical, horizontal]
     }
 
+    /// Whether it has a reading from any gyro or accelerometer.
+    pub(crate) fn has_motion(&self) -> bool {
+        [self.gyro, self.accel, self.gyro_aux, self.accel_aux].iter().any(Option::is_some)
+    }
+
+    /// A copy without the gyros, the accelerometers and their time.
+    #[must_use]
+    pub fn without_motion(&self) -> Self {
+        Self {
+            gyro: None,
+            accel: None,
+            gyro_aux: None,
+            accel_aux: None,
+            sensor_us: None,
+            ..self.clone()
+        }
+    }
+
     /// Sets the four values of [`InputState::mouse_travel`].
     pub(crate) fn set_mouse_travel(&mut self, [x, y, vertical, horizontal]: [i32; 4]) {
         self.mouse_raw = [x, y];
