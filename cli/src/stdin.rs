@@ -2,6 +2,7 @@
 
 use std::io;
 
+use padlink_hw::priority::{self, Urgency};
 use tokio::sync::mpsc;
 
 use crate::lines;
@@ -14,6 +15,8 @@ pub(crate) fn read_lines() -> mpsc::Receiver<String> {
     let (sender, receiver) = mpsc::channel(1);
     std::thread::spawn(move || {
         for bytes in lines::bounded(io::stdin().lock(), MAX_LINE_BYTES).map_while(Result::ok) {
+            // A script's feedback comes this way.
+            priority::raise_this_thread(Urgency::Support);
             let line = encoding_rs::UTF_8.decode_with_bom_removal(&bytes).0;
             if sender.blocking_send(line.trim().to_owned()).is_err() {
                 return;

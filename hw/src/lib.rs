@@ -31,6 +31,7 @@ mod mapping;
 mod pad_type;
 #[cfg(target_os = "linux")]
 mod permissions;
+pub mod priority;
 mod sdl;
 #[cfg(target_os = "linux")]
 mod snapshot;

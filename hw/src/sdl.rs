@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_char};
 
-use parking_lot::Mutex;
+use padlink_core::sync::Mutex;
 use sdl3_sys::error::SDL_GetError;
 use sdl3_sys::hints::SDL_SetHint;
 use sdl3_sys::init::{SDL_InitFlags, SDL_InitSubSystem, SDL_QuitSubSystem};

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+use padlink_core::sync::{MappedMutexGuard, Mutex, MutexGuard};
 
+use crate::priority::{self, Urgency};
 use crate::wakeup::Wakeup;
 
 /// The handle of such a thread. An order that has not been started is replaced by the next.
@@ -45,6 +46,8 @@ impl<Order: Send + 'static, State: Default + Send + 'static> Worker<Order, State
             let inbox = Arc::clone(&inbox);
             move || {
                 while let Some(order) = inbox.next_order() {
+                    // Not before, since most of the players' threads are never used.
+                    priority::raise_this_thread(Urgency::Input);
                     carry_out(order, &inbox);
                 }
             }

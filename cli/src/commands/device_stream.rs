@@ -8,11 +8,11 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use anyhow::ensure;
+use padlink_core::sync::Mutex;
 use padlink_hw::Gamepads;
 use padlink_link::ports::{Actuator, DeviceHub, DeviceKey, PlugError};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::device_list::device_type::{KEYBOARD, MOUSE};
-use parking_lot::Mutex;
 
 use crate::control::{
     Client, DeviceEvent, DeviceRef, Request, Response, Subscription, Tap, selector,

@@ -19,7 +19,11 @@ fn to_text(report: &Report) -> String {
     let key = report.fingerprint.short();
     let port = report.port;
     let pairing = if report.pairing_open { "open" } else { "closed" };
-    let mut sections = vec![format!("{name} ({key}) is on port {port}. Pairing is {pairing}.")];
+    let mut heading = format!("{name} ({key}) is on port {port}. Pairing is {pairing}.");
+    if let Some(priority) = &report.priority_text {
+        heading += &format!("\nInput has {}.", printable(priority));
+    }
+    let mut sections = vec![heading];
     if let Some((code, expiry)) = report.code.as_ref().zip(report.code_expiry_unix) {
         sections.push(format!("Its code {}: {code}", time_left(Duration::from_secs(expiry))));
     }

@@ -66,7 +66,7 @@ impl Client {
 
     pub(crate) async fn status(&mut self) -> anyhow::Result<Report> {
         match self.request(&Request::Status).await? {
-            Response::Status(report) => Ok(report),
+            Response::Status(report) => Ok(*report),
             _ => unexpected_response(),
         }
     }

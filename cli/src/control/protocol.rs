@@ -104,7 +104,7 @@ impl PeerChange {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "response", rename_all = "snake_case")]
 pub(crate) enum Response {
-    Status(Report),
+    Status(Box<Report>),
     Pong,
     PairingOpen {
         seconds: u64,

@@ -19,6 +19,10 @@ pub(crate) struct Report {
     pub(crate) fingerprint: Fingerprint,
     pub(crate) port: u16,
     pub(crate) pairing_open: bool,
+    /// What the threads that carry input have been granted. An older node leaves out both.
+    pub(crate) priority: Option<String>,
+    /// The same, as words that complete "Input has".
+    pub(crate) priority_text: Option<String>,
     /// The pairing prompt that is waiting for an answer.
     pub(crate) confirm: Option<PromptReport>,
     /// The latest problem and what to do about it, or the code that a peer has yet to confirm.
@@ -146,11 +150,14 @@ impl Report {
             }
         });
         let nearby = status.nearby.iter().cloned();
+        let priority = padlink_hw::priority::granted();
         Self {
             name: name.to_owned(),
             fingerprint: node.fingerprint(),
             port,
             pairing_open: status.pairing_open,
+            priority: Some(priority.name().into()),
+            priority_text: Some(priority.to_string()),
             confirm: prompt.map(|prompt| PromptReport {
                 sas: prompt.sas,
                 peer: prompt.peer,

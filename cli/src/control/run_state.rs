@@ -5,8 +5,8 @@
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
+use padlink_core::sync::Mutex;
 use padlink_link::{Fingerprint, Node, Prompt, Status};
-use parking_lot::Mutex;
 use tokio::sync::{broadcast, watch};
 
 use super::sensor_users::SensorUsers;

@@ -1,7 +1,7 @@
 //! Counts what reads the raw input of peers' devices, so that their sensors are on only meanwhile.
 
+use padlink_core::sync::Mutex;
 use padlink_link::Node;
-use parking_lot::Mutex;
 
 #[derive(Default)]
 pub(crate) struct SensorUsers(Mutex<usize>);

@@ -163,7 +163,7 @@ impl Service {
         match request {
             Request::Status => {
                 let report = Report::of(node, &self.claims, &self.state, &self.name, self.port);
-                Ok(Response::Status(report))
+                Ok(Response::Status(Box::new(report)))
             }
             Request::Pair { dial, internet } => {
                 let destination = dial.map(|text| text.parse::<Destination>()).transpose()?;

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
 
+use padlink_core::sync::Mutex;
 use padlink_link::ports::{Actuator, DeviceHub, DeviceKey, PlugError};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 use padlink_link::{Event, Status};
-use parking_lot::Mutex;
 use tokio::sync::mpsc;
 
 use super::backlog::Backlog;

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use std::sync::Arc;
 
+use padlink_core::sync::Mutex;
 use padlink_hw::{Class, GamepadOptions};
 use padlink_link::wire::device_list::{DeviceInfo, device_type};
-use parking_lot::Mutex;
 
 use crate::control::selector;
 use crate::home::ClassRule;

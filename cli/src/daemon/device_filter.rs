@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use padlink_core::sync::Mutex;
 use padlink_link::grab::ESCAPE_CHORDS;
 use padlink_link::ports::{Actuator, DeviceHub, DeviceKey, PlugError};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::device_list::device_type::{KEYBOARD, MEDIA_KEYS, MOUSE, TABLET, TOUCHPAD};
 use padlink_link::wire::input::InputState;
-use parking_lot::Mutex;
 
 use crate::control::selector;
 use crate::output::{Console, describe_device, printable};

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use padlink_hw::priority::{self, Urgency};
 use padlink_link::ports::{Actuator, DeviceHub, DeviceKey, PlugError};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
@@ -58,6 +59,7 @@ impl Feed {
     /// `on_failure` is called.
     pub(crate) fn start(self, on_failure: impl FnOnce() + Send + 'static) -> io::Result<()> {
         let play = move || {
+            priority::raise_this_thread(Urgency::Input);
             if let Err(error) = self.play_each_writer() {
                 self.warn(&error);
                 on_failure();

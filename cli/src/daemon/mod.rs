@@ -8,6 +8,7 @@ pub(crate) mod feed;
 mod feedback_commands;
 mod internet;
 mod keep_awake;
+mod low_latency;
 mod notifications;
 mod observer;
 mod peer_argument;
@@ -25,9 +26,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
+use padlink_hw::priority::{self, Urgency};
 use padlink_link::wire::beacon;
 use padlink_link::{Config, Destination, Node};
-use padlink_net::{Sockets, beacon_socket, run_node};
+use padlink_net::{Sockets, beacon_socket, run_node_with};
 
 pub(crate) use args::Args;
 pub(crate) use class_rules::ClassRules;
@@ -74,6 +76,9 @@ async fn serve(
     // Signals are caught only from here on, so that Ctrl-C still ends a password prompt.
     let signalled = termination()?;
     args.sources.check()?;
+    if settings.real_time {
+        priority::enable();
+    }
     let sinks =
         if role == Role::Owner { Sinks::default() } else { Sinks::open(&args.sinks, console)? };
     let sound = sound::Sender::open(&args.sound)?;
@@ -186,13 +191,17 @@ async fn serve(
             () = control.serve(node.clone(), state.clone(), claims, name.clone(), port) => {}
             () = supervisor::follow_use(&notifications, follow_use) => {}
             () = supervisor::explain_idle_links(&node, &notifications, console), if role == Role::Consumer => {}
+            () = low_latency::follow_links(&node, &inbox) => {}
             () = stdin_handler::run(&node, console, &state) => {}
         }
         node.stop();
         std::future::pending().await
     };
+    // This thread carries the input that goes through a relay.
+    priority::raise_this_thread(Urgency::Support);
+    let raise = || priority::raise_this_thread(Urgency::Input);
     tokio::select! {
-        result = run_node(&node, &inbox) => result?,
+        result = run_node_with(&node, &inbox, raise) => result?,
         () = supervise => {}
     }
     // Dropped last, so that the motors get the stop commands that closing the links produced.

@@ -14,8 +14,8 @@ use super::{ClassRule, Home, Lock, files};
 
 const FILE: &str = "settings.toml";
 const TEMPLATE: &str = include_str!("settings.toml");
-const KEYS: &str = "name, bind, port, auto_reconnect, discovery, devices, classes, stun_servers, \
-                    relays, relay_ca, dht_routers, port_mapping and version";
+const KEYS: &str = "name, bind, port, auto_reconnect, discovery, real_time, devices, classes, \
+                    stun_servers, relays, relay_ca, dht_routers, port_mapping and version";
 
 /// What the file says, with defaults for what it leaves out.
 #[derive(Debug, PartialEq)]
@@ -25,6 +25,7 @@ pub(crate) struct Settings {
     pub(crate) port: u16,
     pub(crate) auto_reconnect: bool,
     pub(crate) discovery: bool,
+    pub(crate) real_time: bool,
     pub(crate) devices: Vec<String>,
     pub(crate) classes: Vec<ClassRule>,
     pub(crate) stun_servers: Vec<(String, u16)>,
@@ -43,6 +44,7 @@ impl Default for Settings {
             port: DEFAULT_PORT,
             auto_reconnect: true,
             discovery: true,
+            real_time: true,
             devices: vec![],
             classes: vec![],
             stun_servers: DEFAULT_STUN_SERVERS.into_iter().filter_map(host_and_port).collect(),
@@ -91,6 +93,7 @@ impl Settings {
             "port" => self.port = take(value, "a number from 0 to 65535, without quotes")?,
             "auto_reconnect" => self.auto_reconnect = take(value, BOOLEAN)?,
             "discovery" => self.discovery = take(value, BOOLEAN)?,
+            "real_time" => self.real_time = take(value, BOOLEAN)?,
             "devices" => self.devices = take(value, "a list such as [\"DualSense\"]")?,
             "classes" => self.classes = take_classes(value)?,
             "stun_servers" => self.stun_servers = take_servers(value, "stun.example.org:3478")?,

@@ -1,10 +1,13 @@
 //! Standard output and standard error, for threads that must never wait for them.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::thread::{self, Thread};
 use std::time::Duration;
 
-use parking_lot::{Condvar, Mutex, MutexGuard};
+use padlink_core::sync::Mutex;
+use padlink_hw::priority::{self, Urgency};
+use parking_lot::Condvar;
 use tokio::sync::Notify;
 
 use super::queue::{Chunk, Priority, Queue, Subject};
@@ -32,7 +35,10 @@ struct Shared {
     stream: StdStream,
     overflow_line: fn(usize) -> String,
     queue: Mutex<Queue>,
-    changed: Condvar,
+    /// The output thread, which is parked while the queue is empty.
+    thread: OnceLock<Thread>,
+    /// Signalled after each of its writes. Only an exit waits for that, so its lock is a plain one.
+    has_written: (parking_lot::Mutex<()>, Condvar),
     closed: Notify,
     /// The first write that failed.
     failure: Mutex<Option<io::Error>>,
@@ -50,12 +56,14 @@ impl NonBlockingWriter {
             stream,
             overflow_line,
             queue: Mutex::default(),
-            changed: Condvar::new(),
+            thread: OnceLock::new(),
+            has_written: Default::default(),
             closed: Notify::new(),
             failure: Mutex::default(),
         }));
         let shared = writer.0.clone();
-        std::thread::Builder::new().name("output".into()).spawn(move || shared.drain())?;
+        let output = thread::Builder::new().name("output".into()).spawn(move || shared.drain())?;
+        writer.0.thread.get_or_init(|| output.thread().clone());
         Ok(slot.insert(writer).clone())
     }
 
@@ -77,7 +85,7 @@ impl NonBlockingWriter {
     pub(super) fn write_line_with(&self, render: impl FnOnce() -> String + Send + 'static) {
         let deferred = Some(Box::new(render) as _);
         self.0.queue.lock().push(Chunk { deferred, ..Chunk::new(b"\n", Priority::High, None) });
-        self.0.changed.notify_all();
+        self.0.wake();
     }
 
     pub(super) fn send(&self, bytes: &[u8], priority: Priority) {
@@ -92,7 +100,7 @@ impl NonBlockingWriter {
         if written < bytes.len() {
             let priority = if written > 0 { Priority::High } else { priority };
             queue.push(Chunk::new(&bytes[written..], priority, subject));
-            self.0.changed.notify_all();
+            self.0.wake();
         }
     }
 
@@ -102,9 +110,11 @@ impl NonBlockingWriter {
     }
 
     fn flush(&self) {
-        let mut queue = self.0.queue.lock();
-        while queue.writing || !queue.is_empty() {
-            if self.0.changed.wait_for(&mut queue, FLUSH_TIMEOUT).timed_out() {
+        let is_busy = |queue: &Queue| queue.writing || !queue.is_empty();
+        let (lock, has_written) = &self.0.has_written;
+        let mut lock = lock.lock();
+        while is_busy(&self.0.queue.lock()) {
+            if has_written.wait_for(&mut lock, FLUSH_TIMEOUT).timed_out() {
                 return;
             }
         }
@@ -147,21 +157,37 @@ impl Shared {
             StdStream::Stdout => io::stdout().is_terminal(),
             StdStream::Stderr => io::stderr().is_terminal(),
         };
-        let mut queue = self.queue.lock();
         loop {
-            self.changed.wait_while(&mut queue, |queue| queue.is_empty());
-            let chunk = queue.pop(self.overflow_line).expect("the queue is not empty");
-            queue.writing = true;
-            let result = MutexGuard::unlocked(&mut queue, || self.write_blocking(&chunk.render()));
-            if let Err(error) = result
+            let Some(chunk) = self.start_writing() else {
+                thread::park();
+                continue;
+            };
+            // Printed input comes this way whenever it cannot be written at once.
+            if matches!(self.stream, StdStream::Stdout) {
+                priority::raise_this_thread(Urgency::Support);
+            }
+            if let Err(error) = self.write_blocking(&chunk.render())
                 && !is_terminal
             {
                 self.failure.lock().get_or_insert(error);
                 self.closed.notify_one();
             }
-            queue.writing = false;
-            self.changed.notify_all();
+            self.queue.lock().writing = false;
+            let (lock, has_written) = &self.has_written;
+            let _lock = lock.lock();
+            has_written.notify_all();
         }
+    }
+
+    fn start_writing(&self) -> Option<Chunk> {
+        let mut queue = self.queue.lock();
+        let chunk = queue.pop(self.overflow_line)?;
+        queue.writing = true;
+        Some(chunk)
+    }
+
+    fn wake(&self) {
+        self.thread.get().into_iter().for_each(Thread::unpark);
     }
 }
 
@@ -181,7 +207,7 @@ fn retry<T>(mut write: impl FnMut() -> io::Result<T>) -> io::Result<T> {
     loop {
         match write() {
             Err(error) if matches!(error.kind(), Interrupted | WouldBlock) => {
-                std::thread::sleep(WRITE_RETRY_DELAY);
+                thread::sleep(WRITE_RETRY_DELAY);
             }
             result => return result,
         }

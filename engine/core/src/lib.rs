@@ -13,6 +13,7 @@
 mod entropy;
 mod network;
 mod reader;
+pub mod sync;
 mod time;
 mod writer;
 

@@ -45,6 +45,7 @@ mod capabilities;
 mod connect;
 mod consumer;
 pub mod controller;
+pub mod cpu_budget;
 mod devices;
 mod discovery;
 mod effects;

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicU8, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use padlink_core::sync::Mutex;
 use padlink_core::{DatagramSocket, Entropy};
-use parking_lot::Mutex;
 
 use crate::actions::{Actions, Connection, DeviceCall};
 use crate::capabilities::Capabilities;

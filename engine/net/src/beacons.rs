@@ -8,7 +8,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use if_addrs::{IfAddr, Interface};
 use padlink_core::DatagramSocket;
-use parking_lot::Mutex;
+use padlink_core::sync::Mutex;
 use socket2::{Socket, Type};
 use tokio::sync::Notify;
 

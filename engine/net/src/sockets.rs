@@ -32,10 +32,14 @@ pub struct Sockets {
 
 /// The receiving side of a UDP socket.
 #[derive(Clone)]
-pub struct Inbox(
-    #[cfg_attr(not(all(feature = "link", target_os = "linux")), expect(dead_code))]
-    pub(crate)  Arc<UdpSocket>,
-);
+pub struct Inbox(pub(crate) Arc<UdpSocket>);
+
+impl Inbox {
+    /// The system's socket, for setting options on it.
+    pub fn socket(&self) -> &std::net::UdpSocket {
+        &self.0.socket
+    }
+}
 
 /// A socket could not be bound.
 #[derive(Debug, thiserror::Error)]

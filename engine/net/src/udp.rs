@@ -155,8 +155,8 @@ fn is_about_an_earlier_send(error: &io::Error) -> bool {
 
 /// The mark is only a hint, so a failure to set it is ignored.
 ///
-/// Windows accepts the mark and ignores it. Its own mechanism, a qWAVE flow, works for an IPv4 peer of a
-/// dual-stack socket only while the socket is connected, which would shut out every other peer.
+/// Windows accepts the mark and ignores it. Its own mechanism is a qWAVE flow for each peer, which
+/// `padlink-hw` has.
 #[cfg_attr(not(unix), expect(unused_variables))]
 fn mark_interactive(socket: &Socket, address: SocketAddr) {
     // An IPv6 socket needs this one too, for its IPv4 peers.

@@ -6,9 +6,11 @@ mod firewall;
 #[cfg_attr(windows, path = "windows.rs")]
 #[cfg_attr(not(any(target_os = "linux", windows)), path = "other.rs")]
 mod os;
+mod priority;
 
 #[cfg(target_os = "linux")]
 pub use os::SYSTEM_FILES;
+pub use priority::priority;
 
 /// Looks at the drivers, permissions and Wi-Fi settings. It changes nothing.
 pub fn run() -> Vec<Check> {

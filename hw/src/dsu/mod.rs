@@ -9,12 +9,13 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Instant;
 
+use padlink_core::sync::Mutex;
 use padlink_link::ports::{PadFeedback, Player, VirtualPads};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
-use parking_lot::{Condvar, Mutex};
 
 use crate::mapping::Mapping;
+use crate::wakeup::Wakeup;
 use packet::{Pad, Request, SLOTS};
 use slot::{Slot, Subscription};
 
@@ -28,8 +29,8 @@ struct Shared {
     socket: UdpSocket,
     started: Instant,
     state: Mutex<State>,
-    /// Signalled when a client subscribes or the server closes, and never by input.
-    keep_alive_changed: Condvar,
+    /// Woken when a client subscribes or the server closes, and never by input.
+    keep_alive_changed: Wakeup,
 }
 
 struct State {
@@ -48,7 +49,7 @@ impl DsuServer {
             socket,
             started: Instant::now(),
             state: state.into(),
-            keep_alive_changed: Condvar::new(),
+            keep_alive_changed: Wakeup::new()?,
         });
         let listener = shared.clone();
         let keeper = shared.clone();
@@ -105,7 +106,7 @@ impl VirtualPads for DsuServer {
 impl Drop for DsuServer {
     fn drop(&mut self) {
         self.shared.state.lock().closed = true;
-        self.shared.keep_alive_changed.notify_one();
+        self.shared.keep_alive_changed.wake();
         // Only a datagram wakes the listener.
         self.shared.socket.send_to(&[], self.address).ok();
     }
@@ -140,7 +141,7 @@ impl Shared {
         let mut state = self.state.lock();
         for slot in state.slots_in(wanted) {
             if !slot.has_clients() {
-                self.keep_alive_changed.notify_one();
+                self.keep_alive_changed.wake();
             }
             slot.subscribe(Instant::now(), client, asked, &mut self.sender());
         }
@@ -148,15 +149,18 @@ impl Shared {
 
     /// Repeats the state of quiet slots. It sleeps with no timeout while there are no clients.
     fn keep_alive(&self) {
-        let mut state = self.state.lock();
-        while !state.closed {
+        loop {
+            let mut state = self.state.lock();
+            if state.closed {
+                return;
+            }
             for slot in &mut state.slots {
                 slot.handle_timeout(Instant::now(), &mut self.sender());
             }
-            match state.slots.iter().filter_map(Slot::deadline).min() {
-                Some(deadline) => _ = self.keep_alive_changed.wait_until(&mut state, deadline),
-                None => self.keep_alive_changed.wait(&mut state),
-            }
+            let deadline = state.slots.iter().filter_map(Slot::deadline).min();
+            drop(state);
+            let timeout = deadline.map(|it| it.saturating_duration_since(Instant::now()));
+            self.keep_alive_changed.wait(timeout);
         }
     }
 

@@ -53,7 +53,7 @@ pub struct Gamepads {
     signals: Arc<ReaderSignals>,
     claims: Claims,
     /// Gives the outcome of the start, and disconnects when the thread is done.
-    progress: parking_lot::Mutex<mpsc::Receiver<Result<(), Error>>>,
+    progress: padlink_core::sync::Mutex<mpsc::Receiver<Result<(), Error>>>,
     thread: Option<JoinHandle<()>>,
 }
 

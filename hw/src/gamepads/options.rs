@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use padlink_core::sync::Mutex;
 use padlink_link::controller::ControllerKind;
 use padlink_link::wire::device_list::DeviceInfo;
-use parking_lot::Mutex;
 
 use super::Class;
 

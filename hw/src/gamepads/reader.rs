@@ -15,6 +15,7 @@ use super::pad::Pad;
 use super::sdl::{Event, Sdl};
 use crate::Error;
 use crate::identity::Identities;
+use crate::priority::{self, Urgency};
 
 pub(super) struct Reader {
     context: Context,
@@ -74,6 +75,9 @@ impl Reader {
                 self = Self::start(context)?;
             }
             self.pump(nodes_changed);
+            if self.pads.iter().any(|pad| matches!(pad.handle(), Handle::Sdl(_))) {
+                priority::raise_this_thread(Urgency::Input);
+            }
         }
         Ok(())
     }

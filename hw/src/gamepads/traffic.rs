@@ -1,4 +1,4 @@
-//! One open device's input and effects, on the thread that reads it.
+//! The input and effects of a device that SDL reads, on SDL's thread.
 
 use std::io;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use padlink_link::wire::input::InputState;
 
 use super::output::{Mailbox, Output};
 use super::report::Change;
-use super::source::Source;
+use super::sdl::SdlSource;
 use crate::mapping::Mapping;
 
 /// Dropping it stops the motors.
@@ -16,7 +16,7 @@ pub(super) struct Traffic {
     pub(super) sink: InputSink,
     pub(super) mailbox: Mailbox,
     pub(super) output: Output,
-    pub(super) source: Box<dyn Source>,
+    pub(super) source: Box<SdlSource>,
 }
 
 /// Where a device's states go.

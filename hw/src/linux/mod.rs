@@ -15,11 +15,11 @@ use std::io;
 use std::os::unix::fs::OpenOptionsExt;
 use std::sync::Arc;
 
+use padlink_core::sync::Mutex;
 use padlink_link::controller::Rest;
 use padlink_link::ports::{PadFeedback, Player, VirtualPads};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
-use parking_lot::Mutex;
 
 pub use desktop::VirtualKeyboardsAndMice;
 pub use desktop_input::KeyboardsAndMice;

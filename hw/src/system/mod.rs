@@ -4,22 +4,30 @@
 mod macos;
 #[cfg(windows)]
 mod pipe;
+#[cfg(windows)]
+mod qwave;
 #[cfg(target_os = "macos")]
 mod run_loop;
 #[cfg(windows)]
 mod timers;
 #[cfg(windows)]
+mod wifi_streaming;
+#[cfg(windows)]
 mod windows;
 
 #[cfg(target_os = "macos")]
-pub use macos::hardware_id;
+pub use macos::{hardware_id, mark_as_voice};
 #[cfg(windows)]
 pub use pipe::private_pipe;
+#[cfg(windows)]
+pub use qwave::VoiceFlows;
 #[cfg(target_os = "macos")]
 pub(crate) use run_loop::wait_for_gamepads;
 #[cfg(target_os = "macos")]
 pub use run_loop::with_run_loop;
 #[cfg(windows)]
 pub use timers::use_precise_timers;
+#[cfg(windows)]
+pub use wifi_streaming::WifiStreaming;
 #[cfg(windows)]
 pub use windows::{StayAwake, discard_console_input};

@@ -155,9 +155,9 @@ fn submit_reports<B: Bus>(
 mod tests {
     use std::sync::mpsc::{Receiver, Sender, channel};
 
+    use padlink_core::sync::Mutex;
     use padlink_link::ports::RumbleCommand;
     use padlink_link::wire::input::{axis, button};
-    use parking_lot::Mutex;
 
     use super::*;
 

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
+use padlink_core::sync::Mutex;
 use padlink_link::controller::Rest;
 use padlink_link::ports::{PadFeedback, Player, VirtualPads};
 use padlink_link::reports::xbox360;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
-use parking_lot::Mutex;
 use vigem_rust::{BusError, Client, ClientError, NotificationReceiver, Ready, TargetHandle};
 use vigem_rust::{Ds4ReportEx, DualShock4, X360Button, X360Report, Xbox360};
 
@@ -17,6 +17,7 @@ use super::feedback::{DualShockFeedback, xbox_effect};
 use super::model::{Model, Report};
 use super::pad_thread::{Bus, PadThread, Submitted};
 use crate::emulation::{EmulatedGamepad, EmulatedGamepads};
+use crate::priority::{self, Urgency};
 use crate::warnings::Warnings;
 use crate::{Error, VirtualPadType};
 
@@ -181,6 +182,7 @@ fn listen<N: Send + 'static>(
     mut translate: impl FnMut(N) -> Effect + Send + 'static,
 ) -> Result<JoinHandle<()>, String> {
     let pass_on = move || {
+        priority::raise_this_thread(Urgency::Input);
         while let Ok(notification) = written.recv() {
             feedback.effect(&translate(notification));
         }

@@ -1,9 +1,9 @@
 //! The hub that `devices --test` plugs devices into, in place of a node.
 
+use padlink_core::sync::Mutex;
 use padlink_link::ports::{Actuator, DeviceHub, DeviceKey, PlugError};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
-use parking_lot::Mutex;
 
 use super::report::{DeviceResults, Outcome, Report};
 use crate::control::selector;

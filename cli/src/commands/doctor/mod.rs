@@ -14,7 +14,7 @@ use crate::home::{Home, Settings};
 use crate::output::error_chain;
 use crate::output::{Format, printable};
 
-/// Check drivers, permissions, ports and Wi-Fi, and say how to fix what is wrong
+/// Check drivers, permissions, priority, ports and Wi-Fi, and say how to fix what is wrong
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// First install the udev rules and load the kernel modules, through sudo (Linux)
@@ -41,6 +41,11 @@ pub(crate) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
     let settings = home.settings().unwrap_or_else(|error| {
         checks.push(Check::failed("settings", "unreadable", error_chain(&error)));
         Settings::default()
+    });
+    checks.push(if settings.real_time {
+        checks::priority()
+    } else {
+        Check::ok("priority", "Input gets ordinary priority, as `real_time` is off in the settings")
     });
     checks.extend(ports::check(home, args.bind.or(settings.bind), args.port, settings.port).await);
 

@@ -52,7 +52,7 @@ pub(crate) async fn run(home: &Home) -> anyhow::Result<ExitCode> {
                 }
             }
             _ = frames.tick() => view.update(match client.request(&Request::Status).await {
-                Some(Response::Status(report)) => Some(report),
+                Some(Response::Status(report)) => Some(*report),
                 _ => None,
             }),
         }

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 use padlink_hw::audio::{BYTES_PER_SECOND, Recorder, SoundSystem, decode_wav};
+use padlink_hw::priority::{self, Urgency};
 use padlink_link::ports::Player;
 use padlink_link::{Feedback, Fingerprint, Node, Placement};
 
@@ -57,6 +58,7 @@ impl Sender {
     pub(in crate::daemon) fn start(self, node: Node, console: Console) -> std::io::Result<()> {
         let serve = move || {
             let mut served = None;
+            priority::raise_this_thread(Urgency::Support);
             loop {
                 let seated = self.seated(&node);
                 if let Some(pad) = seated.as_ref().filter(|_| seated != served)

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
+use padlink_core::sync::Mutex;
 
 use crate::controller::Rest;
 use crate::event::OwnedEvent;

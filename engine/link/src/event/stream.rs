@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
 use futures_util::{Stream, StreamExt};
-use parking_lot::Mutex;
+use padlink_core::sync::Mutex;
 
 use super::OwnedEvent;
 use crate::limits::{MAX_UNREAD_EVENTS, MAX_UNREAD_PLAY_EVENTS};

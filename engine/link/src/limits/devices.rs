@@ -170,6 +170,15 @@ pub(crate) const IDENTIFY_PULSES: usize = 3;
 /// The length of each buzz, and of the pause after it.
 pub(crate) const IDENTIFY_PULSE: Duration = millis(150);
 
+// Running ahead of a game.
+
+/// The threads that do so get one part in this many of one core. Sixteen pads need a twentieth.
+pub(crate) const PRIORITY_SHARE_DIVISOR: u32 = 3;
+/// They may be over that share by this much.
+pub(crate) const PRIORITY_BURST: Duration = millis(50);
+/// One that has lost its priority must keep to the share for this long.
+pub(crate) const PRIORITY_PROBATION: Duration = seconds(5);
+
 // Assignments.
 
 /// Between repeats of an unanswered request.

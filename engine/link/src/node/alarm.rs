@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use padlink_core::sync::Mutex;
 use padlink_core::{Clock, Instant, before};
-use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 /// A timer that any thread can set. See [`Node::use_alarm`](crate::Node::use_alarm).

@@ -8,7 +8,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use padlink_core::Clock;
-use parking_lot::Mutex;
+use padlink_core::sync::Mutex;
 use tokio::sync::Notify;
 
 use super::alarm::{Alarm, WakeUp};

@@ -9,12 +9,10 @@
 //!
 //! A callback may call the node. Whatever that queues is delivered after the callback has returned.
 
-use std::cell::RefCell;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
-use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
-
+use super::callback_lock::CallbackLock;
 use super::config::{CallbackPorts, EventSink};
 use super::core::Core;
 use super::feedback_handle::FeedbackHandle;
@@ -23,9 +21,8 @@ use crate::limits::MAX_WAITING_EVENTS;
 use crate::ports::{VirtualDesktop, VirtualPads};
 
 pub(super) struct Delivery {
-    /// These two locks are reentrant only so that a thread can ask whether it is inside a callback.
-    events: ReentrantMutex<RefCell<EventSink>>,
-    devices: ReentrantMutex<RefCell<DevicePorts>>,
+    events: CallbackLock<EventSink>,
+    devices: CallbackLock<DevicePorts>,
     /// How many device calls have returned. It is written under `devices`, and read without a lock,
     /// so that finding nothing to do costs the input path next to nothing.
     calls_made: AtomicU64,
@@ -43,8 +40,8 @@ impl Delivery {
         core: Weak<Core>,
     ) -> Self {
         Self {
-            events: ReentrantMutex::new(RefCell::new(events)),
-            devices: ReentrantMutex::new(RefCell::new(DevicePorts { pads, desktop, core })),
+            events: CallbackLock::new(events),
+            devices: CallbackLock::new(DevicePorts { pads, desktop, core }),
             calls_made: AtomicU64::new(0),
         }
     }
@@ -52,12 +49,12 @@ impl Delivery {
     /// Makes every device call, and delivers the first `event_limit` events ever queued.
     pub(super) fn deliver(&self, core: &Core, event_limit: u64) {
         let is_in_callback =
-            self.devices.is_owned_by_current_thread() || self.events.is_owned_by_current_thread();
+            self.devices.is_held_by_this_thread() || self.events.is_held_by_this_thread();
         if is_in_callback {
             return;
         }
-        if let Some(sink) = self.events.try_lock() {
-            self.deliver_events(core, &sink, event_limit);
+        if let Some(mut sink) = self.events.try_lock() {
+            self.deliver_events(core, &mut sink, event_limit);
         }
         let (calls_queued, mut waiting) = core.with_callbacks(|callbacks| {
             (callbacks.device_calls_pushed(), callbacks.waiting_events())
@@ -68,7 +65,7 @@ impl Delivery {
         }
 
         if waiting > MAX_WAITING_EVENTS {
-            self.deliver_events(core, &self.events.lock(), event_limit);
+            self.deliver_events(core, &mut self.events.lock(), event_limit);
             core.wake_driver();
         } else if waiting > 0 && !self.events.is_locked() {
             // If the observer is busy, the thread that holds it gets here when it has finished.
@@ -78,25 +75,20 @@ impl Delivery {
 
     /// Waits until everything has been delivered, and drops the ports for virtual devices.
     pub(super) fn close(&self, core: &Core) {
-        self.deliver_events(core, &self.events.lock(), u64::MAX);
+        self.deliver_events(core, &mut self.events.lock(), u64::MAX);
         self.call_devices(core, u64::MAX);
-        let devices = self.devices.lock();
-        let pads = devices.borrow_mut().pads.take();
-        let desktop = devices.borrow_mut().desktop.take();
+        let mut devices = self.devices.lock();
+        let pads = devices.pads.take();
+        let desktop = devices.desktop.take();
         // A port may wait for a thread of its own, which may be calling the node.
         drop(devices);
         drop((pads, desktop));
     }
 
-    fn deliver_events(
-        &self,
-        core: &Core,
-        sink: &ReentrantMutexGuard<'_, RefCell<EventSink>>,
-        limit: u64,
-    ) {
+    fn deliver_events(&self, core: &Core, sink: &mut EventSink, limit: u64) {
         while let Some(queued) = core.with_callbacks(|callbacks| callbacks.pop_event(limit)) {
             self.call_devices(core, queued.device_calls_before);
-            match &mut *sink.borrow_mut() {
+            match sink {
                 EventSink::Observer(observer) => observer.event(queued.event.as_event()),
                 EventSink::Stream(stream) => stream.send(queued.event),
             }
@@ -108,12 +100,11 @@ impl Delivery {
 
     /// Makes those of the first `limit` calls ever queued that have not been made yet.
     pub(super) fn call_devices(&self, core: &Core, limit: u64) {
-        if self.has_made_calls(limit) {
+        // If this thread is inside a device call, the loop that made that call will go on.
+        if self.has_made_calls(limit) || self.devices.is_held_by_this_thread() {
             return;
         }
-        let ports = self.devices.lock();
-        // If this thread is inside a device call, the loop that made that call will go on.
-        let Ok(mut ports) = ports.try_borrow_mut() else { return };
+        let mut ports = self.devices.lock();
         while let Some(call) = core.with_callbacks(|callbacks| callbacks.pop_device_call(limit)) {
             ports.call(call);
             let made = self.calls_made.load(Ordering::Relaxed) + 1;

@@ -2,6 +2,7 @@
 
 mod alarm;
 mod builder;
+mod callback_lock;
 mod config;
 mod core;
 mod delivery;

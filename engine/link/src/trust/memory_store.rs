@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use parking_lot::Mutex;
+use padlink_core::sync::Mutex;
 
 use super::{Pairings, TrustStore};
 

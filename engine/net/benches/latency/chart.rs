@@ -1,47 +1,68 @@
-//! The README's chart: a panel for each link, with a bar for each transport.
+//! The README's chart: a panel for the busy computer and for each link, with a bar for each transport.
 
 use std::time::Duration;
 
+use crate::busy::Load;
 use crate::delay::{Delays, Score, Transport};
 use crate::report::format_delay;
 
 // Sizes are in pixels.
 const WIDTH: f64 = 820.0;
 const ROW_HEIGHT: f64 = 22.0;
-/// A title, five bars and a gap.
-const PANEL_HEIGHT: f64 = ROW_HEIGHT * 6.6;
+/// A title, and the gap after its panel.
+const TITLE_HEIGHT: f64 = ROW_HEIGHT * 1.6;
 const TOP: f64 = 56.0;
 const BARS_LEFT: f64 = 230.0;
 const BARS_WIDTH: f64 = 340.0;
 /// The right edges of the columns of figures.
 const COLUMNS: [f64; 3] = [650.0, 725.0, 804.0];
 
+struct Panel {
+    title: String,
+    bars: Vec<(&'static str, Score)>,
+}
+
 /// Returns the chart as SVG.
-pub fn draw(links: &[Delays]) -> String {
-    let height = TOP + PANEL_HEIGHT * links.len() as f64 - ROW_HEIGHT / 2.0;
-    let mut svg = format!(
+pub fn draw(links: &[Delays], busy: &Load) -> String {
+    let busy = Panel {
+        title: format!("Busy computer: {} processes on 2 cores, feed to print", busy.busy_processes),
+        bars: vec![
+            (Transport::Padlink.name(), busy.padlink),
+            ("padlink, with no priority granted", busy.unprivileged),
+            (Transport::BareUdp.name(), busy.bare_udp),
+        ],
+    };
+    let of_link = |delays: &Delays| Panel {
+        title: delays.link.name().into(),
+        bars: Transport::ALL.map(|it| (it.name(), *delays.score(it))).into(),
+    };
+    let mut top = TOP;
+    let mut panels = String::new();
+    for panel in [busy].into_iter().chain(links.iter().map(of_link)) {
+        panels += &draw_panel(&panel, top);
+        top += ROW_HEIGHT * panel.bars.len() as f64 + TITLE_HEIGHT;
+    }
+    let height = top - ROW_HEIGHT / 2.0;
+    format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height:.0}" width="{WIDTH}" font-family="Helvetica, Arial, sans-serif" font-size="13">
 <rect width="100%" height="100%" rx="6" fill="white"/>
 <text x="16" y="26" font-size="16" font-weight="bold">Delay of a press</text>
-<text x="{BARS_LEFT}" y="26" fill="dimgray">Dark: p50. Light: p99. Each link has its own linear scale.</text>
+<text x="{BARS_LEFT}" y="26" fill="dimgray">Dark: p50. Light: p99. Each panel has its own linear scale.</text>
+{panels}</svg>
 "#
-    );
-    for (index, delays) in links.iter().enumerate() {
-        svg += &panel(delays, TOP + PANEL_HEIGHT * index as f64);
-    }
-    svg + "</svg>\n"
+    )
 }
 
-fn panel(delays: &Delays, top: f64) -> String {
-    let longest = delays.scores.iter().map(|score| score.p99).max().unwrap_or_default();
+fn draw_panel(panel: &Panel, top: f64) -> String {
+    let longest = panel.bars.iter().map(|(_, score)| score.p99).max().unwrap_or_default();
     let headings = ["p50", "p99", "lost"].map(String::from);
-    let mut svg = text_row(top, r#"font-weight="bold""#, delays.link.name(), headings);
-    for transport in Transport::ALL {
-        let Score { p50, p99, presses, lost } = *delays.score(transport);
-        let y = top + ROW_HEIGHT * f64::from(transport as u8 + 1);
-        let (style, colour) = match transport {
-            Transport::Padlink => (r##"fill="#0b62c4" font-weight="bold""##, "#0b62c4"),
-            _ => (r##"fill="#333""##, "#666"),
+    let mut svg = text_row(top, r#"font-weight="bold""#, &panel.title, headings);
+    for (row, &(name, Score { p50, p99, presses, lost })) in (1..).zip(&panel.bars) {
+        let y = top + ROW_HEIGHT * f64::from(row);
+        let (style, colour) = if name == Transport::Padlink.name() {
+            (r##"fill="#0b62c4" font-weight="bold""##, "#0b62c4")
+        } else {
+            (r##"fill="#333""##, "#666")
         };
         let bar = |delay: Duration, opacity: f64| {
             let y = y - 12.0;
@@ -56,7 +77,7 @@ fn panel(delays: &Delays, top: f64) -> String {
         };
         svg += &bar(p99, 0.35);
         svg += &bar(p50, 1.0);
-        svg += &text_row(y, style, transport.name(), [format_delay(p50), format_delay(p99), lost]);
+        svg += &text_row(y, style, name, [format_delay(p50), format_delay(p99), lost]);
     }
     svg
 }

@@ -118,7 +118,8 @@ impl<'a> Codec<'a> {
     fn round_trip(&mut self, state: &InputState) -> Result<()> {
         self.payload.clear();
         state.encode(&mut self.payload);
-        self.trailer.append(self.trailer.transitions(), &mut self.payload);
+        let trailer = &self.trailer;
+        trailer.append(trailer.transitions(), trailer.trigger_marks(), &mut self.payload);
         let message =
             Message { kind: MessageKind::INPUT, slot: 0, timestamp_us: 1, payload: &self.payload };
         self.sender.seal(&message, &mut self.sealed).context("it was not sealed")?;

@@ -47,6 +47,20 @@ pub fn ip(arguments: &str) -> Result<()> {
     Ok(())
 }
 
+/// Runs a thread ahead of ordinary ones, if this user may. What it starts is ordinary.
+pub fn make_real_time(thread: impl Display, level: u8) {
+    let mut command = Command::new("chrt");
+    command.args(["--reset-on-fork", "--pid"]).args([level.to_string(), thread.to_string()]);
+    if !command.output().is_ok_and(|output| output.status.success()) {
+        eprintln!("Without real-time priority, the figures include the benchmark's own waits.");
+    }
+}
+
+/// The same for a thread that measures, or stands for hardware. It is ahead of padlink's too.
+pub fn make_this_thread_real_time() {
+    make_real_time(rustix::thread::gettid().as_raw_pid(), 10);
+}
+
 pub fn sleep_until(due: Instant) {
     thread::sleep(due.saturating_duration_since(Instant::now()));
 }

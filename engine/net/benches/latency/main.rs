@@ -4,12 +4,16 @@
 
 cfg_select! {
     target_os = "linux" => {
+        mod busy;
         mod chart;
         mod delay;
+        mod floor;
         mod frame;
         mod host;
         mod idle;
+        mod kernel;
         mod load;
+        mod process;
         mod report;
         mod suite;
         #[path = "../../tests/support/mod.rs"]

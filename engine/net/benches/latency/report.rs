@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use crate::delay::{Delays, Link, Score, Transport};
-use crate::{chart, frame, host, idle, load};
+use crate::{busy, chart, frame, host, idle, kernel, load};
 
 const BEGIN: &str = "<!-- ci/bench writes from here -->\n";
 const END: &str = "<!-- to here -->";
@@ -16,6 +16,8 @@ const END: &str = "<!-- to here -->";
 #[derive(Default)]
 pub struct Figures {
     pub delays: Vec<Delays>,
+    pub busy: Option<busy::Loads>,
+    pub kernel: Option<kernel::Delays>,
     pub frame: Option<frame::Cost>,
     pub idle: Option<idle::Cost>,
     pub load: Option<load::Costs>,
@@ -28,8 +30,11 @@ pub fn tables(figures: &Figures) -> Result<String> {
         text.extend(figures.delays.iter().map(delay_rows));
         text += "\n";
     }
+    text.extend(figures.busy.as_ref().map(busy_table));
     text += "| Measure | Figure | Target | Result |\n|---|---|---|---|\n";
     text.extend(figures.delays.iter().map(delay_targets));
+    text.extend(figures.busy.as_ref().map(busy_targets));
+    text.extend(figures.kernel.as_ref().map(kernel_targets));
     text.extend(figures.frame.as_ref().map(frame_targets));
     text.extend(figures.idle.as_ref().map(idle_targets));
     text.extend(figures.load.as_ref().map(load_targets));
@@ -38,11 +43,15 @@ pub fn tables(figures: &Figures) -> Result<String> {
 
 pub fn update_docs(figures: &Figures) -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    fs::write(root.join("docs/latency.svg"), chart::draw(&figures.delays))?;
+    fs::write(root.join("docs/latency.svg"), chart::draw(&figures.delays, busiest(figures)?))?;
     fill_in(&root.join("docs/performance.md"), &tables(figures)?)?;
     fill_in(&root.join("README.md"), &headline(figures).context("a link was not measured")?)?;
     eprintln!("Updated README.md, docs/performance.md and docs/latency.svg.");
     Ok(())
+}
+
+fn busiest(figures: &Figures) -> Result<&busy::Load> {
+    figures.busy.as_ref().and_then(|it| it.loads.last()).context("no load was measured")
 }
 
 /// A delay to about three significant figures, in µs or ms.
@@ -63,26 +72,64 @@ fn fill_in(page: &Path, figures: &str) -> Result<()> {
     Ok(fs::write(page, format!("{before}{BEGIN}\n{figures}\n{END}{after}"))?)
 }
 
-/// The README's summary. It needs the clean link and the lossy one.
+/// The README's summary. It needs every link, and the busy computer.
 fn headline(figures: &Figures) -> Option<String> {
-    use Transport::{BareUdp, Enet, Padlink, Tcp};
-    let clean = figures.delays.iter().find(|delays| delays.link == Link::Clean)?;
+    use Transport::{Enet, Padlink, Tcp};
+    let busy = busiest(figures).ok()?;
     let lossy = figures.delays.iter().find(|delays| delays.link == Link::Lossy)?;
-    let [padlink, bare_udp] = [Padlink, BareUdp].map(|it| format_delay(clean.score(it).p50));
+    let busy_processes = busy.busy_processes;
+    let [padlink, bare_udp] = [busy.padlink, busy.bare_udp].map(|it| format_delay(it.p99));
     let [ours, enet, tcp] = [Padlink, Enet, Tcp].map(|it| format_delay(lossy.score(it).p99));
     let scores = || figures.delays.iter().map(|delays| delays.score(Padlink));
     let lost: usize = scores().map(|score| score.lost).sum();
     let presses: usize = scores().map(|score| score.presses).sum();
     Some(format!(
-        "A press crosses loopback in {padlink}, where bare UDP takes {bare_udp}. With 5% loss and 15 ms each way,\n\
-         99% of presses arrive within {ours}, against {enet} over ENet and {tcp} over TCP.\n\
-         On the three links below, padlink lost {lost} of {presses} presses.\n"
+        "With {busy_processes} busy processes on two cores, 99% of presses cross loopback within {padlink}, where bare UDP\n\
+         takes {bare_udp}. With 5% loss and 15 ms each way, 99% arrive within {ours}, against {enet} over ENet and\n\
+         {tcp} over TCP. On the four links below, padlink lost {lost} of {presses} presses.\n"
     ))
+}
+
+fn busy_table(busy::Loads { priorities: [kept, dropped], loads }: &busy::Loads) -> String {
+    let mut text = format!(
+        "From `--feed` to `--print`, as p50 and p99. padlink had {kept}. Without the privilege it had {dropped}.\n\n\
+         | Busy processes | padlink | padlink, unprivileged | Bare UDP |\n|--:|--:|--:|--:|\n"
+    );
+    for load in loads {
+        let cell = |it: Score| format!("{}, {}", format_delay(it.p50), format_delay(it.p99));
+        let cells = [load.padlink, load.unprivileged, load.bare_udp].map(cell).join(" | ");
+        text += &format!("| {} | {cells} |\n", load.busy_processes);
+    }
+    text + "\n"
+}
+
+fn busy_targets(busy: &busy::Loads) -> String {
+    let Some((idle, loads)) = busy.loads.split_first() else { return String::new() };
+    let p50 = idle.padlink.p50.div_duration_f64(idle.bare_udp.p50);
+    let mut rows = at_most("Feed to print, idle: p50 against bare UDP", p50, 1.25, " times");
+    for load in loads {
+        let row = |what: &str, ours: Score, theirs: Score, limit| {
+            let measure = format!("With {} busy processes: p99 {what}", load.busy_processes);
+            at_most(&measure, ours.p99.div_duration_f64(theirs.p99), limit, " times")
+        };
+        rows += &row("against bare UDP", load.padlink, load.bare_udp, 0.2);
+        rows += &row("against our own when idle", load.padlink, idle.padlink, 2.0);
+        rows += &row("unprivileged, against bare UDP", load.unprivileged, load.bare_udp, 1.0);
+    }
+    rows
+}
+
+fn kernel_targets(delays: &kernel::Delays) -> String {
+    let row = |floor_name, floor: Score| {
+        let measure = format!("Kernel pad to kernel pad: p50 against {floor_name}");
+        at_most(&measure, delays.padlink.p50.div_duration_f64(floor.p50), 1.5, " times")
+    };
+    row("the floor", delays.ordinary_floor) + &row("the floor at our own priority", delays.floor)
 }
 
 fn delay_rows(delays: &Delays) -> String {
     let mut link = match delays.link {
-        Link::Clean => delays.link.name().into(),
+        Link::Clean | Link::Wifi => delays.link.name().into(),
         link => format!("{} ({:.1}% dropped)", link.name(), delays.dropped * 100.0),
     };
     let row = |transport: Transport| {
@@ -114,13 +161,19 @@ fn delay_targets(delays: &Delays) -> String {
             let over_ms = (ours.p99 - delays.link.one_way()).as_secs_f64() * 1e3;
             let best = [Enet, Tcp, Tick].map(|it| delays.score(it).p99).into_iter().min();
             let lead = ours.p99.div_duration_f64(best.unwrap_or_default());
-            at_most("5% loss: p99 over the one-way delay", over_ms, 4.0, " ms")
+            let lateness = format_delay(delays.lateness.unwrap_or_default());
+            let over = format!("5% loss: p99 over the one-way delay, with the emulator's own {lateness}");
+            at_most(&over, over_ms, 4.0, " ms")
                 + &under(
                     "5% loss: p99 against the best of ENet, TCP and the tick",
                     lead,
                     1.0,
                     " times",
                 )
+        }
+        Link::Wifi => {
+            let slowest_ms = ours.p99.as_secs_f64() * 1e3;
+            at_most("Wi-Fi: the slowest first press after a pause", slowest_ms, 10.0, " ms")
         }
         Link::Bursts => zero("Bursts: presses lost", ours.lost as u64, ours.presses as u64),
     }
@@ -145,6 +198,7 @@ fn idle_targets(cost: &idle::Cost) -> String {
         " a second",
     ) + &under("Pad at rest: processor, at the busier end", cost.core_share * 100.0, 0.5, "%")
         + &under("Pad at rest: resident memory, at the larger end", cost.resident_mb, 20.0, " MB")
+        + &at_most("The release binary", cost.binary_mb, 15.0, " MB")
 }
 
 fn load_targets(load::Costs { many_peers: many, one_peer: one }: &load::Costs) -> String {

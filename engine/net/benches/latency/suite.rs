@@ -10,9 +10,9 @@ use serde_json::to_string;
 
 use crate::delay::Link;
 use crate::report::{self, Figures};
-use crate::{delay, frame, host, idle, load};
+use crate::{busy, delay, floor, frame, host, idle, kernel, load};
 
-const PARTS: [&str; 6] = ["clean", "lossy", "bursts", "frame", "idle", "load"];
+const PARTS: [&str; 9] = ["clean", "lossy", "bursts", "wifi", "busy", "kernel", "frame", "idle", "load"];
 /// The flag by which this program, run again in a new namespace, is told which part to measure.
 const INSIDE: &str = "--inside";
 
@@ -26,12 +26,19 @@ pub fn run() -> Result<()> {
         println!("{}", measure(part)?);
         return Ok(());
     }
+    if let [flag, rest @ ..] = &arguments[..]
+        && flag == floor::FLAG
+    {
+        return floor::run(rest);
+    }
     let all_parts = arguments.is_empty();
     let parts = if all_parts { PARTS.map(String::from).into() } else { arguments };
     let mut figures = Figures::default();
     for part in &parts {
         match part.as_str() {
-            "clean" | "lossy" | "bursts" => figures.delays.push(isolated(part)?),
+            "clean" | "lossy" | "bursts" | "wifi" => figures.delays.push(isolated(part)?),
+            "busy" => figures.busy = Some(isolated(part)?),
+            "kernel" => figures.kernel = Some(isolated(part)?),
             "frame" => figures.frame = Some(isolated(part)?),
             "idle" => figures.idle = Some(isolated(part)?),
             "load" => figures.load = Some(isolated(part)?),
@@ -48,6 +55,9 @@ fn measure(part: &str) -> Result<String> {
         "clean" => to_string(&delay::run(Link::Clean)?),
         "lossy" => to_string(&delay::run(Link::Lossy)?),
         "bursts" => to_string(&delay::run(Link::Bursts)?),
+        "wifi" => to_string(&delay::run(Link::Wifi)?),
+        "busy" => to_string(&busy::measure()?),
+        "kernel" => to_string(&kernel::measure()?),
         "frame" => to_string(&frame::measure()?),
         "idle" => to_string(&idle::measure()?),
         "load" => to_string(&load::measure()?),
@@ -55,12 +65,29 @@ fn measure(part: &str) -> Result<String> {
     }?)
 }
 
-/// Measures one part in a child process, in a new network namespace.
+/// The start of a command that runs a part with no network but its own.
+fn isolation(part: &str) -> Command {
+    if part == "kernel" {
+        return Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../ci/guest-run"));
+    }
+    let mut command = Command::new("unshare");
+    command.arg("--net");
+    // In a user namespace, even root may not raise a thread's priority.
+    if !rustix::process::geteuid().is_root() {
+        command.arg("--map-root-user");
+    }
+    if part == "busy" {
+        command.args(["taskset", "--cpu-list", "0,1"]);
+    }
+    command
+}
+
+/// Measures one part in a child process.
 fn isolated<T: DeserializeOwned>(part: &str) -> Result<T> {
     eprintln!("Measuring: {part}");
-    let mut command = Command::new("unshare");
-    command.args(["--net", "--map-root-user"]).arg(env::current_exe()?).args([INSIDE, part]);
-    let output = command.stderr(Stdio::inherit()).output().context("cannot run `unshare`")?;
+    let mut command = isolation(part);
+    command.arg(env::current_exe()?).args([INSIDE, part]).stderr(Stdio::inherit());
+    let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
     ensure!(
         output.status.success(),
         "`{part}` failed. The benchmark needs iproute2, /dev/net/tun, and root or user namespaces"

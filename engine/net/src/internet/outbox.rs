@@ -6,7 +6,7 @@ use std::task::{Context, Poll, Waker, ready};
 use std::time::Duration;
 
 use futures_util::{Sink, SinkExt};
-use parking_lot::Mutex;
+use padlink_core::sync::Mutex;
 use tokio::sync::Notify;
 use tokio::time::Instant;
 

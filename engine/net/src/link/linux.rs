@@ -12,8 +12,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use padlink_core::Instant;
+use padlink_core::sync::Mutex;
 use padlink_link::{Alarm, Node};
-use parking_lot::Mutex;
 use rustix::net::{RecvFlags, recvfrom};
 use rustix::time::{
     Itimerspec, TimerfdClockId, TimerfdFlags, TimerfdTimerFlags, Timespec, timerfd_create,
@@ -39,7 +39,11 @@ struct Sources {
     setting: Mutex<()>,
 }
 
-pub(super) fn start(node: &Node, inbox: &Inbox) -> io::Result<(Running, Vec<Worker>)> {
+pub(super) fn start(
+    node: &Node,
+    inbox: &Inbox,
+    on_start: fn(),
+) -> io::Result<(Running, Vec<Worker>)> {
     let running = Running(Arc::new(Sources {
         inbox: inbox.clone(),
         timer: timerfd_create(TimerfdClockId::Boottime, TimerfdFlags::CLOEXEC)?,
@@ -50,8 +54,8 @@ pub(super) fn start(node: &Node, inbox: &Inbox) -> io::Result<(Running, Vec<Work
     let receiver = running.0.clone();
     let timekeeper = running.0.clone();
     let threads = vec![
-        spawn("datagrams", node, move |node| receiver.receive(node))?,
-        spawn("timers", node, move |node| timekeeper.keep_time(node))?,
+        spawn("datagrams", node, on_start, move |node| receiver.receive(node))?,
+        spawn("timers", node, on_start, move |node| timekeeper.keep_time(node))?,
     ];
     Ok((running, threads))
 }

@@ -39,7 +39,12 @@ impl Sockets {
 /// Datagrams and timers are handled on threads of their own, so that nothing else on the caller's
 /// runtime can delay input. If a port panics there, the node winds down and the panic resumes here.
 pub async fn run_node(node: &Node, inbox: &Inbox) -> io::Result<()> {
-    let (running, threads) = data::start(node, inbox)?;
+    run_node_with(node, inbox, || ()).await
+}
+
+/// As [`run_node`]. Each of those threads first calls `on_start`, which may raise its priority.
+pub async fn run_node_with(node: &Node, inbox: &Inbox, on_start: fn()) -> io::Result<()> {
+    let (running, threads) = data::start(node, inbox, on_start)?;
     node.run_control().await;
     drop(running);
     let join = |thread: Worker| thread.join().unwrap_or_else(|it| std::panic::resume_unwind(it));
@@ -52,10 +57,14 @@ type Worker = JoinHandle<io::Result<()>>;
 fn spawn(
     name: &str,
     node: &Node,
+    on_start: fn(),
     work: impl FnOnce(&Node) -> io::Result<()> + Send + 'static,
 ) -> io::Result<Worker> {
     let node = node.clone();
-    std::thread::Builder::new().name(name.into()).spawn(move || work(&StopOnDrop(node).0))
+    std::thread::Builder::new().name(name.into()).spawn(move || {
+        on_start();
+        work(&StopOnDrop(node).0)
+    })
 }
 
 /// Stops the node even if a port panics, as it would otherwise run on with its motors going.

@@ -9,9 +9,13 @@ use super::{Worker, spawn};
 use crate::Inbox;
 
 /// The thread ends when the first value is dropped.
-pub(super) fn start(node: &Node, _: &Inbox) -> io::Result<(oneshot::Sender<()>, Vec<Worker>)> {
+pub(super) fn start(
+    node: &Node,
+    _: &Inbox,
+    on_start: fn(),
+) -> io::Result<(oneshot::Sender<()>, Vec<Worker>)> {
     let (running, finished) = oneshot::channel();
-    let thread = spawn("datagrams", node, |node| {
+    let thread = spawn("datagrams", node, on_start, |node| {
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
             tokio::select! {
                 biased;

@@ -14,7 +14,9 @@ pub(super) fn check() -> Check {
     let adapters: Vec<_> = adapters.map(|path| file_name(&path)).collect();
     let in_state = |state| adapters.iter().find(|name| is_saving_power(name) == state);
     if let Some(name) = in_state(Some(true)) {
-        let detail = format!("{name} saves power, which can delay input and rumble by 100 ms");
+        let detail = format!(
+            "{name} saves power, which can delay the first press after a minute's rest by 100 ms"
+        );
         let lasting = Path::new("/etc/NetworkManager").exists().then_some(NETWORK_MANAGER_FIX);
         let now = format!("sudo iw dev {name} set power_save off");
         return Check::warning("wifi", "power_saving", detail).with_fix([now]).with_fix(lasting);

@@ -1,11 +1,11 @@
-//! Carries effects from the node to the thread that reads and drives the device.
+//! Carries effects from the node to the thread that drives the device.
 
 use std::sync::Arc;
 
+use padlink_core::sync::Mutex;
 use padlink_link::ports::Actuator;
 use padlink_link::render::EffectQueue;
 use padlink_link::wire::output::Effect;
-use parking_lot::Mutex;
 
 use crate::wakeup::Wakeup;
 

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
+use padlink_core::sync::Mutex;
 use padlink_link::models::Fact;
 use padlink_link::render::{EffectQueue, OutputProfile};
 use padlink_link::reports::{SonyModel, SonyOutput};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::output::Effect;
-use parking_lot::Mutex;
 
 use crate::gamepads::hid::Writer;
 use crate::gamepads::writer_thread::WriterThread;

@@ -4,9 +4,9 @@ use std::ptr::NonNull;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use padlink_core::sync::Mutex;
 use padlink_link::ports::{Condition, Waveform};
 use padlink_link::render::{DeviceForce, Direction, EffectStore, ForceKind, SupportedForces};
-use parking_lot::Mutex;
 use sdl3_sys::everything::*;
 
 use super::Joystick;

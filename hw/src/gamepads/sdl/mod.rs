@@ -21,6 +21,7 @@ pub(super) use event::Event;
 pub(super) use guid::Guid;
 pub(super) use haptic::Haptic;
 pub(super) use joystick::Joystick;
+pub(super) use source::SdlSource;
 
 use super::Class;
 use crate::Error;

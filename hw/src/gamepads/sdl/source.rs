@@ -15,10 +15,10 @@ use crate::gamepads::Class;
 use crate::gamepads::deck::{SensorWaker, StickTouch};
 use crate::gamepads::output::{ForceOutput, OutputHandles};
 use crate::gamepads::report::{Change, Reports};
-use crate::gamepads::source::{Backend, Opened, Source};
+use crate::gamepads::source::{Backend, Opened};
 use crate::mapping::Mapping;
 
-struct SdlSource {
+pub(in crate::gamepads) struct SdlSource {
     joystick: Rc<Joystick>,
     reports: Reports,
     is_gamepad: bool,
@@ -76,14 +76,20 @@ impl Opened {
     }
 }
 
-impl Source for SdlSource {
-    fn state(&self) -> &InputState {
+impl SdlSource {
+    /// The latest state, which at first is the one that it was found in.
+    pub(in crate::gamepads) fn state(&self) -> &InputState {
         self.reports.state()
     }
 
+    /// Gives `send` each state that has come since the last call. An error means that it has gone.
+    ///
     /// Sends the last report. A pad that SDL has removed never gets here, which discards the
     /// return to "centre" that SDL makes up for it.
-    fn read(&mut self, send: &mut dyn FnMut(&InputState)) -> io::Result<()> {
+    pub(in crate::gamepads) fn read(
+        &mut self,
+        send: &mut dyn FnMut(&InputState),
+    ) -> io::Result<()> {
         // The node takes a controller's first state to show where its pedals rest.
         if !self.is_gamepad && !self.joystick.has_reported() {
             return Ok(());
@@ -100,7 +106,8 @@ impl Source for SdlSource {
         Ok(())
     }
 
-    fn handle_change(
+    /// Takes one of SDL's events for the device, and gives `send` any state that it completes.
+    pub(in crate::gamepads) fn handle_change(
         &mut self,
         timestamp_ns: u64,
         change: Change,
@@ -109,7 +116,8 @@ impl Source for SdlSource {
         self.reports.add(timestamp_ns, change, send);
     }
 
-    fn start(&mut self) {
+    /// Called once the device is sure to be shared. Until then nothing may be written to it.
+    pub(in crate::gamepads) fn start(&mut self) {
         self.joystick.enable_sensors();
     }
 }

@@ -13,12 +13,12 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::time::{Duration, Instant};
 
+use padlink_core::sync::Mutex;
 use padlink_link::ports::{PadFeedback, Player};
 use padlink_link::reports::dualsense::{InputEncoder, bluetooth};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
-use parking_lot::Mutex;
 
 pub(super) use model::Bus;
 pub(super) use uhid::open as open_uhid;

@@ -3,10 +3,10 @@
 use std::os::fd::{AsFd, BorrowedFd};
 use std::time::Duration;
 
+use padlink_core::sync::Mutex;
 use padlink_link::ports::PadFeedback;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::{InputState, Midi};
-use parking_lot::Mutex;
 
 use super::CLIENT_PREFIX;
 use super::messages::catch_up;

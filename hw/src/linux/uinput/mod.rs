@@ -11,9 +11,9 @@ mod xpad;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::time::Duration;
 
+use padlink_core::sync::Mutex;
 use padlink_link::ports::PadFeedback;
 use padlink_link::wire::input::InputState;
-use parking_lot::Mutex;
 
 pub(super) use layout::Layout;
 pub(super) use node::open;

@@ -4,20 +4,24 @@
 //! Both ends of a connection are bound to [`NEAR`], and each knows the other as [`FAR`], which is
 //! behind a TUN device. What goes in there comes back with its two addresses exchanged.
 
+use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::mpsc::{Sender, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use parking_lot::Mutex;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 use tun_rs::{DeviceBuilder, SyncDevice};
 
-use crate::host::{ip, sleep_until, spawn_background};
+use super::Score;
+use super::radios::Radios;
+use crate::host::{ip, make_this_thread_real_time, spawn_background};
 
 const DEVICE: &str = "wire";
 const NEAR: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 1);
@@ -40,6 +44,8 @@ pub enum Link {
     Lossy,
     /// Everything is lost, both ways, for a fifth of the time.
     Bursts,
+    /// Nothing is lost, but a radio that dozes gets its packets only at the next beacon.
+    Wifi,
 }
 
 impl Link {
@@ -48,11 +54,12 @@ impl Link {
             Self::Clean => "Clean loopback",
             Self::Lossy => "5% loss, 30 ms round trip",
             Self::Bursts => "20% loss in bursts, 30 ms round trip",
+            Self::Wifi => "Wi-Fi with power saving, after a 10 s pause",
         }
     }
 
     pub fn one_way(self) -> Duration {
-        if self == Self::Clean { Duration::ZERO } else { ONE_WAY }
+        if matches!(self, Self::Lossy | Self::Bursts) { ONE_WAY } else { Duration::ZERO }
     }
 }
 
@@ -80,6 +87,8 @@ struct State {
     losing_since: OnceLock<Instant>,
     packets: AtomicU32,
     dropped: AtomicU32,
+    /// How much later than it should the emulator passed on each packet.
+    lateness: Mutex<Vec<Duration>>,
 }
 
 impl Emulator {
@@ -100,18 +109,18 @@ impl Emulator {
         let reader_state = state.clone();
         let loss = LossModel { link, random, outage: Duration::ZERO..Duration::ZERO };
         spawn_background(move || read_packets(&reader, loss, &reader_state, &delay_queue));
-        spawn_background(move || {
-            for (due, packet) in in_flight {
-                sleep_until(due);
-                device.send(&packet)?;
-            }
-            Ok(())
-        });
+        let writer_state = state.clone();
+        spawn_background(move || write_packets(&device, &in_flight, &writer_state));
         Ok(Self { route: Route { local: NEAR.into(), remote: FAR.into() }, state })
     }
 
     pub fn start_losing(&self) -> Instant {
         *self.state.losing_since.get_or_init(Instant::now)
+    }
+
+    /// The p99 of the emulator's own lateness, which every transport suffers.
+    pub fn lateness(&self) -> Option<Duration> {
+        Some(Score::of(self.state.lateness.lock().clone(), 0).ok()?.p99)
     }
 
     /// The fraction of packets that were dropped.
@@ -128,6 +137,8 @@ fn read_packets(
     state: &State,
     delay_queue: &Sender<(Instant, Vec<u8>)>,
 ) -> Result<()> {
+    make_this_thread_real_time();
+    let mut radios = (loss.link == Link::Wifi).then(|| Radios::new(Instant::now()));
     let mut buffer = [0; MTU_BYTES];
     loop {
         let length = device.recv(&mut buffer)?;
@@ -144,7 +155,28 @@ fn read_packets(
             }
         }
         buffer[ADDRESSES].rotate_left(ADDRESSES.len() / 2);
-        delay_queue.send((now + ONE_WAY, buffer[..length].to_vec()))?;
+        let due = radios.as_mut().map_or(now + ONE_WAY, |radios| radios.arrival(now, &buffer));
+        delay_queue.send((due, buffer[..length].to_vec()))?;
+    }
+}
+
+/// Gives each packet back to `device` when it is due.
+fn write_packets(device: &SyncDevice, packets: &Receiver<(Instant, Vec<u8>)>, state: &State) -> Result<()> {
+    make_this_thread_real_time();
+    // By the time at which they are due, and then in the order in which they came.
+    let mut in_flight = BTreeMap::<(Instant, Instant), Vec<u8>>::new();
+    loop {
+        let now = Instant::now();
+        let wait = in_flight.first_key_value().map_or(Duration::MAX, |((due, _), _)| *due - now);
+        match packets.recv_timeout(wait) {
+            Ok((due, packet)) => _ = in_flight.insert((due, Instant::now()), packet),
+            Err(RecvTimeoutError::Timeout) => {
+                let ((due, _), packet) = in_flight.pop_first().context("nothing was due")?;
+                state.lateness.lock().push(due.elapsed());
+                device.send(&packet)?;
+            }
+            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+        }
     }
 }
 
@@ -158,8 +190,8 @@ struct LossModel {
 impl LossModel {
     /// Bursts are spans of time and not runs of packets, so sending more does not end them sooner.
     fn drops(&mut self, at: Duration) -> bool {
-        if self.link == Link::Lossy {
-            return self.random.random_bool(LOSS);
+        if self.link != Link::Bursts {
+            return self.link == Link::Lossy && self.random.random_bool(LOSS);
         }
         while at >= self.outage.end {
             let start = self.outage.end

@@ -1,6 +1,7 @@
 //! The delay of a press: the same taps are sent through every transport, interleaved, over one link.
 
 mod emulator;
+mod radios;
 mod score;
 mod taps;
 mod transports;
@@ -40,6 +41,8 @@ pub struct Delays {
     pub link: Link,
     /// The share of all packets that the link dropped.
     pub dropped: f64,
+    /// The p99 of how late the emulator was, if there is one.
+    pub lateness: Option<Duration>,
     /// In the order of [`Transport::ALL`].
     pub scores: Vec<Score>,
 }
@@ -59,7 +62,10 @@ struct Connection {
 
 pub fn run(link: Link) -> Result<Delays> {
     let mut random = ChaCha8Rng::seed_from_u64(SEED);
-    let changes = taps::script(&mut random, PLAYERS, PLAY_TIME);
+    let changes = match link {
+        Link::Wifi => taps::with_long_pauses(&mut random, PLAYERS, WARM_UP),
+        _ => taps::script(&mut random, PLAYERS, PLAY_TIME),
+    };
     let emulator = Emulator::start(link, random.clone())?;
     let connect = |transport: Transport| {
         let sent = ButtonLog::new();
@@ -97,5 +103,5 @@ pub fn run(link: Link) -> Result<Delays> {
         scorer.score()
     };
     let scores = Transport::ALL.into_iter().map(score).collect::<Result<_>>()?;
-    Ok(Delays { link, dropped: emulator.dropped(), scores })
+    Ok(Delays { link, dropped: emulator.dropped(), lateness: emulator.lateness(), scores })
 }

@@ -13,12 +13,21 @@ use super::taps::BUTTONS;
 const LOG_CAPACITY: usize = 4096;
 
 /// The delays are those of the presses that arrived.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Score {
     pub p50: Duration,
     pub p99: Duration,
     pub presses: usize,
     pub lost: usize,
+}
+
+impl Score {
+    pub fn of(mut delays: Vec<Duration>, lost: usize) -> Result<Self> {
+        ensure!(!delays.is_empty(), "no press arrived");
+        delays.sort_unstable();
+        let [p50, p99] = [50, 99].map(|percent| delays[delays.len() * percent / 100]);
+        Ok(Self { p50, p99, presses: delays.len() + lost, lost })
+    }
 }
 
 /// When the buttons changed at one end of a connection.
@@ -92,10 +101,7 @@ impl Scorer {
         Ok(())
     }
 
-    pub fn score(mut self) -> Result<Score> {
-        ensure!(!self.delays.is_empty(), "no press arrived");
-        self.delays.sort_unstable();
-        let [p50, p99] = [50, 99].map(|percent| self.delays[self.delays.len() * percent / 100]);
-        Ok(Score { p50, p99, presses: self.delays.len() + self.lost, lost: self.lost })
+    pub fn score(self) -> Result<Score> {
+        Score::of(self.delays, self.lost)
     }
 }

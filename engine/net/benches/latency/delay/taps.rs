@@ -12,6 +12,8 @@ const SHORT_TAP_SHARE: f64 = 0.1;
 const TAP_US: Range<u64> = 20_000..140_000;
 /// With four buttons, that makes ten taps a second.
 const PAUSE_US: Range<u64> = 50_000..600_000;
+const LONG_PAUSE: Duration = Duration::from_secs(10);
+const LONG_PAUSES: usize = 3;
 
 /// One player's buttons from this time on, a bit for each.
 pub struct Change {
@@ -35,6 +37,22 @@ pub fn script(random: &mut impl Rng, players: usize, length: Duration) -> Vec<Ch
         Change { at, player, buttons: held[player] }
     };
     toggles.into_iter().map(change).collect()
+}
+
+/// Each player taps once within `warm_up`, and then once after each of several long pauses.
+pub fn with_long_pauses(random: &mut impl Rng, players: usize, warm_up: Duration) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for player in 0..players {
+        let mut at = (warm_up / 2).mul_f64(random.random());
+        for _ in 0..=LONG_PAUSES {
+            changes.push(Change { at, player, buttons: 1 });
+            at += Duration::from_micros(random.random_range(TAP_US));
+            changes.push(Change { at, player, buttons: 0 });
+            at += LONG_PAUSE;
+        }
+    }
+    changes.sort_unstable_by_key(|change| change.at);
+    changes
 }
 
 /// The times at which one button is pressed and released, in turn.

@@ -8,8 +8,8 @@ use crab_nat::{
     InternetProtocol, MappingFailure, PortMapping, PortMappingOptions, PortMappingType,
     TimeoutConfig, natpmp, pcp,
 };
+use padlink_core::sync::Mutex;
 use padlink_link::internet::PortLease;
-use parking_lot::Mutex;
 
 use crate::internet::root_cause;
 

@@ -8,7 +8,7 @@ use futures_util::future::select_ok;
 use igd_next::aio::Gateway;
 use igd_next::aio::tokio::{Tokio, search_gateway};
 use igd_next::{AddAnyPortError, AddPortError, PortMappingProtocol, SearchOptions};
-use parking_lot::Mutex;
+use padlink_core::sync::Mutex;
 
 use crate::internet::root_cause;
 

@@ -6,8 +6,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use std::{fs, thread};
 
+use padlink_core::sync::Mutex;
 use padlink_link::wire::input::Battery;
-use parking_lot::Mutex;
 
 use crate::sysfs::{Hardware, children};
 

@@ -18,7 +18,7 @@ use super::thread::EvdevDevice;
 use crate::capabilities::Capabilities;
 use crate::gamepads::Class;
 use crate::gamepads::os::{Motors, Node};
-use crate::gamepads::source::{Backend, Opened, Source};
+use crate::gamepads::source::{Backend, Opened};
 use crate::mapping::Codes;
 use crate::wakeup::Wakeup;
 
@@ -44,9 +44,7 @@ impl EvdevController<'_> {
         let codes = controls.codes();
         self.describe(&controls, info)?;
         let left_out = self.left_out(info, &codes);
-        let mut source = EvdevSource::new(events, controls)?;
-
-        source.battery = node.hardware.as_ref().map(BatteryWatch::start);
+        let source = EvdevSource::new(events, controls)?;
 
         let listed = self.listed_mapping.as_deref();
         let mapping = match self.class {
@@ -56,11 +54,10 @@ impl EvdevController<'_> {
         };
         let log = |reason: &&str| tracing::debug!("{:?} is shared unmapped: {reason}", info.name);
         let mapping = mapping.inspect_err(log).ok().map(|it| gamepad::complete(it, info, &codes));
-        if mapping.is_some() {
-            source.motion = open_motion(info, node);
-        }
         let device = EvdevDevice {
             source,
+            motion: mapping.as_ref().and_then(|_| open_motion(info, node)),
+            battery: node.hardware.as_ref().map(BatteryWatch::start),
             motors: self.motors(info)?,
             forces: info.haptic.then(|| self.forces()),
             wakeup: Arc::new(Wakeup::new()?),

@@ -1,7 +1,7 @@
-//! The thread that reads one evdev device and passes on its effects.
+//! The threads that read one evdev device and pass on its effects.
 //!
 //! SDL's drivers sometimes wait for a pad to answer. These devices need nothing from SDL, so they
-//! are kept off its thread.
+//! are kept off its thread. The reader has no other job, and so can sleep in the read itself.
 
 use std::io;
 use std::os::fd::OwnedFd;
@@ -10,16 +10,19 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use padlink_core::sync::Mutex;
 use padlink_link::wire::input::InputState;
 use rustix::event::{PollFd, PollFlags};
 use smallvec::SmallVec;
 
+use super::battery::BatteryWatch;
 use super::forces::EvdevForces;
+use super::motion::Motion;
 use super::source::EvdevSource;
-use crate::gamepads::os::{Motors, Node};
+use crate::gamepads::os::{Motors, Node, grab};
 use crate::gamepads::output::{Mailbox, Output, OutputHandles, OutputTarget};
-use crate::gamepads::source::Source;
-use crate::gamepads::traffic::{InputSink, Traffic};
+use crate::gamepads::traffic::InputSink;
+use crate::priority::{self, Urgency};
 use crate::wakeup::{Wakeup, wait_for_any};
 
 /// Often enough to renew a rumble, and to pass on a change of battery level.
@@ -28,22 +31,28 @@ const IDLE_INTERVAL: Duration = Duration::from_millis(500);
 /// An open evdev device that is not being read yet.
 pub(crate) struct EvdevDevice {
     pub(super) source: EvdevSource,
+    pub(super) motion: Option<Motion>,
+    pub(super) battery: Option<BatteryWatch>,
     pub(super) motors: Option<Motors>,
     pub(super) forces: Option<EvdevForces>,
     pub(super) wakeup: Arc<Wakeup>,
 }
 
-/// Dropping it stops the motors and ends the thread.
+/// Dropping it stops the motors and ends the threads.
 pub(crate) struct EvdevThread {
     shared: Arc<Shared>,
-    thread: Option<JoinHandle<()>>,
+    threads: Vec<JoinHandle<()>>,
 }
 
 struct Shared {
-    /// Set from outside to end the thread, and by the thread once the device cannot be read.
+    /// Set from outside to end the threads, and by the reader once the device cannot be read.
     is_over: AtomicBool,
+    /// Wakes the thread for effects.
     wakeup: Arc<Wakeup>,
     descriptors: Vec<Arc<OwnedFd>>,
+    /// Its controls, sensors and battery together. It is held while it is sent, to keep the order.
+    state: Mutex<InputState>,
+    sink: InputSink,
 }
 
 impl EvdevDevice {
@@ -51,12 +60,13 @@ impl EvdevDevice {
         self.source.state()
     }
 
-    /// What will wake its thread.
+    /// What will wake its thread for effects.
     pub(in crate::gamepads) fn wakeup(&self) -> Arc<Wakeup> {
         Arc::clone(&self.wakeup)
     }
 
-    /// Sends the first state, and leaves the rest to a new thread, which wakes `on_end` as it ends.
+    /// Sends the first state, and leaves the rest to new threads. `on_end` is woken once the device
+    /// can no longer be read.
     pub(in crate::gamepads) fn start(
         self,
         node: &Node,
@@ -64,45 +74,101 @@ impl EvdevDevice {
         (sink, mailbox): (InputSink, Mailbox),
         on_end: Arc<Wakeup>,
     ) -> EvdevThread {
-        let Self { mut source, motors, forces, wakeup } = self;
-        let has_gone = source.read(&mut |state| sink.send(state)).is_err();
-        let shared =
-            Arc::new(Shared { is_over: has_gone.into(), wakeup, descriptors: node.readers() });
+        let Self { source, motion, battery, motors, forces, wakeup } = self;
+        let state = source.state().clone().into();
+        let shared = Arc::new(Shared {
+            is_over: false.into(),
+            wakeup,
+            descriptors: node.readers(),
+            state,
+            sink,
+        });
+        shared.sink.send(source.state());
+
         let name = target.info.name.clone();
-        let run = {
-            let shared = Arc::clone(&shared);
-            move || {
-                let forces = forces.map(EvdevForces::into_output);
-                let output = Output::new(target, OutputHandles { forces, joystick: None, motors });
-                let traffic = Traffic { sink, mailbox, output, source: Box::new(source) };
-                if let Err(error) = shared.serve(traffic) {
-                    tracing::debug!("an evdev device can no longer be read: {error}");
-                }
-                shared.is_over.store(true, Ordering::Release);
-                on_end.wake();
+        let reader = Arc::clone(&shared);
+        let read = move || {
+            if let Err(error) = reader.read(source, motion) {
+                tracing::debug!("an evdev device can no longer be read: {error}");
             }
+            reader.stop();
+            on_end.wake();
         };
-        let thread = thread::Builder::new().name("evdev".into()).spawn(run);
-        let thread = thread.inspect_err(|error| tracing::warn!("cannot read {name:?}: {error}"));
-        EvdevThread { shared, thread: thread.ok() }
+        let player = Arc::clone(&shared);
+        let play = move || {
+            let forces = forces.map(EvdevForces::into_output);
+            let output = Output::new(target, OutputHandles { forces, joystick: None, motors });
+            player.play(&mailbox, output, battery.as_ref());
+        };
+        let threads = [
+            thread::Builder::new().name("evdev".into()).spawn(read),
+            thread::Builder::new().name("effects".into()).spawn(play),
+        ];
+        if let Some(error) = threads.iter().find_map(|thread| thread.as_ref().err()) {
+            tracing::warn!("cannot read {name:?}: {error}");
+            shared.stop();
+        }
+        EvdevThread { shared, threads: threads.into_iter().flatten().collect() }
     }
 }
 
 impl Shared {
-    fn serve(&self, mut traffic: Traffic) -> io::Result<()> {
-        while !self.is_over.load(Ordering::Acquire) {
-            let mut fds = self.poll_fds(PollFlags::IN);
-            fds.push(PollFd::new(&self.wakeup, PollFlags::IN));
-            wait_for_any(&mut fds, Some(IDLE_INTERVAL))?;
-            if fds.last().is_some_and(|wakeup| !wakeup.revents().is_empty()) {
-                self.wakeup.clear();
-            }
-            traffic.read()?;
-            traffic.play_effects();
+    fn read(&self, mut source: EvdevSource, mut motion: Option<Motion>) -> io::Result<()> {
+        priority::raise_this_thread(Urgency::Input);
+        if motion.is_none() {
+            source.node.set_blocking()?;
         }
-        // The node's last effects may have come with the order to end.
-        traffic.play_effects();
+        while !self.is_over() {
+            if let Some(motion) = &mut motion {
+                wait_for_any(&mut self.poll_fds(PollFlags::IN), None)?;
+                source.read(|controls| self.send_controls(controls))?;
+                motion.read(&mut self.state.lock(), &mut |state| self.sink.send(state))?;
+            } else {
+                source.read(|controls| self.send_controls(controls))?;
+            }
+        }
         Ok(())
+    }
+
+    /// Leaves the sensors and the battery as they are.
+    fn send_controls(&self, controls: &InputState) {
+        let mut state = self.state.lock();
+        state.axes = controls.axes;
+        state.sliders = controls.sliders;
+        state.buttons = controls.buttons;
+        state.povs = controls.povs;
+        self.sink.send(&state);
+    }
+
+    fn play(&self, mailbox: &Mailbox, mut output: Output, battery: Option<&BatteryWatch>) {
+        loop {
+            // The node's last effects may have come with the order to end.
+            let is_over = self.is_over();
+            for effect in mailbox.take() {
+                priority::raise_this_thread(Urgency::Input);
+                output.play(&effect);
+            }
+            if is_over {
+                return output.stop();
+            }
+            output.renew();
+            if let Some(battery) = battery.and_then(BatteryWatch::take_change) {
+                let mut state = self.state.lock();
+                state.battery = battery;
+                self.sink.send(&state);
+            }
+            self.wakeup.wait(Some(IDLE_INTERVAL));
+        }
+    }
+
+    fn is_over(&self) -> bool {
+        self.is_over.load(Ordering::Acquire)
+    }
+
+    fn stop(&self) {
+        self.is_over.store(true, Ordering::Release);
+        self.wakeup.wake();
+        self.descriptors.iter().for_each(|descriptor| grab::revoke(descriptor));
     }
 
     fn poll_fds(&self, flags: PollFlags) -> SmallVec<[PollFd<'_>; 4]> {
@@ -117,22 +183,22 @@ impl EvdevThread {
         let mut fds = self.shared.poll_fds(PollFlags::empty());
         let has_hung_up = wait_for_any(&mut fds, Some(Duration::ZERO)).is_ok()
             && fds.iter().any(|fd| !fd.revents().is_empty());
-        let has_ended = self.thread.as_ref().is_none_or(JoinHandle::is_finished);
-        has_hung_up || has_ended || self.shared.is_over.load(Ordering::Acquire)
+        has_hung_up || self.threads.iter().any(JoinHandle::is_finished) || self.shared.is_over()
     }
 
-    /// Has the thread stop the motors and end, and does not wait for that.
+    /// Has the threads stop the motors and end, and does not wait for that.
     pub(in crate::gamepads) fn stop(&self) {
-        self.shared.is_over.store(true, Ordering::Release);
-        self.shared.wakeup.wake();
+        self.shared.stop();
     }
 }
 
 impl Drop for EvdevThread {
     fn drop(&mut self) {
         self.stop();
-        if self.thread.take().is_some_and(|thread| thread.join().is_err()) {
-            tracing::error!("the thread that reads an evdev device panicked");
+        for thread in self.threads.drain(..) {
+            if thread.join().is_err() {
+                tracing::error!("a thread of an evdev device panicked");
+            }
         }
     }
 }

@@ -1,0 +1,116 @@
+//! From a kernel pad to a kernel pad, by the timestamps of their events. It runs in the guest.
+//!
+//! The guest is emulated, so its times mean something only against each other.
+
+use std::path::PathBuf;
+use std::thread;
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result};
+use evdev::uinput::VirtualDevice;
+use evdev::{
+    AbsInfo, AbsoluteAxisCode, AttributeSet, Device, EventType, KeyCode, KeyEvent, UinputAbsSetup,
+};
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+use crate::delay::Score;
+use crate::floor::{self, Ends};
+use crate::host;
+use crate::process::{self, Privilege};
+
+const CHANGES: i32 = 600;
+/// The emulator translates each piece of code as it first runs.
+const WARM_UP_CHANGES: usize = 100;
+const GAP_US: std::ops::Range<u64> = 10_000..30_000;
+const BUTTONS: [KeyCode; 4] =
+    [KeyCode::BTN_SOUTH, KeyCode::BTN_EAST, KeyCode::BTN_NORTH, KeyCode::BTN_WEST];
+
+#[derive(Serialize, Deserialize)]
+pub struct Delays {
+    pub padlink: Score,
+    /// With the priority that padlink has.
+    pub floor: Score,
+    pub ordinary_floor: Score,
+}
+
+/// A pad, and the copy of it that a game would read.
+struct Pair {
+    pad: VirtualDevice,
+    pad_events: Device,
+    copy_events: Device,
+    delays: Vec<Duration>,
+}
+
+pub fn measure() -> Result<Delays> {
+    let directory = tempfile::tempdir()?;
+    let pad = make_pad("Real pad")?;
+    let _nodes = process::link(directory.path(), ["--device Real", ""], Privilege::Kept)?;
+    let copy_events = open(|it| it.physical_path() == Some("padlink/player1"))?.1;
+    let mut pairs = vec![Pair::new(pad, open_named("Real pad")?.1, copy_events)];
+
+    let mut floors = Vec::new();
+    for [name, copy] in [["First floor", "First copy"], ["Second floor", "Second copy"]] {
+        let pad = make_pad(name)?;
+        let (path, pad_events) = open_named(name)?;
+        floors.push(floor::start(Ends::Pads { source: &path.to_string_lossy(), copy })?);
+        pairs.push(Pair::new(pad, pad_events, open_named(copy)?.1));
+    }
+    floors[0].iter().for_each(|process| host::make_real_time(process.id(), 3));
+
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let mut order = [0, 1, 2];
+    for change in 1..=CHANGES {
+        order.shuffle(&mut random);
+        for index in order {
+            thread::sleep(Duration::from_micros(random.random_range(GAP_US)));
+            pairs[index].time(change % 2)?;
+        }
+    }
+    let mut score = |index: usize| Score::of(pairs[index].delays.split_off(WARM_UP_CHANGES), 0);
+    Ok(Delays { padlink: score(0)?, floor: score(1)?, ordinary_floor: score(2)? })
+}
+
+/// A gamepad as the kernel's specification has it, with one stick and four buttons.
+pub fn make_pad(name: &str) -> Result<VirtualDevice> {
+    let mut pad = VirtualDevice::builder()?.name(name).with_keys(&AttributeSet::from_iter(BUTTONS))?;
+    for axis in [AbsoluteAxisCode::ABS_X, AbsoluteAxisCode::ABS_Y] {
+        pad = pad.with_absolute_axis(&UinputAbsSetup::new(axis, AbsInfo::new(0, -32_768, 32_767, 0, 0, 0)))?;
+    }
+    Ok(pad.build()?)
+}
+
+fn open_named(name: &str) -> Result<(PathBuf, Device)> {
+    open(|device| device.name() == Some(name))
+}
+
+fn open(is_wanted: impl Fn(&Device) -> bool) -> Result<(PathBuf, Device)> {
+    let find = || evdev::enumerate().find(|(_, device)| is_wanted(device));
+    host::wait_for("a pad", || find().is_some())?;
+    find().context("a pad has gone")
+}
+
+impl Pair {
+    fn new(pad: VirtualDevice, pad_events: Device, copy_events: Device) -> Self {
+        Self { pad, pad_events, copy_events, delays: Vec::new() }
+    }
+
+    fn time(&mut self, value: i32) -> Result<()> {
+        self.pad.emit(&[*KeyEvent::new(BUTTONS[0], value)])?;
+        let shown_at = next_press_or_release(&mut self.copy_events)?;
+        let made_at = next_press_or_release(&mut self.pad_events)?;
+        self.delays.push(shown_at.duration_since(made_at)?);
+        Ok(())
+    }
+}
+
+fn next_press_or_release(device: &mut Device) -> Result<SystemTime> {
+    loop {
+        let keys = device.fetch_events()?.filter(|event| event.event_type() == EventType::KEY);
+        if let Some(event) = keys.last() {
+            return Ok(event.timestamp());
+        }
+    }
+}
