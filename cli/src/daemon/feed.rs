@@ -30,8 +30,9 @@ const LATER_LINES: &str = r#"It was skipped. A line must be like {"input":{"butt
 struct Line {
     #[serde(rename = "version")]
     _version: Option<u32>,
-    device: Option<DeviceInfo>,
-    input: Option<InputState>,
+    // Both are large, and the parser moves a line several times.
+    device: Option<Box<DeviceInfo>>,
+    input: Option<Box<InputState>>,
     at_us: Option<u64>,
     sensor_us: Option<u64>,
 }
@@ -150,7 +151,7 @@ fn parse_header(line: &[u8]) -> anyhow::Result<DeviceInfo> {
     let Line { device, input, .. } = parse(line)?;
     let device = device.context("it describes no device")?;
     ensure!(input.is_none(), "`input` needs a line of its own");
-    Ok(device)
+    Ok(*device)
 }
 
 /// Runs before the first line is parsed in full, so that a newer format is reported as such, and

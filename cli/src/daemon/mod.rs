@@ -29,7 +29,7 @@ use anyhow::Context;
 use padlink_hw::priority::{self, Urgency};
 use padlink_link::wire::beacon;
 use padlink_link::{Config, Destination, Node};
-use padlink_net::{Sockets, beacon_socket, run_node_with};
+use padlink_net::{DataThread, Sockets, beacon_socket, run_node_with};
 
 pub(crate) use args::Args;
 pub(crate) use class_rules::ClassRules;
@@ -199,7 +199,10 @@ async fn serve(
     };
     // This thread carries the input that goes through a relay.
     priority::raise_this_thread(Urgency::Support);
-    let raise = || priority::raise_this_thread(Urgency::Input);
+    let raise = |thread| match thread {
+        DataThread::Datagrams => priority::raise_this_thread(Urgency::Arrival),
+        _ => priority::raise_this_thread(Urgency::Input),
+    };
     tokio::select! {
         result = run_node_with(&node, &inbox, raise) => result?,
         () = supervise => {}

@@ -156,7 +156,11 @@ impl NodeObserver {
 
 impl Observer for NodeObserver {
     fn event(&mut self, event: Event<'_>) {
-        if !matches!(event, Event::Input { .. } | Event::Audio { .. } | Event::Code(_)) {
+        if let Event::Input { .. } = event {
+            self.printer.print(event);
+            return self.state.tap.observe(event);
+        }
+        if !matches!(event, Event::Audio { .. } | Event::Code(_)) {
             tracing::debug!("{}", printable(&format!("{event:?}")));
         }
         let prompts = &self.state.prompts;

@@ -50,7 +50,7 @@ impl Console {
     pub(crate) fn print_invitation(&self, invitation: &Invitation) {
         if self.json {
             let line = json::code(invitation) + "\n";
-            self.stdout.send_about(Some(Subject::of("code")), line.as_bytes(), Priority::High);
+            self.stdout.send_about(|| Some(Subject::of("code")), line.as_bytes(), Priority::High);
         } else {
             // The node's observer calls this, and rendering a QR code is slow.
             let invitation = invitation.clone();

@@ -29,6 +29,10 @@ impl Formatter for Escaping {
         writer: &mut W,
         fragment: &str,
     ) -> io::Result<()> {
+        // This is on the path of printed input, whose text is nearly always plain.
+        if fragment.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+            return writer.write_all(fragment.as_bytes());
+        }
         let mut written = 0;
         for (start, character) in fragment.match_indices(needs_escape) {
             writer.write_all(&fragment.as_bytes()[written..start])?;

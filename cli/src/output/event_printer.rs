@@ -31,7 +31,7 @@ impl EventPrinter {
             return;
         }
         if self.console.is_json() && json::write_event(event, &mut self.json_line) {
-            self.console.stdout.send_about(subject(event), &self.json_line, priority(event));
+            self.console.stdout.send_about(|| subject(event), &self.json_line, priority(event));
             // A script needs no sentence too, but the formatter learns peers' names from these.
             if !matches!(event, Event::Linked { .. } | Event::Nearby(_)) {
                 return;
@@ -50,7 +50,7 @@ impl EventPrinter {
             Event::Problem(_) => &self.console.stderr,
             _ => self.console.text_writer(),
         };
-        writer.send_about(subject(event), sentence.as_bytes(), priority(event));
+        writer.send_about(|| subject(event), sentence.as_bytes(), priority(event));
     }
 }
 

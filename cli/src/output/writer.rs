@@ -89,17 +89,23 @@ impl NonBlockingWriter {
     }
 
     pub(super) fn send(&self, bytes: &[u8], priority: Priority) {
-        self.send_about(None, bytes, priority);
+        self.send_about(|| None, bytes, priority);
     }
 
-    /// As [`Self::send`], for a line that may give the state of a subject.
-    pub(super) fn send_about(&self, subject: Option<Subject>, bytes: &[u8], priority: Priority) {
+    /// As [`Self::send`], for a line that may give the state of a subject. That is worked out only
+    /// if the line has to wait.
+    pub(super) fn send_about(
+        &self,
+        subject: impl FnOnce() -> Option<Subject>,
+        bytes: &[u8],
+        priority: Priority,
+    ) {
         let mut queue = self.0.queue.lock();
         let idle = queue.is_empty() && !queue.writing;
         let written = if idle { write_without_waiting(self.0.stream, bytes) } else { 0 };
         if written < bytes.len() {
             let priority = if written > 0 { Priority::High } else { priority };
-            queue.push(Chunk::new(&bytes[written..], priority, subject));
+            queue.push(Chunk::new(&bytes[written..], priority, subject()));
             self.0.wake();
         }
     }

@@ -28,4 +28,5 @@ mod lifetime;
 mod midi;
 mod owner;
 mod pointers;
+mod priority;
 mod steam_deck;

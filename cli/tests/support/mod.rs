@@ -114,6 +114,10 @@ impl Node {
         Self { child, port: 0, fingerprint: String::new(), events, messages }
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn address(&self) -> String {
         format!("127.0.0.1:{}", self.port)
     }

@@ -34,6 +34,6 @@ pub use clock::{OsEntropy, SystemClock};
 #[cfg(feature = "internet")]
 pub use internet::{Authorities, RelayNameError, Servers, check_relay_name};
 #[cfg(feature = "link")]
-pub use link::{run_node, run_node_with};
+pub use link::{DataThread, run_node, run_node_with};
 pub use local::Pipe;
 pub use sockets::{BindError, Inbox, Sockets};

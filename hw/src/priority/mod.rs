@@ -21,7 +21,9 @@ static IS_ENABLED: AtomicBool = AtomicBool::new(false);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Urgency {
-    /// It does little else than carry input or feedback.
+    /// It shows the input that arrives from peers, which has already been on its way for longest.
+    Arrival,
+    /// It does little else than read devices, or carry feedback or repeats.
     Input,
     /// It carries them at times, and has slower work too.
     Support,

@@ -15,7 +15,7 @@ pub(super) fn raise_this_thread(urgency: Urgency) -> Priority {
     let task = unsafe { AvSetMmThreadCharacteristicsW(w!("Games"), &raw mut task_index) };
     if !task.is_null() {
         let level = match urgency {
-            Urgency::Input => AVRT_PRIORITY_HIGH,
+            Urgency::Arrival | Urgency::Input => AVRT_PRIORITY_HIGH,
             Urgency::Support => AVRT_PRIORITY_NORMAL,
         };
         // SAFETY: the handle is this thread's task. A failure leaves it at the task's own level.

@@ -42,6 +42,10 @@ impl FeedLink {
         set_keyboard(&self.homes[1], verb, &self.owner);
     }
 
+    pub fn consumer_home(&self) -> &std::path::Path {
+        self.homes[1].path()
+    }
+
     /// Skips to the next effect on the fed device that `is_wanted`.
     #[track_caller]
     pub fn effect(&self, is_wanted: impl Fn(&Value) -> bool) -> Value {

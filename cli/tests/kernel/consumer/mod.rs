@@ -4,6 +4,7 @@ mod bluetooth;
 pub mod dualsense;
 pub mod events;
 pub mod feed_link;
+mod motion;
 mod retry;
 pub mod sdl;
 mod wheel;

@@ -5,7 +5,7 @@ use sha1::{Digest, Sha1};
 
 use super::{DhtAddress, Item};
 use crate::signalling::{Code, derive, leading};
-use crate::trust::cipher::{self, NONCE_BYTES, TAG_BYTES};
+use crate::trust::cipher::{Cipher, NONCE_BYTES, TAG_BYTES};
 use crate::trust::{Identity, PublicKey, Secret};
 
 const VERSION: u8 = 1;
@@ -54,7 +54,7 @@ impl Mailbox {
         let mut nonce = [0; NONCE_BYTES];
         let mut body = record.to_vec();
         entropy.fill(&mut nonce);
-        let tag = cipher::seal(&self.key, nonce, &self.associated_data(sequence), &mut body);
+        let tag = Cipher::new(&self.key).seal(nonce, &self.associated_data(sequence), &mut body);
         let value = [&nonce[..], &body, tag.as_ref()].concat();
         let middle = format!("3:seqi{sequence}e1:v{}:", value.len());
         let signed = [b"4:salt20:", &self.address.salt[..], middle.as_bytes(), &value].concat();
@@ -67,7 +67,7 @@ impl Mailbox {
         let (body, tag) = rest.split_last_chunk::<TAG_BYTES>()?;
         let associated_data = self.associated_data(sequence);
         let mut record = body.to_vec();
-        cipher::open(&self.key, *nonce, &associated_data, &mut record, *tag).ok()?;
+        Cipher::new(&self.key).open(*nonce, &associated_data, &mut record, *tag).ok()?;
         Some(record)
     }
 

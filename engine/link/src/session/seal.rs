@@ -6,7 +6,7 @@ use super::ReplayWindow;
 use crate::refusal::Refusal;
 use crate::side::Side;
 use crate::trust::Secret;
-use crate::trust::cipher::{self, NONCE_BYTES, TAG_BYTES};
+use crate::trust::cipher::{Cipher, NONCE_BYTES, TAG_BYTES};
 
 const HEADER_BYTES: usize = 14;
 const EPOCH: u8 = 1;
@@ -60,7 +60,7 @@ pub struct Opened<'a> {
 
 /// One key, with our counter for sealing and the peer's window for opening.
 pub struct Session {
-    key: Secret,
+    cipher: Cipher,
     initiator: bool,
     next_sequence: u32,
     window: ReplayWindow,
@@ -70,7 +70,7 @@ impl Session {
     /// Our end of the session under `key`.
     pub fn new(key: &Secret, side: Side) -> Self {
         Self {
-            key: key.clone(),
+            cipher: Cipher::new(key),
             initiator: side == Side::Initiator,
             next_sequence: 0,
             window: ReplayWindow::default(),
@@ -97,7 +97,7 @@ impl Session {
             .bytes(message.payload);
         let (header, body) = sealed.split_at_mut(HEADER_BYTES);
         let nonce = nonce(self.initiator, sequence);
-        let tag = cipher::seal(&self.key, nonce, header, body);
+        let tag = self.cipher.seal(nonce, header, body);
         sealed.extend_from_slice(tag.as_ref());
         Ok(())
     }
@@ -113,7 +113,7 @@ impl Session {
         let Opened { sequence, message } = read_header(header)?;
 
         body.clone_into(plaintext);
-        cipher::open(&self.key, nonce(!self.initiator, sequence), header, plaintext, *tag)?;
+        self.cipher.open(nonce(!self.initiator, sequence), header, plaintext, *tag)?;
 
         // Only now, so that a forgery cannot move the window.
         if !self.window.accept(sequence) {

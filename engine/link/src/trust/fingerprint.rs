@@ -27,7 +27,16 @@ impl PublicKey {
 
 /// The SHA-256 of a [`PublicKey`]. It prints as 64 hex digits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Fingerprint(#[serde(with = "hex")] [u8; 32]);
+pub struct Fingerprint(
+    #[serde(serialize_with = "serialize_hex", deserialize_with = "hex::deserialize")] [u8; 32],
+);
+
+/// As `hex::serialize`, without its allocation: every line of printed input names its peer.
+fn serialize_hex<S: serde::Serializer>(digest: &[u8; 32], to: S) -> Result<S::Ok, S::Error> {
+    let mut digits = [0; 64];
+    hex::encode_to_slice(digest, &mut digits).expect("each byte takes two digits");
+    to.serialize_str(str::from_utf8(&digits).expect("hex digits are ASCII"))
+}
 
 impl Fingerprint {
     /// The digest itself.

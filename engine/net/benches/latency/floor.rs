@@ -8,10 +8,10 @@ use std::net::UdpSocket;
 use std::os::fd::AsFd;
 use std::process::Command;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use crate::kernel;
-use crate::process::Process;
+use crate::process::{Hosts, Process};
 
 pub const FLAG: &str = "--copy";
 
@@ -25,24 +25,24 @@ pub enum Ends<'a> {
 }
 
 /// Starts a sender and a receiver, with UDP between them.
-pub fn start(ends: Ends) -> Result<[Process; 2]> {
+pub fn start(hosts: Hosts, ends: Ends) -> Result<[Process; 2]> {
     let (source, copy) = match ends {
         Ends::Pipes => ("-", "-"),
         Ends::Pads { source, copy } => (source, copy),
     };
-    let run = |arguments: &[&str]| {
-        Process::start(Command::new(env::current_exe()?).arg(FLAG).args(arguments))
-    };
-    let mut receiver = run(&["receive", copy])?;
-    let address = receiver.read_line()?.to_owned();
-    let mut sender = run(&["send", source, &address])?;
+    let this = env::current_exe()?;
+    let arguments = [FLAG, hosts.consumer, "receive", copy];
+    let mut receiver = Process::start(hosts.at_consumer().arg(&this).args(arguments))?;
+    let arguments = [FLAG, hosts.owner, "send", source, receiver.read_line()?];
+    let mut sender = Process::start(Command::new(&this).args(arguments))?;
     sender.read_line()?;
     Ok([sender, receiver])
 }
 
 /// The body of either process. It prints its address once it is ready.
 pub fn run(arguments: &[String]) -> Result<()> {
-    let socket = UdpSocket::bind("127.0.0.1:0")?;
+    let (ip, arguments) = arguments.split_first().context("it needs an address")?;
+    let socket = UdpSocket::bind((ip.as_str(), 0))?;
     let mut buffer = [0; 1024];
     match &Vec::from_iter(arguments.iter().map(String::as_str))[..] {
         ["send", source, to] => {

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::host;
-use crate::process::{self, Privilege};
+use crate::process::{self, Hosts, Privilege};
 
 /// The wait before measuring, in which the repeats that follow a new link slow down.
 const SETTLE_TIME: Duration = Duration::from_secs(4);
@@ -34,7 +34,7 @@ pub fn measure() -> Result<Cost> {
     let directory = tempfile::tempdir()?;
     fs::write(directory.path().join("feed"), FEED)?;
     let [owner, mut consumer] =
-        process::link(directory.path(), ["--feed feed", "--print"], Privilege::Kept)?;
+        process::link(directory.path(), Hosts::LOOPBACK, ["--feed feed", "--print"], Privilege::Kept)?;
     consumer.wait_for("input")?;
     thread::sleep(SETTLE_TIME);
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::thread;
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use evdev::uinput::VirtualDevice;
 use evdev::{
     AbsInfo, AbsoluteAxisCode, AttributeSet, Device, EventType, KeyCode, KeyEvent, UinputAbsSetup,
@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use crate::delay::Score;
 use crate::floor::{self, Ends};
 use crate::host;
-use crate::process::{self, Privilege};
+use crate::process::{self, Hosts, Privilege};
 
 const CHANGES: i32 = 600;
 /// The emulator translates each piece of code as it first runs.
@@ -47,18 +47,21 @@ struct Pair {
 pub fn measure() -> Result<Delays> {
     let directory = tempfile::tempdir()?;
     let pad = make_pad("Real pad")?;
-    let _nodes = process::link(directory.path(), ["--device Real", ""], Privilege::Kept)?;
+    // Opened first, since padlink's copy has the same name.
+    let pad_events = open_named("Real pad")?.1;
+    let _nodes = process::link(directory.path(), Hosts::LOOPBACK, ["--device Real", ""], Privilege::Kept)?;
     let copy_events = open(|it| it.physical_path() == Some("padlink/player1"))?.1;
-    let mut pairs = vec![Pair::new(pad, open_named("Real pad")?.1, copy_events)];
+    let mut pairs = vec![Pair::new(pad, pad_events, copy_events)];
 
     let mut floors = Vec::new();
     for [name, copy] in [["First floor", "First copy"], ["Second floor", "Second copy"]] {
         let pad = make_pad(name)?;
         let (path, pad_events) = open_named(name)?;
-        floors.push(floor::start(Ends::Pads { source: &path.to_string_lossy(), copy })?);
+        floors.push(floor::start(Hosts::LOOPBACK, Ends::Pads { source: &path.to_string_lossy(), copy })?);
         pairs.push(Pair::new(pad, pad_events, open_named(copy)?.1));
     }
-    floors[0].iter().for_each(|process| host::make_real_time(process.id(), 3));
+    // These are the levels of padlink's own reader and receiver.
+    floors[0].iter().zip(2..).for_each(|(process, level)| host::make_real_time(process.id(), level));
 
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let mut order = [0, 1, 2];
@@ -101,6 +104,7 @@ impl Pair {
         self.pad.emit(&[*KeyEvent::new(BUTTONS[0], value)])?;
         let shown_at = next_press_or_release(&mut self.copy_events)?;
         let made_at = next_press_or_release(&mut self.pad_events)?;
+        ensure!(shown_at > made_at, "a pad was compared with itself");
         self.delays.push(shown_at.duration_since(made_at)?);
         Ok(())
     }

@@ -5,6 +5,7 @@
 cfg_select! {
     target_os = "linux" => {
         mod busy;
+        mod carrier;
         mod chart;
         mod delay;
         mod floor;
@@ -14,6 +15,7 @@ cfg_select! {
         mod kernel;
         mod load;
         mod process;
+        mod radio;
         mod report;
         mod suite;
         #[path = "../../tests/support/mod.rs"]

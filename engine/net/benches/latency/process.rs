@@ -18,6 +18,29 @@ pub enum Privilege {
     Dropped,
 }
 
+/// The addresses of the two ends.
+#[derive(Clone, Copy)]
+pub struct Hosts {
+    pub owner: &'static str,
+    pub consumer: &'static str,
+    /// The network namespace that the consumer is in, if that is not ours.
+    pub consumer_namespace: Option<&'static str>,
+}
+
+impl Hosts {
+    pub const LOOPBACK: Self =
+        Self { owner: "127.0.0.1", consumer: "127.0.0.1", consumer_namespace: None };
+
+    /// The start of a command that runs a program where the consumer is.
+    pub fn at_consumer(self) -> Command {
+        let mut command = Command::new("env");
+        if let Some(namespace) = self.consumer_namespace {
+            command.args(["ip", "netns", "exec", namespace, "env"]);
+        }
+        command
+    }
+}
+
 /// A running process, with pipes to and from it. Dropping it kills it.
 pub struct Process {
     child: Child,
@@ -30,11 +53,12 @@ pub fn binary() -> Result<PathBuf> {
 }
 
 /// Pairs an owner and a consumer in `directory`. Each one's flags are split at spaces.
-pub fn link(directory: &Path, [share, take]: [&str; 2], privilege: Privilege) -> Result<[Process; 2]> {
-    let mut owner = padlink(directory, &format!("share --home owner {share}"), privilege)?;
+pub fn link(directory: &Path, hosts: Hosts, [share, take]: [&str; 2], privilege: Privilege) -> Result<[Process; 2]> {
+    let arguments = format!("share --bind {} --home owner {share}", hosts.owner);
+    let mut owner = padlink(Command::new("env"), directory, &arguments, privilege)?;
     let port = owner.wait_for("ready")?["port"].clone();
-    let arguments = format!("use 127.0.0.1:{port} --home consumer {take}");
-    let mut nodes = [owner, padlink(directory, &arguments, privilege)?];
+    let arguments = format!("use {}:{port} --bind {} --home consumer {take}", hosts.owner, hosts.consumer);
+    let mut nodes = [owner, padlink(hosts.at_consumer(), directory, &arguments, privilege)?];
     for node in &mut nodes {
         node.wait_for("confirm")?;
         node.write(b"y\n")?;
@@ -42,15 +66,15 @@ pub fn link(directory: &Path, [share, take]: [&str; 2], privilege: Privilege) ->
     Ok(nodes)
 }
 
-fn padlink(directory: &Path, arguments: &str, privilege: Privilege) -> Result<Process> {
-    let mut command = Command::new("env");
+/// `command` ends in `env`.
+fn padlink(mut command: Command, directory: &Path, arguments: &str, privilege: Privilege) -> Result<Process> {
     if privilege == Privilege::Dropped {
         command.arg("DBUS_SYSTEM_BUS_ADDRESS=unix:path=/nonexistent");
         command.args(["prlimit", "--rtprio=0", "--nice=0"]);
         command.args(["setpriv", "--bounding-set=-sys_nice", "--inh-caps=-sys_nice"]);
     }
     command.arg(binary()?).args(arguments.split_whitespace());
-    command.args(["--json", "--bind", "127.0.0.1", "--port", "0"]);
+    command.args(["--json", "--port", "0"]);
     Process::start(command.current_dir(directory).stderr(Stdio::null()))
 }
 

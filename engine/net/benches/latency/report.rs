@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use crate::delay::{Delays, Link, Score, Transport};
-use crate::{busy, chart, frame, host, idle, kernel, load};
+use crate::{busy, chart, frame, host, idle, kernel, load, radio};
 
 const BEGIN: &str = "<!-- ci/bench writes from here -->\n";
 const END: &str = "<!-- to here -->";
@@ -18,6 +18,7 @@ pub struct Figures {
     pub delays: Vec<Delays>,
     pub busy: Option<busy::Loads>,
     pub kernel: Option<kernel::Delays>,
+    pub radio: Option<radio::Delays>,
     pub frame: Option<frame::Cost>,
     pub idle: Option<idle::Cost>,
     pub load: Option<load::Costs>,
@@ -35,6 +36,7 @@ pub fn tables(figures: &Figures) -> Result<String> {
     text.extend(figures.delays.iter().map(delay_targets));
     text.extend(figures.busy.as_ref().map(busy_targets));
     text.extend(figures.kernel.as_ref().map(kernel_targets));
+    text.extend(figures.radio.as_ref().map(radio_target));
     text.extend(figures.frame.as_ref().map(frame_targets));
     text.extend(figures.idle.as_ref().map(idle_targets));
     text.extend(figures.load.as_ref().map(load_targets));
@@ -125,6 +127,12 @@ fn kernel_targets(delays: &kernel::Delays) -> String {
         at_most(&measure, delays.padlink.p50.div_duration_f64(floor.p50), 1.5, " times")
     };
     row("the floor", delays.ordinary_floor) + &row("the floor at our own priority", delays.floor)
+}
+
+fn radio_target(delays: &radio::Delays) -> String {
+    let bare_udp = format_delay(delays.bare_udp.p99);
+    let measure = format!("Linux's Wi-Fi stack: the slowest first press (bare UDP: {bare_udp})");
+    at_most(&measure, delays.padlink.p99.as_secs_f64() * 1e3, 10.0, " ms")
 }
 
 fn delay_rows(delays: &Delays) -> String {

@@ -21,7 +21,7 @@ use rustix::time::{
 };
 use socket2::SockRef;
 
-use super::{Worker, spawn};
+use super::{DataThread, Worker, spawn};
 use crate::Inbox;
 use crate::local_address::{self, Received};
 use crate::sockets::canonical;
@@ -42,7 +42,7 @@ struct Sources {
 pub(super) fn start(
     node: &Node,
     inbox: &Inbox,
-    on_start: fn(),
+    on_start: fn(DataThread),
 ) -> io::Result<(Running, Vec<Worker>)> {
     let running = Running(Arc::new(Sources {
         inbox: inbox.clone(),
@@ -54,8 +54,8 @@ pub(super) fn start(
     let receiver = running.0.clone();
     let timekeeper = running.0.clone();
     let threads = vec![
-        spawn("datagrams", node, on_start, move |node| receiver.receive(node))?,
-        spawn("timers", node, on_start, move |node| timekeeper.keep_time(node))?,
+        spawn(DataThread::Datagrams, node, on_start, move |node| receiver.receive(node))?,
+        spawn(DataThread::Timers, node, on_start, move |node| timekeeper.keep_time(node))?,
     ];
     Ok((running, threads))
 }

@@ -39,11 +39,11 @@ impl Sockets {
 /// Datagrams and timers are handled on threads of their own, so that nothing else on the caller's
 /// runtime can delay input. If a port panics there, the node winds down and the panic resumes here.
 pub async fn run_node(node: &Node, inbox: &Inbox) -> io::Result<()> {
-    run_node_with(node, inbox, || ()).await
+    run_node_with(node, inbox, |_| ()).await
 }
 
 /// As [`run_node`]. Each of those threads first calls `on_start`, which may raise its priority.
-pub async fn run_node_with(node: &Node, inbox: &Inbox, on_start: fn()) -> io::Result<()> {
+pub async fn run_node_with(node: &Node, inbox: &Inbox, on_start: fn(DataThread)) -> io::Result<()> {
     let (running, threads) = data::start(node, inbox, on_start)?;
     node.run_control().await;
     drop(running);
@@ -51,18 +51,32 @@ pub async fn run_node_with(node: &Node, inbox: &Inbox, on_start: fn()) -> io::Re
     threads.into_iter().map(join).fold(Ok(()), Result::and)
 }
 
+/// One of the threads that [`run_node`] starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataThread {
+    /// It takes whatever arrives. Off Linux, it runs the timers too.
+    Datagrams,
+    /// It sends repeats, and acts on time-outs.
+    Timers,
+}
+
 type Worker = JoinHandle<io::Result<()>>;
 
 /// Starts a thread that the node cannot do without: when it ends, the node stops.
 fn spawn(
-    name: &str,
+    thread: DataThread,
     node: &Node,
-    on_start: fn(),
+    on_start: fn(DataThread),
     work: impl FnOnce(&Node) -> io::Result<()> + Send + 'static,
 ) -> io::Result<Worker> {
+    let name = match thread {
+        DataThread::Datagrams => "datagrams",
+        DataThread::Timers => "timers",
+    };
     let node = node.clone();
     std::thread::Builder::new().name(name.into()).spawn(move || {
-        on_start();
+        on_start(thread);
         work(&StopOnDrop(node).0)
     })
 }

@@ -18,8 +18,9 @@ use governor::Governor;
 use threads::Thread;
 
 // Any real-time level is ahead of a game. These stay behind the sound server, whose lowest is 5.
-const SUPPORT_LEVEL: u32 = 2;
-const INPUT_LEVEL: u32 = 3;
+const SUPPORT_LEVEL: u32 = 1;
+const INPUT_LEVEL: u32 = 2;
+const ARRIVAL_LEVEL: u32 = 3;
 const GOVERNOR_LEVEL: u32 = 4;
 
 /// There is none until the governor has been started.
@@ -76,6 +77,7 @@ pub(super) fn try_on_this_thread() -> Priority {
 impl RaisedThread {
     pub(super) fn new(urgency: Urgency) -> Self {
         let level = match urgency {
+            Urgency::Arrival => ARRIVAL_LEVEL,
             Urgency::Input => INPUT_LEVEL,
             Urgency::Support => SUPPORT_LEVEL,
         };
