@@ -13,7 +13,7 @@ const MAX_LINE_BYTES: usize = 4 << 20;
 /// Starts a thread that reads trimmed lines. The receiver ends when standard input does.
 pub(crate) fn read_lines() -> mpsc::Receiver<String> {
     let (sender, receiver) = mpsc::channel(1);
-    std::thread::spawn(move || {
+    let read = move || {
         for bytes in lines::bounded(io::stdin().lock(), MAX_LINE_BYTES).map_while(Result::ok) {
             // A script's feedback comes this way.
             priority::raise_this_thread(Urgency::Support);
@@ -22,7 +22,11 @@ pub(crate) fn read_lines() -> mpsc::Receiver<String> {
                 return;
             }
         }
-    });
+    };
+    // Without a thread the receiver ends at once, as it does when there is no input.
+    if let Err(error) = std::thread::Builder::new().name("stdin".into()).spawn(read) {
+        tracing::warn!("cannot read standard input: {error}");
+    }
     receiver
 }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, ensure};
 use evdev::uinput::VirtualDevice;
 use evdev::{
-    AbsInfo, AbsoluteAxisCode, AttributeSet, Device, EventType, KeyCode, KeyEvent, UinputAbsSetup,
+    AbsInfo, AbsoluteAxisCode, AttributeSet, BusType, Device, EventType, InputId, KeyCode, KeyEvent, UinputAbsSetup,
 };
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
@@ -78,7 +78,9 @@ pub fn measure() -> Result<Delays> {
 
 /// A gamepad as the kernel's specification has it, with one stick and four buttons.
 pub fn make_pad(name: &str) -> Result<VirtualDevice> {
-    let mut pad = VirtualDevice::builder()?.name(name).with_keys(&AttributeSet::from_iter(BUTTONS))?;
+    // SDL gives pads of one model the same name, by which padlink would share them all.
+    let id = InputId::new(BusType::BUS_USB, 0x1234, name.bytes().map(u16::from).sum(), 1);
+    let mut pad = VirtualDevice::builder()?.name(name).input_id(id).with_keys(&AttributeSet::from_iter(BUTTONS))?;
     for axis in [AbsoluteAxisCode::ABS_X, AbsoluteAxisCode::ABS_Y] {
         pad = pad.with_absolute_axis(&UinputAbsSetup::new(axis, AbsInfo::new(0, -32_768, 32_767, 0, 0, 0)))?;
     }
