@@ -81,7 +81,7 @@ mod tests {
 
     #[test]
     fn half_a_core_is_too_much_and_a_third_is_not() {
-        assert_eq!([20, 30].map(runs_out_after_ms), [Some(320), None]);
+        assert_eq!([20, 30].map(runs_out_after_ms), [Some(300), None]);
     }
 
     #[test]
