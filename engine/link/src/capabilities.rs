@@ -20,6 +20,7 @@ const ADMISSION: u8 = 10;
 const KEY_OVERLAP: u8 = 11;
 const TRIGGER_MARKS: u8 = 12;
 const MOTION_CHOICE: u8 = 13;
+const ACCESS_NOTICES: u8 = 14;
 
 /// The records that one side sends in its hello. The default, none, is PadForge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,6 +52,8 @@ pub struct Capabilities {
     pub trigger_marks: bool,
     /// As a consumer it may decline a device's motion, and as an owner it then leaves that out.
     pub motion_choice: bool,
+    /// As a consumer it says which devices it mutes or keeps out, and as an owner it reads that.
+    pub access_notices: bool,
 }
 
 /// Something that a padlink can do and a PadForge cannot. Ask [`Capabilities::supports`].
@@ -84,6 +87,8 @@ pub(crate) enum Feature {
     TriggerMarks,
     /// As an owner it leaves out a device's motion on request.
     MotionChoice,
+    /// As a consumer it says which devices it mutes or keeps out, and as an owner it reads that.
+    AccessNotices,
     /// As an owner it fits rumble to the real device: to a quarter of a wheel's torque, and to the
     /// mode that a DualSense's firmware has.
     FittedRumble,
@@ -132,6 +137,7 @@ impl Capabilities {
             key_overlap: true,
             trigger_marks: true,
             motion_choice: true,
+            access_notices: true,
         }
     }
 
@@ -154,6 +160,7 @@ impl Capabilities {
             Feature::KeyOverlap => self.key_overlap,
             Feature::TriggerMarks => self.trigger_marks,
             Feature::MotionChoice => self.motion_choice,
+            Feature::AccessNotices => self.access_notices,
             // Every release of padlink has these, so they have no record of their own.
             Feature::AnyWheelForces
             | Feature::AnyPlayerNumber
@@ -188,6 +195,7 @@ impl Capabilities {
             (KEY_OVERLAP, flag(self.key_overlap)),
             (TRIGGER_MARKS, flag(self.trigger_marks)),
             (MOTION_CHOICE, flag(self.motion_choice)),
+            (ACCESS_NOTICES, flag(self.access_notices)),
         ];
         let mut bytes = PREFIX.to_vec();
         for (id, value) in records {
@@ -230,6 +238,7 @@ impl Capabilities {
                 (KEY_OVERLAP, []) => offered.key_overlap = true,
                 (TRIGGER_MARKS, []) => offered.trigger_marks = true,
                 (MOTION_CHOICE, []) => offered.motion_choice = true,
+                (ACCESS_NOTICES, []) => offered.access_notices = true,
                 _ => {}
             }
         }
@@ -249,7 +258,7 @@ mod tests {
         assert_eq!(
             hex::encode(&bytes),
             "0100504c4e4b0100000200000300000400080102030405060708050000060000070000080000\
-             0900000a00000b00000c00000d0000"
+             0900000a00000b00000c00000d00000e0000"
         );
         assert_eq!(Capabilities::decode(&bytes), ours);
     }

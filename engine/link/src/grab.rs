@@ -3,7 +3,7 @@
 //! What is typed goes either to this computer's programs or to the consumer, never to both. A
 //! *grab* takes a device away from the local programs. The rules are:
 //!
-//! - Devices are grabbed only while they have a consumer.
+//! - A device is grabbed only while a consumer uses it.
 //! - A device is not grabbed while one of its keys is down, because the local programs would never
 //!   see that key come up.
 //! - Either of the [`ESCAPE_CHORDS`] releases every device, and the next chord grabs them again.
@@ -68,6 +68,7 @@ pub enum GrabAction {
 #[derive(Debug, Default)]
 struct Device {
     phase: Phase,
+    is_unused: bool,
     is_keyboard_chord_held: bool,
     is_mouse_chord_held: bool,
 }
@@ -104,6 +105,15 @@ impl GrabPolicy {
     pub fn set_has_consumers(&mut self, has_consumers: bool) {
         self.has_consumers = has_consumers;
         self.release_if_unwanted();
+    }
+
+    /// Says whether this device is one that no consumer uses, though some may use others.
+    pub fn set_unused(&mut self, id: GrabId, is_unused: bool) {
+        let Some(device) = self.devices.get_mut(&id) else { return };
+        device.is_unused = is_unused;
+        if is_unused && device.phase == Phase::Grabbed {
+            device.phase = Phase::Releasing;
+        }
     }
 
     /// Takes one whole report, also from a device that is local, and returns whether to forward it
@@ -144,7 +154,7 @@ impl GrabPolicy {
         }
         if self.wants_grab() {
             for (&id, device) in &mut self.devices {
-                if device.phase == Phase::Local && !is_key_down(id) {
+                if device.phase == Phase::Local && !device.is_unused && !is_key_down(id) {
                     device.phase = Phase::Grabbed;
                     return Some(GrabAction::Grab(id));
                 }
@@ -328,5 +338,18 @@ mod tests {
         assert_eq!(actions(&mut policy), []);
         assert!(!press(&mut policy, keyboard, &[A]));
         assert_ne!(policy.add_device(), keyboard);
+    }
+
+    #[test]
+    fn a_device_that_no_consumer_uses_stays_local_while_another_is_grabbed() {
+        let mut policy = GrabPolicy::default();
+        let [keyboard, mouse] = [(); 2].map(|()| policy.add_device());
+        policy.set_has_consumers(true);
+        policy.set_unused(keyboard, true);
+        assert_eq!(actions(&mut policy), [Grab(mouse)]);
+
+        policy.set_unused(keyboard, false);
+        policy.set_unused(mouse, true);
+        assert_eq!(actions(&mut policy), [Release(mouse), SendNeutral(mouse), Grab(keyboard)]);
     }
 }

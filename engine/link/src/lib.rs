@@ -39,6 +39,7 @@
 //! in a state or an effect are `SmallVec`s of smallvec 1, so that input never allocates. All that
 //! the `testing` feature adds is unstable, and may change in any release.
 
+mod access;
 mod actions;
 mod assignments;
 mod capabilities;
@@ -81,6 +82,7 @@ mod traversal;
 mod trust;
 pub mod wire;
 
+pub use access::Access;
 pub use consumer::Feedback;
 pub use discovery::{Destination, DestinationError, Nearby};
 pub use effects::{Demand, Playing};

@@ -4,12 +4,13 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use padlink_core::Instant;
 
 use crate::actions::{Actions, Job, ScheduledJob};
 use crate::event::OwnedProblem;
-use crate::limits::{LAST_LINKED_STEP_S, MAX_PRESENCE_PEERS, SAVE_GAP};
+use crate::limits::{GUEST_CHECK, LAST_LINKED_STEP_S, MAX_PRESENCE_PEERS, SAVE_GAP};
 use crate::signalling::Prefix;
 use crate::trust::{Fingerprint, Pairings, Peer, Seat, Secret, Sharing};
 
@@ -26,6 +27,8 @@ pub(crate) struct PeerStore {
     /// What [`PeerStore::recent`] gives. It is asked for often, and there may be thousands of peers.
     recent: Vec<Fingerprint>,
     recent_internet_peers: Vec<Fingerprint>,
+    /// The guest whose time is up first, with that time since 1970.
+    next_expiry: Option<(Duration, Fingerprint)>,
 }
 
 /// Which peers to choose from.
@@ -52,8 +55,9 @@ impl PeerStore {
             is_failing: false,
             recent: Vec::new(),
             recent_internet_peers: Vec::new(),
+            next_expiry: None,
         };
-        store.update_recent();
+        store.update_indexes();
         store
     }
 
@@ -123,16 +127,28 @@ impl PeerStore {
         &self.pairings.seats
     }
 
+    /// A guest whose time is up.
+    pub(crate) fn expired_guest(&self, unix_time: Duration) -> Option<Fingerprint> {
+        let (expiry, peer) = self.next_expiry?;
+        (unix_time >= expiry).then_some(peer)
+    }
+
+    /// When to ask [`PeerStore::expired_guest`] again.
+    pub(crate) fn guest_deadline(&self, now: Instant, unix_time: Duration) -> Instant {
+        let wait = |(expiry, _): (Duration, _)| expiry.saturating_sub(unix_time).min(GUEST_CHECK);
+        self.next_expiry.map_or(Instant::NEVER, |next| now + wait(next))
+    }
+
     /// Trusts a new peer, whose record has just been saved.
     pub(crate) fn add_saved(&mut self, record: Peer) {
         Arc::make_mut(&mut self.pairings).insert(record);
-        self.update_recent();
+        self.update_indexes();
     }
 
     /// Forgets a peer and its seats.
     pub(crate) fn remove(&mut self, peer: Fingerprint) {
         self.change().remove(peer);
-        self.update_recent();
+        self.update_indexes();
     }
 
     /// Notes what a new link has shown of its peer. A rendezvous secret that we have is kept.
@@ -217,16 +233,20 @@ impl PeerStore {
         edit(&mut record);
         if self.get(peer) != Some(&record) {
             self.change().peers.insert(peer, record);
-            self.update_recent();
+            self.update_indexes();
         }
     }
 
-    fn update_recent(&mut self) {
+    fn update_indexes(&mut self) {
         let all = self.by_recency();
         let uses_internet = |peer: &&Fingerprint| self.pairings.peers[peer].internet;
         self.recent_internet_peers =
             all.iter().filter(uses_internet).take(MAX_PRESENCE_PEERS).copied().collect();
         self.recent = all.into_iter().take(MAX_PRESENCE_PEERS).collect();
+        let expiries = self.all().filter_map(|(peer, record)| {
+            Some((Duration::from_secs(record.expiry_unix_s()?), peer))
+        });
+        self.next_expiry = expiries.min();
     }
 
     fn change(&mut self) -> &mut Pairings {

@@ -32,4 +32,7 @@ pub enum RequestError {
     /// The change holds for this run, and the node keeps trying to store it.
     #[error("the change is in force but not saved yet: {0}")]
     NotSaved(#[from] io::Error),
+    /// The node takes no devices from its peers.
+    #[error("this computer only shares. Do that on the one with the game")]
+    NotConsuming,
 }

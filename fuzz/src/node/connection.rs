@@ -140,6 +140,7 @@ impl Connection {
                     Extension::SonySum(_) => self.offered.recovery,
                     Extension::Fragment(_) => self.offered.fragments,
                     Extension::WantsMotion(_) => self.offered.motion_choice,
+                    Extension::Access(_) => self.offered.access_notices,
                     _ => self.offered.goodbye,
                 };
                 assert!(offered, "{message:?} went to a peer that did not offer it");

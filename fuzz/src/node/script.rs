@@ -123,6 +123,7 @@ pub(super) enum Payload {
     Input(#[arbitrary(with = state)] Box<InputState>, Option<TrailerSpec>),
     SonySum(#[arbitrary(with = short_bytes)] Vec<u8>),
     WantsMotion(bool),
+    Access(u8),
     Effect(#[arbitrary(with = generate::effect)] Effect),
     ShortList(DeviceListSpec),
     List(#[arbitrary(with = generate::device_list)] DeviceList),
@@ -161,6 +162,11 @@ impl Payload {
             }
             Self::WantsMotion(is_wanted) => {
                 (MessageKind::EXTENSION, Extension::WantsMotion(is_wanted).encode())
+            }
+            Self::Access(byte) => {
+                let mut payload = Extension::Access(padlink_link::Access::Allowed).encode();
+                payload[1] = byte % 8;
+                (MessageKind::EXTENSION, payload)
             }
             Self::SonySum(body) => (MessageKind::EXTENSION, Extension::SonySum(&body).encode()),
             Self::Effect(effect) => (MessageKind::OUTPUT, effect_frame(&effect)),

@@ -121,6 +121,7 @@ pub(crate) fn private_seeds() -> Vec<Vec<u8>> {
     let all = others
         .into_iter()
         .chain([goodbye, Extension::SonySum(&[0, 4]), Extension::WantsMotion(false)])
+        .chain([Extension::Access(padlink_link::Access::Muted)])
         .chain(fragments);
     all.map(|message| message.encode()).collect()
 }

@@ -11,7 +11,7 @@ use padlink_link::testing::MessageKind;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
-use padlink_link::{Demand, Fingerprint, Path, Placement, Prompt, UnlinkReason};
+use padlink_link::{Access, Demand, Fingerprint, Path, Placement, Prompt, UnlinkReason};
 
 use super::{Anomaly, ProblemKind};
 use crate::conditions::{Conditions, Impairment};
@@ -117,6 +117,10 @@ pub enum TraceEvent {
     Effect { peer: Fingerprint, id: String, effect: Box<Effect> },
     /// A peer's keyboard or pointer was ignored.
     KeptOut { peer: Fingerprint, id: String },
+    /// A consumer has said what it does with one of the host's own devices.
+    Access { peer: Fingerprint, id: String, access: Access },
+    /// A guest's time was up.
+    GuestExpired(Fingerprint),
     /// A real pad was sent sound.
     Audio { id: String, pcm: Vec<u8> },
     /// A real pad's sensor is wanted, or no longer.

@@ -79,6 +79,10 @@ impl Observer for Recorder {
             Event::ConsumersChanged { device, consumers } => {
                 TraceEvent::Consumers { id: device.id.clone(), consumers: consumers.to_vec() }
             }
+            Event::AccessChanged { peer, device, access } => {
+                TraceEvent::Access { peer, id: device.id.clone(), access }
+            }
+            Event::GuestExpired { peer, .. } => TraceEvent::GuestExpired(peer),
             Event::Problem(problem) => TraceEvent::Problem(problem.into()),
             other => TraceEvent::Other(format!("{other:?}")),
         });

@@ -3,6 +3,7 @@
 
 use std::time::Duration;
 
+use padlink_link::Access;
 use padlink_link::grab::{GrabAction, GrabId, GrabPolicy, InputKind};
 use padlink_link::ports::RumbleCommand;
 use padlink_link::render::DeviceForce;
@@ -161,6 +162,32 @@ fn the_escape_chord_frees_the_keyboard_and_leaves_no_key_down_on_the_consumer() 
     assert!(!keyboard.is_grabbed);
     let typed = keyboard.typed();
     assert!(typed.ends_with(&[CTRL_KEYS.to_vec(), Vec::new()]), "{typed:?}");
+}
+
+#[test]
+fn a_keyboard_that_its_consumer_refuses_is_given_back_and_its_owner_told() {
+    let mut keyboard = SharedKeyboard::new();
+    keyboard.run_for(seconds(3));
+    let Fixture { den, office, .. } = keyboard.fixture;
+    let grabs = [true, false].map(|gamepad_only| {
+        keyboard.fixture.edit_peer(office, den, |peer| peer.gamepad_only = gamepad_only);
+        keyboard.run_for(millis(5));
+        keyboard.is_grabbed
+    });
+    assert_eq!(grabs, [false, true]);
+    assert_eq!(keyboard.fixture.told(den), [Access::NeedsPermission, Access::Allowed]);
+}
+
+#[test]
+fn a_keyboard_that_was_never_allowed_is_not_grabbed_for_a_moment() {
+    let mut fixture = Fixture::linked(1);
+    fixture.world.plug_device(fixture.den, keyboard("keys"));
+    fixture.world.run_for(seconds(3));
+    let is_used = |event: &TraceEvent| match event {
+        TraceEvent::Consumers { id, consumers } => id == "keys" && !consumers.is_empty(),
+        _ => false,
+    };
+    assert_eq!(fixture.count(fixture.den, is_used), 0);
 }
 
 #[test]

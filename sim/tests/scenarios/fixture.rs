@@ -6,7 +6,7 @@ use std::time::Duration;
 use padlink_link::ports::{Player, RumbleCommand};
 use padlink_link::wire::device_list::{DeviceInfo, DeviceList, device_type};
 use padlink_link::wire::input::{InputState, axis, button};
-use padlink_link::{Path, Peer, RemoteDevice};
+use padlink_link::{Access, Path, Peer, RemoteDevice};
 use padlink_sim::{
     Conditions, Datagram, Generation, HostId, NatKind, PadId, ProblemKind, RawPeer, TraceEvent,
     World, gamepad, millis, seconds,
@@ -197,6 +197,14 @@ impl Fixture {
     pub fn problems(&self, host: HostId) -> Vec<ProblemKind> {
         untimed(self.world.trace().select(host, |event| match event {
             TraceEvent::Problem(problem) => Some(problem.clone()),
+            _ => None,
+        }))
+    }
+
+    /// Each change of access that the host has been told of, for any of its devices.
+    pub fn told(&self, host: HostId) -> Vec<Access> {
+        untimed(self.world.trace().select(host, |event| match event {
+            TraceEvent::Access { access, .. } => Some(*access),
             _ => None,
         }))
     }

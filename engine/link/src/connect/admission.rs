@@ -1,6 +1,7 @@
 //! Who gets in: which connections go on to approval, and whose turn it is to be shown to the user.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use padlink_core::Instant;
 
@@ -23,6 +24,8 @@ use crate::wire::device_list::DeviceList;
 
 pub(crate) struct Admission {
     gate: PairingGate,
+    /// How long the strangers that the user approves stay paired, if not for good.
+    guest_for: Option<Duration>,
     handshakes: PendingHandshakes,
     /// At most one for each peer, oldest first.
     applicants: Vec<Applicant>,
@@ -69,6 +72,7 @@ impl Default for Admission {
     fn default() -> Self {
         Self {
             gate: PairingGate::closed(),
+            guest_for: None,
             handshakes: PendingHandshakes::default(),
             applicants: Vec::new(),
             open_prompt: None,
@@ -82,6 +86,23 @@ impl Default for Admission {
 impl Admission {
     pub(crate) fn open_pairing(&mut self, now: Instant) {
         self.gate.open(now);
+        self.guest_for = None;
+    }
+
+    /// Those that are approved are guests until pairing is next opened, so that an answer which
+    /// comes just after the window has closed gives no more than the user meant.
+    pub(crate) fn open_pairing_for_guests(&mut self, now: Instant, guest_for: Duration) {
+        self.gate.open(now);
+        self.guest_for = Some(guest_for);
+    }
+
+    /// Closes the window, and turns away the strangers that the user has yet to answer about.
+    pub(crate) fn close_pairing(&mut self, now: Instant, actions: &mut Actions) {
+        self.gate.close();
+        let is_unanswered = |applicant: &mut Applicant| applicant.approval.needs_answer();
+        for applicant in self.applicants.extract_if(.., is_unanswered).collect::<Vec<_>>() {
+            self.fail(now, applicant, ConnectError::PairingClosed, actions);
+        }
     }
 
     pub(crate) fn is_pairing_open(&self, now: Instant) -> bool {
@@ -104,7 +125,7 @@ impl Admission {
         }
         for applicant in self.applicants.iter_mut().filter(|applicant| applicant.is_asking(prompt))
         {
-            applicant.approval.answer(approve);
+            applicant.approval.answer(approve, self.guest_for);
         }
         true
     }

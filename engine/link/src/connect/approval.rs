@@ -3,6 +3,8 @@
 //! For a stranger our user is asked first. Then each side sends its device list, which says that
 //! it accepts the other. A stranger is saved as a peer only after both lists have crossed.
 
+use std::time::Duration;
+
 use padlink_core::Instant;
 
 use super::clone_check::{Caller, CloneCheck};
@@ -28,6 +30,8 @@ pub(super) struct Approval {
     connection: AuthenticatedConnection,
     prompt: Prompt,
     is_stranger: bool,
+    /// How long a stranger is to stay paired, if not for good.
+    guest_for: Option<Duration>,
     started_at: Instant,
     stage: Stage,
     exchange: ListExchange,
@@ -72,6 +76,7 @@ impl Approval {
             connection,
             prompt,
             is_stranger,
+            guest_for: None,
             started_at: now,
             stage,
             our_offer: None,
@@ -112,7 +117,8 @@ impl Approval {
         !is_newer_preferred && !has_stalled && self.params().has_same_incarnations(newer)
     }
 
-    pub(super) fn answer(&mut self, approve: bool) {
+    pub(super) fn answer(&mut self, approve: bool, guest_for: Option<Duration>) {
+        self.guest_for = guest_for;
         self.stage = if approve { Stage::Approved } else { Stage::Declined };
     }
 
@@ -231,6 +237,7 @@ impl Approval {
             host_name: self.their_list.as_ref().and_then(host_name).unwrap_or_default(),
             internet: self.params().origin.transport.needs_traversal(),
             rendezvous: Some(handshake.rendezvous().clone()),
+            guest_for_s: self.guest_for.map(|span| span.as_secs()),
             ..Peer::new(handshake.peer_key())
         };
         Stage::Saving(actions.start(|reply| Job::SaveNewPeer(Box::new(record), reply)))

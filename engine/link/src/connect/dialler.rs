@@ -105,6 +105,10 @@ impl Dialler {
             .find(|code| code.prefix() == peer.into())
     }
 
+    pub(super) fn peer_named(&self, destination: &Destination) -> Option<Fingerprint> {
+        self.requests.peer_named(destination)
+    }
+
     /// Plans a dial that the user asked for.
     pub(super) fn connect(
         &mut self,

@@ -32,6 +32,10 @@ impl PairingGate {
         self.abandoned = 0;
     }
 
+    pub(super) fn close(&mut self) {
+        self.open_until = Instant::default();
+    }
+
     pub(super) fn is_open(&self, now: Instant) -> bool {
         now < self.open_until
     }

@@ -95,6 +95,11 @@ impl Connector {
         self.dialler.code_of(peer)
     }
 
+    /// The peer that a computer which the user named has turned out to be.
+    pub(crate) fn peer_named(&self, destination: &Destination) -> Option<Fingerprint> {
+        self.dialler.peer_named(destination)
+    }
+
     /// What traversal may do, and whom it should call.
     pub(crate) fn internet_use(&self, now: Instant, peers: &PeerStore) -> InternetUse {
         InternetUse {

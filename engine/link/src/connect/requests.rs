@@ -24,6 +24,10 @@ impl Requests {
         self.destinations.get(&peer)
     }
 
+    pub(super) fn peer_named(&self, destination: &Destination) -> Option<Fingerprint> {
+        self.peers().find(|&peer| self.destination_of(peer) == Some(destination))
+    }
+
     pub(super) fn peers(&self) -> impl Iterator<Item = Fingerprint> {
         self.destinations.keys().copied()
     }

@@ -35,6 +35,8 @@ pub(super) struct PeerDevice {
     /// `state` came from a frame. Otherwise nothing has arrived yet, or it was released since.
     is_heard: bool,
     is_online: bool,
+    /// Its frames show that it is there, and are otherwise thrown away.
+    is_muted: bool,
     /// A device that has sent nothing yet is not silent.
     last_heard: Instant,
     /// The same, not counting frames that were too stale to be played.
@@ -68,6 +70,7 @@ pub(crate) struct PeerDeviceSnapshot {
     pub(crate) playing: Playing,
     pub(crate) placement: Placement,
     pub(crate) players: PlayerSet,
+    pub(crate) is_muted: bool,
 }
 
 impl PeerDevice {
@@ -84,6 +87,7 @@ impl PeerDevice {
             state: Arc::default(),
             is_heard: false,
             is_online: info.online,
+            is_muted: false,
             last_heard: Instant::NEVER,
             last_played: Instant::NEVER,
             placement: Placement::Offline,
@@ -189,6 +193,15 @@ impl PeerDevice {
     /// Plays back nothing from before `now`, until when it was kept out.
     pub(super) fn ignore_input_before(&mut self, now: Instant) {
         self.frames.ignore_presses_before(now);
+    }
+
+    pub(super) fn set_muted(&mut self, outbox: &mut Outbox, players: &mut Players, is_muted: bool) {
+        let was_muted = std::mem::replace(&mut self.is_muted, is_muted);
+        if is_muted {
+            self.release_controls(outbox, players);
+        } else if was_muted {
+            self.ignore_input_before(outbox.now());
+        }
     }
 
     pub(super) fn handle_new_link(&mut self, now: Instant) {
@@ -312,8 +325,12 @@ impl PeerDevice {
         self.request_motion(outbox);
         self.last_heard = now;
         self.last_played = now;
-        self.is_heard = true;
         self.is_online = true;
+        if self.is_muted {
+            self.frames.discard_pending();
+            return Ok(());
+        }
+        self.is_heard = true;
 
         if let Some(desktop_device) = &mut self.desktop_device
             && let Some(rates) = self.frames.latest_rates()
@@ -438,6 +455,7 @@ impl PeerDevice {
             playing: self.feedback.playing(),
             placement: self.shown_placement(),
             players: self.players,
+            is_muted: self.is_muted,
         }
     }
 

@@ -192,8 +192,9 @@ impl FrameReader {
 
     /// Drops whatever has not been shown.
     pub(super) fn discard_pending(&mut self) {
-        if let Unshown::Recovering(recovery) = &mut self.unshown {
-            recovery.discard_pending();
+        match &mut self.unshown {
+            Unshown::Recovering(recovery) => recovery.discard_pending(),
+            Unshown::Plain { latest, .. } => *latest = None,
         }
     }
 }

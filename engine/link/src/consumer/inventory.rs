@@ -1,17 +1,20 @@
 //! Each linked peer's device list, and the devices that we have taken from it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use padlink_core::Instant;
 
 use super::bookmarks::{Bookmark, Bookmarks};
 use super::device::PeerDevice;
+use super::notices::AccessNotices;
 use super::players::Players;
+use crate::access::Access;
 use crate::assignments::ReplyCache;
 use crate::event::{OwnedEvent, OwnedProblem};
 use crate::limits::MAX_ID_BYTES;
 use crate::outbox::Outbox;
+use crate::pacing::earliest;
 use crate::player::Player;
 use crate::refusal::Refusal;
 use crate::trust::Fingerprint;
@@ -32,8 +35,9 @@ pub(super) struct Inventory {
     /// That list's sequence, unless it was the handshake's.
     sequence: Option<u32>,
     devices: Vec<PeerDevice>,
-    /// The ids of the listed devices that the peer is not allowed.
-    kept_out: BTreeSet<String>,
+    /// The ids of the listed devices that the peer is not allowed, and why.
+    kept_out: BTreeMap<String, Access>,
+    notices: AccessNotices,
     /// The user has been told that a device is ignored for the length of its id.
     long_id_reported: bool,
     replies: ReplyCache,
@@ -58,7 +62,7 @@ impl Inventory {
     }
 
     pub(super) fn is_kept_out(&self, id: &str) -> bool {
-        self.kept_out.contains(id)
+        self.kept_out.contains_key(id)
     }
 
     /// Our replies to the peer's latest assignment requests.
@@ -70,6 +74,10 @@ impl Inventory {
 impl Inventories {
     pub(super) fn get_mut(&mut self, peer: Fingerprint) -> Option<&mut Inventory> {
         self.linked.get_mut(&peer)
+    }
+
+    pub(super) fn peers(&self) -> Vec<Fingerprint> {
+        self.linked.keys().copied().collect()
     }
 
     pub(super) fn devices(&self) -> impl Iterator<Item = &PeerDevice> {
@@ -136,17 +144,17 @@ impl Inventories {
 
     /// Adds, updates and removes a peer's devices until they match its list.
     ///
-    /// This is where a gamepad-only peer's keyboards and pointers are kept out. Such a device does
-    /// not exist for the players, the desktop, the observer or assignments.
+    /// This is where devices are muted and kept out. One that is kept out does not exist for the
+    /// players, the desktop, the observer or assignments.
     pub(super) fn reconcile(
         &mut self,
         outbox: &mut Outbox,
         players: &mut Players,
         peer: Fingerprint,
-        is_kept_out: impl Fn(&DeviceInfo) -> bool,
+        access_of: impl Fn(&DeviceInfo) -> Access,
     ) {
         let Some(inventory) = self.linked.get_mut(&peer) else { return };
-        let is_allowed = |info: &&Arc<DeviceInfo>| !is_kept_out(info);
+        let is_allowed = |info: &&Arc<DeviceInfo>| !access_of(info).is_kept_out();
         let (usable, long_ids): (Vec<_>, Vec<_>) =
             inventory.listed.iter().partition(|info| info.id.len() <= MAX_ID_BYTES);
         let (allowed, kept_out): (Vec<_>, Vec<_>) = usable.into_iter().partition(is_allowed);
@@ -157,8 +165,9 @@ impl Inventories {
 
         let was_kept_out = std::mem::take(&mut inventory.kept_out);
         for info in kept_out {
-            inventory.kept_out.insert(info.id.clone());
-            if !was_kept_out.contains(&info.id) {
+            let access = access_of(info);
+            inventory.kept_out.insert(info.id.clone(), access);
+            if access == Access::NeedsPermission && was_kept_out.get(&info.id) != Some(&access) {
                 outbox.emit(OwnedEvent::KeptOut { peer, device: info.clone() });
             }
         }
@@ -182,14 +191,17 @@ impl Inventories {
                     error: error.clone(),
                 });
             }
+            let is_muted = access_of(info) == Access::Muted;
             if let Some(device) = known {
+                device.set_muted(outbox, players, is_muted);
                 device.update_listing(outbox, players, info.clone(), inventory.sequence);
                 continue;
             }
 
             let mut device =
                 PeerDevice::new(peer, info.clone(), inventory.sequence, outbox.capabilities(peer));
-            if was_kept_out.contains(&info.id) {
+            device.set_muted(outbox, players, is_muted);
+            if was_kept_out.contains_key(&info.id) {
                 device.ignore_input_before(outbox.now());
             } else if let Some(bookmark) = bookmarks.take(&info.id) {
                 device.resume(bookmark);
@@ -197,5 +209,29 @@ impl Inventories {
             inventory.devices.push(device);
             outbox.emit(OwnedEvent::DeviceAdded { peer, device: info.clone() });
         }
+    }
+
+    /// Tells a peer the access of each of its listed devices for which `notice_of` gives one.
+    pub(super) fn notify(
+        &mut self,
+        outbox: &mut Outbox,
+        peer: Fingerprint,
+        notice_of: impl Fn(&DeviceInfo) -> Option<Access>,
+    ) {
+        let Some(inventory) = self.linked.get_mut(&peer) else { return };
+        let listed = inventory.listed.iter();
+        let notices = listed.filter_map(|info| Some((info.slot, notice_of(info)?))).collect();
+        inventory.notices.replace(outbox, peer, notices);
+    }
+
+    pub(super) fn repeat_notices(&mut self, outbox: &mut Outbox) {
+        for (&peer, inventory) in &mut self.linked {
+            inventory.notices.send_if_due(outbox, peer);
+        }
+    }
+
+    pub(super) fn deadline(&self) -> Instant {
+        let notices = self.linked.values().map(|inventory| inventory.notices.deadline());
+        earliest(self.devices().map(PeerDevice::deadline).chain(notices))
     }
 }

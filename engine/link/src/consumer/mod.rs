@@ -6,9 +6,11 @@ mod desktop;
 mod device;
 mod feedback;
 mod frames;
+mod guests;
 mod health;
 mod inventory;
 mod merge;
+mod notices;
 mod players;
 mod seating;
 mod sensors;
@@ -20,17 +22,19 @@ pub(crate) use desktop::Desktop;
 pub(crate) use device::PeerDeviceSnapshot;
 use device::{PeerDevice, Silence};
 pub use feedback::Feedback;
+pub(crate) use guests::GuestRules;
 use inventory::Inventories;
 use merge::merge_into;
 use players::Players;
 pub(crate) use seating::Seating;
 use sensors::SensorUse;
 
+use crate::access::Access;
 use crate::actions::PadId;
 use crate::capabilities::Feature;
 use crate::devices::{DeviceUsage, decode_list};
 use crate::effects::RumbleCommand;
-use crate::limits::SILENCE_NEUTRAL;
+use crate::limits::{GOODBYE_COPIES, SILENCE_NEUTRAL};
 use crate::outbox::Outbox;
 use crate::pacing::earliest;
 use crate::peers::PeerStore;
@@ -39,7 +43,7 @@ use crate::ports::DeviceKey;
 use crate::refusal::Refusal;
 use crate::request_error::RequestError;
 use crate::session::Opened;
-use crate::trust::Fingerprint;
+use crate::trust::{Fingerprint, Seat};
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::output::Effect;
 
@@ -47,6 +51,7 @@ pub(crate) struct Consumer {
     inventories: Inventories,
     players: Players,
     desktop: Desktop,
+    guests: GuestRules,
     /// Changes whenever a device changes player, so that a peer cannot assign on old knowledge.
     revision: i64,
     sensor_use: SensorUse,
@@ -59,6 +64,7 @@ impl Consumer {
             inventories: Inventories::default(),
             players: Players::new(has_pads),
             desktop,
+            guests: GuestRules::default(),
             revision: 1,
             sensor_use: SensorUse { reads_all: false, declines_motion },
         }
@@ -89,11 +95,7 @@ impl Consumer {
         }
         if for_good {
             self.inventories.forget(peer);
-            for player in
-                peers.seats().iter().filter(|seat| seat.peer == peer).filter_map(|seat| seat.player)
-            {
-                self.players.remove_if_unused(outbox, player);
-            }
+            self.remove_unused_pads_of(outbox, peers, |seat| seat.peer == peer);
         }
     }
 
@@ -104,10 +106,50 @@ impl Consumer {
         peers: &mut PeerStore,
         peer: Fingerprint,
     ) {
-        let is_kept_out =
+        let lacks_permission =
             |device: &_| peers.is_gamepad_only(peer) && self.desktop.needs_permission(device);
-        self.inventories.reconcile(outbox, &mut self.players, peer, is_kept_out);
+        let access_of = |device: &DeviceInfo| match self.guests.access(peer, Some(&device.id)) {
+            access if !access.is_kept_out() && lacks_permission(device) => Access::NeedsPermission,
+            access => access,
+        };
+        self.inventories.reconcile(outbox, &mut self.players, peer, access_of);
+        // An owner takes it that a pad is used, so one that nobody has restricted needs no notice.
+        let needs_notice =
+            |device: &_| self.guests.have_applied_to(peer) || self.desktop.needs_permission(device);
+        self.inventories
+            .notify(outbox, peer, |device| needs_notice(device).then(|| access_of(device)));
         self.place_devices(outbox, peers);
+    }
+
+    pub(crate) fn guests(&self) -> &GuestRules {
+        &self.guests
+    }
+
+    /// Changes who is muted, kicked or chosen, with effect at once.
+    pub(crate) fn change_guest_rules(
+        &mut self,
+        outbox: &mut Outbox,
+        peers: &mut PeerStore,
+        change: impl FnOnce(&mut GuestRules),
+    ) {
+        change(&mut self.guests);
+        for peer in self.inventories.peers() {
+            if self.guests.access(peer, None).is_kept_out() {
+                self.stop_forces_for_good(outbox, peer);
+            }
+            self.reconcile(outbox, peers, peer);
+        }
+        let kept_out = |seat: &&Seat| self.guests.access(seat.peer, None).is_kept_out();
+        for player in peers.seats().iter().filter(kept_out).filter_map(|seat| seat.player) {
+            self.players.remove_if_unused(outbox, player);
+        }
+    }
+
+    /// Drops all that is kept for a peer that is about to be unpaired, once its link has ended.
+    pub(crate) fn forget(&mut self, outbox: &mut Outbox, peers: &mut PeerStore, peer: Fingerprint) {
+        // Its pads may be lingering from an earlier link.
+        self.detach(outbox, peers, peer, true);
+        self.guests.forget(peer);
     }
 
     pub(crate) fn handle_list(
@@ -161,11 +203,8 @@ impl Consumer {
         peer: Fingerprint,
         id: &[u8],
     ) {
-        let seats =
-            peers.seats().iter().filter(|seat| seat.peer == peer && seat.id.as_bytes() == id);
-        for player in seats.filter_map(|seat| seat.player) {
-            self.players.remove_if_unused(outbox, player);
-        }
+        let is_its_seat = |seat: &Seat| seat.peer == peer && seat.id.as_bytes() == id;
+        self.remove_unused_pads_of(outbox, peers, is_its_seat);
     }
 
     /// Puts a device on exactly these players, beside any that are playing there.
@@ -311,6 +350,13 @@ impl Consumer {
         has_sent
     }
 
+    /// Ends the forces of devices that are about to go, and so cannot be sent repeats later.
+    pub(crate) fn stop_forces_for_good(&mut self, outbox: &mut Outbox, peer: Fingerprint) {
+        for _ in 0..GOODBYE_COPIES {
+            self.stop_forces(outbox, Some(peer));
+        }
+    }
+
     /// Removes the pads that are waiting for a device to return.
     pub(crate) fn remove_unused_pads(&mut self, outbox: &mut Outbox) {
         for player in Player::all() {
@@ -331,6 +377,7 @@ impl Consumer {
 
     pub(crate) fn tick(&mut self, outbox: &mut Outbox, peers: &mut PeerStore) {
         self.show_due_changes(outbox);
+        self.inventories.repeat_notices(outbox);
         let mut has_changed = self.players.repair(outbox);
         for device in self.inventories.devices_mut() {
             while let Some(silence) = device.poll_silence(outbox.now()) {
@@ -356,7 +403,7 @@ impl Consumer {
     }
 
     pub(crate) fn deadline(&self) -> Instant {
-        earliest(self.inventories.devices().map(PeerDevice::deadline)).min(self.players.deadline())
+        self.inventories.deadline().min(self.players.deadline())
     }
 
     pub(crate) fn snapshot(&self) -> Vec<PeerDeviceSnapshot> {
@@ -409,6 +456,19 @@ impl Consumer {
             self.revision += 1;
             let desired = self.players.desired_effects(device.players());
             device.feedback(outbox).restart(desired);
+        }
+    }
+
+    fn remove_unused_pads_of(
+        &mut self,
+        outbox: &mut Outbox,
+        peers: &PeerStore,
+        is_left: impl Fn(&Seat) -> bool,
+    ) {
+        for player in
+            peers.seats().iter().filter(|seat| is_left(seat)).filter_map(|seat| seat.player)
+        {
+            self.players.remove_if_unused(outbox, player);
         }
     }
 

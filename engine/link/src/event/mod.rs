@@ -11,6 +11,7 @@ pub use owned::{OwnedEvent, OwnedProblem};
 pub(crate) use stream::EventSender;
 pub use stream::Events;
 
+use crate::access::Access;
 use crate::controller::DescriptionError;
 use crate::discovery::{Destination, Nearby};
 use crate::effects::Demand;
@@ -81,8 +82,13 @@ pub enum Event<'a> {
     Nearby(&'a Nearby),
     /// Something went wrong that the user should hear of. The node carries on.
     Problem(Problem<'a>),
-    /// One of our devices now goes to these linked peers. There are none once it is unplugged.
+    /// One of our devices is now used by these linked peers. One that has muted it or keeps it out
+    /// does not count. There are none once it is unplugged.
     ConsumersChanged { device: &'a DeviceInfo, consumers: &'a [Fingerprint] },
+    /// A consumer has muted one of our devices, keeps it out, or has let it back.
+    AccessChanged { peer: Fingerprint, device: &'a DeviceInfo, access: Access },
+    /// A guest's time is up, and it is no longer paired.
+    GuestExpired { peer: Fingerprint, name: &'a str },
 }
 
 /// Six digits for two people to compare.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{ConnectError, Event, Problem, Prompt, UnlinkReason};
+use crate::access::Access;
 use crate::controller::DescriptionError;
 use crate::discovery::{Destination, Nearby};
 use crate::effects::Demand;
@@ -44,6 +45,8 @@ pub enum OwnedEvent {
     Nearby(Nearby),
     Problem(OwnedProblem),
     ConsumersChanged { device: Arc<DeviceInfo>, consumers: Vec<Fingerprint> },
+    AccessChanged { peer: Fingerprint, device: Arc<DeviceInfo>, access: Access },
+    GuestExpired { peer: Fingerprint, name: String },
 }
 
 /// A [`Problem`] that owns its data. Each variant means what the one of that name means there.
@@ -107,6 +110,10 @@ impl OwnedEvent {
             Self::ConsumersChanged { ref device, ref consumers } => {
                 Event::ConsumersChanged { device, consumers }
             }
+            Self::AccessChanged { peer, ref device, access } => {
+                Event::AccessChanged { peer, device, access }
+            }
+            Self::GuestExpired { peer, ref name } => Event::GuestExpired { peer, name },
         }
     }
 }

@@ -52,6 +52,8 @@ pub(crate) const ACCEPT_PAUSE: Duration = millis(100);
 
 /// How long pairing stays open.
 pub const PAIRING_WINDOW: Duration = seconds(600);
+/// A guest's time is checked at least this often, since the calendar can jump, as after a sleep.
+pub(crate) const GUEST_CHECK: Duration = seconds(60);
 /// Strangers being asked about, or waiting their turn.
 pub(crate) const MAX_STRANGERS: usize = 4;
 /// Codes that callers may learn and walk away from in a burst. With the refill, a man in the

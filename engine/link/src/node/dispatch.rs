@@ -80,6 +80,9 @@ fn dispatch_extension(
         Extension::WantsMotion(is_wanted) => parts.with_owner(|owner, outbox| {
             owner.handle_motion_request(outbox, peer, opened.message.slot, is_wanted)
         })?,
+        Extension::Access(access) => {
+            parts.with_owner(|owner, outbox| owner.handle_access(outbox, peer, opened, access))?
+        }
         Extension::DialMe => parts.connector.handle_dial_request(now, peer, parts.peers),
         Extension::Offer(digest, offer) => {
             parts.traversal.handle_offer(now, peer, digest, offer, parts.peers)?

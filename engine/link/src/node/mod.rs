@@ -17,6 +17,7 @@ use std::io;
 use std::net::{IpAddr, SocketAddr};
 use std::pin::pin;
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::future::{Either, select};
 
@@ -139,6 +140,21 @@ impl Node {
         self.core.update_part(|parts| parts.connector.admission_mut().open_pairing(parts.now));
     }
 
+    /// As [`Node::open_pairing`], but whoever is approved is unpaired again `guest_for` later. That
+    /// is stored with the pairing, and goes by the calendar.
+    pub fn open_pairing_for_guests(&self, guest_for: Duration) {
+        self.core.update_part(|parts| {
+            parts.connector.admission_mut().open_pairing_for_guests(parts.now, guest_for)
+        });
+    }
+
+    /// Ends [`Node::open_pairing`] early, and withdraws any prompt. A [`Node::connect`] goes on.
+    pub fn close_pairing(&self) {
+        self.core.update_part(|parts| {
+            parts.connector.admission_mut().close_pairing(parts.now, parts.actions)
+        });
+    }
+
     /// Answers an [`Event::Confirm`](crate::Event::Confirm). Returns `false` if that prompt is no
     /// longer open.
     pub fn answer(&self, prompt: &Prompt, approve: bool) -> bool {
@@ -167,6 +183,14 @@ impl Node {
         });
     }
 
+    /// As [`Node::connect`], and from now on keeps out the devices of every other peer.
+    pub fn connect_only(&self, destination: Destination) {
+        let awaited = destination.clone();
+        self.core
+            .update_part(|parts| parts.change_guest_rules(|rules| rules.await_choice(awaited)));
+        self.connect(destination);
+    }
+
     /// Ends a [`Node::connect`] that has not found anyone yet.
     pub fn stop_connecting(&self, destination: Destination) {
         self.core.update_part(|parts| parts.connector.stop_connecting(destination));
@@ -193,6 +217,27 @@ impl Node {
     pub async fn revoke(&self, peer: Fingerprint) -> Result<(), RequestError> {
         self.core.update(|router| router.revoke(peer))?;
         Ok(self.save().await?)
+    }
+
+    /// Shows one of `owner`'s devices at rest, still in its place, or shows its input again. With no
+    /// `id` it is all of them, and any that come later. This is not stored.
+    pub fn set_muted(
+        &self,
+        owner: Fingerprint,
+        id: Option<&str>,
+        is_muted: bool,
+    ) -> Result<(), RequestError> {
+        self.core.update(|router| {
+            router.change_guest_rules(owner, |rules| rules.set_muted(owner, id, is_muted))
+        })
+    }
+
+    /// Removes a peer's devices and keeps them out, or lets them back to the players that they had.
+    /// It stays paired and linked. This is not stored.
+    pub fn set_kicked(&self, peer: Fingerprint, is_kicked: bool) -> Result<(), RequestError> {
+        self.core.update(|router| {
+            router.change_guest_rules(peer, |rules| rules.set_kicked(peer, is_kicked))
+        })
     }
 
     /// Saves any change to the pairings that is not stored yet. After [`Node::run`] has returned,

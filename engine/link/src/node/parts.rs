@@ -9,7 +9,7 @@ use padlink_core::{DatagramSocket, Instant, Stream};
 use crate::actions::{Actions, Pending};
 use crate::assignments::PendingRequests;
 use crate::connect::Connector;
-use crate::consumer::Consumer;
+use crate::consumer::{Consumer, GuestRules};
 use crate::event::OwnedProblem;
 use crate::internet::RelayConnection;
 use crate::links::Links;
@@ -42,6 +42,20 @@ impl Parts<'_> {
         work: impl FnOnce(&mut Consumer, &mut Outbox, &mut PeerStore) -> T,
     ) -> T {
         work(self.consumer, &mut Outbox::new(self.now, self.links, self.actions), self.peers)
+    }
+
+    pub(super) fn change_guest_rules(self, change: impl FnOnce(&mut GuestRules)) {
+        self.with_consumer(|consumer, outbox, peers| {
+            consumer.change_guest_rules(outbox, peers, change)
+        });
+    }
+
+    /// Lets in the one computer that the user wants to play with, once it is known which peer it is.
+    pub(super) fn admit_chosen_peer(self) {
+        let awaited = self.consumer.guests().awaited();
+        if let Some(peer) = awaited.and_then(|destination| self.connector.peer_named(destination)) {
+            self.change_guest_rules(|rules| rules.choose(peer));
+        }
     }
 }
 

@@ -14,10 +14,9 @@ use crate::actions::{Actions, SharedActuator};
 use crate::assignments::PendingRequests;
 use crate::capabilities::Feature;
 use crate::connect::{Admitted, Connector};
-use crate::consumer::Consumer;
+use crate::consumer::{Consumer, GuestRules};
 use crate::devices::host_name;
 use crate::event::{OwnedEvent, OwnedProblem, UnlinkReason};
-use crate::limits::GOODBYE_COPIES;
 use crate::links::{Arrival, Link, LinkTimeout, Links, Phase, Renumbering, SlotChanges};
 use crate::outbox::Outbox;
 use crate::owner::Owner;
@@ -122,6 +121,7 @@ impl Router {
     /// The parts work from the present state, not from notifications, so no change can be missed.
     pub(super) fn settle(&mut self, unix_time: Duration) -> Instant {
         while self.route_one_event(unix_time) {}
+        self.parts().admit_chosen_peer();
         self.peers.poll(self.now, &mut self.actions);
         for (route, datagram) in self.actions.take_datagrams() {
             self.links.transports().send(route, &datagram);
@@ -134,6 +134,7 @@ impl Router {
             self.traversal.deadline(),
             self.requests.deadline(),
             self.peers.deadline(),
+            self.peers.guest_deadline(self.now, unix_time),
         ])
     }
 
@@ -230,14 +231,23 @@ impl Router {
         if !self.peers.is_paired(peer) {
             return Err(RequestError::NotPaired);
         }
-        for _ in 0..GOODBYE_COPIES {
-            self.consumer.stop_forces(outbox!(self), Some(peer));
+        self.unpair(peer);
+        Ok(())
+    }
+
+    /// Changes what one peer may do here until the node stops.
+    pub(super) fn change_guest_rules(
+        &mut self,
+        peer: Fingerprint,
+        change: impl FnOnce(&mut GuestRules),
+    ) -> Result<(), RequestError> {
+        if !self.config.consume {
+            return Err(RequestError::NotConsuming);
         }
-        self.end_link(peer, UnlinkReason::Revoked, Some(GoodbyeReason::Unpaired));
-        // Its pads may be lingering from an earlier link.
-        self.consumer.detach(outbox!(self), &mut self.peers, peer, true);
-        self.connector.handle_peer_revoked(peer);
-        self.peers.remove(peer);
+        if !self.peers.is_paired(peer) {
+            return Err(RequestError::NotPaired);
+        }
+        self.parts().change_guest_rules(change);
         Ok(())
     }
 
@@ -254,6 +264,13 @@ impl Router {
     /// Polls the parts in turn, and passes on the first event. Returns whether there was one.
     fn route_one_event(&mut self, unix_time: Duration) -> bool {
         let now = self.now;
+        // First, so that a guest whose time ran out while the node was stopped never gets in.
+        if let Some(peer) = self.peers.expired_guest(unix_time) {
+            self.actions.emit(OwnedEvent::GuestExpired { peer, name: self.peers.label(peer) });
+            self.unpair(peer);
+            return true;
+        }
+
         if let Some((peer, reason)) = self.links.poll(now, &mut self.actions) {
             self.end_link(peer, reason, None);
             return true;
@@ -390,6 +407,14 @@ impl Router {
             self.actions.emit(OwnedEvent::Unlinked { peer, reason });
         }
         self.connector.handle_unlinked(self.now, peer, reason, &self.peers);
+    }
+
+    fn unpair(&mut self, peer: Fingerprint) {
+        self.consumer.stop_forces_for_good(outbox!(self), peer);
+        self.end_link(peer, UnlinkReason::Revoked, Some(GoodbyeReason::Unpaired));
+        self.consumer.forget(outbox!(self), &mut self.peers, peer);
+        self.connector.handle_peer_revoked(peer);
+        self.peers.remove(peer);
     }
 
     /// Dials for a new link while the old one still plays, so that the game sees no gap.

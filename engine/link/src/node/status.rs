@@ -5,7 +5,8 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use super::parts::Parts;
-use crate::consumer::PeerDeviceSnapshot;
+use crate::access::Access;
+use crate::consumer::{GuestRules, PeerDeviceSnapshot};
 use crate::discovery::Nearby;
 use crate::effects::Playing;
 use crate::links::{Link, Quality};
@@ -45,6 +46,8 @@ pub struct PeerStatus {
     pub peer: Peer,
     /// Its link, if it has one.
     pub link: Option<LinkStatus>,
+    /// What a pad that it plugged in now would be allowed here.
+    pub access: Access,
 }
 
 /// One link.
@@ -75,6 +78,8 @@ pub struct SharedDevice {
     pub playing: Playing,
     /// The peers that get it, each with the player number that it has given it, if any.
     pub consumers: Vec<(Fingerprint, Option<u8>)>,
+    /// Those of them that have said that they mute it or keep it out.
+    pub restrictions: Vec<(Fingerprint, Access)>,
 }
 
 /// One of a peer's devices.
@@ -93,6 +98,8 @@ pub struct RemoteDevice {
     pub placement: Placement,
     /// Every player that it feeds, or will once their pads can be made. The lowest is first.
     pub players: Vec<Player>,
+    /// Whether it is shown at rest, whatever its owner does.
+    pub is_muted: bool,
 }
 
 /// What a [`Status`] is made from. It shares the pairings and the device descriptions with the node,
@@ -103,6 +110,7 @@ pub(super) struct Snapshot {
     code: Option<Code>,
     pairings: Arc<Pairings>,
     links: BTreeMap<Fingerprint, LinkStatus>,
+    guests: GuestRules,
     nearby: Vec<Nearby>,
     shared: Vec<LocalDeviceSnapshot>,
     remote: Vec<PeerDeviceSnapshot>,
@@ -118,6 +126,7 @@ impl Snapshot {
             code: parts.traversal.code().cloned(),
             pairings: parts.peers.pairings().clone(),
             links: parts.links.peers().filter_map(link_status).collect(),
+            guests: parts.consumer.guests().clone(),
             nearby: parts.connector.beacons().nearby(parts.now).collect(),
             shared: parts.owner.snapshot(),
             remote: parts.consumer.snapshot(),
@@ -130,22 +139,24 @@ impl From<Snapshot> for Status {
         let peer_status = |(fingerprint, peer): (&Fingerprint, &Peer)| PeerStatus {
             peer: peer.clone(),
             link: snapshot.links.remove(fingerprint),
+            access: snapshot.guests.access(*fingerprint, None),
         };
-        let shared = |LocalDeviceSnapshot { info, input, playing, consumers }| SharedDevice {
-            info: Arc::unwrap_or_clone(info),
-            input,
-            playing,
-            consumers,
+        let shared = |device: LocalDeviceSnapshot| SharedDevice {
+            info: Arc::unwrap_or_clone(device.info),
+            input: device.input,
+            playing: device.playing,
+            consumers: device.consumers,
+            restrictions: device.restrictions,
         };
-        let remote =
-            |PeerDeviceSnapshot { peer, info, input, playing, placement, players }| RemoteDevice {
-                peer,
-                info: Arc::unwrap_or_clone(info),
-                input,
-                playing,
-                placement,
-                players: players.iter().collect(),
-            };
+        let remote = |device: PeerDeviceSnapshot| RemoteDevice {
+            peer: device.peer,
+            info: Arc::unwrap_or_clone(device.info),
+            input: device.input,
+            playing: device.playing,
+            placement: device.placement,
+            players: device.players.iter().collect(),
+            is_muted: device.is_muted,
+        };
         Self {
             pairing_open: snapshot.pairing_open,
             admitting: snapshot.admitting,

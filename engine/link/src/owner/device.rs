@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use padlink_core::Instant;
 
+use super::access::KnownAccess;
 use super::rest::RestAnnouncer;
 use super::stream::InputStream;
+use crate::access::Access;
 use crate::actions::{DeviceCall, SharedActuator};
 use crate::capabilities::Feature;
+use crate::devices::DeviceUsage;
 use crate::effects::{Arbiter, Demand, DemandLatch, Playing};
 use crate::event::OwnedEvent;
 use crate::limits::AUDIO_FRAME_BYTES;
@@ -30,6 +33,7 @@ pub(super) struct LocalDevice {
     rest: Option<RestAnnouncer>,
     arbiter: Arbiter,
     demands: DemandLatch,
+    access: KnownAccess,
     actuator: SharedActuator,
     /// It is a DualSense whose speaker has not been switched on yet.
     needs_speaker_routing: bool,
@@ -42,6 +46,7 @@ pub(crate) struct LocalDeviceSnapshot {
     pub(crate) playing: Playing,
     /// The peers that get it, each with the player number that it has given it.
     pub(crate) consumers: Vec<(Fingerprint, Option<u8>)>,
+    pub(crate) restrictions: Vec<(Fingerprint, Access)>,
 }
 
 impl LocalDevice {
@@ -52,6 +57,7 @@ impl LocalDevice {
             rest: RestAnnouncer::new(&mut info),
             arbiter: Arbiter::default(),
             demands: DemandLatch::default(),
+            access: KnownAccess::default(),
             needs_speaker_routing: actuator.uses_own_speaker && info.is(Fact::DualSense),
             info: Arc::new(info),
             actuator,
@@ -86,9 +92,30 @@ impl LocalDevice {
     /// Stops streaming to `peer`, and ends any force that it asked for.
     pub(super) fn unsubscribe(&mut self, outbox: &mut Outbox, peer: Fingerprint) {
         self.stop_forces_of(outbox, peer);
+        self.access.forget(peer);
         if self.stream.unsubscribe(peer) {
             self.report_consumers(outbox);
         }
+    }
+
+    /// Takes what a consumer says that it does with the device, and tells the user if that is news.
+    pub(super) fn handle_access(
+        &mut self,
+        outbox: &mut Outbox,
+        peer: Fingerprint,
+        sent_us: u64,
+        access: Access,
+    ) -> Result<(), Refusal> {
+        let was_used = self.is_used_by(outbox, peer);
+        let before = self.access.at(peer).unwrap_or_default();
+        self.access.handle_notice(peer, sent_us, access)?;
+        if self.is_used_by(outbox, peer) != was_used {
+            self.report_consumers(outbox);
+        }
+        if access != before {
+            outbox.emit(OwnedEvent::AccessChanged { peer, device: self.info.clone(), access });
+        }
+        Ok(())
     }
 
     pub(super) fn set_takes_motion(&mut self, outbox: &mut Outbox, peer: Fingerprint, takes: bool) {
@@ -187,11 +214,21 @@ impl LocalDevice {
                 .subscribers()
                 .map(|peer| (peer, self.arbiter.player_at(peer)))
                 .collect(),
+            restrictions: self.access.restrictions(),
         }
     }
 
+    /// A keyboard or pointer that is used gets grabbed. So it counts as used only once a consumer
+    /// that is able to say so has.
+    fn is_used_by(&self, outbox: &Outbox, peer: Fingerprint) -> bool {
+        let awaits_notice = DeviceUsage::reaches_desktop(&self.info)
+            && outbox.supports(peer, Feature::AccessNotices);
+        self.access.at(peer).map_or(!awaits_notice, |access| access == Access::Allowed)
+    }
+
     fn report_consumers(&self, outbox: &mut Outbox) {
-        let consumers = self.stream.subscribers().collect();
+        let consumers =
+            self.stream.subscribers().filter(|&peer| self.is_used_by(outbox, peer)).collect();
         outbox.emit(OwnedEvent::ConsumersChanged { device: self.info.clone(), consumers });
     }
 

@@ -1,5 +1,6 @@
 //! The owner's side: our devices, streamed to each peer, and the effects that come back.
 
+mod access;
 mod device;
 mod rest;
 mod stream;
@@ -12,6 +13,7 @@ use padlink_core::Instant;
 use device::LocalDevice;
 pub(crate) use device::LocalDeviceSnapshot;
 
+use crate::access::Access;
 use crate::actions::SharedActuator;
 use crate::capabilities::{Capabilities, Feature};
 use crate::devices::DeviceOffer;
@@ -213,6 +215,17 @@ impl Owner {
         let (_, device) = self.device_in_slot(peer, slot)?;
         device.set_takes_motion(outbox, peer, is_wanted);
         Ok(())
+    }
+
+    pub(crate) fn handle_access(
+        &mut self,
+        outbox: &mut Outbox,
+        peer: Fingerprint,
+        frame: &Opened,
+        access: Access,
+    ) -> Result<(), Refusal> {
+        let (_, device) = self.device_in_slot(peer, frame.message.slot)?;
+        device.handle_access(outbox, peer, frame.message.timestamp_us, access)
     }
 
     /// When a person last used one of the devices that are plugged in.

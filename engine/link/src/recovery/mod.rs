@@ -136,8 +136,10 @@ impl Recovery {
         self.playback.seen_us = seen_us;
     }
 
-    /// Drops the presses and mouse travel that have not been shown, as the device is being released.
+    /// Drops whatever has not been shown, as the device is being released or is muted.
     pub(crate) fn discard_pending(&mut self) {
+        self.latest = None;
+        self.missed = None;
         self.playback.clear();
         self.motion.discard_missed_travel();
     }

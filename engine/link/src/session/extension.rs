@@ -3,6 +3,7 @@
 use padlink_core::{DecodeError, Reader, Writer};
 
 use super::Fragment;
+use crate::access::Access;
 use crate::capabilities::Feature;
 use crate::wire::output::MAX_SONY_BODY_BYTES;
 
@@ -15,6 +16,7 @@ const SONY_SUM: u8 = 6;
 const OFFER: u8 = 7;
 const FRAGMENT: u8 = 8;
 const WANTS_MOTION: u8 = 9;
+const ACCESS: u8 = 10;
 
 /// A message between padlink peers. It is sent to, and taken from, only a peer that has its feature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +40,8 @@ pub enum Extension<'a> {
     Fragment(Fragment<'a>),
     /// For the device in the header's slot: whether the sender has any use for its motion.
     WantsMotion(bool),
+    /// For the device in the header's slot: what becomes of its input at the sender.
+    Access(Access),
 }
 
 /// Why a link is being ended.
@@ -63,6 +67,7 @@ impl<'a> Extension<'a> {
             Self::Offer(..) => Feature::Traversal,
             Self::Fragment(_) => Feature::Fragments,
             Self::WantsMotion(_) => Feature::MotionChoice,
+            Self::Access(_) => Feature::AccessNotices,
         }
     }
 
@@ -79,6 +84,7 @@ impl<'a> Extension<'a> {
             Self::SonySum(body) => writer.u8(SONY_SUM).bytes(body),
             Self::Offer(digest, offer) => writer.u8(OFFER).bytes(&digest).bytes(offer),
             Self::WantsMotion(is_wanted) => writer.u8(WANTS_MOTION).u8(is_wanted.into()),
+            Self::Access(access) => writer.u8(ACCESS).u8(access.to_byte()),
             Self::Fragment(fragment) => {
                 fragment.write(writer.u8(FRAGMENT));
                 &mut writer
@@ -109,6 +115,7 @@ impl<'a> Extension<'a> {
                 flag @ (0 | 1) => Self::WantsMotion(flag == 1),
                 _ => return Err(reader.invalid("neither yes nor no")),
             },
+            ACCESS => Self::Access(Access::from_byte(reader.u8()?)),
             _ => return Err(reader.invalid("unknown kind")),
         })
     }
@@ -130,6 +137,11 @@ mod tests {
             (Extension::DialMe, "05"),
             (Extension::SonySum(&[0, 4]), "060004"),
             (Extension::Offer([1; 8], &[9]), "07010101010101010109"),
+            (Extension::Access(Access::Allowed), "0a00"),
+            (Extension::Access(Access::Muted), "0a01"),
+            (Extension::Access(Access::Kicked), "0a02"),
+            (Extension::Access(Access::NotChosen), "0a03"),
+            (Extension::Access(Access::NeedsPermission), "0a04"),
         ];
         for (message, expected) in frames {
             let bytes = message.encode();

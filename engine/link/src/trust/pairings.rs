@@ -111,6 +111,8 @@ pub struct Peer {
     pub sharing: Sharing,
     /// The secret by which the pair find each other across the internet.
     pub rendezvous: Option<Secret>,
+    /// If it is a guest, how many seconds after `paired_unix_s` it is unpaired.
+    pub guest_for_s: Option<u64>,
 }
 
 impl Peer {
@@ -129,7 +131,13 @@ impl Peer {
             internet: false,
             sharing: Sharing::default(),
             rendezvous: None,
+            guest_for_s: None,
         }
+    }
+
+    /// If it is a guest, when it is unpaired, in seconds since 1970.
+    pub fn expiry_unix_s(&self) -> Option<u64> {
+        Some(self.paired_unix_s.saturating_add(self.guest_for_s?))
     }
 
     /// Copies each field of `edited` that differs from `original`, except the key. The other fields
@@ -155,7 +163,8 @@ impl Peer {
             allow_assignments,
             internet,
             sharing,
-            rendezvous
+            rendezvous,
+            guest_for_s
         );
     }
 

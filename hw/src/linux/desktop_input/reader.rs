@@ -25,6 +25,23 @@ use crate::worker::Inbox;
 
 const NODES: &str = "/dev/input";
 
+/// Which devices another computer uses.
+pub(super) enum InUse {
+    All,
+    /// Those with these ids.
+    Only(BTreeSet<String>),
+}
+
+impl InUse {
+    /// A grab takes the whole node, so one function that is used is enough.
+    fn includes(&self, device: &GrabbedDevice) -> bool {
+        match self {
+            Self::All => true,
+            Self::Only(ids) => device.functions.iter().any(|function| ids.contains(&function.id)),
+        }
+    }
+}
+
 /// Dropping it unplugs every device, and the kernel ends the grabs.
 pub(super) struct Reader {
     hub: Arc<dyn DeviceHub>,
@@ -57,8 +74,9 @@ impl Reader {
     }
 
     /// Runs until there is a new order.
-    pub(super) fn run(&mut self, has_consumers: bool, inbox: &Inbox<bool>) {
-        self.policy.set_has_consumers(has_consumers);
+    pub(super) fn run(&mut self, in_use: &InUse, inbox: &Inbox<InUse>) {
+        self.policy.set_has_consumers(!matches!(in_use, InUse::Only(ids) if ids.is_empty()));
+        self.mark_unused(in_use);
         while !inbox.is_superseded() {
             self.apply_policy();
             let nodes_changed = self.wait(inbox.wakeup());
@@ -66,7 +84,14 @@ impl Reader {
             if nodes_changed {
                 while rustix::io::read(&self.hotplug, &mut [0; 4096]).is_ok() {}
                 self.scan();
+                self.mark_unused(in_use);
             }
+        }
+    }
+
+    fn mark_unused(&mut self, in_use: &InUse) {
+        for (&id, device) in &self.devices {
+            self.policy.set_unused(id, !in_use.includes(device));
         }
     }
 
