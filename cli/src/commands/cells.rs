@@ -1,7 +1,7 @@
 //! Table cells for the parts of a [`Report`], shared by `status`, `peers` and `watch`. A peer's
 //! text is not escaped here.
 
-use padlink_link::{Path, Placement};
+use padlink_link::{Access, Path, Placement};
 
 use crate::control::{DeviceReport, PeerReport, Report};
 use crate::output::describe_path;
@@ -31,7 +31,28 @@ pub(crate) fn battery(device: &DeviceReport) -> String {
     Vec::from_iter(level.into_iter().chain(device.charging.then(|| "charging".into()))).join(", ")
 }
 
+/// Why a peer's devices are not played with, if they are not.
+pub(crate) fn restriction(access: Access) -> Option<&'static str> {
+    match access {
+        Access::Allowed => None,
+        Access::Muted => Some("muted"),
+        Access::Kicked => Some("kicked"),
+        _ => Some("kept out"),
+    }
+}
+
 pub(crate) fn player(report: &Report, device: &DeviceReport) -> String {
+    with_remark(place(report, device), device.muted.then_some("muted"))
+}
+
+pub(crate) fn with_remark(cell: String, remark: Option<&str>) -> String {
+    match remark {
+        Some(remark) => format!("{cell} ({remark})"),
+        None => cell,
+    }
+}
+
+fn place(report: &Report, device: &DeviceReport) -> String {
     match device.placement {
         Some(Placement::Seated(_)) if device.players.len() > 1 => {
             Vec::from_iter(device.players.iter().map(u8::to_string)).join(", ")
@@ -45,7 +66,8 @@ pub(crate) fn player(report: &Report, device: &DeviceReport) -> String {
         None => {
             let at = device.consumers.iter().map(|consumer| {
                 let number = consumer.player.map(|number| format!("{number} ")).unwrap_or_default();
-                format!("{number}at {}", report.name_of(consumer.peer))
+                let place = format!("{number}at {}", report.name_of(consumer.peer));
+                with_remark(place, restriction(consumer.access))
             });
             at.collect::<Vec<_>>().join(", ")
         }

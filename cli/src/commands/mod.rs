@@ -14,12 +14,15 @@ mod help;
 mod identify;
 mod identity;
 mod import;
+mod kick;
+mod mute;
 mod netcheck;
 mod pair;
 mod peers;
 mod record;
 mod service;
 mod status;
+mod stop;
 mod watch;
 
 use std::path::PathBuf;
@@ -70,6 +73,16 @@ enum Command {
     Assign(assign::Args),
     /// Buzz a gamepad, to tell which one it is
     Identify(identify::Args),
+    /// Ignore a player, a computer or a device. The game sees a pad that nobody touches
+    Mute(mute::Args),
+    /// Undo `mute`
+    Unmute(mute::Args),
+    /// Take a computer's pads out of the game until `unkick` or a restart. It stays paired
+    Kick(kick::Args),
+    /// Let a kicked computer's pads back in
+    Unkick(kick::Args),
+    /// End the running padlink
+    Stop(Format),
     Record(record::Args),
     Doctor(doctor::Args),
     Netcheck(netcheck::Args),
@@ -111,6 +124,11 @@ impl Cli {
             Command::Peers(args) => block_on(peers::run(&home()?, args)),
             Command::Assign(args) => block_on(assign::run(&home()?, args)),
             Command::Identify(args) => block_on(identify::run(&home()?, args)),
+            Command::Mute(args) => block_on(mute::run(&home()?, args, true)),
+            Command::Unmute(args) => block_on(mute::run(&home()?, args, false)),
+            Command::Kick(args) => block_on(kick::run(&home()?, args, true)),
+            Command::Unkick(args) => block_on(kick::run(&home()?, args, false)),
+            Command::Stop(format) => block_on(stop::run(&home()?, *format)),
             Command::Record(args) => block_on(record::run(&home()?, args)),
             Command::Doctor(args) => block_on(doctor::run(&home()?, args)),
             Command::Netcheck(args) => block_on(netcheck::run(&home()?, args)),

@@ -1,10 +1,11 @@
 //! `padlink pair`: opens pairing, and stands in for the terminal of a node that has none.
 
 use std::io::{self, IsTerminal};
+use std::num::NonZeroU64;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use padlink_link::Sas;
 
 use crate::control::{Client, PairingEvent, Request, Response, unexpected_response};
@@ -28,17 +29,45 @@ pub(crate) struct Args {
     /// Stay to show the code and take the answer [default on a terminal, without --json]
     #[arg(long)]
     wait: bool,
+    /// Unpair the new computer again after this long, such as 3h or 90min
+    #[arg(long, value_name = "DURATION", value_parser = parse_seconds)]
+    guest: Option<NonZeroU64>,
+    /// Let no more computers ask to pair
+    #[arg(long, conflicts_with_all = ["peer", "internet", "wait", "guest"])]
+    close: bool,
     #[command(flatten)]
     format: Format,
+}
+
+fn parse_seconds(text: &str) -> Result<NonZeroU64, &'static str> {
+    // In lower case, since the parser takes `30M` for thirty months.
+    let span = humantime::parse_duration(&text.to_lowercase());
+    let span = span.map_err(|_| "give a number and a unit, such as 3h, 90min or 2days")?;
+    NonZeroU64::new(span.as_secs()).ok_or("give at least a second")
 }
 
 pub(super) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
     let dial = parse_peer(&args.peer).map(|peer| peer.to_string());
     let mut client = Client::connect(home).await?;
-    let response =
-        client.request(&Request::Pair { dial: dial.clone(), internet: args.internet }).await?;
+    if args.close {
+        args.format.show(&client.request(&Request::ClosePairing).await?, "Pairing is closed.")?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    // An older node would ignore the limit, and pair for good.
+    ensure!(
+        args.guest.is_none() || client.status().await?.version.is_some(),
+        "the running padlink is too old for guests. Restart it"
+    );
+    let request =
+        Request::Pair { dial: dial.clone(), internet: args.internet, guest_for_s: args.guest };
+    let response = client.request(&request).await?;
     let Response::PairingOpen { seconds } = response else { return unexpected_response() };
-    args.format.show(&response, &format!("Pairing is open for {} minutes.", seconds / 60))?;
+    let mut text = format!("Pairing is open for {} minutes.", seconds / 60);
+    if let Some(guest_for_s) = args.guest {
+        let span = humantime::format_duration(Duration::from_secs(guest_for_s.get()));
+        text += &format!(" Whoever pairs is a guest for {span}.");
+    }
+    args.format.show(&response, &text)?;
     if !args.wait && (args.format.json || !io::stdin().is_terminal()) {
         if args.internet {
             let shown = tokio::time::timeout(CODE_TIMEOUT, show_code(client, args.format)).await;

@@ -1,17 +1,18 @@
 //! `padlink peers`. With no node running, it works on the stored pairings.
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::ensure;
 use padlink_link::TrustStore;
 use serde_json::json;
 
-use super::cells::NO_PEERS;
+use super::cells::{NO_PEERS, restriction, with_remark};
 use crate::control::{
     Client, PeerChange, PeerReport, Permission, Request, Response, find_peer, unexpected_response,
 };
 use crate::home::Home;
-use crate::output::{Format, enabled_labels, printable, table};
+use crate::output::{Format, enabled_labels, printable, table, time_left};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -90,11 +91,16 @@ fn peer_table(peers: &[PeerReport]) -> String {
             Some(ids) => Vec::from_iter(ids.iter().cloned()).join(", "),
         };
         let address = peer.address.map(|address| address.to_string()).unwrap_or_default();
-        let linked = if peer.linked { "yes" } else { "no" }.into();
+        let linked = if peer.linked { "yes" } else { "no" };
+        let linked = with_remark(linked.into(), restriction(peer.access));
         vec![peer.name.clone(), peer.peer.short(), linked, address, allowed.join(", "), devices]
     };
     let header = ["PEER", "FINGERPRINT", "LINKED", "ADDRESS", "ALLOWED", "GETS"];
-    table(&header, peers.iter().map(row), NO_PEERS)
+    let guests = peers.iter().filter_map(|peer| {
+        let expiry = time_left(Duration::from_secs(peer.expiry_unix_s?));
+        Some(format!("\n{} is a guest, whose pairing {expiry}.", printable(&peer.name)))
+    });
+    table(&header, peers.iter().map(row), NO_PEERS) + &guests.collect::<String>()
 }
 
 impl Action {

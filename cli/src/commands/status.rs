@@ -3,7 +3,9 @@
 use std::process::ExitCode;
 use std::time::Duration;
 
-use super::cells::{NO_DEVICES, NO_PEERS, battery, link_problem, owner, path, player};
+use super::cells::{
+    NO_DEVICES, NO_PEERS, battery, link_problem, owner, path, player, restriction, with_remark,
+};
 use crate::control::{Client, DeviceReport, Report};
 use crate::home::Home;
 use crate::output::{Format, printable, printable_lines, table, time_left};
@@ -39,7 +41,8 @@ fn to_text(report: &Report) -> String {
 
 fn link_table(report: &Report) -> String {
     let rows = report.peers.iter().map(|peer| {
-        let mut row = vec![peer.name.clone(), path(peer).into()];
+        let mut row =
+            vec![peer.name.clone(), with_remark(path(peer).into(), restriction(peer.access))];
         if let Some(link) = &peer.link
             && link_problem(peer).is_none()
         {

@@ -17,6 +17,9 @@ use crate::output::with_progress;
 /// For a node that answers pings, but cannot finish a request, as on a disk that has hung.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 
+/// Well over what a node takes to stop the motors, say goodbye and save.
+const EXIT_TIMEOUT: Duration = Duration::from_secs(20);
+
 /// A connection to the running node. Every wait on it fails if the node stops answering.
 pub(crate) struct Client {
     connection: Framed<socket::ClientStream>,
@@ -69,6 +72,15 @@ impl Client {
             Response::Status(report) => Ok(*report),
             _ => unexpected_response(),
         }
+    }
+
+    /// Asks the node to exit, and waits until its home is free for another.
+    pub(crate) async fn stop(mut self) -> anyhow::Result<()> {
+        let Response::Stopping = self.request(&Request::Stop).await? else {
+            return unexpected_response();
+        };
+        let hung_up = within(EXIT_TIMEOUT, self.connection.receive::<Response>()).await;
+        hung_up.map(drop).context("padlink was asked to stop, and has not yet. Check its messages")
     }
 
     pub(crate) async fn send(&mut self, request: &Request) -> anyhow::Result<()> {

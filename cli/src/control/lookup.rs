@@ -51,6 +51,18 @@ pub(super) fn find_device<'a>(
     choose(remote.chain(shared.map(|device| (None, &device.info))).collect(), text)
 }
 
+/// The one device of a peer's that `text` names. With a `peer`, only its devices count.
+pub(super) fn find_remote<'a>(
+    status: &'a Status,
+    text: &str,
+    peer: Option<Fingerprint>,
+) -> anyhow::Result<(Fingerprint, &'a DeviceInfo)> {
+    let remote = status.remote.iter().filter(|device| peer.is_none_or(|peer| peer == device.peer));
+    let candidates = remote.map(|device| (Some(device.peer), &device.info)).collect();
+    let (owner, device) = choose(candidates, Some(text))?;
+    Ok((owner.expect("every candidate has an owner"), device))
+}
+
 /// The one of our own devices that `text` names.
 pub(super) fn find_shared<'a>(status: &'a Status, text: &str) -> anyhow::Result<&'a DeviceInfo> {
     Ok(choose(status.shared.iter().map(|device| (None, &device.info)).collect(), Some(text))?.1)

@@ -7,6 +7,7 @@ mod backlog;
 mod client;
 mod device_event;
 mod framing;
+mod guests;
 mod liveness;
 mod lookup;
 mod protocol;

@@ -1,5 +1,7 @@
 //! The control socket's messages. Fields may be added here, and never renamed.
 
+use std::num::NonZeroU64;
+
 use padlink_link::ports::Player;
 use padlink_link::{Fingerprint, Peer, Prompt, Sas, Sharing};
 use serde::{Deserialize, Serialize};
@@ -20,7 +22,11 @@ pub(crate) enum Request {
         /// Also allows the internet, so that a code follows.
         #[serde(default)]
         internet: bool,
+        /// Whoever is approved is unpaired again this many seconds later.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        guest_for_s: Option<NonZeroU64>,
     },
+    ClosePairing,
     /// Asks for the [`DeviceEvent`] of every device, until the client hangs up.
     Follow,
     /// Answers the open prompt, if it has this code.
@@ -52,6 +58,18 @@ pub(crate) enum Request {
         device: Option<String>,
         peer: Option<String>,
     },
+    /// `who` is a player's number, a peer or a device.
+    Mute {
+        who: String,
+        peer: Option<String>,
+        muted: bool,
+    },
+    Kick {
+        peer: String,
+        kicked: bool,
+    },
+    /// Ends the node. It hangs up once it has exited.
+    Stop,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -109,6 +127,7 @@ pub(crate) enum Response {
     PairingOpen {
         seconds: u64,
     },
+    PairingClosed,
     News(PairingEvent),
     Following,
     Traffic(DeviceEvent),
@@ -129,9 +148,27 @@ pub(crate) enum Response {
         id: String,
         name: String,
     },
+    Mute {
+        muted: bool,
+        targets: Vec<MuteTarget>,
+    },
+    Kick {
+        peer: Fingerprint,
+        name: String,
+        kicked: bool,
+    },
+    Stopping,
     Error {
         message: String,
     },
+}
+
+/// A device that was muted or unmuted, or with no `id` a whole peer.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct MuteTarget {
+    pub(crate) peer: Fingerprint,
+    pub(crate) id: Option<String>,
+    pub(crate) name: String,
 }
 
 /// The progress of pairing, as sent to `padlink pair`.

@@ -7,7 +7,9 @@ use std::time::Duration;
 use padlink_hw::{Claims, Exclusivity};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
-use padlink_link::{Fingerprint, LinkStatus, Node, Path, Peer, Placement, Playing, Sas, Sharing};
+use padlink_link::{
+    Access, Fingerprint, LinkStatus, Node, Path, Peer, Placement, Playing, Sas, Sharing,
+};
 use serde::{Deserialize, Serialize};
 
 use super::RunState;
@@ -17,6 +19,8 @@ use crate::output::class_name;
 pub(crate) struct Report {
     pub(crate) name: String,
     pub(crate) fingerprint: Fingerprint,
+    /// That of the running padlink. An older one leaves it out.
+    pub(crate) version: Option<String>,
     pub(crate) port: u16,
     pub(crate) pairing_open: bool,
     /// What the threads that carry input have been granted. An older node leaves out both.
@@ -53,6 +57,11 @@ pub(crate) struct PeerReport {
     pub(crate) internet: bool,
     /// `None` shares every device.
     pub(crate) share_only: Option<BTreeSet<String>>,
+    /// When it is unpaired, if it is a guest.
+    pub(crate) expiry_unix_s: Option<u64>,
+    /// What its pads may do here.
+    #[serde(default)]
+    pub(crate) access: Access,
     pub(crate) linked: bool,
     #[serde(flatten)]
     pub(crate) link: Option<LinkReport>,
@@ -92,6 +101,9 @@ pub(crate) struct DeviceReport {
     /// For a peer's device, every player that it feeds.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) players: Vec<u8>,
+    /// Only a peer's device can be.
+    #[serde(default)]
+    pub(crate) muted: bool,
     /// For a local device.
     pub(crate) consumers: Vec<ConsumerReport>,
     /// For a local device, under `--exclusive`.
@@ -110,6 +122,9 @@ pub(crate) struct ExclusiveReport {
 pub(crate) struct ConsumerReport {
     pub(crate) peer: Fingerprint,
     pub(crate) player: Option<u8>,
+    /// What it has said that it does with the device.
+    #[serde(default)]
+    pub(crate) access: Access,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -130,8 +145,11 @@ impl Report {
         let status = node.status();
         let prompt = state.open_prompt();
         let shared = status.shared.iter().map(|device| {
-            let consumers =
-                device.consumers.iter().map(|&(peer, player)| ConsumerReport { peer, player });
+            let consumers = device.consumers.iter().map(|&(peer, player)| {
+                let restriction = device.restrictions.iter().find(|&&(other, _)| other == peer);
+                let access = restriction.map_or(Access::Allowed, |&(_, access)| access);
+                ConsumerReport { peer, player: player.filter(|_| !access.is_kept_out()), access }
+            });
             let exclusive = claims.get(&device.info.id).map(ExclusiveReport::of);
             DeviceReport {
                 consumers: consumers.collect(),
@@ -145,6 +163,7 @@ impl Report {
             DeviceReport {
                 peer,
                 placement,
+                muted: device.is_muted,
                 players: device.players.iter().map(|player| player.number()).collect(),
                 ..DeviceReport::of(&device.info, &device.input, device.playing)
             }
@@ -154,6 +173,7 @@ impl Report {
         Self {
             name: name.to_owned(),
             fingerprint: node.fingerprint(),
+            version: Some(env!("CARGO_PKG_VERSION").into()),
             port,
             pairing_open: status.pairing_open,
             priority: Some(priority.name().into()),
@@ -169,7 +189,10 @@ impl Report {
             peers: status
                 .peers
                 .iter()
-                .map(|entry| PeerReport::of(&entry.peer, entry.link.as_ref()))
+                .map(|entry| PeerReport {
+                    access: entry.access,
+                    ..PeerReport::of(&entry.peer, entry.link.as_ref())
+                })
                 .collect(),
             devices: shared.chain(remote).collect(),
             nearby: nearby
@@ -204,6 +227,8 @@ impl PeerReport {
                 Sharing::Only(ids) => Some(ids.clone()),
                 _ => None,
             },
+            expiry_unix_s: peer.expiry_unix_s(),
+            access: Access::Allowed,
             linked: link.is_some(),
             link: link.map(|link| LinkReport {
                 path: link.path,
@@ -233,6 +258,7 @@ impl DeviceReport {
             peer: None,
             placement: None,
             players: Vec::new(),
+            muted: false,
             consumers: Vec::new(),
             exclusive: None,
         }

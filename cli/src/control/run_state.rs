@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use padlink_core::sync::Mutex;
 use padlink_link::{Fingerprint, Node, Prompt, Status};
-use tokio::sync::{broadcast, watch};
+use tokio::sync::{Notify, broadcast, watch};
 
 use super::sensor_users::SensorUsers;
 use super::{PairingEvent, Tap};
@@ -28,6 +28,10 @@ pub(crate) struct RunState {
     pub(crate) sensor_users: SensorUsers,
     /// The latest internet code.
     pub(crate) invitation: Mutex<Option<Invitation>>,
+    /// A client has asked the node to exit.
+    pub(crate) stop_requested: Notify,
+    /// A client has closed pairing, which ends the dials that `padlink pair` began.
+    pub(super) pairing_closed: Notify,
 }
 
 /// What the user is being asked.

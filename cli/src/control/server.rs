@@ -12,7 +12,7 @@ use tokio::sync::broadcast::error::RecvError;
 use super::framing::{Framed, MAX_REQUEST_BYTES, REQUEST_TOO_LONG, Received};
 use super::run_state::Subscription;
 use super::socket::{ServerStream, Socket};
-use super::{PairingEvent, Report, Request, Response, RunState, actions};
+use super::{PairingEvent, Report, Request, Response, RunState, actions, guests};
 use crate::home::Home;
 use crate::output::Invitation;
 use crate::output::error_chain;
@@ -93,6 +93,11 @@ impl Service {
                     return self.stream_pairing_events(connection, events, known_code).await;
                 }
                 Response::Following => return self.stream_device_events(connection).await,
+                Response::Stopping => {
+                    let sent = connection.send(&response).await;
+                    self.state.stop_requested.notify_one();
+                    sent?;
+                }
                 _ => connection.send(&response).await?,
             }
         }
@@ -165,25 +170,11 @@ impl Service {
                 let report = Report::of(node, &self.claims, &self.state, &self.name, self.port);
                 Ok(Response::Status(Box::new(report)))
             }
-            Request::Pair { dial, internet } => {
-                let destination = dial.map(|text| text.parse::<Destination>()).transpose()?;
-                if internet || destination.as_ref().is_some_and(|peer| peer.code().is_some()) {
-                    require_internet_feature()?;
-                }
-                node.open_pairing();
-                if internet {
-                    node.allow_internet();
-                }
-                if let Some(destination) = destination {
-                    node.connect(destination.clone());
-                    let node = node.clone();
-                    tokio::spawn(async move {
-                        tokio::time::sleep(PAIRING_WINDOW).await;
-                        node.stop_connecting(destination);
-                    });
-                }
-                Ok(Response::PairingOpen { seconds: PAIRING_WINDOW.as_secs() })
+            Request::Pair { dial, internet, guest_for_s } => {
+                let guest_for = guest_for_s.map(|seconds| Duration::from_secs(seconds.get()));
+                self.open_pairing(dial.as_deref(), internet, guest_for)
             }
+            Request::ClosePairing => Ok(self.close_pairing()),
             Request::Ping => Ok(Response::Pong),
             Request::Follow => Ok(Response::Following),
             Request::Answer { sas, approve } => {
@@ -201,7 +192,47 @@ impl Service {
             Request::Identify { device, peer } => {
                 actions::identify(node, device.as_deref(), peer.as_deref()).await
             }
+            Request::Mute { who, peer, muted } => guests::mute(node, &who, peer.as_deref(), muted),
+            Request::Kick { peer, kicked } => guests::kick(node, &peer, kicked),
+            Request::Stop => Ok(Response::Stopping),
         }
+    }
+
+    fn open_pairing(
+        &self,
+        dial: Option<&str>,
+        internet: bool,
+        guest_for: Option<Duration>,
+    ) -> anyhow::Result<Response> {
+        let destination = dial.map(str::parse::<Destination>).transpose()?;
+        if internet || destination.as_ref().is_some_and(|peer| peer.code().is_some()) {
+            require_internet_feature()?;
+        }
+        match guest_for {
+            Some(span) => self.node.open_pairing_for_guests(span),
+            None => self.node.open_pairing(),
+        }
+        if internet {
+            self.node.allow_internet();
+        }
+        if let Some(destination) = destination {
+            self.node.connect(destination.clone());
+            let node = self.node.clone();
+            let state = self.state.clone();
+            tokio::spawn(async move {
+                tokio::time::timeout(PAIRING_WINDOW, state.pairing_closed.notified()).await.ok();
+                node.stop_connecting(destination);
+            });
+        }
+        Ok(Response::PairingOpen { seconds: PAIRING_WINDOW.as_secs() })
+    }
+
+    fn close_pairing(&self) -> Response {
+        self.node.close_pairing();
+        self.state.pairing_closed.notify_waiters();
+        let message = "Pairing was closed.".to_owned();
+        self.state.pairing_events.publish(PairingEvent::Failed { message, fatal: true });
+        Response::PairingClosed
     }
 
     /// An answer carries its code, so that it can never approve a later prompt.

@@ -11,6 +11,9 @@ use crate::output::exit_with_usage_error;
 pub(crate) struct Args {
     /// The other computer: a name, host[:port] or its code. Either side may name the other
     pub(super) peer: Vec<String>,
+    /// Play with PEER's pads alone. Without this, every paired computer that is sharing joins in
+    #[arg(long, requires = "peer", help_heading = "Using")]
+    pub(super) only: bool,
     /// Show a code that works from anywhere. This contacts STUN servers, relays and the DHT
     #[arg(long)]
     pub(super) internet: bool,
@@ -55,6 +58,10 @@ impl Args {
             Role::Owner if self.sinks.any_given() || self.sound.sends() => exit_with_usage_error(
                 "`padlink share` uses no pads. Give --as, --dsu, --sound-file or --sound-from to \
                  `padlink use` on the other computer, or run `padlink up`",
+            ),
+            Role::Owner if self.only => exit_with_usage_error(
+                "--only is for the computer with the game. To choose who gets this one's pads, run \
+                 `padlink peers share`",
             ),
             _ => {}
         }

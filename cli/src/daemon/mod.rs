@@ -20,6 +20,7 @@ mod sources;
 mod stdin_handler;
 mod supervisor;
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -171,21 +172,22 @@ async fn serve(
                 Some(_) => "Calling the computer that made that code.".to_owned(),
                 None => printable(&format!("Looking for {peer}.")),
             });
-            node.connect(peer);
+            if args.only { node.connect_only(peer) } else { node.connect(peer) }
         }
         None if args.internet => console.say("Making a code."),
         None => console.say(&role.connect_hint(&name, bind, port)),
     }
 
     let mut stay_awake = keep_awake::inhibitor(node.clone());
-    let follow_use = |in_use| {
-        stay_awake(in_use);
-        sources.iter().for_each(|sources| sources.set_in_use(in_use));
+    let follow_use = |ids_in_use: &BTreeSet<String>| {
+        stay_awake(!ids_in_use.is_empty());
+        sources.iter().for_each(|sources| sources.set_in_use(ids_in_use));
     };
     let mut status = ExitCode::SUCCESS;
     let supervise = async {
         tokio::select! {
             () = signalled => {}
+            () = state.stop_requested.notified() => {}
             () = console.stdout_closed() => {}
             () = supervisor::wait_for_failure(&node, &notifications, mode) => status = ExitCode::FAILURE,
             () = control.serve(node.clone(), state.clone(), claims, name.clone(), port) => {}

@@ -14,7 +14,7 @@ pub(super) struct Notifications {
     pub(super) ever_linked: OnceLock<()>,
     /// A peer has linked.
     pub(super) linked: Notify,
-    /// The ids of our devices that a linked consumer gets.
+    /// The ids of our devices that a linked consumer uses.
     pub(super) devices_in_use: watch::Sender<BTreeSet<String>>,
     /// The node must exit with a failure. The reason has been printed.
     pub(super) fatal: Notify,

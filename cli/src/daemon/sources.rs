@@ -108,9 +108,11 @@ impl Sources {
     }
 
     /// Keyboards and mice are grabbed only while a consumer is using them.
-    pub(super) fn set_in_use(&self, _in_use: bool) {
+    pub(super) fn set_in_use(&self, _ids: &std::collections::BTreeSet<String>) {
         #[cfg(target_os = "linux")]
-        self.keyboard_mouse.iter().for_each(|keyboard_mouse| keyboard_mouse.set_in_use(_in_use));
+        self.keyboard_mouse
+            .iter()
+            .for_each(|keyboard_mouse| keyboard_mouse.set_ids_in_use(_ids.clone()));
     }
 
     /// Whether `--exclusive` worked, for each device.

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::future::pending;
 use std::time::Duration;
 
-use padlink_link::Node;
+use padlink_link::{Access, Node};
 use tokio::time::{sleep, timeout};
 
 use super::Notifications;
-use crate::output::{Console, SCRIPT_DIAL_TIMEOUT, explain_no_pads};
+use crate::output::{Console, SCRIPT_DIAL_TIMEOUT, explain_no_pads, printable};
 
 /// Before it exits, the node checks this often whether a pairing in progress has ended.
 const ADMISSION_POLL: Duration = Duration::from_millis(100);
@@ -30,18 +30,21 @@ pub(super) enum RunMode {
     Service,
 }
 
-/// Tells `follower` whether a linked consumer gets any of our devices: at each change, and again
+/// Tells `follower` the ids of our devices that a linked consumer uses: at each change, and again
 /// every [`IDLE_POLL`]. Never completes.
-pub(super) async fn follow_use(notifications: &Notifications, mut follower: impl FnMut(bool)) {
+pub(super) async fn follow_use(
+    notifications: &Notifications,
+    mut follower: impl FnMut(&BTreeSet<String>),
+) {
     let mut devices_in_use = notifications.devices_in_use.subscribe();
     loop {
-        let is_in_use = !devices_in_use.borrow_and_update().is_empty();
-        follower(is_in_use);
+        let ids = devices_in_use.borrow_and_update().clone();
+        follower(&ids);
         timeout(IDLE_POLL, devices_in_use.changed()).await.ok();
     }
 }
 
-/// Tells the user, once for each peer, that it is linked but shares no pad. Never completes.
+/// Tells the user, once for each peer, that it is linked but brings no pad. Never completes.
 pub(super) async fn explain_idle_links(
     node: &Node,
     notifications: &Notifications,
@@ -55,7 +58,13 @@ pub(super) async fn explain_idle_links(
         for entry in status.peers.iter().filter(|entry| entry.link.is_some()) {
             let record = &entry.peer;
             let peer = record.public_key.fingerprint();
-            if seen.insert(peer) && status.remote.iter().all(|device| device.peer != peer) {
+            let has_no_pads = status.remote.iter().all(|device| device.peer != peer);
+            if !seen.insert(peer) || entry.access == Access::Kicked {
+                continue;
+            }
+            if entry.access == Access::NotChosen {
+                console.say(&printable(&format!("{} is kept out by --only.", record.label())));
+            } else if has_no_pads {
                 console.say(&explain_no_pads(&record.label()));
             }
         }

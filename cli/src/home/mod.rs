@@ -56,8 +56,9 @@ impl Home {
         match retry_while_held(|| file.try_lock()) {
             Ok(()) => Ok(Lock { home: self.clone(), _file: file }),
             Err(TryLockError::WouldBlock) => bail!(
-                "another padlink is already running from {}. Stop that one first (`padlink up` \
-                 both shares and uses), or give this one its own --home DIR",
+                "another padlink is already running from {}. To connect it to a computer, run \
+                 `padlink pair PEER`, and for a code, `padlink pair --internet`. To end it, run \
+                 `padlink stop`. A second one needs its own --home, and has its own pairings",
                 self.0.display()
             ),
             Err(TryLockError::Error(error)) => {

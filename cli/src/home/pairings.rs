@@ -78,6 +78,8 @@ struct StoredPeer {
     /// `null` shares every device.
     share_only: Option<BTreeSet<String>>,
     rendezvous: Option<Secret>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    guest_for_s: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -105,6 +107,7 @@ impl From<&Pairings> for Stored {
                 _ => None,
             },
             rendezvous: peer.rendezvous,
+            guest_for_s: peer.guest_for_s,
         };
         let seat = |Seat { peer, id, player, .. }| StoredSeat { peer, id, player };
         Self {
@@ -130,6 +133,7 @@ impl From<Stored> for Pairings {
             peer.internet = stored.internet;
             peer.sharing = stored.share_only.map_or(Sharing::All, Sharing::Only);
             peer.rendezvous = stored.rendezvous;
+            peer.guest_for_s = stored.guest_for_s;
             pairings.insert(peer);
         }
         let seat = |StoredSeat { peer, id, player }| Seat::new(peer, id, player);

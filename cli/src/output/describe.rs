@@ -59,7 +59,8 @@ pub(crate) fn time_left(expiry: Duration) -> String {
     match expiry.checked_sub(now).map(|left| left.as_secs().div_ceil(60)) {
         None => "has expired".into(),
         Some(0 | 1) => "expires within a minute".into(),
-        Some(minutes) => format!("expires in {minutes} minutes"),
+        Some(minutes @ ..120) => format!("expires in {minutes} minutes"),
+        Some(minutes) => format!("expires in about {} hours", (minutes + 30) / 60),
     }
 }
 

@@ -69,7 +69,7 @@ fn subject(event: Event<'_>) -> Option<Subject> {
         |topic: &str, peer: Fingerprint, id: &str| Subject::of((topic, peer.as_bytes(), id));
     Some(match event {
         Event::Confirm(_) | Event::ConfirmWithdrawn(_) => Subject::of("prompt"),
-        Event::Paired { peer, .. } => about("pairing", peer, ""),
+        Event::Paired { peer, .. } | Event::GuestExpired { peer, .. } => about("pairing", peer, ""),
         Event::Linked { peer, .. } | Event::Unlinked { peer, .. } => about("link", peer, ""),
         Event::PathChanged { peer, .. } => about("path", peer, ""),
         Event::DeviceAdded { peer, device } | Event::DeviceRemoved { peer, device } => {
@@ -77,6 +77,7 @@ fn subject(event: Event<'_>) -> Option<Subject> {
         }
         Event::DeviceChanged { peer, device } => about("description", peer, &device.id),
         Event::Placed { peer, device, .. } => about("placement", peer, &device.id),
+        Event::AccessChanged { peer, device, .. } => about("access", peer, &device.id),
         Event::Input { peer, device, .. } => about("input", peer, &device.id),
         Event::Effect { device, effect, .. } => {
             Subject::of(("effect", &device.id, discriminant(effect)))

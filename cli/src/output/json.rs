@@ -5,7 +5,9 @@ use std::net::SocketAddr;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
-use padlink_link::{Demand, Event, Fingerprint, Path, Placement, Prompt, Sas, UnlinkReason};
+use padlink_link::{
+    Access, Demand, Event, Fingerprint, Path, Placement, Prompt, Sas, UnlinkReason,
+};
 use serde::Serialize;
 
 use super::{Invitation, escaped_json};
@@ -91,6 +93,15 @@ enum Line<'a> {
         demand: Demand,
         on: bool,
     },
+    Access {
+        peer: Fingerprint,
+        id: &'a str,
+        access: Access,
+    },
+    GuestExpired {
+        peer: Fingerprint,
+        name: &'a str,
+    },
     Nearby {
         peer: Fingerprint,
         name: &'a str,
@@ -131,6 +142,10 @@ pub(super) fn write_event(event: Event<'_>, line: &mut Vec<u8>) -> bool {
         Event::Demand { peer, device, demand, on } => {
             Line::Demand { peer, id: &device.id, demand, on }
         }
+        Event::AccessChanged { peer, device, access } => {
+            Line::Access { peer, id: &device.id, access }
+        }
+        Event::GuestExpired { peer, name } => Line::GuestExpired { peer, name },
         Event::Nearby(nearby) => {
             Line::Nearby { peer: nearby.peer, name: &nearby.name, address: nearby.address }
         }

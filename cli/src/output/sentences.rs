@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use padlink_link::wire::device_list::device_type::MIDI;
 use padlink_link::wire::output::Effect;
-use padlink_link::{Event, Fingerprint, Path, Placement, Sas, UnlinkReason};
+use padlink_link::{Access, Event, Fingerprint, Path, Placement, Sas, UnlinkReason};
 
 use super::{describe_path, json, printable, problems};
 
@@ -43,6 +43,16 @@ impl EventFormatter {
             }
             Event::PathChanged { peer, path, round_trip } => {
                 format!("{}: now {}.", self.name(peer), describe_link(path, round_trip))
+            }
+            Event::Unlinked { peer, reason: UnlinkReason::Unpaired } => format!(
+                "{}: it has unpaired this computer. To pair again, run `padlink pair` there, and \
+                 then `padlink pair {}` here.",
+                self.name(peer),
+                peer.short()
+            ),
+            Event::GuestExpired { name, .. } => format!("{name} was a guest, and its time is up."),
+            Event::AccessChanged { peer, device, access } => {
+                format!("{}: {} {}.", self.name(peer), device.name, describe_access(access))
             }
             Event::Unlinked { peer, reason } => {
                 format!("{}: {}", self.name(peer), describe_unlink(reason)?)
@@ -119,6 +129,19 @@ fn describe_placement(placement: Placement) -> String {
     }
 }
 
+/// For a device's owner, about the computer with the game.
+fn describe_access(access: Access) -> &'static str {
+    match access {
+        Access::Allowed => "can play again",
+        Access::Muted => "is muted there, so the game ignores it",
+        Access::Kicked => "is out of the game, as this computer was kicked",
+        Access::NeedsPermission => {
+            "is not allowed there, so it stays here. `padlink peers allow NAME keyboard` there lets it in"
+        }
+        _ => "is not used there, as it is playing with another computer alone",
+    }
+}
+
 /// `None` for a reason that the user need not hear of, such as this node stopping.
 fn describe_unlink(reason: UnlinkReason) -> Option<&'static str> {
     Some(match reason {
@@ -126,9 +149,6 @@ fn describe_unlink(reason: UnlinkReason) -> Option<&'static str> {
         UnlinkReason::Closed => "the connection closed. Waiting for it to return.",
         UnlinkReason::Timeout => "nothing heard for 15 seconds. Waiting for it to return.",
         UnlinkReason::Revoked => "no longer paired.",
-        UnlinkReason::Unpaired => {
-            "it has unpaired this computer. To pair again, run `padlink pair` there."
-        }
         _ => return None,
     })
 }

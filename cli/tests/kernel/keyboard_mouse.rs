@@ -128,11 +128,13 @@ fn a_named_keyboard_and_mouse_are_refused_then_exact_and_come_back_on_the_chord(
 
     let mut consumer = Node::start(homes[1].path(), &["use", &owner.address()]);
     owner.pair_with(&mut consumer);
-    keyboard.wait_until_grabbed(true);
     consumer.message("peers allow");
+    assert_eq!(owner.next("access")["access"], "needs_permission");
+    keyboard.wait_until_grabbed(false);
     assert_eq!(nodes("phys", "padlink/desk"), [] as [std::path::PathBuf; 0]);
 
     set_keyboard(&homes[1], "allow", &owner);
+    keyboard.wait_until_grabbed(true);
     let mut keys = Reader::named("padlink keyboard");
     let mut pointer = Reader::named("padlink mouse");
     private.emit(&[(KEY, Key::KEY_P.0, 1), (KEY, Key::KEY_P.0, 0)]);

@@ -9,6 +9,7 @@ mod doctor;
 mod dsu;
 mod feedback;
 mod feeds;
+mod guests;
 mod help;
 mod json_escapes;
 mod keep_awake;

@@ -65,6 +65,22 @@ fn a_version_1_unit_is_removed_and_the_users_own_is_not() {
 }
 
 #[test]
+fn status_tells_a_running_service_from_a_stopped_a_failing_and_a_missing_one() {
+    let dir = TestDir::new();
+    let check = |script, code, words| {
+        let output = service(&dir, script, "status").output().unwrap();
+        let text = String::from_utf8(output.stdout).unwrap();
+        assert!(output.status.code() == Some(code) && text.contains(words), "{text}");
+    };
+    check("true", 1, "No service");
+    fs::create_dir_all(dir.path(UNIT).parent().unwrap()).unwrap();
+    fs::write(dir.path(UNIT), VERSION_1).unwrap();
+    check("echo active", 0, "is running");
+    check("echo inactive", 1, "is stopped");
+    check("echo activating", 1, "failing to start");
+}
+
+#[test]
 fn a_service_that_could_not_work_is_never_written() {
     let dir = TestDir::new();
     for (script, line, remedy) in [

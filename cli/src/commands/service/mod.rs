@@ -38,6 +38,8 @@ enum Action {
         #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
         command: Vec<String>,
     },
+    /// Say whether the service is installed and running. Exits with 1 unless it is running
+    Status,
     /// Stop the service and remove its unit. The identity and pairings stay
     Uninstall,
 }
@@ -52,6 +54,7 @@ pub(crate) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
     let output = match &args.action {
         Action::Install { dry_run: true, command } => Plan::new(home, command)?.unit,
         Action::Install { command, .. } => install(&Plan::new(home, command)?, &path).await?,
+        Action::Status => return status(&path),
         Action::Uninstall => uninstall(&path)?,
     };
     print(output.as_bytes()).map(|()| ExitCode::SUCCESS)
@@ -66,7 +69,7 @@ async fn install(plan @ Plan { home, unit, .. }: &Plan, path: &Path) -> anyhow::
     }
     ensure!(
         Client::find(home).await?.is_none(),
-        "padlink is already running from {}. Stop it, and try again",
+        "padlink is already running from {}. Run `padlink stop`, and try again",
         home.path().display()
     );
     let written =
@@ -91,6 +94,26 @@ async fn install(plan @ Plan { home, unit, .. }: &Plan, path: &Path) -> anyhow::
         .into())
 }
 
+fn status(path: &Path) -> anyhow::Result<ExitCode> {
+    if !is_installed(path)? {
+        print(b"No service is installed. `padlink service install share` installs one.\n")?;
+        return Ok(ExitCode::FAILURE);
+    }
+    let state = systemctl(&["show", "--property=ActiveState", "--value", NAME])?;
+    let (text, status) = match state.trim() {
+        "active" | "reloading" => ("The service is running.\n", ExitCode::SUCCESS),
+        "inactive" | "deactivating" => (
+            "The service is stopped. `systemctl --user start padlink` starts it.\n",
+            ExitCode::FAILURE,
+        ),
+        _ => (
+            "The service is failing to start. For why, run `journalctl --user -u padlink`.\n",
+            ExitCode::FAILURE,
+        ),
+    };
+    print(text.as_bytes()).map(|()| status)
+}
+
 fn uninstall(path: &Path) -> anyhow::Result<String> {
     if !is_installed(path)? {
         return Ok("No service is installed.\n".into());
@@ -112,7 +135,8 @@ fn is_installed(path: &Path) -> anyhow::Result<bool> {
     Ok(true)
 }
 
-fn systemctl(args: &[&str]) -> anyhow::Result<()> {
+/// Returns what it printed.
+fn systemctl(args: &[&str]) -> anyhow::Result<String> {
     tracing::debug!(?args, "running systemctl --user");
     let output = match Command::new("systemctl").arg("--user").args(args).output() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
@@ -128,5 +152,5 @@ fn systemctl(args: &[&str]) -> anyhow::Result<()> {
         args.join(" "),
         String::from_utf8_lossy(&output.stderr).trim()
     );
-    Ok(())
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

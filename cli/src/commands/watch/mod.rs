@@ -77,7 +77,11 @@ fn handle_key(key: KeyEvent, view: &mut View) -> Option<Action> {
         (KeyCode::Char('n' | 'N'), _) => return answer(false),
         (KeyCode::Char('q' | 'Q') | KeyCode::Esc, _) => return Some(Action::Quit),
         (KeyCode::Char('p' | 'P'), _) => {
-            return Some(Action::Send(Request::Pair { dial: None, internet: false }));
+            return Some(Action::Send(Request::Pair {
+                dial: None,
+                internet: false,
+                guest_for_s: None,
+            }));
         }
         (KeyCode::Down | KeyCode::Char('j'), _) => view.scroll(1),
         (KeyCode::Up | KeyCode::Char('k'), _) => view.scroll(-1),
