@@ -1,6 +1,7 @@
 //! The binary formats: whatever decodes can be encoded again, and printed as JSON.
 
 use arbitrary::{Result, Unstructured};
+use padlink_link::Access;
 use padlink_link::testing::{
     AdmissionMessage, Capabilities, Extension, Fragment, GoodbyeReason, Message, MessageKind,
     Trailer,
@@ -107,8 +108,10 @@ pub(crate) fn private(payload: &[u8]) {
     let Ok(message) = Extension::decode(payload) else { return };
     let ours = message.encode();
     assert_eq!(Extension::decode(&ours), Ok(message));
-    // Any reason for leaving that is not known reads as stopping.
-    assert!(payload.starts_with(&ours) || message == Extension::Goodbye(GoodbyeReason::Stopping));
+    // A reason that is not known reads as one of these.
+    let stand_ins =
+        [Extension::Goodbye(GoodbyeReason::Stopping), Extension::Access(Access::NotChosen)];
+    assert!(payload.starts_with(&ours) || stand_ins.contains(&message));
 }
 
 pub(crate) fn private_seeds() -> Vec<Vec<u8>> {
@@ -121,7 +124,7 @@ pub(crate) fn private_seeds() -> Vec<Vec<u8>> {
     let all = others
         .into_iter()
         .chain([goodbye, Extension::SonySum(&[0, 4]), Extension::WantsMotion(false)])
-        .chain([Extension::Access(padlink_link::Access::Muted)])
+        .chain([Extension::Access(Access::Muted)])
         .chain(fragments);
     all.map(|message| message.encode()).collect()
 }
