@@ -111,7 +111,8 @@ fn serve_upnp(inside: Ipv4Addr, outside: Ipv4Addr, protocol: Protocol) {
         for mut stream in listener.incoming().flatten() {
             let body = upnp_document(&read_request(&stream), outside, protocol);
             let head = format!("Connection: close\r\nContent-Length: {}", body.len());
-            write!(stream, "HTTP/1.1 200 OK\r\n{head}\r\n\r\n{body}").unwrap();
+            // A real router outlives a client that hangs up early.
+            write!(stream, "HTTP/1.1 200 OK\r\n{head}\r\n\r\n{body}").ok();
         }
     });
 }
