@@ -42,7 +42,9 @@ fn a_thumb_on_a_stick_is_shared() {
             }
         });
         let nodes = Nodes::link(&["share"], &["use", "--print"]);
-        while nodes.consumer.next("device_added")["device"]["cap_sense_mask"] != 3 {}
+        let added = std::iter::repeat_with(|| nodes.consumer.next("device_added")["device"].take());
+        let mut with_touch = added.filter(|device| device["cap_sense_mask"] == 3);
+        assert_eq!(with_touch.next().unwrap()["link_type"], "wired");
         for (bits, channels) in [(0x40, json!([0])), (0xc0, json!([0, 1])), (0, json!(null))] {
             touch_bits.store(bits, Ordering::Relaxed);
             while nodes.consumer.next("input")["input"]["cap_sense"] != channels {}

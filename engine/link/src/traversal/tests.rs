@@ -7,7 +7,7 @@ use crate::actions::{DhtPut, InternetJob, Job, Reply};
 use crate::event::OwnedEvent;
 use crate::pacing::at_ms;
 use crate::route::TransportId;
-use crate::signalling::{CallRecord, Nonce, Prefix, Probe, new_code};
+use crate::signalling::{CallRecord, Nonce, Prefix, Probe, Segment, new_code};
 use crate::test_support::{address, counting_entropy, identity, no_links, paired_with, secret};
 
 const US: u8 = 1;
@@ -43,6 +43,12 @@ fn ping(sender: u8, nonce: Nonce) -> Frame<'static> {
 
 fn their_route() -> Route {
     Route::direct(address(THEIR_ADDRESS))
+}
+
+fn stranger_s_call_record(issued_unix: Duration) -> Vec<u8> {
+    let endpoints = vec![address(THEIR_ADDRESS)];
+    let issued_unix_s = issued_unix.as_secs().cast_signed();
+    CallRecord { issued_unix_s, caller: prefix(STRANGER), endpoints, relay: None }.encode()
 }
 
 impl Fixture {
@@ -254,11 +260,7 @@ fn a_code_is_replaced_each_hour_and_its_calls_are_read_only_while_pairing_is_ope
     );
     assert_eq!(fixture.dht_reads, 0);
 
-    let endpoints = vec![address(THEIR_ADDRESS)];
-    let issued_unix_s = (START_UNIX + HOUR).as_secs().cast_signed();
-    fixture.dht_record = Some(
-        CallRecord { issued_unix_s, caller: prefix(STRANGER), endpoints, relay: None }.encode(),
-    );
+    fixture.dht_record = Some(stranger_s_call_record(START_UNIX + HOUR));
     fixture.internet_use.is_pairing_open = true;
     fixture.run_until(3_600_100);
     assert_eq!(fixture.sent[0].1, their_route());
@@ -267,6 +269,25 @@ fn a_code_is_replaced_each_hour_and_its_calls_are_read_only_while_pairing_is_ope
         .receive(their_route(), ping(STRANGER, Nonce::for_code(prefix(US), prefix(STRANGER))))
         .unwrap();
     assert!(matches!(fixture.events[..], [(_, TraversalEvent::Incoming(_, Audience::Anyone))]));
+}
+
+#[test]
+fn a_call_record_that_is_read_during_its_caller_s_handshake_leaves_that_channel_working() {
+    let inviting = InternetUse { hosts_code: true, is_pairing_open: true, ..Default::default() };
+    let mut fixture = Fixture::new(inviting);
+    fixture.run_until(5000);
+    let nonce = Nonce::for_code(prefix(US), prefix(STRANGER));
+    while fixture.receive(their_route(), ping(STRANGER, nonce)) == Err(Refusal::TooFewPings) {}
+    assert!(matches!(fixture.events[..], [(_, TraversalEvent::Incoming(..))]));
+
+    fixture.dht_record = Some(stranger_s_call_record(START_UNIX));
+    fixture.run_until(7000);
+    let commit = Frame::Control(nonce.channel(), Segment::Data(0, b"commit"));
+    fixture.receive(their_route(), commit).unwrap();
+
+    let ack = Frame::Control(nonce.channel(), Segment::Ack(0));
+    assert_eq!(fixture.sent_at_ms(|frame| frame == ack), [7000]);
+    assert_eq!(fixture.events.len(), 1, "no second handshake begins");
 }
 
 #[test]
