@@ -104,38 +104,42 @@ impl<'a> Trailer<'a> {
         payload: &mut Vec<u8>,
     ) {
         let start = payload.len();
-        let second_gyro = self.turn.is_some_and(|turn| turn.angles_urad[1] != [0; 3]);
-        let mut transitions = transitions.take(MAX_TRANSITIONS).peekable();
-        let mut trigger_marks = trigger_marks.take(MAX_TRIGGER_MARKS).peekable();
-        let sections = [
-            (TRANSITIONS, transitions.peek().is_some()),
-            (TRAVEL, self.travel != [0; 4]),
-            (TURN, self.turn.is_some()),
-            (SECOND_GYRO, second_gyro),
-            (TRIGGER_MARKS, trigger_marks.peek().is_some()),
-            (MOTION_WITHHELD, self.is_motion_withheld),
-        ];
-        let sections: u8 =
-            sections.iter().filter(|(_, present)| *present).map(|(bit, _)| bit).sum();
-        Writer::new(payload).u8(MARK).u8(sections).u8(self.epoch);
+        // The flags are filled in once it is known which sections had anything to write.
+        payload.extend_from_slice(&[MARK, 0, self.epoch]);
+        let mut sections = 0;
+        if write_counted(payload, transitions.take(MAX_TRANSITIONS), write_transition) {
+            sections |= TRANSITIONS;
+        }
+        sections |= self.write_motion(&mut Writer::new(payload));
+        if write_counted(payload, trigger_marks.take(MAX_TRIGGER_MARKS), write_trigger_mark) {
+            sections |= TRIGGER_MARKS;
+        }
+        if self.is_motion_withheld {
+            sections |= MOTION_WITHHELD;
+        }
+        payload[start + 1] = sections;
 
-        if sections & TRANSITIONS != 0 {
-            write_counted(payload, transitions, write_transition);
-        }
-        let mut writer = Writer::new(payload);
-        if sections & TRAVEL != 0 {
-            write_totals(&mut writer, &self.travel);
-        }
-        if let Some(turn) = &self.turn {
-            writer.u64(turn.sensor_us).u32(turn.interval_us);
-            let gyros = 1 + usize::from(second_gyro);
-            write_totals(&mut writer, turn.angles_urad[..gyros].as_flattened());
-        }
-        if sections & TRIGGER_MARKS != 0 {
-            write_counted(payload, trigger_marks, write_trigger_mark);
-        }
         let length = u16::try_from(payload.len() - start).expect("a trailer is under 2 kB");
         Writer::new(payload).u16(length);
+    }
+
+    /// Writes the sections for a mouse's travel and a gyro's turn, and returns their flags.
+    fn write_motion(&self, writer: &mut Writer<'_>) -> u8 {
+        let mut sections = 0;
+        if self.travel != [0; 4] {
+            sections |= TRAVEL;
+            write_totals(writer, self.travel);
+        }
+        if let Some(Turn { sensor_us, interval_us, angles_urad: [first, second] }) = self.turn {
+            sections |= TURN;
+            writer.u64(sensor_us).u32(interval_us);
+            write_totals(writer, first);
+            if second != [0; 3] {
+                sections |= SECOND_GYRO;
+                write_totals(writer, second);
+            }
+        }
+        sections
     }
 
     /// Sections that a later version may add after these are left unread.
@@ -178,18 +182,25 @@ impl<'a> Trailer<'a> {
     }
 }
 
-/// Writes how many `entries` there are, and then each with its age.
+/// Writes how many `entries` there are, and then each with its age. With none, it writes nothing
+/// and returns false.
 fn write_counted<T>(
     payload: &mut Vec<u8>,
     entries: impl Iterator<Item = (u32, T)>,
     write: impl Fn(&mut Writer<'_>, u32, T),
-) {
+) -> bool {
     let count_at = payload.len();
     payload.push(0);
+    let mut count = 0;
     for (age_us, entry) in entries {
         write(&mut Writer::new(payload), age_us, entry);
-        payload[count_at] += 1;
+        count += 1;
     }
+    match count {
+        0 => payload.truncate(count_at),
+        _ => payload[count_at] = count,
+    }
+    count > 0
 }
 
 fn write_trigger_mark(writer: &mut Writer<'_>, age_us: u32, mark: TriggerMark) {
@@ -197,10 +208,8 @@ fn write_trigger_mark(writer: &mut Writer<'_>, age_us: u32, mark: TriggerMark) {
     writer.u32(flags | age_us).u16(mark.position);
 }
 
-fn write_totals(writer: &mut Writer<'_>, totals: &[i32]) {
-    for &total in totals {
-        writer.i32(total);
-    }
+fn write_totals<const N: usize>(writer: &mut Writer<'_>, totals: [i32; N]) {
+    writer.bytes(totals.map(i32::to_le_bytes).as_flattened());
 }
 
 fn read_totals(reader: &mut Reader<'_>, totals: &mut [i32]) -> Result<(), DecodeError> {
@@ -210,6 +219,7 @@ fn read_totals(reader: &mut Reader<'_>, totals: &mut [i32]) -> Result<(), Decode
     Ok(())
 }
 
+#[inline]
 fn write_transition(writer: &mut Writer<'_>, age_us: u32, transition: Transition) {
     let (control, direction) = match transition {
         Transition::Button(index) => (index.into(), None),
@@ -222,6 +232,7 @@ fn write_transition(writer: &mut Writer<'_>, age_us: u32, transition: Transition
     }
 }
 
+#[inline]
 fn read_transition(reader: &mut Reader<'_>) -> Result<(u32, Transition), DecodeError> {
     let word = reader.u32()?;
     let control = word >> AGE_BITS;

@@ -47,8 +47,15 @@ impl<const BYTES: usize> BitSet<BYTES> {
     /// The mask, ending at the byte of the highest member.
     #[inline]
     pub(super) fn shortest_mask(&self) -> &[u8] {
-        let last_used = self.0.iter().rposition(|&byte| byte != 0);
-        &self.0[..last_used.map_or(0, |last| last + 1)]
+        let mut mask = self.0.as_slice();
+        // Nearly all of a mask is unused, so eight bytes are dropped at a time at first.
+        while let Some(used) = mask.strip_suffix(&[0; 8]) {
+            mask = used;
+        }
+        while let Some(used) = mask.strip_suffix(&[0]) {
+            mask = used;
+        }
+        mask
     }
 }
 

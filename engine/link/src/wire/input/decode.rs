@@ -11,7 +11,6 @@ use crate::wire::bit_set::{members, set_bits};
 
 impl InputState {
     /// Reads a frame. Whatever it leaves out is neutral, and whatever follows it is ignored.
-    #[inline]
     pub fn decode(frame: &[u8]) -> Result<Self, DecodeError> {
         let mut reader = Reader::new("format version", frame);
         if reader.u8()? != FORMAT_VERSION {
@@ -86,9 +85,12 @@ impl InputState {
     }
 
     fn read_touchpads(&mut self, reader: &mut Reader) -> Result<(), DecodeError> {
-        for _ in 0..reader.u8()? {
+        for index in 0..usize::from(reader.u8()?) {
             let [fingers, clicked] = reader.array()?;
-            let mut pad = Touchpad { clicked: clicked != 0, ..Touchpad::default() };
+            // It is filled in where it will stay, since moving one just after that is slow.
+            self.touchpads.push(Touchpad::default());
+            let pad = &mut self.touchpads[index];
+            pad.clicked = clicked != 0;
             for _ in 0..fingers {
                 pad.fingers.push(Finger {
                     down: reader.u8()? != 0,
@@ -98,7 +100,6 @@ impl InputState {
                     pressure: reader.u16()?,
                 });
             }
-            self.touchpads.push(pad);
         }
         Ok(())
     }

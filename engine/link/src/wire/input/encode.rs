@@ -17,13 +17,12 @@ impl InputState {
     pub fn encode(&self, out: &mut Vec<u8>) {
         let blocks = self.blocks();
         let [base_low, base_high, extension_low, extension_high] = blocks.to_le_bytes();
-        let extension = blocks >> block::FIRST_EXTENSION << block::FIRST_EXTENSION;
 
         out.extend_from_slice(&[FORMAT_VERSION, base_low, base_high]);
-        self.write_blocks(blocks ^ extension, out);
-        if extension != 0 {
+        self.write_base_blocks(blocks, out);
+        if blocks >> block::FIRST_EXTENSION != 0 {
             out.extend_from_slice(&[EXTENSION_MARKER, extension_low, extension_high]);
-            self.write_blocks(extension, out);
+            self.write_extension_blocks(blocks, out);
         }
     }
 
@@ -54,54 +53,74 @@ impl InputState {
             | bit(block::OWN_BUTTON_16, self.own_button_16)
     }
 
-    /// It makes its own writer, so that the compiler can keep the length of `out` in a register.
-    fn write_blocks(&self, blocks: u32, out: &mut Vec<u8>) {
+    /// This is no loop over the mask, since the compiler would then prepare every block ahead of
+    /// it, present or not.
+    fn write_base_blocks(&self, blocks: u32, out: &mut Vec<u8>) {
+        let has = |block: usize| blocks >> block & 1 == 1;
         let writer = &mut Writer::new(out);
-        for block in set_bits(blocks) {
-            match block {
-                block::AXES => {
-                    let moved = self.axes.iter().zip(&axis::NEUTRAL).map(|(now, rest)| now != rest);
-                    write_masked::<3>(writer, pack(moved), &self.axes);
-                }
-                block::SLIDERS => {
-                    let moved = self.sliders.map(|slider| slider != 0);
-                    write_masked::<1>(writer, pack(moved), &self.sliders);
-                }
-                block::HATS => {
-                    let held = self.povs.map(|hat| hat.is_some());
-                    write_masked::<1>(
-                        writer,
-                        pack(held),
-                        &self.povs.map(Option::unwrap_or_default),
-                    );
-                }
-                block::BUTTONS => {
-                    let (count, mask) = counted(self.buttons.shortest_mask());
-                    writer.u8(count).bytes(mask);
-                }
-                block::GYRO => write_floats(writer, self.gyro.unwrap_or_default()),
-                block::ACCEL => write_floats(writer, self.accel.unwrap_or_default()),
-                block::BATTERY => {
-                    let Battery { percent, charging } = self.battery;
-                    let percent = percent.map_or(-1, |percent| percent.min(100).cast_signed());
-                    writer.i8(percent).u8(charging.into());
-                }
-                block::TOUCHPADS => write_touchpads(writer, &self.touchpads),
-                block::MIDI => self.midi.iter().for_each(|midi| write_midi(writer, midi)),
-                block::IR => self.ir.iter().for_each(|ir| write_floats(writer, [ir.x, ir.y])),
-                block::JOYCON_IR => write_floats(writer, [self.joycon_ir]),
-                block::JOYCON2_MOUSE => write_floats(writer, self.joycon2_mouse),
-                block::ACCEL_AUX => write_floats(writer, self.accel_aux.unwrap_or_default()),
-                block::MOUSE_RAW => write_pair(writer, self.mouse_raw),
-                block::CAP_SENSE => _ = writer.u8(self.touched_channels()),
-                block::NFC => write_nfc(writer, &self.nfc),
-                block::GYRO_AUX => write_floats(writer, self.gyro_aux.unwrap_or_default()),
-                block::RING_CON => write_floats(writer, [self.ring_con]),
-                block::ANALOG_KEYS => self.write_analog_keys(writer),
-                block::MOUSE_WHEEL => write_pair(writer, self.mouse_wheel),
-                // The other blocks have no bytes. Their bit in the mask is their value.
-                _ => {}
-            }
+        if has(block::AXES) {
+            let moved = self.axes.iter().zip(&axis::NEUTRAL).map(|(now, rest)| now != rest);
+            write_masked::<3>(writer, pack(moved), &self.axes);
+        }
+        if has(block::SLIDERS) {
+            let moved = self.sliders.map(|slider| slider != 0);
+            write_masked::<1>(writer, pack(moved), &self.sliders);
+        }
+        if has(block::HATS) {
+            let held = self.povs.map(|hat| hat.is_some());
+            write_masked::<1>(writer, pack(held), &self.povs.map(Option::unwrap_or_default));
+        }
+        if has(block::BUTTONS) {
+            let (count, mask) = counted(self.buttons.shortest_mask());
+            writer.u8(count).bytes(mask);
+        }
+        write_sensor(writer, self.gyro);
+        write_sensor(writer, self.accel);
+        if has(block::BATTERY) {
+            let Battery { percent, charging } = self.battery;
+            let percent = percent.map_or(-1, |percent| percent.min(100).cast_signed());
+            writer.i8(percent).u8(charging.into());
+        }
+        if has(block::TOUCHPADS) {
+            write_touchpads(writer, &self.touchpads);
+        }
+        if let Some(midi) = &self.midi {
+            write_midi(writer, midi);
+        }
+        if let Some(ir) = self.ir {
+            write_floats(writer, [ir.x, ir.y]);
+        }
+        if has(block::JOYCON_IR) {
+            write_floats(writer, [self.joycon_ir]);
+        }
+        if has(block::JOYCON2_MOUSE) {
+            write_floats(writer, self.joycon2_mouse);
+        }
+        write_sensor(writer, self.accel_aux);
+        if has(block::MOUSE_RAW) {
+            write_pair(writer, self.mouse_raw);
+        }
+        if has(block::CAP_SENSE) {
+            writer.u8(self.touched_channels());
+        }
+        if has(block::NFC) {
+            write_nfc(writer, &self.nfc);
+        }
+    }
+
+    /// The blocks that are not named here have no bytes. Their bit in the mask is their value.
+    fn write_extension_blocks(&self, blocks: u32, out: &mut Vec<u8>) {
+        let has = |block: usize| blocks >> block & 1 == 1;
+        let writer = &mut Writer::new(out);
+        write_sensor(writer, self.gyro_aux);
+        if has(block::RING_CON) {
+            write_floats(writer, [self.ring_con]);
+        }
+        if has(block::ANALOG_KEYS) {
+            self.write_analog_keys(writer);
+        }
+        if has(block::MOUSE_WHEEL) {
+            write_pair(writer, self.mouse_wheel);
         }
     }
 
@@ -124,6 +143,13 @@ fn write_masked<const MASK_BYTES: usize>(writer: &mut Writer, mask: u32, values:
     writer.bytes(&mask.to_le_bytes()[..MASK_BYTES]);
     for index in set_bits(mask) {
         writer.u16(values[index]);
+    }
+}
+
+#[inline]
+fn write_sensor(writer: &mut Writer, reading: Option<[f32; 3]>) {
+    if let Some(values) = reading {
+        write_floats(writer, values);
     }
 }
 
