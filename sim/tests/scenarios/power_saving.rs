@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use padlink_link::wire::input::InputState;
-use padlink_sim::{Generation, millis, seconds};
+use padlink_sim::{Conditions, Generation, millis, seconds};
 
 use crate::fixture::{Fixture, press};
 
@@ -35,6 +35,21 @@ fn a_radio_stays_awake_through_a_pause_and_dozes_once_play_has_stopped() {
         fixture.world.set_power_saving(fixture.office, Some(dozes_after));
         assert!(slowest_press(&mut fixture, seconds(10)) <= millis(1));
         assert!(slowest_press(&mut fixture, seconds(61)) > millis(50));
+    }
+}
+
+#[test]
+fn one_datagram_that_is_lost_or_late_does_not_let_it_doze() {
+    let mut fixture = Fixture::linked(1);
+    fixture.world.set_power_saving(fixture.office, Some(millis(25)));
+    tap(&mut fixture);
+    for step in 0..40 {
+        fixture.world.run_for(seconds(1) + millis(step));
+        fixture.world.set_conditions(Conditions { loss: 1.0, ..Conditions::WIRED });
+        fixture.world.run_for(millis(10));
+        fixture.world.set_conditions(Conditions::WIRED);
+        fixture.world.run_for(millis(16));
+        assert!(tap(&mut fixture) <= millis(1), "at step {step}");
     }
 }
 

@@ -73,10 +73,14 @@ fn a_lost_release_is_soon_repeated() {
 }
 
 #[test]
-fn an_owner_sends_about_fifty_datagrams_a_second_when_held_and_at_most_five_at_rest() {
+fn an_owner_sends_ninety_datagrams_a_second_in_play_fifty_when_held_and_at_most_five_at_rest() {
     let at_rest = owner_datagrams_per_second(&mut Fixture::linked(1));
     assert!((1..=5).contains(&at_rest), "{at_rest} at rest");
-    let held = owner_datagrams_per_second(&mut Fixture::holding(1));
+    let mut holding = Fixture::holding(1);
+    let in_play = owner_datagrams_per_second(&mut holding);
+    assert!((88..=95).contains(&in_play), "{in_play} in play");
+    holding.world.run_for(seconds(60));
+    let held = owner_datagrams_per_second(&mut holding);
     assert!((48..=55).contains(&held), "{held} when held");
 }
 

@@ -19,8 +19,10 @@ pub(crate) const PRESS_REPEAT_FIRST: Duration = millis(1);
 /// Between repeats for as long as that change can be recovered. After an outage of 100 ms this
 /// leaves 15 tries, all lost once in 30 billion at 20% loss.
 pub(crate) const PRESS_REPEAT: Duration = millis(10);
-/// Between repeats while anything is held or deflected, and in the pauses of play. A Wi-Fi radio
-/// that has a packet this often does not doze.
+/// Between repeats during play and the pauses in it. A Wi-Fi radio may doze after 25 ms with no
+/// packet, so this keeps it awake even if one is lost or late.
+pub(crate) const INPUT_REPEAT_IN_PLAY: Duration = millis(11);
+/// Between repeats at other times, while anything is held or deflected.
 pub(crate) const INPUT_REPEAT_HELD: Duration = millis(20);
 /// A pause is over, and play has stopped, after this long.
 pub(crate) const LONGEST_PAUSE: Duration = seconds(60);

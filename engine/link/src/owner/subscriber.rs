@@ -9,8 +9,8 @@ use padlink_core::Instant;
 use crate::capabilities::Feature;
 use crate::devices::{Spreader, is_at_rest};
 use crate::limits::{
-    INPUT_REPEAT_FIRST, INPUT_REPEAT_HELD, INPUT_REPEAT_REST, LONGEST_PAUSE, PRESS_REPEAT,
-    PRESS_REPEAT_FIRST,
+    INPUT_REPEAT_FIRST, INPUT_REPEAT_HELD, INPUT_REPEAT_IN_PLAY, INPUT_REPEAT_REST, LONGEST_PAUSE,
+    PRESS_REPEAT, PRESS_REPEAT_FIRST,
 };
 use crate::outbox::Outbox;
 use crate::pacing::{Repeater, earliest};
@@ -137,7 +137,9 @@ impl Subscriber {
         if now >= self.repeater.due() {
             let longest_gap = if snapshot.journal.has_recent_transition(snapshot.timestamp_us) {
                 PRESS_REPEAT
-            } else if rests_at_neutral && !self.is_playing(now) && self.sees_rest(snapshot.state) {
+            } else if self.is_playing(now) {
+                INPUT_REPEAT_IN_PLAY
+            } else if rests_at_neutral && self.sees_rest(snapshot.state) {
                 INPUT_REPEAT_REST
             } else {
                 INPUT_REPEAT_HELD

@@ -34,8 +34,14 @@ impl<const BYTES: usize> BitSet<BYTES> {
     #[inline]
     pub(super) fn from_mask(mask: &[u8]) -> Self {
         let mut set = Self::default();
-        set.0.iter_mut().zip(mask).for_each(|(byte, mask)| *byte = *mask);
+        set.copy_mask(mask);
         set
+    }
+
+    /// Replaces as much of its own mask as `mask` covers.
+    #[inline]
+    pub(super) fn copy_mask(&mut self, mask: &[u8]) {
+        self.0.iter_mut().zip(mask).for_each(|(byte, mask)| *byte = *mask);
     }
 
     /// The mask at its full length.

@@ -49,10 +49,10 @@ impl InputState {
                 }
                 block::BUTTONS => {
                     let length = reader.u8()?;
-                    self.buttons = BitSet::from_mask(reader.bytes(length.into())?);
+                    self.buttons.copy_mask(reader.bytes(length.into())?);
                 }
-                block::GYRO => self.gyro = Some(read_floats(reader)?),
-                block::ACCEL => self.accel = Some(read_floats(reader)?),
+                block::GYRO => read_floats(reader, self.gyro.insert([0.0; 3]))?,
+                block::ACCEL => read_floats(reader, self.accel.insert([0.0; 3]))?,
                 block::BATTERY => {
                     self.battery.percent = u8::try_from(reader.i8()?.min(100)).ok();
                     self.battery.charging = reader.u8()? != 0;
@@ -60,18 +60,18 @@ impl InputState {
                 block::TOUCHPADS => self.read_touchpads(reader)?,
                 block::MIDI => self.midi = Some(read_midi(reader)?),
                 block::IR => {
-                    let [x, y] = read_floats(reader)?;
+                    let (x, y) = (reader.finite_f32()?, reader.finite_f32()?);
                     self.ir = Some(IrPointer { x, y, calibrated: false });
                 }
                 block::JOYCON_IR => self.joycon_ir = reader.finite_f32()?,
-                block::JOYCON2_MOUSE => self.joycon2_mouse = read_floats(reader)?,
-                block::ACCEL_AUX => self.accel_aux = Some(read_floats(reader)?),
+                block::JOYCON2_MOUSE => read_floats(reader, &mut self.joycon2_mouse)?,
+                block::ACCEL_AUX => read_floats(reader, self.accel_aux.insert([0.0; 3]))?,
                 block::MOUSE_RAW => self.mouse_raw = [reader.i32()?, reader.i32()?],
                 block::CAP_SENSE => {
                     self.cap_sense = BitSet::from_mask(&[reader.u8()? & CAP_SENSE_CHANNELS]);
                 }
                 block::NFC => self.nfc = read_nfc(reader)?,
-                block::GYRO_AUX => self.gyro_aux = Some(read_floats(reader)?),
+                block::GYRO_AUX => read_floats(reader, self.gyro_aux.insert([0.0; 3]))?,
                 block::RING_CON => self.ring_con = reader.finite_f32()?,
                 block::ANALOG_KEYS => self.read_analog_keys(reader)?,
                 block::IR_CALIBRATED => self.ir.iter_mut().for_each(|ir| ir.calibrated = true),
@@ -87,7 +87,7 @@ impl InputState {
     fn read_touchpads(&mut self, reader: &mut Reader) -> Result<(), DecodeError> {
         for index in 0..usize::from(reader.u8()?) {
             let [fingers, clicked] = reader.array()?;
-            // It is filled in where it will stay, since moving one just after that is slow.
+            // In place, for the reason given at `read_floats`.
             self.touchpads.push(Touchpad::default());
             let pad = &mut self.touchpads[index];
             pad.clicked = clicked != 0;
@@ -123,13 +123,12 @@ impl InputState {
     }
 }
 
-#[inline]
-fn read_floats<const N: usize>(reader: &mut Reader) -> Result<[f32; N], DecodeError> {
-    let mut values = [0.0; N];
-    for value in &mut values {
+/// Reads into place. Moving an array just after it has been filled would stall the processor.
+fn read_floats(reader: &mut Reader, values: &mut [f32]) -> Result<(), DecodeError> {
+    for value in values {
         *value = reader.finite_f32()?;
     }
-    Ok(values)
+    Ok(())
 }
 
 fn read_midi(reader: &mut Reader) -> Result<Midi, DecodeError> {

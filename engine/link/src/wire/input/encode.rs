@@ -6,7 +6,7 @@ use super::{
     Battery, CAP_SENSE_CHANNELS, EXTENSION_MARKER, FORMAT_VERSION, InputState, MAX_ANALOG_KEYS,
     Midi, Nfc, Touchpad, axis, block,
 };
-use crate::wire::bit_set::{pack, set_bits};
+use crate::wire::bit_set::{pack, pack_byte, set_bits};
 use crate::wire::{counted, finite};
 
 impl InputState {
@@ -29,7 +29,7 @@ impl InputState {
     /// The mask of the blocks that differ from neutral, and so must be sent.
     fn blocks(&self) -> u32 {
         let bit = |block: usize, present: bool| u32::from(present) << block;
-        bit(block::AXES, self.axes != axis::NEUTRAL)
+        bit(block::AXES, self.moved_axes() != 0)
             | bit(block::SLIDERS, self.sliders != [0; 8])
             | bit(block::HATS, self.povs.iter().any(Option::is_some))
             | bit(block::BUTTONS, !self.buttons.is_empty())
@@ -59,8 +59,7 @@ impl InputState {
         let has = |block: usize| blocks >> block & 1 == 1;
         let writer = &mut Writer::new(out);
         if has(block::AXES) {
-            let moved = self.axes.iter().zip(&axis::NEUTRAL).map(|(now, rest)| now != rest);
-            write_masked::<3>(writer, pack(moved), &self.axes);
+            write_masked::<3>(writer, self.moved_axes(), &self.axes);
         }
         if has(block::SLIDERS) {
             let moved = self.sliders.map(|slider| slider != 0);
@@ -122,6 +121,20 @@ impl InputState {
         if has(block::MOUSE_WHEEL) {
             write_pair(writer, self.mouse_wheel);
         }
+    }
+
+    /// The mask of the axes that are not at rest. A gamepad's are all among the first eight, so each
+    /// eight are first compared at once.
+    fn moved_axes(&self) -> u32 {
+        let (eights, _) = self.axes.as_chunks::<8>();
+        let (neutral_eights, _) = axis::NEUTRAL.as_chunks::<8>();
+        let mut mask = [0; 4];
+        for ((byte, now), rest) in mask.iter_mut().zip(eights).zip(neutral_eights) {
+            if now != rest {
+                *byte = pack_byte::<8>(std::array::from_fn(|axis| now[axis] != rest[axis]));
+            }
+        }
+        u32::from_le_bytes(mask)
     }
 
     fn touched_channels(&self) -> u8 {
