@@ -13,7 +13,7 @@ mod parsers;
 pub mod round_trip;
 
 pub use parsers::descriptions;
-use parsers::{handshake, internet, payloads, sealed, text};
+use parsers::{handshake, internet, maps, payloads, sealed, text};
 
 /// Every target.
 pub const TARGETS: &[Target] = &[
@@ -65,6 +65,7 @@ pub const TARGETS: &[Target] = &[
             Check(text::device_list, || golden::values("device-list")),
             Check(text::identity_blob, text::identity_blob_seeds),
             Check(text::destination, text::destination_seeds),
+            Check(maps::check, maps::seeds),
         ],
     },
     Target {

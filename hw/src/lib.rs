@@ -5,7 +5,7 @@
 //!   pointers, and `MidiInputs` shares MIDI devices.
 //! - To show remote pads to games, give [`VirtualDevices`] or a [`DsuServer`] to
 //!   [`Ports::with_pads`](padlink_link::Ports::with_pads). On Linux, `VirtualKeyboardsAndMice`
-//!   makes all of those.
+//!   makes all of those. A [`LocalPadWatcher`] tells the node which players are real pads.
 //! - [`checks`] finds missing drivers and permissions, and [`audio`] plays and records sound.
 //!
 //! This crate only translates. The node decides when an effect ends or a pad goes away. The
@@ -27,6 +27,7 @@ mod gamepads;
 mod identity;
 #[cfg(target_os = "linux")]
 mod linux;
+mod local_pads;
 mod mapping;
 mod pad_type;
 #[cfg(target_os = "linux")]
@@ -41,6 +42,8 @@ mod spares;
 mod sysfs;
 #[cfg(any(windows, target_os = "macos"))]
 pub mod system;
+#[cfg(any(target_os = "linux", windows, test))]
+mod turns;
 #[cfg(not(any(target_os = "linux", windows)))]
 mod unsupported;
 mod wakeup;
@@ -57,6 +60,7 @@ pub use gamepads::{
 };
 #[cfg(target_os = "linux")]
 pub use linux::{KeyboardsAndMice, MidiInputs, VirtualDevices, VirtualKeyboardsAndMice};
+pub use local_pads::LocalPadWatcher;
 pub use pad_type::VirtualPadType;
 #[cfg(target_os = "linux")]
 pub use snapshot::{AxisSnapshot, InputNode, Snapshot};

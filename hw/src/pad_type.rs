@@ -1,5 +1,7 @@
 //! Which kind of gamepad games see.
 
+use padlink_link::map::PadModel;
+
 /// What a remote gamepad is presented as. Joysticks and wheels always appear as themselves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -14,4 +16,15 @@ pub enum VirtualPadType {
     /// As [`VirtualPadType::DualSense`], but on Bluetooth. Programs that use SDL2 get the lightbar,
     /// adaptive triggers and touchpad only from this one. Some games give them only to a wired pad.
     DualSenseBluetooth,
+}
+
+impl From<PadModel> for VirtualPadType {
+    fn from(model: PadModel) -> Self {
+        match model {
+            PadModel::Xbox => Self::Xbox,
+            PadModel::Dualsense => Self::DualSense,
+            PadModel::DualsenseBluetooth => Self::DualSenseBluetooth,
+            _ => Self::Auto,
+        }
+    }
 }

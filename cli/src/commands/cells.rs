@@ -4,7 +4,7 @@
 use padlink_link::{Access, Path, Placement};
 
 use crate::control::{DeviceReport, PeerReport, Report};
-use crate::output::describe_path;
+use crate::output::{describe_path, explain_several_games};
 
 pub(crate) const NO_PEERS: &str = "No paired computers.";
 pub(crate) const NO_DEVICES: &str =
@@ -20,6 +20,25 @@ pub(crate) fn path(peer: &PeerReport) -> &'static str {
     link_problem(peer)
         .or(peer.link.as_ref().map(|link| describe_path(link.path)))
         .unwrap_or_default()
+}
+
+/// Which program a linked peer runs.
+pub(crate) fn version(peer: &PeerReport) -> String {
+    match peer.link.as_ref().map(|link| (link.padlink, &link.version)) {
+        Some((_, Some(version))) => format!("padlink {version}"),
+        Some((true, None)) => "an older padlink".into(),
+        Some((false, None)) => "PadForge".into(),
+        None => String::new(),
+    }
+}
+
+/// A warning for the first of our devices that plays in several games at once.
+pub(crate) fn several_games(report: &Report) -> Option<String> {
+    report.devices.iter().filter(|device| device.class != "other").find_map(|device| {
+        let playing = device.consumers.iter().filter(|it| it.access == Access::Allowed);
+        let names: Vec<_> = playing.map(|consumer| report.name_of(consumer.peer)).collect();
+        (names.len() > 1).then(|| explain_several_games(&device.name, &names))
+    })
 }
 
 pub(crate) fn owner(report: &Report, device: &DeviceReport) -> String {
@@ -62,6 +81,7 @@ fn place(report: &Report, device: &DeviceReport) -> String {
         Some(Placement::Offline) => "offline".into(),
         Some(Placement::Failed) => "failed".into(),
         Some(_) => "none".into(),
+        None if device.taken_back => "taken back".into(),
         None if device.consumers.is_empty() => "unused".into(),
         None => {
             let at = device.consumers.iter().map(|consumer| {

@@ -2,7 +2,6 @@
 //!
 //! `share`, `use` and `up` all run the node, so they are in [`crate::daemon`].
 
-mod assign;
 mod cells;
 mod decode;
 mod demo;
@@ -10,16 +9,16 @@ mod device_stream;
 mod devices;
 mod doctor;
 mod drpc;
+mod handover;
 mod help;
-mod identify;
 mod identity;
 mod import;
-mod kick;
-mod mute;
+mod log;
 mod netcheck;
 mod pair;
 mod peers;
 mod record;
+mod requests;
 mod service;
 mod status;
 mod stop;
@@ -30,13 +29,16 @@ use std::process::ExitCode;
 
 use clap::{FromArgMatches, Parser, Subcommand};
 
-use crate::daemon::{self, Role};
-use crate::home::Home;
-use crate::output::{Format, check_written, log};
+use crate::daemon;
+use crate::home::{Home, Role};
+use crate::output::{self, Format, check_written};
+
+const FIRST_STEPS: &str = "To start, open a terminal on both computers. Run `padlink share` on the \
+    one with the controller,\nand `padlink use` on the one with the game.";
 
 /// Plug a controller into one computer and play on another
 #[derive(Parser)]
-#[command(name = "padlink", version)]
+#[command(name = "padlink", version, before_help = FIRST_STEPS)]
 pub(crate) struct Cli {
     /// Keep the identity and pairings in this directory
     #[arg(long, global = true, env = "PADLINK_HOME", value_name = "DIR")]
@@ -51,7 +53,7 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Watch two nodes pair, play and rumble, with no hardware or set-up
+    /// Watch two padlinks pair, play and rumble, with no hardware or set-up
     Demo(demo::Args),
     /// Offer this computer's gamepads to another
     Share(daemon::Args),
@@ -59,28 +61,20 @@ enum Command {
     Use(daemon::Args),
     /// Both share and use
     Up(daemon::Args),
-    /// Show every link and device live, and answer pairing prompts
+    /// Show every computer and pad live, and run the evening from the keyboard
     Watch,
-    /// Let a new computer pair with the running node
+    /// Let a new computer pair with the running padlink
     Pair(pair::Args),
-    /// Show each peer's delay and loss, and each device's player and battery
+    /// Show each computer's delay and loss, and each device's player and battery
     Status(Format),
     /// List the devices that are shared from here and with here, or test this computer's
     Devices(devices::Args),
     /// List paired computers, or rename, revoke or limit one
     Peers(peers::Args),
-    /// Show or change which player a gamepad is
-    Assign(assign::Args),
-    /// Buzz a gamepad, to tell which one it is
-    Identify(identify::Args),
-    /// Ignore a player, a computer or a device. The game sees a pad that nobody touches
-    Mute(mute::Args),
-    /// Undo `mute`
-    Unmute(mute::Args),
-    /// Take a computer's pads out of the game until `unkick` or a restart. It stays paired
-    Kick(kick::Args),
-    /// Let a kicked computer's pads back in
-    Unkick(kick::Args),
+    #[command(flatten)]
+    Request(requests::Command),
+    /// Show what the running padlink has said and done, with times
+    Log(Format),
     /// End the running padlink
     Stop(Format),
     Record(record::Args),
@@ -101,7 +95,12 @@ impl Cli {
         let matches = help::command().try_get_matches();
         match matches.and_then(|matches| Self::from_arg_matches(&matches)) {
             Ok(cli) => Ok(cli),
-            Err(misuse) if misuse.use_stderr() => misuse.exit(),
+            Err(misuse) if misuse.use_stderr() => {
+                misuse.print().ok();
+                #[cfg(windows)]
+                padlink_hw::system::keep_own_console_open();
+                std::process::exit(misuse.exit_code())
+            }
             Err(help) => {
                 check_written(help.print())?;
                 std::process::exit(0)
@@ -110,24 +109,20 @@ impl Cli {
     }
 
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
-        log::start(self.verbose)?;
+        output::log::start(self.verbose)?;
         let home = || Home::locate(self.home.clone());
         match &self.command {
             Command::Demo(args) => block_on(demo::run(args)),
-            Command::Share(args) => block_on(daemon::run(&home()?, Role::Owner, args)),
-            Command::Use(args) => block_on(daemon::run(&home()?, Role::Consumer, args)),
-            Command::Up(args) => block_on(daemon::run(&home()?, Role::Both, args)),
+            Command::Share(args) => block_on(handover::run(&home()?, Role::Owner, args)),
+            Command::Use(args) => block_on(handover::run(&home()?, Role::Consumer, args)),
+            Command::Up(args) => block_on(handover::run(&home()?, Role::Both, args)),
             Command::Watch => block_on(watch::run(&home()?)),
             Command::Pair(args) => block_on(pair::run(&home()?, args)),
             Command::Status(format) => block_on(status::run(&home()?, *format)),
             Command::Devices(args) => block_on(devices::run(&home()?, args)),
             Command::Peers(args) => block_on(peers::run(&home()?, args)),
-            Command::Assign(args) => block_on(assign::run(&home()?, args)),
-            Command::Identify(args) => block_on(identify::run(&home()?, args)),
-            Command::Mute(args) => block_on(mute::run(&home()?, args, true)),
-            Command::Unmute(args) => block_on(mute::run(&home()?, args, false)),
-            Command::Kick(args) => block_on(kick::run(&home()?, args, true)),
-            Command::Unkick(args) => block_on(kick::run(&home()?, args, false)),
+            Command::Request(command) => block_on(requests::run(&home()?, command)),
+            Command::Log(format) => block_on(log::run(&home()?, *format)),
             Command::Stop(format) => block_on(stop::run(&home()?, *format)),
             Command::Record(args) => block_on(record::run(&home()?, args)),
             Command::Doctor(args) => block_on(doctor::run(&home()?, args)),

@@ -21,12 +21,12 @@ const CODE_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// A computer to dial: a name, host[:port] or its code [default: wait to be called]
+    /// A computer to dial: a name, host[:port] or its invitation code [default: wait to be called]
     peer: Vec<String>,
-    /// Show a code that works from anywhere. The node then uses the internet until it stops
+    /// Show an invitation code that works from anywhere. padlink then uses the internet until it stops
     #[arg(long)]
     internet: bool,
-    /// Stay to show the code and take the answer [default on a terminal, without --json]
+    /// Stay to show the six digits and take the answer [default on a terminal, without --json]
     #[arg(long)]
     wait: bool,
     /// Unpair the new computer again after this long, such as 3h or 90min
@@ -46,28 +46,39 @@ fn parse_seconds(text: &str) -> Result<NonZeroU64, &'static str> {
     NonZeroU64::new(span.as_secs()).ok_or("give at least a second")
 }
 
+impl Args {
+    pub(super) fn request(&self) -> Request {
+        if self.close {
+            return Request::ClosePairing;
+        }
+        let dial = Some(self.peer.join(" ")).filter(|peer| !peer.is_empty());
+        Request::Pair {
+            dial,
+            internet: self.internet,
+            guest_for_s: self.guest,
+            prefer_paired: false,
+        }
+    }
+}
+
 pub(super) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
     let dial = parse_peer(&args.peer).map(|peer| peer.to_string());
     let mut client = Client::connect(home).await?;
-    if args.close {
-        args.format.show(&client.request(&Request::ClosePairing).await?, "Pairing is closed.")?;
-        return Ok(ExitCode::SUCCESS);
-    }
     // An older node would ignore the limit, and pair for good.
     ensure!(
         args.guest.is_none() || client.status().await?.version.is_some(),
         "the running padlink is too old for guests. Restart it"
     );
-    let request =
-        Request::Pair { dial: dial.clone(), internet: args.internet, guest_for_s: args.guest };
-    let response = client.request(&request).await?;
-    let Response::PairingOpen { seconds } = response else { return unexpected_response() };
-    let mut text = format!("Pairing is open for {} minutes.", seconds / 60);
+    let response = client.request(&args.request()).await?;
+    let mut text = response.summary().unwrap_or_default();
     if let Some(guest_for_s) = args.guest {
         let span = humantime::format_duration(Duration::from_secs(guest_for_s.get()));
         text += &format!(" Whoever pairs is a guest for {span}.");
     }
     args.format.show(&response, &text)?;
+    if args.close {
+        return Ok(ExitCode::SUCCESS);
+    }
     if !args.wait && (args.format.json || !io::stdin().is_terminal()) {
         if args.internet {
             let shown = tokio::time::timeout(CODE_TIMEOUT, show_code(client, args.format)).await;
@@ -75,9 +86,41 @@ pub(super) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
         }
         return Ok(ExitCode::SUCCESS);
     }
+    wait_while_open(client, response, Awaited { dial, outcome: "Paired", format: args.format })
+        .await
+}
+
+/// Does what a node that was started on this terminal would: opens pairing, dials, and asks.
+pub(super) async fn for_handover(
+    mut client: Client,
+    dial: Option<String>,
+    internet: bool,
+) -> anyhow::Result<ExitCode> {
+    let request =
+        Request::Pair { dial: dial.clone(), internet, guest_for_s: None, prefer_paired: true };
+    let response = client.request(&request).await?;
+    print(b"Waiting for the other computer. Ctrl-C leaves padlink running.\n")?;
+    let format = Format { json: false };
+    wait_while_open(client, response, Awaited { dial, outcome: "Linked", format }).await
+}
+
+/// What ends the wait, and how that is reported.
+struct Awaited {
+    /// With none, it is any newly paired computer.
+    dial: Option<String>,
+    outcome: &'static str,
+    format: Format,
+}
+
+async fn wait_while_open(
+    client: Client,
+    opened: Response,
+    awaited: Awaited,
+) -> anyhow::Result<ExitCode> {
+    let Response::PairingOpen { seconds, dialling } = opened else { return unexpected_response() };
+    let awaited = Awaited { dial: dialling.or(awaited.dial), ..awaited };
     let result =
-        tokio::time::timeout(Duration::from_secs(seconds), wait_for_pairing(client, dial, args))
-            .await;
+        tokio::time::timeout(Duration::from_secs(seconds), wait_for_pairing(client, awaited)).await;
     result.ok().context("nobody paired in time. Run `padlink pair` again")?
 }
 
@@ -93,14 +136,13 @@ async fn show_code(mut client: Client, format: Format) -> anyhow::Result<()> {
 
 async fn wait_for_pairing(
     mut client: Client,
-    dial: Option<String>,
-    args: &Args,
+    Awaited { dial, outcome, format }: Awaited,
 ) -> anyhow::Result<ExitCode> {
     let is_terminal = io::stdin().is_terminal();
-    let format = args.format;
     discard_pending_input();
     let mut lines = read_lines();
     let mut open_code: Option<Sas> = None;
+    let mut open_question: Option<String> = None;
     loop {
         let event = tokio::select! {
             response = client.receive() => match response? {
@@ -127,7 +169,9 @@ async fn wait_for_pairing(
                 if format.json {
                     format.show(&event, "")?;
                 } else {
-                    print(printable(&pairing_question(name, sas)).as_bytes())?;
+                    print(
+                        open_question.insert(printable(&pairing_question(name, sas))).as_bytes(),
+                    )?;
                 }
             }
             PairingEvent::ConfirmWithdrawn { .. } => {
@@ -138,15 +182,19 @@ async fn wait_for_pairing(
                 format.show(&event, &printable(&awaiting_approval(name, sas)))?;
             }
             PairingEvent::Linked { name, dialled, .. } if *dialled == dial => {
-                format.show(&event, &format!("Paired with {}.", printable(name)))?;
+                format.show(&event, &format!("{outcome} with {}.", printable(name)))?;
                 return Ok(ExitCode::SUCCESS);
             }
             PairingEvent::Linked { .. } => {}
             PairingEvent::Failed { message, fatal } => {
-                format.show(&event, &printable(message))?;
+                // It must not run into a question, which is then asked again.
+                let question = open_question.as_ref().filter(|_| open_code.is_some());
+                let start = if question.is_some() { "\n" } else { "" };
+                format.show(&event, &format!("{start}{}", printable(message)))?;
                 if *fatal {
                     return Ok(ExitCode::FAILURE);
                 }
+                question.map_or(Ok(()), |question| print(question.as_bytes()))?;
             }
         }
     }

@@ -12,7 +12,7 @@ use crate::control::{
     Client, PeerChange, PeerReport, Permission, Request, Response, find_peer, unexpected_response,
 };
 use crate::home::Home;
-use crate::output::{Format, enabled_labels, printable, table, time_left};
+use crate::output::{Format, enabled_labels, printable, table, time_ago, time_left};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -25,7 +25,7 @@ pub(crate) struct Args {
 /// A peer is given by its name, or by four or more leading digits of its fingerprint. Eight digits
 /// outrank any name that a peer has chosen for itself.
 #[derive(Clone, Debug, clap::Subcommand)]
-enum Action {
+pub(super) enum Action {
     /// Give a peer a name of your own; an empty one goes back to its own
     Rename { peer: String, name: String },
     /// Stop trusting a peer, and cut its link at once
@@ -56,21 +56,15 @@ pub(super) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
     let Some(action) = args.action.clone() else {
         let peers = match client {
             Some(mut client) => client.status().await?.peers,
-            None => {
-                home.pairings()?.peers.values().map(|peer| PeerReport::of(peer, None)).collect()
-            }
+            None => PeerReport::all_of(&home.pairings()?),
         };
         args.format.show(&json!({"peers": peers}), &peer_table(&peers))?;
         return Ok(ExitCode::SUCCESS);
     };
-    let (peer, change) = action.into_change();
-    let outcome = if change.is_some() { "Updated" } else { "Revoked" };
-    let response = match (client, change) {
-        (Some(mut client), Some(change)) => {
-            client.request(&Request::ChangePeer { peer, change }).await?
-        }
-        (Some(mut client), None) => client.request(&Request::Revoke { peer }).await?,
-        (None, change) => change_stored(home, &peer, change).await?,
+    let outcome = if matches!(action, Action::Revoke { .. }) { "Revoked" } else { "Updated" };
+    let response = match client {
+        Some(mut client) => client.request(&action.into_request()).await?,
+        None => change_stored(home, action.into_change()).await?,
     };
     let Response::Peer { name, .. } = &response else { return unexpected_response() };
     args.format.show(&response, &format!("{outcome} {}.", printable(name)))?;
@@ -93,17 +87,36 @@ fn peer_table(peers: &[PeerReport]) -> String {
         let address = peer.address.map(|address| address.to_string()).unwrap_or_default();
         let linked = if peer.linked { "yes" } else { "no" };
         let linked = with_remark(linked.into(), restriction(peer.access));
-        vec![peer.name.clone(), peer.peer.short(), linked, address, allowed.join(", "), devices]
+        let seen = match peer.last_seen_unix_s {
+            _ if peer.linked => "now".into(),
+            seen => seen.map_or("unknown".into(), time_ago),
+        };
+        vec![
+            peer.name.clone(),
+            peer.peer.short(),
+            linked,
+            seen,
+            address,
+            allowed.join(", "),
+            devices,
+        ]
     };
-    let header = ["PEER", "FINGERPRINT", "LINKED", "ADDRESS", "ALLOWED", "GETS"];
+    let header = ["PEER", "FINGERPRINT", "LINKED", "LAST SEEN", "ADDRESS", "ALLOWED", "GETS"];
     let guests = peers.iter().filter_map(|peer| {
         let expiry = time_left(Duration::from_secs(peer.expiry_unix_s?));
-        Some(format!("\n{} is a guest, whose pairing {expiry}.", printable(&peer.name)))
+        Some(format!("\n{} is a guest, whose pairing {expiry}.", printable(peer.label())))
     });
     table(&header, peers.iter().map(row), NO_PEERS) + &guests.collect::<String>()
 }
 
 impl Action {
+    pub(super) fn into_request(self) -> Request {
+        match self.into_change() {
+            (peer, Some(change)) => Request::ChangePeer { peer, change },
+            (peer, None) => Request::Revoke { peer },
+        }
+    }
+
     /// The peer and what to do to it, where nothing means revoking it.
     fn into_change(self) -> (String, Option<PeerChange>) {
         match self {
@@ -124,8 +137,7 @@ impl Action {
 
 async fn change_stored(
     home: &Home,
-    peer: &str,
-    change: Option<PeerChange>,
+    (peer, change): (String, Option<PeerChange>),
 ) -> anyhow::Result<Response> {
     ensure!(
         !matches!(&change, Some(PeerChange::ShareOnly(devices)) if !devices.is_empty()),
@@ -133,7 +145,7 @@ async fn change_stored(
     );
     let lock = home.lock()?;
     let mut pairings = home.pairings()?;
-    let peer = find_peer(&pairings, peer)?;
+    let peer = find_peer(&pairings, &peer)?;
     let mut record = pairings.peers[&peer].clone();
     match change {
         Some(change) => {

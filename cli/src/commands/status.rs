@@ -4,11 +4,12 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use super::cells::{
-    NO_DEVICES, NO_PEERS, battery, link_problem, owner, path, player, restriction, with_remark,
+    NO_DEVICES, NO_PEERS, battery, link_problem, owner, path, player, restriction, several_games,
+    version, with_remark,
 };
 use crate::control::{Client, DeviceReport, Report};
 use crate::home::Home;
-use crate::output::{Format, printable, printable_lines, table, time_left};
+use crate::output::{Format, describe_map, printable, printable_lines, table, time_left};
 
 pub(super) async fn run(home: &Home, format: Format) -> anyhow::Result<ExitCode> {
     let report = Client::connect(home).await?.status().await?;
@@ -22,6 +23,9 @@ fn to_text(report: &Report) -> String {
     let port = report.port;
     let pairing = if report.pairing_open { "open" } else { "closed" };
     let mut heading = format!("{name} ({key}) is on port {port}. Pairing is {pairing}.");
+    if let Some((version, role)) = report.version.as_ref().zip(report.role) {
+        heading += &format!("\nIt runs padlink {}, and {}.", printable(version), role.describe());
+    }
     if let Some(priority) = &report.priority_text {
         heading += &format!("\nInput has {}.", printable(priority));
     }
@@ -32,7 +36,9 @@ fn to_text(report: &Report) -> String {
     sections.push(link_table(report));
     sections.push(device_table(report));
     sections.push(exclusive_table(report));
+    sections.push(map_table(report));
     sections.push(nearby_table(report));
+    sections.extend(several_games(report).as_deref().map(printable));
     sections.extend(report.notice.as_deref().map(printable_lines));
 
     sections.retain(|section| !section.is_empty());
@@ -42,7 +48,7 @@ fn to_text(report: &Report) -> String {
 fn link_table(report: &Report) -> String {
     let rows = report.peers.iter().map(|peer| {
         let mut row =
-            vec![peer.name.clone(), with_remark(path(peer).into(), restriction(peer.access))];
+            vec![peer.label().into(), with_remark(path(peer).into(), restriction(peer.access))];
         if let Some(link) = &peer.link
             && link_problem(peer).is_none()
         {
@@ -50,11 +56,12 @@ fn link_table(report: &Report) -> String {
                 format!("{:.1} ms", link.round_trip_ms),
                 format!("{:.1} ms", link.jitter_ms),
                 format!("{:.1}%", link.loss * 100.0),
+                version(peer),
             ]);
         }
         row
     });
-    table(&["PEER", "PATH", "ROUND TRIP", "JITTER", "LOSS"], rows, NO_PEERS)
+    table(&["PEER", "PATH", "ROUND TRIP", "JITTER", "LOSS", "RUNS"], rows, NO_PEERS)
 }
 
 pub(super) fn device_table(report: &Report) -> String {
@@ -69,7 +76,18 @@ pub(super) fn device_table(report: &Report) -> String {
         ]
     };
     let header = ["DEVICE", "OWNER", "PLAYER", "BATTERY", "ID", "CLASS"];
-    table(&header, report.devices.iter().map(row), NO_DEVICES)
+    let local = report.local.iter().map(|pad| {
+        let cells = [&pad.name, "here", &pad.player.to_string(), "", "", "gamepad"];
+        cells.map(str::to_owned).into()
+    });
+    table(&header, local.chain(report.devices.iter().map(row)), NO_DEVICES)
+}
+
+fn map_table(report: &Report) -> String {
+    let rows = report.devices.iter().filter_map(|device| {
+        Some(vec![device.name.clone(), owner(report, device), describe_map(device.map.as_ref()?)])
+    });
+    table(&["DEVICE", "OWNER", "MAP"], rows, "")
 }
 
 fn exclusive_table(report: &Report) -> String {

@@ -1,13 +1,13 @@
-//! Carries out the requests that mute and kick.
+//! Carries out the requests that mute, kick and map what peers bring.
 
-use anyhow::{Context, ensure};
-use padlink_link::ports::Player;
-use padlink_link::{Access, Fingerprint, Node};
+use anyhow::{bail, ensure};
+use padlink_link::map::MapChange;
+use padlink_link::{Access, Node, Status};
 
 use super::Response;
-use super::lookup::{find_peer, find_remote};
-use super::protocol::MuteTarget;
-use crate::output::printable;
+use super::lookup::{find_peer, find_targets, label};
+use super::protocol::{Target, TargetMap};
+use crate::output::{class_name, printable};
 
 pub(super) fn mute(
     node: &Node,
@@ -15,8 +15,7 @@ pub(super) fn mute(
     peer: Option<&str>,
     muted: bool,
 ) -> anyhow::Result<Response> {
-    let peer = peer.map(|text| find_peer(&node.pairings(), text)).transpose()?;
-    let targets = find_targets(node, who.trim(), peer)?;
+    let targets = find_targets(node, who, peer)?;
     for target in &targets {
         node.set_muted(target.peer, target.id.as_deref(), muted)?;
     }
@@ -24,54 +23,65 @@ pub(super) fn mute(
 }
 
 pub(super) fn kick(node: &Node, peer: &str, kicked: bool) -> anyhow::Result<Response> {
-    let pairings = node.pairings();
-    let peer = find_peer(&pairings, peer)?;
-    let name = pairings.peers[&peer].label();
+    let peer = find_peer(&node.pairings(), peer)?;
+    let name = label(node, peer);
     let status = node.status();
     let entry = status.peers.iter().find(|entry| entry.peer.public_key.fingerprint() == peer);
     ensure!(
         kicked || entry.is_none_or(|entry| entry.access != Access::NotChosen),
-        "{} is kept out by --only. To let it play, start padlink again without that",
+        "{} is kept out by --only. To let it play, run `padlink set only false`",
         printable(&name)
     );
     node.set_kicked(peer, kicked)?;
     Ok(Response::Kick { peer, name, kicked })
 }
 
-/// What `who` means: a player's number, else a peer, else a device. A number comes first, so that no
-/// peer can hide behind one by taking it as a name. With `owner`, only that peer's devices count.
-fn find_targets(
+pub(super) async fn map(
     node: &Node,
     who: &str,
-    owner: Option<Fingerprint>,
-) -> anyhow::Result<Vec<MuteTarget>> {
-    let pairings = node.pairings();
+    peer: Option<&str>,
+    change: &MapChange,
+) -> anyhow::Result<Response> {
+    let targets = find_targets(node, who, peer)?;
     let status = node.status();
-    let device_target = |peer, id: &str, name: &str| MuteTarget {
-        peer,
-        id: Some(id.to_owned()),
-        name: name.to_owned(),
+    targets.iter().try_for_each(|target| check_controls(&status, target, change))?;
+
+    let mut maps = Vec::new();
+    for target in targets {
+        let id = target.id.as_deref();
+        let mut map = Default::default();
+        node.edit_peer(target.peer, |record| {
+            record.maps.change(id, change);
+            map = record.maps.get(id).clone();
+        })
+        .await?;
+        maps.push(TargetMap { target, map });
+    }
+    Ok(Response::Map { maps })
+}
+
+/// Fails if the target is a device that cannot have some control, which would be changed in vain.
+fn check_controls(status: &Status, target: &Target, change: &MapChange) -> anyhow::Result<()> {
+    let mut devices = status.remote.iter().filter(|device| device.peer == target.peer);
+    let Some(device) = devices.find(|device| Some(&device.info.id) == target.id.as_ref()) else {
+        return Ok(());
     };
-
-    if let Some(player) = who.parse().ok().and_then(Player::from_number) {
-        let sources = status.remote.iter().filter(|device| {
-            device.players.contains(&player) && owner.is_none_or(|owner| owner == device.peer)
-        });
-        let targets: Vec<_> =
-            sources.map(|it| device_target(it.peer, &it.info.id, &it.info.name)).collect();
-        ensure!(
-            !targets.is_empty(),
-            "nobody is {player} here. `padlink devices` lists the players"
-        );
-        return Ok(targets);
+    let name = printable(&target.name);
+    ensure!(
+        matches!(class_name(&device.info), "gamepad" | "controller"),
+        "{name} is no game controller, so it has no map"
+    );
+    let is_gamepad = device.info.has_gamepad_layout();
+    match change.controls().find(|control| !control.is_found_on(is_gamepad)) {
+        None => Ok(()),
+        Some(control) if is_gamepad => {
+            bail!(
+                "{name} is a gamepad, so it has no {control}. Its controls have names, such as south"
+            )
+        }
+        Some(control) => bail!(
+            "{name} is no gamepad, so it has no {control}. Its controls are numbered, such as \
+             button_0 and axis_1"
+        ),
     }
-
-    if owner.is_none() && !pairings.matching(who).is_empty() {
-        let peer = find_peer(&pairings, who)?;
-        return Ok(vec![MuteTarget { peer, id: None, name: pairings.peers[&peer].label() }]);
-    }
-
-    let (peer, device) = find_remote(&status, who, owner)
-        .context("give a player's number, a paired computer or one of its devices")?;
-    Ok(vec![device_target(peer, &device.id, &device.name)])
 }

@@ -1,9 +1,11 @@
 //! Finds the peer or the device that a person means.
 
-use anyhow::bail;
+use anyhow::{Context, bail, ensure};
+use padlink_link::ports::Player;
 use padlink_link::wire::device_list::DeviceInfo;
-use padlink_link::{Fingerprint, Pairings, Status};
+use padlink_link::{Fingerprint, Node, Pairings, Status};
 
+use super::protocol::Target;
 use crate::control::selector;
 use crate::output::printable;
 
@@ -29,38 +31,116 @@ pub(crate) fn find_peer(pairings: &Pairings, text: &str) -> anyhow::Result<Finge
     }
 }
 
+pub(super) fn named_peer(node: &Node, text: Option<&str>) -> anyhow::Result<Option<Fingerprint>> {
+    text.map(|text| find_peer(&node.pairings(), text)).transpose()
+}
+
+pub(super) fn label(node: &Node, peer: Fingerprint) -> String {
+    node.pairings().distinct_labels().remove(&peer).unwrap_or_else(|| peer.short())
+}
+
 /// A device, and the peer that owns it unless we do.
 pub(super) type OwnedDevice<'a> = (Option<Fingerprint>, &'a DeviceInfo);
 
-/// The one device that `text` selects, or without `text` the only device. With a `peer`, only
-/// devices shared by it or with it count.
-pub(super) fn find_device<'a>(
+/// The one device that `who` means: that of a player, else one that it selects, else that of a peer.
+/// Without `who` it is the only device. With a `peer`, only devices shared by it or with it count.
+pub(super) fn find_one<'a>(
+    pairings: &Pairings,
     status: &'a Status,
-    text: Option<&str>,
+    who: Option<&str>,
     peer: Option<Fingerprint>,
 ) -> anyhow::Result<OwnedDevice<'a>> {
-    let is_chosen_peer = |other| peer.is_none_or(|peer| peer == other);
-    let remote = status
-        .remote
-        .iter()
-        .filter(|device| is_chosen_peer(device.peer))
-        .map(|device| (Some(device.peer), &device.info));
-    let shared = status.shared.iter().filter(|device| {
-        peer.is_none() || device.consumers.iter().any(|&(consumer, _)| is_chosen_peer(consumer))
-    });
-    choose(remote.chain(shared.map(|device| (None, &device.info))).collect(), text)
+    let candidates = devices_with(status, peer);
+    let Some(who) = who else { return choose(candidates, None) };
+    let players_devices = devices_of_player(status, who, peer);
+    if !players_devices.is_empty() {
+        return choose(players_devices, None);
+    }
+    let selects_any =
+        candidates.iter().any(|(_, info)| info.id == who || selector::matches(info, who));
+    if !selects_any && peer.is_none() && !pairings.matching(who.trim()).is_empty() {
+        return choose(devices_with(status, Some(find_peer(pairings, who)?)), None);
+    }
+    if !selects_any && let Some(player) = player_numbered(who) {
+        bail!(no_remote_device(status, player));
+    }
+    choose(candidates, Some(who))
 }
 
-/// The one device of a peer's that `text` names. With a `peer`, only its devices count.
-pub(super) fn find_remote<'a>(
+/// What `who` means: a player's number, else a peer, else a peer's device. A number comes first, so
+/// that no peer can hide behind one by taking it as a name. With `owner`, only its devices count.
+pub(super) fn find_targets(
+    node: &Node,
+    who: &str,
+    owner: Option<&str>,
+) -> anyhow::Result<Vec<Target>> {
+    let owner = named_peer(node, owner)?;
+    let pairings = node.pairings();
+    let status = node.status();
+    let target = |(peer, device): OwnedDevice<'_>| {
+        Some(Target { peer: peer?, id: Some(device.id.clone()), name: device.name.clone() })
+    };
+
+    if let Some(player) = player_numbered(who) {
+        let devices = devices_of_player(&status, who, owner);
+        let targets: Vec<_> = devices.into_iter().filter_map(target).collect();
+        ensure!(!targets.is_empty(), no_remote_device(&status, player));
+        return Ok(targets);
+    }
+    if owner.is_none() && !pairings.matching(who.trim()).is_empty() {
+        let peer = find_peer(&pairings, who)?;
+        return Ok(vec![Target { peer, id: None, name: label(node, peer) }]);
+    }
+    let mut remote = devices_with(&status, owner);
+    remote.retain(|(peer, _)| peer.is_some());
+    let device = choose(remote, Some(who))
+        .context("give a player's number, a paired computer or one of its devices")?;
+    Ok(target(device).into_iter().collect())
+}
+
+fn player_numbered(text: &str) -> Option<Player> {
+    Player::from_number(text.trim().parse().ok()?)
+}
+
+fn no_remote_device(status: &Status, player: Player) -> String {
+    if status.local.iter().any(|&(local, _)| local == player) {
+        return format!("{player} is a pad that is plugged in here, which padlink leaves alone");
+    }
+    format!("nobody is {player} here. `padlink devices` lists the players")
+}
+
+/// Every device, or only those shared by `peer` or with it.
+fn devices_with(status: &Status, peer: Option<Fingerprint>) -> Vec<OwnedDevice<'_>> {
+    let is_chosen = |other| peer.is_none_or(|peer| peer == other);
+    let remote = status.remote.iter().filter(|device| is_chosen(device.peer));
+    let shared = status.shared.iter().filter(|device| {
+        peer.is_none() || device.consumers.iter().any(|&(consumer, _)| is_chosen(consumer))
+    });
+    let remote = remote.map(|device| (Some(device.peer), &device.info));
+    remote.chain(shared.map(|device| (None, &device.info))).collect()
+}
+
+/// The peers' devices that are the player numbered `text` here, or else ours that are it elsewhere.
+fn devices_of_player<'a>(
     status: &'a Status,
     text: &str,
     peer: Option<Fingerprint>,
-) -> anyhow::Result<(Fingerprint, &'a DeviceInfo)> {
-    let remote = status.remote.iter().filter(|device| peer.is_none_or(|peer| peer == device.peer));
-    let candidates = remote.map(|device| (Some(device.peer), &device.info)).collect();
-    let (owner, device) = choose(candidates, Some(text))?;
-    Ok((owner.expect("every candidate has an owner"), device))
+) -> Vec<OwnedDevice<'a>> {
+    let Some(player) = player_numbered(text) else { return Vec::new() };
+    let is_chosen = |other| peer.is_none_or(|peer| peer == other);
+    // Among one peer's devices, a whole id can mean nothing else.
+    let mut with_id = devices_with(status, peer);
+    with_id.retain(|(_, info)| peer.is_some() && info.id == text);
+    let remote =
+        status.remote.iter().filter(|it| is_chosen(it.peer) && it.players.contains(&player));
+    let is_it_there = |&(at, number): &_| is_chosen(at) && number == Some(player.number());
+    let shared = status.shared.iter().filter(|device| device.consumers.iter().any(is_it_there));
+    let in_order = [
+        with_id,
+        remote.map(|device| (Some(device.peer), &device.info)).collect(),
+        shared.map(|device| (None, &device.info)).collect(),
+    ];
+    in_order.into_iter().find(|devices| !devices.is_empty()).unwrap_or_default()
 }
 
 /// The one of our own devices that `text` names.

@@ -10,22 +10,28 @@ mod framing;
 mod guests;
 mod liveness;
 mod lookup;
+mod players;
 mod protocol;
 mod report;
 mod run_state;
 pub(crate) mod selector;
 mod sensor_users;
 mod server;
+mod setup;
 #[cfg_attr(unix, path = "socket/unix.rs")]
 #[cfg_attr(windows, path = "socket/windows.rs")]
 mod socket;
+mod summary;
 mod tap;
 
 pub(crate) use client::{Client, unexpected_response};
 pub(crate) use device_event::{DeviceEvent, DeviceRef};
 pub(crate) use lookup::find_peer;
-pub(crate) use protocol::{PairingEvent, PeerChange, Permission, Request, Response};
+pub(crate) use protocol::{
+    IfTaken, PairingEvent, PeerChange, Permission, Request, Response, SwitchTo,
+};
 pub(crate) use report::{DeviceReport, PeerReport, Report};
 pub(crate) use run_state::{Notice, PromptState, RunState};
 pub(crate) use server::Server;
+pub(crate) use setup::{Reconfigure, Reconfigured, Setup};
 pub(crate) use tap::{Subscription, Tap};

@@ -2,12 +2,14 @@
 
 use std::num::NonZeroU64;
 
+use padlink_link::map::{MapChange, PadMap};
 use padlink_link::ports::Player;
 use padlink_link::{Fingerprint, Peer, Prompt, Sas, Sharing};
 use serde::{Deserialize, Serialize};
 
 use super::{DeviceEvent, Report};
-use crate::output::Invitation;
+use crate::home::SettingValues;
+use crate::output::{Invitation, history};
 
 /// Peers and devices are named as the user typed them, since only the node can look them up.
 #[derive(Debug, Serialize, Deserialize)]
@@ -25,6 +27,9 @@ pub(crate) enum Request {
         /// Whoever is approved is unpaired again this many seconds later.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         guest_for_s: Option<NonZeroU64>,
+        /// A paired computer's name means that one, even if a stranger nearby has it too.
+        #[serde(default)]
+        prefer_paired: bool,
     },
     ClosePairing,
     /// Asks for the [`DeviceEvent`] of every device, until the client hangs up.
@@ -53,6 +58,8 @@ pub(crate) enum Request {
         /// Any further players that it is to feed.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         also: Vec<Player>,
+        #[serde(default)]
+        if_taken: IfTaken,
     },
     Identify {
         device: Option<String>,
@@ -68,8 +75,63 @@ pub(crate) enum Request {
         peer: String,
         kicked: bool,
     },
+    /// Reports the map of `who`, after this change.
+    Map {
+        who: String,
+        peer: Option<String>,
+        #[serde(default)]
+        change: MapChange,
+    },
+    /// Moves one of our devices, or with no `device` all of them.
+    Switch {
+        #[serde(default)]
+        to: SwitchTo,
+        device: Option<String>,
+    },
+    /// Reports every setting, after changing these for the rest of this run.
+    Configure {
+        #[serde(default)]
+        settings: SettingValues,
+    },
+    /// Takes up whatever has changed in the settings file.
+    Reload,
+    Log,
     /// Ends the node. It hangs up once it has exited.
     Stop,
+}
+
+impl Request {
+    /// Whether it changes something that no event of the node's tells of.
+    pub(super) fn is_worth_recording(&self) -> bool {
+        match self {
+            Self::Pair { .. } | Self::ClosePairing | Self::ChangePeer { .. } | Self::Reload => true,
+            Self::Mute { .. } | Self::Kick { .. } => true,
+            Self::Map { change, .. } => *change != MapChange::default(),
+            Self::Configure { settings } => !settings.is_empty(),
+            _ => false,
+        }
+    }
+}
+
+/// What to do if another device is that player already.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum IfTaken {
+    #[default]
+    Merge,
+    Swap,
+    /// Change nothing, and answer with [`Response::Taken`].
+    Refuse,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum SwitchTo {
+    #[default]
+    Next,
+    Peer(String),
+    Here,
+    Everyone,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -91,7 +153,7 @@ pub(crate) enum Permission {
     Keyboard,
     /// It may choose which player its pads are here
     Assignments,
-    /// This computer dials it unasked
+    /// This computer reconnects to it by itself
     Reconnect,
     /// It is looked for across the internet, even without --internet
     Internet,
@@ -126,6 +188,9 @@ pub(crate) enum Response {
     Pong,
     PairingOpen {
         seconds: u64,
+        /// The address that is dialled in place of the name, which a paired computer has too.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        dialling: Option<String>,
     },
     PairingClosed,
     News(PairingEvent),
@@ -143,6 +208,15 @@ pub(crate) enum Response {
         name: String,
         at: Option<String>,
         players: Vec<u8>,
+        /// The other devices that feed one of those players too.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        shared_with: Vec<SeatedDevice>,
+        /// Those that gave up the player, as they are now.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        swapped_with: Vec<SeatedDevice>,
+    },
+    Taken {
+        by: Vec<SeatedDevice>,
     },
     Identified {
         id: String,
@@ -150,12 +224,31 @@ pub(crate) enum Response {
     },
     Mute {
         muted: bool,
-        targets: Vec<MuteTarget>,
+        targets: Vec<Target>,
     },
     Kick {
         peer: Fingerprint,
         name: String,
         kicked: bool,
+    },
+    Map {
+        maps: Vec<TargetMap>,
+    },
+    /// With no `peer`, the devices go to `everyone`, or else to nobody.
+    Switched {
+        peer: Option<Fingerprint>,
+        name: Option<String>,
+        everyone: bool,
+    },
+    Settings {
+        settings: SettingValues,
+        /// The keys whose values are new.
+        changed: Vec<String>,
+        /// Those that have changed in the file, and cannot while the node runs.
+        awaiting_restart: Vec<String>,
+    },
+    Log {
+        entries: Vec<history::Entry>,
     },
     Stopping,
     Error {
@@ -163,12 +256,29 @@ pub(crate) enum Response {
     },
 }
 
-/// A device that was muted or unmuted, or with no `id` a whole peer.
+/// One of a peer's devices, or with no `id` the whole peer.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct MuteTarget {
+pub(crate) struct Target {
     pub(crate) peer: Fingerprint,
     pub(crate) id: Option<String>,
     pub(crate) name: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct TargetMap {
+    #[serde(flatten)]
+    pub(crate) target: Target,
+    pub(crate) map: PadMap,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct SeatedDevice {
+    pub(crate) peer: Fingerprint,
+    /// The name of that peer.
+    pub(crate) owner: String,
+    pub(crate) id: String,
+    pub(crate) name: String,
+    pub(crate) players: Vec<u8>,
 }
 
 /// The progress of pairing, as sent to `padlink pair`.

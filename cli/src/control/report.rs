@@ -4,15 +4,18 @@ use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use padlink_hw::{Claims, Exclusivity};
+use padlink_hw::Exclusivity;
+use padlink_link::map::PadMap;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 use padlink_link::{
-    Access, Fingerprint, LinkStatus, Node, Path, Peer, Placement, Playing, Sas, Sharing,
+    Access, Fingerprint, LinkStatus, Node, Pairings, Path, Peer, Placement, Playing, Recipient,
+    Sas, Sharing,
 };
 use serde::{Deserialize, Serialize};
 
-use super::RunState;
+use super::{RunState, Setup};
+use crate::home::Role;
 use crate::output::class_name;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -21,6 +24,7 @@ pub(crate) struct Report {
     pub(crate) fingerprint: Fingerprint,
     /// That of the running padlink. An older one leaves it out.
     pub(crate) version: Option<String>,
+    pub(crate) role: Option<Role>,
     pub(crate) port: u16,
     pub(crate) pairing_open: bool,
     /// What the threads that carry input have been granted. An older node leaves out both.
@@ -35,7 +39,18 @@ pub(crate) struct Report {
     pub(crate) code_expiry_unix: Option<u64>,
     pub(crate) peers: Vec<PeerReport>,
     pub(crate) devices: Vec<DeviceReport>,
+    /// The players that are pads plugged into this computer.
+    #[serde(default)]
+    pub(crate) local: Vec<LocalReport>,
     pub(crate) nearby: Vec<NearbyReport>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct LocalReport {
+    pub(crate) player: u8,
+    pub(crate) name: String,
+    pub(crate) vendor_id: u16,
+    pub(crate) product_id: u16,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -49,8 +64,12 @@ pub(crate) struct PromptReport {
 pub(crate) struct PeerReport {
     pub(crate) peer: Fingerprint,
     pub(crate) name: String,
+    /// The name, with its short fingerprint if another peer has that name too.
+    label: Option<String>,
     pub(crate) address: Option<SocketAddr>,
     pub(crate) paired_unix_s: u64,
+    /// When a link with it last began or ended.
+    pub(crate) last_seen_unix_s: Option<u64>,
     pub(crate) gamepad_only: bool,
     pub(crate) allow_assignments: bool,
     pub(crate) reconnect: bool,
@@ -71,6 +90,7 @@ pub(crate) struct PeerReport {
 pub(crate) struct LinkReport {
     pub(crate) path: Path,
     pub(crate) padlink: bool,
+    pub(crate) version: Option<String>,
     /// Whether any datagram has arrived.
     pub(crate) heard: bool,
     pub(crate) round_trip_ms: f64,
@@ -104,9 +124,15 @@ pub(crate) struct DeviceReport {
     /// Only a peer's device can be.
     #[serde(default)]
     pub(crate) muted: bool,
-    /// For a local device.
+    /// For a peer's device, if it changes anything.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) map: Option<PadMap>,
+    /// One of our own has been switched to nobody.
+    #[serde(default)]
+    pub(crate) taken_back: bool,
+    /// For one of our own.
     pub(crate) consumers: Vec<ConsumerReport>,
-    /// For a local device, under `--exclusive`.
+    /// For one of our own, under `--exclusive`.
     pub(crate) exclusive: Option<ExclusiveReport>,
 }
 
@@ -135,13 +161,8 @@ pub(crate) struct NearbyReport {
 }
 
 impl Report {
-    pub(super) fn of(
-        node: &Node,
-        claims: &Claims,
-        state: &RunState,
-        name: &str,
-        port: u16,
-    ) -> Self {
+    pub(super) fn of(node: &Node, setup: Setup, state: &RunState, port: u16) -> Self {
+        let pairings = node.pairings();
         let status = node.status();
         let prompt = state.open_prompt();
         let shared = status.shared.iter().map(|device| {
@@ -150,17 +171,21 @@ impl Report {
                 let access = restriction.map_or(Access::Allowed, |&(_, access)| access);
                 ConsumerReport { peer, player: player.filter(|_| !access.is_kept_out()), access }
             });
-            let exclusive = claims.get(&device.info.id).map(ExclusiveReport::of);
+            let exclusive = setup.claims.get(&device.info.id).map(ExclusiveReport::of);
             DeviceReport {
                 consumers: consumers.collect(),
                 exclusive,
+                taken_back: device.recipient == Recipient::Nobody,
                 ..DeviceReport::of(&device.info, &device.input, device.playing)
             }
         });
         let remote = status.remote.iter().map(|device| {
             let peer = Some(device.peer);
             let placement = Some(device.placement);
+            let maps = pairings.peers.get(&device.peer).map(|owner| &owner.maps);
+            let map = maps.map(|maps| maps.get(Some(&device.info.id)));
             DeviceReport {
+                map: map.filter(|&map| *map != PadMap::default()).cloned(),
                 peer,
                 placement,
                 muted: device.is_muted,
@@ -168,10 +193,23 @@ impl Report {
                 ..DeviceReport::of(&device.info, &device.input, device.playing)
             }
         });
+        let mut labels = pairings.distinct_labels();
+        let peers = status.peers.iter().map(|entry| PeerReport {
+            access: entry.access,
+            label: labels.remove(&entry.peer.public_key.fingerprint()),
+            ..PeerReport::of(&entry.peer, entry.link.as_ref())
+        });
+        let local = status.local.iter().map(|(player, pad)| LocalReport {
+            player: player.number(),
+            name: pad.name.clone(),
+            vendor_id: pad.usb_ids[0],
+            product_id: pad.usb_ids[1],
+        });
         let nearby = status.nearby.iter().cloned();
         let priority = padlink_hw::priority::granted();
         Self {
-            name: name.to_owned(),
+            name: setup.name.clone(),
+            role: Some(setup.role),
             fingerprint: node.fingerprint(),
             version: Some(env!("CARGO_PKG_VERSION").into()),
             port,
@@ -186,14 +224,8 @@ impl Report {
             notice: state.current_notice(&status),
             code: status.code.as_ref().map(ToString::to_string),
             code_expiry_unix: status.code.as_ref().map(|code| code.expiry().as_secs()),
-            peers: status
-                .peers
-                .iter()
-                .map(|entry| PeerReport {
-                    access: entry.access,
-                    ..PeerReport::of(&entry.peer, entry.link.as_ref())
-                })
-                .collect(),
+            peers: peers.collect(),
+            local: local.collect(),
             devices: shared.chain(remote).collect(),
             nearby: nearby
                 .map(|nearby| NearbyReport {
@@ -207,16 +239,29 @@ impl Report {
 
     pub(crate) fn name_of(&self, peer: Fingerprint) -> String {
         let found = self.peers.iter().find(|report| report.peer == peer);
-        found.map_or_else(|| peer.short(), |report| report.name.clone())
+        found.map_or_else(|| peer.short(), |report| report.label().to_owned())
     }
 }
 
 impl PeerReport {
-    pub(crate) fn of(peer: &Peer, link: Option<&LinkStatus>) -> Self {
+    /// Every stored peer, for when no node is running.
+    pub(crate) fn all_of(pairings: &Pairings) -> Vec<Self> {
+        let labelled = pairings.peers.values().zip(pairings.distinct_labels().into_values());
+        labelled.map(|(peer, label)| Self { label: Some(label), ..Self::of(peer, None) }).collect()
+    }
+
+    /// What to call it, so that it is not taken for another of the same name.
+    pub(crate) fn label(&self) -> &str {
+        self.label.as_deref().unwrap_or(&self.name)
+    }
+
+    fn of(peer: &Peer, link: Option<&LinkStatus>) -> Self {
         let milliseconds = |span: Duration| span.as_micros() as f64 / 1e3;
         Self {
             peer: peer.public_key.fingerprint(),
             name: peer.label(),
+            label: None,
+            last_seen_unix_s: peer.last_linked_unix_s,
             address: peer.last_address,
             paired_unix_s: peer.paired_unix_s,
             gamepad_only: peer.gamepad_only,
@@ -233,6 +278,7 @@ impl PeerReport {
             link: link.map(|link| LinkReport {
                 path: link.path,
                 padlink: link.padlink,
+                version: link.version.map(|version| version.to_string()),
                 heard: link.heard,
                 round_trip_ms: milliseconds(link.quality.round_trip),
                 jitter_ms: milliseconds(link.quality.jitter),
@@ -259,6 +305,8 @@ impl DeviceReport {
             placement: None,
             players: Vec::new(),
             muted: false,
+            map: None,
+            taken_back: false,
             consumers: Vec::new(),
             exclusive: None,
         }

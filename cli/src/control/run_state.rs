@@ -11,7 +11,7 @@ use tokio::sync::{Notify, broadcast, watch};
 
 use super::sensor_users::SensorUsers;
 use super::{PairingEvent, Tap};
-use crate::output::Invitation;
+use crate::output::{Invitation, OpenQuestion};
 
 /// How many events a slow `padlink pair` may fall behind by.
 const EVENT_BACKLOG: usize = 64;
@@ -22,6 +22,8 @@ const NOTICE_LIFETIME: Duration = Duration::from_secs(180);
 #[derive(Default)]
 pub(crate) struct RunState {
     pub(crate) prompts: watch::Sender<PromptState>,
+    /// The same prompt, as the terminal shows it.
+    question: OpenQuestion,
     pub(crate) pairing_events: EventBus,
     pub(crate) notice: Mutex<Option<Notice>>,
     pub(crate) tap: Tap,
@@ -97,12 +99,17 @@ impl Subscription {
 }
 
 impl RunState {
+    pub(crate) fn new(question: OpenQuestion) -> Self {
+        Self { question, ..Self::default() }
+    }
+
     pub(crate) fn open_prompt(&self) -> Option<Prompt> {
         self.prompts.borrow().open.clone()
     }
 
     /// Passes on an answer from standard input, and closes the prompt.
     pub(crate) fn answer(&self, node: &Node, prompt: &Prompt, approve: bool) {
+        self.question.close();
         node.answer(prompt, approve);
         self.prompts.send_modify(|prompts| {
             prompts.open.take_if(|open| open == prompt);

@@ -4,19 +4,19 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
-use padlink_hw::Claims;
-use padlink_link::{Destination, Node, PAIRING_WINDOW, Sas};
+use anyhow::{Context, bail};
+use padlink_link::{ConnectError, Destination, Node, PAIRING_WINDOW, RequestError, Sas};
 use tokio::sync::broadcast::error::RecvError;
 
 use super::framing::{Framed, MAX_REQUEST_BYTES, REQUEST_TOO_LONG, Received};
 use super::run_state::Subscription;
 use super::socket::{ServerStream, Socket};
-use super::{PairingEvent, Report, Request, Response, RunState, actions, guests};
+use super::{
+    PairingEvent, Reconfigure, Reconfigured, Report, Request, Response, RunState, actions, guests,
+    players,
+};
 use crate::home::Home;
-use crate::output::Invitation;
-use crate::output::error_chain;
-use crate::output::require_internet_feature;
+use crate::output::{Invitation, error_chain, history, require_internet_feature};
 
 const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(100);
 
@@ -27,8 +27,7 @@ pub(crate) struct Server(Socket);
 struct Service {
     node: Node,
     state: Arc<RunState>,
-    claims: Claims,
-    name: String,
+    wiring: Arc<dyn Reconfigure>,
     port: u16,
 }
 
@@ -45,11 +44,10 @@ impl Server {
         &self,
         node: Node,
         state: Arc<RunState>,
-        claims: Claims,
-        name: String,
+        wiring: Arc<dyn Reconfigure>,
         port: u16,
     ) {
-        let service = Arc::new(Service { node, state, claims, name, port });
+        let service = Arc::new(Service { node, state, wiring, port });
         loop {
             match self.0.accept().await {
                 Ok(stream) => drop(tokio::spawn(service.clone().handle_connection(stream))),
@@ -57,6 +55,13 @@ impl Server {
             }
         }
     }
+}
+
+/// A computer to call.
+struct Dial {
+    typed: Destination,
+    /// What that has turned out to mean.
+    destination: Destination,
 }
 
 /// One client.
@@ -84,7 +89,11 @@ impl Service {
             // A code that is made from now on comes as one of those events.
             let wants_code = matches!(request, Request::Pair { internet: true, .. });
             let known_code = self.state.invitation.lock().clone().filter(|_| wants_code);
+            let is_news = request.is_worth_recording();
             let response = self.respond(request).await;
+            if is_news && let Some(summary) = response.as_ref().ok().and_then(Response::summary) {
+                history::record(&summary);
+            }
             let response =
                 response.unwrap_or_else(|error| Response::Error { message: error_chain(&error) });
             match response {
@@ -167,12 +176,13 @@ impl Service {
         let node = &self.node;
         match request {
             Request::Status => {
-                let report = Report::of(node, &self.claims, &self.state, &self.name, self.port);
+                let report = Report::of(node, self.wiring.setup(), &self.state, self.port);
                 Ok(Response::Status(Box::new(report)))
             }
-            Request::Pair { dial, internet, guest_for_s } => {
+            Request::Pair { dial, internet, guest_for_s, prefer_paired } => {
                 let guest_for = guest_for_s.map(|seconds| Duration::from_secs(seconds.get()));
-                self.open_pairing(dial.as_deref(), internet, guest_for)
+                let dial = dial.map(|text| self.destination(&text, prefer_paired)).transpose()?;
+                self.open_pairing(dial, internet, guest_for)
             }
             Request::ClosePairing => Ok(self.close_pairing()),
             Request::Ping => Ok(Response::Pong),
@@ -183,28 +193,69 @@ impl Service {
             Request::Revoke { peer } => actions::revoke(node, &peer).await,
             Request::ChangePeer { peer, change } => actions::change_peer(node, &peer, change).await,
             Request::Assignment { device, peer } => {
-                actions::assign(node, &device, peer.as_deref(), None).await
+                players::assign(node, &device, peer.as_deref(), None).await
             }
-            Request::Assign { device, peer, player, also } => {
-                let players = Vec::from_iter(player.into_iter().chain(also));
-                actions::assign(node, &device, peer.as_deref(), Some(&players)).await
+            Request::Assign { device, peer, player, also, if_taken } => {
+                let wanted = Vec::from_iter(player.into_iter().chain(also));
+                players::assign(node, &device, peer.as_deref(), Some((&wanted, if_taken))).await
             }
             Request::Identify { device, peer } => {
                 actions::identify(node, device.as_deref(), peer.as_deref()).await
             }
             Request::Mute { who, peer, muted } => guests::mute(node, &who, peer.as_deref(), muted),
             Request::Kick { peer, kicked } => guests::kick(node, &peer, kicked),
+            Request::Map { who, peer, change } => {
+                anyhow::ensure!(self.wiring.setup().role.consumes(), RequestError::NotConsuming);
+                guests::map(node, &who, peer.as_deref(), &change).await
+            }
+            Request::Switch { to, device } => actions::switch(node, to, device.as_deref()),
+            Request::Configure { settings } => {
+                self.reconfigure(move |wiring| wiring.configure(&settings)).await
+            }
+            Request::Reload => self.reconfigure(|wiring| wiring.reload()).await,
+            Request::Log => Ok(Response::Log { entries: history::entries() }),
             Request::Stop => Ok(Response::Stopping),
         }
     }
 
+    /// On another thread, since this one carries the input that goes through a relay.
+    async fn reconfigure(
+        &self,
+        change: impl FnOnce(&dyn Reconfigure) -> anyhow::Result<Reconfigured> + Send + 'static,
+    ) -> anyhow::Result<Response> {
+        let wiring = self.wiring.clone();
+        let Reconfigured { settings, changed, awaiting_restart } =
+            tokio::task::spawn_blocking(move || change(&*wiring)).await??;
+        Ok(Response::Settings { settings, changed, awaiting_restart })
+    }
+
+    /// Whom to dial. A name that a paired computer shares with a stranger nearby means the
+    /// stranger, since that is who needs pairing.
+    fn destination(&self, text: &str, prefer_paired: bool) -> anyhow::Result<Dial> {
+        let typed: Destination = text.parse()?;
+        let means_a_peer = !self.node.pairings().matching(text).is_empty();
+        let destination = match self.node.status().strangers_named(&typed)[..] {
+            _ if prefer_paired || !means_a_peer => typed.clone(),
+            [] => typed.clone(),
+            [address] => address.into(),
+            ref several => {
+                let error =
+                    ConnectError::Namesakes(several.iter().map(ToString::to_string).collect());
+                bail!("{error}. Give one of those in place of the name")
+            }
+        };
+        Ok(Dial { typed, destination })
+    }
+
     fn open_pairing(
         &self,
-        dial: Option<&str>,
+        dial: Option<Dial>,
         internet: bool,
         guest_for: Option<Duration>,
     ) -> anyhow::Result<Response> {
-        let destination = dial.map(str::parse::<Destination>).transpose()?;
+        let dialling = dial.as_ref().filter(|dial| dial.destination != dial.typed);
+        let dialling = dialling.map(|dial| dial.destination.to_string());
+        let destination = dial.map(|dial| dial.destination);
         if internet || destination.as_ref().is_some_and(|peer| peer.code().is_some()) {
             require_internet_feature()?;
         }
@@ -224,7 +275,7 @@ impl Service {
                 node.stop_connecting(destination);
             });
         }
-        Ok(Response::PairingOpen { seconds: PAIRING_WINDOW.as_secs() })
+        Ok(Response::PairingOpen { seconds: PAIRING_WINDOW.as_secs(), dialling })
     }
 
     fn close_pairing(&self) -> Response {
@@ -238,7 +289,7 @@ impl Service {
     /// An answer carries its code, so that it can never approve a later prompt.
     fn answer(&self, sas: &Sas, approve: bool) -> anyhow::Result<()> {
         let prompt = self.state.open_prompt().filter(|prompt| prompt.sas == *sas);
-        let prompt = prompt.context("that code is no longer waiting for an answer")?;
+        let prompt = prompt.context("those digits are no longer waiting for an answer")?;
         self.state.answer_from_client(&self.node, &prompt, approve);
         Ok(())
     }

@@ -9,8 +9,9 @@ use std::time::Instant;
 use padlink_link::internet::Code;
 use padlink_link::{ConnectError, Event, Fingerprint, Nearby, Observer, Problem, UnlinkReason};
 
-use super::{Notifications, Role};
+use super::Notifications;
 use crate::control::{Notice, PairingEvent, RunState};
+use crate::home::Role;
 use crate::output::{Console, EventPrinter, Invitation, printable};
 
 /// More than anyone would choose from. `padlink status` lists them all.
@@ -188,6 +189,7 @@ impl Observer for NodeObserver {
                     _ => ids.insert(device.id.clone()),
                 });
             }
+            Event::Switched { .. } => self.notifications.devices_in_use.send_modify(|_| {}),
             Event::Code(code) => self.announce_code(code),
             Event::Nearby(nearby) => self.list_nearby(nearby),
             Event::Problem(Problem::DialFailed { name, paired: false, retrying, error }) => {

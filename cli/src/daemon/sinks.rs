@@ -1,88 +1,133 @@
-//! Where remote input goes.
+//! Where remote input goes: virtual pads, and emulators by DSU. Either can be opened while the node
+//! runs.
 
-use padlink_hw::{Look, VirtualDevices};
-use padlink_link::ports::{VirtualDesktop, VirtualPads};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::dsu;
+use anyhow::Context;
+use padlink_core::sync::Mutex;
+use padlink_hw::{DsuServer, VirtualDevices};
+use padlink_link::controller::Rest;
+use padlink_link::map::PadModel;
+use padlink_link::ports::{PadFeedback, Player, VirtualPads};
+use padlink_link::wire::device_list::DeviceInfo;
+use padlink_link::wire::input::InputState;
+
+use crate::home::Settings;
 use crate::output::Console;
 
-/// The flags of a consumer.
-#[derive(Debug, clap::Args)]
-#[group(id = "sinks")]
-#[command(next_help_heading = "Using")]
-pub(super) struct Args {
-    /// Print remote input instead of making virtual devices
-    #[arg(long)]
-    pub(super) print: bool,
-    /// Show every gamepad to games as this [default: a DualSense as itself, any other as xbox]
-    #[arg(long = "as", value_name = "PAD", conflicts_with = "print")]
-    look: Option<PadType>,
-    /// Serve players 1 to 4 to emulators by DSU (cemuhook), on this port of 127.0.0.1
-    #[arg(long, value_name = "PORT", require_equals = true)]
-    #[arg(num_args = 0..=1, default_missing_value = "26760")]
-    dsu: Option<u16>,
-}
+/// The node's port for virtual pads. Clones are handles to the same sinks.
+#[derive(Clone, Default)]
+pub(super) struct Sinks(Arc<Mutex<Open>>);
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum PadType {
-    /// With motion, touchpad, adaptive triggers and lightbar. Wired, as most games expect
-    Dualsense,
-    /// The same on Bluetooth, for Linux games and emulators that use SDL2
-    DualsenseBluetooth,
-    /// An Xbox 360 pad, which every game knows
-    Xbox,
-}
-
-impl Args {
-    /// Whether a flag about virtual devices was given.
-    pub(super) fn any_given(&self) -> bool {
-        self.look.is_some() || self.dsu.is_some()
-    }
-
-    /// Whether emulators get every pad's motion, whatever its virtual pad can show.
-    pub(super) fn serves_dsu(&self) -> bool {
-        self.dsu.is_some()
-    }
-
-    fn look(&self) -> Look {
-        match self.look {
-            None => Look::Auto,
-            Some(PadType::Dualsense) => Look::DualSense,
-            Some(PadType::DualsenseBluetooth) => Look::DualSenseBluetooth,
-            Some(PadType::Xbox) => Look::Xbox,
-        }
-    }
-}
-
-/// The ports that create virtual devices.
 #[derive(Default)]
-pub(super) struct Sinks {
-    pub(super) pads: Option<Box<dyn VirtualPads>>,
-    pub(super) desktop: Option<Box<dyn VirtualDesktop>>,
+struct Open {
+    virtual_pads: Option<VirtualDevices>,
+    /// With the port that was asked for.
+    dsu: Option<(u16, DsuServer)>,
+    /// The pads that exist, for a DSU server that is started later.
+    made: BTreeMap<Player, (DeviceInfo, Arc<dyn PadFeedback>)>,
 }
 
 impl Sinks {
-    pub(super) fn open(args: &Args, console: &Console) -> anyhow::Result<Self> {
-        let opened = Self::virtual_devices(args);
-        let Some(port) = args.dsu else { return Ok(opened?) };
-        let mut sinks = opened.unwrap_or_else(|_| {
-            console
-                .warn("No virtual gamepads can be made, so only DSU serves. See `padlink doctor`.");
-            Self::default()
-        });
-        sinks.pads = Some(dsu::serve(port, sinks.pads, console)?);
-        Ok(sinks)
+    /// Opens and closes sinks as `settings` say. If it fails, input goes where it went before.
+    pub(super) fn follow(&self, settings: &Settings, console: &Console) -> anyhow::Result<()> {
+        let port = settings.dsu.filter(|_| settings.role.consumes());
+        if settings.role.consumes() && !settings.print && !self.has_virtual_pads() {
+            match VirtualDevices::open(settings.model.into()) {
+                Ok(virtual_pads) => self.0.lock().virtual_pads = Some(virtual_pads),
+                Err(error) if port.is_none() => return Err(error.into()),
+                Err(_) => console.warn(
+                    "No virtual gamepads can be made, so only DSU serves. See `padlink doctor`.",
+                ),
+            }
+        }
+        if self.0.lock().dsu.as_ref().map(|&(port, _)| port) != port {
+            self.replace_dsu(port, console)?;
+        }
+        #[cfg(target_os = "linux")]
+        if let Some(virtual_pads) = &mut self.0.lock().virtual_pads {
+            virtual_pads.set_numbers_pads(settings.number_pads);
+        }
+        Ok(())
     }
 
-    fn virtual_devices(args: &Args) -> Result<Self, padlink_hw::Error> {
-        if args.print {
-            return Ok(Self::default());
-        }
-        let pads = Box::new(VirtualDevices::open(args.look())?);
-        let desktop = std::cfg_select! {
-            target_os = "linux" => Some(Box::new(padlink_hw::VirtualDesk::default()) as _),
-            _ => None,
+    pub(super) fn has_virtual_pads(&self) -> bool {
+        self.0.lock().virtual_pads.is_some()
+    }
+
+    pub(super) fn close(&self) {
+        let open = std::mem::take(&mut *self.0.lock());
+        // Outside the lock, since each sink waits for its threads, which may be calling the node.
+        drop(open);
+    }
+
+    fn replace_dsu(&self, port: Option<u16>, console: &Console) -> anyhow::Result<()> {
+        let bind = |port| {
+            let server = DsuServer::bind(port).with_context(|| {
+                format!(
+                    "cannot serve DSU on UDP port {port}. Stop the other server, or use --dsu=PORT"
+                )
+            })?;
+            console.say(&format!("Emulators get players 1 to 4 by DSU at {}.", server.address()));
+            anyhow::Ok((port, server))
         };
-        Ok(Self { pads: Some(pads), desktop })
+        let mut dsu = port.map(bind).transpose()?;
+        let mut open = self.0.lock();
+        if let Some((_, server)) = &mut dsu {
+            for (&player, (device, feedback)) in &open.made {
+                server.create(player, device, feedback.clone());
+            }
+        }
+        let replaced = std::mem::replace(&mut open.dsu, dsu);
+        drop(open);
+        drop(replaced);
+        Ok(())
+    }
+
+    /// Passes a call on to any virtual pads, and then to any DSU server.
+    fn each(&self, mut call: impl FnMut(&mut dyn VirtualPads)) {
+        let mut open = self.0.lock();
+        if let Some(virtual_pads) = &mut open.virtual_pads {
+            call(virtual_pads);
+        }
+        if let Some((_, server)) = &mut open.dsu {
+            call(server);
+        }
+    }
+}
+
+impl VirtualPads for Sinks {
+    fn choose_model(&mut self, player: Player, model: Option<PadModel>) {
+        self.each(|pads| pads.choose_model(player, model));
+    }
+
+    fn create(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
+        self.each(|pads| pads.create(player, device, feedback.clone()));
+        self.0.lock().made.insert(player, (device.clone(), feedback));
+    }
+
+    fn update(&mut self, player: Player, state: &InputState) {
+        self.each(|pads| pads.update(player, state));
+    }
+
+    fn destroy(&mut self, player: Player) {
+        self.0.lock().made.remove(&player);
+        self.each(|pads| pads.destroy(player));
+    }
+
+    /// The DSU server never fails, and an emulator must not lose its pad at every try.
+    fn remake(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
+        if let Some(virtual_pads) = &mut self.0.lock().virtual_pads {
+            virtual_pads.remake(player, device, feedback);
+        }
+    }
+
+    fn set_rest(&mut self, player: Player, rest: &Rest) {
+        self.each(|pads| pads.set_rest(player, rest));
+    }
+
+    fn allow_pointer(&mut self, player: Player, allowed: bool) {
+        self.each(|pads| pads.allow_pointer(player, allowed));
     }
 }

@@ -16,7 +16,7 @@ use crate::stdin::{discard_pending_input, is_in_foreground, is_yes, read_lines};
 const MAX_EARLY_ANSWERS: usize = 16;
 /// A background job gets no signal when `fg` gives it the terminal, so it polls.
 const FOREGROUND_POLL: Duration = Duration::from_millis(500);
-const NO_PROMPT: &str = "That answer came too late, or too early: no code is waiting for it.";
+const NO_PROMPT: &str = "That answer came too late, or too early: no question is waiting for it.";
 
 /// Reads and handles standard input. Never completes.
 pub(super) async fn run(node: &Node, console: &Console, state: &RunState) {

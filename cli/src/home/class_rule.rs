@@ -1,5 +1,6 @@
 //! `DEVICE=CLASS`, as given to `--class` or in the `classes` setting.
 
+use std::fmt;
 use std::str::FromStr;
 
 use anyhow::{Context, bail, ensure};
@@ -12,6 +13,17 @@ const CLASSES: &str = "gamepad, controller or none";
 pub(crate) struct ClassRule {
     pub(crate) selector: String,
     pub(crate) class: Class,
+}
+
+impl fmt::Display for ClassRule {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let class = match self.class {
+            Class::Gamepad => "gamepad",
+            Class::None => "none",
+            _ => "controller",
+        };
+        write!(out, "{}={class}", self.selector)
+    }
 }
 
 impl FromStr for ClassRule {

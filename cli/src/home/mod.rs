@@ -5,6 +5,7 @@ mod files;
 pub(crate) mod identity;
 mod import;
 mod pairings;
+mod role;
 mod server_address;
 mod settings;
 pub(crate) mod toml_table;
@@ -19,7 +20,8 @@ use anyhow::{Context, bail};
 pub(crate) use class_rule::ClassRule;
 pub(crate) use files::read_text;
 pub(crate) use import::ImportOutcome;
-pub(crate) use settings::Settings;
+pub(crate) use role::Role;
+pub(crate) use settings::{SettingValues, Settings};
 
 const LOCK_RETRIES: usize = 50;
 const LOCK_RETRY_DELAY: Duration = Duration::from_millis(10);
@@ -56,9 +58,9 @@ impl Home {
         match retry_while_held(|| file.try_lock()) {
             Ok(()) => Ok(Lock { home: self.clone(), _file: file }),
             Err(TryLockError::WouldBlock) => bail!(
-                "another padlink is already running from {}. To connect it to a computer, run \
-                 `padlink pair PEER`, and for a code, `padlink pair --internet`. To end it, run \
-                 `padlink stop`. A second one needs its own --home, and has its own pairings",
+                "another padlink is already running from {}. Change it with `padlink set`, connect \
+                 it with `padlink pair PEER` or `padlink pair --internet`, or end it with `padlink \
+                 stop`. A second one needs its own --home, and has its own pairings",
                 self.0.display()
             ),
             Err(TryLockError::Error(error)) => {

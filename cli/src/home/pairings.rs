@@ -8,6 +8,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use async_trait::async_trait;
+use padlink_link::map::PeerMaps;
 use padlink_link::ports::Player;
 use padlink_link::{Fingerprint, Pairings, Peer, PublicKey, Seat, Secret, Sharing, TrustStore};
 use serde::{Deserialize, Serialize};
@@ -80,6 +81,9 @@ struct StoredPeer {
     rendezvous: Option<Secret>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     guest_for_s: Option<u64>,
+    /// The engine's own type. A fixture keeps its format from changing.
+    #[serde(default, skip_serializing_if = "PeerMaps::is_empty")]
+    maps: PeerMaps,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -108,6 +112,7 @@ impl From<&Pairings> for Stored {
             },
             rendezvous: peer.rendezvous,
             guest_for_s: peer.guest_for_s,
+            maps: peer.maps,
         };
         let seat = |Seat { peer, id, player, .. }| StoredSeat { peer, id, player };
         Self {
@@ -134,6 +139,7 @@ impl From<Stored> for Pairings {
             peer.sharing = stored.share_only.map_or(Sharing::All, Sharing::Only);
             peer.rendezvous = stored.rendezvous;
             peer.guest_for_s = stored.guest_for_s;
+            peer.maps = stored.maps;
             pairings.insert(peer);
         }
         let seat = |StoredSeat { peer, id, player }| Seat::new(peer, id, player);

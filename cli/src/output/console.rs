@@ -1,12 +1,14 @@
 //! The output of a command that keeps running. Nothing here blocks.
 
 use std::io::{self, IsTerminal};
+use std::sync::Arc;
 
+use padlink_core::sync::Mutex;
 use padlink_link::Fingerprint;
 
 use super::queue::{Priority, Subject};
 use super::writer::{NonBlockingWriter, StdStream, overflow_text};
-use super::{Invitation, json};
+use super::{Invitation, history, json};
 
 /// Standard output and standard error. With `--json`, standard output carries only JSON.
 #[derive(Clone)]
@@ -14,6 +16,21 @@ pub(crate) struct Console {
     json: bool,
     pub(super) stdout: NonBlockingWriter,
     pub(super) stderr: NonBlockingWriter,
+    pub(super) question: OpenQuestion,
+}
+
+/// The question that a terminal is waiting for an answer to, at the end of an unfinished line.
+#[derive(Clone, Default)]
+pub(crate) struct OpenQuestion(Arc<Mutex<Option<String>>>);
+
+impl OpenQuestion {
+    pub(super) fn open(&self, question: &str) {
+        *self.0.lock() = Some(question.to_owned());
+    }
+
+    pub(crate) fn close(&self) {
+        *self.0.lock() = None;
+    }
 }
 
 impl Console {
@@ -23,12 +40,16 @@ impl Console {
             json,
             stdout: NonBlockingWriter::open(StdStream::Stdout, overflow_line)?,
             stderr: NonBlockingWriter::open(StdStream::Stderr, overflow_text)?,
+            question: OpenQuestion::default(),
         })
     }
 
     /// Prints a line for a person. With `--json` it goes to standard error.
     pub(crate) fn say(&self, sentence: &str) {
-        self.text_writer().write_line(sentence);
+        history::record(sentence);
+        if !self.interrupt_question(sentence) {
+            self.text_writer().write_line(sentence);
+        }
     }
 
     /// Asks a person something, to be answered on the same line.
@@ -37,7 +58,21 @@ impl Console {
     }
 
     pub(crate) fn warn(&self, sentence: &str) {
-        self.stderr.write_line(sentence);
+        history::record(sentence);
+        if !self.interrupt_question(sentence) {
+            self.stderr.write_line(sentence);
+        }
+    }
+
+    pub(crate) fn open_question(&self) -> OpenQuestion {
+        self.question.clone()
+    }
+
+    /// If a question is open, prints `sentence` on a line of its own, asks again, and returns true.
+    pub(super) fn interrupt_question(&self, sentence: &str) -> bool {
+        let Some(question) = self.question.0.lock().clone() else { return false };
+        self.prompt(&format!("\n{sentence}\n{question}"));
+        true
     }
 
     /// Tells a script that the node is listening.

@@ -4,6 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use padlink_link::Path;
 use padlink_link::internet::Nat;
+use padlink_link::map::PadMap;
 use padlink_link::wire::device_list::{DeviceInfo, device_type};
 
 use super::printable;
@@ -50,6 +51,36 @@ pub(crate) fn describe_nat(nat: Nat) -> String {
         }
         Nat::Random => "symmetric NAT: each destination gets a new port, at random".into(),
         _ => "unknown: finding out takes answers from two STUN servers".into(),
+    }
+}
+
+/// What a map changes, such as "dead zone 20%, south=east swapped".
+pub(crate) fn describe_map(map: &PadMap) -> String {
+    let usual = PadMap::default();
+    let levels = [
+        ("dead zone", map.dead_zone, usual.dead_zone),
+        ("trigger dead zone", map.trigger_dead_zone, usual.trigger_dead_zone),
+        ("rumble", map.rumble, usual.rumble),
+        ("force", map.force, usual.force),
+    ];
+    let changed = levels.into_iter().filter(|(_, level, usual)| level != usual);
+    let mut parts: Vec<_> = changed.map(|(name, level, _)| format!("{name} {level}")).collect();
+    parts.extend(map.swapped.iter().map(|swap| format!("{swap} swapped")));
+    parts.extend(map.inverted.iter().map(|axis| format!("{axis} inverted")));
+    parts.extend(map.blocked.iter().map(|control| format!("{control} blocked")));
+    let model = map.model.map(|model| serde_json::json!(model));
+    parts.extend(model.iter().filter_map(|model| Some(format!("shown as {}", model.as_str()?))));
+    if parts.is_empty() { "nothing is changed".into() } else { parts.join(", ") }
+}
+
+/// A phrase such as "3 hours ago".
+pub(crate) fn time_ago(then_unix_s: u64) -> String {
+    let now_unix_s = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+    match now_unix_s.saturating_sub(then_unix_s) / 60 {
+        0 | 1 => "just now".into(),
+        minutes @ ..120 => format!("{minutes} minutes ago"),
+        minutes @ ..2880 => format!("{} hours ago", minutes / 60),
+        minutes => format!("{} days ago", minutes / 1440),
     }
 }
 

@@ -1,11 +1,12 @@
 //! Prints a running node's events, as JSON or as sentences.
 
+use std::io::{self, IsTerminal};
 use std::mem::discriminant;
 
 use padlink_link::{Event, Fingerprint};
 
 use super::queue::{Priority, Subject};
-use super::{Console, EventFormatter, json};
+use super::{Console, EventFormatter, history, json, printable};
 
 pub(crate) struct EventPrinter {
     console: Console,
@@ -30,21 +31,42 @@ impl EventPrinter {
         if matches!(event, Event::Input { .. }) && !self.print_input {
             return;
         }
-        if self.console.is_json() && json::write_event(event, &mut self.json_line) {
+        let is_json = self.console.is_json() && json::write_event(event, &mut self.json_line);
+        if is_json {
             self.console.stdout.send_about(|| subject(event), &self.json_line, priority(event));
-            // A script needs no sentence too, but the formatter learns peers' names from these.
-            if !matches!(event, Event::Linked { .. } | Event::Nearby(_)) {
-                return;
-            }
         }
-        self.print_sentence(event);
+        let is_input = matches!(event, Event::Input { .. });
+        if is_json && is_input {
+            return;
+        }
+        let Some(sentence) = self.formatter.sentence(event) else { return };
+        match event {
+            Event::Input { .. } | Event::ConfirmWithdrawn(_) => {}
+            Event::Confirm(prompt) => {
+                history::record(&printable(&format!("{} asked to pair.", prompt.name)));
+            }
+            _ => history::record(&sentence),
+        }
+        // A script needs no sentence too.
+        if !is_json || matches!(event, Event::Linked { .. }) {
+            self.print_sentence(event, sentence);
+        }
     }
 
-    fn print_sentence(&mut self, event: Event<'_>) {
-        let Some(mut sentence) = self.formatter.sentence(event) else { return };
-        // The answer to a question is typed on the same line.
-        if !matches!(event, Event::Confirm(_)) {
-            sentence.push('\n');
+    fn print_sentence(&mut self, event: Event<'_>, mut sentence: String) {
+        match event {
+            // The answer is typed on the same line.
+            Event::Confirm(_) if !self.formatter.is_unattended => {
+                if io::stdout().is_terminal() {
+                    self.console.question.open(&sentence);
+                }
+            }
+            Event::ConfirmWithdrawn(_) => {
+                self.console.question.close();
+                sentence.push('\n');
+            }
+            _ if self.console.interrupt_question(&sentence) => return,
+            _ => sentence.push('\n'),
         }
         let writer = match event {
             Event::Problem(_) => &self.console.stderr,
@@ -78,6 +100,7 @@ fn subject(event: Event<'_>) -> Option<Subject> {
         Event::DeviceChanged { peer, device } => about("description", peer, &device.id),
         Event::Placed { peer, device, .. } => about("placement", peer, &device.id),
         Event::AccessChanged { peer, device, .. } => about("access", peer, &device.id),
+        Event::Switched { device, .. } => Subject::of(("switch", &device.id)),
         Event::Input { peer, device, .. } => about("input", peer, &device.id),
         Event::Effect { device, effect, .. } => {
             Subject::of(("effect", &device.id, discriminant(effect)))

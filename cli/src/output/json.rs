@@ -6,7 +6,7 @@ use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 use padlink_link::{
-    Access, Demand, Event, Fingerprint, Path, Placement, Prompt, Sas, UnlinkReason,
+    Access, Demand, Event, Fingerprint, Path, Placement, Prompt, Recipient, Sas, UnlinkReason,
 };
 use serde::Serialize;
 
@@ -102,6 +102,11 @@ enum Line<'a> {
         peer: Fingerprint,
         name: &'a str,
     },
+    Switched {
+        id: &'a str,
+        peer: Option<Fingerprint>,
+        everyone: bool,
+    },
     Nearby {
         peer: Fingerprint,
         name: &'a str,
@@ -146,6 +151,10 @@ pub(super) fn write_event(event: Event<'_>, line: &mut Vec<u8>) -> bool {
             Line::Access { peer, id: &device.id, access }
         }
         Event::GuestExpired { peer, name } => Line::GuestExpired { peer, name },
+        Event::Switched { device, to } => {
+            let peer = if let Recipient::Peer(peer) = to { Some(peer) } else { None };
+            Line::Switched { id: &device.id, peer, everyone: to == Recipient::Everyone }
+        }
         Event::Nearby(nearby) => {
             Line::Nearby { peer: nearby.peer, name: &nearby.name, address: nearby.address }
         }

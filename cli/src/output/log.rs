@@ -7,6 +7,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt;
 use tracing_subscriber::prelude::*;
 
+use super::history;
 use super::writer::{NonBlockingWriter, StdStream, overflow_text};
 
 /// Logs warnings from now on, and if `verbose` details too, each with its time.
@@ -21,6 +22,6 @@ pub(crate) fn start(verbose: bool) -> io::Result<()> {
     };
     // Only our own records: other crates log every unreachable server, and quote it unescaped.
     let ours = Targets::new().with_target("padlink", level);
-    tracing_subscriber::registry().with(layer).with(ours).init();
+    tracing_subscriber::registry().with(layer).with(history::Warnings).with(ours).init();
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use padlink_link::internet::Code;
-use padlink_link::{ConnectError, HandshakeError, MAX_ID_BYTES, Problem};
+use padlink_link::{ConnectError, HandshakeError, MAX_ID_BYTES, Problem, SWITCH_CHORD};
 use padlink_net::BindError;
 
 use super::EventFormatter;
@@ -34,7 +34,7 @@ pub(super) fn explain(formatter: &EventFormatter, problem: Problem<'_>) -> Optio
         }
         // It called us, so its own pairing was not closed.
         Problem::PairingFailed { name, error: ConnectError::TurnedAway } => {
-            format!("Not paired with {name}: it refused the code, or hung up. {PAIR_AGAIN}")
+            format!("Not paired with {name}: its user said no, or it hung up. {PAIR_AGAIN}")
         }
         Problem::PairingFailed { name, error } => {
             format!("Not paired with {name}: {error}. {}", remedy(error))
@@ -44,7 +44,7 @@ pub(super) fn explain(formatter: &EventFormatter, problem: Problem<'_>) -> Optio
         ),
         Problem::HandshakesAbandoned { address } => format!(
             "Callers keep starting to pair and hanging up, the last from {}. Someone may be \
-             hunting for a matching code: compare all six digits before you confirm.",
+             hunting for digits that match: compare all six before you confirm.",
             address.map_or_else(|| "a relay".into(), |address| address.ip().to_string())
         ),
         Problem::NoDatagrams { name, .. } => format!(
@@ -96,6 +96,12 @@ pub(super) fn explain(formatter: &EventFormatter, problem: Problem<'_>) -> Optio
              but movement now goes 30 times a second, and sound not at all. Run `padlink netcheck` \
              to see what a direct link needs."
         ),
+        Problem::PadMadeAhead { player, device } => format!(
+            "{} plays through the pad that was made ahead for {player}, which has no motion \
+             sensors or touchpad. For one that has, run `padlink map {} --as dualsense`.",
+            device.name,
+            player.number()
+        ),
         _ => return None,
     };
     Some(printable(message.trim_end()))
@@ -103,6 +109,15 @@ pub(super) fn explain(formatter: &EventFormatter, problem: Problem<'_>) -> Optio
 
 pub(crate) fn explain_no_discovery(error: &io::Error) -> String {
     format!("Computers nearby may not find this one by name: {error}. Give its IP address instead.")
+}
+
+/// It is not escaped for a terminal.
+pub(crate) fn explain_several_games(device: &str, computers: &[String]) -> String {
+    format!(
+        "{device} is playing on {} at once. To give it to one at a time, run `padlink switch`, or \
+         on a gamepad press {SWITCH_CHORD}.",
+        computers.join(" and ")
+    )
 }
 
 pub(crate) fn explain_no_pads(peer: &str) -> String {
@@ -154,7 +169,7 @@ fn suggest_nearby(formatter: &EventFormatter, error: &ConnectError) -> String {
     }
 }
 
-const PAIR_AGAIN: &str = "To pair, try again and answer y on both computers if the codes match.";
+const PAIR_AGAIN: &str = "To pair, try again and answer y on both computers if the digits match.";
 const CLONE_REMEDY: &str = "That happens when a disk or padlink's folder is copied. On one of the \
     two, stop padlink, remove identity.json and pairings.json from its folder, and pair again.";
 const DISK_REMEDY: &str = "Free some disk space, or check the directory's permissions.";
@@ -177,11 +192,11 @@ fn code_remedy(error: &ConnectError) -> &'static str {
         }
         ConnectError::Handshake(_) => "Try again.",
         ConnectError::TurnedAway => {
-            "Either the code was refused there or pairing is closed: run `padlink pair` there, \
+            "Either the answer there was no, or pairing is closed: run `padlink pair` there, \
              and try again. After an attempt that was cut short, a PadForge may need 3 minutes."
         }
         ConnectError::Declined | ConnectError::Unanswered => {
-            "To pair, try again and answer y on both computers if the codes match. If the other is \
+            "To pair, try again and answer y on both computers if the digits match. If the other is \
              a PadForge that still shows the digits, it may need 3 minutes first."
         }
         _ => remedy(error),
@@ -191,8 +206,10 @@ fn code_remedy(error: &ConnectError) -> &'static str {
 fn remedy(error: &ConnectError) -> &'static str {
     match error {
         ConnectError::NotFound => {
-            "Check the spelling and that padlink is running there, or give its IP address."
+            "Check the spelling, that padlink is running there, and that the firewall here lets in \
+             UDP port 27501, on which names are announced. Or give its IP address."
         }
+        ConnectError::Namesakes(_) => "Give one of those in place of the name.",
         ConnectError::Unreachable(_) => {
             "Check that padlink or PadForge is running there, that the address and port are \
              right, and that its firewall lets the port through for TCP and UDP."
@@ -213,7 +230,7 @@ fn remedy(error: &ConnectError) -> &'static str {
         ConnectError::NoRelay => "Run `padlink netcheck` to see what this network lets through.",
         ConnectError::NoInternet => "Install a padlink with the `internet` feature.",
         ConnectError::TurnedAway => {
-            "Either the code was refused there or pairing is closed: run `padlink pair` there, \
+            "Either the answer there was no, or pairing is closed: run `padlink pair` there, \
              and try again."
         }
         ConnectError::Declined | ConnectError::Unanswered => PAIR_AGAIN,

@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use padlink_link::wire::device_list::device_type::MIDI;
 use padlink_link::wire::output::Effect;
-use padlink_link::{Access, Event, Fingerprint, Path, Placement, Sas, UnlinkReason};
+use padlink_link::{
+    Access, Event, Fingerprint, Path, Placement, Recipient, Sas, UnlinkReason, fold_name,
+};
 
-use super::{describe_path, json, printable, problems};
+use super::{class_name, describe_path, json, printable, problems};
 
 /// Anyone can forge beacons, and a message has room for only a few names.
 const MAX_NEARBY: usize = 5;
@@ -23,23 +25,29 @@ pub(crate) struct EventFormatter {
     pub(super) nearby_names: BTreeSet<String>,
     /// The PEER that the program gives up on after [`problems::SCRIPT_DIAL_TIMEOUT`], if any.
     pub(super) peer_with_timeout: Option<String>,
+    /// Nobody can answer a question here, as under a service manager.
+    pub(super) is_unattended: bool,
 }
 
 impl EventFormatter {
-    pub(crate) fn new(port: u16, peer_with_timeout: Option<String>) -> Self {
-        Self { port, peer_with_timeout, ..Self::default() }
+    pub(crate) fn new(port: u16, peer_with_timeout: Option<String>, is_unattended: bool) -> Self {
+        Self { port, peer_with_timeout, is_unattended, ..Self::default() }
     }
 
     /// The sentence for an event, escaped for a terminal. Many events have none.
     pub(super) fn sentence(&mut self, event: Event<'_>) -> Option<String> {
         let sentence = match event {
+            Event::Confirm(prompt) if self.is_unattended => {
+                format!("{} asks to pair. To answer, run `padlink pair`.", prompt.name)
+            }
+            Event::ConfirmWithdrawn(_) if self.is_unattended => return None,
             Event::Confirm(prompt) => pairing_question(&prompt.name, &prompt.sas),
             Event::ConfirmWithdrawn(_) => PROMPT_WITHDRAWN.to_owned(),
             Event::AwaitingApproval(prompt) => awaiting_approval(&prompt.name, &prompt.sas),
             Event::Paired { name, .. } => format!("Paired with {name}."),
             Event::Linked { peer, name, path, round_trip } => {
                 self.peer_names.insert(peer, name.to_owned());
-                format!("{name}: {}.", describe_link(path, round_trip))
+                format!("{}: {}.", self.name(peer), describe_link(path, round_trip))
             }
             Event::PathChanged { peer, path, round_trip } => {
                 format!("{}: now {}.", self.name(peer), describe_link(path, round_trip))
@@ -89,6 +97,27 @@ impl EventFormatter {
             Event::Effect { peer, device, effect: Effect::PlayerIndex(number @ 1..) } => {
                 format!("{}: {} is player {number}.", self.name(peer), device.name)
             }
+            Event::Effect { peer, device, effect: Effect::PlayerIndex(0) } => {
+                format!("{}: {} is no longer a player there.", self.name(peer), device.name)
+            }
+            Event::StandIn(player) => format!(
+                "Nobody is {player}, so an idle pad holds that place for a minute. To fill it, run \
+                 `padlink assign WHO {}`.",
+                player.number()
+            ),
+            Event::Switched { device, to } => match to {
+                Recipient::Peer(peer) => {
+                    format!("{} now goes to {}.", device.name, self.name(peer))
+                }
+                Recipient::Nobody => format!("{} is back with this computer.", device.name),
+                _ => format!("{} now goes to every linked computer.", device.name),
+            },
+            Event::ConsumersChanged { device, consumers: consumers @ [_, _, ..] }
+                if class_name(device) != "other" =>
+            {
+                let names: Vec<_> = consumers.iter().map(|&peer| self.name(peer)).collect();
+                problems::explain_several_games(&device.name, &names)
+            }
             Event::Nearby(nearby) if self.nearby_names.len() < MAX_NEARBY => {
                 self.nearby_names.insert(nearby.name.clone());
                 return None;
@@ -99,9 +128,15 @@ impl EventFormatter {
         Some(printable(&sentence))
     }
 
-    /// The peer's name, or its short fingerprint if it has not linked yet.
+    /// The peer's name, with its short fingerprint if another has that name too. One that has not
+    /// linked yet has only the fingerprint.
     pub(super) fn name(&self, peer: Fingerprint) -> String {
-        self.peer_names.get(&peer).cloned().unwrap_or_else(|| peer.short())
+        let Some(name) = self.peer_names.get(&peer) else { return peer.short() };
+        let mut others = self.peer_names.iter().filter(|&(&other, _)| other != peer);
+        if others.any(|(_, other)| fold_name(other) == fold_name(name)) {
+            return format!("{name} ({})", peer.short());
+        }
+        name.clone()
     }
 }
 
@@ -121,7 +156,9 @@ fn describe_placement(placement: Placement) -> String {
     match placement {
         Placement::Seated(player) => format!("is {player}"),
         Placement::Waiting => "is waiting, as all 16 players are taken".to_owned(),
-        Placement::Unassigned => "is no player".to_owned(),
+        Placement::Unassigned => {
+            "is out of the game until `padlink assign` gives it a player".to_owned()
+        }
         Placement::Desktop => "controls this desktop".to_owned(),
         Placement::Unsupported => "has no driver here, so only --print shows it".to_owned(),
         Placement::Failed => "has no virtual device yet. Still trying".to_owned(),

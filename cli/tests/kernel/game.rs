@@ -91,6 +91,49 @@ impl Game {
     }
 }
 
+/// A game for several players, which opens every gamepad as it appears.
+pub struct PartyGame(());
+
+impl PartyGame {
+    pub fn start() -> Self {
+        // SAFETY: the tests run one at a time.
+        assert!(unsafe { SDL_Init(SDL_INIT_GAMEPAD) });
+        Self(())
+    }
+
+    /// Waits until these are SDL's players, each by its number from 1 and the buttons that it holds.
+    #[track_caller]
+    pub fn expect(&self, players: &[(i32, &str)]) {
+        let expected = players.iter().map(|&(number, held)| (number, held.to_owned())).collect();
+        wait::until("SDL's players", expected, || self.players());
+    }
+
+    fn players(&self) -> BTreeMap<i32, String> {
+        let mut count = 0;
+        let mut players = BTreeMap::new();
+        // SAFETY: SDL is running, and gives a list of `count` ids that is ours to free. Opening a
+        // pad again gives the same one, and `SDL_Quit` closes them all.
+        unsafe {
+            SDL_PumpEvents();
+            let list = SDL_GetGamepads(&raw mut count);
+            let ids = std::slice::from_raw_parts(list, count.try_into().unwrap());
+            for pad in ids.iter().map(|&id| SDL_OpenGamepad(id)).filter(|pad| !pad.is_null()) {
+                let held = Vec::from_iter(named_controls(pad).into_keys()).join(" ");
+                players.insert(SDL_GetGamepadPlayerIndex(pad) + 1, held);
+            }
+            SDL_free(list.cast());
+        }
+        players
+    }
+}
+
+impl Drop for PartyGame {
+    fn drop(&mut self) {
+        // SAFETY: no pad is used again.
+        unsafe { SDL_Quit() }
+    }
+}
+
 /// The buttons and axes of an open pad that are not 0, by SDL's names. A held button is 1.
 pub fn named_controls(pad: *mut SDL_Gamepad) -> BTreeMap<String, i16> {
     // SAFETY: the pad is open, and every button and axis below the count has a name.

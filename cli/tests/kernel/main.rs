@@ -20,6 +20,7 @@ mod access;
 mod consumer;
 mod controllers;
 mod doctor;
+mod evening;
 mod feedback;
 mod hid_tools;
 mod input;

@@ -2,7 +2,7 @@
 //! runs these.
 
 #![cfg(target_os = "linux")]
-#![cfg_attr(not(feature = "internet"), allow(dead_code))]
+#![cfg_attr(not(feature = "internet"), allow(dead_code, reason = "some helpers serve only that"))]
 #![allow(clippy::unwrap_used, reason = "a failure here should fail the test")]
 
 mod absent_peers;

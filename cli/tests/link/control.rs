@@ -178,7 +178,10 @@ fn the_consumer_assigns_players_and_the_owner_may_once_allowed() {
     assert_eq!(dir.stdout("den", &["assign", "pad", "4", "1"]), format!("{both} at office.\n"));
     assert_eq!(dir.json("office", &["devices"])["devices"][0]["players"], json!([1, 4]));
     assert_eq!(dir.stdout("office", &["assign", "pad", "1,4"]), format!("{both}.\n"));
-    assert_eq!(dir.stdout("den", &["assign", "pad", "none"]), "Test pad is no player at office.\n");
+    assert_eq!(
+        dir.stdout("den", &["assign", "pad", "none"]),
+        "Test pad is not assigned to a player at office.\n"
+    );
 }
 
 #[test]

@@ -36,8 +36,9 @@ fn a_port_that_another_program_has_is_a_failure() {
 fn our_own_node_may_have_the_port() {
     let dir = TestDir::new();
     let owner = dir.owner();
-    let expected = format!("The running padlink has TCP and UDP port {}", owner.port);
-    assert_eq!(run_doctor(&dir, "ports", &[]).0["detail"], expected);
+    let expected = format!("The running padlink has TCP and UDP port {}.", owner.port);
+    let detail = run_doctor(&dir, "ports", &[]).0["detail"].to_string();
+    assert!(detail.contains(&expected) && detail.contains("UDP port 27501"), "{detail}");
 }
 
 #[test]

@@ -14,12 +14,15 @@ mod help;
 mod json_escapes;
 mod keep_awake;
 mod loss;
+mod maps;
 mod mistakes;
+mod one_node;
 mod overflow;
 mod pairing;
 mod playing;
 mod record;
 mod request_limit;
+mod seats;
 #[cfg(target_os = "linux")]
 mod selectors;
 mod service;
@@ -27,6 +30,8 @@ mod signals;
 mod sound;
 #[path = "../support/mod.rs"]
 mod support;
+mod switching;
+mod terminal;
 #[cfg(target_os = "linux")]
 mod unwritable;
 mod watch;

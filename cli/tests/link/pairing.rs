@@ -43,7 +43,7 @@ fn a_caller_s_refusal_is_not_blamed_on_closed_pairing() {
     let mut consumer = dir.consumer(&owner);
     owner.next("confirm");
     consumer.write_line("n");
-    consumer.message("the code was not confirmed here. To pair, try again");
+    consumer.message("the six digits were not confirmed here. To pair, try again");
     owner.message("it refused the code, or hung up. To pair, try again");
 }
 
@@ -108,7 +108,7 @@ fn an_answer_that_names_another_code_or_is_no_answer_is_skipped() {
     owner.write_line("oops");
     owner.message("Answer a `confirm` with y or n");
     owner.write_line("n 0000000");
-    owner.message("no code is waiting");
+    owner.message("no question is waiting");
     owner.write_line(format!("y {sas}"));
     owner.next("linked");
 }

@@ -110,3 +110,18 @@ fn a_service_gets_its_password_from_a_file_or_is_refused() {
     let unit = String::from_utf8(unit).unwrap();
     assert!(unit.contains(r#""--password-file" "/secret" "--service" "--" "den""#), "{unit}");
 }
+
+#[test]
+fn a_service_that_fails_to_start_is_removed_with_the_cause() {
+    let dir = TestDir::new();
+    // One script stands in for both programs.
+    let script =
+        "case \"$*\" in *Result*) echo exit-code;; *--lines*) echo 'padlink: no port';; esac";
+    let mut install = service(&dir, script, "install share --bind 127.0.0.1");
+    std::os::unix::fs::symlink("systemctl", dir.path("bin/journalctl")).unwrap();
+    let message = failure(&mut install);
+    assert!(message.contains("It said: no port") && !dir.path(UNIT).exists(), "{message}");
+
+    let dry_run = service(&dir, "false", "install share --dry-run").output().unwrap();
+    assert!(String::from_utf8(dry_run.stdout).unwrap().contains("ExecStart="));
+}

@@ -1,73 +1,12 @@
 //! `padlink watch` in tmux. `ci/terminal` runs these.
 
-use std::cell::RefCell;
-use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::json;
 
 use crate::TestDir;
-use crate::support::{Node, eventually, failure, padlink};
-
-/// A shell in a terminal of 80 by 24, on a tmux server of its own.
-struct Terminal {
-    socket: PathBuf,
-    last_seen: RefCell<String>,
-}
-
-impl Terminal {
-    fn open(dir: &TestDir, home: &str) -> Self {
-        let terminal = Self { socket: dir.path("tmux"), last_seen: RefCell::default() };
-        let home = format!("PADLINK_HOME={}", dir.path(home).display());
-        let binary = concat!("PADLINK=", env!("CARGO_BIN_EXE_padlink"));
-        let shell = ["env", "-u", "NO_COLOR", "HISTFILE=", &home, binary, "bash", "--norc"];
-        terminal.tmux(&[&["new-session", "-d", "-x", "80", "-y", "24"][..], &shell].concat());
-        terminal
-    }
-
-    fn tmux(&self, args: &[&str]) -> String {
-        let mut tmux = Command::new("tmux");
-        let output = tmux
-            .args(["-u", "-f", "/dev/null", "-S"])
-            .arg(&self.socket)
-            .args(args)
-            .output()
-            .unwrap();
-        String::from_utf8(output.stdout).unwrap()
-    }
-
-    fn press(&self, keys: &[&str]) {
-        self.tmux(&[&["send-keys"], keys].concat());
-    }
-
-    #[track_caller]
-    fn wait_for_text(&self, text: &str) {
-        eventually(|| {
-            self.last_seen.replace(self.tmux(&["capture-pane", "-p"]));
-            self.last_seen.borrow().contains(text)
-        });
-    }
-
-    fn has_colour(&self) -> bool {
-        self.tmux(&["capture-pane", "-pe"]).contains("\x1b[38;5;")
-    }
-
-    /// The shell is back on the main screen, with its cursor and the modes that it had.
-    #[track_caller]
-    fn assert_restored(&self) {
-        self.wait_for_text("restored");
-        assert_eq!(self.tmux(&["display", "-p", "#{alternate_on} #{cursor_flag}"]), "0 1\n");
-        self.press(&["clear; echo $((6 * 7))", "Enter"]);
-        self.wait_for_text("42\n");
-    }
-}
-
-impl Drop for Terminal {
-    fn drop(&mut self) {
-        eprintln!("Last seen:\n{}", self.last_seen.borrow());
-        self.tmux(&["kill-server"]);
-    }
-}
+use crate::support::{Node, failure, padlink};
+use crate::terminal::Terminal;
 
 #[test]
 fn it_needs_a_terminal() {
@@ -179,4 +118,34 @@ fn a_caller_who_refuses_the_code_gets_the_shell_back() {
     terminal.wait_for_text("[y/N]");
     terminal.press(&["n", "Enter"]);
     terminal.wait_for_text("status 1");
+}
+
+#[test]
+#[ignore = "needs tmux: run ci/terminal"]
+fn the_keys_and_the_command_line_run_an_evening() {
+    let dir = TestDir::new();
+    let (owner, consumer, mut pad) = dir.linked_pair();
+    let terminal = Terminal::open(&dir, "office");
+    terminal.press(&["$PADLINK watch", "Enter"]);
+    terminal.wait_for_text("Test pad");
+    terminal.press(&["Down"]);
+    for (key, access) in [("m", "muted"), ("m", "allowed"), ("x", "kicked"), ("x", "allowed")] {
+        terminal.press(&[key]);
+        assert_eq!(owner.next("access")["access"], access);
+        // The next key acts on what the screen shows.
+        terminal
+            .wait_for(|screen| screen.contains(&format!("({access})")) == (access != "allowed"));
+    }
+    terminal.wait_for_text("Test pad");
+    terminal.press(&["Down", "3"]);
+    while consumer.next("placed")["player"] != 3 {}
+
+    terminal.press(&[":", "map 3 --swap south=jump", "Enter"]);
+    terminal.wait_for_text("jump");
+    terminal.press(&[":", "map 3 --swap south=east", "Enter"]);
+    terminal.wait_for_text("south=east");
+    pad.input(&json!({"buttons": [0]}));
+    while consumer.next("input")["input"]["buttons"] != json!([1]) {}
+    terminal.press(&["l"]);
+    terminal.wait_for_text("Z  ");
 }

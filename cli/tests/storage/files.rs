@@ -40,3 +40,18 @@ fn pairings_without_their_identity_do_not_get_a_new_one() {
     }
     assert!(!sandbox.home.join("identity.json").exists());
 }
+
+#[test]
+fn stored_maps_are_read_whole_and_written_back_the_same() {
+    let sandbox = Sandbox::with_identity("open");
+    let stored = fixture("v1/pairings-with-maps.json");
+    sandbox.write("pairings.json", &stored);
+    sandbox.json(&["peers", "rename", "den", "lounge"]);
+    let peer =
+        |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap()["peers"][0].take();
+    let rewritten = peer(&sandbox.text("pairings.json"));
+    assert_eq!(
+        (&rewritten["name"], &rewritten["maps"]),
+        (&"lounge".into(), &peer(&stored)["maps"])
+    );
+}

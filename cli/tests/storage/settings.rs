@@ -49,7 +49,7 @@ fn flags_override_settings() {
 #[test]
 fn a_mistake_is_named_with_its_line_and_what_is_allowed() {
     let cases = [
-        ("prot = 1", "`prot` is not a setting. The settings are name, bind, port"),
+        ("prot = 1", "`prot` is not a setting. The settings are as, auto_reconnect, bind"),
         ("[padlink]", "`padlink` is not a setting"),
         ("port = 70000", "`port` must be a number from 0 to 65535"),
         ("bind = \"den\"", "`bind` must be an IP address"),

@@ -21,6 +21,7 @@ const KEY_OVERLAP: u8 = 11;
 const TRIGGER_MARKS: u8 = 12;
 const MOTION_CHOICE: u8 = 13;
 const ACCESS_NOTICES: u8 = 14;
+const VERSION: u8 = 15;
 
 /// The records that one side sends in its hello. The default, none, is PadForge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,6 +55,30 @@ pub struct Capabilities {
     pub motion_choice: bool,
     /// As a consumer it says which devices it mutes or keeps out, and as an owner it reads that.
     pub access_notices: bool,
+    /// Which padlink it is, for showing to people.
+    pub version: Option<Version>,
+}
+
+/// A padlink's major, minor and patch numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Version(pub [u16; 3]);
+
+impl Version {
+    fn ours() -> Self {
+        let numbers = [
+            env!("CARGO_PKG_VERSION_MAJOR"),
+            env!("CARGO_PKG_VERSION_MINOR"),
+            env!("CARGO_PKG_VERSION_PATCH"),
+        ];
+        Self(numbers.map(|number| number.parse().unwrap_or(u16::MAX)))
+    }
+}
+
+impl std::fmt::Display for Version {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let [major, minor, patch] = self.0;
+        write!(formatter, "{major}.{minor}.{patch}")
+    }
 }
 
 /// Something that a padlink can do and a PadForge cannot. Ask [`Capabilities::supports`].
@@ -138,6 +163,7 @@ impl Capabilities {
             trigger_marks: true,
             motion_choice: true,
             access_notices: true,
+            version: Some(Version::ours()),
         }
     }
 
@@ -180,6 +206,7 @@ impl Capabilities {
     /// The bytes for a hello.
     pub fn encode(&self) -> Vec<u8> {
         let incarnation = self.incarnation.map(|it| [it.process, it.rekeys].map(u32::to_le_bytes));
+        let version = self.version.map(|version| version.0.map(u16::to_le_bytes));
         let flag = |offered: bool| offered.then_some([].as_slice());
         let records = [
             (FORCE_REFRESH, flag(self.force_refresh)),
@@ -196,6 +223,7 @@ impl Capabilities {
             (TRIGGER_MARKS, flag(self.trigger_marks)),
             (MOTION_CHOICE, flag(self.motion_choice)),
             (ACCESS_NOTICES, flag(self.access_notices)),
+            (VERSION, version.as_ref().map(|bytes| bytes.as_flattened())),
         ];
         let mut bytes = PREFIX.to_vec();
         for (id, value) in records {
@@ -239,6 +267,10 @@ impl Capabilities {
                 (TRIGGER_MARKS, []) => offered.trigger_marks = true,
                 (MOTION_CHOICE, []) => offered.motion_choice = true,
                 (ACCESS_NOTICES, []) => offered.access_notices = true,
+                (VERSION, _) => {
+                    let mut value = Reader::new("version", value);
+                    offered.version = Some(Version([value.u16()?, value.u16()?, value.u16()?]));
+                }
                 _ => {}
             }
         }
@@ -254,11 +286,12 @@ mod tests {
     fn our_offer_has_these_bytes() {
         let ours =
             Capabilities::ours(Incarnation { process: 0x0403_0201, rekeys: 0x0807_0605 }, true);
+        let ours = Capabilities { version: Some(Version([1, 2, 0x0403])), ..ours };
         let bytes = ours.encode();
         assert_eq!(
             hex::encode(&bytes),
             "0100504c4e4b0100000200000300000400080102030405060708050000060000070000080000\
-             0900000a00000b00000c00000d00000e0000"
+             0900000a00000b00000c00000d00000e00000f0006010002000304"
         );
         assert_eq!(Capabilities::decode(&bytes), ours);
     }

@@ -56,6 +56,7 @@ mod handshake;
 pub mod internet;
 mod limits;
 mod links;
+pub mod map;
 pub mod models;
 mod names;
 mod node;
@@ -67,6 +68,7 @@ mod player;
 pub mod ports;
 #[cfg(test)]
 mod properties;
+mod recipient;
 mod recovery;
 mod refusal;
 pub mod render;
@@ -83,7 +85,8 @@ mod trust;
 pub mod wire;
 
 pub use access::Access;
-pub use consumer::Feedback;
+pub use capabilities::Version;
+pub use consumer::{Feedback, LocalPad};
 pub use discovery::{Destination, DestinationError, Nearby};
 pub use effects::{Demand, Playing};
 pub use event::{
@@ -98,6 +101,7 @@ pub use node::{
     Status,
 };
 pub use player::Placement;
+pub use recipient::{Recipient, SWITCH_CHORD};
 pub use request_error::RequestError;
 pub use route::Path;
 pub use trust::{

@@ -38,6 +38,12 @@ impl<'a> Outbox<'a> {
         self.capabilities(peer).supports(feature)
     }
 
+    /// Whether the peer is another node on this very computer.
+    pub(crate) fn is_on_loopback(&self, peer: Fingerprint) -> bool {
+        let address = self.links.get(peer).and_then(|link| link.params().origin.route.address());
+        address.is_some_and(|address| address.ip().to_canonical().is_loopback())
+    }
+
     /// Sends a message stamped with the present time.
     pub(crate) fn send(&mut self, peer: Fingerprint, kind: MessageKind, slot: u8, payload: &[u8]) {
         self.links.send(peer, &Message { kind, slot, timestamp_us: self.now.as_micros(), payload });

@@ -160,20 +160,23 @@ impl PeerStore {
         secret: &Secret,
         unix_s: u64,
     ) {
+        self.note_seen(peer, unix_s);
         self.edit(peer, |record| {
-            // Not to the second, or a link that keeps ending would have the file written each time.
-            if record
-                .last_linked_unix_s
-                .is_none_or(|last| last.abs_diff(unix_s) >= LAST_LINKED_STEP_S)
-            {
-                record.last_linked_unix_s = Some(unix_s);
-            }
             if let Some(host_name) = host_name {
                 record.host_name = host_name;
             }
             record.last_address = dialled.or(record.last_address);
             record.rendezvous.get_or_insert_with(|| secret.clone());
         });
+    }
+
+    /// Notes that a link has begun or ended.
+    pub(crate) fn note_seen(&mut self, peer: Fingerprint, unix_s: u64) {
+        // Not to the second, or a link that keeps ending would have the file written each time.
+        let is_outdated = |last: u64| last.abs_diff(unix_s) >= LAST_LINKED_STEP_S;
+        if self.get(peer).is_some_and(|record| record.last_linked_unix_s.is_none_or(is_outdated)) {
+            self.edit(peer, |record| record.last_linked_unix_s = Some(unix_s));
+        }
     }
 
     pub(crate) fn set_last_address(&mut self, peer: Fingerprint, address: SocketAddr) {

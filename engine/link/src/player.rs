@@ -78,6 +78,16 @@ impl PlayerSet {
         })
     }
 
+    /// The first `count` players.
+    pub(crate) fn first_few(count: u8) -> Self {
+        Player::all().take(count.into()).collect()
+    }
+
+    /// Those of its players that are not in `other`.
+    pub(crate) fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
     /// The same set, with `player` in it or not.
     pub(crate) fn with(self, player: Player, is_member: bool) -> Self {
         Self(self.0 & !(1 << player.0) | u16::from(is_member) << player.0)

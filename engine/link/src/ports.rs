@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use crate::controller::Rest;
 pub use crate::effects::{Condition, Envelope, Force, RumbleCommand, Shape, Waveform};
+use crate::map::PadModel;
 pub use crate::player::Player;
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
@@ -79,8 +80,14 @@ impl Actuator for NoActuator {
 
 /// The gamepads, joysticks and wheels that games see: at most one for each player.
 pub trait VirtualPads: Send {
+    /// Says which model the player's next pads are to be, if they are gamepads. With `None` it is
+    /// the port's own choice, as it is until the first call.
+    fn choose_model(&mut self, _player: Player, _model: Option<PadModel>) {}
+
     /// Makes the player's pad, at neutral, for a source like `device`. When a source of another
     /// model takes the player, its pad is destroyed and made anew.
+    ///
+    /// Games number pads as they appear, so they should appear in the order of these calls.
     fn create(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>);
 
     /// Shows `state` on the player's pad.

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use crate::player::Player;
 use crate::wire::assignments::Status;
 
 /// Why a request was not carried out.
@@ -35,4 +36,10 @@ pub enum RequestError {
     /// The node takes no devices from its peers.
     #[error("this computer only shares. Do that on the one with the game")]
     NotConsuming,
+    /// A pad that is plugged into this computer is that player.
+    #[error("{0} is a pad that is plugged in here, and only the system can move that")]
+    LocalPlayer(Player),
+    /// No computer that would use the devices is linked.
+    #[error("no computer that uses this one's pads is linked")]
+    NobodyToSwitchTo,
 }

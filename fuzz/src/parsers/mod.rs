@@ -3,6 +3,7 @@
 pub mod descriptions;
 pub(crate) mod handshake;
 pub(crate) mod internet;
+pub(crate) mod maps;
 pub(crate) mod payloads;
 pub(crate) mod sealed;
 pub(crate) mod text;

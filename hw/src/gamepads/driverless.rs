@@ -30,6 +30,8 @@ impl Driver {
     pub(super) fn claim(&mut self, _node: &Node) -> Exclusivity {
         Exclusivity::Failed("only Linux lets a program hide a device from the others".into())
     }
+
+    pub(super) fn release(&mut self) {}
 }
 
 pub(super) enum SysfsControls {}

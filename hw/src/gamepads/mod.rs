@@ -21,6 +21,7 @@ mod source;
 mod traffic;
 mod writer_thread;
 
+use std::collections::BTreeSet;
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
@@ -60,12 +61,20 @@ pub struct Gamepads {
 /// How other threads get the reader's attention.
 struct ReaderSignals {
     stopping: AtomicBool,
+    /// The ids of the devices that are not to be exclusive just now.
+    taken_back: padlink_core::sync::Mutex<BTreeSet<String>>,
+    is_taken_back_new: AtomicBool,
     wakeup: Arc<Wakeup>,
 }
 
 impl ReaderSignals {
     fn new() -> io::Result<Self> {
-        Ok(Self { stopping: AtomicBool::new(false), wakeup: Arc::new(Wakeup::new()?) })
+        Ok(Self {
+            stopping: AtomicBool::new(false),
+            taken_back: BTreeSet::new().into(),
+            is_taken_back_new: AtomicBool::new(false),
+            wakeup: Arc::new(Wakeup::new()?),
+        })
     }
 }
 
@@ -116,6 +125,17 @@ impl Gamepads {
         let thread = thread.map_err(Error::Watch)?;
         progress.recv().map_err(|_| Error::Sdl("the thread that reads them panicked".into()))??;
         Ok(Self { signals, claims, progress: progress.into(), thread: Some(thread) })
+    }
+
+    /// Lets this computer's programs read the devices with these ids, and only these, in spite of
+    /// [`GamepadOptions::exclusive`].
+    pub fn set_taken_back(&self, ids: &BTreeSet<String>) {
+        let mut taken_back = self.signals.taken_back.lock();
+        if *taken_back != *ids {
+            taken_back.clone_from(ids);
+            self.signals.is_taken_back_new.store(true, Ordering::Release);
+            self.signals.wakeup.wake();
+        }
     }
 
     /// Tells, from any thread, whether [`GamepadOptions::exclusive`] worked for each device.

@@ -108,8 +108,12 @@ impl Pad {
         self.info.has_gamepad_layout() && !has_sensors && self.driver.has_motion_node()
     }
 
-    fn claim(&mut self) {
-        if self.context.options.exclusive {
+    /// Hides it from other programs or shows it again, as the options and the user want now.
+    pub(super) fn claim(&mut self) {
+        if self.context.signals.taken_back.lock().contains(self.id()) {
+            self.driver.release();
+            self.context.claims.forget(self.id());
+        } else if self.context.options.exclusive {
             self.context.claims.record(&self.info, self.driver.claim(&self.node));
         }
     }

@@ -75,6 +75,9 @@ impl Reader {
                 self = Self::start(context)?;
             }
             self.pump(nodes_changed);
+            if self.context.signals.is_taken_back_new.swap(false, Ordering::Acquire) {
+                self.pads.iter_mut().for_each(Pad::claim);
+            }
             if self.pads.iter().any(|pad| matches!(pad.handle(), Handle::Sdl(_))) {
                 priority::raise_this_thread(Urgency::Input);
             }

@@ -12,6 +12,7 @@ use super::device_thread::{Device, DeviceThread, NewDevice};
 use super::midi::VirtualPort;
 use super::uinput::{Layout, Uinput};
 use crate::Error;
+use crate::turns::Turn;
 
 /// Makes keyboards, media keys, mice, touchpads and pen tablets through uinput, and MIDI ports through
 /// the ALSA sequencer. Dropping it removes them all.
@@ -55,7 +56,8 @@ impl VirtualDesktop for VirtualKeyboardsAndMice {
         let source = device.clone();
         let make = Box::new(move || make_like(&source));
         *owner = Some(key);
-        thread.replace(Some(NewDevice { make, feedback: Arc::new(FailuresOnly(feedback)) }));
+        let feedback = Arc::new(FailuresOnly(feedback));
+        thread.replace(Some(NewDevice { make, feedback, turn: Turn::default() }));
     }
 
     fn update(&mut self, key: DeviceKey, state: &InputState) {

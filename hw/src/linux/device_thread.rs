@@ -11,6 +11,7 @@ use padlink_link::wire::input::InputState;
 use rustix::event::{PollFd, PollFlags};
 
 use crate::Error;
+use crate::turns::Turn;
 use crate::wakeup::wait_for_any;
 use crate::worker::{self, Worker};
 
@@ -30,6 +31,11 @@ pub(super) trait Device: AsFd + Send + Sync {
         false
     }
 
+    /// Whether the kernel has given it its place among the others.
+    fn has_appeared(&self) -> bool {
+        true
+    }
+
     /// Takes effect at once. A call of [`Device::serve`] follows, for any slow work.
     fn allow_pointer(&self, _allowed: bool) {}
 
@@ -43,6 +49,7 @@ pub(super) struct NewDevice {
     pub(super) make: Box<dyn FnOnce() -> Result<Arc<dyn Device>, Error> + Send>,
     /// Hears of a failure, unless the device is no longer wanted by then.
     pub(super) feedback: Arc<dyn PadFeedback>,
+    pub(super) turn: Turn,
 }
 
 /// Its lock is never held while a device is made or removed, nor while the node is called.
@@ -102,8 +109,9 @@ impl Drop for DeviceThread {
     }
 }
 
-fn make_and_run(NewDevice { make, feedback }: NewDevice, inbox: &Inbox) {
-    if let Err(error) = make().and_then(|device| run(&device, &*feedback, inbox))
+fn make_and_run(NewDevice { make, feedback, turn }: NewDevice, inbox: &Inbox) {
+    turn.wait();
+    if let Err(error) = make().and_then(|device| run(&device, &*feedback, turn, inbox))
         && !inbox.is_superseded()
     {
         feedback.failed(&error.to_string());
@@ -111,7 +119,12 @@ fn make_and_run(NewDevice { make, feedback }: NewDevice, inbox: &Inbox) {
 }
 
 /// Gives the device to the input path, and serves it until the node wants something else.
-fn run(device: &Arc<dyn Device>, feedback: &dyn PadFeedback, inbox: &Inbox) -> Result<(), Error> {
+fn run(
+    device: &Arc<dyn Device>,
+    feedback: &dyn PadFeedback,
+    turn: Turn,
+    inbox: &Inbox,
+) -> Result<(), Error> {
     if let Some(mut state) = inbox.state() {
         device.allow_pointer(state.pointer_allowed);
         if let Some(input) = state.early_input.take() {
@@ -123,19 +136,26 @@ fn run(device: &Arc<dyn Device>, feedback: &dyn PadFeedback, inbox: &Inbox) -> R
     if !device.shows_motion() {
         feedback.shows_no_motion();
     }
-    let outcome = serve(&**device, feedback, inbox);
+    let outcome = serve(&**device, feedback, turn, inbox);
     if let Some(mut state) = inbox.state() {
         state.device = None;
     }
     outcome
 }
 
-fn serve(device: &dyn Device, feedback: &dyn PadFeedback, inbox: &Inbox) -> Result<(), Error> {
+fn serve(
+    device: &dyn Device,
+    feedback: &dyn PadFeedback,
+    turn: Turn,
+    inbox: &Inbox,
+) -> Result<(), Error> {
+    let mut turn = Some(turn);
     while !inbox.is_superseded() {
         if let Some(error) = inbox.state().and_then(|mut state| state.breakage.take()) {
             return Err(error);
         }
         let timeout = device.serve(feedback)?;
+        turn.take_if(|_| device.has_appeared());
         let mut fds = [device.as_fd(), inbox.wakeup().as_fd()]
             .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
         wait_for_any(&mut fds, timeout).map_err(Error::Uinput)?;
@@ -211,7 +231,7 @@ mod tests {
                 _ => Err(Error::UinputMissing),
             }
         });
-        thread.replace(Some(NewDevice { make, feedback }));
+        thread.replace(Some(NewDevice { make, feedback, turn: Turn::default() }));
         (outcomes, calls)
     }
 

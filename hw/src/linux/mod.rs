@@ -17,6 +17,7 @@ use std::sync::Arc;
 
 use padlink_core::sync::Mutex;
 use padlink_link::controller::Rest;
+use padlink_link::map::PadModel;
 use padlink_link::ports::{PadFeedback, Player, VirtualPads};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
@@ -26,6 +27,7 @@ pub use desktop_input::KeyboardsAndMice;
 pub use midi::MidiInputs;
 
 use crate::emulation::EmulatedGamepads;
+use crate::turns::Turns;
 use crate::warnings::Warnings;
 use crate::{Error, VirtualPadType};
 use choice::VirtualModel;
@@ -42,6 +44,10 @@ pub(crate) const PHYS_PREFIX: &str = "padlink/";
 /// it while holding a lock that a [`PadFeedback`] takes.
 pub struct VirtualDevices {
     pad_type: VirtualPadType,
+    /// For each player, the type that overrules `pad_type`.
+    chosen_types: [Option<VirtualPadType>; Player::COUNT as usize],
+    turns: Turns,
+    numbers_pads: bool,
     threads: Vec<DeviceThread>,
     emulations: EmulatedGamepads,
     /// Shared with the threads, which find out late that a DualSense cannot be made.
@@ -59,24 +65,44 @@ impl VirtualDevices {
         let threads = threads.collect::<Result<_, _>>().map_err(Error::Uinput)?;
         Ok(Self {
             pad_type,
+            chosen_types: Default::default(),
+            turns: Turns::default(),
+            numbers_pads: false,
             threads,
             emulations: EmulatedGamepads::default(),
             warnings: Arc::default(),
         })
     }
+
+    /// Sets whether later Xbox pads have their player's number in their name, from player 2 on.
+    /// Programs know those by their USB ids. Other devices are known by name, and keep theirs.
+    pub fn set_numbers_pads(&mut self, numbers_pads: bool) {
+        self.numbers_pads = numbers_pads;
+    }
 }
 
 impl VirtualPads for VirtualDevices {
+    fn choose_model(&mut self, player: Player, model: Option<PadModel>) {
+        self.chosen_types[player.index()] = model.map(VirtualPadType::from);
+    }
+
     fn create(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
-        let emulation = choice::emulation(self.pad_type, device);
-        let choice = VirtualModel::of(self.pad_type, device, emulation.as_ref());
+        let pad_type = self.chosen_types[player.index()].unwrap_or(self.pad_type);
+        let emulation = choice::emulation(pad_type, device);
+        let choice = VirtualModel::of(pad_type, device, emulation.as_ref());
         choice.warn_of_omissions(device, emulation.as_ref(), &mut self.warnings.lock());
         self.emulations.set(player, emulation);
-        let may_fall_back = self.pad_type == VirtualPadType::Auto;
-        let source = device.clone();
+        let pad = NewPad {
+            choice,
+            may_fall_back: pad_type == VirtualPadType::Auto,
+            is_numbered: self.numbers_pads && player.number() > 1,
+            player,
+            source: device.clone(),
+        };
         let warnings = Arc::clone(&self.warnings);
-        let make = Box::new(move || make_pad(choice, may_fall_back, player, &source, &warnings));
-        self.threads[player.index()].replace(Some(NewDevice { make, feedback }));
+        let make = Box::new(move || pad.make(&warnings));
+        let turn = self.turns.take();
+        self.threads[player.index()].replace(Some(NewDevice { make, feedback, turn }));
     }
 
     fn update(&mut self, player: Player, state: &InputState) {
@@ -105,33 +131,45 @@ impl Drop for VirtualDevices {
     }
 }
 
-/// With `may_fall_back`, an Xbox pad takes the place of a DualSense that cannot be made.
-fn make_pad(
+/// A pad that is yet to be made.
+struct NewPad {
     choice: VirtualModel,
+    /// An Xbox pad takes the place of a DualSense that cannot be made.
     may_fall_back: bool,
+    is_numbered: bool,
     player: Player,
-    source: &DeviceInfo,
-    warnings: &Mutex<Warnings>,
-) -> Result<Arc<dyn Device>, Error> {
-    let phys = format!("{PHYS_PREFIX}player{}", player.number());
-    let layout = match choice {
-        VirtualModel::Joystick => Layout::joystick(source),
-        VirtualModel::PlainXbox => Layout::xpad(),
-        VirtualModel::XboxWithSpares => Layout::xpad_with_spares(source),
-        VirtualModel::DualSense(bus) => match DualSense::create(player, &phys, source, bus) {
-            Ok(pad) => return Ok(Arc::new(pad)),
-            Err(error) if !may_fall_back => return Err(error),
-            Err(error) => {
-                let pad = Uinput::create(Layout::xpad_with_spares(source), &phys)?;
-                warnings.lock().warn(format!(
-                    "{player} is an Xbox pad, without the gyro, battery level, adaptive triggers \
-                     and lightbar, as padlink {error}"
-                ));
-                return Ok(Arc::new(pad));
+    source: DeviceInfo,
+}
+
+impl NewPad {
+    fn make(self, warnings: &Mutex<Warnings>) -> Result<Arc<dyn Device>, Error> {
+        let Self { player, ref source, .. } = self;
+        let phys = format!("{PHYS_PREFIX}player{}", player.number());
+        let make_xbox = |mut layout: Layout| {
+            if self.is_numbered {
+                layout.add_to_name(&format!(" ({player})"));
             }
-        },
-    };
-    Ok(Arc::new(Uinput::create(layout, &phys)?))
+            Uinput::create(layout, &phys)
+        };
+        let pad = match self.choice {
+            VirtualModel::Joystick => Uinput::create(Layout::joystick(source), &phys)?,
+            VirtualModel::PlainXbox => make_xbox(Layout::xpad())?,
+            VirtualModel::XboxWithSpares => make_xbox(Layout::xpad_with_spares(source))?,
+            VirtualModel::DualSense(bus) => match DualSense::create(player, &phys, source, bus) {
+                Ok(pad) => return Ok(Arc::new(pad)),
+                Err(error) if !self.may_fall_back => return Err(error),
+                Err(error) => {
+                    let pad = make_xbox(Layout::xpad_with_spares(source))?;
+                    warnings.lock().warn(format!(
+                        "{player} is an Xbox pad, without the gyro, battery level, adaptive \
+                         triggers and lightbar, as padlink {error}"
+                    ));
+                    pad
+                }
+            },
+        };
+        Ok(Arc::new(pad))
+    }
 }
 
 /// Why a driver's node did not open.

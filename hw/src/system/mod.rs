@@ -30,4 +30,4 @@ pub use timers::use_precise_timers;
 #[cfg(windows)]
 pub use wifi_streaming::WifiStreaming;
 #[cfg(windows)]
-pub use windows::{StayAwake, discard_console_input};
+pub use windows::{StayAwake, discard_console_input, keep_own_console_open};

@@ -1,10 +1,10 @@
-//! Keeps Windows awake, and clears its console input.
+//! Keeps Windows awake, and looks after its console.
 
-use std::io;
+use std::io::{self, Write};
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
 
 use windows_sys::Win32::Foundation::INVALID_HANDLE_VALUE;
-use windows_sys::Win32::System::Console::FlushConsoleInputBuffer;
+use windows_sys::Win32::System::Console::{FlushConsoleInputBuffer, GetConsoleProcessList};
 use windows_sys::Win32::System::Power::{
     PowerClearRequest, PowerCreateRequest, PowerRequestSystemRequired, PowerSetRequest,
 };
@@ -50,4 +50,17 @@ impl Drop for StayAwake {
 pub fn discard_console_input() {
     // SAFETY: it fails harmlessly for any handle that is not a console's.
     unsafe { FlushConsoleInputBuffer(io::stdin().as_raw_handle()) };
+}
+
+/// Waits for Enter if the console was made for this process alone, as after a double click. Its
+/// window would otherwise close before anyone could read it.
+pub fn keep_own_console_open() {
+    let mut process_ids = [0; 2];
+    // SAFETY: the list has room for as many ids as the call is told.
+    let processes = unsafe { GetConsoleProcessList(process_ids.as_mut_ptr(), 2) };
+    if processes == 1 {
+        // With a console that cannot be written or read, there is nobody to wait for.
+        let _ = writeln!(io::stderr(), "\nRun padlink in a terminal. Press Enter to close.");
+        let _ = io::stdin().read_line(&mut String::new());
+    }
 }

@@ -13,4 +13,4 @@ mod vigem;
 #[cfg(windows)]
 pub use vigem::VirtualDevices;
 #[cfg(windows)]
-pub(crate) use {ancestry::is_virtual, vigem::connect};
+pub(crate) use {ancestry::is_virtual, vigem::connect, vigem::is_our_xinput_pad};

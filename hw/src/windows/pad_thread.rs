@@ -11,6 +11,7 @@ use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::{Effect, Vibration};
 
 use super::model::{Encoder, Model, Report};
+use crate::turns::Turn;
 use crate::worker::{self, Worker};
 
 const RETRY_INTERVAL: Duration = Duration::from_millis(1);
@@ -52,13 +53,15 @@ type Inbox = worker::Inbox<Option<NewPad>, ReportQueue<Report>>;
 struct NewPad {
     model: Model,
     feedback: Arc<dyn PadFeedback>,
+    /// Given up after the first attempt.
+    turn: Option<Turn>,
 }
 
 impl PadThread {
     pub(super) fn start(player: Player, bus: Arc<impl Bus>) -> io::Result<Self> {
         let worker = Worker::start(&player.to_string(), move |order, inbox| {
-            if let Some(pad) = order
-                && let Err(reason) = keep_plugged(&*bus, &pad, inbox)
+            if let Some(mut pad) = order
+                && let Err(reason) = keep_plugged(&*bus, &mut pad, inbox)
                 && !inbox.is_superseded()
             {
                 pad.feedback.failed(&reason);
@@ -67,9 +70,12 @@ impl PadThread {
         Ok(Self { worker, encoder: None, started: Instant::now() })
     }
 
-    pub(super) fn plug(&mut self, model: Model, feedback: Arc<dyn PadFeedback>) {
+    pub(super) fn plug(&mut self, model: Model, feedback: Arc<dyn PadFeedback>, turn: Turn) {
         self.encoder = Some(Encoder::new(model));
-        self.worker.order_and_reset(Some(NewPad { model, feedback }), ReportQueue::clear);
+        self.worker.order_and_reset(
+            Some(NewPad { model, feedback, turn: Some(turn) }),
+            ReportQueue::clear,
+        );
         self.show(&InputState::default());
     }
 
@@ -95,14 +101,16 @@ impl Drop for PadThread {
 }
 
 /// Keeps a pad plugged in until there is another order, or it has failed too often.
-fn keep_plugged<B: Bus>(bus: &B, new: &NewPad, inbox: &Inbox) -> Result<(), String> {
+fn keep_plugged<B: Bus>(bus: &B, new: &mut NewPad, inbox: &Inbox) -> Result<(), String> {
     if new.model == Model::Xbox360 {
         new.feedback.shows_no_motion();
     }
     let mut failures = 0;
     while !inbox.is_superseded() {
         let mut reports_taken = 0;
+        new.turn.iter().for_each(Turn::wait);
         let pad = bus.plug(new.model, Arc::clone(&new.feedback));
+        new.turn = None;
         let Err(reason) = pad.and_then(|pad| submit_reports(bus, &pad, inbox, &mut reports_taken))
         else {
             break;
@@ -238,7 +246,7 @@ mod tests {
                 Arc::new(Driver { calls: call, answers: answer.into(), slow_starts: count.into() });
             let mut thread =
                 PadThread::start(Player::from_number(1).unwrap(), driver.clone()).unwrap();
-            thread.plug(Model::Xbox360, driver.clone());
+            thread.plug(Model::Xbox360, driver.clone(), Turn::default());
             Self { answers, calls, driver, thread }
         }
 
@@ -286,7 +294,7 @@ mod tests {
     fn a_new_pad_gets_none_of_the_old_ones_input() {
         let mut fixture = Fixture::stalled();
         fixture.show(true, 0);
-        fixture.thread.plug(Model::DualShock4, fixture.driver.clone());
+        fixture.thread.plug(Model::DualShock4, fixture.driver.clone(), Turn::default());
         fixture.answer(Ok(Submitted::TryAgain), &["unplug", "plug DualShock4", "808080800800"]);
         fixture.thread.unplug();
         fixture.answer(Ok(Submitted::Taken), &["unplug"]);
@@ -325,7 +333,7 @@ mod tests {
         fixture.expect(&["plug Xbox360"; 5]);
         fixture.expect(&["failed: too slow"]);
         fixture.thread.unplug();
-        fixture.thread.plug(Model::Xbox360, fixture.driver.clone());
+        fixture.thread.plug(Model::Xbox360, fixture.driver.clone(), Turn::default());
         fixture.expect(&["plug Xbox360", "000000000000"]);
     }
 
@@ -335,7 +343,7 @@ mod tests {
         for _ in 1..PLUG_ATTEMPTS {
             fixture.answer(Err("gone".into()), &["unplug", "plug Xbox360", "000000000000"]);
         }
-        fixture.thread.plug(Model::DualShock4, fixture.driver.clone());
+        fixture.thread.plug(Model::DualShock4, fixture.driver.clone(), Turn::default());
         fixture.answer(Err("gone".into()), &["unplug", "plug DualShock4"]);
     }
 
@@ -354,7 +362,7 @@ mod tests {
     #[test]
     fn a_new_order_ends_the_retries() {
         let mut fixture = Fixture::stalled();
-        fixture.thread.plug(Model::DualShock4, fixture.driver.clone());
+        fixture.thread.plug(Model::DualShock4, fixture.driver.clone(), Turn::default());
         fixture.answer(Err("gone".into()), &["unplug", "plug DualShock4", "808080800800"]);
     }
 }

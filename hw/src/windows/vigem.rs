@@ -5,6 +5,7 @@ use std::thread::{self, JoinHandle};
 
 use padlink_core::sync::Mutex;
 use padlink_link::controller::Rest;
+use padlink_link::map::PadModel;
 use padlink_link::ports::{PadFeedback, Player, VirtualPads};
 use padlink_link::reports::xbox360;
 use padlink_link::wire::device_list::DeviceInfo;
@@ -18,6 +19,7 @@ use super::model::{Model, Report};
 use super::pad_thread::{Bus, PadThread, Submitted};
 use crate::emulation::{EmulatedGamepad, EmulatedGamepads};
 use crate::priority::{self, Urgency};
+use crate::turns::Turns;
 use crate::warnings::Warnings;
 use crate::{Error, VirtualPadType};
 
@@ -33,6 +35,9 @@ static XBOX_PADS: Mutex<Vec<TargetHandle<Xbox360, Ready>>> = Mutex::new(Vec::new
 /// it while holding a lock that a [`PadFeedback`] takes.
 pub struct VirtualDevices {
     pad_type: VirtualPadType,
+    /// For each player, the type that overrules `pad_type`.
+    chosen_types: [Option<VirtualPadType>; Player::COUNT as usize],
+    turns: Turns,
     threads: Vec<PadThread>,
     emulations: EmulatedGamepads,
     warnings: Warnings,
@@ -48,6 +53,8 @@ impl VirtualDevices {
         let threads = threads.map_err(|error| Error::Vigem(error.to_string()))?;
         Ok(Self {
             pad_type,
+            chosen_types: Default::default(),
+            turns: Turns::default(),
             threads,
             emulations: EmulatedGamepads::default(),
             warnings: Warnings::default(),
@@ -56,14 +63,19 @@ impl VirtualDevices {
 }
 
 impl VirtualPads for VirtualDevices {
+    fn choose_model(&mut self, player: Player, model: Option<PadModel>) {
+        self.chosen_types[player.index()] = model.map(VirtualPadType::from);
+    }
+
     fn create(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
-        let model = Model::choose(self.pad_type, device);
+        let pad_type = self.chosen_types[player.index()].unwrap_or(self.pad_type);
+        let model = Model::choose(pad_type, device);
         let emulation = EmulatedGamepad::of(device);
         let missing =
             emulation.as_ref().map_or_else(|| model.missing(device), EmulatedGamepad::missing);
         self.warnings.warn_of_missing(device, model.name(), &missing, NO_OTHER_MODEL);
         self.emulations.set(player, emulation);
-        self.threads[player.index()].plug(model, feedback);
+        self.threads[player.index()].plug(model, feedback, self.turns.take());
     }
 
     fn update(&mut self, player: Player, state: &InputState) {
@@ -87,7 +99,7 @@ pub(crate) fn connect() -> Result<Client, Error> {
 }
 
 /// Whether this process made the pad that XInput numbers `user_index`.
-pub(super) fn is_our_xinput_pad(user_index: u32) -> bool {
+pub(crate) fn is_our_xinput_pad(user_index: u32) -> bool {
     let pads = XBOX_PADS.lock();
     pads.iter().any(|pad| pad.user_index().is_ok_and(|index| index == user_index))
 }

@@ -1,12 +1,14 @@
 //! One checker for each promise. A checker only reads the trace: it never touches a node, and
 //! decrypts no payload.
 
+mod access;
 mod amounts;
 mod bounds;
 mod clones;
 mod convergence;
 mod copies;
 mod desktop;
+mod expiry;
 mod extensions;
 mod forces;
 mod holds;
@@ -115,6 +117,9 @@ impl<'a> Checkers<'a> {
             ("P9 pairings survive", Box::<storage::Storage>::default()),
             ("P10 a controller arrives whole", Box::new(copies::Copies)),
             ("P11 nobody gets hurt", Box::<torque::Torque>::default()),
+            ("a muted device is at rest", Box::new(access::Mutes)),
+            ("a kicked peer stays out", Box::new(access::Kicks)),
+            ("a guest leaves on time", Box::<expiry::Expiry>::default()),
             ("a link follows a move", Box::new(moves::Moves::new(plan))),
             ("a clone takes no link", Box::<clones::Clones>::default()),
             ("probes are paced", Box::<probes::Probes>::default()),

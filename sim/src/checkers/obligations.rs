@@ -34,6 +34,9 @@ obligations! {
     DescribedCopy: "copies: wheels and pedals described", 0.5;
     GameTorque: "torque: within a game's forces", 2.0;
     OwnTorque: "torque: within a quarter", 3.0;
+    InputMuted: "access: changes of a muted device", 0.3;
+    InputKeptOut: "access: changes of a kicked peer's device", 0.3;
+    GuestExpired: "expiry: guests unpaired on time", 0.02;
     MoveFollowed: "moves: input back in time", 0.003;
     CloneNamed: "clones: clones named", 0.003;
     MotorStill: "convergence: padlink motors still", 1.0;

@@ -97,11 +97,11 @@ impl Checker for Pads {
                 (0..view.plan.nodes.len()).for_each(|it| self.unshare(HostId(it), host));
             }
             TraceEvent::User(UserAction::Withdrew(peer)) => self.unshare(*peer, host),
-            TraceEvent::User(UserAction::Revoked(peer)) => {
-                self.unshare(*peer, host);
-                self.unshare(host, *peer);
+            _ if let Some(peer) = view.unpaired_by(event) => {
+                self.unshare(peer, host);
+                self.unshare(host, peer);
                 self.numbers.retain(|&(consumer, device), _| {
-                    (consumer, view.owner(device)) != (host, *peer)
+                    (consumer, view.owner(device)) != (host, peer)
                 });
             }
             TraceEvent::User(UserAction::Assigned(id, player)) => {
@@ -135,6 +135,7 @@ impl Checker for Pads {
                     source.left.map_or(Duration::ZERO, |left| view.now - left + source.skipped);
                 let asked = self.quitting.contains(&host)
                     || view.host(host).is_driver_failing
+                    || view.process(host).kicked.contains(&view.owner(source.device))
                     || self.assigned_at.get(&host) == Some(&view.now)
                     || self.unshared.contains(&(host, view.owner(source.device)));
                 view.count(host, Obligation::Removal);

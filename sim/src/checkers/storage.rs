@@ -1,10 +1,11 @@
-//! P9: a pairing is on the disk before it is announced, and stays until the user revokes it.
+//! P9: a pairing is on the disk before it is announced, and stays until the user revokes it or a
+//! guest's time is up.
 
 use std::collections::BTreeSet;
 
 use super::{CheckResult, Checker, Obligation, WorldView, require};
 use crate::topology::HostId;
-use crate::trace::{TraceEvent, UserAction};
+use crate::trace::TraceEvent;
 
 #[derive(Default)]
 pub(super) struct Storage {
@@ -15,7 +16,7 @@ impl Checker for Storage {
     fn observe(&mut self, view: &WorldView, host: HostId, event: &TraceEvent) -> CheckResult {
         let stored = &view.host(host).stored;
         match event {
-            TraceEvent::User(UserAction::Revoked(peer)) => _ = self.revoked.insert((host, *peer)),
+            _ if let Some(peer) = view.unpaired_by(event) => _ = self.revoked.insert((host, peer)),
             TraceEvent::Paired(peer) => {
                 let peer = view.peer(peer);
                 self.revoked.remove(&(host, peer));

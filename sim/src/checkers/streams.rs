@@ -1,5 +1,6 @@
 //! Which input frames of each device have reached each consumer, and which of them it could read.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use padlink_link::testing::MessageKind;
@@ -44,6 +45,7 @@ pub(super) struct Stream {
     awaits_baseline: bool,
     /// When the device is removed in the present stretch of the trace. Its release comes first.
     removals: Vec<Duration>,
+    is_muted: bool,
 }
 
 impl Stream {
@@ -106,7 +108,7 @@ impl Stream {
 
     /// Notes that the consumer may release the device now, and refuse its frames for a moment.
     fn disturb(&mut self, now: Duration) {
-        self.settled_at = now + SETTLES_WITHIN;
+        self.settled_at = if self.is_muted { Duration::MAX } else { now + SETTLES_WITHIN };
         self.heard_at = [None; 2];
     }
 
@@ -168,6 +170,21 @@ impl<'a> Streams<'a> {
         }
     }
 
+    /// Notes which devices `consumer` has muted. It owes nothing for their frames.
+    pub(super) fn set_muted(
+        &mut self,
+        now: Duration,
+        consumer: HostId,
+        muted: &BTreeSet<DeviceId>,
+    ) {
+        for (device, stream) in (0..).map(DeviceId).zip(&mut self.streams[consumer.0]) {
+            if stream.is_muted != muted.contains(&device) {
+                stream.is_muted = !stream.is_muted;
+                stream.disturb(now);
+            }
+        }
+    }
+
     /// Takes the next event. `peer` is the other host that it names, if any.
     pub(super) fn update(
         &mut self,
@@ -225,7 +242,9 @@ impl<'a> Scope<'a> {
             _ if ends_process(event) => Some(Self::Host),
             TraceEvent::Fault(FaultEvent::ClockStep(_)) => Some(Self::Host),
             TraceEvent::HandshakeArrived { from } => Some(Self::Link(*from)),
-            TraceEvent::User(UserAction::Withdrew(peer)) => Some(Self::Link(*peer)),
+            TraceEvent::User(UserAction::Withdrew(peer) | UserAction::Kicked(peer, _)) => {
+                Some(Self::Link(*peer))
+            }
             TraceEvent::Linked(_) | TraceEvent::Unlinked(..) => peer.map(Self::Link),
             TraceEvent::Plugged { id } | TraceEvent::Unplugged { id } => Some(Self::OwnDevice(id)),
             TraceEvent::DeviceAdded { id, .. } | TraceEvent::DeviceRemoved { id, .. } => {

@@ -53,6 +53,8 @@ pub(super) struct ProcessView {
     pub(super) awake_since: Duration,
     pub(super) trusted: BTreeSet<HostId>,
     pub(super) linked: BTreeSet<HostId>,
+    pub(super) kicked: BTreeSet<HostId>,
+    pub(super) muted: BTreeSet<DeviceId>,
     pub(super) remotes: BTreeMap<DeviceId, RemoteView>,
     pub(super) pads: BTreeMap<Player, InputState>,
     /// Its pads may show older states than the node has given them.
@@ -130,6 +132,15 @@ impl<'a> WorldView<'a> {
 
     pub(super) fn peer(&self, fingerprint: &Fingerprint) -> HostId {
         *self.fingerprints.get(fingerprint).expect("every peer is one of the hosts")
+    }
+
+    /// The peer that a host stops trusting with this event.
+    pub(super) fn unpaired_by(&self, event: &TraceEvent) -> Option<HostId> {
+        match event {
+            TraceEvent::User(UserAction::Revoked(peer)) => Some(*peer),
+            TraceEvent::GuestExpired(peer) => Some(self.peer(peer)),
+            _ => None,
+        }
     }
 
     /// `None` for a device that is not in the plan, such as those of a churn fault.
@@ -239,11 +250,13 @@ impl<'a> WorldView<'a> {
     }
 
     pub(super) fn update(&mut self, host: HostId, event: &TraceEvent) {
+        let unpaired = self.unpaired_by(event);
         let peer = match event {
             TraceEvent::Linked(peer) | TraceEvent::Unlinked(peer, _) => Some(self.peer(peer)),
             _ => None,
         };
         self.streams.update(self.now, host, peer, event);
+        let plan = self.plan;
         let Self { now, real, rests, addresses, fingerprints, ids, hosts, .. } = self;
         let HostView { asleep, is_driver_failing, stored, process } = &mut hosts[host.0];
         let device = |id: &String| ids.get(id.as_str()).copied();
@@ -281,7 +294,17 @@ impl<'a> WorldView<'a> {
             // The attempts of a process that has died end after it.
             TraceEvent::AttemptEnded => process.attempts = process.attempts.saturating_sub(1),
             TraceEvent::Paired(peer) => _ = process.trusted.insert(fingerprints[peer]),
-            TraceEvent::User(UserAction::Revoked(peer)) => _ = process.trusted.remove(peer),
+            _ if let Some(peer) = unpaired => {
+                process.trusted.remove(&peer);
+                process.kicked.remove(&peer);
+                process.muted.retain(|device| plan.devices[device.0].owner != peer);
+            }
+            TraceEvent::User(UserAction::Kicked(peer, true)) => _ = process.kicked.insert(*peer),
+            TraceEvent::User(UserAction::Kicked(peer, false)) => _ = process.kicked.remove(peer),
+            TraceEvent::User(UserAction::Muted(id, true)) => process.muted.extend(device(id)),
+            TraceEvent::User(UserAction::Muted(id, false)) if let Some(device) = device(id) => {
+                process.muted.remove(&device);
+            }
             TraceEvent::Linked(peer) => _ = process.linked.insert(fingerprints[peer]),
             TraceEvent::Unlinked(peer, _) => _ = process.linked.remove(&fingerprints[peer]),
             TraceEvent::Arrived { from, kind, .. } => {
@@ -319,6 +342,10 @@ impl<'a> WorldView<'a> {
                 }
             }
             _ => {}
+        }
+        if matches!(event, TraceEvent::User(_) | TraceEvent::GuestExpired(_) | TraceEvent::Started)
+        {
+            self.streams.set_muted(*now, host, &process.muted);
         }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use padlink_link::controller::Rest;
+use padlink_link::map::PadModel;
 use padlink_link::ports::{PadFeedback, Player, VirtualPads};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
@@ -25,6 +26,7 @@ pub(crate) struct GamePads {
 struct Driver {
     is_failing: bool,
     shows_no_motion: bool,
+    models: BTreeMap<Player, Option<PadModel>>,
     /// A pad that is broken is `None`, until the node destroys it.
     pads: BTreeMap<Player, Option<VirtualPad>>,
 }
@@ -49,6 +51,10 @@ impl GamePads {
 
     pub(crate) fn source(&self, player: Player) -> Option<DeviceInfo> {
         self.with_pad(player, |pad| pad.source.clone())
+    }
+
+    pub(crate) fn model(&self, player: Player) -> Option<PadModel> {
+        *self.driver.lock().models.get(&player)?
     }
 
     pub(crate) fn rest(&self, player: Player) -> Option<Rest> {
@@ -104,6 +110,10 @@ impl GamePads {
 }
 
 impl VirtualPads for GamePads {
+    fn choose_model(&mut self, player: Player, model: Option<PadModel>) {
+        self.driver.lock().models.insert(player, model);
+    }
+
     fn create(&mut self, player: Player, source: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
         let mut driver = self.driver.lock();
         assert!(driver.pads.insert(player, None).is_none(), "{player} got a second pad");

@@ -42,4 +42,10 @@ pub(crate) enum Action {
     Assign { host: HostId, device: DeviceId, player: u8 },
     /// The user lets a peer's keyboards in.
     AllowDesktop { host: HostId, peer: HostId },
+    /// The user mutes a peer's device, or unmutes it.
+    Mute { host: HostId, device: DeviceId, is_muted: bool },
+    /// The user kicks a peer, or lets it back.
+    Kick { host: HostId, peer: HostId, is_kicked: bool },
+    /// The user makes a peer a guest, who has this long to stay.
+    LimitStay { host: HostId, peer: HostId, stay_s: u8 },
 }

@@ -113,9 +113,10 @@ impl Plan {
     fn check_action(&self, at: Duration, action: Action) -> Checked {
         ensure!(at < self.faults_end, "it is at or after faults_end_ms");
         match action {
-            Action::Pair { caller: host, callee: peer } | Action::AllowDesktop { host, peer } => {
-                self.check_peers(host, peer)
-            }
+            Action::Pair { caller: host, callee: peer }
+            | Action::AllowDesktop { host, peer }
+            | Action::Kick { host, peer, .. }
+            | Action::LimitStay { host, peer, .. } => self.check_peers(host, peer),
             Action::Hold { device, .. }
             | Action::MoveStick { device, .. }
             | Action::MoveTriggers { device, .. }
@@ -123,6 +124,7 @@ impl Plan {
             | Action::Release(device) => self.find_device(device).map(drop),
             Action::Push { host, device, .. }
             | Action::Light { host, device, .. }
+            | Action::Mute { host, device, .. }
             | Action::Sound { host, device, .. } => {
                 self.check_peers(host, self.find_device(device)?.owner)
             }

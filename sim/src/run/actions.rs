@@ -63,6 +63,9 @@ impl Run<'_> {
                 self.record_action(host, UserAction::AllowedDesktop(peer));
                 self.edit_peer(host, peer, |record| record.gamepad_only = false);
             }
+            Action::Mute { host, device, is_muted } => self.mute(host, device, is_muted),
+            Action::Kick { host, peer, is_kicked } => self.kick(host, peer, is_kicked),
+            Action::LimitStay { host, peer, stay_s } => self.limit_stay(host, peer, stay_s),
         }
     }
 
@@ -107,7 +110,9 @@ impl Run<'_> {
         };
         // A node that was told that it is unpaired stops dialling, even if that was never saved.
         let has_revoked = |host, peer| {
+            let is_limit = |&(_, action): &_| matches!(action, Action::LimitStay { host: by, peer: of, .. } if (by, of) == (host, peer));
             self.plan.faults.iter().any(|it| it.kind == Fault::Host(host, HostFault::Revoke(peer)))
+                || self.plan.actions.iter().any(is_limit)
         };
         let findable = self.plan.uses_internet()
             || (has_beacons && is_open(caller) && is_open(callee))
@@ -193,7 +198,7 @@ impl Run<'_> {
         }
     }
 
-    fn awake_node(&self, host: HostId) -> Option<Node> {
+    pub(super) fn awake_node(&self, host: HostId) -> Option<Node> {
         self.world.running_node(host).filter(|_| self.is_up(host))
     }
 

@@ -5,6 +5,7 @@ mod actions;
 mod clones;
 mod faults;
 mod games;
+mod restrictions;
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -176,6 +177,7 @@ impl<'a> Run<'a> {
     /// a link that only looks alive is found out.
     fn run_recovery(&mut self) -> Result<(), Violation> {
         self.hosts().for_each(|host| self.in_game(host, |game| game.stop_every_force()));
+        self.lift_restrictions();
         self.converge()?;
         for (device, planned) in (0..).map(DeviceId).zip(&self.plan.devices) {
             self.set_input(device, |state| *state = planned.with_every_control_held());

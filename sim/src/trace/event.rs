@@ -146,6 +146,12 @@ pub enum UserAction {
     Revoked(HostId),
     /// The user stopped sharing devices with this host.
     Withdrew(HostId),
+    /// The user muted the device with this id (`true`), or unmuted it.
+    Muted(String, bool),
+    /// The user kicked this host (`true`), or let it back.
+    Kicked(HostId, bool),
+    /// The user made this host a guest, who has this long to stay.
+    LimitedStay(HostId, Duration),
     /// The user asked the node to exit.
     Quit,
     /// A game set this player's rumble to this strength.

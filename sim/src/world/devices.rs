@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use padlink_link::controller::Rest;
+use padlink_link::map::PadModel;
 use padlink_link::ports::{PadFeedback, Player, RumbleCommand};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
@@ -127,6 +128,11 @@ impl World {
     /// The device that the pad of player `number` on `host` was made from.
     pub fn virtual_source(&self, host: HostId, number: u8) -> Option<DeviceInfo> {
         self.hosts[host.0].game_pads.source(Player::from_number(number)?)
+    }
+
+    /// The model that was asked for, for the pad of player `number` on `host`.
+    pub fn virtual_model(&self, host: HostId, number: u8) -> Option<PadModel> {
+        self.hosts[host.0].game_pads.model(Player::from_number(number)?)
     }
 
     /// Where the pad of player `number` on `host` has been told that its controls rest.

@@ -71,7 +71,8 @@ fn a_missing_name_is_reported_once_and_dialled_as_soon_as_it_appears() {
 
     fixture.world.start(fixture.den);
     fixture.world.node(fixture.den).open_pairing();
-    fixture.wait_for_state(millis(520));
+    // The users take 500 ms, and a namesake gets 50 to make itself heard.
+    fixture.wait_for_state(millis(570));
 }
 
 #[test]

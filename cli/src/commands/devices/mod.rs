@@ -29,6 +29,10 @@ pub(super) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
         return hardware_test::run(home, &args.hardware_test, args.format).await;
     }
     let report = Client::connect(home).await?.status().await?;
-    args.format.show(&json!({"devices": report.devices}), &device_table(&report))?;
+    let mut listing = json!({"devices": report.devices});
+    if !report.local.is_empty() {
+        listing["local"] = json!(report.local);
+    }
+    args.format.show(&listing, &device_table(&report))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -12,6 +12,7 @@ use crate::home::Home;
 use crate::output::bind_remedy;
 
 const NAME: &str = "ports";
+const BEACONS: &str = "and UDP port 27501 for finding computers by name";
 /// A node that has been suspended takes the connection and never answers.
 const NODE_TIMEOUT: Duration = Duration::from_secs(3);
 
@@ -37,12 +38,17 @@ fn try_to_bind(bind: Option<IpAddr>, port: u16, node_port: Option<u16>) -> Check
     match Sockets::bind(bind, port) {
         Ok(Sockets { port, .. }) if node_port != Some(port) => Check::ok(
             NAME,
-            format!("TCP and UDP port {port} are free. A firewall must let both in"),
+            format!("TCP and UDP port {port} are free. A firewall must let both in, {BEACONS}"),
         ),
         Err(error) if node_port != Some(port) || error.error.kind() != ErrorKind::AddrInUse => {
             explain(&error)
         }
-        _ => Check::ok(NAME, format!("The running padlink has TCP and UDP port {port}")),
+        _ => Check::ok(
+            NAME,
+            format!(
+                "The running padlink has TCP and UDP port {port}. A firewall must let both in, {BEACONS}"
+            ),
+        ),
     }
 }
 

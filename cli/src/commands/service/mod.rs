@@ -5,7 +5,7 @@ mod unit;
 
 use std::path::Path;
 use std::process::{Command, ExitCode};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use anyhow::{Context, bail, ensure};
@@ -14,11 +14,11 @@ use plan::Plan;
 
 use crate::control::Client;
 use crate::home::{Home, read_text};
-use crate::output::{print, with_progress};
+use crate::output::{print, printable, with_progress};
 
 const NAME: &str = "padlink.service";
 const START_TIMEOUT: Duration = Duration::from_secs(15);
-const START_POLL: Duration = Duration::from_millis(50);
+const START_POLL: Duration = Duration::from_millis(100);
 
 /// Run padlink in the background whenever you are logged in, as a systemd user unit
 #[derive(Debug, clap::Args)]
@@ -52,8 +52,13 @@ pub(crate) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
     let directories = directories::BaseDirs::new().context("this user has no home directory")?;
     let path = directories.config_dir().join("systemd/user").join(NAME);
     let output = match &args.action {
-        Action::Install { dry_run: true, command } => Plan::new(home, command)?.unit,
-        Action::Install { command, .. } => install(&Plan::new(home, command)?, &path).await?,
+        Action::Install { dry_run, command } => {
+            // It may also come after the command, among the words that are passed on.
+            let (flags, command): (Vec<_>, Vec<_>) =
+                command.iter().cloned().partition(|word| word == "--dry-run");
+            let plan = Plan::new(home, &command)?;
+            if *dry_run || !flags.is_empty() { plan.unit } else { install(&plan, &path).await? }
+        }
         Action::Status => return status(&path),
         Action::Uninstall => uninstall(&path)?,
     };
@@ -78,20 +83,44 @@ async fn install(plan @ Plan { home, unit, .. }: &Plan, path: &Path) -> anyhow::
     systemctl(&["daemon-reload"])?;
     systemctl(&["enable", "--now", NAME])?;
 
-    let started = tokio::time::timeout(START_TIMEOUT, async {
-        while Client::find(home).await?.is_none() {
-            tokio::time::sleep(START_POLL).await;
-        }
-        anyhow::Ok(())
-    });
-    with_progress("Waiting for the service to start", started).await.ok().context(
-        "the service is installed, but has not started. For why, run `journalctl --user -u padlink`",
-    )??;
+    let started = with_progress("Waiting for the service to start", has_started(home)).await?;
+    if !started {
+        let cause = last_failure();
+        uninstall(path)?;
+        bail!("the service did not start, so it has been removed again. {cause}");
+    }
     Ok("padlink is running, and will start whenever you log in.\n  \
         padlink pair [PEER]     pairs a new computer\n  \
         padlink watch           shows what it is doing\n  \
         loginctl enable-linger  starts it at boot, with nobody logged in\n"
         .into())
+}
+
+/// Waits until the service's node answers, or the service has failed.
+async fn has_started(home: &Home) -> anyhow::Result<bool> {
+    let deadline = Instant::now() + START_TIMEOUT;
+    while Client::find(home).await?.is_none() {
+        let result = systemctl(&["show", "--property=Result", "--value", NAME])?;
+        if !matches!(result.trim(), "" | "success") || Instant::now() >= deadline {
+            return Ok(false);
+        }
+        tokio::time::sleep(START_POLL).await;
+    }
+    Ok(true)
+}
+
+/// The error with which the service last ended, as a sentence.
+fn last_failure() -> String {
+    let mut journal = Command::new("journalctl");
+    journal.args(["--user", "--unit", NAME, "--lines=50", "--output=cat", "--no-pager"]);
+    let lines = journal.output().map(|output| output.stdout).unwrap_or_default();
+    let lines = String::from_utf8_lossy(&lines);
+    match lines.lines().rev().find_map(|line| line.strip_prefix("padlink: ")) {
+        Some(error) => format!("It said: {}", printable(error)),
+        None => {
+            "For why, run `journalctl --user -u padlink`, or the same command in a terminal".into()
+        }
+    }
 }
 
 fn status(path: &Path) -> anyhow::Result<ExitCode> {
@@ -106,10 +135,9 @@ fn status(path: &Path) -> anyhow::Result<ExitCode> {
             "The service is stopped. `systemctl --user start padlink` starts it.\n",
             ExitCode::FAILURE,
         ),
-        _ => (
-            "The service is failing to start. For why, run `journalctl --user -u padlink`.\n",
-            ExitCode::FAILURE,
-        ),
+        _ => {
+            (&*format!("The service is failing to start. {}\n", last_failure()), ExitCode::FAILURE)
+        }
     };
     print(text.as_bytes()).map(|()| status)
 }

@@ -8,9 +8,8 @@ use clap::Parser;
 
 use super::unit;
 use crate::commands::{Cli, Command};
-use crate::daemon::Role;
-use crate::home::Home;
 use crate::home::identity::Protection;
+use crate::home::{Home, Role};
 
 pub(super) struct Plan {
     pub(super) home: Home,

@@ -20,7 +20,22 @@ pub(super) const HEIGHT: u16 = 6;
 const STICK_WIDTH: u16 = (HEIGHT - 2) * 2;
 const BAR_CELLS: usize = 12;
 
-pub(super) fn render(frame: &mut Frame<'_>, report: &Report, device: &DeviceReport, area: Rect) {
+/// A name, marked if it is the selected one.
+pub(super) fn title(name: &str, is_selected: bool) -> Span<'static> {
+    if is_selected {
+        format!("▶{}", printable(name)).bold().reversed()
+    } else {
+        printable(name).bold()
+    }
+}
+
+pub(super) fn render(
+    frame: &mut Frame<'_>,
+    report: &Report,
+    device: &DeviceReport,
+    is_selected: bool,
+    area: Rect,
+) {
     let charge = Some(battery(device))
         .filter(|level| !level.is_empty())
         .map(|level| format!(" battery {level} "));
@@ -28,7 +43,7 @@ pub(super) fn render(frame: &mut Frame<'_>, report: &Report, device: &DeviceRepo
     let block = Block::bordered()
         .border_type(BorderType::Rounded)
         .padding(Padding::horizontal(1))
-        .title(format!(" {} ", printable(&device.name)).bold())
+        .title(title(&format!(" {} ", device.name), is_selected))
         .title(Line::from(charge.unwrap_or_default()).right_aligned())
         .title_bottom(Line::from(printable(&place)).right_aligned());
     let columns = Layout::horizontal([Length(STICK_WIDTH), Length(STICK_WIDTH), Fill(1)]);

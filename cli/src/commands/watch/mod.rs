@@ -2,8 +2,10 @@
 //!
 //! It asks for the status at each frame, so watching adds nothing to the input path.
 
+mod command_line;
 mod device;
 mod history;
+mod keys;
 mod terminal;
 mod view;
 
@@ -14,13 +16,15 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use tokio::task::JoinSet;
 use tokio::time::{MissedTickBehavior, interval, timeout};
 
 use crate::control::{Client, Request, Response};
 use crate::daemon::termination;
 use crate::home::Home;
+use crate::output::error_chain;
 use terminal::Screen;
-use view::View;
+use view::{Page, View};
 
 const FRAME_INTERVAL: Duration = Duration::from_millis(40);
 /// A node that has been suspended never answers, and the keys must go on working.
@@ -36,6 +40,7 @@ pub(crate) async fn run(home: &Home) -> anyhow::Result<ExitCode> {
     let mut screen = Screen::enter()?;
     let mut events = terminal::events();
     let mut view = View::default();
+    let mut requests = JoinSet::new();
     let mut frames = interval(FRAME_INTERVAL);
     frames.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
@@ -47,10 +52,15 @@ pub(crate) async fn run(home: &Home) -> anyhow::Result<ExitCode> {
                 match event.as_key_press_event().and_then(|key| handle_key(key, &mut view)) {
                     Some(Action::Quit) => break,
                     Some(Action::Suspend) => screen = screen.suspend()?,
-                    Some(Action::Send(request)) => client.send(&request).await,
+                    Some(Action::Send(request)) => _ = requests.spawn(carry_out(home.clone(), request)),
                     None => {}
                 }
             }
+            Some(Ok(outcome)) = requests.join_next() => match outcome {
+                Ok(Response::Log { entries }) => view.page = Page::Log(entries),
+                Ok(response) => view.outcome = response.summary(),
+                Err(error) => view.outcome = Some(error_chain(&error)),
+            },
             _ = frames.tick() => view.update(match client.request(&Request::Status).await {
                 Some(Response::Status(report)) => Some(*report),
                 _ => None,
@@ -68,26 +78,66 @@ enum Action {
 }
 
 fn handle_key(key: KeyEvent, view: &mut View) -> Option<Action> {
-    let answer = |approve| Some(Action::Send(Request::Answer { sas: view.shown_code()?, approve }));
     match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
         (KeyCode::Char('c'), true) => return Some(Action::Quit),
         (KeyCode::Char('z'), true) => return Some(Action::Suspend),
-        (_, true) => {}
-        (KeyCode::Char('y' | 'Y'), _) => return answer(true),
-        (KeyCode::Char('n' | 'N'), _) => return answer(false),
-        (KeyCode::Char('q' | 'Q') | KeyCode::Esc, _) => return Some(Action::Quit),
-        (KeyCode::Char('p' | 'P'), _) => {
-            return Some(Action::Send(Request::Pair {
-                dial: None,
-                internet: false,
-                guest_for_s: None,
-            }));
+        (_, true) => return None,
+        _ => {}
+    }
+    view.outcome = None;
+    let request = if view.typed.is_some() {
+        edit_command(key.code, view)?
+    } else if !matches!(std::mem::take(&mut view.page), Page::Live) {
+        return None;
+    } else if matches!(key.code, KeyCode::Char('q' | 'Q') | KeyCode::Esc) {
+        return Some(Action::Quit);
+    } else {
+        press(key.code, view)?
+    };
+    request.map_err(|mistake| view.outcome = Some(mistake)).ok().map(Action::Send)
+}
+
+/// Takes a key on the live page. Returns what it asks of the node, if anything.
+fn press(key: KeyCode, view: &mut View) -> Option<Result<Request, String>> {
+    let answer = |approve| Some(Ok(Request::Answer { sas: view.shown_digits()?, approve }));
+    match key {
+        KeyCode::Char('y' | 'Y') => return answer(true),
+        KeyCode::Char('n' | 'N') => return answer(false),
+        KeyCode::Down | KeyCode::Char('j') => view.select(1),
+        KeyCode::Up | KeyCode::Char('k') => view.select(-1),
+        KeyCode::Char(':') => view.typed = Some(String::new()),
+        KeyCode::Char('?') => view.page = Page::Keys,
+        KeyCode::Char('l' | 'L') => return Some(Ok(Request::Log)),
+        KeyCode::Char(letter) => {
+            let request = keys::request(letter.to_ascii_lowercase(), view.selected())?;
+            return Some(request.map_err(Into::into));
         }
-        (KeyCode::Down | KeyCode::Char('j'), _) => view.scroll(1),
-        (KeyCode::Up | KeyCode::Char('k'), _) => view.scroll(-1),
         _ => {}
     }
     None
+}
+
+/// Takes a key while a command is being typed. Returns the command once it is entered.
+fn edit_command(key: KeyCode, view: &mut View) -> Option<Result<Request, String>> {
+    let typed = view.typed.as_mut()?;
+    match key {
+        KeyCode::Char(letter) => typed.push(letter),
+        KeyCode::Backspace if typed.pop().is_some() => {}
+        KeyCode::Backspace | KeyCode::Esc => view.typed = None,
+        KeyCode::Enter => {
+            let line = view.typed.take().filter(|line| !line.trim().is_empty())?;
+            return Some(command_line::parse(&line));
+        }
+        _ => {}
+    }
+    None
+}
+
+/// On a connection of its own, since a buzz takes a second, and pairing events may follow.
+async fn carry_out(home: Home, request: Request) -> anyhow::Result<Response> {
+    let mut client = Client::connect(&home).await?;
+    client.send(&request).await?;
+    client.receive().await
 }
 
 /// A client that connects again after a failure, so that `watch` survives a restart of the node.
@@ -109,12 +159,5 @@ impl ReconnectingClient<'_> {
             Some(response)
         };
         timeout(NODE_TIMEOUT, exchange).await.ok()?
-    }
-
-    /// Ignores the response, since the next status shows the result. Pairing events may follow a
-    /// response, so this also closes the connection.
-    async fn send(&mut self, request: &Request) {
-        self.request(request).await;
-        self.client = None;
     }
 }

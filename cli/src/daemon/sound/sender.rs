@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::sync::{Arc, Weak};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -12,7 +13,8 @@ use padlink_hw::priority::{self, Urgency};
 use padlink_link::ports::Player;
 use padlink_link::{Feedback, Fingerprint, Node, Placement};
 
-use super::{Args, find};
+use super::find;
+use crate::home::Settings;
 use crate::output::{Console, printable};
 
 /// 23 minutes in the link's own format.
@@ -28,6 +30,13 @@ const SEAT_POLL: Duration = Duration::from_millis(200);
 pub(in crate::daemon) struct Sender {
     source: Source,
     player: Player,
+    /// That of its [`Sending`].
+    handle: Weak<()>,
+}
+
+/// Dropping it ends the sound.
+pub(in crate::daemon) struct Sending {
+    _handle: Arc<()>,
 }
 
 enum Source {
@@ -40,8 +49,8 @@ enum Source {
 type Pad = (Fingerprint, String);
 
 impl Sender {
-    pub(in crate::daemon) fn open(args: &Args) -> anyhow::Result<Option<Self>> {
-        let source = match (&args.sound_file, &args.sound_from) {
+    pub(in crate::daemon) fn open(settings: &Settings) -> anyhow::Result<Option<Self>> {
+        let source = match (&settings.sound_file, &settings.sound_from) {
             (Some(path), _) => Source::File(
                 read_wav(path)
                     .with_context(|| format!("cannot play {} as a WAV file", path.display()))?,
@@ -52,14 +61,20 @@ impl Sender {
             }
             (None, None) => return Ok(None),
         };
-        Ok(Some(Self { source, player: args.sound_to }))
+        Ok(Some(Self { source, player: settings.sound_to, handle: Weak::new() }))
     }
 
-    pub(in crate::daemon) fn start(self, node: Node, console: Console) -> std::io::Result<()> {
+    pub(in crate::daemon) fn start(
+        mut self,
+        node: Node,
+        console: Console,
+    ) -> std::io::Result<Sending> {
+        let handle = Arc::new(());
+        self.handle = Arc::downgrade(&handle);
         let serve = move || {
             let mut served = None;
             priority::raise_this_thread(Urgency::Support);
-            loop {
+            while self.handle.strong_count() > 0 {
                 let seated = self.seated(&node);
                 if let Some(pad) = seated.as_ref().filter(|_| seated != served)
                     && let Err(error) = self.send(&node, pad)
@@ -70,7 +85,8 @@ impl Sender {
                 sleep(SEAT_POLL);
             }
         };
-        std::thread::Builder::new().name("sound".into()).spawn(serve).map(drop)
+        std::thread::Builder::new().name("sound".into()).spawn(serve)?;
+        Ok(Sending { _handle: handle })
     }
 
     fn seated(&self, node: &Node) -> Option<Pad> {
@@ -95,7 +111,7 @@ impl Sender {
                 return true;
             }
             looked = Instant::now();
-            self.seated(node).as_ref() == Some(pad)
+            self.handle.strong_count() > 0 && self.seated(node).as_ref() == Some(pad)
         };
         match &self.source {
             Source::File(pcm) => {

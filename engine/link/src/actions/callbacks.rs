@@ -7,6 +7,7 @@ use padlink_core::sync::Mutex;
 
 use crate::controller::Rest;
 use crate::event::OwnedEvent;
+use crate::map::PadModel;
 use crate::player::Player;
 use crate::ports::{Actuator, DeviceKey};
 use crate::wire::device_list::DeviceInfo;
@@ -36,6 +37,7 @@ pub(crate) struct PadId {
 
 /// One call to a device port. See [`crate::ports`] for what each does.
 pub(crate) enum DeviceCall {
+    ChoosePadModel(Player, Option<PadModel>),
     CreatePad(PadId, Arc<DeviceInfo>),
     RemakePad(PadId, Arc<DeviceInfo>),
     UpdatePad(Player, Arc<InputState>),

@@ -20,11 +20,12 @@ use crate::limits::{
 };
 use crate::links::{LinkParams, Links};
 use crate::peers::PeerStore;
-use crate::trust::{Peer, Sharing};
+use crate::trust::{Fingerprint, Peer, Sharing};
 use crate::wire::device_list::DeviceList;
 
 /// Makes the offer of our devices for a peer, and the encoded list that ends its handshake.
-pub(crate) type OpenOffer<'a> = dyn Fn(&Sharing, Capabilities) -> (DeviceOffer, Vec<u8>) + 'a;
+pub(crate) type OpenOffer<'a> =
+    dyn Fn(Fingerprint, &Sharing, Capabilities) -> (DeviceOffer, Vec<u8>) + 'a;
 
 pub(super) struct Approval {
     connection: AuthenticatedConnection,
@@ -201,7 +202,8 @@ impl Approval {
     }
 
     fn send_list(&mut self, now: Instant, open_offer: &OpenOffer<'_>, peers: &PeerStore) -> Stage {
-        let (offer, list) = open_offer(peers.sharing(self.prompt.peer), self.params().theirs);
+        let peer = self.prompt.peer;
+        let (offer, list) = open_offer(peer, peers.sharing(peer), self.params().theirs);
         self.our_offer = Some(offer);
         let sealed = self.connection.handshake.seal_list(&list);
         self.exchange.send_list(&self.connection.connection, sealed);

@@ -17,8 +17,8 @@ use crate::wire::beacon::Beacon;
 
 pub(crate) struct Beacons {
     ours: Fingerprint,
-    /// Our encoded beacon. There is none without a working socket for it.
-    announcement: Option<Vec<u8>>,
+    /// There is none without a working socket for it.
+    announcement: Option<Beacon>,
     send: ScheduledJob<()>,
     failure_reported: bool,
     /// Limits the extra beacons that spare a newcomer the wait for the next one.
@@ -37,12 +37,18 @@ impl Beacons {
             link_port.map(|link_port| Beacon { link_port, fingerprint, name: name.to_owned() });
         Self {
             ours,
-            announcement: beacon.map(|beacon| beacon.encode()),
+            announcement: beacon,
             send: ScheduledJob::due_now(),
             failure_reported: false,
             extra_beacons: TokenBucket::new(1, BEACON_ANSWER_GAP),
             neighbours: Neighbours::default(),
             with_our_identity: Neighbours::default(),
+        }
+    }
+
+    pub(super) fn rename(&mut self, name: &str) {
+        if let Some(beacon) = &mut self.announcement {
+            name.clone_into(&mut beacon.name);
         }
     }
 
@@ -112,7 +118,7 @@ impl Beacons {
 
     pub(super) fn poll(&mut self, now: Instant, actions: &mut Actions) {
         self.send.start_if_due(now, || {
-            let beacon = self.announcement.clone()?;
+            let beacon = self.announcement.as_ref()?.encode();
             Some(actions.start(|reply| Job::SendBeacon(beacon, reply)))
         });
         let Some(result) = self.send.poll_result() else { return };

@@ -27,7 +27,7 @@ impl FailureKind {
         };
         match error {
             NotFound | Unreachable(_) | NobodyAnswers | NoRelay => Some(Self::Unreachable),
-            Handshake(_) | WrongIdentity(_) => Some(Self::WrongAnswer),
+            Handshake(_) | WrongIdentity(_) | ConnectError::Namesakes(_) => Some(Self::WrongAnswer),
             Superseded => None,
             _ => Some(Self::TurnedAway),
         }

@@ -12,7 +12,7 @@ use super::beacons::Beacons;
 use super::dial_failure::{self, FailureKind};
 use super::dial_queue::Priority;
 use super::handshake::{Local, RunningHandshake};
-use super::hosts::hosts_of;
+use super::hosts::{check_unambiguous, hosts_of};
 use super::requests::Requests;
 use super::schedule::{DialTarget, Schedule};
 use crate::actions::Actions;
@@ -20,7 +20,7 @@ use crate::discovery::{Destination, Nearby};
 use crate::event::{ConnectError, OwnedEvent, OwnedProblem};
 use crate::limits::{
     BEACON_HEAD_START, DIALS_PER_PRIORITY, HIGHER_DIALS_AFTER, HINT_BURST, HINT_REFILL,
-    LAN_HEAD_START, REDIAL_BURST, REDIAL_EAGER,
+    LAN_HEAD_START, NAMESAKE_WAIT, REDIAL_BURST, REDIAL_EAGER,
 };
 use crate::links::Links;
 use crate::pacing::{TokenBucket, earliest};
@@ -64,6 +64,10 @@ impl Dialler {
             beacon_hints: TokenBucket::new(HINT_BURST, HINT_REFILL),
             redials: BTreeMap::new(),
         }
+    }
+
+    pub(super) fn set_auto_reconnect(&mut self, auto_reconnect: bool) {
+        self.auto_reconnect = auto_reconnect;
     }
 
     pub(super) fn allow_internet(&mut self) {
@@ -282,12 +286,8 @@ impl Dialler {
             return;
         }
         for destination in asked_for {
-            self.schedule.plan(
-                now,
-                DialTarget::Named(destination),
-                Duration::ZERO,
-                Priority::Urgent,
-            );
+            let target = DialTarget::Named(destination);
+            self.schedule.plan(now, target, NAMESAKE_WAIT, Priority::Urgent);
         }
         if is_missing_peer {
             self.dial_if_wanted(now, nearby.peer, Priority::Urgent, peers);
@@ -359,6 +359,11 @@ impl Dialler {
                     }
                     (destination.to_string(), peers.is_paired(peer), peers.is_paired(peer))
                 }
+                None if matches!(error, Some(ConnectError::Namesakes(_))) => {
+                    // Trying until one of them is switched off would pick the other by chance.
+                    self.stop_connecting(destination.clone());
+                    (destination.to_string(), false, false)
+                }
                 None if destination.code.is_some() => {
                     let is_final = error.as_ref().is_some_and(dial_failure::is_final_for_code);
                     if is_final {
@@ -408,6 +413,9 @@ impl Dialler {
         while let Some(target) = self.schedule.poll(now) {
             let attempt = match target.callee() {
                 Some(callee) => Attempt::Calling(callee),
+                None if let Err(error) = check_unambiguous(now, &target, beacons, peers) => {
+                    Attempt::Failed(error)
+                }
                 None => Attempt::race(
                     hosts_of(now, &target, &self.requests, beacons, peers)
                         .into_iter()

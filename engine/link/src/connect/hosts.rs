@@ -1,11 +1,14 @@
 //! Where a target may be found.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use padlink_core::Instant;
 
 use super::beacons::Beacons;
 use super::requests::Requests;
 use super::schedule::DialTarget;
 use crate::discovery::Destination;
+use crate::event::ConnectError;
 use crate::limits::MAX_DIAL_ADDRESSES;
 use crate::peers::PeerStore;
 
@@ -37,4 +40,28 @@ pub(super) fn hosts_of(
         }
     }
     hosts
+}
+
+/// Fails if a name could mean several computers, whether they are paired or only nearby.
+pub(super) fn check_unambiguous(
+    now: Instant,
+    target: &DialTarget,
+    beacons: &Beacons,
+    peers: &PeerStore,
+) -> Result<(), ConnectError> {
+    let DialTarget::Named(typed) = target else { return Ok(()) };
+    if !typed.is_name() {
+        return Ok(());
+    }
+    let paired = peers.pairings().matching(&typed.host).into_iter().map(|it| (it, it.short()));
+    let nearby = beacons.nearby(now).filter(|nearby| nearby.answers_to(typed));
+    let namesakes: BTreeMap<_, _> =
+        paired.chain(nearby.map(|nearby| (nearby.peer, nearby.address.to_string()))).collect();
+    // A computer that has just been given a new identity is heard twice at one address.
+    let namesakes: BTreeSet<_> = namesakes.into_values().collect();
+    if namesakes.len() > 1 {
+        let listed = namesakes.into_iter().take(MAX_DIAL_ADDRESSES).collect();
+        return Err(ConnectError::Namesakes(listed));
+    }
+    Ok(())
 }

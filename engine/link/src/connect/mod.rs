@@ -78,6 +78,13 @@ impl Connector {
         Self { local, beacons, dialler, admission: Admission::default() }
     }
 
+    /// Says what later handshakes and beacons tell of us, and whether to dial peers unasked.
+    pub(crate) fn configure(&mut self, name: &str, owner_only: bool, auto_reconnect: bool) {
+        self.local.capabilities.owner_only = owner_only;
+        self.beacons.rename(name);
+        self.dialler.set_auto_reconnect(auto_reconnect);
+    }
+
     pub(crate) fn admission(&self) -> &Admission {
         &self.admission
     }

@@ -1,6 +1,6 @@
 //! Answers an owner that asks which player its device is, or wants another.
 
-use super::Consumer;
+use super::{Consumer, Move};
 use crate::assignments::Cached;
 use crate::devices::DeviceUsage;
 use crate::outbox::Outbox;
@@ -65,7 +65,7 @@ fn carry_out(
             Some(player) if current.contains(player) == assigned => Status::Ok,
             Some(player) => {
                 let wanted = current.with(player, assigned);
-                match consumer.assign(outbox, peers, peer, id, wanted) {
+                match consumer.move_device(outbox, peers, (peer, id), Move::Onto(wanted)) {
                     Ok(()) => {
                         current = wanted;
                         Status::Ok

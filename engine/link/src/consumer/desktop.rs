@@ -15,6 +15,8 @@ use crate::wire::input::InputState;
 pub(crate) struct Desktop {
     /// The device types that the port can make.
     types: Vec<u16>,
+    /// Otherwise it is as if there were no port.
+    pub(super) is_enabled: bool,
     last_key: u64,
 }
 
@@ -29,14 +31,14 @@ impl Desktop {
     pub(crate) fn new(port: Option<&dyn VirtualDesktop>) -> Self {
         let mut types = port.map(VirtualDesktop::more_device_types).unwrap_or_default();
         types.extend(port.iter().flat_map(|_| [device_type::KEYBOARD, device_type::MOUSE]));
-        Self { types, last_key: 0 }
+        Self { types, is_enabled: true, last_key: 0 }
     }
 
     /// Whether `device` belongs here. A keyboard or mouse does even if it is only observed.
     pub(super) fn takes(&self, device: &DeviceInfo) -> bool {
         match DeviceUsage::of(device) {
             DeviceUsage::Desktop => true,
-            DeviceUsage::Data => self.types.contains(&device.device_type),
+            DeviceUsage::Data => self.can_make(device),
             DeviceUsage::Player => false,
         }
     }
@@ -52,12 +54,16 @@ impl Desktop {
         outbox: &mut Outbox,
         device: &Arc<DeviceInfo>,
     ) -> Option<DesktopDevice> {
-        if !self.types.contains(&device.device_type) {
+        if !self.can_make(device) {
             return None;
         }
         let key = self.make(outbox, device);
         let mouse = (device.device_type == device_type::MOUSE).then(Integrator::default);
         Some(DesktopDevice { key, mouse, health: Health::default() })
+    }
+
+    fn can_make(&self, device: &DeviceInfo) -> bool {
+        self.is_enabled && self.types.contains(&device.device_type)
     }
 
     fn make(&mut self, outbox: &mut Outbox, device: &Arc<DeviceInfo>) -> DeviceKey {

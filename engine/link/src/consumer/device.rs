@@ -8,14 +8,16 @@ use super::bookmarks::Bookmark;
 use super::desktop::{Desktop, DesktopDevice};
 use super::feedback::{FeedbackSender, FeedbackState};
 use super::frames::FrameReader;
-use super::players::{PadShape, Players};
+use super::mapper::Mapper;
+use super::players::{PadShape, PadSource, Players};
 use super::sensors::{MotionChoice, SensorUse};
+use super::silence::{LastHeard, Silence};
 use crate::capabilities::{Capabilities, Feature};
 use crate::controller::{Rest, RestTracker, StateSource};
 use crate::devices::{DeviceUsage, has_own_rest, is_at_rest};
 use crate::effects::{Demand, EffectEncoder, Playing};
 use crate::event::{OwnedEvent, OwnedProblem};
-use crate::limits::{SILENCE_NEUTRAL, SILENCE_OFFLINE, STALE_HOLD};
+use crate::map::PadMap;
 use crate::outbox::Outbox;
 use crate::pacing::earliest;
 use crate::player::{Placement, PlayerSet};
@@ -37,10 +39,7 @@ pub(super) struct PeerDevice {
     is_online: bool,
     /// Its frames show that it is there, and are otherwise thrown away.
     is_muted: bool,
-    /// A device that has sent nothing yet is not silent.
-    last_heard: Instant,
-    /// The same, not counting frames that were too stale to be played.
-    last_played: Instant,
+    last_heard: LastHeard,
     placement: Placement,
     players: PlayerSet,
     /// Its virtual device does not work. It keeps its place, but is not shown to have it.
@@ -51,15 +50,7 @@ pub(super) struct PeerDevice {
     desktop_device: Option<DesktopDevice>,
     /// Estimates where a controller rests, for as long as its owner does not say.
     rest_tracker: Option<Box<RestTracker>>,
-}
-
-/// How long a device has been silent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Silence {
-    /// Long enough that its controls must be released.
-    Short,
-    /// Long enough that it counts as offline.
-    Long,
+    mapper: Option<Box<Mapper>>,
 }
 
 /// What the status shows of a peer's device. It is cheap to take.
@@ -88,8 +79,7 @@ impl PeerDevice {
             is_heard: false,
             is_online: info.online,
             is_muted: false,
-            last_heard: Instant::NEVER,
-            last_played: Instant::NEVER,
+            last_heard: LastHeard::NEVER,
             placement: Placement::Offline,
             players: PlayerSet::default(),
             is_failing: false,
@@ -98,6 +88,7 @@ impl PeerDevice {
             motion: MotionChoice::default(),
             desktop_device: None,
             rest_tracker: new_rest_tracker(&info),
+            mapper: None,
             info,
         }
     }
@@ -127,18 +118,23 @@ impl PeerDevice {
         self.players
     }
 
-    pub(super) fn takes_wheel_frames(&self) -> bool {
-        EffectEncoder::of(&self.info, self.owner).is_for_wheel()
+    pub(super) fn as_source(&self) -> PadSource<'_> {
+        PadSource {
+            info: &self.info,
+            stated_rest: self.shown_rest().filter(|_| self.info.rest.is_some()),
+            model: self.mapper.as_ref().and_then(|mapper| mapper.map().model),
+            takes_wheel_frames: EffectEncoder::of(&self.info, self.owner).is_for_wheel(),
+        }
     }
 
-    /// Its state, unless that only stands in for a device that is not being heard.
+    /// The state that a game sees, unless that only stands in for a device that is not being heard.
     pub(super) fn heard_state(&self) -> Option<&InputState> {
-        self.is_heard.then_some(&*self.state)
+        self.is_heard.then(|| &**self.shown_state())
     }
 
-    /// Where its controls rest, unless that is a gamepad's neutral or is not known yet.
-    pub(super) fn rest(&self) -> Option<&Rest> {
-        self.info.rest.as_ref().or_else(|| self.rest_tracker.as_ref()?.rest())
+    /// Where a game sees its controls rest, unless that is a gamepad's neutral or is not known yet.
+    pub(super) fn shown_rest(&self) -> Option<&Rest> {
+        self.mapper.as_deref().map_or_else(|| self.real_rest(), Mapper::rest)
     }
 
     pub(super) fn feedback<'a, 'b>(
@@ -151,6 +147,7 @@ impl PeerDevice {
             peer: self.peer,
             device: &self.info,
             input: &self.state,
+            map: self.mapper.as_deref().map(Mapper::map),
             placement: self.placement,
         }
     }
@@ -177,7 +174,8 @@ impl PeerDevice {
 
     /// When the game's effect must be worked out again, because a trigger has moved.
     pub(super) fn effect_outdated_at(&self) -> Instant {
-        if self.feedback.is_outdated_by(&self.state) { self.last_played } else { Instant::NEVER }
+        let is_outdated = self.feedback.is_outdated_by(&self.state);
+        if is_outdated { self.last_heard.played_at() } else { Instant::NEVER }
     }
 
     /// Carries on from where it was when it went.
@@ -201,6 +199,27 @@ impl PeerDevice {
             self.release_controls(outbox, players);
         } else if was_muted {
             self.ignore_input_before(outbox.now());
+        }
+    }
+
+    /// Uses this map from now on. Its pads show the result when the devices are next placed.
+    pub(super) fn set_map(&mut self, outbox: &mut Outbox, players: &mut Players, map: &PadMap) {
+        let unchanged = PadMap::default();
+        let map = if self.usage() == DeviceUsage::Player { map } else { &unchanged };
+        let shown_before = self.shown_state().clone();
+        let is_new = self.mapper.as_deref().map_or(&unchanged, Mapper::map) != map;
+        if is_new {
+            self.mapper = Mapper::new(map, shown_before.clone());
+        }
+        // Its rest may be new, even if its map is not.
+        self.update_mapper(outbox);
+        if self.is_heard && *self.shown_state() != shown_before {
+            self.report_input(outbox);
+        }
+        if is_new && let desired @ Some(_) = players.desired_effects(self.players) {
+            self.feedback(outbox).send_desired(desired);
+            let resting = self.shown_rest().map(Rest::untouched).unwrap_or_default();
+            players.set_resting_state(self.players, &self.info, &resting);
         }
     }
 
@@ -258,7 +277,7 @@ impl PeerDevice {
         players: &Players,
         (placement, feeds): (Placement, PlayerSet),
     ) -> bool {
-        if placement != Placement::Desktop {
+        if placement != Placement::Desktop || !desktop.is_enabled {
             self.destroy_desktop_device(outbox);
         } else if self.desktop_device.is_none() {
             self.desktop_device = desktop.create(outbox, &self.info);
@@ -316,15 +335,12 @@ impl PeerDevice {
     ) -> Result<(), Refusal> {
         let now = outbox.now();
         let taken = self.frames.handle_frame(now, frame);
-        // When the path gets slower, frames are stale until that is seen to last. A held button
-        // must not be released meanwhile.
         if taken == Err(Refusal::Stale) && self.is_heard {
-            self.last_heard = now;
+            self.last_heard.note_stale_frame(now);
         }
         self.motion.note_frame(taken?);
         self.request_motion(outbox);
-        self.last_heard = now;
-        self.last_played = now;
+        self.last_heard = LastHeard::at(now);
         self.is_online = true;
         if self.is_muted {
             self.frames.discard_pending();
@@ -357,6 +373,9 @@ impl PeerDevice {
         if let Some(tracker) = self.rest_tracker.as_mut().filter(|_| self.info.rest.is_none()) {
             tracker.observe(now, &self.state);
         }
+        if !self.update_mapper(outbox) {
+            return true;
+        }
         if let Some(desktop_device) =
             self.desktop_device.as_ref().filter(|_| self.frames.gives_distances())
         {
@@ -366,10 +385,10 @@ impl PeerDevice {
             if players.is_shared(player) {
                 continue;
             }
-            if let Some(rest) = self.rest() {
+            if let Some(rest) = self.shown_rest() {
                 players.set_rest(outbox, player, rest);
             }
-            players.show(outbox, player, self.state.clone());
+            players.show(outbox, player, self.shown_state().clone());
         }
         self.report_input(outbox);
         true
@@ -392,30 +411,29 @@ impl PeerDevice {
         }
         if let Some(tracker) = &mut self.rest_tracker {
             // Only the time for which it was heard counts toward an estimate.
-            tracker.tick(outbox.now().min(self.last_played));
+            tracker.tick(outbox.now().min(self.last_heard.played_at()));
         }
-        let released =
-            self.rest().map_or_else(InputState::default, |rest| rest.after_release(&self.state));
+        let released = self.real_rest().map(|rest| rest.after_release(&self.state));
+        let released = released.unwrap_or_default();
         if released != *self.state {
             *outbox.make_mut(&mut self.state) = released;
-            self.report_input(outbox);
+            if self.update_mapper(outbox) {
+                self.report_input(outbox);
+            }
         }
-        for player in self.players.iter() {
-            players.set_resting_state(player, &self.info, &self.state);
-        }
+        players.set_resting_state(self.players, &self.info, self.shown_state());
     }
 
     pub(super) fn set_offline(&mut self) {
         self.is_online = false;
-        self.last_heard = Instant::NEVER;
-        self.last_played = Instant::NEVER;
+        self.last_heard = LastHeard::NEVER;
     }
 
     /// Any silence that has not been acted on yet.
     pub(super) fn poll_silence(&self, now: Instant) -> Option<Silence> {
         if now >= self.release_at() {
             Some(Silence::Short)
-        } else if now >= self.offline_at() {
+        } else if now >= self.last_heard.reaches(Silence::Long) {
             Some(Silence::Long)
         } else {
             None
@@ -439,7 +457,7 @@ impl PeerDevice {
     pub(super) fn deadline(&self) -> Instant {
         earliest([
             self.release_at(),
-            self.offline_at(),
+            self.last_heard.reaches(Silence::Long),
             self.feedback.deadline(),
             self.effect_outdated_at(),
             self.next_change_at(),
@@ -451,12 +469,27 @@ impl PeerDevice {
         PeerDeviceSnapshot {
             peer: self.peer,
             info: self.info.clone(),
-            input: (*self.state).clone(),
+            input: (**self.shown_state()).clone(),
             playing: self.feedback.playing(),
             placement: self.shown_placement(),
             players: self.players,
             is_muted: self.is_muted,
         }
+    }
+
+    fn shown_state(&self) -> &Arc<InputState> {
+        self.mapper.as_deref().map_or(&self.state, Mapper::state)
+    }
+
+    fn real_rest(&self) -> Option<&Rest> {
+        rest_of(&self.info, self.rest_tracker.as_deref())
+    }
+
+    /// Follows a change of the real state. Returns whether a game sees one too.
+    fn update_mapper(&mut self, outbox: &mut Outbox) -> bool {
+        let Some(mapper) = &mut self.mapper else { return true };
+        let rest = rest_of(&self.info, self.rest_tracker.as_deref());
+        mapper.update(outbox, &self.info, rest, &self.state)
     }
 
     fn owner_process(&self) -> Option<u32> {
@@ -471,7 +504,7 @@ impl PeerDevice {
         outbox.emit(OwnedEvent::Input {
             peer: self.peer,
             device: self.info.clone(),
-            input: self.state.clone(),
+            input: self.shown_state().clone(),
         });
     }
 
@@ -482,7 +515,7 @@ impl PeerDevice {
     }
 
     fn release_at(&self) -> Instant {
-        let nothing_can_stick = if self.rest().is_some() {
+        let nothing_can_stick = if self.real_rest().is_some() {
             !self.is_heard
         } else if self.owner.supports(Feature::SlowRepeatsAtRest) {
             // One lost repeat would look like a silence, so a stick's drift is left alone.
@@ -490,15 +523,12 @@ impl PeerDevice {
         } else {
             *self.state == InputState::default()
         };
-        if nothing_can_stick {
-            return Instant::NEVER;
-        }
-        (self.last_heard + SILENCE_NEUTRAL).min(self.last_played + STALE_HOLD)
+        if nothing_can_stick { Instant::NEVER } else { self.last_heard.reaches(Silence::Short) }
     }
+}
 
-    fn offline_at(&self) -> Instant {
-        self.last_heard + SILENCE_OFFLINE
-    }
+fn rest_of<'a>(device: &'a DeviceInfo, tracker: Option<&'a RestTracker>) -> Option<&'a Rest> {
+    device.rest.as_ref().or_else(|| tracker?.rest())
 }
 
 fn new_rest_tracker(device: &DeviceInfo) -> Option<Box<RestTracker>> {

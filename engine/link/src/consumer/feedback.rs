@@ -9,6 +9,7 @@ use crate::effects::{
     Demand, DemandSender, DesiredEffects, EffectEncoder, EffectSender, Playing, is_force,
 };
 use crate::limits::AUDIO_BLOCK_BYTES;
+use crate::map::PadMap;
 use crate::models::Fact;
 use crate::outbox::Outbox;
 use crate::player::{Placement, Player};
@@ -70,14 +71,15 @@ pub(super) struct FeedbackSender<'a, 'b> {
     pub(super) device: &'a DeviceInfo,
     pub(super) input: &'a InputState,
     pub(super) placement: Placement,
+    pub(super) map: Option<&'a PadMap>,
 }
 
 impl FeedbackSender<'_, '_> {
-    /// Sends what a program asks for, as it is.
+    /// Sends what a program asks for, at the strength that the user allows.
     pub(super) fn send(&mut self, feedback: Feedback<'_>) {
         match feedback {
             Feedback::Effect(effect) => {
-                let effect = effect.clone().in_whole_form(self.device);
+                let effect = self.weakened(effect.clone().in_whole_form(self.device));
                 self.send_effect(&effect);
                 if is_force(&effect) {
                     self.state.program_kinds.insert(effect.kind());
@@ -133,7 +135,7 @@ impl FeedbackSender<'_, '_> {
         self.state.program_kinds.retain(|kind| playing.contains(kind));
         for effect in self.effects_for(desired) {
             if !self.state.program_kinds.contains(&effect.kind()) {
-                self.send_effect(&effect);
+                self.send_effect(&self.weakened(effect));
             }
         }
 
@@ -229,7 +231,14 @@ impl FeedbackSender<'_, '_> {
 
     fn send_for_game(&mut self, effect: &Effect) {
         self.state.program_kinds.remove(&effect.kind());
-        self.send_effect(effect);
+        self.send_effect(&self.weakened(effect.clone()));
+    }
+
+    fn weakened(&self, effect: Effect) -> Effect {
+        match self.map {
+            Some(map) => map.weaken(effect),
+            None => effect,
+        }
     }
 
     /// Sends an effect, unless it is the one that was sent last.

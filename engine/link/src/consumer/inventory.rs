@@ -13,6 +13,7 @@ use crate::access::Access;
 use crate::assignments::ReplyCache;
 use crate::event::{OwnedEvent, OwnedProblem};
 use crate::limits::MAX_ID_BYTES;
+use crate::map::PeerMaps;
 use crate::outbox::Outbox;
 use crate::pacing::earliest;
 use crate::player::Player;
@@ -152,6 +153,7 @@ impl Inventories {
         players: &mut Players,
         peer: Fingerprint,
         access_of: impl Fn(&DeviceInfo) -> Access,
+        maps: &PeerMaps,
     ) {
         let Some(inventory) = self.linked.get_mut(&peer) else { return };
         let is_allowed = |info: &&Arc<DeviceInfo>| !access_of(info).is_kept_out();
@@ -195,6 +197,7 @@ impl Inventories {
             if let Some(device) = known {
                 device.set_muted(outbox, players, is_muted);
                 device.update_listing(outbox, players, info.clone(), inventory.sequence);
+                device.set_map(outbox, players, maps.get(Some(&info.id)));
                 continue;
             }
 
@@ -206,6 +209,7 @@ impl Inventories {
             } else if let Some(bookmark) = bookmarks.take(&info.id) {
                 device.resume(bookmark);
             }
+            device.set_map(outbox, players, maps.get(Some(&info.id)));
             inventory.devices.push(device);
             outbox.emit(OwnedEvent::DeviceAdded { peer, device: info.clone() });
         }

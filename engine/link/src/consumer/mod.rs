@@ -1,40 +1,51 @@
 //! The consumer's side: peers' devices, the players that they feed, and the feedback sent back.
 
+mod access_rules;
 mod assignments;
 mod bookmarks;
 mod desktop;
 mod device;
 mod feedback;
 mod frames;
-mod guests;
 mod health;
 mod inventory;
+mod local_pads;
+mod mapper;
 mod merge;
 mod notices;
 mod players;
 mod seating;
+mod seats;
 mod sensors;
+mod silence;
 
 use padlink_core::Instant;
 
+pub(crate) use access_rules::AccessRules;
+use access_rules::PeerAccess;
 pub(crate) use assignments::answer_assignment_request;
 pub(crate) use desktop::Desktop;
+use device::PeerDevice;
 pub(crate) use device::PeerDeviceSnapshot;
-use device::{PeerDevice, Silence};
 pub use feedback::Feedback;
-pub(crate) use guests::GuestRules;
 use inventory::Inventories;
-use merge::merge_into;
+pub use local_pads::LocalPad;
+use merge::{show_due_changes, show_merged};
+pub(crate) use players::PadPolicy;
 use players::Players;
-pub(crate) use seating::Seating;
+#[cfg(test)]
+pub(crate) use seating::{Room, Seating};
+pub(crate) use seats::Move;
+use seats::Seats;
 use sensors::SensorUse;
+use silence::Silence;
 
-use crate::access::Access;
 use crate::actions::PadId;
 use crate::capabilities::Feature;
-use crate::devices::{DeviceUsage, decode_list};
+use crate::devices::decode_list;
 use crate::effects::RumbleCommand;
 use crate::limits::{GOODBYE_COPIES, SILENCE_NEUTRAL};
+use crate::map::PeerMaps;
 use crate::outbox::Outbox;
 use crate::pacing::earliest;
 use crate::peers::PeerStore;
@@ -47,27 +58,69 @@ use crate::trust::{Fingerprint, Seat};
 use crate::wire::device_list::DeviceInfo;
 use crate::wire::output::Effect;
 
+#[derive(Clone, Copy)]
+pub(crate) struct ConsumerSettings {
+    pub(crate) pads: PadPolicy,
+    pub(crate) makes_desktop_devices: bool,
+    pub(crate) declines_motion: bool,
+}
+
 pub(crate) struct Consumer {
     inventories: Inventories,
+    seats: Seats,
     players: Players,
     desktop: Desktop,
-    guests: GuestRules,
+    rules: AccessRules,
     /// Changes whenever a device changes player, so that a peer cannot assign on old knowledge.
     revision: i64,
     sensor_use: SensorUse,
+    /// Pads are wanted ahead, and have not been made yet.
+    awaits_first_placing: bool,
 }
 
 impl Consumer {
     /// Virtual devices are made only of the kinds that the node has a port for.
-    pub(crate) fn new(has_pads: bool, desktop: Desktop, declines_motion: bool) -> Self {
+    pub(crate) fn new(has_pads: bool, mut desktop: Desktop, settings: ConsumerSettings) -> Self {
+        desktop.is_enabled = settings.makes_desktop_devices;
         Self {
             inventories: Inventories::default(),
-            players: Players::new(has_pads),
+            seats: Seats::default(),
+            players: Players::new(has_pads, settings.pads),
             desktop,
-            guests: GuestRules::default(),
+            rules: AccessRules::default(),
             revision: 1,
-            sensor_use: SensorUse { reads_all: false, declines_motion },
+            sensor_use: SensorUse { reads_all: false, declines_motion: settings.declines_motion },
+            awaits_first_placing: settings.pads.players_ahead > 0,
         }
+    }
+
+    pub(crate) fn configure(
+        &mut self,
+        outbox: &mut Outbox,
+        peers: &mut PeerStore,
+        settings: ConsumerSettings,
+    ) {
+        self.players.set_policy(outbox, settings.pads);
+        self.desktop.is_enabled = settings.makes_desktop_devices;
+        self.sensor_use.declines_motion = settings.declines_motion;
+        for peer in self.inventories.peers() {
+            self.match_list(outbox, peers, peer);
+        }
+        self.place_devices(outbox, peers);
+    }
+
+    pub(crate) fn set_local_pads(
+        &mut self,
+        outbox: &mut Outbox,
+        peers: &mut PeerStore,
+        pads: Vec<LocalPad>,
+    ) {
+        self.seats.set_local_pads(pads);
+        self.place_devices(outbox, peers);
+    }
+
+    pub(crate) fn local_pads(&self) -> Vec<(Player, LocalPad)> {
+        self.seats.local_pads().snapshot()
     }
 
     /// Takes the list from a new link. Devices known from the link before carry on.
@@ -95,7 +148,7 @@ impl Consumer {
         }
         if for_good {
             self.inventories.forget(peer);
-            self.remove_unused_pads_of(outbox, peers, |seat| seat.peer == peer);
+            self.players.remove_unused_of(outbox, peers.seats(), |seat| seat.peer == peer);
         }
     }
 
@@ -106,50 +159,38 @@ impl Consumer {
         peers: &mut PeerStore,
         peer: Fingerprint,
     ) {
-        let lacks_permission =
-            |device: &_| peers.is_gamepad_only(peer) && self.desktop.needs_permission(device);
-        let access_of = |device: &DeviceInfo| match self.guests.access(peer, Some(&device.id)) {
-            access if !access.is_kept_out() && lacks_permission(device) => Access::NeedsPermission,
-            access => access,
-        };
-        self.inventories.reconcile(outbox, &mut self.players, peer, access_of);
-        // An owner takes it that a pad is used, so one that nobody has restricted needs no notice.
-        let needs_notice =
-            |device: &_| self.guests.have_applied_to(peer) || self.desktop.needs_permission(device);
-        self.inventories
-            .notify(outbox, peer, |device| needs_notice(device).then(|| access_of(device)));
+        self.match_list(outbox, peers, peer);
         self.place_devices(outbox, peers);
     }
 
-    pub(crate) fn guests(&self) -> &GuestRules {
-        &self.guests
+    pub(crate) fn access_rules(&self) -> &AccessRules {
+        &self.rules
     }
 
     /// Changes who is muted, kicked or chosen, with effect at once.
-    pub(crate) fn change_guest_rules(
+    pub(crate) fn change_access_rules(
         &mut self,
         outbox: &mut Outbox,
         peers: &mut PeerStore,
-        change: impl FnOnce(&mut GuestRules),
+        change: impl FnOnce(&mut AccessRules),
     ) {
-        change(&mut self.guests);
+        change(&mut self.rules);
         for peer in self.inventories.peers() {
-            if self.guests.access(peer, None).is_kept_out() {
+            if self.rules.access(peer, None).is_kept_out() {
                 self.stop_forces_for_good(outbox, peer);
             }
-            self.reconcile(outbox, peers, peer);
+            self.match_list(outbox, peers, peer);
         }
-        let kept_out = |seat: &&Seat| self.guests.access(seat.peer, None).is_kept_out();
-        for player in peers.seats().iter().filter(kept_out).filter_map(|seat| seat.player) {
-            self.players.remove_if_unused(outbox, player);
-        }
+        self.place_devices(outbox, peers);
+        let is_kept_out = |seat: &Seat| self.rules.access(seat.peer, None).is_kept_out();
+        self.players.remove_unused_of(outbox, peers.seats(), is_kept_out);
     }
 
     /// Drops all that is kept for a peer that is about to be unpaired, once its link has ended.
     pub(crate) fn forget(&mut self, outbox: &mut Outbox, peers: &mut PeerStore, peer: Fingerprint) {
         // Its pads may be lingering from an earlier link.
         self.detach(outbox, peers, peer, true);
-        self.guests.forget(peer);
+        self.rules.forget(peer);
     }
 
     pub(crate) fn handle_list(
@@ -191,7 +232,7 @@ impl Consumer {
         if !was_online {
             self.place_devices(outbox, peers);
         }
-        self.show_due_changes(outbox);
+        show_due_changes(outbox, &mut self.inventories, &mut self.players);
         Ok(self.deadline())
     }
 
@@ -204,34 +245,18 @@ impl Consumer {
         id: &[u8],
     ) {
         let is_its_seat = |seat: &Seat| seat.peer == peer && seat.id.as_bytes() == id;
-        self.remove_unused_pads_of(outbox, peers, is_its_seat);
+        self.players.remove_unused_of(outbox, peers.seats(), is_its_seat);
     }
 
-    /// Puts a device on exactly these players, beside any that are playing there.
-    pub(crate) fn assign(
+    /// Changes which players a device is.
+    pub(crate) fn move_device(
         &mut self,
         outbox: &mut Outbox,
         peers: &mut PeerStore,
-        peer: Fingerprint,
-        id: &str,
-        players: PlayerSet,
+        source: (Fingerprint, &str),
+        to: Move,
     ) -> Result<(), RequestError> {
-        let device = self.inventories.find(peer, id).ok_or(RequestError::NoSuchDevice)?;
-        if device.usage() != DeviceUsage::Player {
-            return Err(RequestError::NotAGamepad);
-        }
-        let mut seats = peers.seats().to_vec();
-        let previous = Seating(&mut seats).players_of((peer, id));
-        // A pad that is away must not find itself sharing its player when it returns.
-        let is_here =
-            |peer, id: &str| self.inventories.find(peer, id).is_some_and(PeerDevice::is_online);
-        seats.retain(|seat| {
-            is_here(seat.peer, &seat.id)
-                || !seat.player.is_some_and(|player| players.contains(player))
-        });
-        Seating(&mut seats).assign((peer, id), players);
-        peers.set_seats(seats);
-
+        let previous = self.seats.move_device(peers, &self.inventories, source, to)?;
         self.place_devices(outbox, peers);
         for player in previous.iter() {
             self.players.remove_if_unused(outbox, player);
@@ -357,11 +382,9 @@ impl Consumer {
         }
     }
 
-    /// Removes the pads that are waiting for a device to return.
-    pub(crate) fn remove_unused_pads(&mut self, outbox: &mut Outbox) {
-        for player in Player::all() {
-            self.players.remove_if_unused(outbox, player);
-        }
+    /// Removes every pad, and makes no more.
+    pub(crate) fn remove_pads(&mut self, outbox: &mut Outbox) {
+        self.players.set_policy(outbox, PadPolicy::default());
     }
 
     /// Whether any of the peer's devices is in use here.
@@ -376,9 +399,9 @@ impl Consumer {
     }
 
     pub(crate) fn tick(&mut self, outbox: &mut Outbox, peers: &mut PeerStore) {
-        self.show_due_changes(outbox);
+        show_due_changes(outbox, &mut self.inventories, &mut self.players);
         self.inventories.repeat_notices(outbox);
-        let mut has_changed = self.players.repair(outbox);
+        let mut has_changed = self.players.repair(outbox) || self.awaits_first_placing;
         for device in self.inventories.devices_mut() {
             while let Some(silence) = device.poll_silence(outbox.now()) {
                 if silence == Silence::Long {
@@ -403,6 +426,9 @@ impl Consumer {
     }
 
     pub(crate) fn deadline(&self) -> Instant {
+        if self.awaits_first_placing {
+            return Instant::default();
+        }
         self.inventories.deadline().min(self.players.deadline())
     }
 
@@ -410,18 +436,23 @@ impl Consumer {
         self.inventories.devices().map(PeerDevice::snapshot).collect()
     }
 
+    /// Adds, changes and removes a peer's devices as its list, its access and its maps say.
+    fn match_list(&mut self, outbox: &mut Outbox, peers: &PeerStore, peer: Fingerprint) {
+        let is_gamepad_only = peers.is_gamepad_only(peer);
+        let access =
+            PeerAccess { peer, is_gamepad_only, rules: &self.rules, desktop: &self.desktop };
+        let no_maps = PeerMaps::default();
+        let maps = peers.get(peer).map_or(&no_maps, |record| &record.maps);
+        self.inventories.reconcile(outbox, &mut self.players, peer, |it| access.of(it), maps);
+        self.inventories.notify(outbox, peer, |device| access.notice_of(device));
+    }
+
     /// Works out afresh which player each device is, and which virtual devices exist. Every change
     /// of who is present ends here, so no such change needs rules of its own.
     fn place_devices(&mut self, outbox: &mut Outbox, peers: &mut PeerStore) {
-        let seekers = self.inventories.devices().filter(|device| device.wants_player());
-        let sources: Vec<_> =
-            seekers.map(|device| (device.peer(), device.info().id.as_str())).collect();
-        let mut seats = peers.seats().to_vec();
-        let mut seating = Seating(&mut seats);
-        let placements = seating.place(&sources);
-        let players: Vec<_> = sources.iter().map(|&source| seating.players_of(source)).collect();
-        let mut places = placements.into_iter().zip(players);
-        peers.set_seats(seats);
+        self.awaits_first_placing = false;
+        let places = self.seats.allot(outbox, peers, &self.inventories, &mut self.players);
+        let mut places = places.into_iter();
 
         let mut has_moved = Vec::new();
         for device in self.inventories.devices_mut() {
@@ -435,15 +466,7 @@ impl Consumer {
             has_moved.push(device.place(outbox, &mut self.desktop, &self.players, place));
         }
 
-        for player in Player::all() {
-            let sources: Vec<_> = self.inventories.sources_of(player).collect();
-            let infos: Vec<_> = sources.iter().map(|device| device.info()).collect();
-            let takes_wheel_frames = sources.iter().any(|device| device.takes_wheel_frames());
-            self.players.set_sources(outbox, player, &infos, takes_wheel_frames);
-            let is_trusted = sources.iter().all(|device| !peers.is_gamepad_only(device.peer()));
-            self.players.allow_pointer(outbox, player, is_trusted && !sources.is_empty());
-            self.show_merged(outbox, player);
-        }
+        self.provide_pads(outbox, peers);
         self.choose_sensors(outbox);
         // A pad that was failing may just have been replaced.
         for device in self.inventories.devices_mut() {
@@ -459,16 +482,23 @@ impl Consumer {
         }
     }
 
-    fn remove_unused_pads_of(
-        &mut self,
-        outbox: &mut Outbox,
-        peers: &PeerStore,
-        is_left: impl Fn(&Seat) -> bool,
-    ) {
-        for player in
-            peers.seats().iter().filter(|seat| is_left(seat)).filter_map(|seat| seat.player)
-        {
-            self.players.remove_if_unused(outbox, player);
+    /// Gives each player the pad that it needs, the lowest first.
+    fn provide_pads(&mut self, outbox: &mut Outbox, peers: &PeerStore) {
+        let sources_of =
+            |player| Vec::from_iter(self.inventories.sources_of(player).map(PeerDevice::as_source));
+        let needs_new_pad = |&player: &_| self.players.needs_new_pad(player, &sources_of(player));
+        let last_new_pad = Player::all().filter(needs_new_pad).last();
+        let local = self.seats.local_pads().players();
+        for player in Player::all().filter(|&player| !local.contains(player)) {
+            let sources = sources_of(player);
+            if sources.is_empty() {
+                self.players.hold_place(outbox, player, Some(player) < last_new_pad);
+            }
+            self.players.set_sources(outbox, player, &sources);
+            let mut owners = self.inventories.sources_of(player).map(PeerDevice::peer);
+            let is_trusted = owners.all(|owner| !peers.is_gamepad_only(owner));
+            self.players.allow_pointer(outbox, player, is_trusted && !sources.is_empty());
+            show_merged(outbox, &self.inventories, &mut self.players, player);
         }
     }
 
@@ -476,39 +506,6 @@ impl Consumer {
         for device in self.inventories.devices_mut() {
             device.choose_sensors(outbox, &self.players, self.sensor_use);
         }
-    }
-
-    /// Shows every change that is due, one at a time. A pad that several devices feed shows their
-    /// sum, so they must be read together after each.
-    fn show_due_changes(&mut self, outbox: &mut Outbox) {
-        loop {
-            let changed = self.inventories.devices_mut().find_map(|device| {
-                device.show_next_change(outbox, &mut self.players).then(|| device.players())
-            });
-            let Some(players) = changed else { return };
-            for player in players.iter() {
-                if self.players.is_shared(player) {
-                    self.show_merged(outbox, player);
-                }
-            }
-        }
-    }
-
-    /// Shows on a player's pad the sum of all its sources, or rest if none is being heard.
-    fn show_merged(&mut self, outbox: &mut Outbox, player: Player) {
-        if let Some(rest) = self.inventories.sources_of(player).find_map(PeerDevice::rest) {
-            self.players.set_rest(outbox, player, rest);
-        }
-        let mut states = self.inventories.sources_of(player).filter_map(PeerDevice::heard_state);
-        let Some(mut merged) = states.next().cloned() else {
-            return self.players.show_at_rest(outbox, player);
-        };
-        let Some(rest) = self.players.rest(player) else { return };
-        for state in states {
-            merge_into(&mut merged, state, rest);
-        }
-        let merged = outbox.share(&merged);
-        self.players.show(outbox, player, merged);
     }
 
     /// Sends what the game wants of a player's pad to each device that feeds it.

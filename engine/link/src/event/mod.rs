@@ -17,6 +17,7 @@ use crate::discovery::{Destination, Nearby};
 use crate::effects::Demand;
 use crate::handshake::{HandshakeError, Sas};
 use crate::player::{Placement, Player};
+use crate::recipient::Recipient;
 use crate::route::Path;
 use crate::session::GoodbyeReason;
 use crate::signalling::Code;
@@ -89,6 +90,12 @@ pub enum Event<'a> {
     AccessChanged { peer: Fingerprint, device: &'a DeviceInfo, access: Access },
     /// A guest's time is up, and it is no longer paired.
     GuestExpired { peer: Fingerprint, name: &'a str },
+    /// Nobody is this player, so an idle pad was made for it, to give a later player its right
+    /// number in games. See [`Config::stand_ins`](crate::Config::stand_ins).
+    StandIn(Player),
+    /// One of our devices now goes to this recipient, by [`Node::switch`](crate::Node::switch) or
+    /// its chord.
+    Switched { device: &'a DeviceInfo, to: Recipient },
 }
 
 /// Six digits for two people to compare.
@@ -179,6 +186,9 @@ pub enum Problem<'a> {
     /// A relay says that we send more than it allows. From now on, movement is sent through it less
     /// often, and sound not at all.
     RelayRateLimited { relay: &'a str },
+    /// A device has taken a pad that was made ahead, and that was not made with its motion sensors
+    /// or touchpad in mind. The game keeps that pad.
+    PadMadeAhead { player: Player, device: &'a DeviceInfo },
 }
 
 /// Why a connection did not become a link.
@@ -213,10 +223,10 @@ pub enum ConnectError {
     #[error("it did not accept this computer")]
     TurnedAway,
     /// Our user said no.
-    #[error("the code was not confirmed here")]
+    #[error("the six digits were not confirmed here")]
     Declined,
     /// Nobody answered a prompt in time.
-    #[error("nobody confirmed the code in time")]
+    #[error("nobody confirmed the six digits in time")]
     Unanswered,
     /// The peer is a stranger, and pairing is not open to it.
     #[error("pairing is closed")]
@@ -230,4 +240,8 @@ pub enum ConnectError {
     /// The peer is linked to another computer that has our identity.
     #[error("it is linked to another computer that has the same identity as this one")]
     IdentityInUse,
+    /// Several computers have the name. Each is given by its address if it is nearby, and otherwise
+    /// by its short fingerprint.
+    #[error("several computers have that name: {}", .0.join(", "))]
+    Namesakes(Vec<String>),
 }

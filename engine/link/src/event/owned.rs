@@ -11,6 +11,7 @@ use crate::controller::DescriptionError;
 use crate::discovery::{Destination, Nearby};
 use crate::effects::Demand;
 use crate::player::{Placement, Player};
+use crate::recipient::Recipient;
 use crate::route::Path;
 use crate::signalling::Code;
 use crate::trust::Fingerprint;
@@ -47,6 +48,8 @@ pub enum OwnedEvent {
     ConsumersChanged { device: Arc<DeviceInfo>, consumers: Vec<Fingerprint> },
     AccessChanged { peer: Fingerprint, device: Arc<DeviceInfo>, access: Access },
     GuestExpired { peer: Fingerprint, name: String },
+    StandIn(Player),
+    Switched { device: Arc<DeviceInfo>, to: Recipient },
 }
 
 /// A [`Problem`] that owns its data. Each variant means what the one of that name means there.
@@ -70,6 +73,7 @@ pub enum OwnedProblem {
     IdTooLong { peer: Fingerprint },
     DesktopDeviceFailed { peer: Fingerprint, device: Arc<DeviceInfo>, reason: String },
     RelayRateLimited { relay: String },
+    PadMadeAhead { player: Player, device: Arc<DeviceInfo> },
 }
 
 impl OwnedEvent {
@@ -114,6 +118,8 @@ impl OwnedEvent {
                 Event::AccessChanged { peer, device, access }
             }
             Self::GuestExpired { peer, ref name } => Event::GuestExpired { peer, name },
+            Self::StandIn(player) => Event::StandIn(player),
+            Self::Switched { ref device, to } => Event::Switched { device, to },
         }
     }
 }
@@ -142,6 +148,7 @@ impl OwnedProblem {
                 Problem::SharedIdentity { peer, name, address }
             }
             Self::RelayRateLimited { ref relay } => Problem::RelayRateLimited { relay },
+            Self::PadMadeAhead { player, ref device } => Problem::PadMadeAhead { player, device },
             Self::IdTooLong { peer } => Problem::IdTooLong { peer },
             Self::DesktopDeviceFailed { peer, ref device, ref reason } => {
                 Problem::DesktopDeviceFailed { peer, device, reason }

@@ -193,3 +193,7 @@ pub(crate) const MAX_OPEN_ASKS: usize = 4;
 pub(crate) const MAX_REMEMBERED_REPLIES: usize = 64;
 /// Tries at a change that keeps finding the table changed.
 pub(crate) const ASSIGN_ATTEMPTS: usize = 3;
+/// A pulse of the buzz that counts to the computer that a device was switched to, and the gap after.
+pub(crate) const SWITCH_PULSE: Duration = millis(130);
+/// The pulse for a device that was taken back. It ends before a force would lapse.
+pub(crate) const SWITCH_LONG_PULSE: Duration = millis(400);

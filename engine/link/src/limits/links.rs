@@ -159,3 +159,6 @@ pub(crate) const GOODBYE_COPIES: usize = 3;
 pub(crate) const GOODBYE_GAP: Duration = millis(15);
 /// For the last save, at exit.
 pub(crate) const SHUTDOWN_TIMEOUT: Duration = seconds(3);
+/// After the first beacon with a name that the user typed, how long another computer of that name
+/// has to make itself heard.
+pub(crate) const NAMESAKE_WAIT: Duration = millis(50);

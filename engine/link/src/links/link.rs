@@ -108,7 +108,7 @@ impl Link {
         &self.params
     }
 
-    pub(super) fn phase(&self) -> &Phase {
+    pub(crate) fn phase(&self) -> &Phase {
         &self.phase
     }
 

@@ -12,6 +12,7 @@ use crate::consumer::{Consumer, Desktop};
 use crate::event::Events;
 use crate::internet::Internet;
 use crate::links::Links;
+use crate::owner::Owner;
 use crate::peers::PeerStore;
 use crate::ports::{VirtualDesktop, VirtualPads};
 use crate::traversal::{Servers, Traversal};
@@ -102,7 +103,8 @@ pub(super) fn assemble_router(
     let peers = PeerStore::new(pairings);
     let links = Links::new(io.socket.clone());
     let desktop = Desktop::new(callbacks.desktop.as_deref());
-    let consumer = Consumer::new(callbacks.pads.is_some(), desktop, config.decline_unused_motion);
+    let consumer = Consumer::new(callbacks.pads.is_some(), desktop, config.consumer_settings());
+    let owner = Owner::new(fingerprint, config.owner_settings());
 
     let mut process = [0; 4];
     io.entropy.fill(&mut process);
@@ -122,5 +124,5 @@ pub(super) fn assemble_router(
         has_dht: internet.dht.is_some(),
     });
     let traversal = Traversal::new(our_key, servers, io.entropy.clone());
-    Router::new(config, peers, links, consumer, connector, traversal)
+    Router::new(config, peers, links, owner, consumer, connector, traversal)
 }

@@ -4,14 +4,18 @@ use std::sync::Arc;
 
 use padlink_core::{Clock, DatagramSocket, Dialer, Entropy, Listener};
 
+use crate::consumer::{ConsumerSettings, PadPolicy};
 use crate::event::{EventSender, Observer};
 use crate::handshake::Authenticated;
 use crate::internet::Internet;
+use crate::map::PadModel;
+use crate::owner::OwnerSettings;
 use crate::ports::{VirtualDesktop, VirtualPads};
 use crate::session::Session;
 use crate::trust::TrustStore;
 
-/// How a [`Node`](crate::Node) behaves.
+/// How a [`Node`](crate::Node) behaves. [`Node::reconfigure`](crate::Node::reconfigure) changes any of
+/// it while the node runs.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Config {
@@ -25,6 +29,23 @@ pub struct Config {
     /// gets none either, unless [its sensors are in use](crate::Node::set_sensors_in_use).
     /// Default: no.
     pub decline_unused_motion: bool,
+    /// Whether to offer our devices to peers. Default: yes.
+    pub share: bool,
+    /// Whether [`SWITCH_CHORD`](crate::SWITCH_CHORD) moves a gamepad of ours on. Default: no.
+    pub switch_chord: bool,
+    /// Whether to use the port for virtual pads, if there is one. Default: yes.
+    pub make_pads: bool,
+    /// The same for virtual keyboards, pointers and MIDI ports. Default: yes.
+    pub make_desktop_devices: bool,
+    /// The model of each virtual gamepad whose map names none. Default: the port's own choice.
+    pub pad_model: Option<PadModel>,
+    /// How many players have a pad from the start, which stays whoever comes and goes. Local pads
+    /// count among them. Default: 0.
+    pub players_ahead: u8,
+    /// Whether an idle pad is first made for each empty player below one that gets a pad. Games
+    /// number pads as they appear, so they then agree with us. A stand-in that no device takes goes
+    /// after a minute. Default: no.
+    pub stand_ins: bool,
     /// Where every link's counter starts, so that a test can reach its end. Unstable.
     #[cfg(feature = "testing")]
     pub first_sequence: u32,
@@ -38,8 +59,36 @@ impl Config {
             consume: true,
             auto_reconnect: true,
             decline_unused_motion: false,
+            share: true,
+            switch_chord: false,
+            make_pads: true,
+            make_desktop_devices: true,
+            pad_model: None,
+            players_ahead: 0,
+            stand_ins: false,
             #[cfg(feature = "testing")]
             first_sequence: 0,
+        }
+    }
+
+    pub(super) fn consumer_settings(&self) -> ConsumerSettings {
+        ConsumerSettings {
+            pads: PadPolicy {
+                is_enabled: self.consume && self.make_pads,
+                model: self.pad_model,
+                players_ahead: self.players_ahead,
+                makes_stand_ins: self.stand_ins,
+            },
+            makes_desktop_devices: self.make_desktop_devices,
+            declines_motion: self.decline_unused_motion,
+        }
+    }
+
+    pub(super) fn owner_settings(&self) -> OwnerSettings {
+        OwnerSettings {
+            name: self.name.clone(),
+            is_sharing: self.share,
+            has_switch_chord: self.switch_chord,
         }
     }
 

@@ -123,6 +123,9 @@ impl Delivery {
 impl DevicePorts {
     fn call(&mut self, call: DeviceCall) {
         match (call, &mut self.pads, &mut self.desktop) {
+            (DeviceCall::ChoosePadModel(player, model), Some(pads), _) => {
+                pads.choose_model(player, model)
+            }
             (DeviceCall::CreatePad(pad, device), Some(pads), _) => {
                 pads.create(
                     pad.player,

@@ -9,6 +9,7 @@ mod delivery;
 mod dispatch;
 mod driver;
 mod feedback_handle;
+mod linker;
 mod parts;
 mod router;
 mod status;
@@ -31,13 +32,14 @@ pub use status::{LinkStatus, PeerStatus, RemoteDevice, SharedDevice, Status};
 
 use crate::actions::SharedActuator;
 use crate::assignments;
-use crate::consumer::Feedback;
+use crate::consumer::{Feedback, LocalPad, Move};
 use crate::discovery::Destination;
 use crate::event::Prompt;
 use crate::internet::InternetReport;
 use crate::limits::{IDENTIFY_PULSE, IDENTIFY_PULSES};
 use crate::player::Player;
 use crate::ports::{Actuator, DeviceHub, DeviceKey, PlugError};
+use crate::recipient::Recipient;
 use crate::request_error::RequestError;
 use crate::route::{Arrived, Route};
 use crate::trust::{Fingerprint, Identity, Pairings, Peer};
@@ -135,6 +137,24 @@ impl Node {
         self.core.handle_alarm();
     }
 
+    /// Changes how the node behaves, with effect at once. No link ends, and no pad leaves a game
+    /// unless the change calls for that. `edit` is given a copy of the config, and may call the node.
+    pub fn reconfigure(&self, edit: impl FnOnce(&mut Config)) {
+        let mut config = self.core.update(|router| router.config().clone());
+        edit(&mut config);
+        self.core.update(|router| router.set_config(config));
+    }
+
+    /// Says which gamepads are plugged into this computer, in the order in which games find them.
+    /// Each takes the first player that has no pad, and no peer's device is given that player.
+    pub fn set_local_pads(&self, pads: Vec<LocalPad>) {
+        self.core.update_part(|parts| {
+            parts.with_consumer(|consumer, outbox, peers| {
+                consumer.set_local_pads(outbox, peers, pads)
+            })
+        });
+    }
+
     /// Lets strangers ask to pair, for [`PAIRING_WINDOW`](crate::PAIRING_WINDOW) from now.
     pub fn open_pairing(&self) {
         self.core.update_part(|parts| parts.connector.admission_mut().open_pairing(parts.now));
@@ -187,8 +207,13 @@ impl Node {
     pub fn connect_only(&self, destination: Destination) {
         let awaited = destination.clone();
         self.core
-            .update_part(|parts| parts.change_guest_rules(|rules| rules.await_choice(awaited)));
+            .update_part(|parts| parts.change_access_rules(|rules| rules.await_choice(awaited)));
         self.connect(destination);
+    }
+
+    /// Lets back in the devices that [`Node::connect_only`] keeps out.
+    pub fn admit_everyone(&self) {
+        self.core.update_part(|parts| parts.change_access_rules(|rules| rules.choose_everyone()));
     }
 
     /// Ends a [`Node::connect`] that has not found anyone yet.
@@ -228,7 +253,7 @@ impl Node {
         is_muted: bool,
     ) -> Result<(), RequestError> {
         self.core.update(|router| {
-            router.change_guest_rules(owner, |rules| rules.set_muted(owner, id, is_muted))
+            router.change_access_rules(owner, |rules| rules.set_muted(owner, id, is_muted))
         })
     }
 
@@ -236,7 +261,7 @@ impl Node {
     /// It stays paired and linked. This is not stored.
     pub fn set_kicked(&self, peer: Fingerprint, is_kicked: bool) -> Result<(), RequestError> {
         self.core.update(|router| {
-            router.change_guest_rules(peer, |rules| rules.set_kicked(peer, is_kicked))
+            router.change_access_rules(peer, |rules| rules.set_kicked(peer, is_kicked))
         })
     }
 
@@ -263,12 +288,35 @@ impl Node {
         id: &str,
         players: &[Player],
     ) -> Result<(), RequestError> {
-        self.core.update_part(|parts| {
-            parts.with_consumer(|consumer, outbox, peers| {
-                consumer.assign(outbox, peers, owner, id, players.iter().copied().collect())
-            })
-        })?;
-        Ok(self.save().await?)
+        self.move_device(owner, id, Move::Onto(players.iter().copied().collect())).await
+    }
+
+    /// Makes one of `owner`'s devices `player`. Any device that was takes its player in exchange,
+    /// or a free one if it had none.
+    pub async fn swap(
+        &self,
+        owner: Fingerprint,
+        id: &str,
+        player: Player,
+    ) -> Result<(), RequestError> {
+        self.move_device(owner, id, Move::Swap(player)).await
+    }
+
+    /// Gives one of our devices, or with no `id` all, to a recipient. With no `to` it is the next
+    /// linked consumer in the order of pairing. Each device buzzes to say where it went. This is not
+    /// stored.
+    pub fn switch(
+        &self,
+        id: Option<&str>,
+        to: Option<Recipient>,
+    ) -> Result<Recipient, RequestError> {
+        self.core.update(|router| router.switch(id, to))
+    }
+
+    /// Says that one of our devices, which has been unplugged, will not be back. Consumers then
+    /// remove its pad at once, and do not keep it for a replug.
+    pub fn withdraw(&self, id: &str) {
+        self.core.update(|router| router.withdraw(id));
     }
 
     /// Sends an effect, sound or a demand to one of `owner`'s devices.
@@ -346,6 +394,20 @@ impl Node {
         assignments::assign(|body| self.ask(consumer, id, body), players).await
     }
 
+    async fn move_device(
+        &self,
+        owner: Fingerprint,
+        id: &str,
+        to: Move,
+    ) -> Result<(), RequestError> {
+        self.core.update_part(|parts| {
+            parts.with_consumer(|consumer, outbox, peers| {
+                consumer.move_device(outbox, peers, (owner, id), to)
+            })
+        })?;
+        Ok(self.save().await?)
+    }
+
     async fn ask(&self, peer: Fingerprint, id: &str, body: Body) -> Result<Reply, RequestError> {
         let request = Message { request_id: self.driver.random(), device_id: id.to_owned(), body };
         self.core.update_part(|parts| parts.requests.start(parts.now, peer, request))?.await
@@ -355,7 +417,7 @@ impl Node {
         let is_ours = owner == self.fingerprint();
         self.core.update_part(|parts| {
             if is_ours {
-                parts.with_owner(|ours, outbox| ours.buzz(outbox, owner, id, on))
+                parts.with_owner(|ours, outbox| ours.buzz(outbox, id, on))
             } else {
                 parts.with_consumer(|consumer, outbox, _| consumer.buzz(outbox, owner, id, on))
             }

@@ -9,7 +9,7 @@ use padlink_core::{DatagramSocket, Instant, Stream};
 use crate::actions::{Actions, Pending};
 use crate::assignments::PendingRequests;
 use crate::connect::Connector;
-use crate::consumer::{Consumer, GuestRules};
+use crate::consumer::{AccessRules, Consumer};
 use crate::event::OwnedProblem;
 use crate::internet::RelayConnection;
 use crate::links::Links;
@@ -44,17 +44,17 @@ impl Parts<'_> {
         work(self.consumer, &mut Outbox::new(self.now, self.links, self.actions), self.peers)
     }
 
-    pub(super) fn change_guest_rules(self, change: impl FnOnce(&mut GuestRules)) {
+    pub(super) fn change_access_rules(self, change: impl FnOnce(&mut AccessRules)) {
         self.with_consumer(|consumer, outbox, peers| {
-            consumer.change_guest_rules(outbox, peers, change)
+            consumer.change_access_rules(outbox, peers, change)
         });
     }
 
     /// Lets in the one computer that the user wants to play with, once it is known which peer it is.
     pub(super) fn admit_chosen_peer(self) {
-        let awaited = self.consumer.guests().awaited();
+        let awaited = self.consumer.access_rules().awaited();
         if let Some(peer) = awaited.and_then(|destination| self.connector.peer_named(destination)) {
-            self.change_guest_rules(|rules| rules.choose(peer));
+            self.change_access_rules(|rules| rules.choose(peer));
         }
     }
 }

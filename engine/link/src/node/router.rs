@@ -9,20 +9,20 @@ use padlink_core::Instant;
 
 use super::config::Config;
 use super::dispatch::{Dispatched, dispatch};
+use super::linker::Linker;
 use super::parts::Parts;
 use crate::actions::{Actions, SharedActuator};
 use crate::assignments::PendingRequests;
-use crate::capabilities::Feature;
-use crate::connect::{Admitted, Connector};
-use crate::consumer::{Consumer, GuestRules};
-use crate::devices::host_name;
+use crate::connect::Connector;
+use crate::consumer::{AccessRules, Consumer};
 use crate::event::{OwnedEvent, OwnedProblem, UnlinkReason};
-use crate::links::{Arrival, Link, LinkTimeout, Links, Phase, Renumbering, SlotChanges};
+use crate::links::{Arrival, LinkTimeout, Links};
 use crate::outbox::Outbox;
 use crate::owner::Owner;
 use crate::pacing::earliest;
 use crate::peers::PeerStore;
 use crate::ports::{DeviceKey, PlugError};
+use crate::recipient::Recipient;
 use crate::refusal::Refusal;
 use crate::request_error::RequestError;
 use crate::route::{Arrived, Route};
@@ -42,6 +42,8 @@ pub(super) struct Router {
     config: Config,
     /// Read once each time the lock is taken.
     now: Instant,
+    /// The calendar, as it was when the router last settled at that time.
+    calendar: Time,
     peers: PeerStore,
     links: Links,
     owner: Owner,
@@ -72,14 +74,16 @@ impl Router {
         config: Config,
         peers: PeerStore,
         links: Links,
+        owner: Owner,
         consumer: Consumer,
         connector: Connector,
         traversal: Traversal,
     ) -> Self {
         Self {
-            owner: Owner::new(config.name.clone()),
+            owner,
             config,
             now: Instant::default(),
+            calendar: Time { now: Instant::default(), unix: Duration::ZERO },
             peers,
             links,
             consumer,
@@ -120,6 +124,7 @@ impl Router {
     ///
     /// The parts work from the present state, not from notifications, so no change can be missed.
     pub(super) fn settle(&mut self, unix_time: Duration) -> Instant {
+        self.calendar = Time { now: self.now, unix: unix_time };
         while self.route_one_event(unix_time) {}
         self.parts().admit_chosen_peer();
         self.peers.poll(self.now, &mut self.actions);
@@ -142,10 +147,10 @@ impl Router {
     pub(super) fn tick(&mut self) {
         for (peer, timeout) in self.links.tick(self.now) {
             match timeout {
-                LinkTimeout::Idle => self.end_link(peer, UnlinkReason::Timeout, None),
-                LinkTimeout::RekeyDue => self.request_rekey(peer),
+                LinkTimeout::Idle => self.linker().end_link(peer, UnlinkReason::Timeout, None),
+                LinkTimeout::RekeyDue => self.linker().request_rekey(peer),
                 LinkTimeout::RekeyFailed => {
-                    self.end_link(peer, UnlinkReason::Rekey, Some(GoodbyeReason::Rekeying))
+                    self.linker().end_link(peer, UnlinkReason::Rekey, Some(GoodbyeReason::Rekeying))
                 }
                 LinkTimeout::NoDatagrams => {
                     let name = self.peers.label(peer);
@@ -153,8 +158,9 @@ impl Router {
                 }
             }
         }
-        if self.owner.poll_rests(self.now) {
-            self.publish_to_all();
+        let has_switched = self.owner.follow_chords(outbox!(self), &self.peers);
+        if self.owner.poll_rests(self.now) || has_switched {
+            self.linker().publish_to_all();
         }
         self.owner.tick(outbox!(self));
         self.consumer.tick(outbox!(self), &mut self.peers);
@@ -196,14 +202,40 @@ impl Router {
         actuator: SharedActuator,
     ) -> Result<DeviceKey, PlugError> {
         let key = self.owner.plug(info, actuator)?;
-        self.publish_to_all();
+        self.linker().publish_to_all();
         Ok(key)
     }
 
     pub(super) fn unplug(&mut self, key: DeviceKey) -> Option<SharedActuator> {
         let actuator = self.owner.unplug(outbox!(self), key)?;
-        self.publish_to_all();
+        self.linker().publish_to_all();
         Some(actuator)
+    }
+
+    pub(super) fn withdraw(&mut self, id: &str) {
+        self.owner.withdraw(id);
+        self.linker().publish_to_all();
+    }
+
+    pub(super) fn switch(
+        &mut self,
+        id: Option<&str>,
+        to: Option<Recipient>,
+    ) -> Result<Recipient, RequestError> {
+        let recipient = self.owner.switch(outbox!(self), &self.peers, id, to)?;
+        self.linker().publish_to_all();
+        Ok(recipient)
+    }
+
+    pub(super) fn config(&self) -> &Config {
+        &self.config
+    }
+
+    pub(super) fn set_config(&mut self, config: Config) {
+        let old = std::mem::replace(&mut self.config, config);
+        if !self.is_stopped {
+            self.linker().follow_config(&old);
+        }
     }
 
     /// Applies what the user changed in a copy of a peer's record.
@@ -219,8 +251,8 @@ impl Router {
         self.peers.merge_edits(peer, original, edited);
         if self.links.is_linked(peer) {
             self.consumer.reconcile(outbox!(self), &mut self.peers, peer);
-            self.note_consumed_devices(peer);
-            self.publish(peer);
+            self.linker().note_consumed_devices(peer);
+            self.linker().publish(peer);
         } else {
             self.connector.handle_peer_edited(self.now, peer, &self.peers);
         }
@@ -231,15 +263,15 @@ impl Router {
         if !self.peers.is_paired(peer) {
             return Err(RequestError::NotPaired);
         }
-        self.unpair(peer);
+        self.linker().unpair(peer);
         Ok(())
     }
 
     /// Changes what one peer may do here until the node stops.
-    pub(super) fn change_guest_rules(
+    pub(super) fn change_access_rules(
         &mut self,
         peer: Fingerprint,
-        change: impl FnOnce(&mut GuestRules),
+        change: impl FnOnce(&mut AccessRules),
     ) -> Result<(), RequestError> {
         if !self.config.consume {
             return Err(RequestError::NotConsuming);
@@ -247,7 +279,7 @@ impl Router {
         if !self.peers.is_paired(peer) {
             return Err(RequestError::NotPaired);
         }
-        self.parts().change_guest_rules(change);
+        self.parts().change_access_rules(change);
         Ok(())
     }
 
@@ -256,9 +288,25 @@ impl Router {
         self.is_stopped = true;
         self.connector.admission_mut().abandon_for_exit();
         for peer in self.links.peers().collect::<Vec<_>>() {
-            self.end_link(peer, UnlinkReason::Stopping, Some(GoodbyeReason::Stopping));
+            self.linker().end_link(peer, UnlinkReason::Stopping, Some(GoodbyeReason::Stopping));
         }
-        self.consumer.remove_unused_pads(outbox!(self));
+        self.consumer.remove_pads(outbox!(self));
+    }
+
+    fn linker(&mut self) -> Linker<'_> {
+        Linker {
+            now: self.now,
+            unix_time: self.calendar.unix + (self.now - self.calendar.now),
+            is_stopped: self.is_stopped,
+            config: &self.config,
+            peers: &mut self.peers,
+            links: &mut self.links,
+            owner: &mut self.owner,
+            consumer: &mut self.consumer,
+            connector: &mut self.connector,
+            traversal: &mut self.traversal,
+            actions: &mut self.actions,
+        }
     }
 
     /// Polls the parts in turn, and passes on the first event. Returns whether there was one.
@@ -267,16 +315,16 @@ impl Router {
         // First, so that a guest whose time ran out while the node was stopped never gets in.
         if let Some(peer) = self.peers.expired_guest(unix_time) {
             self.actions.emit(OwnedEvent::GuestExpired { peer, name: self.peers.label(peer) });
-            self.unpair(peer);
+            self.linker().unpair(peer);
             return true;
         }
 
         if let Some((peer, reason)) = self.links.poll(now, &mut self.actions) {
-            self.end_link(peer, reason, None);
+            self.linker().end_link(peer, reason, None);
             return true;
         }
 
-        let open_offer = |sharing: &_, theirs| self.owner.open_offer(sharing, theirs);
+        let open_offer = |peer, sharing: &_, theirs| self.owner.open_offer(peer, sharing, theirs);
         if let Some(admitted) = self.connector.poll(
             now,
             &open_offer,
@@ -284,7 +332,7 @@ impl Router {
             &mut self.links,
             &mut self.actions,
         ) {
-            self.start_link(*admitted, unix_time);
+            self.linker().start_link(*admitted);
             return true;
         }
 
@@ -301,156 +349,6 @@ impl Router {
             return true;
         }
         false
-    }
-
-    fn start_link(&mut self, admitted: Admitted, unix_time: Duration) {
-        let Admitted { connection, mut our_offer, their_list } = admitted;
-        let peer = connection.peer();
-        let params = connection.params;
-        let is_wanted = !self.is_stopped && self.peers.is_paired(peer);
-        let checked = if is_wanted {
-            self.links.continuation(self.now, peer, &params)
-        } else {
-            Err(Refusal::NoLongerWanted)
-        };
-        let continued_phase = match checked {
-            Ok(phase) => phase,
-            Err(refusal) => {
-                self.actions.log_refusal(self.now, params.origin.route, refusal);
-                return self.links.close_later(self.now, peer, connection.connection, &params);
-            }
-        };
-        if continued_phase.is_none() {
-            self.end_link(peer, UnlinkReason::Replaced, None);
-        }
-
-        let origin = params.origin;
-        let dialled_address = origin
-            .route
-            .address()
-            .filter(|_| origin.is_outgoing && origin.transport.has_dialable_address());
-        self.peers.record_link(
-            peer,
-            host_name(&their_list),
-            dialled_address,
-            connection.handshake.rendezvous(),
-            unix_time.as_secs(),
-        );
-        self.traversal.handle_new_link(&connection.handshake, self.connector.code_of(peer));
-
-        let their_slots = their_list.devices.iter().map(|device| (&*device.id, device.slot));
-        let slots = Renumbering {
-            ours: SlotChanges::between(self.owner.slots_for(peer), our_offer.slots()),
-            theirs: SlotChanges::between(self.consumer.slots_of(peer), their_slots),
-        };
-        let (phase, devices_to_attach) = match continued_phase {
-            Some(active @ Phase::Active { .. }) => (active, Some(their_list.devices)),
-            _ => (Phase::Probing { devices: their_list.devices }, None),
-        };
-        let session = self.config.start_session(connection.handshake);
-        self.links.insert(
-            self.now,
-            peer,
-            Link::new(self.now, params, session, phase),
-            connection.connection,
-            slots,
-        );
-        self.connector.handle_linked(peer, &self.peers, &self.links, &mut self.actions);
-
-        our_offer.set_full_lists(their_list.extended);
-        self.owner.attach(outbox!(self), peer, our_offer);
-        self.publish(peer);
-
-        if let Some(devices) = devices_to_attach {
-            self.attach_devices(peer, devices);
-        } else if !params.theirs.supports(Feature::ImmediateKeepalive) {
-            // Between padlinks a link is announced once datagrams flow, so that nothing done in
-            // answer to the announcement is lost. PadForge may be slow to send its first.
-            self.activate_link(peer);
-        }
-    }
-
-    /// Announces a link that was probing, and takes its peer's devices.
-    fn activate_link(&mut self, peer: Fingerprint) {
-        let Some(link) = self.links.get_mut(peer) else { return };
-        let Some(devices) = link.activate() else { return };
-        let params = link.params();
-        let name = self.peers.label(peer);
-        self.actions.emit(OwnedEvent::Linked {
-            peer,
-            name,
-            path: link.paths().path(),
-            round_trip: params.round_trip,
-        });
-        if params.ours.owner_only && params.theirs.owner_only {
-            self.actions.report(OwnedProblem::NobodyConsumes { peer });
-        }
-        self.attach_devices(peer, devices);
-    }
-
-    fn end_link(
-        &mut self,
-        peer: Fingerprint,
-        reason: UnlinkReason,
-        goodbye: Option<GoodbyeReason>,
-    ) {
-        use UnlinkReason::{Goodbye, Revoked, Stopping, Unpaired};
-        let Some(phase) = self.links.remove(self.now, peer, goodbye) else { return };
-        if reason == Unpaired {
-            // If the two pair again, the peer will store a new secret, and so must we.
-            self.peers.set_rendezvous_secret(peer, None);
-        }
-        self.owner.detach(outbox!(self), peer);
-        let is_for_good = matches!(reason, Stopping | Goodbye | Revoked | Unpaired);
-        self.consumer.detach(outbox!(self), &mut self.peers, peer, is_for_good);
-        if matches!(phase, Phase::Active { .. }) {
-            self.actions.emit(OwnedEvent::Unlinked { peer, reason });
-        }
-        self.connector.handle_unlinked(self.now, peer, reason, &self.peers);
-    }
-
-    fn unpair(&mut self, peer: Fingerprint) {
-        self.consumer.stop_forces_for_good(outbox!(self), peer);
-        self.end_link(peer, UnlinkReason::Revoked, Some(GoodbyeReason::Unpaired));
-        self.consumer.forget(outbox!(self), &mut self.peers, peer);
-        self.connector.handle_peer_revoked(peer);
-        self.peers.remove(peer);
-    }
-
-    /// Dials for a new link while the old one still plays, so that the game sees no gap.
-    fn request_rekey(&mut self, peer: Fingerprint) {
-        if self.links.get_mut(peer).is_some_and(|link| link.request_rekey(self.now)) {
-            self.connector.start_rekey(self.now, peer, &self.peers);
-        }
-    }
-
-    fn attach_devices(&mut self, peer: Fingerprint, devices: Vec<DeviceInfo>) {
-        if self.config.consume {
-            self.consumer.attach(outbox!(self), &mut self.peers, peer, devices);
-            self.note_consumed_devices(peer);
-        }
-    }
-
-    /// Tells a link if it has no input to carry, so that it does not take the quiet for trouble.
-    fn note_consumed_devices(&mut self, peer: Fingerprint) {
-        if !self.consumer.has_devices_of(peer)
-            && let Some(link) = self.links.get_mut(peer)
-        {
-            link.expect_no_input();
-        }
-    }
-
-    fn publish(&mut self, peer: Fingerprint) {
-        let is_out_of_slots = self.owner.publish(outbox!(self), peer, self.peers.sharing(peer));
-        if is_out_of_slots {
-            self.request_rekey(peer);
-        }
-    }
-
-    fn publish_to_all(&mut self) {
-        for peer in self.links.peers().collect::<Vec<_>>() {
-            self.publish(peer);
-        }
     }
 
     fn handle_unsealed(&mut self, from: Route, datagram: &[u8]) -> Result<(), Refusal> {
@@ -480,8 +378,8 @@ impl Router {
                 return FollowUp::WakeBy(deadline.min(self.peers.deadline()));
             }
             Ok(Dispatched::Input { .. } | Dispatched::Other) => {}
-            Ok(Dispatched::DeviceList) => self.note_consumed_devices(peer),
-            Ok(Dispatched::Goodbye(reason)) => self.end_link(peer, reason.into(), None),
+            Ok(Dispatched::DeviceList) => self.linker().note_consumed_devices(peer),
+            Ok(Dispatched::Goodbye(reason)) => self.linker().end_link(peer, reason.into(), None),
             Err(refusal) => {
                 self.actions.log_refusal(self.now, from, refusal);
                 if !has_moved {
@@ -514,8 +412,8 @@ impl Router {
         // Whatever was sent before now may have overtaken the peer's end of the handshake.
         self.links.send_keepalive(self.now, peer);
         self.owner.forget_effect_order(peer);
-        self.publish(peer);
-        self.activate_link(peer);
+        self.linker().publish(peer);
+        self.linker().activate_link(peer);
         if !self.links.capabilities(peer).owner_only {
             self.actions.emit(OwnedEvent::Serving { peer });
         }

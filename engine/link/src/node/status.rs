@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use super::parts::Parts;
 use crate::access::Access;
-use crate::consumer::{GuestRules, PeerDeviceSnapshot};
-use crate::discovery::Nearby;
+use crate::capabilities::Version;
+use crate::consumer::{AccessRules, LocalPad, PeerDeviceSnapshot};
+use crate::discovery::{Destination, Nearby};
 use crate::effects::Playing;
 use crate::links::{Link, Quality};
 use crate::owner::LocalDeviceSnapshot;
 use crate::player::{Placement, Player};
+use crate::recipient::Recipient;
 use crate::route::{Path, Route};
 use crate::signalling::Code;
 use crate::trust::{Fingerprint, Pairings, Peer};
@@ -36,6 +38,22 @@ pub struct Status {
     pub shared: Vec<SharedDevice>,
     /// Peers' devices.
     pub remote: Vec<RemoteDevice>,
+    /// The players that are pads plugged into this computer.
+    pub local: Vec<(Player, LocalPad)>,
+}
+
+impl Status {
+    /// Where each nearby computer of this name is, that is not paired yet.
+    ///
+    /// [`Node::connect`](crate::Node::connect) takes a paired peer's name to mean that peer. So to
+    /// pair with another computer of the same name, connect to its address.
+    pub fn strangers_named(&self, name: &Destination) -> Vec<SocketAddr> {
+        let is_paired = |key| self.peers.iter().any(|it| it.peer.public_key.fingerprint() == key);
+        let mut strangers: Vec<_> =
+            self.nearby.iter().filter(|it| it.answers_to(name) && !is_paired(it.peer)).collect();
+        strangers.dedup_by_key(|nearby| nearby.peer);
+        strangers.into_iter().map(|nearby| nearby.address).collect()
+    }
 }
 
 /// One paired peer.
@@ -62,6 +80,8 @@ pub struct LinkStatus {
     pub address: Option<SocketAddr>,
     /// Whether the peer is a padlink, rather than a PadForge.
     pub padlink: bool,
+    /// Which padlink it is, unless it is too old to say.
+    pub version: Option<Version>,
     /// Its delay and loss.
     pub quality: Quality,
 }
@@ -80,6 +100,8 @@ pub struct SharedDevice {
     pub consumers: Vec<(Fingerprint, Option<u8>)>,
     /// Those of them that have said that they mute it or keep it out.
     pub restrictions: Vec<(Fingerprint, Access)>,
+    /// Whom it is switched to.
+    pub recipient: Recipient,
 }
 
 /// One of a peer's devices.
@@ -90,7 +112,7 @@ pub struct RemoteDevice {
     pub peer: Fingerprint,
     /// What it is.
     pub info: DeviceInfo,
-    /// Its state now.
+    /// Its state now, after its map.
     pub input: InputState,
     /// What its motors and lights have been asked to do.
     pub playing: Playing,
@@ -110,10 +132,11 @@ pub(super) struct Snapshot {
     code: Option<Code>,
     pairings: Arc<Pairings>,
     links: BTreeMap<Fingerprint, LinkStatus>,
-    guests: GuestRules,
+    rules: AccessRules,
     nearby: Vec<Nearby>,
     shared: Vec<LocalDeviceSnapshot>,
     remote: Vec<PeerDeviceSnapshot>,
+    local: Vec<(Player, LocalPad)>,
 }
 
 impl Snapshot {
@@ -126,10 +149,11 @@ impl Snapshot {
             code: parts.traversal.code().cloned(),
             pairings: parts.peers.pairings().clone(),
             links: parts.links.peers().filter_map(link_status).collect(),
-            guests: parts.consumer.guests().clone(),
+            rules: parts.consumer.access_rules().clone(),
             nearby: parts.connector.beacons().nearby(parts.now).collect(),
             shared: parts.owner.snapshot(),
             remote: parts.consumer.snapshot(),
+            local: parts.consumer.local_pads(),
         }
     }
 }
@@ -139,7 +163,7 @@ impl From<Snapshot> for Status {
         let peer_status = |(fingerprint, peer): (&Fingerprint, &Peer)| PeerStatus {
             peer: peer.clone(),
             link: snapshot.links.remove(fingerprint),
-            access: snapshot.guests.access(*fingerprint, None),
+            access: snapshot.rules.access(*fingerprint, None),
         };
         let shared = |device: LocalDeviceSnapshot| SharedDevice {
             info: Arc::unwrap_or_clone(device.info),
@@ -147,6 +171,7 @@ impl From<Snapshot> for Status {
             playing: device.playing,
             consumers: device.consumers,
             restrictions: device.restrictions,
+            recipient: device.recipient,
         };
         let remote = |device: PeerDeviceSnapshot| RemoteDevice {
             peer: device.peer,
@@ -165,6 +190,7 @@ impl From<Snapshot> for Status {
             nearby: snapshot.nearby,
             shared: snapshot.shared.into_iter().map(shared).collect(),
             remote: snapshot.remote.into_iter().map(remote).collect(),
+            local: snapshot.local,
         }
     }
 }
@@ -176,6 +202,7 @@ impl LinkStatus {
             heard: link.is_heard(),
             address: link.paths().direct().and_then(Route::address).filter(|_| link.is_heard()),
             padlink: link.params().theirs.is_padlink(),
+            version: link.params().theirs.version,
             quality: link.quality(),
         }
     }

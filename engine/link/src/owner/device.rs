@@ -7,6 +7,7 @@ use padlink_core::Instant;
 use super::access::KnownAccess;
 use super::rest::RestAnnouncer;
 use super::stream::InputStream;
+use super::switching::{Chord, Pulses};
 use crate::access::Access;
 use crate::actions::{DeviceCall, SharedActuator};
 use crate::capabilities::Feature;
@@ -18,6 +19,7 @@ use crate::models::Fact;
 use crate::outbox::Outbox;
 use crate::pacing::earliest;
 use crate::ports::DeviceKey;
+use crate::recipient::Recipient;
 use crate::refusal::Refusal;
 use crate::reports::dualsense;
 use crate::request_error::RequestError;
@@ -37,6 +39,8 @@ pub(super) struct LocalDevice {
     actuator: SharedActuator,
     /// It is a DualSense whose speaker has not been switched on yet.
     needs_speaker_routing: bool,
+    chord: Chord,
+    pulses: Option<Pulses>,
 }
 
 /// What the status shows of one of our devices. It is cheap to take.
@@ -47,6 +51,7 @@ pub(crate) struct LocalDeviceSnapshot {
     /// The peers that get it, each with the player number that it has given it.
     pub(crate) consumers: Vec<(Fingerprint, Option<u8>)>,
     pub(crate) restrictions: Vec<(Fingerprint, Access)>,
+    pub(crate) recipient: Recipient,
 }
 
 impl LocalDevice {
@@ -61,6 +66,8 @@ impl LocalDevice {
             needs_speaker_routing: actuator.uses_own_speaker && info.is(Fact::DualSense),
             info: Arc::new(info),
             actuator,
+            chord: Chord::Idle,
+            pulses: None,
         }
     }
 
@@ -78,6 +85,34 @@ impl LocalDevice {
         let Some(rest) = &mut self.rest else { return self.stream.deadline() };
         rest.observe(outbox.now(), &self.info, state);
         self.stream.deadline().min(rest.deadline())
+    }
+
+    /// Follows the switch chord, and returns whether it is complete.
+    pub(super) fn watch_for_chord(&mut self, state: &InputState) -> bool {
+        if self.info.has_gamepad_layout() {
+            self.chord.observe(state);
+        }
+        self.chord == Chord::Complete
+    }
+
+    pub(super) fn take_chord(&mut self) -> bool {
+        let is_complete = self.chord == Chord::Complete;
+        if is_complete {
+            self.chord = Chord::Idle;
+        }
+        is_complete
+    }
+
+    /// Tells the user, and whoever holds the device, where among `consumers` it now goes.
+    pub(super) fn announce(
+        &mut self,
+        outbox: &mut Outbox,
+        to: Recipient,
+        consumers: &[Fingerprint],
+    ) {
+        outbox.emit(OwnedEvent::Switched { device: self.info.clone(), to });
+        let has_motors = self.info.rumble || self.info.haptic;
+        self.pulses = Pulses::telling(outbox.now(), to, consumers).filter(|_| has_motors);
     }
 
     /// Starts or goes on streaming to `peer`, beginning with the present state.
@@ -190,7 +225,13 @@ impl LocalDevice {
         self.rest.as_mut().is_some_and(|rest| rest.tick(now, &mut self.info))
     }
 
-    pub(super) fn tick(&mut self, outbox: &mut Outbox) {
+    pub(super) fn tick(&mut self, outbox: &mut Outbox, ours: Fingerprint) {
+        match self.pulses.as_mut().and_then(|pulses| pulses.poll(outbox.now())) {
+            // A game that is already rumbling it has the right of way.
+            Some(true) => _ = self.buzz(outbox, ours),
+            Some(false) => self.stop_forces_of(outbox, ours),
+            None => {}
+        }
         self.stream.repeat_if_due(outbox);
         let stops = self.arbiter.poll_lapses(outbox.now());
         self.play(outbox, stops);
@@ -201,10 +242,13 @@ impl LocalDevice {
 
     pub(super) fn deadline(&self) -> Instant {
         let rest = self.rest.as_ref().map_or(Instant::NEVER, RestAnnouncer::deadline);
-        earliest([self.stream.deadline(), self.arbiter.deadline(), self.demands.deadline(), rest])
+        let pulse = self.pulses.as_ref().map_or(Instant::NEVER, Pulses::deadline);
+        let chord = if self.chord == Chord::Complete { Instant::default() } else { Instant::NEVER };
+        let streaming = earliest([self.stream.deadline(), rest, chord]);
+        earliest([streaming, self.arbiter.deadline(), self.demands.deadline(), pulse])
     }
 
-    pub(super) fn snapshot(&self) -> LocalDeviceSnapshot {
+    pub(super) fn snapshot(&self, recipient: Recipient) -> LocalDeviceSnapshot {
         LocalDeviceSnapshot {
             info: self.info.clone(),
             input: self.stream.state().clone(),
@@ -215,6 +259,7 @@ impl LocalDevice {
                 .map(|peer| (peer, self.arbiter.player_at(peer)))
                 .collect(),
             restrictions: self.access.restrictions(),
+            recipient,
         }
     }
 

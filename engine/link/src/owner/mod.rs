@@ -5,13 +5,15 @@ mod device;
 mod rest;
 mod stream;
 mod subscriber;
+mod switching;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use padlink_core::Instant;
 
 use device::LocalDevice;
 pub(crate) use device::LocalDeviceSnapshot;
+use switching::{Recipients, next_recipient};
 
 use crate::access::Access;
 use crate::actions::SharedActuator;
@@ -21,7 +23,9 @@ use crate::event::OwnedProblem;
 use crate::limits::{MAX_ID_BYTES, MAX_SHARED_DEVICES};
 use crate::outbox::Outbox;
 use crate::pacing::earliest;
+use crate::peers::PeerStore;
 use crate::ports::{DeviceKey, PlugError};
+use crate::recipient::Recipient;
 use crate::refusal::Refusal;
 use crate::request_error::RequestError;
 use crate::session::{Extension, MessageKind, Opened};
@@ -30,9 +34,18 @@ use crate::wire::device_list::DeviceInfo;
 use crate::wire::input::InputState;
 use crate::wire::output::{Effect, kind};
 
-pub(crate) struct Owner {
+pub(crate) struct OwnerSettings {
     /// What this computer calls itself in its device lists.
-    name: String,
+    pub(crate) name: String,
+    pub(crate) is_sharing: bool,
+    pub(crate) has_switch_chord: bool,
+}
+
+pub(crate) struct Owner {
+    /// In whose name our own user buzzes a device.
+    ours: Fingerprint,
+    settings: OwnerSettings,
+    recipients: Recipients,
     devices: BTreeMap<DeviceKey, LocalDevice>,
     /// What each linked peer has been offered.
     offers: BTreeMap<Fingerprint, DeviceOffer>,
@@ -40,8 +53,20 @@ pub(crate) struct Owner {
 }
 
 impl Owner {
-    pub(crate) fn new(name: String) -> Self {
-        Self { name, devices: BTreeMap::new(), offers: BTreeMap::new(), last_key: 0 }
+    pub(crate) fn new(ours: Fingerprint, settings: OwnerSettings) -> Self {
+        Self {
+            ours,
+            settings,
+            recipients: Recipients::default(),
+            devices: BTreeMap::new(),
+            offers: BTreeMap::new(),
+            last_key: 0,
+        }
+    }
+
+    /// Peers hear of it at the next [`Owner::publish`], and of a new name on their next link.
+    pub(crate) fn configure(&mut self, settings: OwnerSettings) {
+        self.settings = settings;
     }
 
     /// Adds a device. Peers hear of it at the next [`Owner::publish`].
@@ -84,17 +109,78 @@ impl Owner {
         key: DeviceKey,
         state: &InputState,
     ) -> Instant {
-        self.devices.get_mut(&key).map_or(Instant::NEVER, |device| device.input(outbox, state))
+        let Some(device) = self.devices.get_mut(&key) else { return Instant::NEVER };
+        let deadline = device.input(outbox, state);
+        let is_switching = self.settings.has_switch_chord && device.watch_for_chord(state);
+        if is_switching { outbox.now() } else { deadline }
+    }
+
+    /// Notes that a device which has been unplugged will not be back, so that no consumer keeps its
+    /// pad waiting. Peers hear of it at the next [`Owner::publish`].
+    pub(crate) fn withdraw(&mut self, id: &str) {
+        self.offers.values_mut().for_each(|offer| offer.withdraw(id));
+    }
+
+    /// Gives one device, or with no `id` all, to a recipient, or with no `to` to the next consumer.
+    /// Peers hear of it at the next [`Owner::publish`].
+    pub(crate) fn switch(
+        &mut self,
+        outbox: &mut Outbox,
+        peers: &PeerStore,
+        id: Option<&str>,
+        to: Option<Recipient>,
+    ) -> Result<Recipient, RequestError> {
+        let is_meant = |device: &LocalDevice| id.is_none_or(|id| device.info().id == id);
+        let first = self.devices.values().find(|device| is_meant(device));
+        let from = self.recipients.of(first.map(|device| device.info().id.as_str()));
+        let consumers = self.consumers_for(outbox, peers, id);
+        let to = match (to, next_recipient(from, &consumers)) {
+            _ if id.is_some() && first.is_none() => return Err(RequestError::NoSuchDevice),
+            (Some(Recipient::Peer(peer)), _) if !peers.is_paired(peer) => {
+                return Err(RequestError::NotPaired);
+            }
+            (Some(to), _) => to,
+            (None, Recipient::Nobody) => {
+                Recipient::Peer(*consumers.first().ok_or(RequestError::NobodyToSwitchTo)?)
+            }
+            (None, next) => next,
+        };
+        self.recipients.set(id, to);
+        for device in self.devices.values_mut().filter(|device| is_meant(device)) {
+            device.announce(outbox, to, &consumers);
+        }
+        Ok(to)
+    }
+
+    /// Moves on each gamepad whose chord is complete. Returns whether there was one, and so whether
+    /// to publish.
+    pub(crate) fn follow_chords(&mut self, outbox: &mut Outbox, peers: &PeerStore) -> bool {
+        let id_if_played =
+            |device: &mut LocalDevice| device.take_chord().then(|| device.info().id.clone());
+        let ids: Vec<_> = self.devices.values_mut().filter_map(id_if_played).collect();
+        for id in &ids {
+            let consumers = self.consumers_for(outbox, peers, Some(id));
+            // With no computer to choose, the pad must not be left out of a game that starts later.
+            let to = match next_recipient(self.recipients.of(Some(id)), &consumers) {
+                _ if consumers.is_empty() => Recipient::Everyone,
+                next => next,
+            };
+            // It cannot fail: the device is here, and any peer is linked.
+            self.switch(outbox, peers, Some(id), Some(to)).ok();
+        }
+        !ids.is_empty()
     }
 
     /// The offer for a peer that is about to be linked, and the list that ends its handshake.
     pub(crate) fn open_offer(
         &self,
+        peer: Fingerprint,
         sharing: &Sharing,
         theirs: Capabilities,
     ) -> (DeviceOffer, Vec<u8>) {
-        let devices = shared_with(&self.devices, sharing, theirs);
-        DeviceOffer::open(&self.name, &devices, theirs.supports(Feature::Descriptions))
+        let keys = self.keys_for(peer, sharing, theirs);
+        let devices = listing(&self.devices, &keys);
+        DeviceOffer::open(&self.settings.name, &devices, theirs.supports(Feature::Descriptions))
     }
 
     /// Takes up the offer made for a new link. Its devices start to stream at the next publish.
@@ -135,14 +221,14 @@ impl Owner {
         peer: Fingerprint,
         sharing: &Sharing,
     ) -> bool {
+        let keys = self.keys_for(peer, sharing, outbox.capabilities(peer));
         let Some(offer) = self.offers.get_mut(&peer) else { return false };
-        for (&key, device) in &self.devices {
-            if offer.slot_of(key).is_some() && !sharing.includes(&device.info().id) {
+        for (key, device) in &self.devices {
+            if offer.slot_of(*key).is_some() && !keys.contains(key) {
                 offer.withdraw(&device.info().id);
             }
         }
-        let publication =
-            offer.publish(&shared_with(&self.devices, sharing, outbox.capabilities(peer)));
+        let publication = offer.publish(&listing(&self.devices, &keys));
         match publication.too_large {
             Some(true) => outbox.report(OwnedProblem::ListTooLarge { peer }),
             Some(false) => outbox.report(OwnedProblem::ListFits { peer }),
@@ -233,20 +319,19 @@ impl Owner {
         self.devices.values().filter_map(LocalDevice::last_played).max()
     }
 
-    /// Starts or stops the buzz that identifies one of our devices. `ours` is our own fingerprint.
+    /// Starts or stops the buzz that identifies one of our devices.
     pub(crate) fn buzz(
         &mut self,
         outbox: &mut Outbox,
-        ours: Fingerprint,
         id: &str,
         on: bool,
     ) -> Result<(), RequestError> {
         let device = self.devices.values_mut().find(|device| device.info().id == id);
         let device = device.ok_or(RequestError::NoSuchDevice)?;
         if on {
-            return device.buzz(outbox, ours);
+            return device.buzz(outbox, self.ours);
         }
-        device.stop_forces_of(outbox, ours);
+        device.stop_forces_of(outbox, self.ours);
         Ok(())
     }
 
@@ -267,7 +352,7 @@ impl Owner {
             }
         }
         for device in self.devices.values_mut() {
-            device.tick(outbox);
+            device.tick(outbox, self.ours);
         }
     }
 
@@ -277,7 +362,41 @@ impl Owner {
     }
 
     pub(crate) fn snapshot(&self) -> Vec<LocalDeviceSnapshot> {
-        self.devices.values().map(LocalDevice::snapshot).collect()
+        let snapshot =
+            |device: &LocalDevice| device.snapshot(self.recipients.of(Some(&device.info().id)));
+        self.devices.values().map(snapshot).collect()
+    }
+
+    /// The devices that `peer` gets now.
+    fn keys_for(
+        &self,
+        peer: Fingerprint,
+        sharing: &Sharing,
+        theirs: Capabilities,
+    ) -> BTreeSet<DeviceKey> {
+        if theirs.owner_only || !self.settings.is_sharing {
+            return BTreeSet::new();
+        }
+        let gets = |id: &str| sharing.includes(id) && self.recipients.of(Some(id)).includes(peer);
+        let shared = self.devices.iter().filter(|(_, device)| gets(&device.info().id));
+        shared.map(|(&key, _)| key).collect()
+    }
+
+    /// The linked consumers that may have a device, or with no `id` any, in the order of pairing.
+    fn consumers_for(
+        &self,
+        outbox: &Outbox,
+        peers: &PeerStore,
+        id: Option<&str>,
+    ) -> Vec<Fingerprint> {
+        let may_have = |&peer: &Fingerprint| {
+            let sharing = peers.sharing(peer);
+            let gets_any = *sharing != Sharing::Only(BTreeSet::new());
+            !outbox.capabilities(peer).owner_only && id.map_or(gets_any, |id| sharing.includes(id))
+        };
+        let mut consumers: Vec<_> = self.offers.keys().copied().filter(may_have).collect();
+        consumers.sort_by_key(|&peer| peers.get(peer).map(|record| record.paired_unix_s));
+        consumers
     }
 
     fn device_in_slot(
@@ -305,16 +424,11 @@ impl Owner {
     }
 }
 
-fn shared_with<'a>(
+fn listing<'a>(
     devices: &'a BTreeMap<DeviceKey, LocalDevice>,
-    sharing: &Sharing,
-    theirs: Capabilities,
+    keys: &BTreeSet<DeviceKey>,
 ) -> Vec<(DeviceKey, &'a DeviceInfo)> {
-    if theirs.owner_only {
-        return Vec::new();
-    }
-    let all = devices.iter().map(|(&key, device)| (key, device.info()));
-    all.filter(|(_, info)| sharing.includes(&info.id)).collect()
+    keys.iter().map(|key| (*key, devices[key].info())).collect()
 }
 
 fn send_list(outbox: &mut Outbox, peer: Fingerprint, offer: &mut DeviceOffer) {

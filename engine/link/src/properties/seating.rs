@@ -6,7 +6,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::subsequence;
 
-use crate::consumer::Seating;
+use crate::consumer::{Room, Seating};
 use crate::player::Player;
 use crate::trust::{PublicKey, Seat};
 
@@ -32,7 +32,7 @@ proptest! {
                 before.iter().map(|seat| ((seat.peer, &*seat.id), seat.player)).collect();
             let mut free = Player::all().filter(|&it| held.values().all(|&seat| seat != Some(it)));
 
-            let placed = Seating(&mut seats).place(&present);
+            let placed = Seating(&mut seats).place(&present, Room::default());
             for (source, placement) in present.iter().zip(&placed) {
                 // Its own seat if it has one, or else the first free player.
                 if let Some(due) = held.get(source).copied().flatten().or_else(|| free.next()) {
@@ -42,7 +42,7 @@ proptest! {
             let players: Vec<_> = placed.iter().filter_map(|it| it.player()).collect();
             prop_assert_eq!(players.len(), present.len().min(Player::COUNT.into()));
             prop_assert_eq!(players.iter().collect::<BTreeSet<_>>().len(), players.len());
-            prop_assert_eq!(Seating(&mut seats).place(&present), placed, "it does not settle");
+            prop_assert_eq!(Seating(&mut seats).place(&present, Room::default()), placed, "it does not settle");
         }
     }
 }

@@ -7,6 +7,7 @@ use std::net::SocketAddr;
 use async_trait::async_trait;
 
 use super::{Fingerprint, PublicKey, Secret};
+use crate::map::PeerMaps;
 use crate::names::fold_name;
 use crate::player::Player;
 
@@ -42,6 +43,19 @@ impl Pairings {
     pub fn remove(&mut self, peer: Fingerprint) -> Option<Peer> {
         self.seats.retain(|seat| seat.peer != peer);
         self.peers.remove(&peer)
+    }
+
+    /// Each peer's [label](Peer::label), followed by its short fingerprint if another has the same.
+    pub fn distinct_labels(&self) -> BTreeMap<Fingerprint, String> {
+        let mut uses = BTreeMap::<String, usize>::new();
+        for peer in self.peers.values() {
+            *uses.entry(fold_name(&peer.label())).or_default() += 1;
+        }
+        let distinct = |(&fingerprint, peer): (&Fingerprint, &Peer)| match peer.label() {
+            label if uses[&fold_name(&label)] == 1 => (fingerprint, label),
+            label => (fingerprint, format!("{label} ({})", fingerprint.short())),
+        };
+        self.peers.iter().map(distinct).collect()
     }
 
     /// The peers that a person may mean by `text`. If there are several, ask which.
@@ -95,7 +109,7 @@ pub struct Peer {
     pub host_name: String,
     /// When it was paired, in seconds since 1970.
     pub paired_unix_s: u64,
-    /// When its latest link began, in seconds since 1970 and to within a minute.
+    /// When its latest link began or ended, in seconds since 1970 and to within a minute.
     pub last_linked_unix_s: Option<u64>,
     /// Where it was last reached.
     pub last_address: Option<SocketAddr>,
@@ -113,6 +127,8 @@ pub struct Peer {
     pub rendezvous: Option<Secret>,
     /// If it is a guest, how many seconds after `paired_unix_s` it is unpaired.
     pub guest_for_s: Option<u64>,
+    /// What is changed in its controllers before a game here sees them.
+    pub maps: PeerMaps,
 }
 
 impl Peer {
@@ -132,6 +148,7 @@ impl Peer {
             sharing: Sharing::default(),
             rendezvous: None,
             guest_for_s: None,
+            maps: PeerMaps::default(),
         }
     }
 
@@ -164,7 +181,8 @@ impl Peer {
             internet,
             sharing,
             rendezvous,
-            guest_for_s
+            guest_for_s,
+            maps
         );
     }
 

@@ -9,9 +9,9 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use async_trait::async_trait;
 use padlink_core::{Clock, DatagramSocket, Instant};
-use padlink_link::Node;
 use padlink_link::ports::{DeviceHub, DeviceKey};
 use padlink_link::wire::input::InputState;
+use padlink_link::{Fingerprint, Node};
 use padlink_net::SystemClock;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
@@ -77,6 +77,12 @@ impl Bridge {
         if let Some(datagram) = &*self.outbox.held.lock() {
             self.consumer.handle_datagram(self.from, datagram);
         }
+    }
+
+    /// The consumer's node, with its owner's key.
+    #[allow(dead_code, reason = "the benchmark has no use for it")]
+    pub fn consumer(&self) -> (&Node, Fingerprint) {
+        (&self.consumer, self.owner.fingerprint())
     }
 
     /// How many states the consumer's virtual pad has been given.

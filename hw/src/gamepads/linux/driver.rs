@@ -75,6 +75,11 @@ impl Driver {
         }
     }
 
+    /// Undoes [`Driver::claim`].
+    pub(crate) fn release(&mut self) {
+        std::mem::take(&mut self.grabbed).values().for_each(grab::release);
+    }
+
     fn grab(&mut self, path: &Path, node: &Node) -> io::Result<()> {
         if !self.grabbed.contains_key(path) {
             let descriptor =

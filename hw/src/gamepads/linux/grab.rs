@@ -20,6 +20,11 @@ pub(super) fn grab(descriptor: &OwnedFd) -> io::Result<()> {
     if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
+pub(super) fn release(descriptor: &OwnedFd) {
+    // SAFETY: the request takes a number. It fails only if there is no grab left to release.
+    unsafe { libc::ioctl(descriptor.as_raw_fd(), EVIOCGRAB, 0 as libc::c_ulong) };
+}
+
 /// Ends this open file's use of the node for good, which wakes a thread that sleeps in a read of it.
 pub(super) fn revoke(descriptor: &OwnedFd) {
     // SAFETY: the request takes a zero. It fails only if the device has gone, which has the same effect.

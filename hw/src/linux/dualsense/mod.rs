@@ -168,6 +168,10 @@ impl DualSense {
 }
 
 impl Device for DualSense {
+    fn has_appeared(&self) -> bool {
+        self.driver_deadline.lock().is_none()
+    }
+
     fn shows_motion(&self) -> bool {
         true
     }

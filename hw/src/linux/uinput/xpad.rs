@@ -115,6 +115,10 @@ impl Layout {
         layout
     }
 
+    pub(in crate::linux) fn add_to_name(&mut self, suffix: &str) {
+        self.name.extend(suffix.bytes());
+    }
+
     /// Those for which [`Layout::xpad_with_spares`] has no room.
     pub(in crate::linux) fn spares_beyond_xbox(spares: Spares) -> Spares {
         let others = spares.buttons.into_iter().filter(|&index| !has_own_code(index));

@@ -49,6 +49,30 @@ impl ActionGenerator<'_> {
         }
     }
 
+    /// Has a consumer's user mute a device, kick its owner or limit its stay, while it is in play.
+    pub(super) fn add_restriction(&mut self) {
+        let Some(&(host, device)) = self.plan.remote_devices().choose(self.rng) else { return };
+        let peer = self.plan.devices[device.0].owner;
+        let start_ms = self.rng.random_range(1500..self.plan.fault_phase_ms() - 1000);
+        let (start, end) = match self.rng.random_range(0..3) {
+            0 => {
+                let mute = |is_muted| Action::Mute { host, device, is_muted };
+                (mute(true), Some(mute(false)))
+            }
+            1 => {
+                let kick = |is_kicked| Action::Kick { host, peer, is_kicked };
+                (kick(true), Some(kick(false)))
+            }
+            _ => (Action::LimitStay { host, peer, stay_s: self.rng.random_range(1..=3) }, None),
+        };
+        self.plan.actions.push((millis(start_ms), start));
+        if let Some(end) = end {
+            self.add_action_within(start_ms + 1..start_ms + 3000, end);
+        }
+        let burst_ms = start_ms - self.rng.random_range(0..100);
+        self.add_input_burst(device, burst_ms);
+    }
+
     /// Adds a second or so of taps and moves, from faster than any hand to slow holds.
     fn add_input_burst(&mut self, device: DeviceId, mut at_ms: u64) {
         let longest_gap_ms = self.rng.pick(&[3, 20, 20, 150]);

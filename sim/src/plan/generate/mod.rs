@@ -60,6 +60,9 @@ impl Plan {
         if !is_crowded && (is_calm || builder.rng.random_ratio(1, 6)) {
             builder.episodes().add_episode();
         }
+        if !is_crowded && builder.rng.random_ratio(1, 3) {
+            builder.actions().add_restriction();
+        }
         builder.finish()
     }
 

@@ -81,7 +81,7 @@ impl Fixture {
                 &mut self.actions,
             );
         }
-        let open_offer = |_: &_, _| DeviceOffer::open("den", &[], false);
+        let open_offer = |_, _: &_, _| DeviceOffer::open("den", &[], false);
         while let Some(outcome) = self.admission.poll(
             self.now,
             &open_offer,

@@ -13,7 +13,12 @@ fn device(owner: Capabilities) -> PeerDevice {
 fn a_frame_from_before_an_unplug_is_not_read() {
     let mut outputs = Outputs::default();
     let mut device = device(Capabilities::default());
-    device.update_listing(&mut outputs.at_ms(0), &mut Players::new(false), Arc::default(), Some(8));
+    device.update_listing(
+        &mut outputs.at_ms(0),
+        &mut Players::new(false, Default::default()),
+        Arc::default(),
+        Some(8),
+    );
 
     let result = device.handle_frame(&mut outputs.at_ms(0), &input_frame(7, 1, HELD_FRAME));
 
@@ -24,14 +29,14 @@ fn a_frame_from_before_an_unplug_is_not_read() {
 fn a_padlink_s_drifting_stick_survives_a_lost_repeat() {
     let mut device = device(Capabilities { echo: true, ..Capabilities::default() });
     Arc::make_mut(&mut device.state).axes[0] += 500;
-    device.last_heard = at_ms(0);
+    device.last_heard = LastHeard::at(at_ms(0));
     assert_eq!(device.deadline(), at_ms(3000));
 }
 
 #[test]
 fn a_malformed_frame_is_no_sign_of_life() {
     let mut outputs = Outputs::default();
-    let mut players = Players::new(false);
+    let mut players = Players::new(false, Default::default());
     let mut device = device(Capabilities::default());
     assert_eq!(device.deadline(), Instant::NEVER);
     device.handle_frame(&mut outputs.at_ms(0), &input_frame(1, 1, HELD_FRAME)).unwrap();
@@ -53,7 +58,10 @@ fn stale_frames_keep_a_button_held_but_not_for_ever() {
     let mut outputs = Outputs::default();
     let mut device = device(Capabilities::default());
     device.handle_frame(&mut outputs.at_ms(0), &input_frame(1, 1, HELD_FRAME)).unwrap();
-    assert!(device.show_next_change(&mut outputs.at_ms(0), &mut Players::new(false)));
+    assert!(
+        device
+            .show_next_change(&mut outputs.at_ms(0), &mut Players::new(false, Default::default()))
+    );
 
     // Each is later than the one before, so they never pass for a slower path.
     let released_at = [(2, 400), (3, 800)].map(|(sequence, ms)| {

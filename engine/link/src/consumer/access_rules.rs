@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::desktop::Desktop;
 use crate::access::Access;
 use crate::discovery::Destination;
 use crate::trust::Fingerprint;
+use crate::wire::device_list::DeviceInfo;
 
 #[derive(Clone, Default)]
-pub(crate) struct GuestRules {
+pub(crate) struct AccessRules {
     chosen: Chosen,
     /// Of each peer that has ever had a rule of its own.
     peers: BTreeMap<Fingerprint, PeerRules>,
@@ -17,7 +19,9 @@ pub(crate) struct GuestRules {
 #[derive(Clone, Default)]
 enum Chosen {
     #[default]
-    Everyone,
+    Anyone,
+    /// The same, but some may have been told otherwise.
+    EveryoneAgain,
     /// Nobody's, until it is known which peer this is.
     Awaited(Destination),
     Only(Fingerprint),
@@ -32,7 +36,7 @@ struct PeerRules {
     exceptions: BTreeSet<String>,
 }
 
-impl GuestRules {
+impl AccessRules {
     /// Mutes or unmutes one of a peer's devices, or with no `id` all of them.
     pub(crate) fn set_muted(&mut self, peer: Fingerprint, id: Option<&str>, is_muted: bool) {
         let rules = self.peers.entry(peer).or_default();
@@ -50,7 +54,7 @@ impl GuestRules {
         self.peers.entry(peer).or_default().is_kicked = is_kicked;
     }
 
-    /// Keeps everyone out until [`GuestRules::choose`] says who `destination` is.
+    /// Keeps everyone out until [`AccessRules::choose`] says who `destination` is.
     pub(crate) fn await_choice(&mut self, destination: Destination) {
         self.chosen = Chosen::Awaited(destination);
     }
@@ -67,6 +71,13 @@ impl GuestRules {
         self.chosen = Chosen::Only(peer);
     }
 
+    /// Undoes [`AccessRules::await_choice`] and [`AccessRules::choose`].
+    pub(crate) fn choose_everyone(&mut self) {
+        if !matches!(self.chosen, Chosen::Anyone) {
+            self.chosen = Chosen::EveryoneAgain;
+        }
+    }
+
     /// Drops the rules of a peer that is no longer paired.
     pub(crate) fn forget(&mut self, peer: Fingerprint) {
         self.peers.remove(&peer);
@@ -75,7 +86,7 @@ impl GuestRules {
     /// The access of one of a peer's devices, or with no `id` that of a device yet to come.
     pub(crate) fn access(&self, peer: Fingerprint, id: Option<&str>) -> Access {
         let is_chosen = match self.chosen {
-            Chosen::Everyone => true,
+            Chosen::Anyone | Chosen::EveryoneAgain => true,
             Chosen::Awaited(_) => false,
             Chosen::Only(chosen) => chosen == peer,
         };
@@ -91,8 +102,32 @@ impl GuestRules {
     }
 
     /// Whether the peer may ever have been told of a rule, and so must hear when that ends.
-    pub(super) fn have_applied_to(&self, peer: Fingerprint) -> bool {
-        !matches!(self.chosen, Chosen::Everyone) || self.peers.contains_key(&peer)
+    fn have_applied_to(&self, peer: Fingerprint) -> bool {
+        !matches!(self.chosen, Chosen::Anyone) || self.peers.contains_key(&peer)
+    }
+}
+
+/// All that decides the access of one peer's devices.
+pub(super) struct PeerAccess<'a> {
+    pub(super) peer: Fingerprint,
+    pub(super) is_gamepad_only: bool,
+    pub(super) rules: &'a AccessRules,
+    pub(super) desktop: &'a Desktop,
+}
+
+impl PeerAccess<'_> {
+    pub(super) fn of(&self, device: &DeviceInfo) -> Access {
+        let by_rules = self.rules.access(self.peer, Some(&device.id));
+        let lacks_permission = self.is_gamepad_only && self.desktop.needs_permission(device);
+        if lacks_permission && !by_rules.is_kept_out() { Access::NeedsPermission } else { by_rules }
+    }
+
+    /// What to tell its owner. An owner takes it that a pad is used, so one that nobody has
+    /// restricted needs no notice.
+    pub(super) fn notice_of(&self, device: &DeviceInfo) -> Option<Access> {
+        let is_needed =
+            self.rules.have_applied_to(self.peer) || self.desktop.needs_permission(device);
+        is_needed.then(|| self.of(device))
     }
 }
 
@@ -104,7 +139,7 @@ mod tests {
     #[test]
     fn a_rule_for_a_device_holds_until_one_for_its_whole_peer() {
         let peer = identity(2).fingerprint();
-        let mut rules = GuestRules::default();
+        let mut rules = AccessRules::default();
         let mut muted_after = |id, is_muted| {
             rules.set_muted(peer, id, is_muted);
             ["pad", "wheel"].map(|id| rules.access(peer, Some(id)) == Access::Muted)
