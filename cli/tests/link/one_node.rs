@@ -8,14 +8,20 @@ use crate::TestDir;
 use crate::support::{Fifo, Node, failure, node_command, padlink};
 use crate::terminal::Terminal;
 
+/// For a node that will later be told to use pads, on a machine that may have no driver for them.
+fn make_no_virtual_pads(dir: &TestDir, home: &str) {
+    fs::create_dir(dir.path(home)).unwrap();
+    fs::write(dir.path(home).join("settings.toml"), "print = true\n").unwrap();
+}
+
 #[test]
 fn a_consumer_becomes_an_owner_too_and_its_link_stays() {
     let dir = TestDir::new();
+    make_no_virtual_pads(&dir, "den");
     let (owner, consumer, _pad) = dir.linked_pair();
     let fifo = Fifo::new(dir.path("other"));
     dir.stdout("office", &["set", "feeds", fifo.arg()]);
     dir.stdout("office", &["set", "role", "up"]);
-    dir.stdout("den", &["set", "print", "on"]);
     dir.stdout("den", &["set", "role", "use"]);
     let _other = fifo.plug("other");
     assert_eq!(owner.next("device_added")["device"]["id"], "other");
@@ -32,7 +38,7 @@ fn a_setting_that_is_wrong_or_cannot_change_says_why() {
         ("role", "host", "share"),
         ("players", "17", "16"),
         ("colour", "red", "colour"),
-        ("port", "27600", "restart"),
+        ("port", "27600", "padlink stop"),
     ] {
         let message = failure(padlink(&dir.path("den")).args(["set", key, value]));
         assert!(message.contains(cause), "{message}");
@@ -84,9 +90,10 @@ fn a_person_s_use_is_given_to_the_running_node_and_pairs_there() {
     let mut owner = dir.owner();
     let _pad = dir.fifo.plug("pad");
     let other = Fifo::new(dir.path("other"));
+    make_no_virtual_pads(&dir, "office");
     let service = Node::start(&dir.path("office"), &["share", "--feed", other.arg()]);
     let terminal = Terminal::open(&dir, "office");
-    let line = format!("$PADLINK use {} --print --bind 127.0.0.1", owner.address());
+    let line = format!("$PADLINK use {} --bind 127.0.0.1", owner.address());
     terminal.press(&[&format!("{line}; echo status $?"), "Enter"]);
     terminal.wait_for_text("[y/N]");
     terminal.press(&["y", "Enter"]);

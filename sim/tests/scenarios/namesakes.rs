@@ -9,6 +9,9 @@ use crate::fixture::Fixture;
 fn with_namesake(fixture: &mut Fixture) -> HostId {
     let namesake = fixture.world.add_host("attic");
     fixture.world.restart_with(namesake, |setup| setup.config.name = "den".into());
+    for host in [fixture.den, fixture.office, namesake] {
+        fixture.world.restart_with(host, |setup| setup.beacons = true);
+    }
     fixture.world.plug(namesake, "pad");
     fixture.world.open_pairing(namesake);
     fixture.world.open_pairing(fixture.den);

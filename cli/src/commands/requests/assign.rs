@@ -81,7 +81,7 @@ pub(super) async fn ask_if_taken(
     };
 
     print(
-        format!("{taken} Swap the two, or merge them into one player? [S/m/cancel] ").as_bytes(),
+        format!("{taken}\nSwap the two, or merge them into one player? [S/m/cancel] ").as_bytes(),
     )?;
     let answer = read_lines().recv().await.map(|line| line.to_lowercase());
     match answer.as_deref() {
