@@ -24,7 +24,10 @@ impl Checker for Clones {
             TraceEvent::Unlinked(peer, reason) => {
                 let peer = view.peer(peer);
                 let name = view.name(peer);
-                require!(host, !self.cloned.contains(&peer), "lost {name} to a clone ({reason:?})");
+                let is_unpaired = !view.process(host).trusted.contains(&peer)
+                    || !view.process(peer).trusted.contains(&host);
+                let may_end = is_unpaired || !self.cloned.contains(&peer);
+                require!(host, may_end, "lost {name} to a clone ({reason:?})");
             }
             TraceEvent::Problem(ProblemKind::SharedIdentity | ProblemKind::IdentityInUse) => {
                 view.count(host, Obligation::CloneNamed);

@@ -44,6 +44,7 @@ impl Rekeys {
         let has_lasted =
             |since: Option<&Duration>| since.is_some_and(|&at| view.now - at > 3 * LONGEST_GAP);
         view.is_padlink(owner)
+            && view.admits(host, device)
             && view.process(owner).linked.contains(&host)
             && !self.unplugged.contains(&device)
             && view.real[device.0].axes[1] != view.rests[device.0].axes[1]

@@ -134,6 +134,14 @@ impl<'a> WorldView<'a> {
         *self.fingerprints.get(fingerprint).expect("every peer is one of the hosts")
     }
 
+    /// Whether the user of `host` lets the device play: it is not muted, and its owner is paired and
+    /// not kicked.
+    pub(super) fn admits(&self, host: HostId, device: DeviceId) -> bool {
+        let ProcessView { trusted, kicked, muted, .. } = self.process(host);
+        let owner = self.owner(device);
+        trusted.contains(&owner) && !kicked.contains(&owner) && !muted.contains(&device)
+    }
+
     /// The peer that a host stops trusting with this event.
     pub(super) fn unpaired_by(&self, event: &TraceEvent) -> Option<HostId> {
         match event {

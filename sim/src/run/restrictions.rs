@@ -25,11 +25,12 @@ impl Run<'_> {
     pub(super) fn limit_stay(&mut self, host: HostId, peer: HostId, stay_s: u8) {
         let Some((node, fingerprint)) = self.consumer_of(host, peer) else { return };
         let calendar = padlink_core::Clock::unix_time(&*self.world.host(host).clock);
-        // A stay is stored in whole seconds.
-        let ends_unix_s = calendar.as_secs() + u64::from(stay_s);
+        // A stay is stored in whole seconds from the pairing, which a calendar may have gone back past.
+        let paired_unix_s = node.pairings().peers[&fingerprint].paired_unix_s;
+        let ends_unix_s = calendar.as_secs().max(paired_unix_s) + u64::from(stay_s);
         self.record_action(host, UserAction::LimitedStay(peer, seconds(ends_unix_s) - calendar));
         let edit = node.edit_peer(fingerprint, |record| {
-            record.guest_for_s = Some(ends_unix_s.saturating_sub(record.paired_unix_s));
+            record.guest_for_s = Some(ends_unix_s - paired_unix_s)
         });
         // The disk may be full.
         self.world.finish(edit).ok();
