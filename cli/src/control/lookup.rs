@@ -78,7 +78,8 @@ pub(super) fn find_targets(
     let pairings = node.pairings();
     let status = node.status();
     let target = |(peer, device): OwnedDevice<'_>| {
-        Some(Target { peer: peer?, id: Some(device.id.clone()), name: device.name.clone() })
+        let owner = Some(label(node, peer?));
+        Some(Target { peer: peer?, owner, id: Some(device.id.clone()), name: device.name.clone() })
     };
 
     if let Some(player) = player_numbered(who) {
@@ -89,7 +90,7 @@ pub(super) fn find_targets(
     }
     if owner.is_none() && !pairings.matching(who.trim()).is_empty() {
         let peer = find_peer(&pairings, who)?;
-        return Ok(vec![Target { peer, id: None, name: label(node, peer) }]);
+        return Ok(vec![Target { peer, owner: None, id: None, name: label(node, peer) }]);
     }
     let mut remote = devices_with(&status, owner);
     remote.retain(|(peer, _)| peer.is_some());

@@ -260,8 +260,21 @@ pub(crate) enum Response {
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Target {
     pub(crate) peer: Fingerprint,
+    /// For a device, the name of that peer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) owner: Option<String>,
     pub(crate) id: Option<String>,
     pub(crate) name: String,
+}
+
+impl Target {
+    /// Its name, after its owner's, since friends often have the same pad.
+    pub(super) fn full_name(&self) -> String {
+        match &self.owner {
+            Some(owner) => format!("{owner}'s {}", self.name),
+            None => self.name.clone(),
+        }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -25,7 +25,7 @@ impl Response {
             Self::Taken { by } => format!("That player is {}.", names(by)),
             Self::Identified { name, .. } => format!("Buzzed {name}."),
             Self::Mute { muted, targets } => {
-                let names = Vec::from_iter(targets.iter().map(|target| target.name.as_str()));
+                let names = Vec::from_iter(targets.iter().map(|target| target.full_name()));
                 format!("{} {}.", if *muted { "Muted" } else { "Unmuted" }, names.join(" and "))
             }
             Self::Kick { peer, name, kicked: true } => {
@@ -33,8 +33,9 @@ impl Response {
             }
             Self::Kick { name, .. } => format!("{name} is let back."),
             Self::Map { maps } => {
-                let each =
-                    maps.iter().map(|it| format!("{}: {}.", it.target.name, describe_map(&it.map)));
+                let each = maps
+                    .iter()
+                    .map(|it| format!("{}: {}.", it.target.full_name(), describe_map(&it.map)));
                 Vec::from_iter(each).join(" ")
             }
             Self::Switched { name: Some(name), .. } => format!("Switched to {name}."),

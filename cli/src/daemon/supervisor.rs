@@ -55,17 +55,18 @@ pub(super) async fn explain_idle_links(
         notifications.linked.notified().await;
         sleep(PAD_GRACE_PERIOD).await;
         let status = node.status();
+        let mut labels = node.pairings().distinct_labels();
         for entry in status.peers.iter().filter(|entry| entry.link.is_some()) {
-            let record = &entry.peer;
-            let peer = record.public_key.fingerprint();
+            let peer = entry.peer.public_key.fingerprint();
+            let Some(label) = labels.remove(&peer) else { continue };
             let has_no_pads = status.remote.iter().all(|device| device.peer != peer);
             if !seen.insert(peer) || entry.access == Access::Kicked {
                 continue;
             }
             if entry.access == Access::NotChosen {
-                console.say(&printable(&format!("{} is kept out by --only.", record.label())));
+                console.say(&printable(&format!("{label} is kept out by --only.")));
             } else if has_no_pads {
-                console.say(&explain_no_pads(&record.label()));
+                console.say(&explain_no_pads(&label));
             }
         }
     }

@@ -44,7 +44,10 @@ impl EventFormatter {
             Event::Confirm(prompt) => pairing_question(&prompt.name, &prompt.sas),
             Event::ConfirmWithdrawn(_) => PROMPT_WITHDRAWN.to_owned(),
             Event::AwaitingApproval(prompt) => awaiting_approval(&prompt.name, &prompt.sas),
-            Event::Paired { name, .. } => format!("Paired with {name}."),
+            Event::Paired { peer, name, .. } => {
+                self.peer_names.insert(peer, name.to_owned());
+                format!("Paired with {}.", self.name(peer))
+            }
             Event::Linked { peer, name, path, round_trip } => {
                 self.peer_names.insert(peer, name.to_owned());
                 format!("{}: {}.", self.name(peer), describe_link(path, round_trip))

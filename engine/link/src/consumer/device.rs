@@ -5,16 +5,16 @@ use std::sync::Arc;
 use padlink_core::Instant;
 
 use super::bookmarks::Bookmark;
+use super::controls::Controls;
 use super::desktop::{Desktop, DesktopDevice};
 use super::feedback::{FeedbackSender, FeedbackState};
 use super::frames::FrameReader;
-use super::mapper::Mapper;
 use super::players::{PadShape, PadSource, Players};
 use super::sensors::{MotionChoice, SensorUse};
 use super::silence::{LastHeard, Silence};
 use crate::capabilities::{Capabilities, Feature};
-use crate::controller::{Rest, RestTracker, StateSource};
-use crate::devices::{DeviceUsage, has_own_rest, is_at_rest};
+use crate::controller::Rest;
+use crate::devices::{DeviceUsage, is_at_rest};
 use crate::effects::{Demand, EffectEncoder, Playing};
 use crate::event::{OwnedEvent, OwnedProblem};
 use crate::map::PadMap;
@@ -32,9 +32,8 @@ pub(super) struct PeerDevice {
     peer: Fingerprint,
     owner: Capabilities,
     info: Arc<DeviceInfo>,
-    /// Shared with the callbacks that show it, so that showing it copies nothing.
-    state: Arc<InputState>,
-    /// `state` came from a frame. Otherwise nothing has arrived yet, or it was released since.
+    controls: Controls,
+    /// Their state came from a frame. Otherwise nothing has arrived yet, or it was released since.
     is_heard: bool,
     is_online: bool,
     /// Its frames show that it is there, and are otherwise thrown away.
@@ -48,9 +47,6 @@ pub(super) struct PeerDevice {
     feedback: FeedbackState,
     motion: MotionChoice,
     desktop_device: Option<DesktopDevice>,
-    /// Estimates where a controller rests, for as long as its owner does not say.
-    rest_tracker: Option<Box<RestTracker>>,
-    mapper: Option<Box<Mapper>>,
 }
 
 /// What the status shows of a peer's device. It is cheap to take.
@@ -75,7 +71,7 @@ impl PeerDevice {
         Self {
             peer,
             owner,
-            state: Arc::default(),
+            controls: Controls::new(&info),
             is_heard: false,
             is_online: info.online,
             is_muted: false,
@@ -87,8 +83,6 @@ impl PeerDevice {
             feedback: FeedbackState::default(),
             motion: MotionChoice::default(),
             desktop_device: None,
-            rest_tracker: new_rest_tracker(&info),
-            mapper: None,
             info,
         }
     }
@@ -122,19 +116,19 @@ impl PeerDevice {
         PadSource {
             info: &self.info,
             stated_rest: self.shown_rest().filter(|_| self.info.rest.is_some()),
-            model: self.mapper.as_ref().and_then(|mapper| mapper.map().model),
+            model: self.controls.map().and_then(|map| map.model),
             takes_wheel_frames: EffectEncoder::of(&self.info, self.owner).is_for_wheel(),
         }
     }
 
     /// The state that a game sees, unless that only stands in for a device that is not being heard.
     pub(super) fn heard_state(&self) -> Option<&InputState> {
-        self.is_heard.then(|| &**self.shown_state())
+        self.is_heard.then(|| &**self.controls.shown())
     }
 
     /// Where a game sees its controls rest, unless that is a gamepad's neutral or is not known yet.
     pub(super) fn shown_rest(&self) -> Option<&Rest> {
-        self.mapper.as_deref().map_or_else(|| self.real_rest(), Mapper::rest)
+        self.controls.shown_rest(&self.info)
     }
 
     pub(super) fn feedback<'a, 'b>(
@@ -146,8 +140,8 @@ impl PeerDevice {
             state: &mut self.feedback,
             peer: self.peer,
             device: &self.info,
-            input: &self.state,
-            map: self.mapper.as_deref().map(Mapper::map),
+            input: &self.controls.real,
+            map: self.controls.map(),
             placement: self.placement,
         }
     }
@@ -174,7 +168,7 @@ impl PeerDevice {
 
     /// When the game's effect must be worked out again, because a trigger has moved.
     pub(super) fn effect_outdated_at(&self) -> Instant {
-        let is_outdated = self.feedback.is_outdated_by(&self.state);
+        let is_outdated = self.feedback.is_outdated_by(&self.controls.real);
         if is_outdated { self.last_heard.played_at() } else { Instant::NEVER }
     }
 
@@ -183,8 +177,8 @@ impl PeerDevice {
         if bookmark.process == self.owner_process() {
             self.frames.resume(bookmark.position);
         }
-        if self.rest_tracker.is_some() && bookmark.rest_tracker.is_some() {
-            self.rest_tracker = bookmark.rest_tracker;
+        if self.controls.rest_tracker.is_some() && bookmark.rest_tracker.is_some() {
+            self.controls.rest_tracker = bookmark.rest_tracker;
         }
     }
 
@@ -206,14 +200,11 @@ impl PeerDevice {
     pub(super) fn set_map(&mut self, outbox: &mut Outbox, players: &mut Players, map: &PadMap) {
         let unchanged = PadMap::default();
         let map = if self.usage() == DeviceUsage::Player { map } else { &unchanged };
-        let shown_before = self.shown_state().clone();
-        let is_new = self.mapper.as_deref().map_or(&unchanged, Mapper::map) != map;
-        if is_new {
-            self.mapper = Mapper::new(map, shown_before.clone());
-        }
+        let shown_before = self.controls.shown().clone();
+        let is_new = self.controls.replace_map(map);
         // Its rest may be new, even if its map is not.
-        self.update_mapper(outbox);
-        if self.is_heard && *self.shown_state() != shown_before {
+        self.controls.update_shown(outbox, &self.info);
+        if self.is_heard && *self.controls.shown() != shown_before {
             self.report_input(outbox);
         }
         if is_new && let desired @ Some(_) = players.desired_effects(self.players) {
@@ -261,7 +252,7 @@ impl PeerDevice {
             self.destroy_desktop_device(outbox);
         }
         if PadShape::of(&info) != PadShape::of(&old) {
-            self.rest_tracker = new_rest_tracker(&info);
+            self.controls.forget_rest(&info);
         }
         if !self.is_online {
             self.release_controls(outbox, players);
@@ -324,7 +315,7 @@ impl PeerDevice {
     /// Repairs its virtual keyboard or mouse, if that is due. Returns whether anything changed.
     pub(super) fn repair(&mut self, outbox: &mut Outbox, desktop: &mut Desktop) -> bool {
         let Some(desktop_device) = &mut self.desktop_device else { return false };
-        desktop_device.repair(outbox, desktop, &self.info, &self.state)
+        desktop_device.repair(outbox, desktop, &self.info, &self.controls.real)
     }
 
     /// Takes an input frame. What it changes comes out of [`PeerDevice::show_next_change`].
@@ -365,21 +356,19 @@ impl PeerDevice {
     pub(super) fn show_next_change(&mut self, outbox: &mut Outbox, players: &mut Players) -> bool {
         let now = outbox.now();
         // Asked first, since `make_mut` copies a state whose callbacks are still queued.
-        if !self.frames.has_pending(now, &self.state)
-            || !self.frames.advance(now, outbox.make_mut(&mut self.state))
+        if !self.frames.has_pending(now, &self.controls.real)
+            || !self.frames.advance(now, outbox.make_mut(&mut self.controls.real))
         {
             return false;
         }
-        if let Some(tracker) = self.rest_tracker.as_mut().filter(|_| self.info.rest.is_none()) {
-            tracker.observe(now, &self.state);
-        }
-        if !self.update_mapper(outbox) {
+        self.controls.learn_rest(now, &self.info);
+        if !self.controls.update_shown(outbox, &self.info) {
             return true;
         }
         if let Some(desktop_device) =
             self.desktop_device.as_ref().filter(|_| self.frames.gives_distances())
         {
-            desktop_device.show(outbox, self.state.clone());
+            desktop_device.show(outbox, self.controls.real.clone());
         }
         for player in self.players.iter() {
             if players.is_shared(player) {
@@ -388,7 +377,7 @@ impl PeerDevice {
             if let Some(rest) = self.shown_rest() {
                 players.set_rest(outbox, player, rest);
             }
-            players.show(outbox, player, self.shown_state().clone());
+            players.show(outbox, player, self.controls.shown().clone());
         }
         self.report_input(outbox);
         true
@@ -396,7 +385,7 @@ impl PeerDevice {
 
     /// When [`PeerDevice::show_next_change`] will next have something.
     pub(super) fn next_change_at(&self) -> Instant {
-        self.frames.deadline(&self.state)
+        self.frames.deadline(&self.controls.real)
     }
 
     /// Lets go of every control, as if the player had taken their hands and feet off.
@@ -409,19 +398,10 @@ impl PeerDevice {
         if !std::mem::take(&mut self.is_heard) {
             return;
         }
-        if let Some(tracker) = &mut self.rest_tracker {
-            // Only the time for which it was heard counts toward an estimate.
-            tracker.tick(outbox.now().min(self.last_heard.played_at()));
+        if self.controls.release(outbox, &self.info, self.last_heard.played_at()) {
+            self.report_input(outbox);
         }
-        let released = self.real_rest().map(|rest| rest.after_release(&self.state));
-        let released = released.unwrap_or_default();
-        if released != *self.state {
-            *outbox.make_mut(&mut self.state) = released;
-            if self.update_mapper(outbox) {
-                self.report_input(outbox);
-            }
-        }
-        players.set_resting_state(self.players, &self.info, self.shown_state());
+        players.set_resting_state(self.players, &self.info, self.controls.shown());
     }
 
     pub(super) fn set_offline(&mut self) {
@@ -450,7 +430,7 @@ impl PeerDevice {
             slot: self.info.slot,
             process: self.owner_process(),
             position: self.frames.position(),
-            rest_tracker: self.rest_tracker,
+            rest_tracker: self.controls.rest_tracker,
         }
     }
 
@@ -469,27 +449,12 @@ impl PeerDevice {
         PeerDeviceSnapshot {
             peer: self.peer,
             info: self.info.clone(),
-            input: (**self.shown_state()).clone(),
+            input: (**self.controls.shown()).clone(),
             playing: self.feedback.playing(),
             placement: self.shown_placement(),
             players: self.players,
             is_muted: self.is_muted,
         }
-    }
-
-    fn shown_state(&self) -> &Arc<InputState> {
-        self.mapper.as_deref().map_or(&self.state, Mapper::state)
-    }
-
-    fn real_rest(&self) -> Option<&Rest> {
-        rest_of(&self.info, self.rest_tracker.as_deref())
-    }
-
-    /// Follows a change of the real state. Returns whether a game sees one too.
-    fn update_mapper(&mut self, outbox: &mut Outbox) -> bool {
-        let Some(mapper) = &mut self.mapper else { return true };
-        let rest = rest_of(&self.info, self.rest_tracker.as_deref());
-        mapper.update(outbox, &self.info, rest, &self.state)
     }
 
     fn owner_process(&self) -> Option<u32> {
@@ -504,7 +469,7 @@ impl PeerDevice {
         outbox.emit(OwnedEvent::Input {
             peer: self.peer,
             device: self.info.clone(),
-            input: self.shown_state().clone(),
+            input: self.controls.shown().clone(),
         });
     }
 
@@ -515,25 +480,16 @@ impl PeerDevice {
     }
 
     fn release_at(&self) -> Instant {
-        let nothing_can_stick = if self.real_rest().is_some() {
+        let nothing_can_stick = if self.controls.real_rest(&self.info).is_some() {
             !self.is_heard
         } else if self.owner.supports(Feature::SlowRepeatsAtRest) {
             // One lost repeat would look like a silence, so a stick's drift is left alone.
-            is_at_rest(&self.state)
+            is_at_rest(&self.controls.real)
         } else {
-            *self.state == InputState::default()
+            *self.controls.real == InputState::default()
         };
         if nothing_can_stick { Instant::NEVER } else { self.last_heard.reaches(Silence::Short) }
     }
-}
-
-fn rest_of<'a>(device: &'a DeviceInfo, tracker: Option<&'a RestTracker>) -> Option<&'a Rest> {
-    device.rest.as_ref().or_else(|| tracker?.rest())
-}
-
-fn new_rest_tracker(device: &DeviceInfo) -> Option<Box<RestTracker>> {
-    let is_needed = has_own_rest(device) && !device.has_gamepad_layout();
-    is_needed.then(|| Box::new(RestTracker::new(device, StateSource::Peer)))
 }
 
 #[cfg(test)]

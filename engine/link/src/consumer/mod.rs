@@ -3,6 +3,7 @@
 mod access_rules;
 mod assignments;
 mod bookmarks;
+mod controls;
 mod desktop;
 mod device;
 mod feedback;
@@ -13,6 +14,7 @@ mod local_pads;
 mod mapper;
 mod merge;
 mod notices;
+mod placer;
 mod players;
 mod seating;
 mod seats;
@@ -30,7 +32,8 @@ pub(crate) use device::PeerDeviceSnapshot;
 pub use feedback::Feedback;
 use inventory::Inventories;
 pub use local_pads::LocalPad;
-use merge::{show_due_changes, show_merged};
+use merge::show_due_changes;
+use placer::Placer;
 pub(crate) use players::PadPolicy;
 use players::Players;
 #[cfg(test)]
@@ -49,7 +52,7 @@ use crate::map::PeerMaps;
 use crate::outbox::Outbox;
 use crate::pacing::earliest;
 use crate::peers::PeerStore;
-use crate::player::{Placement, Player, PlayerSet};
+use crate::player::Player;
 use crate::ports::DeviceKey;
 use crate::refusal::Refusal;
 use crate::request_error::RequestError;
@@ -451,22 +454,8 @@ impl Consumer {
     /// of who is present ends here, so no such change needs rules of its own.
     fn place_devices(&mut self, outbox: &mut Outbox, peers: &mut PeerStore) {
         self.awaits_first_placing = false;
-        let places = self.seats.allot(outbox, peers, &self.inventories, &mut self.players);
-        let mut places = places.into_iter();
-
-        let mut has_moved = Vec::new();
-        for device in self.inventories.devices_mut() {
-            let seated = if device.wants_player() { places.next() } else { None };
-            let unseated = match device.info() {
-                _ if !device.is_online() => Placement::Offline,
-                info if self.desktop.takes(info) => Placement::Desktop,
-                _ => Placement::Unsupported,
-            };
-            let place = seated.unwrap_or((unseated, PlayerSet::default()));
-            has_moved.push(device.place(outbox, &mut self.desktop, &self.players, place));
-        }
-
-        self.provide_pads(outbox, peers);
+        let Self { inventories, seats, players, desktop, .. } = self;
+        let has_moved = Placer { inventories, seats, players, desktop }.place_all(outbox, peers);
         self.choose_sensors(outbox);
         // A pad that was failing may just have been replaced.
         for device in self.inventories.devices_mut() {
@@ -479,26 +468,6 @@ impl Consumer {
             self.revision += 1;
             let desired = self.players.desired_effects(device.players());
             device.feedback(outbox).restart(desired);
-        }
-    }
-
-    /// Gives each player the pad that it needs, the lowest first.
-    fn provide_pads(&mut self, outbox: &mut Outbox, peers: &PeerStore) {
-        let sources_of =
-            |player| Vec::from_iter(self.inventories.sources_of(player).map(PeerDevice::as_source));
-        let needs_new_pad = |&player: &_| self.players.needs_new_pad(player, &sources_of(player));
-        let last_new_pad = Player::all().filter(needs_new_pad).last();
-        let local = self.seats.local_pads().players();
-        for player in Player::all().filter(|&player| !local.contains(player)) {
-            let sources = sources_of(player);
-            if sources.is_empty() {
-                self.players.hold_place(outbox, player, Some(player) < last_new_pad);
-            }
-            self.players.set_sources(outbox, player, &sources);
-            let mut owners = self.inventories.sources_of(player).map(PeerDevice::peer);
-            let is_trusted = owners.all(|owner| !peers.is_gamepad_only(owner));
-            self.players.allow_pointer(outbox, player, is_trusted && !sources.is_empty());
-            show_merged(outbox, &self.inventories, &mut self.players, player);
         }
     }
 

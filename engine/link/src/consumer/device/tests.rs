@@ -28,7 +28,7 @@ fn a_frame_from_before_an_unplug_is_not_read() {
 #[test]
 fn a_padlink_s_drifting_stick_survives_a_lost_repeat() {
     let mut device = device(Capabilities { echo: true, ..Capabilities::default() });
-    Arc::make_mut(&mut device.state).axes[0] += 500;
+    Arc::make_mut(&mut device.controls.real).axes[0] += 500;
     device.last_heard = LastHeard::at(at_ms(0));
     assert_eq!(device.deadline(), at_ms(3000));
 }
@@ -48,7 +48,7 @@ fn a_malformed_frame_is_no_sign_of_life() {
     assert_eq!(device.poll_silence(at_ms(449)), None);
     assert_eq!(device.poll_silence(at_ms(450)), Some(Silence::Short));
     device.release_controls(&mut outputs.at_ms(450), &mut players);
-    assert_eq!(*device.state, InputState::default());
+    assert_eq!(*device.controls.real, InputState::default());
     assert_eq!(device.poll_silence(at_ms(2999)), None);
     assert_eq!(device.poll_silence(at_ms(3000)), Some(Silence::Long));
 }
