@@ -96,8 +96,14 @@ pub struct PartyGame(());
 
 impl PartyGame {
     pub fn start() -> Self {
-        // SAFETY: the tests run one at a time.
-        assert!(unsafe { SDL_Init(SDL_INIT_GAMEPAD) });
+        // SAFETY: the tests run one at a time, and the strings end in NUL.
+        unsafe {
+            // SDL does this by itself in a real container, where no udevd announces new pads.
+            if !Path::new("/run/udev/control").exists() {
+                SDL_SetHint(c"SDL_JOYSTICK_DISABLE_UDEV".as_ptr(), c"1".as_ptr());
+            }
+            assert!(SDL_Init(SDL_INIT_GAMEPAD));
+        }
         Self(())
     }
 
