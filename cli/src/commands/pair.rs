@@ -57,6 +57,7 @@ impl Args {
             internet: self.internet,
             guest_for_s: self.guest,
             prefer_paired: false,
+            keep_guest_time: false,
         }
     }
 }
@@ -96,8 +97,13 @@ pub(super) async fn for_handover(
     dial: Option<String>,
     internet: bool,
 ) -> anyhow::Result<ExitCode> {
-    let request =
-        Request::Pair { dial: dial.clone(), internet, guest_for_s: None, prefer_paired: true };
+    let request = Request::Pair {
+        dial: dial.clone(),
+        internet,
+        guest_for_s: None,
+        prefer_paired: true,
+        keep_guest_time: true,
+    };
     let response = client.request(&request).await?;
     print(b"Waiting for the other computer. Ctrl-C leaves padlink running.\n")?;
     let format = Format { json: false };

@@ -42,7 +42,8 @@ pub(super) fn label(node: &Node, peer: Fingerprint) -> String {
 /// A device, and the peer that owns it unless we do.
 pub(super) type OwnedDevice<'a> = (Option<Fingerprint>, &'a DeviceInfo);
 
-/// The one device that `who` means: that of a player, else one that it selects, else that of a peer.
+/// The one device that `who` means: the one with that whole id, else that of a player, else one that
+/// it selects or that of a peer. Those last two must agree, as a peer chooses its devices' names.
 /// Without `who` it is the only device. With a `peer`, only devices shared by it or with it count.
 pub(super) fn find_one<'a>(
     pairings: &Pairings,
@@ -52,15 +53,25 @@ pub(super) fn find_one<'a>(
 ) -> anyhow::Result<OwnedDevice<'a>> {
     let candidates = devices_with(status, peer);
     let Some(who) = who else { return choose(candidates, None) };
+    if candidates.iter().any(|(_, info)| info.id == who) {
+        return choose(candidates, Some(who));
+    }
     let players_devices = devices_of_player(status, who, peer);
     if !players_devices.is_empty() {
         return choose(players_devices, None);
     }
-    let selects_any =
-        candidates.iter().any(|(_, info)| info.id == who || selector::matches(info, who));
-    if !selects_any && peer.is_none() && !pairings.matching(who.trim()).is_empty() {
+    let selected = || candidates.iter().filter(|(_, info)| selector::matches(info, who));
+    let selects_any = selected().next().is_some();
+    let named_peers = if peer.is_none() { pairings.matching(who.trim()) } else { Vec::new() };
+    if !selects_any && !named_peers.is_empty() {
         return choose(devices_with(status, Some(find_peer(pairings, who)?)), None);
     }
+    let has_devices = |named: &_| status.remote.iter().any(|device| device.peer == *named);
+    let is_another_s = |(owner, _): &OwnedDevice| owner.is_none_or(|it| !named_peers.contains(&it));
+    ensure!(
+        !(named_peers.iter().any(has_devices) && selected().any(is_another_s)),
+        "`{who}` is both a computer and part of the name of another's device. Give a player's number"
+    );
     if !selects_any && let Some(player) = player_numbered(who) {
         bail!(no_remote_device(status, player));
     }

@@ -30,6 +30,9 @@ pub(crate) enum Request {
         /// A paired computer's name means that one, even if a stranger nearby has it too.
         #[serde(default)]
         prefer_paired: bool,
+        /// With no `guest_for_s`, any that was given before still holds.
+        #[serde(default)]
+        keep_guest_time: bool,
     },
     ClosePairing,
     /// Asks for the [`DeviceEvent`] of every device, until the client hangs up.

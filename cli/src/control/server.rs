@@ -179,8 +179,9 @@ impl Service {
                 let report = Report::of(node, self.wiring.setup(), &self.state, self.port);
                 Ok(Response::Status(Box::new(report)))
             }
-            Request::Pair { dial, internet, guest_for_s, prefer_paired } => {
-                let guest_for = guest_for_s.map(|seconds| Duration::from_secs(seconds.get()));
+            Request::Pair { dial, internet, guest_for_s, prefer_paired, keep_guest_time } => {
+                let earlier = node.guest_time().filter(|_| keep_guest_time);
+                let guest_for = guest_for_s.map(|it| Duration::from_secs(it.get())).or(earlier);
                 let dial = dial.map(|text| self.destination(&text, prefer_paired)).transpose()?;
                 self.open_pairing(dial, internet, guest_for)
             }

@@ -81,7 +81,7 @@ async fn serve(
         priority::enable();
     }
     let sinks = Sinks::default();
-    let prepared = wiring::prepare(&settings, &sinks, console)?;
+    let prepared = wiring::prepare(&settings, &Default::default(), &sinks, console)?;
     let sockets = Sockets::bind(bind, settings.port).map_err(explain_bind)?;
     let port = sockets.port;
     let inbox = sockets.inbox.clone();

@@ -1,7 +1,7 @@
 //! Everything around the node that its settings decide, kept in line with them as they change.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::ensure;
@@ -21,18 +21,10 @@ use crate::home::{Home, SettingValues, Settings};
 use crate::output::{Console, require_internet_feature};
 
 /// These decide the node's sockets, threads and output, which last as long as it does.
-const FIXED_AT_START: [&str; 10] = [
-    "bind",
-    "port",
-    "discovery",
-    "real_time",
-    "print",
-    "stun_servers",
-    "relays",
-    "relay_ca",
-    "dht_routers",
-    "port_mapping",
-];
+const FIXED_AT_START: [&str; 4] = ["port", "discovery", "real_time", "print"];
+/// So do these, which also decide whom it contacts once the internet is asked for.
+const ROUTE_TO_INTERNET: [&str; 6] =
+    ["bind", "stun_servers", "relays", "relay_ca", "dht_routers", "port_mapping"];
 
 pub(super) struct Wiring {
     context: Context,
@@ -53,7 +45,7 @@ pub(super) struct Context {
 
 struct Running {
     settings: Settings,
-    /// What the file said when it was last read.
+    /// What the file said when it was last read, as far as that has been taken up.
     in_file: Settings,
     sources: Option<Sources>,
     /// A feed waits on its file, so it cannot be stopped.
@@ -68,18 +60,29 @@ pub(super) struct Prepared(Option<sound::Sender>);
 /// Checks the files that `settings` name, and opens what they need. If it fails, nothing changes.
 pub(super) fn prepare(
     settings: &Settings,
+    started_feeds: &BTreeSet<PathBuf>,
     sinks: &Sinks,
     console: &Console,
 ) -> anyhow::Result<Prepared> {
-    if settings.internet || settings.peer.as_ref().is_some_and(|peer| peer.code().is_some()) {
+    if settings.internet || dials_a_code(settings) {
         require_internet_feature()?;
     }
     if settings.role.shares() {
-        settings.feeds.iter().try_for_each(|path| feed::check(path))?;
+        let mut new_feeds = settings.feeds.iter().filter(|it| !started_feeds.contains(&whole(it)));
+        new_feeds.try_for_each(|path| feed::check(path))?;
     }
     let sound = if settings.role.consumes() { sound::Sender::open(settings)? } else { None };
     sinks.follow(settings, console)?;
     Ok(Prepared(sound))
+}
+
+fn dials_a_code(settings: &Settings) -> bool {
+    settings.peer.as_ref().is_some_and(|peer| peer.code().is_some())
+}
+
+/// The one spelling of a feed's path, by which it is known to have been started.
+fn whole(feed: &Path) -> PathBuf {
+    path::absolute(feed).unwrap_or_else(|_| feed.to_owned())
 }
 
 /// Sets all of the engine's config that the settings decide.
@@ -177,7 +180,8 @@ impl Reconfigure for Wiring {
             changes.retain(|key, _| !awaiting_restart.contains(key));
             let wanted = running.settings.with(&changes)?;
             let outcome = running.change_to(&self.context, wanted)?;
-            running.in_file = in_file;
+            // What awaits a restart still counts as a change, and so is reported again.
+            running.in_file = running.in_file.with(&changes)?;
             Ok(Reconfigured { awaiting_restart, ..outcome })
         })
     }
@@ -197,16 +201,23 @@ impl Running {
         let needs_restart = |key: &String| match key.as_str() {
             // Servers that have been told of us cannot be made to forget.
             "internet" => !wanted.internet,
-            "feeds" => !self.started_feeds.iter().all(|feed| wanted.feeds.contains(feed)),
-            key => FIXED_AT_START.contains(&key),
+            "feeds" => {
+                !self.started_feeds.is_subset(&wanted.feeds.iter().map(|it| whole(it)).collect())
+            }
+            key => FIXED_AT_START.contains(&key) || ROUTE_TO_INTERNET.contains(&key),
         };
-        wanted.differences_from(&self.settings).into_keys().filter(needs_restart).collect()
+        let changed = Vec::from_iter(wanted.differences_from(&self.settings).into_keys());
+        // Going online now would use the servers and the address that the same edit has replaced.
+        let has_new_route = changed.iter().any(|key| ROUTE_TO_INTERNET.contains(&key.as_str()));
+        let goes_online = |key: &str| key == "internet" || (key == "peer" && dials_a_code(wanted));
+        let must_wait = |key: &String| needs_restart(key) || (has_new_route && goes_online(key));
+        changed.into_iter().filter(must_wait).collect()
     }
 
     fn change_to(&mut self, context: &Context, wanted: Settings) -> anyhow::Result<Reconfigured> {
         let changed: Vec<_> = wanted.differences_from(&self.settings).into_keys().collect();
         if !changed.is_empty() {
-            let prepared = prepare(&wanted, &context.sinks, &context.console)?;
+            let prepared = prepare(&wanted, &self.started_feeds, &context.sinks, &context.console)?;
             let old = std::mem::replace(&mut self.settings, wanted);
             self.follow(context, Some(&old), prepared)?;
         }
@@ -278,7 +289,7 @@ impl Running {
     fn start_new_feeds(&mut self, context: &Context) -> anyhow::Result<()> {
         let console = &context.console;
         for path in self.settings.feeds.iter().filter(|_| self.settings.role.shares()) {
-            if !self.started_feeds.insert(path.clone()) {
+            if !self.started_feeds.insert(whole(path)) {
                 continue;
             }
             let hub = self.hub_with_speakers(context);

@@ -68,6 +68,9 @@ pub(crate) fn describe_map(map: &PadMap) -> String {
     parts.extend(map.swapped.iter().map(|swap| format!("{swap} swapped")));
     parts.extend(map.inverted.iter().map(|axis| format!("{axis} inverted")));
     parts.extend(map.blocked.iter().map(|control| format!("{control} blocked")));
+    if map.moves_steering() {
+        parts.push("no force feedback while axis_0 is inverted or swapped".into());
+    }
     let model = map.model.map(|model| serde_json::json!(model));
     parts.extend(model.iter().filter_map(|model| Some(format!("shown as {}", model.as_str()?))));
     if parts.is_empty() { "nothing is changed".into() } else { parts.join(", ") }

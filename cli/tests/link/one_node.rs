@@ -55,6 +55,7 @@ fn reload_takes_up_what_changed_in_the_file_and_a_broken_file_changes_nothing() 
     let reloaded = dir.json("den", &["reload"]);
     assert_eq!(reloaded["changed"], json!(["name"]));
     assert_eq!(reloaded["awaiting_restart"], json!(["real_time"]));
+    assert_eq!(dir.json("den", &["reload"])["awaiting_restart"], json!(["real_time"]));
 
     fs::write(&file, "name = lounge room\n").unwrap();
     assert!(failure(padlink(&dir.path("den")).arg("reload")).contains("line 1"));
@@ -129,4 +130,46 @@ fn status_gives_both_versions_and_peers_when_each_was_last_seen() {
     consumer.next("unlinked");
     let peers = dir.stdout("office", &["peers"]);
     assert!(peers.contains("LAST SEEN") && !peers.contains("never"), "{peers}");
+}
+
+#[test]
+fn going_online_waits_for_the_servers_that_the_same_edit_chose() {
+    let dir = TestDir::new();
+    let _owner = dir.owner();
+    fs::write(dir.path("den/settings.toml"), "internet = true\nstun_servers = []\n").unwrap();
+    let reloaded = dir.json("den", &["reload"]);
+    assert_eq!(reloaded["awaiting_restart"], json!(["internet", "stun_servers"]));
+    assert_eq!(reloaded["settings"]["internet"], false);
+}
+
+#[test]
+fn a_feed_that_has_started_does_not_stand_in_the_way_of_a_change() {
+    let dir = TestDir::new();
+    let mut command = node_command(&dir.path("den"), &["share", "--feed", "pad"]);
+    command.current_dir(dir.path(""));
+    let _owner = Node::spawn(command);
+    let other = Fifo::new(dir.path("other"));
+    let whole_path = fs::canonicalize(dir.fifo.arg()).unwrap();
+    dir.stdout("den", &["set", "feeds", whole_path.to_str().unwrap(), other.arg()]);
+    fs::remove_file(other.arg()).unwrap();
+    dir.stdout("den", &["set", "name", "lounge"]);
+}
+
+#[test]
+#[ignore = "needs tmux: run ci/terminal"]
+fn a_person_s_up_keeps_the_role_of_the_settings_and_the_guests_time() {
+    let dir = TestDir::new();
+    fs::create_dir(dir.path("office")).unwrap();
+    fs::write(dir.path("office/settings.toml"), "print = true\nrole = 'use'\n").unwrap();
+    let mut host = Node::start(&dir.path("office"), &["up"]);
+    dir.stdout("office", &["pair", "--guest", "3h"]);
+    let terminal = Terminal::open(&dir, "office");
+    terminal.press(&["$PADLINK up --bind 127.0.0.1", "Enter"]);
+    terminal.wait_for_text("Waiting for the other computer");
+    assert_eq!(dir.json("office", &["status"])["role"], "use");
+
+    let mut guest =
+        Node::start(&dir.path("den"), &["share", &host.address(), "--feed", dir.fifo.arg()]);
+    host.pair_with(&mut guest);
+    assert!(dir.json("office", &["peers"])["peers"][0]["expiry_unix_s"].is_u64());
 }

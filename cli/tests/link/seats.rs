@@ -56,3 +56,20 @@ fn two_computers_with_one_name_are_shown_as_two_and_neither_is_guessed() {
     dir.stdout("office", &["kick", shorts[1]]);
     assert_eq!(consumer.next("device_removed")["peer"], second.fingerprint);
 }
+
+#[test]
+fn a_whole_id_beats_a_number_and_a_device_s_name_does_not_beat_a_computer_s() {
+    let dir = TestDir::new();
+    let (_owner, mut consumer, _pad) = dir.linked_pair();
+    let _attic = second_guest(&dir, &mut consumer, "attic");
+    let fifo = Fifo::new(dir.path("third"));
+    let feeds = ["other", "third"].map(|name| dir.path(name).display().to_string());
+    dir.stdout("attic", &["set", "feeds", &feeds[0], &feeds[1]]);
+    let line = json!({"id": "1", "name": "Golden pad", "axes": 6, "buttons": 11});
+    let _golden = fifo.plug_device(line);
+    while consumer.next("placed")["id"] != "1" {}
+
+    assert_eq!(dir.json("office", &["assign", "1"])["name"], "Golden pad");
+    let message = failure(padlink(&dir.path("office")).args(["assign", "den", "5"]));
+    assert!(message.contains("both a computer and"), "{message}");
+}

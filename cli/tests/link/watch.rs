@@ -138,12 +138,12 @@ fn the_keys_and_the_command_line_run_an_evening() {
     }
     terminal.wait_for_text("Test pad");
     terminal.press(&["Down", "3"]);
-    while consumer.next("placed")["player"] != 3 {}
+    terminal.wait_for_text("Test pad is player 3.");
 
     terminal.press(&[":", "map 3 --swap south=jump", "Enter"]);
     terminal.wait_for_text("jump");
     terminal.press(&[":", "map 3 --swap south=east", "Enter"]);
-    terminal.wait_for_text("south=east");
+    terminal.wait_for_text("south=east swapped");
     pad.input(&json!({"buttons": [0]}));
     while consumer.next("input")["input"]["buttons"] != json!([1]) {}
     terminal.press(&["l"]);

@@ -131,3 +131,15 @@ fn closing_pairing_withdraws_the_prompt_and_lets_no_other_open() {
     fixture.world.run_for(seconds(30));
     assert_eq!(fixture.prompts()[1], 1);
 }
+
+#[test]
+fn choosing_a_computer_that_is_playing_does_not_unplug_its_pad() {
+    for by_address in [false, true] {
+        let mut fixture = Fixture::holding(1);
+        let address = fixture.world.address(fixture.den).into();
+        let den = if by_address { address } else { "den".parse().unwrap() };
+        fixture.world.node(fixture.office).connect_only(den);
+        fixture.world.run_for(seconds(5));
+        assert_eq!(fixture.pads_made_and_removed(), (1, 0), "by address: {by_address}");
+    }
+}

@@ -101,3 +101,13 @@ fn the_owner_learns_when_its_pad_drives_two_games_and_when_it_no_longer_does() {
     games.dedup();
     assert_eq!(games, [1, 2, 1, 2]);
 }
+
+#[test]
+fn a_pad_is_taken_back_from_a_computer_that_is_unpaired() {
+    let (mut fixture, attic) = two_games();
+    let attic = fixture.world.fingerprint(attic);
+    switch(&mut fixture, None, Recipient::Peer(attic));
+    let node = fixture.world.node(fixture.den);
+    fixture.world.finish(node.revoke(attic)).unwrap();
+    assert_eq!(node.status().shared[0].recipient, Recipient::Nobody);
+}

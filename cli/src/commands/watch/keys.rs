@@ -35,6 +35,7 @@ pub(super) fn request(
         internet: false,
         guest_for_s,
         prefer_paired: false,
+        keep_guest_time: false,
     };
     let request = match (key, selected) {
         ('p', _) => pair(None),

@@ -96,6 +96,10 @@ impl Admission {
         self.guest_for = Some(guest_for);
     }
 
+    pub(crate) fn guest_time(&self) -> Option<Duration> {
+        self.guest_for
+    }
+
     /// Closes the window, and turns away the strangers that the user has yet to answer about.
     pub(crate) fn close_pairing(&mut self, now: Instant, actions: &mut Actions) {
         self.gate.close();

@@ -1,6 +1,7 @@
 //! Weakens the effects that are sent to a controller.
 
-use super::{PadMap, Percent};
+use super::control::Part;
+use super::{Control, PadMap, Percent};
 use crate::reports::SonyModel;
 use crate::wire::output::{Effect, Vibration, Wheel};
 
@@ -9,7 +10,7 @@ impl PadMap {
     pub fn weaken(&self, mut effect: Effect) -> Effect {
         match &mut effect {
             Effect::Vibration(vibration) => self.weaken_vibration(vibration),
-            Effect::Wheel(wheel) => weaken_wheel(self.force, wheel),
+            Effect::Wheel(wheel) => weaken_wheel(self.force_played(), wheel),
             Effect::SonyEffect(body) => {
                 let motors = SonyModel::of_output(body).layout().motors.bytes.clone();
                 for level in body.iter_mut().take(motors.end).skip(motors.start) {
@@ -22,13 +23,25 @@ impl PadMap {
         effect
     }
 
+    /// Whether it inverts or swaps the axis that a wheel steers with. No force is played then: a
+    /// game that pushes the wheel toward the centre that it sees would drive it to its lock.
+    pub fn moves_steering(&self) -> bool {
+        let steering = Control(Part::Axis(0));
+        self.inverted.iter().any(|axis| axis.control() == steering)
+            || self.swapped.iter().any(|swap| swap.controls().contains(&steering))
+    }
+
+    fn force_played(&self) -> Percent {
+        if self.moves_steering() { Percent::NONE } else { self.force }
+    }
+
     fn weaken_vibration(&self, vibration: &mut Vibration) {
         let Vibration { left, right, left_trigger, right_trigger, .. } = vibration;
         for level in [left, right, left_trigger, right_trigger] {
             *level = self.rumble.of(*level);
         }
         if vibration.directional || vibration.condition {
-            vibration.gain = self.force.of(vibration.gain);
+            vibration.gain = self.force_played().of(vibration.gain);
         }
     }
 }
@@ -68,6 +81,15 @@ mod tests {
         for model in [SonyModel::DualSense, SonyModel::DualShock4] {
             let report = |level| Effect::SonyEffect(model.output(Some([level; 2]), Some([9; 3])));
             assert_eq!(map.weaken(report(200 * 257)), report(100 * 257));
+        }
+    }
+
+    #[test]
+    fn a_wheel_whose_steering_is_inverted_gets_no_force() {
+        let push = |force| Effect::Wheel(Wheel { force, ..Wheel::default() });
+        for (axis, force) in [("axis_0", 0), ("axis_2", 8000)] {
+            let map = PadMap { inverted: [axis.parse().unwrap()].into(), ..PadMap::default() };
+            assert_eq!(map.weaken(push(8000)), push(force));
         }
     }
 }

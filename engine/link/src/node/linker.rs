@@ -160,6 +160,7 @@ impl Linker<'_> {
         self.consumer.stop_forces_for_good(outbox!(self), peer);
         self.end_link(peer, UnlinkReason::Revoked, Some(GoodbyeReason::Unpaired));
         self.consumer.forget(outbox!(self), self.peers, peer);
+        self.owner.take_back_from(outbox!(self), peer);
         self.connector.handle_peer_revoked(peer);
         self.peers.remove(peer);
     }

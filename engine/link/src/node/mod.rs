@@ -168,6 +168,11 @@ impl Node {
         });
     }
 
+    /// How long whoever is approved now may stay, if pairing was last opened for guests.
+    pub fn guest_time(&self) -> Option<Duration> {
+        self.core.update_part(|parts| parts.connector.admission_mut().guest_time())
+    }
+
     /// Ends [`Node::open_pairing`] early, and withdraws any prompt. A [`Node::connect`] goes on.
     pub fn close_pairing(&self) {
         self.core.update_part(|parts| {
@@ -205,10 +210,7 @@ impl Node {
 
     /// As [`Node::connect`], and from now on keeps out the devices of every other peer.
     pub fn connect_only(&self, destination: Destination) {
-        let awaited = destination.clone();
-        self.core
-            .update_part(|parts| parts.change_access_rules(|rules| rules.await_choice(awaited)));
-        self.connect(destination);
+        self.core.update_part(|parts| parts.connect_only(destination));
     }
 
     /// Lets back in the devices that [`Node::connect_only`] keeps out.

@@ -10,6 +10,7 @@ use crate::actions::{Actions, Pending};
 use crate::assignments::PendingRequests;
 use crate::connect::Connector;
 use crate::consumer::{AccessRules, Consumer};
+use crate::discovery::Destination;
 use crate::event::OwnedProblem;
 use crate::internet::RelayConnection;
 use crate::links::Links;
@@ -18,6 +19,7 @@ use crate::owner::Owner;
 use crate::peers::{PeerStore, UnsavedPairings};
 use crate::route::TransportId;
 use crate::traversal::{Binding, Traversal};
+use crate::trust::Fingerprint;
 
 /// Each part keeps its own state private, so all that can be done through this is to call it.
 pub(super) struct Parts<'a> {
@@ -47,6 +49,22 @@ impl Parts<'_> {
     pub(super) fn change_access_rules(self, change: impl FnOnce(&mut AccessRules)) {
         self.with_consumer(|consumer, outbox, peers| {
             consumer.change_access_rules(outbox, peers, change)
+        });
+    }
+
+    /// Dials `destination`, and keeps out every other peer. If it is playing already, it is not kept
+    /// out itself, even for an instant.
+    pub(super) fn connect_only(self, destination: Destination) {
+        self.connector.connect(self.now, destination.clone(), self.peers, self.links);
+        let is_there = |&peer: &Fingerprint| {
+            let address = self.peers.get(peer).and_then(|record| record.last_address);
+            address.is_some_and(|address| destination == address.into())
+        };
+        let named = self.connector.peer_named(&destination);
+        let chosen = named.or_else(|| self.links.peers().find(is_there));
+        self.change_access_rules(|rules| match chosen {
+            Some(peer) => rules.choose(peer),
+            None => rules.await_choice(destination),
         });
     }
 

@@ -152,6 +152,16 @@ impl Owner {
         Ok(to)
     }
 
+    /// Takes back the devices that were switched to a peer that is being unpaired.
+    pub(crate) fn take_back_from(&mut self, outbox: &mut Outbox, peer: Fingerprint) {
+        for device in self.devices.values_mut() {
+            if self.recipients.of(Some(&device.info().id)) == Recipient::Peer(peer) {
+                device.announce(outbox, Recipient::Nobody, &[]);
+            }
+        }
+        self.recipients.forget(peer);
+    }
+
     /// Moves on each gamepad whose chord is complete. Returns whether there was one, and so whether
     /// to publish.
     pub(crate) fn follow_chords(&mut self, outbox: &mut Outbox, peers: &PeerStore) -> bool {

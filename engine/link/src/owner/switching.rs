@@ -28,6 +28,12 @@ impl Recipients {
         id.and_then(|id| self.exceptions.get(id)).copied().unwrap_or(self.usual)
     }
 
+    /// What went to `peer` now goes to nobody.
+    pub(super) fn forget(&mut self, peer: Fingerprint) {
+        let all = self.exceptions.values_mut().chain([&mut self.usual]);
+        all.filter(|to| **to == Recipient::Peer(peer)).for_each(|to| *to = Recipient::Nobody);
+    }
+
     /// Sets the recipient of one device, or with no `id` of all.
     pub(super) fn set(&mut self, id: Option<&str>, to: Recipient) {
         match id {
