@@ -44,7 +44,7 @@ fn a_caller_s_refusal_is_not_blamed_on_closed_pairing() {
     owner.next("confirm");
     consumer.write_line("n");
     consumer.message("the six digits were not confirmed here. To pair, try again");
-    owner.message("it refused the code, or hung up. To pair, try again");
+    owner.message("its user said no, or it hung up. To pair, try again");
 }
 
 #[test]
