@@ -11,20 +11,27 @@ use crate::wire::bit_set::{members, set_bits};
 
 impl InputState {
     /// Reads a frame. Whatever it leaves out is neutral, and whatever follows it is ignored.
+    // Inlined so that the state, which is large, is built where the caller wants it.
+    #[inline]
     pub fn decode(frame: &[u8]) -> Result<Self, DecodeError> {
+        let mut state = Self::default();
+        state.read_frame(frame)?;
+        Ok(state)
+    }
+
+    fn read_frame(&mut self, frame: &[u8]) -> Result<(), DecodeError> {
         let mut reader = Reader::new("format version", frame);
         if reader.u8()? != FORMAT_VERSION {
             return Err(reader.invalid("only version 1 is known"));
         }
-        let mut state = Self::default();
         let base = reader.field("block mask").u16()?;
-        state.read_blocks(base.into(), &mut reader)?;
+        self.read_blocks(base.into(), &mut reader)?;
         if let [EXTENSION_MARKER, _, _, ..] = reader.rest() {
             let [_, low, high] = reader.array()?;
             let extension = u32::from(u16::from_le_bytes([low, high]));
-            state.read_blocks(extension << block::FIRST_EXTENSION, &mut reader)?;
+            self.read_blocks(extension << block::FIRST_EXTENSION, &mut reader)?;
         }
-        Ok(state)
+        Ok(())
     }
 
     fn read_blocks(&mut self, blocks: u32, reader: &mut Reader) -> Result<(), DecodeError> {

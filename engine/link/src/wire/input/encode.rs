@@ -15,11 +15,12 @@ impl InputState {
     /// The frame always decodes: a float that is not finite is sent as zero, and a list is cut
     /// to the length that the format allows.
     pub fn encode(&self, out: &mut Vec<u8>) {
-        let blocks = self.blocks();
+        let moved_axes = self.moved_axes();
+        let blocks = self.blocks(moved_axes);
         let [base_low, base_high, extension_low, extension_high] = blocks.to_le_bytes();
 
         out.extend_from_slice(&[FORMAT_VERSION, base_low, base_high]);
-        self.write_base_blocks(blocks, out);
+        self.write_base_blocks(blocks, moved_axes, out);
         if blocks >> block::FIRST_EXTENSION != 0 {
             out.extend_from_slice(&[EXTENSION_MARKER, extension_low, extension_high]);
             self.write_extension_blocks(blocks, out);
@@ -27,9 +28,9 @@ impl InputState {
     }
 
     /// The mask of the blocks that differ from neutral, and so must be sent.
-    fn blocks(&self) -> u32 {
+    fn blocks(&self, moved_axes: u32) -> u32 {
         let bit = |block: usize, present: bool| u32::from(present) << block;
-        bit(block::AXES, self.moved_axes() != 0)
+        bit(block::AXES, moved_axes != 0)
             | bit(block::SLIDERS, self.sliders != [0; 8])
             | bit(block::HATS, self.povs.iter().any(Option::is_some))
             | bit(block::BUTTONS, !self.buttons.is_empty())
@@ -55,11 +56,11 @@ impl InputState {
 
     /// This is no loop over the mask, since the compiler would then prepare every block ahead of
     /// it, present or not.
-    fn write_base_blocks(&self, blocks: u32, out: &mut Vec<u8>) {
+    fn write_base_blocks(&self, blocks: u32, moved_axes: u32, out: &mut Vec<u8>) {
         let has = |block: usize| blocks >> block & 1 == 1;
         let writer = &mut Writer::new(out);
         if has(block::AXES) {
-            write_masked::<3>(writer, self.moved_axes(), &self.axes);
+            write_masked::<3>(writer, moved_axes, &self.axes);
         }
         if has(block::SLIDERS) {
             let moved = self.sliders.map(|slider| slider != 0);
