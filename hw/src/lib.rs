@@ -44,6 +44,8 @@ mod sysfs;
 pub mod system;
 #[cfg(any(target_os = "linux", windows, test))]
 mod turns;
+#[cfg(target_os = "linux")]
+mod udev;
 #[cfg(not(any(target_os = "linux", windows)))]
 mod unsupported;
 mod wakeup;

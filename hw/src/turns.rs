@@ -39,12 +39,14 @@ impl Turns {
 }
 
 impl Turn {
-    /// Returns once every earlier turn has been dropped.
+    /// Returns once every earlier turn has been dropped, or they have stopped being dropped.
     pub(crate) fn wait(&self) {
-        let is_behind =
-            |unfinished: &mut BTreeSet<u64>| unfinished.range(..self.number).count() > 0;
         let mut unfinished = self.queue.unfinished.lock();
-        self.queue.finished.wait_while_for(&mut unfinished, is_behind, LONGEST_WAIT);
+        while unfinished.range(..self.number).next().is_some() {
+            if self.queue.finished.wait_for(&mut unfinished, LONGEST_WAIT).timed_out() {
+                return;
+            }
+        }
     }
 }
 

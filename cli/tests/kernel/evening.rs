@@ -1,7 +1,9 @@
 //! A whole evening with a local pad and three guests. Each player holds a button of its own, by
 //! which a game on SDL tells who has which number.
 
+use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use evdev::KeyCode as Key;
 use serde_json::{Value, json};
@@ -9,6 +11,7 @@ use tempfile::TempDir;
 
 use crate::game::PartyGame;
 use crate::support::{FedPad, Fifo, Node, padlink};
+use crate::user::has_udev;
 use crate::xbox::Xbox;
 
 /// A friend's computer, and the button that is held on its pad.
@@ -127,4 +130,48 @@ fn a_game_that_starts_first_finds_the_pads_that_were_made_ahead() {
     game.expect(&[(1, "start"), (2, "b"), (3, "")]);
     run(home.path(), "kick deck");
     game.expect(&[(1, "start"), (2, ""), (3, "")]);
+}
+
+#[test]
+#[ignore = "needs a guest kernel: run ci/kernel"]
+fn a_running_game_finds_them_in_order_though_udev_is_slow_over_the_first() {
+    let _slow = SlowUdev::over("padlink/player1");
+    let home = TempDir::new().unwrap();
+    let game = PartyGame::start();
+    let mut host = Node::start(home.path(), &["use", "--players", "2"]);
+
+    let mut guest = Guest::new("deck", 1);
+    let mut node = guest.dial(&host);
+    host.pair_with(&mut node);
+    assert_eq!(guest.plug_in(node, &host), 1);
+    game.expect(&[(1, "b"), (2, "")]);
+}
+
+/// While it lasts, udev takes a second longer over one pad.
+struct SlowUdev;
+
+impl SlowUdev {
+    const RULES: &str = "/run/udev/rules.d/10-slow.rules";
+
+    fn over(phys: &str) -> Option<Self> {
+        if !has_udev() {
+            return None;
+        }
+        let rule = format!(r#"KERNEL=="event*", ATTRS{{phys}}=="{phys}", PROGRAM="/bin/sleep 1""#);
+        fs::create_dir_all("/run/udev/rules.d").unwrap();
+        fs::write(Self::RULES, rule + "\n").unwrap();
+        Self::reload();
+        Some(Self)
+    }
+
+    fn reload() {
+        assert!(Command::new("udevadm").args(["control", "--reload"]).status().unwrap().success());
+    }
+}
+
+impl Drop for SlowUdev {
+    fn drop(&mut self) {
+        fs::remove_file(Self::RULES).unwrap();
+        Self::reload();
+    }
 }

@@ -10,10 +10,13 @@ use padlink_link::ports::PadFeedback;
 use padlink_link::wire::input::InputState;
 use rustix::event::{PollFd, PollFlags};
 
-use crate::Error;
 use crate::turns::Turn;
 use crate::wakeup::wait_for_any;
 use crate::worker::{self, Worker};
+use crate::{Error, udev};
+
+/// How often to look whether the next device may be made.
+const TURN_CHECK_INTERVAL: Duration = Duration::from_millis(10);
 
 /// Dropping it removes the device.
 pub(super) struct DeviceThread(Worker<Option<NewDevice>, State>);
@@ -154,8 +157,11 @@ fn serve(
         if let Some(error) = inbox.state().and_then(|mut state| state.breakage.take()) {
             return Err(error);
         }
-        let timeout = device.serve(feedback)?;
-        turn.take_if(|_| device.has_appeared());
+        let serve_again = device.serve(feedback)?;
+        // udev works on several devices at once, and tells games of whichever it finishes first.
+        turn.take_if(|_| device.has_appeared() && udev::has_announced_every_node());
+        let check_again = turn.is_some().then_some(TURN_CHECK_INTERVAL);
+        let timeout = serve_again.into_iter().chain(check_again).min();
         let mut fds = [device.as_fd(), inbox.wakeup().as_fd()]
             .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
         wait_for_any(&mut fds, timeout).map_err(Error::Uinput)?;

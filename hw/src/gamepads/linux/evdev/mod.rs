@@ -12,7 +12,6 @@ mod motion;
 mod scanner;
 mod source;
 mod thread;
-mod udev;
 
 pub(crate) use scanner::{Scanner, is_read_without_sdl};
 pub(crate) use thread::{EvdevDevice, EvdevThread};

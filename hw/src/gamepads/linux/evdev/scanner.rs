@@ -10,7 +10,6 @@ use padlink_link::wire::device_list::{DeviceInfo, device_type};
 use sdl3_sys::joystick::SDL_JoystickID;
 
 use super::device::EvdevController;
-use super::udev;
 use crate::bus::link_type_of;
 use crate::capabilities::{Capabilities, NodeKind};
 use crate::gamepads::candidate::{Candidate, Handle};
@@ -19,6 +18,7 @@ use crate::gamepads::sdl::{Guid, Sdl};
 use crate::gamepads::{Class, GamepadOptions};
 use crate::identity::is_padlink_address;
 use crate::sysfs::{Entry, Hardware, all_evdev_nodes};
+use crate::udev;
 
 /// Between checks of a node that udev has not finished with.
 const UDEV_POLL: Duration = Duration::from_millis(20);

@@ -8,6 +8,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::Duration;
 
+use crate::sysfs::all_evdev_nodes;
+
 /// Exists while udevd runs.
 const CONTROL_SOCKET: &str = "/run/udev/control";
 const DATABASE: &str = "/run/udev/data";
@@ -16,7 +18,7 @@ const DATABASE: &str = "/run/udev/data";
 const MAX_WAIT: Duration = Duration::from_secs(5);
 
 /// Whether there is nothing to wait for.
-pub(super) fn is_done_with(node: &Path) -> bool {
+pub(crate) fn is_done_with(node: &Path) -> bool {
     let Ok(made_at) = node.metadata().and_then(|node| node.modified()) else { return true };
     let is_new = made_at.elapsed().is_ok_and(|age| age < MAX_WAIT);
     if !is_new || !Path::new(CONTROL_SOCKET).exists() {
@@ -27,7 +29,12 @@ pub(super) fn is_done_with(node: &Path) -> bool {
     written_at.is_some_and(|written_at| written_at >= made_at) && !has(node, "ID_PROCESSING")
 }
 
-pub(super) fn calls_it_a_joystick(node: &Path) -> bool {
+/// Whether programs that learn of input devices from udev have been told of them all.
+pub(crate) fn has_announced_every_node() -> bool {
+    all_evdev_nodes().all(|node| is_done_with(&node))
+}
+
+pub(crate) fn calls_it_a_joystick(node: &Path) -> bool {
     has(node, "ID_INPUT_JOYSTICK")
 }
 
