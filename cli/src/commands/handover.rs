@@ -15,9 +15,7 @@ pub(super) async fn run(home: &Home, role: Role, args: &daemon::Args) -> anyhow:
     if args.may_be_handed_over()
         && let Ok(Some(client)) = Client::find(home).await
     {
-        // `up` leaves the role to the settings.
-        let role = if role == Role::Both { home.settings()?.role } else { role };
-        return hand_over(client, role, args).await;
+        return hand_over(client, role.or_setting(home.settings()?.role), args).await;
     }
     daemon::run(home, role, args).await
 }

@@ -205,6 +205,11 @@ impl Args {
         parse_peer(&self.peer).map(|peer| peer.to_string())
     }
 
+    /// Exits with a usage error if PEER can name no computer. Call it before anything is written.
+    pub(super) fn check_peer(&self) {
+        parse_peer(&self.peer);
+    }
+
     /// Exits with a usage error if a flag would do nothing in this role.
     pub(crate) fn check_role(&self, role: Role) {
         let Self { sharing, using, .. } = self;

@@ -50,8 +50,7 @@ use crate::output::{
 };
 
 pub(crate) async fn run(home: &Home, role: Role, args: &Args) -> anyhow::Result<ExitCode> {
-    // A mistake on the command line is reported before anything is written.
-    args.overrule(&mut Settings::default());
+    args.check_peer();
     serve(home, role, args, &Console::open(args.json)?).await
 }
 
@@ -65,10 +64,7 @@ async fn serve(
     lock.write_settings_template();
     let in_file = home.settings()?;
     let mut settings = in_file.clone();
-    // `up` leaves the role to the settings.
-    if role != Role::Both {
-        settings.role = role;
-    }
+    settings.role = role.or_setting(in_file.role);
     args.overrule(&mut settings);
     settings.check()?;
     let Settings { role, bind, ref peer, .. } = settings;

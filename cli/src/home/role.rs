@@ -27,6 +27,11 @@ impl Role {
         self != Self::Owner
     }
 
+    /// The role that a command asks for. `up` leaves it to the settings.
+    pub(crate) fn or_setting(self, setting: Self) -> Self {
+        if self == Self::Both { setting } else { self }
+    }
+
     /// What a node in this role does, to follow its name.
     pub(crate) fn describe(self) -> &'static str {
         match self {
