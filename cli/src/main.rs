@@ -27,6 +27,7 @@ use commands::Cli;
 use output::{NonBlockingWriter, check_written, error_chain, printable_lines};
 
 fn main() -> ExitCode {
+    padlink_hw::Usb::run_attacher_if_asked();
     run().unwrap_or_else(|error| {
         let message = printable_lines(&error_chain(&error));
         writeln!(std::io::stderr(), "padlink: {message}").ok();

@@ -34,7 +34,8 @@ pub enum Error {
     Uinput(io::Error),
     /// Windows has no ViGEmBus driver.
     #[error(
-        "cannot make virtual gamepads: the ViGEmBus driver is not installed. Install it with:\n  \
+        "cannot make virtual gamepads: neither usbip-win2 nor the ViGEmBus driver is installed. Run \
+         `padlink doctor --fix`, or install the second with:\n  \
          {INSTALL_VIGEM}\n\
          Emulators need no driver: add --dsu. {WITHOUT_PADS}"
     )]
@@ -57,6 +58,30 @@ pub enum Error {
     /// `/dev/uhid` failed in some other way.
     #[error("cannot make a virtual DualSense: {0}. To do without one, add --as xbox.")]
     Uhid(io::Error),
+    /// Windows has no usbip-win2.
+    #[error(
+        "cannot make virtual USB devices: usbip-win2 is not installed. `padlink doctor --fix` \
+         installs it."
+    )]
+    UsbipMissing,
+    /// The installed usbip-win2 is one that can crash Windows.
+    #[error(
+        "cannot make virtual USB devices: usbip-win2 {version} is installed, and 0.9.7.8 and older \
+         can crash Windows. `padlink doctor --fix` installs a newer one."
+    )]
+    UsbipTooOld {
+        /// Such as `0.9.7.8`.
+        version: String,
+    },
+    /// USB/IP cannot be used, for some other reason.
+    #[error("cannot make virtual USB devices: {0}")]
+    Usb(String),
+    /// One virtual USB device has gone.
+    #[error("its virtual USB device was unplugged: {0}")]
+    UsbUnplugged(String),
+    /// The system refused to wait for a virtual device.
+    #[error("cannot wait for a virtual device: {0}")]
+    Wait(io::Error),
     /// This operating system has no virtual pads.
     #[error(
         "cannot make virtual gamepads: they are supported only on Linux and Windows. To play in an \

@@ -6,6 +6,7 @@
 //! - To show remote pads to games, give [`VirtualDevices`] or a [`DsuServer`] to
 //!   [`Ports::with_pads`](padlink_link::Ports::with_pads). On Linux, `VirtualKeyboardsAndMice`
 //!   makes all of those. A [`LocalPadWatcher`] tells the node which players are real pads.
+//! - [`Usb`] makes those virtual devices USB devices, through USB/IP.
 //! - [`checks`] finds missing drivers and permissions, and [`audio`] plays and records sound.
 //!
 //! This crate only translates. The node decides when an effect ends or a pad goes away. The
@@ -19,6 +20,10 @@ mod bus;
 #[cfg(target_os = "linux")]
 mod capabilities;
 pub mod checks;
+#[cfg(any(target_os = "linux", windows))]
+mod clock;
+#[cfg(any(target_os = "linux", windows))]
+mod device_thread;
 mod dsu;
 #[cfg(any(target_os = "linux", windows))]
 mod emulation;
@@ -48,6 +53,7 @@ mod turns;
 mod udev;
 #[cfg(not(any(target_os = "linux", windows)))]
 mod unsupported;
+mod usb;
 mod wakeup;
 #[cfg(any(target_os = "linux", windows))]
 mod warnings;
@@ -68,6 +74,7 @@ pub use pad_type::VirtualPadType;
 pub use snapshot::{AxisSnapshot, InputNode, Snapshot};
 #[cfg(not(any(target_os = "linux", windows)))]
 pub use unsupported::VirtualDevices;
+pub use usb::{Usb, UsbOptions};
 #[cfg(windows)]
 pub use windows::VirtualDevices;
 

@@ -8,7 +8,6 @@ use evdev::raw_stream::RawDevice;
 use padlink_link::wire::device_list::DeviceInfo;
 
 use crate::capabilities::Capabilities;
-use crate::linux::PHYS_PREFIX;
 use crate::sysfs::{Entry, all_evdev_nodes};
 
 /// An evdev node of a real device, which need not be a controller.
@@ -60,8 +59,7 @@ pub struct AxisSnapshot {
 impl InputNode {
     /// All that are present, in order of arrival, except those that a padlink made. None is opened.
     pub fn all() -> Vec<Self> {
-        let is_ours =
-            |entry: Entry| entry.attribute("phys").is_some_and(|it| it.starts_with(PHYS_PREFIX));
+        let is_ours = |entry: Entry| entry.is_made_by_padlink();
         let mut paths: Vec<_> =
             all_evdev_nodes().filter(|path| !is_ours(Entry::of(path))).collect();
         paths.sort_by_key(|path| Entry::of(path).number());

@@ -6,6 +6,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use evdev::PropType;
+use padlink_usb::Serial;
+
+use crate::identity::is_padlink_address;
+
+/// Begins the `phys` of every device that any padlink makes through uinput or uhid.
+pub(crate) const PHYS_PREFIX: &str = "padlink/";
 
 /// The directory of the input or HID device behind a node.
 pub(crate) struct Entry {
@@ -59,6 +65,28 @@ impl Entry {
         let properties = self.attribute("uevent")?;
         let value = properties.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='));
         value.filter(|value| !value.is_empty()).map(str::to_owned)
+    }
+
+    /// Whether any padlink made it, through uinput, uhid or USB/IP.
+    pub(crate) fn is_made_by_padlink(&self) -> bool {
+        let (phys, uniq) = match self.is_hidraw {
+            true => (self.hid_property("HID_PHYS"), self.hid_property("HID_UNIQ")),
+            false => (self.attribute("phys"), self.attribute("uniq")),
+        };
+        phys.is_some_and(|phys| phys.starts_with(PHYS_PREFIX))
+            || uniq.is_some_and(|uniq| is_padlink_address(&uniq))
+            || self.usb_serial().is_some_and(|serial| serial.starts_with(Serial::PREFIX))
+    }
+
+    /// Whether it is part of the device at `directory`, which must have no links in it.
+    pub(crate) fn is_within(&self, directory: &Path) -> bool {
+        self.directory.canonicalize().is_ok_and(|own| own.starts_with(directory))
+    }
+
+    fn usb_serial(&self) -> Option<String> {
+        let directory = self.directory.canonicalize().ok()?;
+        let usb_device = directory.ancestors().find(|it| it.join("idVendor").exists())?;
+        fs::read_to_string(usb_device.join("serial")).ok()
     }
 
     pub(crate) fn is_motion_sensor(&self) -> bool {

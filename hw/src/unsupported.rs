@@ -18,6 +18,13 @@ impl VirtualDevices {
     }
 }
 
+impl VirtualDevices {
+    /// As [`VirtualDevices::open`].
+    pub fn open_with_usb(pad_type: VirtualPadType, _: crate::Usb) -> Result<Self, Error> {
+        Self::open(pad_type)
+    }
+}
+
 impl VirtualPads for VirtualDevices {
     fn create(&mut self, _: Player, _: &DeviceInfo, _: Arc<dyn PadFeedback>) {
         match *self {}

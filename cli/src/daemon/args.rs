@@ -80,6 +80,12 @@ struct Using {
     /// Show every gamepad to games as this [default: auto]
     #[arg(long = "as", value_name = "PAD", conflicts_with = "print")]
     model: Option<ModelName>,
+    /// Make every virtual device a USB device. On Linux this asks for root, and on Windows it needs usbip-win2
+    #[arg(long, conflicts_with = "print")]
+    usb: bool,
+    /// Give a DualSense its USB sound device, so that a game's haptics reach the real pad. It needs what --usb needs, and the system may make it the default output
+    #[arg(long, conflicts_with = "print")]
+    haptics: bool,
     /// Serve players 1 to 4 to emulators by DSU (cemuhook), on this port of 127.0.0.1
     #[arg(long, value_name = "PORT", require_equals = true)]
     #[arg(num_args = 0..=1, default_missing_value = "26760")]
@@ -165,6 +171,8 @@ impl Args {
         flags.set("players", using.players, |it, players| it.players = players);
         flags.set("print", on(using.print), |it, print| it.print = print);
         flags.set("as", using.model, |it, model| it.model = model.into());
+        flags.set("usb", on(using.usb), |it, usb| it.usb = usb);
+        flags.set("haptics", on(using.haptics), |it, haptics| it.haptics = haptics);
         flags.set("dsu", using.dsu, |it, port| it.dsu = Some(port));
         let sends = using.sends_sound();
         flags.set("sound_file", sends.then(|| using.sound_file.clone()), |it, file| {
@@ -222,10 +230,13 @@ impl Args {
                 "`padlink use` shares nothing. For --feed, --device, --class, --exclusive or \
                  --speaker, run `padlink up`",
             ),
-            Role::Owner if has_pads || using.sends_sound() => exit_with_usage_error(
-                "`padlink share` uses no pads. Give --as, --players, --dsu, --sound-file or \
-                 --sound-from to `padlink use` on the other computer, or run `padlink up`",
-            ),
+            Role::Owner if has_pads || using.usb || using.haptics || using.sends_sound() => {
+                exit_with_usage_error(
+                    "`padlink share` uses no pads. Give --as, --players, --usb, --haptics, --dsu, \
+                 --sound-file or --sound-from to `padlink use` on the other computer, or run \
+                 `padlink up`",
+                )
+            }
             Role::Owner if using.only => exit_with_usage_error(
                 "--only is for the computer with the game. To choose who gets this one's pads, run \
                  `padlink switch` or `padlink peers share`",

@@ -71,12 +71,12 @@ async fn serve(
     let store = lock.pairings_file();
     let pairings = store.load()?;
     let identity = home.unlock_identity(&home.identity_or_new()?, &args.password, args.json)?;
+    let sinks = Sinks::new(&settings)?;
     // Signals are caught only from here on, so that Ctrl-C still ends a password prompt.
     let signalled = termination()?;
     if settings.real_time {
         priority::enable();
     }
-    let sinks = Sinks::default();
     let prepared = wiring::prepare(&settings, &Default::default(), &sinks, console)?;
     let sockets = Sockets::bind(bind, settings.port).map_err(explain_bind)?;
     let port = sockets.port;

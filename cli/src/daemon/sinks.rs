@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use padlink_core::sync::Mutex;
-use padlink_hw::{DsuServer, VirtualDevices};
+use padlink_hw::{DsuServer, Usb, UsbOptions, VirtualDevices};
 use padlink_link::controller::Rest;
 use padlink_link::map::PadModel;
 use padlink_link::ports::{PadFeedback, Player, VirtualPads};
@@ -17,8 +17,11 @@ use crate::home::Settings;
 use crate::output::Console;
 
 /// The node's port for virtual pads. Clones are handles to the same sinks.
-#[derive(Clone, Default)]
-pub(super) struct Sinks(Arc<Mutex<Open>>);
+#[derive(Clone)]
+pub(super) struct Sinks {
+    open: Arc<Mutex<Open>>,
+    usb: Usb,
+}
 
 #[derive(Default)]
 struct Open {
@@ -30,34 +33,47 @@ struct Open {
 }
 
 impl Sinks {
+    /// Opens none yet. It may ask for a password, which a node that is running cannot.
+    pub(super) fn new(settings: &Settings) -> anyhow::Result<Self> {
+        let mut options = UsbOptions::default();
+        options.everything = settings.usb;
+        options.haptics = settings.haptics;
+        let usb = Usb::new(options);
+        if makes_devices(settings) {
+            usb.connect(true)?;
+        }
+        Ok(Self { open: Arc::default(), usb })
+    }
+
     /// Opens and closes sinks as `settings` say. If it fails, input goes where it went before.
     pub(super) fn follow(&self, settings: &Settings, console: &Console) -> anyhow::Result<()> {
         let port = settings.dsu.filter(|_| settings.role.consumes());
-        if settings.role.consumes() && !settings.print && !self.has_virtual_pads() {
-            match VirtualDevices::open(settings.model.into()) {
-                Ok(virtual_pads) => self.0.lock().virtual_pads = Some(virtual_pads),
+        if makes_devices(settings) && !self.has_virtual_pads() {
+            self.usb.connect(false)?;
+            match VirtualDevices::open_with_usb(settings.model.into(), self.usb.clone()) {
+                Ok(virtual_pads) => self.open.lock().virtual_pads = Some(virtual_pads),
                 Err(error) if port.is_none() => return Err(error.into()),
                 Err(_) => console.warn(
                     "No virtual gamepads can be made, so only DSU serves. See `padlink doctor`.",
                 ),
             }
         }
-        if self.0.lock().dsu.as_ref().map(|&(port, _)| port) != port {
+        if self.open.lock().dsu.as_ref().map(|&(port, _)| port) != port {
             self.replace_dsu(port, console)?;
         }
         #[cfg(target_os = "linux")]
-        if let Some(virtual_pads) = &mut self.0.lock().virtual_pads {
+        if let Some(virtual_pads) = &mut self.open.lock().virtual_pads {
             virtual_pads.set_numbers_pads(settings.number_pads);
         }
         Ok(())
     }
 
     pub(super) fn has_virtual_pads(&self) -> bool {
-        self.0.lock().virtual_pads.is_some()
+        self.open.lock().virtual_pads.is_some()
     }
 
     pub(super) fn close(&self) {
-        let open = std::mem::take(&mut *self.0.lock());
+        let open = std::mem::take(&mut *self.open.lock());
         // Outside the lock, since each sink waits for its threads, which may be calling the node.
         drop(open);
     }
@@ -73,7 +89,7 @@ impl Sinks {
             anyhow::Ok((port, server))
         };
         let mut dsu = port.map(bind).transpose()?;
-        let mut open = self.0.lock();
+        let mut open = self.open.lock();
         if let Some((_, server)) = &mut dsu {
             for (&player, (device, feedback)) in &open.made {
                 server.create(player, device, feedback.clone());
@@ -87,7 +103,7 @@ impl Sinks {
 
     /// Passes a call on to any virtual pads, and then to any DSU server.
     fn each(&self, mut call: impl FnMut(&mut dyn VirtualPads)) {
-        let mut open = self.0.lock();
+        let mut open = self.open.lock();
         if let Some(virtual_pads) = &mut open.virtual_pads {
             call(virtual_pads);
         }
@@ -97,6 +113,10 @@ impl Sinks {
     }
 }
 
+fn makes_devices(settings: &Settings) -> bool {
+    settings.role.consumes() && !settings.print
+}
+
 impl VirtualPads for Sinks {
     fn choose_model(&mut self, player: Player, model: Option<PadModel>) {
         self.each(|pads| pads.choose_model(player, model));
@@ -104,7 +124,7 @@ impl VirtualPads for Sinks {
 
     fn create(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
         self.each(|pads| pads.create(player, device, feedback.clone()));
-        self.0.lock().made.insert(player, (device.clone(), feedback));
+        self.open.lock().made.insert(player, (device.clone(), feedback));
     }
 
     fn update(&mut self, player: Player, state: &InputState) {
@@ -112,13 +132,13 @@ impl VirtualPads for Sinks {
     }
 
     fn destroy(&mut self, player: Player) {
-        self.0.lock().made.remove(&player);
+        self.open.lock().made.remove(&player);
         self.each(|pads| pads.destroy(player));
     }
 
     /// The DSU server never fails, and an emulator must not lose its pad at every try.
     fn remake(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
-        if let Some(virtual_pads) = &mut self.0.lock().virtual_pads {
+        if let Some(virtual_pads) = &mut self.open.lock().virtual_pads {
             virtual_pads.remake(player, device, feedback);
         }
     }

@@ -20,8 +20,8 @@ use crate::control::{Reconfigure, Reconfigured, Setup};
 use crate::home::{Home, SettingValues, Settings};
 use crate::output::{Console, require_internet_feature};
 
-/// These decide the node's sockets, threads and output, which last as long as it does.
-const FIXED_AT_START: [&str; 4] = ["port", "discovery", "real_time", "print"];
+/// These decide the node's sockets, threads, output and drivers, which last as long as it does.
+const FIXED_AT_START: [&str; 6] = ["port", "discovery", "real_time", "print", "usb", "haptics"];
 /// So do these, which also decide whom it contacts once the internet is asked for.
 const ROUTE_TO_INTERNET: [&str; 6] =
     ["bind", "stun_servers", "relays", "relay_ca", "dht_routers", "port_mapping"];

@@ -31,3 +31,4 @@ mod owner;
 mod pointers;
 mod priority;
 mod steam_deck;
+mod usb;

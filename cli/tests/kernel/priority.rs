@@ -74,21 +74,31 @@ fn name_and_level(thread: &Path) -> Option<(String, u8)> {
 }
 
 /// The system bus, polkit and rtkit, until this is dropped.
-struct DesktopServices(Vec<Child>);
+pub struct DesktopServices(Vec<Child>);
 
 impl DesktopServices {
+    const ALL: [(&str, &str); 3] = [
+        ("dbus-daemon --system --nofork --nosyslog", "DBus"),
+        ("/usr/lib/polkit-1/polkitd --no-debug", "PolicyKit1"),
+        ("/usr/libexec/rtkit-daemon", "RealtimeKit1"),
+    ];
+
     fn start() -> Self {
+        Self::start_only(&Self::ALL)
+    }
+
+    pub fn bus_alone() -> Self {
+        Self::start_only(&Self::ALL[..1])
+    }
+
+    fn start_only(wanted: &[(&str, &str)]) -> Self {
         assert!(
             Path::new("/run/job").exists(),
             "this changes the system: run it only in the guest"
         );
         shell("mkdir -p /run/dbus && rm -f /run/dbus/*");
         let mut services = Self(Vec::new());
-        for (command, name) in [
-            ("dbus-daemon --system --nofork --nosyslog", "DBus"),
-            ("/usr/lib/polkit-1/polkitd --no-debug", "PolicyKit1"),
-            ("/usr/libexec/rtkit-daemon", "RealtimeKit1"),
-        ] {
+        for (command, name) in wanted {
             services.0.push(Command::new("env").args(command.split(' ')).spawn().unwrap());
             wait::until(name, true, || {
                 let names = Command::new("busctl").args(["list", "--acquired"]).output().unwrap();

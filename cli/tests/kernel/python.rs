@@ -30,10 +30,16 @@ impl Program {
 
     /// A pad that hid-tools emulates, once the kernel's driver has it.
     pub fn sony_pad(model: &str) -> Self {
-        let python = env::var("PADLINK_PYTHON").expect("PADLINK_PYTHON is what ci/python prints");
-        let mut pad = Self::start(&python, "sony_pad.py", &[model]);
+        let mut pad = Self::start(&virtual_python(), "sony_pad.py", &[model]);
         pad.expect("plugged", true);
         pad
+    }
+
+    /// A stand-in for systemd-logind, once it is on the system bus.
+    pub fn logind() -> Self {
+        let mut logind = Self::start(&virtual_python(), "logind.py", &[""; 0]);
+        logind.expect("delays", 0);
+        logind
     }
 
     fn start(python: &str, file: &str, args: &[impl AsRef<OsStr>]) -> Self {
@@ -68,4 +74,8 @@ impl Drop for Program {
         self.child.kill().ok();
         self.child.wait().ok();
     }
+}
+
+fn virtual_python() -> String {
+    env::var("PADLINK_PYTHON").expect("PADLINK_PYTHON is what ci/python prints")
 }

@@ -155,6 +155,11 @@ pub trait PadFeedback: Send + Sync {
     /// [`Effect::SonyEffect`]. The node gives each real device the nearest thing that it can play.
     fn effect(&self, effect: &Effect);
 
+    /// The game played this on the pad's sound device: 48 kHz, four channels of little-endian `i16`.
+    /// The first two are for the headphones and the speaker, and the others for the left and right
+    /// actuators. Call it at the pace at which the sound plays, with whole frames, silent or not.
+    fn haptics(&self, _pcm: &[u8]) {}
+
     /// The pad has no gyro or accelerometer to show motion with. Until this is called, it is taken
     /// to have them.
     fn shows_no_motion(&self) {}

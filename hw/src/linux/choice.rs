@@ -2,19 +2,21 @@
 
 use padlink_link::controller::ControllerKind;
 use padlink_link::models::Fact;
+use padlink_link::reports::dualsense::{Bus, Replica};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::MAX_AXES;
 
-use super::dualsense::{self, Bus};
 use super::uinput::Layout;
-use crate::VirtualPadType;
 use crate::emulation::EmulatedGamepad;
 use crate::mapping::Mapping;
 use crate::spares::{Spares, counted, missing_effects};
+use crate::usb::UsbModel;
 use crate::warnings::Warnings;
+use crate::{UsbOptions, VirtualPadType};
 
 const MOTION_ADVICE: &str = "`--as dualsense` and `--dsu` carry motion.";
 const SPARES_ADVICE: &str = "Without `--as`, it keeps its spare controls.";
+const USB_SPARES_ADVICE: &str = "Without `--usb` and `--as`, it keeps its spare controls.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum VirtualModel {
@@ -23,6 +25,7 @@ pub(super) enum VirtualModel {
     PlainXbox,
     XboxWithSpares,
     DualSense(Bus),
+    Usb(UsbModel),
 }
 
 /// A guessed mapping for a gamepad that has no known one, if the user has chosen a pad type with
@@ -53,6 +56,17 @@ impl VirtualModel {
         }
     }
 
+    /// The USB device that takes its place, if the user has asked for one.
+    pub(super) fn over_usb(self, options: UsbOptions) -> Self {
+        match self {
+            Self::DualSense(Bus::Usb) if options.is_wanted() => Self::Usb(UsbModel::DualSense),
+            Self::PlainXbox | Self::XboxWithSpares if options.everything => {
+                Self::Usb(UsbModel::Xbox360)
+            }
+            _ => self,
+        }
+    }
+
     pub(super) fn warn_of_omissions(
         self,
         source: &DeviceInfo,
@@ -62,25 +76,26 @@ impl VirtualModel {
         let spares = Spares::of(source);
         let (model, missing) = match self {
             Self::Joystick => return warn_of_joystick_omissions(source, warnings),
-            Self::PlainXbox => ("an Xbox 360 pad", spares),
+            Self::PlainXbox | Self::Usb(UsbModel::Xbox360) => ("an Xbox 360 pad", spares),
             Self::XboxWithSpares => ("an Xbox pad", Layout::spares_beyond_xbox(spares)),
-            Self::DualSense(_) => {
-                let shows = |button| dualsense::shows_button(source, button);
+            Self::DualSense(_) | Self::Usb(UsbModel::DualSense) => {
+                let shows = |button| Replica::shows_button(source, button);
                 ("a DualSense", spares.beyond_a_sony_pad(shows))
             }
         };
         let is_motion_alone = missing == Spares { has_motion_sensors: true, ..Spares::default() };
+        let is_dualsense = matches!(self, Self::DualSense(_) | Self::Usb(UsbModel::DualSense));
         let advice = match self {
             _ if is_motion_alone => MOTION_ADVICE,
             Self::PlainXbox => SPARES_ADVICE,
-            Self::DualSense(_) if !source.is(Fact::DualSense) => SPARES_ADVICE,
+            Self::Usb(UsbModel::Xbox360) => USB_SPARES_ADVICE,
+            _ if is_dualsense && !source.is(Fact::DualSense) => SPARES_ADVICE,
             _ => "",
         };
         let mut missing_names = emulation.map_or_else(|| missing.words(), EmulatedGamepad::missing);
         if self == Self::XboxWithSpares && source.touchpad_fingers.iter().any(|&count| count > 1) {
             missing_names.push("a second finger on the touchpad".into());
         }
-        let is_dualsense = matches!(self, Self::DualSense(_));
         missing_names.extend(missing_effects(source, is_dualsense));
         warnings.warn_of_missing(source, model, &missing_names, advice);
     }

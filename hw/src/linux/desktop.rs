@@ -7,11 +7,11 @@ use padlink_link::wire::device_list::{DeviceInfo, device_type};
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 
-use super::PHYS_PREFIX;
-use super::device_thread::{Device, DeviceThread, NewDevice};
 use super::midi::VirtualPort;
 use super::uinput::{Layout, Uinput};
 use crate::Error;
+use crate::device_thread::{Device, DeviceThread, NewDevice};
+use crate::sysfs::PHYS_PREFIX;
 use crate::turns::Turn;
 
 /// Makes keyboards, media keys, mice, touchpads and pen tablets through uinput, and MIDI ports through

@@ -3,12 +3,12 @@
 mod choice;
 mod desktop;
 mod desktop_input;
-mod device_thread;
 mod dualsense;
 mod keys;
 mod midi;
 mod named_inputs;
 mod uinput;
+pub(crate) mod usb;
 
 use std::fs::File;
 use std::io;
@@ -26,17 +26,16 @@ pub use desktop::VirtualKeyboardsAndMice;
 pub use desktop_input::KeyboardsAndMice;
 pub use midi::MidiInputs;
 
+use crate::device_thread::{Device, DeviceThread, NewDevice};
 use crate::emulation::EmulatedGamepads;
+use crate::sysfs::PHYS_PREFIX;
 use crate::turns::Turns;
 use crate::warnings::Warnings;
-use crate::{Error, VirtualPadType};
+use crate::{Error, Usb, VirtualPadType};
 use choice::VirtualModel;
-use device_thread::{Device, DeviceThread, NewDevice};
 use dualsense::DualSense;
 use uinput::{Layout, Uinput};
-
-/// Begins the `phys` of every device that any padlink makes.
-pub(crate) const PHYS_PREFIX: &str = "padlink/";
+use usb::UsbDevice;
 
 /// Virtual gamepads, joysticks and wheels, with the `phys` `padlink/playerN`.
 ///
@@ -46,6 +45,7 @@ pub struct VirtualDevices {
     pad_type: VirtualPadType,
     /// For each player, the type that overrules `pad_type`.
     chosen_types: [Option<VirtualPadType>; Player::COUNT as usize],
+    usb: Usb,
     turns: Turns,
     numbers_pads: bool,
     threads: Vec<DeviceThread>,
@@ -57,8 +57,19 @@ pub struct VirtualDevices {
 impl VirtualDevices {
     /// Checks that this user can make pads, and starts a sleeping thread for each player.
     pub fn open(pad_type: VirtualPadType) -> Result<Self, Error> {
-        uinput::open()?;
-        if matches!(pad_type, VirtualPadType::DualSense | VirtualPadType::DualSenseBluetooth) {
+        Self::open_with_usb(pad_type, Usb::default())
+    }
+
+    /// As [`VirtualDevices::open`], making USB devices where `usb` says to.
+    pub fn open_with_usb(pad_type: VirtualPadType, usb: Usb) -> Result<Self, Error> {
+        if !usb.options.everything {
+            uinput::open()?;
+        }
+        let needs_uhid = match pad_type {
+            VirtualPadType::DualSense => !usb.options.is_wanted(),
+            other => other == VirtualPadType::DualSenseBluetooth,
+        };
+        if needs_uhid {
             dualsense::open_uhid()?;
         }
         let threads = Player::all().map(|player| DeviceThread::start(&player.to_string()));
@@ -66,6 +77,7 @@ impl VirtualDevices {
         Ok(Self {
             pad_type,
             chosen_types: Default::default(),
+            usb,
             turns: Turns::default(),
             numbers_pads: false,
             threads,
@@ -90,6 +102,7 @@ impl VirtualPads for VirtualDevices {
         let pad_type = self.chosen_types[player.index()].unwrap_or(self.pad_type);
         let emulation = choice::emulation(pad_type, device);
         let choice = VirtualModel::of(pad_type, device, emulation.as_ref());
+        let choice = choice.over_usb(self.usb.options);
         choice.warn_of_omissions(device, emulation.as_ref(), &mut self.warnings.lock());
         self.emulations.set(player, emulation);
         let pad = NewPad {
@@ -98,6 +111,7 @@ impl VirtualPads for VirtualDevices {
             is_numbered: self.numbers_pads && player.number() > 1,
             player,
             source: device.clone(),
+            usb: self.usb.clone(),
         };
         let warnings = Arc::clone(&self.warnings);
         let make = Box::new(move || pad.make(&warnings));
@@ -139,6 +153,7 @@ struct NewPad {
     is_numbered: bool,
     player: Player,
     source: DeviceInfo,
+    usb: Usb,
 }
 
 impl NewPad {
@@ -152,6 +167,9 @@ impl NewPad {
             Uinput::create(layout, &phys)
         };
         let pad = match self.choice {
+            VirtualModel::Usb(model) => {
+                return Ok(Arc::new(UsbDevice::pad(&self.usb, model, player, source)?));
+            }
             VirtualModel::Joystick => Uinput::create(Layout::joystick(source), &phys)?,
             VirtualModel::PlainXbox => make_xbox(Layout::xpad())?,
             VirtualModel::XboxWithSpares => make_xbox(Layout::xpad_with_spares(source))?,

@@ -9,8 +9,6 @@ use padlink_link::models::Fact;
 use padlink_link::wire::device_list::DeviceInfo;
 
 use crate::capabilities::Capabilities;
-use crate::identity::is_padlink_address;
-use crate::linux::PHYS_PREFIX;
 use crate::sysfs::{Entry, children};
 
 #[derive(Default)]
@@ -48,8 +46,7 @@ fn judge(number: u32, directory: &Path) -> Option<Option<LocalPad>> {
     model.product_id = capabilities.product_id;
     // Steam shows its games these in place of the pads that they copy.
     let is_copy = model.is(Fact::SteamVirtualPad);
-    let is_ours = entry.attribute("phys").is_some_and(|phys| phys.starts_with(PHYS_PREFIX))
-        || entry.attribute("uniq").is_some_and(|serial| is_padlink_address(&serial));
+    let is_ours = entry.is_made_by_padlink();
     // A wheel or a button box gets no player number from SDL or XInput.
     let is_gamepad = capabilities.is_controller() && capabilities.has_key(KeyCode::BTN_SOUTH);
 

@@ -32,3 +32,21 @@ impl Wakeup {
         *is_pending = false;
     }
 }
+
+#[cfg(windows)]
+impl Wakeup {
+    /// Sleeps until `socket` is readable or the timeout passes. It may return early. Windows cannot
+    /// wait for a socket and a condition variable together, so a wake-up is noticed up to 50 ms late.
+    pub(crate) fn wait_or_readable(
+        &self,
+        socket: rustix::fd::BorrowedFd<'_>,
+        timeout: Option<Duration>,
+    ) -> io::Result<()> {
+        use rustix::event::{PollFd, PollFlags, Timespec, poll};
+        const LONGEST_SLEEP: Duration = Duration::from_millis(50);
+        let timeout = timeout.map_or(LONGEST_SLEEP, |timeout| timeout.min(LONGEST_SLEEP));
+        let timeout = Timespec::try_from(timeout).map_err(io::Error::other)?;
+        poll(&mut [PollFd::from_borrowed_fd(socket, PollFlags::IN)], Some(&timeout))?;
+        Ok(())
+    }
+}

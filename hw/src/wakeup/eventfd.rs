@@ -28,6 +28,20 @@ impl Wakeup {
         self.clear();
     }
 
+    /// As [`Wakeup::wait`], and it also returns when `other` is readable.
+    pub(crate) fn wait_or_readable(
+        &self,
+        other: BorrowedFd<'_>,
+        timeout: Option<Duration>,
+    ) -> io::Result<()> {
+        let mut fds = [other, self.as_fd()].map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
+        wait_for_any(&mut fds, timeout)?;
+        if !fds[1].revents().is_empty() {
+            self.clear();
+        }
+        Ok(())
+    }
+
     pub(crate) fn clear(&self) {
         // It fails only when no wake-up was pending.
         let _ = rustix::io::read(&self.0, &mut [0; 8]);

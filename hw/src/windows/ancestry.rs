@@ -2,24 +2,41 @@
 
 use std::iter::successors;
 
+use padlink_usb::Serial;
 use windows_sys::Win32::Devices::DeviceAndDriverInstallation::{
     CM_Get_DevNode_PropertyW, CM_Get_Device_Interface_PropertyW, CM_Get_Parent,
     CM_LOCATE_DEVNODE_NORMAL, CM_Locate_DevNodeW, CONFIGRET, CR_SUCCESS,
 };
 use windows_sys::Win32::Devices::Properties::{DEVPKEY_Device_InstanceId, DEVPKEY_Device_Service};
 
-use super::vigem::is_our_xinput_pad;
+use super::{usbip, vigem};
 
 /// Above Windows' limits for a device's id and for a service's name.
 const MAX_TEXT_UNITS: usize = 512;
 
-/// Whether the pad that SDL finds at `path` is a child of ViGEmBus. XInput does not say which
-/// device a pad is, so there only this process's own are known.
+/// Whether the pad that SDL finds at `path` is a child of ViGEmBus, or has a padlink's USB serial
+/// number. XInput does not say which device a pad is, so there only this process's own are known.
 pub(crate) fn is_virtual(path: &str) -> bool {
     match path.strip_prefix("XInput#") {
         Some(user_index) => user_index.parse().is_ok_and(is_our_xinput_pad),
-        None => successors(device_at(path), parent).any(is_vigem_bus),
+        None => {
+            successors(device_at(path), parent).any(|it| is_vigem_bus(it) || has_our_serial(it))
+        }
     }
+}
+
+/// Whether this process made the pad that XInput numbers `user_index`.
+pub(crate) fn is_our_xinput_pad(user_index: u32) -> bool {
+    vigem::has_xinput_index(user_index) || usbip::has_xinput_index(user_index)
+}
+
+/// A USB device's id ends in its serial number, as in `USB\VID_045E&PID_028E\PADLINK01`.
+fn has_our_serial(device: u32) -> bool {
+    let id = text_property(|kind, text, size| {
+        // SAFETY: `text` has room for `size` bytes.
+        unsafe { CM_Get_DevNode_PropertyW(device, &DEVPKEY_Device_InstanceId, kind, text, size, 0) }
+    });
+    id.is_some_and(|id| String::from_utf16_lossy(&id).contains(&format!("\\{}", Serial::PREFIX)))
 }
 
 fn device_at(path: &str) -> Option<u32> {

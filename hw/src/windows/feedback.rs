@@ -1,11 +1,7 @@
-//! Turns what ViGEmBus says that a game wrote to a pad into effects.
+//! Turns what ViGEmBus says that a game wrote to a DualShock 4 into effects.
 
 use padlink_link::reports::{SonyModel, from_8_bits};
-use padlink_link::wire::output::{Effect, Vibration};
-
-pub(super) fn xbox_effect(large_motor: u8, small_motor: u8) -> Effect {
-    Effect::Vibration(Vibration::rumble(from_8_bits(large_motor), from_8_bits(small_motor)))
-}
+use padlink_link::wire::output::Effect;
 
 #[derive(Default)]
 pub(super) struct DualShockFeedback {
@@ -25,11 +21,6 @@ impl DualShockFeedback {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn rumble_is_widened_to_full_scale() {
-        assert_eq!(xbox_effect(255, 1), Effect::Vibration(Vibration::rumble(65535, 257)));
-    }
 
     #[test]
     fn the_lightbar_is_left_alone_until_a_game_lights_it() {

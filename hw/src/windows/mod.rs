@@ -1,16 +1,20 @@
-//! Virtual pads on Windows, through the ViGEmBus driver.
+//! Virtual pads on Windows, through the ViGEmBus and usbip-win2 drivers.
 //!
-//! All that does not touch the driver is tested on every system.
+//! All that does not touch a driver is tested on every system.
 
 #[cfg(windows)]
 mod ancestry;
 mod feedback;
 mod model;
 mod pad_thread;
+mod route;
+pub(crate) mod usbip;
 #[cfg(windows)]
 mod vigem;
+#[cfg(windows)]
+mod virtual_devices;
 
 #[cfg(windows)]
-pub use vigem::VirtualDevices;
+pub use virtual_devices::VirtualDevices;
 #[cfg(windows)]
-pub(crate) use {ancestry::is_virtual, vigem::connect, vigem::is_our_xinput_pad};
+pub(crate) use {ancestry::is_our_xinput_pad, ancestry::is_virtual, vigem::connect};

@@ -4,92 +4,21 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
 use padlink_core::sync::Mutex;
-use padlink_link::controller::Rest;
-use padlink_link::map::PadModel;
-use padlink_link::ports::{PadFeedback, Player, VirtualPads};
+use padlink_link::ports::PadFeedback;
 use padlink_link::reports::xbox360;
-use padlink_link::wire::device_list::DeviceInfo;
-use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
 use vigem_rust::{BusError, Client, ClientError, NotificationReceiver, Ready, TargetHandle};
 use vigem_rust::{Ds4ReportEx, DualShock4, X360Button, X360Report, Xbox360};
 
-use super::feedback::{DualShockFeedback, xbox_effect};
+use super::feedback::DualShockFeedback;
 use super::model::{Model, Report};
-use super::pad_thread::{Bus, PadThread, Submitted};
-use crate::emulation::{EmulatedGamepad, EmulatedGamepads};
+use super::pad_thread::{Bus, Submitted};
+use crate::Error;
 use crate::priority::{self, Urgency};
-use crate::turns::Turns;
-use crate::warnings::Warnings;
-use crate::{Error, VirtualPadType};
-
-const NO_OTHER_MODEL: &str = "On Windows, padlink can make only Xbox 360 and DualShock 4 pads.";
 
 /// The Xbox pads of this process. It stays locked while one is plugged in, so that nobody can see
 /// a pad before it is listed.
 static XBOX_PADS: Mutex<Vec<TargetHandle<Xbox360, Ready>>> = Mutex::new(Vec::new());
-
-/// Virtual gamepads that look like wired Xbox 360 or DualShock 4 pads.
-///
-/// Dropping it removes them all, and waits for feedback calls that are under way. So do not drop
-/// it while holding a lock that a [`PadFeedback`] takes.
-pub struct VirtualDevices {
-    pad_type: VirtualPadType,
-    /// For each player, the type that overrules `pad_type`.
-    chosen_types: [Option<VirtualPadType>; Player::COUNT as usize],
-    turns: Turns,
-    threads: Vec<PadThread>,
-    emulations: EmulatedGamepads,
-    warnings: Warnings,
-}
-
-impl VirtualDevices {
-    /// Connects to the driver, and starts a sleeping thread for each player. The driver has no
-    /// DualSense, so [`VirtualPadType::DualSense`] gives a DualShock 4.
-    pub fn open(pad_type: VirtualPadType) -> Result<Self, Error> {
-        let client = Arc::new(connect()?);
-        let threads = Player::all().map(|player| PadThread::start(player, Arc::clone(&client)));
-        let threads = threads.collect::<Result<_, _>>();
-        let threads = threads.map_err(|error| Error::Vigem(error.to_string()))?;
-        Ok(Self {
-            pad_type,
-            chosen_types: Default::default(),
-            turns: Turns::default(),
-            threads,
-            emulations: EmulatedGamepads::default(),
-            warnings: Warnings::default(),
-        })
-    }
-}
-
-impl VirtualPads for VirtualDevices {
-    fn choose_model(&mut self, player: Player, model: Option<PadModel>) {
-        self.chosen_types[player.index()] = model.map(VirtualPadType::from);
-    }
-
-    fn create(&mut self, player: Player, device: &DeviceInfo, feedback: Arc<dyn PadFeedback>) {
-        let pad_type = self.chosen_types[player.index()].unwrap_or(self.pad_type);
-        let model = Model::choose(pad_type, device);
-        let emulation = EmulatedGamepad::of(device);
-        let missing =
-            emulation.as_ref().map_or_else(|| model.missing(device), EmulatedGamepad::missing);
-        self.warnings.warn_of_missing(device, model.name(), &missing, NO_OTHER_MODEL);
-        self.emulations.set(player, emulation);
-        self.threads[player.index()].plug(model, feedback, self.turns.take());
-    }
-
-    fn update(&mut self, player: Player, state: &InputState) {
-        self.threads[player.index()].show(&self.emulations.state_to_show(player, state));
-    }
-
-    fn set_rest(&mut self, player: Player, rest: &Rest) {
-        self.emulations.set_rest(player, rest);
-    }
-
-    fn destroy(&mut self, player: Player) {
-        self.threads[player.index()].unplug();
-    }
-}
 
 pub(crate) fn connect() -> Result<Client, Error> {
     Client::connect().map_err(|error| match error {
@@ -99,7 +28,7 @@ pub(crate) fn connect() -> Result<Client, Error> {
 }
 
 /// Whether this process made the pad that XInput numbers `user_index`.
-pub(crate) fn is_our_xinput_pad(user_index: u32) -> bool {
+pub(super) fn has_xinput_index(user_index: u32) -> bool {
     let pads = XBOX_PADS.lock();
     pads.iter().any(|pad| pad.user_index().is_ok_and(|index| index == user_index))
 }
@@ -122,7 +51,7 @@ impl Bus for Client {
         pad.listener = Some(match &pad.target {
             Target::Xbox360(target) => {
                 let written = target.register_notification().map_err(explain)?;
-                listen(written, feedback, |it| xbox_effect(it.large_motor, it.small_motor))?
+                listen(written, feedback, |it| xbox360::rumble(it.large_motor, it.small_motor))?
             }
             Target::DualShock4(target) => {
                 let mut output = DualShockFeedback::default();

@@ -28,7 +28,7 @@ fn with_only(nodes: &str) -> [String; 6] {
     ["unshare", "--mount", "sh", "-c", &script, "sh"].map(str::to_owned)
 }
 
-fn dualsense() -> Value {
+pub fn dualsense() -> Value {
     json!({"id": "ds", "name": "DualSense", "vendor_id": 0x054c, "product_id": 0x0ce6, "axes": 6,
            "buttons": 22, "hats": 1, "rumble": true, "gyro": true, "accel": true, "touchpad": true})
 }
@@ -54,7 +54,7 @@ fn on_bluetooth_the_driver_and_sdl_read_it_and_write_back() {
     read_and_write_back(ON_BLUETOOTH, BusType::BUS_BLUETOOTH);
 }
 
-fn read_and_write_back(flags: &[&str], bus: BusType) {
+pub fn read_and_write_back(flags: &[&str], bus: BusType) {
     let mut link = FeedLink::start(dualsense(), flags);
     link.pad.input(&json!({
         "axes": {"0": 0, "5": 65535}, "povs": {"0": 9000}, "buttons": [0, 16],
@@ -114,7 +114,7 @@ fn on_bluetooth_its_touchpad_is_a_pointer_only_while_the_peer_is_allowed_one() {
     allow_and_deny_the_pointer(ON_BLUETOOTH);
 }
 
-fn allow_and_deny_the_pointer(flags: &[&str]) {
+pub fn allow_and_deny_the_pointer(flags: &[&str]) {
     let mut link = FeedLink::start(dualsense(), flags);
     link.pad.input(&json!({"touchpads": touch(0)}));
     let mut desktop = Reader::named("Touchpad");

@@ -1,8 +1,9 @@
-//! An Xbox 360 pad's input report.
+//! An Xbox 360 pad's input report, and its rumble.
 
 use super::queue::QueuedReport;
-use super::units::{pack_bits, to_8_bits};
+use super::units::{from_8_bits, pack_bits, to_8_bits};
 use crate::wire::input::{InputState, axis, button, hat};
+use crate::wire::output::{Effect, Vibration};
 
 /// The pad's controls, as XInput's `XINPUT_GAMEPAD` has them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,6 +39,11 @@ impl InputReport {
         let fields = [self.buttons.to_le_bytes(), self.triggers, left_x, left_y, right_x, right_y];
         std::array::from_fn(|offset| fields.as_flattened()[offset])
     }
+}
+
+/// The effect of a game's levels for the two motors.
+pub fn rumble(large_motor: u8, small_motor: u8) -> Effect {
+    Effect::Vibration(Vibration::rumble(from_8_bits(large_motor), from_8_bits(small_motor)))
 }
 
 impl QueuedReport for InputReport {
@@ -116,5 +122,10 @@ mod tests {
         let mut state = InputState::default();
         state.axes[..6].copy_from_slice(&[0, 0, 65535, 65535, 65535, 0x4040]);
         assert_eq!(hex::encode(report(&state)), "0000ff400080ff7fff7f0080");
+    }
+
+    #[test]
+    fn rumble_is_widened_to_full_scale() {
+        assert_eq!(rumble(255, 1), Effect::Vibration(Vibration::rumble(65535, 257)));
     }
 }

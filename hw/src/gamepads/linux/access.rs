@@ -10,8 +10,6 @@ use rustix::io::Errno;
 use super::sysfs_controls::SysfsControl;
 use super::{Node, SysfsControls};
 use crate::capabilities::Capabilities;
-use crate::identity::is_padlink_address;
-use crate::linux::PHYS_PREFIX;
 use crate::permissions::{JOIN_INPUT_GROUP, NO_SWITCH_2_DRIVER, SONY_RULE, how_to_install};
 use crate::sysfs::{Entry, Hardware, all_evdev_nodes};
 
@@ -30,8 +28,7 @@ impl DeniedPads {
             if !is_denied(&path, Access::READ_OK) || !Capabilities::of(&entry).is_controller() {
                 continue;
             }
-            let is_ours = entry.attribute("phys").is_some_and(|phys| phys.starts_with(PHYS_PREFIX))
-                || entry.attribute("uniq").is_some_and(|serial| is_padlink_address(&serial));
+            let is_ours = entry.is_made_by_padlink();
             if is_ours || entry.hardware().is_some_and(|hardware| open.contains(&&hardware)) {
                 continue;
             }

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{access, grab};
-use crate::linux::PHYS_PREFIX;
 use crate::sysfs::{Entry, Hardware, is_evdev_node};
 
 pub(crate) struct Node {
@@ -36,7 +35,7 @@ impl Node {
             (entry.attribute("phys"), entry.attribute("uniq").or_else(usb_serial))
         };
         let port = port.unwrap_or_default();
-        if port.starts_with(PHYS_PREFIX) {
+        if entry.is_made_by_padlink() {
             return None;
         }
         let is_hidraw = entry.is_hidraw;

@@ -7,7 +7,6 @@ use padlink_link::wire::device_list::{DeviceInfo, device_type};
 use padlink_link::wire::input::button;
 
 use crate::bus::link_type_of;
-use crate::linux::PHYS_PREFIX;
 use crate::linux::keys::MOUSE_BUTTONS;
 use crate::linux::named_inputs::{MEDIA_KEYS, PEN_BUTTONS, TOUCHPAD_FINGERS, describe_tilt};
 use crate::sysfs::Entry;
@@ -33,7 +32,7 @@ pub(super) struct Probed {
 pub(super) fn probe(node: &Path) -> Probed {
     let entry = Entry::of(node);
     let port = entry.attribute("phys").unwrap_or_default();
-    let kinds = if port.starts_with(PHYS_PREFIX) { Vec::new() } else { kinds_of(&entry) };
+    let kinds = if entry.is_made_by_padlink() { Vec::new() } else { kinds_of(&entry) };
     Probed {
         functions: kinds.into_iter().map(|kind| (kind, describe(&entry, kind))).collect(),
         port,

@@ -5,9 +5,9 @@ use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 
 use evdev::BusType;
+use padlink_link::reports::dualsense::Bus;
 use padlink_link::reports::dualsense::bluetooth;
 
-use super::Bus;
 use crate::Error;
 use crate::linux::{OpenError, open_driver};
 

@@ -12,7 +12,7 @@ use super::CLIENT_PREFIX;
 use super::messages::catch_up;
 use super::sequencer::{Direction, Sequencer};
 use crate::Error;
-use crate::linux::device_thread::Device;
+use crate::device_thread::Device;
 
 pub(in crate::linux) struct VirtualPort {
     sequencer: Sequencer,

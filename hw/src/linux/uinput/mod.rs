@@ -18,8 +18,8 @@ use padlink_link::wire::input::InputState;
 pub(super) use layout::Layout;
 pub(super) use node::open;
 
-use super::device_thread::Device;
 use crate::Error;
+use crate::device_thread::Device;
 use force_feedback::Motors;
 use layout::Reporter;
 use node::Node;

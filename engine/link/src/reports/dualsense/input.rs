@@ -1,5 +1,6 @@
 //! The input report: sticks, buttons, motion, touches and battery.
 
+use crate::reports::QueuedReport;
 use crate::reports::sony_common::{
     FINGER_UP, button_word, is_touchpad_clicked, sensor_bytes, touch_coordinate, touch_point,
 };
@@ -153,6 +154,20 @@ impl InputEncoder {
         let buttons = GUIDE_AND_MUTE.iter().chain(self.paddles);
         let held = buttons.filter(|(index, _)| state.buttons.contains(*index));
         held.fold(click, |byte, (_, bit)| byte | bit)
+    }
+}
+
+/// An input report in its USB form.
+impl QueuedReport for [u8; INPUT_REPORT_BYTES] {
+    /// A trigger counts as a button that is down whenever it is pulled at all, and so does a finger.
+    fn has_same_buttons(&self, other: &Self) -> bool {
+        let switches = |report: &Self| {
+            let pulled = [4, 5].map(|trigger| report[offset::AXES + trigger] > 0);
+            let contacts = [0, 4].map(|finger| report[offset::FINGERS + finger]);
+            (pulled, contacts)
+        };
+        let buttons = offset::BUTTONS..=offset::SPECIAL_BUTTONS;
+        self[buttons.clone()] == other[buttons] && switches(self) == switches(other)
     }
 }
 

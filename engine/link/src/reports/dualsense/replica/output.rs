@@ -1,6 +1,6 @@
 //! Takes the body out of an output report that a program wrote to a virtual DualSense.
 
-use padlink_link::reports::dualsense::{
+use crate::reports::dualsense::{
     OUTPUT_BODY_BYTES, OUTPUT_REPORT_ID, bluetooth, is_lightbar_reset,
 };
 

@@ -1,6 +1,8 @@
 //! The time in a virtual DualSense's reports. Games multiply the gyro's rate by its steps.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use padlink_core::Instant;
 
 /// A sensor that has said nothing for this long is at rest, and not just late.
 const MAX_SENSOR_GAP: Duration = Duration::from_millis(250);
@@ -27,7 +29,7 @@ impl SensorClock {
     /// Always later than the last one: SDL takes a repeated time for a whole turn of the counter.
     pub(super) fn stamp_us(&mut self, sensor_us: Option<u64>, now: Instant) -> u64 {
         let us = self.follow(sensor_us, now).unwrap_or_else(|| {
-            let elapsed_us = now.duration_since(self.last.at).as_micros();
+            let elapsed_us = (now - self.last.at).as_micros();
             self.last.us.saturating_add(elapsed_us.try_into().unwrap_or(u64::MAX))
         });
         self.last = Stamp { us: us.max(self.last.us.saturating_add(1)), at: now };
@@ -40,7 +42,7 @@ impl SensorClock {
     fn follow(&self, sensor_us: Option<u64>, now: Instant) -> Option<u64> {
         let (sampled_us, stamp) = self.sample?;
         let step_us = sensor_us?.checked_sub(sampled_us)?;
-        let gap = Duration::from_micros(step_us).max(now.duration_since(stamp.at));
+        let gap = Duration::from_micros(step_us).max(now - stamp.at);
         (gap <= MAX_SENSOR_GAP).then(|| stamp.us.saturating_add(step_us))
     }
 }
@@ -51,7 +53,7 @@ mod tests {
 
     /// The stamps for reports at these milliseconds, with these sensor times.
     fn stamps<const N: usize>(reports: [(u64, Option<u64>); N]) -> [u64; N] {
-        let start = Instant::now();
+        let start = Instant::from_micros(0);
         let mut clock = SensorClock::new(start);
         reports.map(|(ms, sensor_us)| clock.stamp_us(sensor_us, start + Duration::from_millis(ms)))
     }

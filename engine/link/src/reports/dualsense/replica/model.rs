@@ -1,10 +1,9 @@
 //! Which DualSense a virtual pad is, and how it seems to be connected.
 
-use padlink_link::models::{Fact, UsbId};
-use padlink_link::reports::dualsense::InputEncoder;
-use padlink_link::wire::device_list::DeviceInfo;
-
-use crate::spares::PADDLES;
+use crate::models::{Fact, UsbId};
+use crate::reports::dualsense::InputEncoder;
+use crate::wire::device_list::DeviceInfo;
+use crate::wire::input::button;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Model {
@@ -12,19 +11,22 @@ pub(super) enum Model {
     Edge,
 }
 
-/// Programs go by the bus to choose the form of the reports.
+/// How a pad is connected. Programs go by it to choose the form of the reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::linux) enum Bus {
+pub enum Bus {
+    /// By cable.
     Usb,
+    /// By radio.
     Bluetooth,
 }
 
 impl Model {
     /// More games know the standard model, so only a source with paddles gets an Edge.
     pub(super) fn for_source(source: &DeviceInfo) -> Self {
+        let paddles = button::RIGHT_PADDLE1..=button::LEFT_PADDLE2;
         // A source that lists no buttons claims all of them, which says nothing about paddles.
         let mut listed = source.supported_buttons.iter().flatten();
-        let has_paddles = listed.any(|&index| PADDLES.contains(&index.into()));
+        let has_paddles = listed.any(|&index| paddles.contains(&index.into()));
         if has_paddles || source.is(Fact::DualSenseEdge) { Self::Edge } else { Self::Standard }
     }
 
@@ -35,15 +37,10 @@ impl Model {
         }
     }
 
-    /// The name that Linux gives a real one. Over USB it begins with the maker's.
-    pub(super) fn name(self, bus: Bus) -> String {
-        let product = match self {
+    pub(super) fn product(self) -> &'static str {
+        match self {
             Self::Standard => "DualSense Wireless Controller",
             Self::Edge => "DualSense Edge Wireless Controller",
-        };
-        match bus {
-            Bus::Usb => format!("Sony Interactive Entertainment {product}"),
-            Bus::Bluetooth => product.to_owned(),
         }
     }
 

@@ -2,29 +2,27 @@
 //! the node only says which device it wants.
 
 use std::io;
-use std::os::fd::AsFd;
 use std::sync::Arc;
 use std::time::Duration;
 
 use padlink_link::ports::PadFeedback;
 use padlink_link::wire::input::InputState;
-use rustix::event::{PollFd, PollFlags};
+use rustix::fd::AsFd;
 
+use crate::Error;
 use crate::turns::Turn;
-use crate::wakeup::wait_for_any;
 use crate::worker::{self, Worker};
-use crate::{Error, udev};
 
 /// How often to look whether the next device may be made.
 const TURN_CHECK_INTERVAL: Duration = Duration::from_millis(10);
 
 /// Dropping it removes the device.
-pub(super) struct DeviceThread(Worker<Option<NewDevice>, State>);
+pub(crate) struct DeviceThread(Worker<Option<NewDevice>, State>);
 
 type Inbox = worker::Inbox<Option<NewDevice>, State>;
 
 /// A virtual device, which the kernel removes when it is dropped or the process dies.
-pub(super) trait Device: AsFd + Send + Sync {
+pub(crate) trait Device: AsFd + Send + Sync {
     /// This is the input path, so it neither allocates nor blocks.
     /// An error means that the device has broken.
     fn show(&self, state: &InputState) -> Result<(), Error>;
@@ -48,11 +46,11 @@ pub(super) trait Device: AsFd + Send + Sync {
 }
 
 /// How to make a device, and where its feedback goes.
-pub(super) struct NewDevice {
-    pub(super) make: Box<dyn FnOnce() -> Result<Arc<dyn Device>, Error> + Send>,
+pub(crate) struct NewDevice {
+    pub(crate) make: Box<dyn FnOnce() -> Result<Arc<dyn Device>, Error> + Send>,
     /// Hears of a failure, unless the device is no longer wanted by then.
-    pub(super) feedback: Arc<dyn PadFeedback>,
-    pub(super) turn: Turn,
+    pub(crate) feedback: Arc<dyn PadFeedback>,
+    pub(crate) turn: Turn,
 }
 
 /// Its lock is never held while a device is made or removed, nor while the node is called.
@@ -68,7 +66,7 @@ struct State {
 }
 
 impl DeviceThread {
-    pub(super) fn start(name: &str) -> io::Result<Self> {
+    pub(crate) fn start(name: &str) -> io::Result<Self> {
         let carry_out = |order, inbox: &Inbox| {
             if let Some(new) = order {
                 make_and_run(new, inbox);
@@ -78,12 +76,12 @@ impl DeviceThread {
     }
 
     /// Removes any device, and makes `new` in its place.
-    pub(super) fn replace(&self, new: Option<NewDevice>) {
+    pub(crate) fn replace(&self, new: Option<NewDevice>) {
         // The thread holds the device too, so the slow removal happens there.
         self.0.order_and_reset(new, |state| *state = State::default());
     }
 
-    pub(super) fn show(&self, input: &InputState) {
+    pub(crate) fn show(&self, input: &InputState) {
         let mut state = self.0.state();
         let Some(device) = &state.device else {
             state.early_input = Some(input.clone());
@@ -95,7 +93,7 @@ impl DeviceThread {
         }
     }
 
-    pub(super) fn allow_pointer(&self, allowed: bool) {
+    pub(crate) fn allow_pointer(&self, allowed: bool) {
         let mut state = self.0.state();
         state.pointer_allowed = allowed;
         if let Some(device) = &state.device {
@@ -158,21 +156,24 @@ fn serve(
             return Err(error);
         }
         let serve_again = device.serve(feedback)?;
-        // udev works on several devices at once, and tells games of whichever it finishes first.
-        turn.take_if(|_| device.has_appeared() && udev::has_announced_every_node());
+        turn.take_if(|_| device.has_appeared() && have_games_been_told());
         let check_again = turn.is_some().then_some(TURN_CHECK_INTERVAL);
         let timeout = serve_again.into_iter().chain(check_again).min();
-        let mut fds = [device.as_fd(), inbox.wakeup().as_fd()]
-            .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
-        wait_for_any(&mut fds, timeout).map_err(Error::Uinput)?;
-        if !fds[1].revents().is_empty() {
-            inbox.wakeup().clear();
-        }
+        inbox.wakeup().wait_or_readable(device.as_fd(), timeout).map_err(Error::Wait)?;
     }
     Ok(())
 }
 
+/// udev works on several devices at once, and tells games of whichever it finishes first.
+fn have_games_been_told() -> bool {
+    cfg_select! {
+        target_os = "linux" => crate::udev::has_announced_every_node(),
+        _ => true,
+    }
+}
+
 #[cfg(test)]
+#[cfg(target_os = "linux")]
 mod tests {
     use std::os::fd::BorrowedFd;
     use std::sync::mpsc::{Receiver, Sender, channel};

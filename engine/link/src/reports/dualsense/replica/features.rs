@@ -1,6 +1,6 @@
 //! A DualSense's feature reports: its address, its calibration and its versions.
 
-use padlink_link::reports::dualsense::{COUNTS_PER_DEGREE_PER_S, COUNTS_PER_G, bluetooth};
+use crate::reports::dualsense::{COUNTS_PER_DEGREE_PER_S, COUNTS_PER_G, bluetooth};
 
 use super::Bus;
 use super::address::Address;
