@@ -11,6 +11,7 @@ mod golden;
 mod node;
 mod parsers;
 pub mod round_trip;
+mod usb;
 
 pub use parsers::descriptions;
 use parsers::{handshake, internet, maps, payloads, sealed, text};
@@ -76,6 +77,14 @@ pub const TARGETS: &[Target] = &[
             Check(round_trip::device_list, entropy::seeds),
             Check(round_trip::assignments, entropy::seeds),
             Check(sealed::round_trip, entropy::seeds),
+        ],
+    },
+    Target {
+        name: "usb",
+        checks: &[
+            Check(usb::stream, usb::stream_seeds),
+            Check(usb::session, entropy::seeds),
+            Check(usb::import, usb::import_seeds),
         ],
     },
     Target {

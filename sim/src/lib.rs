@@ -31,6 +31,7 @@ mod sweep;
 mod time;
 mod topology;
 mod trace;
+pub mod usb;
 mod world;
 
 pub use checkers::{Judged, Violation};

@@ -50,6 +50,15 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Play the USB server against a driver and a game, through the faults that each seed picks
+    Usb {
+        /// The first seed
+        #[arg(long, default_value_t = 0)]
+        seed: u64,
+        /// How many to play
+        #[arg(long, default_value = "1")]
+        seeds: NonZero<u64>,
+    },
     /// Measure what works with each PadForge generation, and print it as Markdown
     Matrix {
         /// Print the result as one JSON object
@@ -89,6 +98,7 @@ fn dispatch(command: Command) -> Passed {
         Command::Drpc { seed, seeds: Some(count), json } => {
             drpc::Sweep::run(seeds_from(seed, count.get())?).print(json)
         }
+        Command::Usb { seed, seeds } => commands::usb(seeds_from(seed, seeds.get())?),
         Command::Matrix { json } => commands::matrix(json),
         Command::Nat => commands::nat(),
         Command::DrpcJson => commands::drpc_json(),

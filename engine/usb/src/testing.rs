@@ -188,7 +188,7 @@ impl Host {
         let total: usize = table.iter().map(|entry| entry[2]).sum();
         check(table.is_empty() || total == length, "has packets that do not add up")?;
         if let Request::Unlink { target } = request {
-            let was_waiting = self.unanswered.remove(&target).is_some();
+            let was_waiting = target < sequence && self.unanswered.remove(&target).is_some();
             check(was_waiting == (status == CANCELLED), "is wrong about what it cancelled")?;
         }
 

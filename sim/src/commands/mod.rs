@@ -27,6 +27,19 @@ pub(crate) fn matrix(json: bool) -> Passed {
     Ok(matrix.is_ok())
 }
 
+pub(crate) fn usb(seeds: Range<u64>) -> Passed {
+    let count = seeds.end - seeds.start;
+    let mut failures = 0;
+    for seed in seeds {
+        if let Err(broken) = padlink_sim::usb::play(seed) {
+            writeln!(stdout(), "Seed {seed}: {broken}")?;
+            failures += 1;
+        }
+    }
+    writeln!(stdout(), "{} of {count} USB seeds kept every promise.", count - failures)?;
+    Ok(failures == 0)
+}
+
 pub(crate) fn nat() -> Passed {
     let table = NatTable::measure();
     write!(stdout(), "{table}")?;
