@@ -3,6 +3,7 @@
 //! The guest is emulated, so its times mean something only against each other.
 
 use std::path::PathBuf;
+use std::process::Command;
 use std::thread;
 use std::time::{Duration, SystemTime};
 
@@ -36,6 +37,12 @@ pub struct Delays {
     pub ordinary_floor: Score,
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct UsbDelays {
+    pub uinput: Score,
+    pub usb: Score,
+}
+
 /// A pad, and the copy of it that a game would read.
 struct Pair {
     pad: VirtualDevice,
@@ -63,17 +70,41 @@ pub fn measure() -> Result<Delays> {
     // These are the levels of padlink's own reader and receiver.
     floors[0].iter().zip(2..).for_each(|(process, level)| host::make_real_time(process.id(), level));
 
+    let [padlink, floor, ordinary_floor] = compare(&mut pairs)?;
+    Ok(Delays { padlink, floor, ordinary_floor })
+}
+
+/// Two links at once, each showing a pad as an Xbox 360 pad: one through uinput, and one through USB.
+pub fn measure_usb() -> Result<UsbDelays> {
+    ensure!(Command::new("modprobe").arg("xpad").status()?.success(), "xpad did not load");
+    let mut links = Vec::new();
+    let mut pairs = Vec::new();
+    for (name, flags, phys) in [("Plain", "--as xbox", "padlink/"), ("Wired", "--as xbox --usb", "usb-vhci")] {
+        let directory = tempfile::tempdir()?;
+        let pad = make_pad(name)?;
+        let pad_events = open_named(name)?.1;
+        let share = format!("--device {name}");
+        links.push((process::link(directory.path(), Hosts::LOOPBACK, [&share, flags], Privilege::Kept)?, directory));
+        let copy_events = open(|it| it.physical_path().is_some_and(|path| path.starts_with(phys)))?.1;
+        pairs.push(Pair::new(pad, pad_events, copy_events));
+    }
+    let [uinput, usb] = compare(&mut pairs)?;
+    Ok(UsbDelays { uinput, usb })
+}
+
+/// Times the same changes through each pair, in a shuffled order.
+fn compare<const N: usize>(pairs: &mut [Pair]) -> Result<[Score; N]> {
     let mut random = ChaCha8Rng::seed_from_u64(1);
-    let mut order = [0, 1, 2];
+    let mut order = Vec::from_iter(0..N);
     for change in 1..=CHANGES {
         order.shuffle(&mut random);
-        for index in order {
+        for &index in &order {
             thread::sleep(Duration::from_micros(random.random_range(GAP_US)));
             pairs[index].time(change % 2)?;
         }
     }
-    let mut score = |index: usize| Score::of(pairs[index].delays.split_off(WARM_UP_CHANGES), 0);
-    Ok(Delays { padlink: score(0)?, floor: score(1)?, ordinary_floor: score(2)? })
+    let scores = pairs.iter_mut().map(|pair| Score::of(pair.delays.split_off(WARM_UP_CHANGES), 0));
+    scores.collect::<Result<Vec<_>>>()?.try_into().ok().context("a pair is missing")
 }
 
 /// A gamepad as the kernel's specification has it, with one stick and four buttons.

@@ -18,6 +18,7 @@ pub struct Figures {
     pub delays: Vec<Delays>,
     pub busy: Option<busy::Loads>,
     pub kernel: Option<kernel::Delays>,
+    pub usb: Option<kernel::UsbDelays>,
     pub radio: Option<radio::Delays>,
     pub frame: Option<frame::Cost>,
     pub idle: Option<idle::Cost>,
@@ -36,6 +37,7 @@ pub fn tables(figures: &Figures) -> Result<String> {
     text.extend(figures.delays.iter().map(delay_targets));
     text.extend(figures.busy.as_ref().map(busy_targets));
     text.extend(figures.kernel.as_ref().map(kernel_targets));
+    text.extend(figures.usb.as_ref().map(usb_row));
     text.extend(figures.radio.as_ref().map(radio_target));
     text.extend(figures.frame.as_ref().map(frame_targets));
     text.extend(figures.idle.as_ref().map(idle_targets));
@@ -127,6 +129,11 @@ fn kernel_targets(delays: &kernel::Delays) -> String {
         at_most(&measure, delays.padlink.p50.div_duration_f64(floor.p50), 1.5, " times")
     };
     row("the floor", delays.ordinary_floor) + &row("the floor at our own priority", delays.floor)
+}
+
+fn usb_row(kernel::UsbDelays { uinput, usb }: &kernel::UsbDelays) -> String {
+    let ratio = usb.p50.div_duration_f64(uinput.p50);
+    format!("| Kernel pad to kernel pad with `--usb`: p50 against uinput | {ratio:.2} times | | |\n")
 }
 
 fn radio_target(delays: &radio::Delays) -> String {

@@ -12,7 +12,7 @@ use crate::delay::Link;
 use crate::report::{self, Figures};
 use crate::{busy, delay, floor, frame, host, idle, kernel, load, radio};
 
-const PARTS: [&str; 10] = ["clean", "lossy", "bursts", "wifi", "busy", "kernel", "radio", "frame", "idle", "load"];
+const PARTS: [&str; 11] = ["clean", "lossy", "bursts", "wifi", "busy", "kernel", "usb", "radio", "frame", "idle", "load"];
 /// The flag by which this program, run again in a new namespace, is told which part to measure.
 const INSIDE: &str = "--inside";
 
@@ -39,6 +39,7 @@ pub fn run() -> Result<()> {
             "clean" | "lossy" | "bursts" | "wifi" => figures.delays.push(isolated(part)?),
             "busy" => figures.busy = Some(isolated(part)?),
             "kernel" => figures.kernel = Some(isolated(part)?),
+            "usb" => figures.usb = Some(isolated(part)?),
             "radio" => figures.radio = Some(isolated(part)?),
             "frame" => figures.frame = Some(isolated(part)?),
             "idle" => figures.idle = Some(isolated(part)?),
@@ -59,6 +60,7 @@ fn measure(part: &str) -> Result<String> {
         "wifi" => to_string(&delay::run(Link::Wifi)?),
         "busy" => to_string(&busy::measure()?),
         "kernel" => to_string(&kernel::measure()?),
+        "usb" => to_string(&kernel::measure_usb()?),
         "radio" => to_string(&radio::measure()?),
         "frame" => to_string(&frame::measure()?),
         "idle" => to_string(&idle::measure()?),
@@ -69,7 +71,7 @@ fn measure(part: &str) -> Result<String> {
 
 /// The start of a command that runs a part with no network but its own.
 fn isolation(part: &str) -> Command {
-    if matches!(part, "kernel" | "radio") {
+    if matches!(part, "kernel" | "usb" | "radio") {
         return Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../ci/guest-run"));
     }
     let mut command = Command::new("unshare");
