@@ -93,6 +93,7 @@ impl DeviceThread {
         }
     }
 
+    #[cfg(target_os = "linux")]
     pub(crate) fn allow_pointer(&self, allowed: bool) {
         let mut state = self.0.state();
         state.pointer_allowed = allowed;

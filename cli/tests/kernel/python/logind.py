@@ -1,7 +1,7 @@
 """A stand-in for systemd-logind, which needs systemd itself as the first process.
 
-It hands out delays of sleep, and says how many are held and how many programs monitor the bus.
-The command {"sleep": true} announces sleep, and {"sleep": false} its end.
+It hands out delays of sleep, and says how many are held. The command {"sleep": true} announces
+sleep, and {"sleep": false} its end.
 """
 
 import os
@@ -10,7 +10,6 @@ import select
 from jeepney import (  # type: ignore[import-untyped]
     DBusAddress,
     HeaderFields,
-    MatchRule,
     message_bus,
     new_method_return,
     new_signal,
@@ -26,23 +25,21 @@ MANAGER = DBusAddress("/org/freedesktop/login1", interface=f"{NAME}.Manager")
 def main() -> None:
     bus = open_dbus_connection("SYSTEM", enable_fds=True)
     bus.send_and_get_reply(message_bus.RequestName(NAME))
-    # The bus has dealt with such a call by the time that we hear of it.
-    new_monitors = MatchRule(type="method_call", member="BecomeMonitor", eavesdrop=True)
-    bus.send_and_get_reply(message_bus.AddMatch(new_monitors))
 
     delays: list[int] = []
-    monitors = 0
+    is_sleeping = False
     said = None
     for command in commands(every_s=0.05):
-        if command:
-            bus.send(new_signal(MANAGER, "PrepareForSleep", "b", (command["sleep"],)))
+        is_sleeping = command["sleep"] if command else is_sleeping
+        # It is repeated, since a program that has only just started may not be listening yet.
+        if command or (is_sleeping and delays):
+            bus.send(new_signal(MANAGER, "PrepareForSleep", "b", (is_sleeping,)))
         try:
             call = bus.receive(timeout=0)
         except TimeoutError:
             pass
         else:
             member = call.header.fields.get(HeaderFields.member)
-            monitors += member == "BecomeMonitor"
             if member == "Inhibit" and (call.body[0], call.body[3]) == ("sleep", "delay"):
                 ours, theirs = os.pipe()
                 bus.send(new_method_return(call, "h", (theirs,)))
@@ -51,7 +48,7 @@ def main() -> None:
 
         released, _, _ = select.select(delays, [], [], 0)
         delays = [delay for delay in delays if delay not in released]
-        state = {"delays": len(delays), "monitors": monitors}
+        state = {"delays": len(delays)}
         if state != said:
             say(state)
             said = state

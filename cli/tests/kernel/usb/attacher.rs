@@ -44,7 +44,7 @@ fn a_plain_user_attaches_through_sudo_or_is_told_why_not_and_a_crash_leaves_noth
     );
 
     assert!(Path::new("/run/job").exists(), "this changes the system: run it only in the guest");
-    fs::write(SUDOERS, "nobody ALL=(root) NOPASSWD: /tmp/*/padlink usb-attacher\n").unwrap();
+    fs::write(SUDOERS, "nobody ALL=(root) NOPASSWD: /tmp/.*/padlink usb-attacher\n").unwrap();
     let mut node = Node::spawn(command());
     fs::remove_file(SUDOERS).unwrap();
     Reader::named(XBOX_PAD);
@@ -86,8 +86,6 @@ fn pads_are_detached_before_sleep_and_come_back_after_it() {
     let _link = FeedLink::start(gamepad(), &["--usb"]);
     Reader::named(XBOX_PAD);
     logind.expect("delays", 1);
-    // A monitor that is not yet listening would miss the signal.
-    logind.expect("monitors", 1);
 
     logind.send(&json!({"sleep": true}));
     logind.expect("delays", 0);

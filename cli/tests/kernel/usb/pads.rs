@@ -81,7 +81,7 @@ fn xpad_reads_every_control_and_its_rumble_comes_back() {
     effect.play(1).unwrap();
     link.effect(|effect| effect["left"] == 0xc0c0 && effect["right"] == 0x4040);
     effect.stop().unwrap();
-    link.effect(|effect| effect["left"] == 0 && effect["right"] == 0);
+    link.effect(|effect| effect["left"].is_null() && effect["right"].is_null());
 }
 
 #[test]
