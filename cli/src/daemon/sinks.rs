@@ -39,7 +39,7 @@ impl Sinks {
         options.everything = settings.usb;
         options.haptics = settings.haptics;
         let usb = Usb::new(options);
-        if makes_devices(settings) {
+        if makes_devices(settings) && (settings.usb || settings.haptics) {
             usb.connect(true)?;
         }
         Ok(Self { open: Arc::default(), usb })

@@ -93,7 +93,8 @@ impl Run {
         let arrived = self.to_server.read(now, random, is_calm);
         if !arrived.is_empty() {
             self.server.receive(now, &arrived).map_err(|it| format!("the server refused {it}"))?;
-        } else if self.server.deadline() <= now {
+        }
+        if self.server.deadline() <= now {
             self.server.tick(now);
         }
         if self.server.deadline() <= now {

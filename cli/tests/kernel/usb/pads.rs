@@ -10,7 +10,7 @@ use super::{UsbDrivers, attached, bound_drivers};
 use crate::consumer::dualsense::{
     FIRST_ADDRESS, allow_and_deny_the_pointer, dualsense, read_and_write_back,
 };
-use crate::consumer::events::{Reader, nodes};
+use crate::consumer::events::Reader;
 use crate::consumer::feed_link::FeedLink;
 use crate::game::PartyGame;
 use crate::nodes::Nodes;
@@ -24,6 +24,29 @@ pub fn gamepad() -> Value {
     json!({"id": "pad", "name": "Pad", "rumble": true})
 }
 
+/// The two drivers disagree on the codes of the left and top buttons.
+fn press_each(link: &mut FeedLink, pad: &Reader, [left, top]: [Key; 2]) {
+    let face = [Key::BTN_SOUTH, Key::BTN_EAST, left, top, Key::BTN_TL, Key::BTN_TR];
+    let middle = [Key::BTN_SELECT, Key::BTN_START, Key::BTN_THUMBL, Key::BTN_THUMBR, Key::BTN_MODE];
+    for (button, key) in face.into_iter().chain(middle).enumerate() {
+        link.pad.input(&json!({"buttons": [button]}));
+        wait::until("held", vec![key], || pad.held());
+    }
+}
+
+/// Moves the six axes and the D-pad, and waits until the driver has `read` them.
+fn expect_axes(
+    link: &mut FeedLink,
+    pad: &Reader,
+    (positions, direction): ([u16; 6], u16),
+    read: [i32; 8],
+) {
+    let by_index = Value::from_iter((0..).map(|index: u8| index.to_string()).zip(positions));
+    link.pad.input(&json!({"axes": by_index, "povs": {"0": direction}}));
+    let codes = [0, 1, 2, 3, 4, 5, Abs::ABS_HAT0X.0, Abs::ABS_HAT0Y.0].map(Abs);
+    wait::until("axes", read, || codes.map(|code| pad.axis(code)));
+}
+
 #[test]
 #[ignore = "needs a guest kernel: run ci/kernel"]
 fn xpad_reads_every_control_and_its_rumble_comes_back() {
@@ -34,40 +57,16 @@ fn xpad_reads_every_control_and_its_rumble_comes_back() {
     wait::until("drivers", vec!["xpad".to_owned()], bound_drivers);
     wait::until("what was held before it existed", vec![Key::BTN_START], || pad.held());
 
-    let keys = [
-        Key::BTN_SOUTH,
-        Key::BTN_EAST,
-        Key::BTN_NORTH,
-        Key::BTN_WEST,
-        Key::BTN_TL,
-        Key::BTN_TR,
-        Key::BTN_SELECT,
-        Key::BTN_START,
-        Key::BTN_THUMBL,
-        Key::BTN_THUMBR,
-        Key::BTN_MODE,
-    ];
-    for (button, key) in keys.into_iter().enumerate() {
-        link.pad.input(&json!({"buttons": [button]}));
-        wait::until("held", vec![key], || pad.held());
-    }
-    let axes = [Abs::ABS_X, Abs::ABS_Y, Abs::ABS_Z, Abs::ABS_RX, Abs::ABS_RY, Abs::ABS_RZ];
-    let hat = [Abs::ABS_HAT0X, Abs::ABS_HAT0Y];
+    press_each(&mut link, &pad, [Key::BTN_NORTH, Key::BTN_WEST]);
     for (positions, direction, read) in [
-        (
-            [0, 65535, 65535, 65535, 0, 0x4040],
-            4500,
-            ([-32768, 32767, 255, 32767, -32768, 64], [1, -1]),
-        ),
+        ([0, 65535, 65535, 65535, 0, 0x4040], 4500, [-32768, 32767, 255, 32767, -32768, 64, 1, -1]),
         (
             [65535, 0, 0x8080, 0, 65535, 65535],
             22500,
-            ([32767, -32768, 128, -32768, 32767, 255], [-1, 1]),
+            [32767, -32768, 128, -32768, 32767, 255, -1, 1],
         ),
     ] {
-        let by_index = Value::from_iter((0..).map(|index: u8| index.to_string()).zip(positions));
-        link.pad.input(&json!({"axes": by_index, "povs": {"0": direction}}));
-        wait::until("axes", read, || (axes.map(|it| pad.axis(it)), hat.map(|it| pad.axis(it))));
+        expect_axes(&mut link, &pad, (positions, direction), read);
     }
 
     let kind = FFEffectKind::Rumble { strong_magnitude: 0xc000, weak_magnitude: 0x4000 };
@@ -100,14 +99,20 @@ fn its_touchpad_is_a_pointer_only_while_the_peer_is_allowed_one() {
 
 #[test]
 #[ignore = "needs a guest kernel: run ci/kernel"]
-fn a_dualsense_has_its_sound_device_only_with_haptics() {
-    for (flag, sound_interfaces) in [("--usb", 0), ("--haptics", 3)] {
-        let _drivers = UsbDrivers::load();
-        let _link = FeedLink::start(dualsense(), &[flag]);
-        let mut expected = vec!["snd-usb-audio".to_owned(); sound_interfaces];
-        expected.push("usbhid".into());
-        wait::until("drivers", expected, bound_drivers);
-        wait::until("its nodes", 3, || nodes("uniq", FIRST_ADDRESS).len());
+fn with_haptics_snd_usb_audio_binds_too_and_every_control_arrives() {
+    let _drivers = UsbDrivers::load();
+    let mut link = FeedLink::start(dualsense(), &["--haptics"]);
+    let drivers = ["snd-usb-audio", "snd-usb-audio", "snd-usb-audio", "usbhid"].map(str::to_owned);
+    wait::until("drivers", drivers.into(), bound_drivers);
+    let pad = Reader::named("DualSense Wireless Controller");
+    assert_eq!(pad.0.unique_name(), Some(FIRST_ADDRESS));
+
+    press_each(&mut link, &pad, [Key::BTN_WEST, Key::BTN_NORTH]);
+    for (positions, direction, read) in [
+        ([0, 65535, 0x1010, 65535, 0, 0x4040], 4500, [0, 255, 16, 255, 0, 64, 1, -1]),
+        ([65535, 0, 0x8080, 0, 65535, 65535], 22500, [255, 0, 128, 0, 255, 255, -1, 1]),
+    ] {
+        expect_axes(&mut link, &pad, (positions, direction), read);
     }
 }
 

@@ -20,6 +20,9 @@ use crate::wakeup::wait_for_any;
 /// The one argument that makes this program an attacher. Its channel is its standard input.
 pub(super) const ARGUMENT: &str = "usb-attacher";
 
+/// sudo may pass on the user's own `PATH`, which must not choose what root runs. The last is NixOS's.
+const SYSTEM_PATH: &str = "/usr/sbin:/usr/bin:/sbin:/bin:/run/current-system/sw/bin";
+
 pub(crate) fn run_attacher_if_asked() {
     if !std::env::args_os().skip(1).eq([ARGUMENT]) {
         return;
@@ -34,6 +37,8 @@ pub(crate) fn run_attacher_if_asked() {
 fn run() -> io::Result<()> {
     rustix::net::sockopt::socket_type(io::stdin())?;
     let channel = Channel(io::stdin().as_fd().try_clone_to_owned()?);
+    // SAFETY: this process has only one thread.
+    unsafe { std::env::set_var("PATH", SYSTEM_PATH) };
     leave_the_terminal()?;
     if let Err(error) = vhci::load() {
         return channel.send(error.to_string().as_bytes(), None);
