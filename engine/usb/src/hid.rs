@@ -118,7 +118,6 @@ fn report_kind(selector: u8) -> Option<ReportKind> {
 }
 
 /// A full-speed device that is only `hid`, and is read every millisecond.
-#[expect(dead_code, reason = "no device is made this way yet")]
 pub(crate) fn device(
     hid: impl Hid + 'static,
     id: UsbId,

@@ -31,6 +31,13 @@ impl UsbId {
     pub const XBOX_360: Self = Self { vendor: MICROSOFT, product: 0x028e };
     /// An Xbox Elite Series 2 pad, over USB.
     pub const XBOX_ELITE_2: Self = Self { vendor: MICROSOFT, product: 0x0b00 };
+    /// Any joystick. The V-USB project lends these three ids to devices that have a serial number,
+    /// and no system has a driver of its own for them.
+    pub const PLAIN_JOYSTICK: Self = Self { vendor: 0x16c0, product: 0x27dc };
+    /// Any keyboard.
+    pub const PLAIN_KEYBOARD: Self = Self { vendor: 0x16c0, product: 0x27db };
+    /// Any mouse.
+    pub const PLAIN_MOUSE: Self = Self { vendor: 0x16c0, product: 0x27da };
 }
 
 type Products = &'static [RangeInclusive<u16>];

@@ -11,6 +11,7 @@ use evdev::{AbsoluteAxisCode as Abs, BusType, EventType, KeyCode};
 use padlink_link::controller::{Description, copy_button_codes};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
+use padlink_usb::plain_name;
 
 use super::force_feedback::Motors;
 use super::layout::{Layout, Source};
@@ -108,17 +109,6 @@ pub(super) fn untouched(source: &DeviceInfo) -> InputState {
     source.rest.clone().unwrap_or_default().untouched()
 }
 
-/// The name ends up in the kernel's log, in udev's rules and in games' mapping files.
-fn plain_name(name: &str) -> String {
-    let is_plain = |letter: char| letter.is_alphanumeric() || "-_.+()".contains(letter);
-    let words = name.split(|letter| !is_plain(letter)).filter(|word| !word.is_empty());
-    let name = words.collect::<Vec<_>>().join(" ");
-    match name[..name.floor_char_boundary(libc::UINPUT_MAX_NAME_SIZE - 1)].trim_end() {
-        "" => "Joystick".into(),
-        name => name.into(),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use padlink_link::controller::{Axis, AxisRest, Rest};
@@ -211,13 +201,5 @@ mod tests {
         assert_eq!(keys(&[]), [0x120, 0x121]);
         assert_eq!(keys(&[0x12f]), [0x12f, 0x2c0]);
         assert_eq!(keys(&[0x2e7]), [0x2e7, 0x120]);
-    }
-
-    #[test]
-    fn a_name_is_plain_text_that_fits() {
-        assert_eq!(plain_name("G29 Driving Force (PS4)"), "G29 Driving Force (PS4)");
-        assert_eq!(plain_name("a\"\nID_INPUT_KEY=1\0\x1b[2J,$x/"), "a ID_INPUT_KEY 1 2J x");
-        assert_eq!(plain_name(&"é".repeat(200)), "é".repeat(39));
-        assert_eq!(plain_name("\u{202e}\t"), "Joystick");
     }
 }
