@@ -68,6 +68,11 @@ impl Sinks {
         Ok(())
     }
 
+    #[cfg(target_os = "linux")]
+    pub(super) fn usb(&self) -> Usb {
+        self.usb.clone()
+    }
+
     pub(super) fn has_virtual_pads(&self) -> bool {
         self.open.lock().virtual_pads.is_some()
     }

@@ -5,6 +5,7 @@ use padlink_link::models::Fact;
 use padlink_link::reports::dualsense::{Bus, Replica};
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::MAX_AXES;
+use padlink_usb::JoystickInterface;
 
 use super::uinput::Layout;
 use crate::emulation::EmulatedGamepad;
@@ -17,6 +18,8 @@ use crate::{UsbOptions, VirtualPadType};
 const MOTION_ADVICE: &str = "`--as dualsense` and `--dsu` carry motion.";
 const SPARES_ADVICE: &str = "Without `--as`, it keeps its spare controls.";
 const USB_SPARES_ADVICE: &str = "Without `--usb` and `--as`, it keeps its spare controls.";
+const USB_JOYSTICK_ADVICE: &str =
+    "Without `--usb`, Linux shows up to 32 axes, 142 buttons and four hats.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum VirtualModel {
@@ -63,6 +66,7 @@ impl VirtualModel {
             Self::PlainXbox | Self::XboxWithSpares if options.everything => {
                 Self::Usb(UsbModel::Xbox360)
             }
+            Self::Joystick if options.everything => Self::Usb(UsbModel::Joystick),
             _ => self,
         }
     }
@@ -76,6 +80,15 @@ impl VirtualModel {
         let spares = Spares::of(source);
         let (model, missing) = match self {
             Self::Joystick => return warn_of_joystick_omissions(source, warnings),
+            Self::Usb(UsbModel::Joystick) => {
+                let missing = JoystickInterface::Evdev.omissions(source);
+                return warnings.warn_of_missing(
+                    source,
+                    "a USB joystick",
+                    &missing,
+                    USB_JOYSTICK_ADVICE,
+                );
+            }
             Self::PlainXbox | Self::Usb(UsbModel::Xbox360) => ("an Xbox 360 pad", spares),
             Self::XboxWithSpares => ("an Xbox pad", Layout::spares_beyond_xbox(spares)),
             Self::DualSense(_) | Self::Usb(UsbModel::DualSense) => {

@@ -6,13 +6,15 @@ use padlink_link::ports::{DesktopFeedback, DeviceKey, PadFeedback, RumbleCommand
 use padlink_link::wire::device_list::{DeviceInfo, device_type};
 use padlink_link::wire::input::InputState;
 use padlink_link::wire::output::Effect;
+use padlink_usb::Serial;
 
 use super::midi::VirtualPort;
 use super::uinput::{Layout, Uinput};
-use crate::Error;
+use super::usb::UsbDevice;
 use crate::device_thread::{Device, DeviceThread, NewDevice};
 use crate::sysfs::PHYS_PREFIX;
 use crate::turns::Turn;
+use crate::{Error, Usb};
 
 /// Makes keyboards, media keys, mice, touchpads and pen tablets through uinput, and MIDI ports through
 /// the ALSA sequencer. Dropping it removes them all.
@@ -20,9 +22,15 @@ use crate::turns::Turn;
 pub struct VirtualKeyboardsAndMice {
     /// A thread outlives its device and is reused, since joining it would keep the node waiting.
     threads: Vec<(Option<DeviceKey>, DeviceThread)>,
+    usb: Usb,
 }
 
 impl VirtualKeyboardsAndMice {
+    /// As the default, but keyboards and mice are USB devices if `usb` says that everything is.
+    pub fn with_usb(usb: Usb) -> Self {
+        Self { threads: Vec::new(), usb }
+    }
+
     fn thread_of(
         &mut self,
         key: Option<DeviceKey>,
@@ -52,9 +60,10 @@ impl VirtualDesktop for VirtualKeyboardsAndMice {
                 Err(error) => feedback.failed(&error.to_string()),
             }
         }
+        let usb = self.usb.clone();
         let Some((owner, thread)) = self.thread_of(None) else { return };
         let source = device.clone();
-        let make = Box::new(move || make_like(&source));
+        let make = Box::new(move || make_like(&source, &usb));
         *owner = Some(key);
         let feedback = Arc::new(FailuresOnly(feedback));
         thread.replace(Some(NewDevice { make, feedback, turn: Turn::default() }));
@@ -74,13 +83,18 @@ impl VirtualDesktop for VirtualKeyboardsAndMice {
     }
 }
 
-fn make_like(source: &DeviceInfo) -> Result<Arc<dyn Device>, Error> {
+fn make_like(source: &DeviceInfo, usb: &Usb) -> Result<Arc<dyn Device>, Error> {
+    // No player has the serial number 0, and Linux lets devices share one.
+    let attach = |make: fn(Serial) -> padlink_usb::Device| UsbDevice::attach(usb, make(Serial(0)));
+    let over_usb = usb.options.everything;
     let layout = match source.device_type {
         device_type::MIDI => return Ok(Arc::new(VirtualPort::create(source)?)),
+        device_type::MOUSE if over_usb => return Ok(Arc::new(attach(padlink_usb::Device::mouse)?)),
         device_type::MOUSE => Layout::mouse(),
         device_type::MEDIA_KEYS => Layout::media_keys(source),
         device_type::TOUCHPAD => Layout::touchpad(source),
         device_type::TABLET => Layout::tablet(source),
+        _ if over_usb => return Ok(Arc::new(attach(padlink_usb::Device::keyboard)?)),
         _ => Layout::keyboard(),
     };
     Ok(Arc::new(Uinput::create(layout, &format!("{PHYS_PREFIX}desk"))?))

@@ -2,15 +2,20 @@
 
 use padlink_link::reports::dualsense::Address;
 use padlink_link::wire::device_list::DeviceInfo;
-use padlink_usb::{Device, Serial};
+use padlink_usb::{Device, JoystickInterface, Serial};
 
 use super::UsbOptions;
 use crate::clock;
+
+const JOYSTICK_INTERFACE: JoystickInterface =
+    if cfg!(windows) { JoystickInterface::DirectInput } else { JoystickInterface::Evdev };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum UsbModel {
     Xbox360,
     DualSense,
+    /// Any controller that is not a standard gamepad.
+    Joystick,
 }
 
 impl UsbModel {
@@ -26,6 +31,7 @@ impl UsbModel {
         match self {
             Self::Xbox360 => Device::xbox360(serial),
             Self::DualSense => Device::dualsense(source, address, options.haptics, clock::now()),
+            Self::Joystick => Device::joystick(source, serial, JOYSTICK_INTERFACE),
         }
     }
 }

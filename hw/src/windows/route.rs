@@ -3,6 +3,7 @@
 use padlink_link::models::Fact;
 use padlink_link::reports::dualsense::Replica;
 use padlink_link::wire::device_list::DeviceInfo;
+use padlink_usb::JoystickInterface;
 
 use super::model::Model;
 use crate::spares::{Spares, missing_effects};
@@ -44,6 +45,7 @@ impl Route {
             Self::Vigem(model) => model.name(),
             Self::Usb(UsbModel::Xbox360) => Model::Xbox360.name(),
             Self::Usb(UsbModel::DualSense) => "a DualSense",
+            Self::Usb(UsbModel::Joystick) => "a joystick",
         }
     }
 
@@ -57,6 +59,7 @@ impl Route {
                 let spares = Spares::of(source).beyond_a_sony_pad(shows);
                 [spares.words(), missing_effects(source, true)].concat()
             }
+            Self::Usb(UsbModel::Joystick) => JoystickInterface::DirectInput.omissions(source),
         }
     }
 }

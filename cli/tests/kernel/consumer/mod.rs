@@ -7,4 +7,4 @@ pub mod feed_link;
 mod motion;
 mod retry;
 pub mod sdl;
-mod wheel;
+pub mod wheel;

@@ -10,7 +10,7 @@ use super::feed_link::FeedLink;
 use super::sdl::{Controls, Game};
 use crate::wait;
 
-fn endless(kind: FFEffectKind) -> FFEffectData {
+pub fn endless(kind: FFEffectKind) -> FFEffectData {
     let trigger = FFTrigger::default();
     let replay = FFReplay::default();
     FFEffectData { direction: 0x4000, trigger, replay, kind }

@@ -1,7 +1,7 @@
 //! Controllers of every shape, from the owner's evdev node to the game's.
 
 mod device_file;
-mod evdev_node;
+pub mod evdev_node;
 
 mod classes;
 mod extra_buttons;

@@ -1,7 +1,9 @@
 //! `use --usb`: the kernel's own USB drivers, bound to devices that the real binary serves.
 
 mod attacher;
+mod desktop;
 mod pads;
+mod wheel;
 
 use std::fs;
 use std::path::PathBuf;
