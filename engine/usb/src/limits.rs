@@ -19,8 +19,8 @@ pub(crate) const MAX_UNSENT_BYTES: usize = 4 * 1024 * 1024;
 /// meanwhile is dropped, and not replayed.
 pub(crate) const MAX_READ_GAP: Duration = Duration::from_millis(250);
 
-/// How often a joystick that nobody moves repeats its report. Linux ignores the reports of the first
-/// 50 ms after a game opens it, and takes each axis for 0 until one comes.
+/// How often a joystick that nobody moves repeats its report. Linux ignores the reports of the
+/// first 50 ms after a game opens it, and takes each axis for 0 until one comes.
 pub(crate) const JOYSTICK_REPEAT: Duration = Duration::from_millis(20);
 
 /// The most presses and releases of a mouse's buttons that wait for a slow host. Beyond that the

@@ -11,8 +11,8 @@ use crate::wait;
 /// The virtual-key code of A.
 const MARKER: u32 = 0x41;
 
-/// Shares a keyboard or a mouse, which is refused until its peer is allowed. The node is grabbed, so
-/// that the console takes none of its keys.
+/// Shares a keyboard or a mouse, which is refused until its peer is allowed. The node is grabbed,
+/// so that the console takes none of its keys.
 fn allowed(name: &str, device_type: u16, flags: &[&str]) -> (Reader, FeedLink) {
     let link =
         FeedLink::start(json!({"id": "desk", "name": "Desk", "device_type": device_type}), flags);
@@ -24,8 +24,8 @@ fn allowed(name: &str, device_type: u16, flags: &[&str]) -> (Reader, FeedLink) {
     (node, link)
 }
 
-/// Holds all the codes that have one bit, for each bit in turn, and returns the keys that were down.
-/// No two codes are held in the same rounds, so this tells which key each code is.
+/// Holds all the codes that have one bit, for each bit in turn, and returns the keys that were
+/// down. No two codes are held in the same rounds, so this tells which key each code is.
 fn keys_by_round(node: &Reader, link: &mut FeedLink) -> Vec<Vec<Key>> {
     let round = |bit: u32| {
         let mut codes =

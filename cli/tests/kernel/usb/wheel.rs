@@ -64,7 +64,8 @@ fn every_axis_button_and_hat_arrives_exactly() {
 fn the_largest_claim_is_only_a_joystick_and_what_linux_hides_is_named() {
     let _drivers = UsbDrivers::load();
     let panel = json!({"id": "panel", "name": "Keyboard Mouse", "device_type": 23, "haptic": true,
-                       "vendor_id": 0x046d, "product_id": 0xc24f, "axes": 255, "buttons": 255, "hats": 4});
+                       "vendor_id": 0x046d, "product_id": 0xc24f,
+                       "axes": 255, "buttons": 255, "hats": 4});
     let mut link = FeedLink::start(panel, &["--usb"]);
     link.consumer.message("without: axes 13 to 255; buttons 80 to 255; hats 2 to 4.");
     let node = open("padlink Keyboard Mouse");
@@ -113,8 +114,8 @@ fn hid_pidff_s_forces_reach_the_wheel_and_stop() {
     let g29 = json!({"id": "g29", "name": "G29", "device_type": 22, "vendor_id": 0x046d,
                      "product_id": 0xc24f, "axes": 4, "buttons": 25, "hats": 1, "haptic": true});
     let mut link = FeedLink::start(g29, &["--usb"]);
-    // The node appears before hid-pidff has started. That ends by offering 15 codes: eleven kinds of
-    // force, waves in general, gain, auto-centring and rumble.
+    // The node appears before hid-pidff has started. That ends by offering 15 codes: eleven kinds
+    // of force, waves in general, gain, auto-centring and rumble.
     let offered = || open("padlink G29").device.supported_ff().map_or(0, |it| it.iter().count());
     wait::until("force-feedback codes", 15, offered);
     let node = open("padlink G29");
@@ -150,14 +151,27 @@ fn hid_pidff_s_forces_reach_the_wheel_and_stop() {
     };
     let spring = race.play(endless(FFEffectKind::Spring { condition: [axis; 2] }));
     let felt = race.next_felt();
-    let expected = json!({"effect_type": 8, "positive_saturation": 10000, "negative_saturation": 5000,
-        "positive_coefficient": 2500, "negative_coefficient": 5000, "dead_band": 625, "offset": -5000});
+    let expected = json!({"effect_type": 8, "dead_band": 625, "offset": -5000,
+        "positive_saturation": 10000, "negative_saturation": 5000,
+        "positive_coefficient": 2500, "negative_coefficient": 5000});
     expected
         .as_object()
         .unwrap()
         .iter()
         .for_each(|(name, value)| assert_eq!(felt[name], *value, "{name}"));
     drop(spring);
+    race.link.effect(is_free);
+
+    // The kernel makes a wave of rumble, which must not have the wheel's whole strength.
+    let full = FFEffectKind::Rumble { strong_magnitude: 0xffff, weak_magnitude: 0xffff };
+    let rumble = race.play(endless(full));
+    let felt = race.next_felt();
+    assert!(felt["force"].as_i64().is_some_and(|force| force.abs() <= 8192), "{felt}");
+    drop(rumble);
+    // A swing passes through zero, so only a different effect shows that it has ended.
+    let marker = race.play(constant(30000));
+    race.link.effect(|effect| effect["force"] == 30000);
+    drop(marker);
     race.link.effect(is_free);
 
     // The driver resets the device between this gain and the next effect.

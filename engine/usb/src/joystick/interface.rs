@@ -21,7 +21,7 @@ pub enum JoystickInterface {
 }
 
 impl JoystickInterface {
-    /// What games do not get of `source` as a [joystick](crate::Device::joystick), in a user's words.
+    /// What games do not get of `source` as a [joystick](crate::Device::joystick), in words.
     pub fn omissions(self, source: &DeviceInfo) -> Vec<String> {
         let [axes, buttons, _] = self.room();
         let omissions = [

@@ -54,7 +54,8 @@ fn no_source_gets_anything_but_a_joystick_s_usages() {
         source.haptic = count % 2 == 0;
         for field in Parsed::new(Joystick::new(&source, interface).report_descriptor()).0 {
             assert_eq!(field.within[0], 0x1_0004);
-            let is_joystick_s = |usage: &Usage| matches!(usage, 0x1_0030..=0x1_0046 | 0x2_00b0..=0x2_00cc | 0x9_0001..=0x9_00ff);
+            let allowed = [0x1_0030..=0x1_0046, 0x2_00b0..=0x2_00cc, 0x9_0001..=0x9_00ff];
+            let is_joystick_s = |usage: &Usage| allowed.iter().any(|it| it.contains(usage));
             let is_for_forces = field.within.len() > 1 && field.within[1] >> 16 == 0xf;
             assert!(is_for_forces || field.usages.iter().all(is_joystick_s), "{field:x?}");
             assert!(field.within.len() == 1 || field.usages.iter().all(|usage| usage >> 16 != 9));

@@ -5,7 +5,7 @@
 use padlink_core::Instant;
 use padlink_link::ports::RumbleCommand;
 
-use super::effect::{Effect, EffectType, Parameters};
+use super::effect::{Effect, Parameters};
 
 pub(super) struct Block {
     effect: Effect,
@@ -28,8 +28,7 @@ enum Playback {
 }
 
 impl Block {
-    pub(super) fn new(effect_type: EffectType) -> Self {
-        let effect = Effect::new(effect_type);
+    pub(super) fn new(effect: Effect) -> Self {
         Self { effect, playback: Playback::Stopped, has_news: false }
     }
 

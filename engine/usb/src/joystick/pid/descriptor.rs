@@ -103,10 +103,11 @@ impl Reports<'_> {
         let offsets = Field::new(2, 0, 1);
         self.open(0x58).0.fields(page::ORDINAL, &[1, 2], offsets).close(); // Type-specific offsets
         self.add(&[0x60, 0x61, 0x62], Field::new(16, -FULL, FULL)); // Centre, + and - coefficient
-        self.add(&[0x63, 0x64, 0x65], Field::new(16, 0, FULL)).end(); // + and - saturation, dead band
+        self.add(&[0x63, 0x64, 0x65], Field::new(16, 0, FULL)).end(); // Saturations, dead band
 
         self.begin_for_block(0x6e, id::SET_PERIODIC).add(&[MAGNITUDE], STRENGTH);
-        self.add(&[0x6f], LEVEL).add(&[0x71], ANGLE).add(&[0x72], TIME).end(); // Offset, phase, period
+        self.add(&[0x6f], LEVEL).add(&[0x71], ANGLE); // Offset, phase
+        self.add(&[0x72], TIME).end(); // Period
 
         self.begin_for_block(0x73, id::SET_CONSTANT).add(&[MAGNITUDE], LEVEL).end();
         self.begin_for_block(0x74, id::SET_RAMP).add(&[0x75, 0x76], LEVEL).end(); // Start, end

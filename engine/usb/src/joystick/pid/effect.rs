@@ -7,6 +7,9 @@ use padlink_link::wire::output::ConditionAxis;
 
 use super::descriptor::FULL_LEVEL;
 
+/// Linux gives a device rumble as a plain sine wave with this period.
+const RUMBLE_PERIOD: Duration = Duration::from_millis(50);
+
 #[derive(Clone, Copy)]
 pub(super) enum EffectType {
     Constant,
@@ -51,6 +54,7 @@ pub(super) struct Wave {
 /// The parts that have not come yet are zero, the gain among them, so they exert no force.
 pub(super) struct Effect {
     effect_type: EffectType,
+    is_from_linux: bool,
     settings: Settings,
     envelope: Envelope,
     level: i16,
@@ -60,9 +64,10 @@ pub(super) struct Effect {
 }
 
 impl Effect {
-    pub(super) fn new(effect_type: EffectType) -> Self {
+    pub(super) fn new(effect_type: EffectType, is_from_linux: bool) -> Self {
         Self {
             effect_type,
+            is_from_linux,
             settings: Settings::default(),
             envelope: Envelope::default(),
             level: 0,
@@ -74,7 +79,11 @@ impl Effect {
 
     pub(super) fn set(&mut self, parameters: Parameters) {
         match parameters {
-            Parameters::Settings(settings) => self.settings = settings,
+            Parameters::Settings(settings) => {
+                self.settings = settings;
+                // Linux before 2025 means no end by 0, where DirectInput means no time at all.
+                self.settings.length.take_if(|length| self.is_from_linux && length.is_zero());
+            }
             Parameters::Envelope(envelope) => self.envelope = envelope,
             Parameters::Level(level) => self.level = level,
             Parameters::Ramp(ramp) => self.ramp = ramp,
@@ -86,12 +95,25 @@ impl Effect {
     /// The command that stores it as it is now.
     pub(super) fn upload(&self, id: u8) -> RumbleCommand {
         let Settings { delay, length, .. } = self.settings;
-        RumbleCommand::UploadForce { id, force: self.force(), delay, length }
+        match self.rumble() {
+            Some(level) => RumbleCommand::Upload { id, strong: level, weak: level, delay, length },
+            None => RumbleCommand::UploadForce { id, force: self.force(), delay, length },
+        }
     }
 
     /// How long it takes to play `count` times, if it ends.
     pub(super) fn playing_time(&self, count: u32) -> Option<Duration> {
         (self.settings.delay + self.settings.length?).checked_mul(count)
+    }
+
+    /// The motors' level, if it is the wave that Linux makes of rumble. As a wave it would shake a
+    /// wheel at full torque, and as rumble the engine keeps it to a quarter (P11).
+    fn rumble(&self) -> Option<u16> {
+        let Wave { magnitude, offset, phase, period } = self.wave;
+        let is_sine = matches!(self.effect_type, EffectType::Periodic(Waveform::Sine));
+        let is_plain = (offset, phase, self.envelope) == (0, 0, Envelope::default());
+        let is_rumble = self.is_from_linux && is_sine && is_plain && period == RUMBLE_PERIOD;
+        is_rumble.then(|| self.scaled(magnitude).unsigned_abs() * 2)
     }
 
     fn force(&self) -> Force {

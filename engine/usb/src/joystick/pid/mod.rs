@@ -11,8 +11,6 @@ mod request;
 #[cfg(test)]
 mod tests;
 
-use std::time::Duration;
-
 use padlink_core::{Instant, Writer};
 use padlink_link::ports::RumbleCommand;
 
@@ -55,9 +53,8 @@ pub(super) struct Pid {
     /// Linux first creates a trial effect, and turns the centring spring fully on before it frees
     /// that. No game has asked for this, so the spring is ignored until then (P11).
     has_freed_a_block: bool,
-    /// Linux before 2025 gives an endless effect the duration 0, where DirectInput means no time at
-    /// all. Only Linux sets the centring spring, and it gives that the same duration.
-    is_zero_endless: bool,
+    /// Only Linux sets the centring spring, and it does so before any game can make an effect.
+    is_linux: bool,
 }
 
 impl Default for Pid {
@@ -72,7 +69,7 @@ impl Default for Pid {
             are_actuators_enabled: true,
             has_news: true,
             has_freed_a_block: false,
-            is_zero_endless: false,
+            is_linux: false,
         }
     }
 }
@@ -158,18 +155,19 @@ impl Pid {
             self.load_status = LoadStatus::Full;
             return;
         };
-        *free = Some(Block::new(effect_type));
-        send(Effect::new(effect_type).upload(id));
+        let effect = Effect::new(effect_type, self.is_linux);
+        send(effect.upload(id));
+        *free = Some(Block::new(effect));
         self.loaded_block = FIRST_GAME_BLOCK + id;
         self.load_status = LoadStatus::Success;
     }
 
-    /// Linux offers games auto-centring on a device that keeps its first block for itself. It starts
-    /// that block and then sets its gain, or stops it.
+    /// Linux offers games auto-centring on a device that keeps its first block for itself. It
+    /// starts that block and then sets its gain, or stops it.
     fn handle_spring(&mut self, request: &BlockRequest) {
         match request {
             BlockRequest::Set(Parameters::Settings(settings)) => {
-                self.is_zero_endless |= settings.length == Some(Duration::ZERO);
+                self.is_linux = true;
                 self.centring = if self.has_freed_a_block { settings.gain } else { 0 };
             }
             BlockRequest::Play { count: 0, .. } => self.centring = 0,
@@ -188,10 +186,7 @@ impl Pid {
         let slot = self.blocks.get_mut(usize::from(id))?;
         let block = slot.as_mut()?;
         match request {
-            BlockRequest::Set(mut parameters) => {
-                if let Parameters::Settings(settings) = &mut parameters {
-                    settings.length.take_if(|length| self.is_zero_endless && length.is_zero());
-                }
+            BlockRequest::Set(parameters) => {
                 block.set(id, parameters).into_iter().for_each(send);
             }
             BlockRequest::Play { count, is_solo } => {
@@ -226,8 +221,8 @@ impl Pid {
         }
     }
 
-    /// What the engine is to be told of the gain and the spring. The engine cannot pause, so a pause
-    /// silences effects while their time runs on.
+    /// What the engine is to be told of the gain and the spring. The engine cannot pause, so a
+    /// pause silences effects while their time runs on.
     fn strengths(&self) -> [RumbleCommand; 2] {
         let is_felt = self.are_actuators_enabled && !self.is_paused;
         let widened = |strength: u16| {

@@ -1,6 +1,8 @@
 //! Force feedback as a host drives it. Reports are made from the descriptor and the usages of the
 //! PID specification, so these also check the descriptor against the decoder.
 
+use std::time::Duration;
+
 use padlink_link::ports::RumbleCommand::{AutoCenter, Erase, Gain, Play, UploadForce};
 use padlink_link::ports::{Condition, Envelope, Force, Shape, Waveform};
 use padlink_link::wire::output::ConditionAxis;
@@ -259,13 +261,23 @@ fn the_spring_that_linux_turns_on_by_itself_is_not_played_but_a_game_s_is() {
 fn a_duration_of_zero_is_endless_only_from_linux() {
     for (is_linux, expected) in [(false, Some(Duration::ZERO)), (true, None)] {
         let mut driver = Driver::new();
-        let block = driver.create(CONSTANT);
         if is_linux {
             driver.set_effect(1, &[(GAIN, FULL)]);
         }
+        let block = driver.create(CONSTANT);
         let commands = driver.set_effect(block, &[(DURATION, 0)]);
         assert!(matches!(commands[..], [UploadForce { length, .. }] if length == expected));
     }
+}
+
+#[test]
+fn the_wave_that_linux_makes_of_rumble_is_rumble_again() {
+    let mut driver = Driver::new();
+    driver.set_effect(1, &[(GAIN, FULL)]);
+    let block = driver.create(0xf_0031);
+    let mut wave = |ms| driver.send(0xf_006e, &[(BLOCK, block), (MAGNITUDE, FULL), (0xf_0072, ms)]);
+    assert!(matches!(wave(50)[..], [RumbleCommand::Upload { strong: 65534, weak: 65534, .. }]));
+    assert!(matches!(wave(51)[..], [UploadForce { .. }]));
 }
 
 #[test]
