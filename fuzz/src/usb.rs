@@ -7,20 +7,29 @@ use padlink_core::Instant;
 use padlink_link::reports::dualsense::Address;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_usb::testing::{Host, Request, System};
-use padlink_usb::{Attachment, Device, Feedback, Serial, Violation};
+use padlink_usb::{Attachment, Device, Feedback, JoystickInterface, Serial, Violation};
 
 use crate::generate;
 
 const START: Instant = Instant::from_micros(0);
-const DEVICE_KINDS: u8 = 3;
+const DEVICE_KINDS: u8 = 7;
 
 /// A device, and its interrupt endpoints.
 fn device(kind: u8, source: &DeviceInfo) -> (Device, [u8; 2]) {
     let dualsense = |has_sound| Device::dualsense(source, Address([0; 6]), has_sound, START);
+    let wheel = |interface| {
+        let mut source = source.clone();
+        source.haptic = true;
+        Device::joystick(&source, Serial(1), interface)
+    };
     match kind % DEVICE_KINDS {
         0 => (dualsense(true), [0x84, 3]),
         1 => (dualsense(false), [0x84, 3]),
-        _ => (Device::xbox360(Serial(1)), [0x81, 1]),
+        2 => (Device::xbox360(Serial(1)), [0x81, 1]),
+        3 => (wheel(JoystickInterface::Evdev), [0x81, 1]),
+        4 => (wheel(JoystickInterface::DirectInput), [0x81, 1]),
+        5 => (Device::keyboard(Serial(1)), [0x81, 1]),
+        _ => (Device::mouse(Serial(1)), [0x81, 1]),
     }
 }
 
@@ -47,6 +56,11 @@ pub(crate) fn stream_seeds() -> Vec<Vec<u8>> {
             Request::Read { endpoint: read, room_bytes: 64 },
             Request::Write { endpoint: write, data: vec![0, 8, 0, 9, 9, 0, 0, 0] },
             Request::Unlink { target: 4 },
+            // A wheel creates a constant force, sets it and starts it.
+            Request::set([0x21, 9, 13, 3, 0, 0], &[13, 1, 0, 0]),
+            Request::Write { endpoint: write, data: [&[3, 2, 1][..], &[9; 17]].concat() },
+            Request::Write { endpoint: write, data: vec![7, 2, 9, 9] },
+            Request::Write { endpoint: write, data: vec![9, 2, 1, 1, 0] },
             Request::Play { endpoint: 1, data: vec![7; 32], packet_bytes: 16 },
             Request::Record { endpoint: 0x82, packets: 2, packet_bytes: 196 },
         ];
