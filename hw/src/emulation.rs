@@ -1,10 +1,10 @@
-//! Presents another kind of controller as a gamepad: on Windows, where only gamepads can be made,
+//! Presents another kind of controller as a gamepad: with ViGEmBus, which makes only gamepads,
 //! or because the user asks for one.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use padlink_link::controller::Rest;
+use padlink_link::controller::{ControllerKind, Rest};
 use padlink_link::ports::Player;
 use padlink_link::wire::device_list::DeviceInfo;
 use padlink_link::wire::input::InputState;
@@ -73,6 +73,12 @@ impl EmulatedGamepad {
         ];
         kinds.into_iter().flatten().collect()
     }
+}
+
+/// Whether a controller with no known mapping has a gamepad's controls all the same.
+pub(crate) fn is_like_a_gamepad(source: &DeviceInfo) -> bool {
+    let is_specialised = ControllerKind::of(source).is_some();
+    !is_specialised && Mapping::of_unlisted_gamepad(source).is_some()
 }
 
 fn nearest_mapping(source: &DeviceInfo, rest: &Rest) -> Mapping {

@@ -23,6 +23,8 @@ pub mod checks;
 #[cfg(any(target_os = "linux", windows))]
 mod clock;
 #[cfg(any(target_os = "linux", windows))]
+mod desktop_threads;
+#[cfg(any(target_os = "linux", windows))]
 mod device_thread;
 mod dsu;
 #[cfg(any(target_os = "linux", windows))]

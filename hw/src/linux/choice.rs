@@ -1,6 +1,5 @@
 //! Chooses which virtual device to make for a real one, and warns of what that leaves out.
 
-use padlink_link::controller::ControllerKind;
 use padlink_link::models::Fact;
 use padlink_link::reports::dualsense::{Bus, Replica};
 use padlink_link::wire::device_list::DeviceInfo;
@@ -8,8 +7,7 @@ use padlink_link::wire::input::MAX_AXES;
 use padlink_usb::JoystickInterface;
 
 use super::uinput::Layout;
-use crate::emulation::EmulatedGamepad;
-use crate::mapping::Mapping;
+use crate::emulation::{EmulatedGamepad, is_like_a_gamepad};
 use crate::spares::{Spares, counted, missing_effects};
 use crate::usb::UsbModel;
 use crate::warnings::Warnings;
@@ -34,9 +32,7 @@ pub(super) enum VirtualModel {
 /// A guessed mapping for a gamepad that has no known one, if the user has chosen a pad type with
 /// `--as`. Otherwise such a gamepad is shown as a joystick.
 pub(super) fn emulation(pad_type: VirtualPadType, source: &DeviceInfo) -> Option<EmulatedGamepad> {
-    let is_specialised = ControllerKind::of(source).is_some();
-    let is_like_a_gamepad = !is_specialised && Mapping::of_unlisted_gamepad(source).is_some();
-    if pad_type != VirtualPadType::Auto && is_like_a_gamepad {
+    if pad_type != VirtualPadType::Auto && is_like_a_gamepad(source) {
         EmulatedGamepad::of(source)
     } else {
         None

@@ -6,6 +6,7 @@ use padlink_link::wire::device_list::DeviceInfo;
 use padlink_usb::JoystickInterface;
 
 use super::model::Model;
+use crate::emulation::is_like_a_gamepad;
 use crate::spares::{Spares, missing_effects};
 use crate::usb::UsbModel;
 use crate::{UsbOptions, VirtualPadType};
@@ -29,6 +30,11 @@ impl Route {
     pub(super) fn choose(drivers: Drivers, pad_type: VirtualPadType, source: &DeviceInfo) -> Self {
         let model = Model::choose(pad_type, source);
         let Some(options) = drivers.usb else { return Self::Vigem(model) };
+        // Many Windows games read only XInput, so `--as xbox` has a gamepad stand in for anything.
+        let is_gamepad = source.has_gamepad_layout() || is_like_a_gamepad(source);
+        if !is_gamepad && pad_type != VirtualPadType::Xbox {
+            return Self::Usb(UsbModel::Joystick);
+        }
         let is_dualshock_4 = pad_type == VirtualPadType::Auto && !source.is(Fact::DualSense);
         let prefers_vigem = drivers.has_vigem && !options.everything;
         match model {
@@ -103,5 +109,18 @@ mod tests {
         assert_eq!(lacks(Route::Usb(UsbModel::DualSense)), ("a DualSense", vec![]));
         let adaptive_triggers = vec!["adaptive triggers".to_owned()];
         assert_eq!(lacks(Route::Usb(UsbModel::Xbox360)), ("an Xbox 360 pad", adaptive_triggers));
+    }
+
+    #[test]
+    fn a_wheel_is_a_joystick_unless_there_is_no_usb_or_the_user_wants_an_xbox_pad() {
+        let mut wheel = source([0x046d, 0xc24f]);
+        wheel.gamepad_layout = Some(false);
+        let route =
+            |usb, pad_type| Route::choose(Drivers { has_vigem: true, usb }, pad_type, &wheel);
+        let usb = Some(UsbOptions::default());
+        assert_eq!(route(usb, VirtualPadType::Auto), Route::Usb(UsbModel::Joystick));
+        assert_eq!(route(usb, VirtualPadType::DualSense), Route::Usb(UsbModel::Joystick));
+        assert_eq!(route(usb, VirtualPadType::Xbox), Route::Vigem(Model::Xbox360));
+        assert_eq!(route(None, VirtualPadType::Auto), Route::Vigem(Model::Xbox360));
     }
 }

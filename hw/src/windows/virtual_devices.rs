@@ -15,6 +15,7 @@ use super::vigem;
 use crate::device_thread::{Device, DeviceThread, NewDevice};
 use crate::emulation::{EmulatedGamepad, EmulatedGamepads};
 use crate::turns::Turns;
+use crate::usb::UsbModel;
 use crate::warnings::Warnings;
 use crate::{Error, Usb, VirtualPadType};
 
@@ -89,7 +90,8 @@ impl VirtualPads for VirtualDevices {
         self.destroy(player);
         let pad_type = self.chosen_types[player.index()].unwrap_or(self.pad_type);
         let route = Route::choose(self.drivers(), pad_type, device);
-        let emulation = EmulatedGamepad::of(device);
+        let is_itself = route == Route::Usb(UsbModel::Joystick);
+        let emulation = EmulatedGamepad::of(device).filter(|_| !is_itself);
         let missing =
             emulation.as_ref().map_or_else(|| route.missing(device), EmulatedGamepad::missing);
         let advice = if self.drivers().usb.is_none() { WITHOUT_USBIP } else { "" };
