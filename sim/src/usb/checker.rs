@@ -143,7 +143,7 @@ impl Checker {
             Pad::Xbox360 => Held { is_down: report[3] & 0x10 != 0, count: report[7] ^ 0x80 },
             Pad::DualSense => Held { is_down: report[8] & 0x20 != 0, count: report[1] },
         };
-        let position = self.unseen.iter().position(|&(_, made)| made == held);
+        let position = self.unseen.iter().rposition(|&(_, made)| made == held);
         let Some(position) = position.filter(|_| held != self.seen) else {
             return require(held == self.seen, "a report is invented, or out of order");
         };
