@@ -75,7 +75,7 @@ impl Entry {
         };
         phys.is_some_and(|phys| phys.starts_with(PHYS_PREFIX))
             || uniq.is_some_and(|uniq| is_padlink_address(&uniq))
-            || self.usb_serial().is_some_and(|serial| serial.starts_with(Serial::PREFIX))
+            || self.has_our_usb_mark()
     }
 
     /// Whether it is part of the device at `directory`, which must have no links in it.
@@ -83,10 +83,12 @@ impl Entry {
         self.directory.canonicalize().is_ok_and(|own| own.starts_with(directory))
     }
 
-    fn usb_serial(&self) -> Option<String> {
-        let directory = self.directory.canonicalize().ok()?;
-        let usb_device = directory.ancestors().find(|it| it.join("idVendor").exists())?;
-        fs::read_to_string(usb_device.join("serial")).ok()
+    fn has_our_usb_mark(&self) -> bool {
+        let directory = self.directory.canonicalize().unwrap_or_default();
+        let usb_device = directory.ancestors().find(|it| it.join("idVendor").exists());
+        let texts =
+            usb_device.into_iter().flat_map(|it| [it.join("serial"), it.join("configuration")]);
+        texts.flat_map(fs::read_to_string).any(|text| text.starts_with(Serial::PREFIX))
     }
 
     pub(crate) fn is_motion_sensor(&self) -> bool {

@@ -71,7 +71,7 @@ async fn serve(
     let store = lock.pairings_file();
     let pairings = store.load()?;
     let identity = home.unlock_identity(&home.identity_or_new()?, &args.password, args.json)?;
-    let sinks = Sinks::new(&settings)?;
+    let sinks = Sinks::new(&settings, !args.service)?;
     // Signals are caught only from here on, so that Ctrl-C still ends a password prompt.
     let signalled = termination()?;
     if settings.real_time {

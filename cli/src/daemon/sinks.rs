@@ -33,14 +33,14 @@ struct Open {
 }
 
 impl Sinks {
-    /// Opens none yet. It may ask for a password, which a node that is running cannot.
-    pub(super) fn new(settings: &Settings) -> anyhow::Result<Self> {
+    /// Opens none yet. With `may_ask` it may ask for a password, which a node that is running cannot.
+    pub(super) fn new(settings: &Settings, may_ask: bool) -> anyhow::Result<Self> {
         let mut options = UsbOptions::default();
         options.everything = settings.usb;
         options.haptics = settings.haptics;
         let usb = Usb::new(options);
         if makes_devices(settings) && (settings.usb || settings.haptics) {
-            usb.connect(true)?;
+            usb.connect(may_ask)?;
         }
         Ok(Self { open: Arc::default(), usb })
     }

@@ -94,10 +94,7 @@ impl Attachment {
 
     /// When a transfer is next due. [`Attachment::show`] never brings it forward.
     pub fn deadline(&mut self) -> Instant {
-        let report = match self.reads.wants_report() {
-            true => self.device.function.controls().deadline(),
-            false => Instant::NEVER,
-        };
+        let report = self.reads.deadline(self.device.function.controls());
         report.min(self.playback.deadline()).min(self.microphone.deadline())
     }
 

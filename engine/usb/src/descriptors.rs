@@ -40,7 +40,7 @@ pub enum Speed {
 pub struct Serial(pub u16);
 
 impl Serial {
-    /// Begins the text of each.
+    /// Begins the text of each. A DualSense has none, and this is its configuration's name instead.
     pub const PREFIX: &str = "PADLINK";
 }
 
@@ -61,6 +61,8 @@ pub(crate) struct Descriptors {
     pub(crate) manufacturer: &'static str,
     pub(crate) product: String,
     pub(crate) serial: Option<Serial>,
+    /// Whether its configuration is named [`Serial::PREFIX`]. That marks one that has no serial number.
+    pub(crate) has_marked_configuration: bool,
     /// `bmAttributes`: how it is powered, and whether it can wake the host.
     pub(crate) attributes: u8,
     pub(crate) interfaces: Interfaces,
@@ -145,6 +147,7 @@ impl Descriptors {
             (STRING, 1) => Some(string(self.manufacturer)),
             (STRING, 2) => Some(string(&self.product)),
             (STRING, 3) => self.serial.map(|serial| string(&serial.to_string())),
+            (STRING, 4) if self.has_marked_configuration => Some(string(Serial::PREFIX)),
             (QUALIFIER, _) if self.speed == Speed::High => Some(self.qualifier()),
             _ => None,
         }
@@ -172,7 +175,8 @@ impl Descriptors {
         let mut body = Vec::new();
         let mut writer = Writer::new(&mut body);
         writer.u16(total).u8(self.interfaces.count()).u8(CONFIGURATION_VALUE);
-        writer.u8(0).u8(self.attributes).u8(MAX_POWER);
+        let name = if self.has_marked_configuration { 4 } else { 0 };
+        writer.u8(name).u8(self.attributes).u8(MAX_POWER);
         [&descriptor(CONFIGURATION, &body), &bytes[..]].concat()
     }
 }

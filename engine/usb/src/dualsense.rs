@@ -44,6 +44,7 @@ impl Device {
             product,
             // Like a real pad's, its serial number is the address in a feature report.
             serial: None,
+            has_marked_configuration: address.is_virtual(),
             attributes: 0xc0,
             interfaces,
         };

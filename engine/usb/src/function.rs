@@ -17,6 +17,9 @@ pub(crate) trait Controls: Send {
     /// Drops every waiting report but the latest, as nobody has been reading them.
     fn skip_to_latest(&mut self);
 
+    /// Reports what is held once more, as the host may have ignored the first reports.
+    fn restate(&mut self) {}
+
     /// When there will be a report although no state has come.
     fn deadline(&self) -> Instant {
         Instant::NEVER

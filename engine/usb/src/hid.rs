@@ -33,6 +33,9 @@ pub(crate) enum ReportKind {
 pub(crate) trait Hid: Controls {
     fn report_descriptor(&self) -> &[u8];
 
+    /// A driver has asked for the report descriptor, so it is starting afresh.
+    fn start_over(&mut self) {}
+
     /// The report that the host asks for, if there is such a one.
     fn get_report(&mut self, kind: ReportKind, id: u8) -> Option<Vec<u8>>;
 
@@ -93,6 +96,7 @@ impl<H: Hid> Function for HidFunction<H> {
                 Some(descriptor(HID, &self.hid_descriptor()))
             }
             (kind::FROM_INTERFACE, request::GET_DESCRIPTOR, REPORT) => {
+                self.hid.start_over();
                 Some(self.hid.report_descriptor().to_vec())
             }
             (kind::CLASS_FROM_INTERFACE, GET_REPORT, _) => {
@@ -136,6 +140,7 @@ pub(crate) fn device(
         manufacturer: "padlink",
         product,
         serial: Some(serial),
+        has_marked_configuration: false,
         attributes: BUS_POWERED,
         interfaces,
     };

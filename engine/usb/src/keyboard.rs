@@ -73,8 +73,8 @@ struct Keyboard {
     report_descriptor: Vec<u8>,
     latest: Held,
     waiting: ReportQueue<Held>,
-    /// For each section, the keys of its last report.
-    reported: [Held; SECTIONS.len()],
+    /// For each section, the keys of its last report. `None` has it reported whatever they are.
+    reported: [Option<Held>; SECTIONS.len()],
 }
 
 /// The keys that are down, by their virtual-key codes.
@@ -117,7 +117,7 @@ impl Keyboard {
             report_descriptor: descriptor.finish(),
             latest: Held::default(),
             waiting: ReportQueue::default(),
-            reported: Default::default(),
+            reported: [Some(Held::default()); _],
         }
     }
 }
@@ -131,9 +131,9 @@ impl Controls for Keyboard {
     fn next_report(&mut self, _: Instant, report: &mut Vec<u8>) -> bool {
         while let Some(held) = self.waiting.pop() {
             for (section, reported) in SECTIONS.iter().zip(&mut self.reported) {
-                if section.bits(held).ne(section.bits(*reported)) {
+                if reported.is_none_or(|before| section.bits(held).ne(section.bits(before))) {
                     section.append_report(held, report);
-                    *reported = held;
+                    *reported = Some(held);
                     // The other section may have changed too.
                     self.waiting.put_back(held);
                     return true;
@@ -141,6 +141,11 @@ impl Controls for Keyboard {
             }
         }
         false
+    }
+
+    fn restate(&mut self) {
+        self.reported = [None; _];
+        self.waiting.push(self.latest);
     }
 
     fn skip_to_latest(&mut self) {
@@ -222,7 +227,7 @@ mod tests {
                 keyboard.skip_to_latest();
             }
             assert_eq!(reports(&mut keyboard).len(), if is_dropped { 1 } else { 33 });
-            assert!(keyboard.reported.iter().all(|held| !held.0.contains(MUTE)));
+            assert!(keyboard.reported.iter().flatten().all(|held| !held.0.contains(MUTE)));
         }
     }
 }

@@ -23,6 +23,9 @@ pub(crate) const MAX_READ_GAP: Duration = Duration::from_millis(250);
 /// first 50 ms after a game opens it, and takes each axis for 0 until one comes.
 pub(crate) const JOYSTICK_REPEAT: Duration = Duration::from_millis(20);
 
+/// How long after the host starts to read a device reports what is held again, for the same reason.
+pub(crate) const RESTATE_AFTER: Duration = Duration::from_millis(100);
+
 /// The most presses and releases of a mouse's buttons that wait for a slow host. Beyond that the
 /// oldest are dropped, but not the movement between them.
 pub(crate) const MAX_MOUSE_STEPS: usize = 256;

@@ -38,6 +38,7 @@ struct Mouse {
     steps: VecDeque<Step>,
     latest_buttons: Buttons,
     reported_buttons: Buttons,
+    must_restate: bool,
     /// For each wheel, whether the host counts it as a state does, and not in whole notches.
     is_fine: [bool; 2],
     /// How far each wheel has turned beyond what was reported.
@@ -71,6 +72,7 @@ impl Mouse {
             steps: VecDeque::with_capacity(MAX_MOUSE_STEPS),
             latest_buttons: Buttons::default(),
             reported_buttons: Buttons::default(),
+            must_restate: false,
             is_fine: [false; 2],
             fractions: [0; 2],
         }
@@ -128,7 +130,15 @@ impl Controls for Mouse {
                 return true;
             }
         }
-        false
+        let must_restate = std::mem::take(&mut self.must_restate);
+        if must_restate {
+            append_report(self.reported_buttons, [0; 4], report);
+        }
+        must_restate
+    }
+
+    fn restate(&mut self) {
+        self.must_restate = true;
     }
 
     fn skip_to_latest(&mut self) {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use padlink_core::Instant;
 
 use crate::function::Controls;
-use crate::limits::MAX_READ_GAP;
+use crate::limits::{MAX_READ_GAP, RESTATE_AFTER};
 use crate::wire::Replies;
 
 #[derive(Default)]
@@ -15,6 +15,9 @@ pub(crate) struct Reads {
     held: Vec<u32>,
     /// When a read last ended.
     last_read_at: Option<Instant>,
+    /// The host has been reading since it last cancelled a read, as it does when a game closes the device.
+    is_open: bool,
+    restate_at: Option<Instant>,
 }
 
 struct Read {
@@ -34,6 +37,9 @@ impl Reads {
         if self.waiting.is_empty() && !was_reading {
             controls.skip_to_latest();
         }
+        if !std::mem::replace(&mut self.is_open, true) {
+            self.restate_at = Some(now + RESTATE_AFTER);
+        }
         self.waiting.push_back(Read { sequence, room_bytes });
     }
 
@@ -49,6 +55,9 @@ impl Reads {
         controls: &mut dyn Controls,
         replies: &mut Replies,
     ) {
+        if self.restate_at.take_if(|due| *due <= now).is_some() {
+            controls.restate();
+        }
         let mut answer = |read: &mut Read| {
             replies.data(read.sequence, read.room_bytes, |report| controls.next_report(now, report))
         };
@@ -60,14 +69,18 @@ impl Reads {
     /// Returns whether that read was waiting.
     pub(crate) fn cancel(&mut self, sequence: u32) -> bool {
         let before = self.waiting();
+        self.is_open &= self.waiting.iter().all(|read| read.sequence != sequence);
         self.waiting.retain(|read| read.sequence != sequence);
         self.held.retain(|&held| held != sequence);
         self.waiting() < before
     }
 
-    /// Whether a report would be sent at once.
-    pub(crate) fn wants_report(&self) -> bool {
-        !self.waiting.is_empty()
+    /// When a read can next be answered although no state has come.
+    pub(crate) fn deadline(&self, controls: &dyn Controls) -> Instant {
+        if self.waiting.is_empty() {
+            return Instant::NEVER;
+        }
+        controls.deadline().min(self.restate_at.unwrap_or(Instant::NEVER))
     }
 
     pub(crate) fn waiting(&self) -> usize {

@@ -105,10 +105,11 @@ fn the_xbox_pad_has_a_retail_pad_s_descriptors() {
 }
 
 #[test]
-fn the_dualsense_has_a_retail_pad_s_descriptors() {
+fn the_dualsense_has_a_retail_pad_s_descriptors_but_for_its_configuration_s_name() {
     let mut pad = dualsense(true);
+    assert_eq!(pad.descriptor(3, 4).unwrap(), "10035000410044004c0049004e004b00");
     assert_eq!(pad.descriptor(1, 0).unwrap(), "12010002000000404c05e60c000101020001");
-    let configuration = "0902e300040100c0fa\
+    let configuration = "0902e300040104c0fa\
         090400000001010000 0a240100014900020102 0c2402010101060433000000 0c2406020101030000000000\
         092403030103040200 0c2402040204030203000000 092406050401030000 092403060101010500\
         090401000001020000 090401010101020000 07240101010100 0b2402010402100180bb00\
@@ -125,7 +126,7 @@ fn the_dualsense_has_a_retail_pad_s_descriptors() {
 #[test]
 fn without_sound_a_dualsense_has_one_interface() {
     let configuration =
-        "09022900010100c0fa 090400000203000000 092111010001221101 07058403400006 07050303400006";
+        "09022900010104c0fa 090400000203000000 092111010001221101 07058403400006 07050303400006";
     assert_eq!(dualsense(false).descriptor(2, 0).unwrap(), configuration.replace(' ', ""));
 }
 
@@ -147,6 +148,7 @@ fn a_read_waits_for_a_change_and_a_tap_between_reads_is_kept() {
     assert_eq!(pad.ask(read(0x81)).unwrap()[..4], [0, 20, 0, 0]);
     pad.send(read(0x81));
     pad.hold(&[]);
+    pad.wait_ms(100);
     assert_eq!((pad.replies(), pad.attachment.deadline()), (vec![], Instant::NEVER));
 
     pad.hold(&[button::SOUTH]);
@@ -329,4 +331,19 @@ fn an_import_is_answered_only_for_the_bus_id_that_was_given_out() {
             .to_string()
             .contains("only an import")
     );
+}
+
+#[test]
+fn what_is_held_is_reported_again_once_linux_has_stopped_ignoring_reports() {
+    let left_shift = 0xa0;
+    for (device, held) in [(Device::keyboard(Serial(0)), left_shift), (Device::mouse(Serial(0)), 0)]
+    {
+        let mut bench = Bench::new(device);
+        bench.hold(&[held]);
+        let ignored = bench.ask(read(0x81)).unwrap();
+        bench.send(read(0x81));
+        assert_eq!(bench.attachment.deadline(), Instant::from_micros(100_000));
+        bench.wait_ms(100);
+        assert_eq!(bench.replies()[0].data, ignored);
+    }
 }

@@ -33,6 +33,7 @@ impl Device {
             manufacturer: "©Microsoft Corporation",
             product: "Controller".into(),
             serial: Some(serial),
+            has_marked_configuration: false,
             attributes: 0xa0,
             interfaces: interfaces(),
         };

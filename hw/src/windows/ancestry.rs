@@ -14,13 +14,20 @@ use super::{usbip, vigem};
 /// Above Windows' limits for a device's id and for a service's name.
 const MAX_TEXT_UNITS: usize = 512;
 
-/// Whether the pad that SDL finds at `path` is a child of ViGEmBus, or has a padlink's USB serial
-/// number. XInput does not say which device a pad is, so there only this process's own are known.
+/// Whether the pad that SDL finds at `path` is a child of ViGEmBus, or a USB device that
+/// a padlink made. XInput does not say which device a pad is, so there only this process's own are known.
 pub(crate) fn is_virtual(path: &str) -> bool {
     match path.strip_prefix("XInput#") {
         Some(user_index) => user_index.parse().is_ok_and(is_our_xinput_pad),
         None => {
-            successors(device_at(path), parent).any(|it| is_vigem_bus(it) || has_our_serial(it))
+            // A DualSense has no serial number, so any that came by USB/IP is taken for ours.
+            let is_sonys = path.to_ascii_uppercase().contains("VID_054C");
+            let is_ours = |device| {
+                has_service(device, "ViGEmBus")
+                    || has_our_serial(device)
+                    || (is_sonys && has_service(device, "usbip2_ude"))
+            };
+            successors(device_at(path), parent).any(is_ours)
         }
     }
 }
@@ -58,13 +65,13 @@ fn parent(&device: &u32) -> Option<u32> {
     (unsafe { CM_Get_Parent(&mut parent, device, 0) } == CR_SUCCESS).then_some(parent)
 }
 
-fn is_vigem_bus(device: u32) -> bool {
+fn has_service(device: u32, name: &str) -> bool {
     let service = text_property(|kind, text, size| {
         // SAFETY: `text` has room for `size` bytes.
         unsafe { CM_Get_DevNode_PropertyW(device, &DEVPKEY_Device_Service, kind, text, size, 0) }
     });
     service.is_some_and(|service| {
-        String::from_utf16_lossy(&service).trim_end_matches('\0').eq_ignore_ascii_case("ViGEmBus")
+        String::from_utf16_lossy(&service).trim_end_matches('\0').eq_ignore_ascii_case(name)
     })
 }
 

@@ -100,6 +100,11 @@ impl Run {
         if self.server.deadline() <= now {
             return Err("the server's deadline has passed, so its thread would spin".into());
         }
+        let unsent_bytes = self.server.unsent().len();
+        self.server.tick(now);
+        if self.server.unsent().len() != unsent_bytes {
+            return Err("something was due before the server's deadline".into());
+        }
         if !is_calm && random.random_ratio(1, 40) {
             self.press_or_release();
         }

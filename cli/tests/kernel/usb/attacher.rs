@@ -1,7 +1,7 @@
 //! The step that runs as root: how it is reached, and when it unplugs a node's devices.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
 use evdev::KeyCode as Key;
@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use super::pads::{XBOX_PAD, gamepad};
 use super::{UsbDrivers, attached};
 use crate::consumer::events::Reader;
-use crate::consumer::feed_link::FeedLink;
+use crate::consumer::feed_link::{FeedLink, under};
 use crate::priority::DesktopServices;
 use crate::python::Program;
 use crate::support::{Node, failure, node_command};
@@ -43,6 +43,9 @@ fn a_plain_user_attaches_through_sudo_or_is_told_why_not_and_a_crash_leaves_noth
         "{refusal}"
     );
 
+    let refusal = failure(&mut under(&["setpriv", "--no-new-privs"], &command()));
+    assert!(refusal.contains("NoNewPrivileges=no"), "{refusal}");
+
     assert!(Path::new("/run/job").exists(), "this changes the system: run it only in the guest");
     fs::write(SUDOERS, "nobody ALL=(root) NOPASSWD: /tmp/.*/padlink usb-attacher\n").unwrap();
     let mut node = Node::spawn(command());
@@ -51,6 +54,8 @@ fn a_plain_user_attaches_through_sudo_or_is_told_why_not_and_a_crash_leaves_noth
     let attach = fs::metadata("/sys/devices/platform/vhci_hcd.0/attach").unwrap();
     assert_eq!(attach.permissions().mode() & 0o777, 0o200);
     assert_eq!(processes_with("usb-attacher"), 1);
+    let descriptors = fs::metadata(format!("/proc/{}/fd", node.id())).unwrap();
+    assert_eq!(descriptors.uid(), 0, "the user's other programs can reach its sockets");
 
     node.kill();
     wait::until("attachers", 0, || processes_with("usb-attacher"));

@@ -110,6 +110,12 @@ impl Hid for Joystick {
         &self.report_descriptor
     }
 
+    fn start_over(&mut self) {
+        if let Some(pid) = &mut self.pid {
+            pid.start_over();
+        }
+    }
+
     fn get_report(&mut self, kind: ReportKind, id: u8) -> Option<Vec<u8>> {
         if (kind, id) != (ReportKind::Input, INPUT_ID) {
             return self.pid.as_ref()?.get_report(kind, id);

@@ -4,11 +4,13 @@
 
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixDatagram};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use padlink_link::ports::Player;
 use padlink_link::reports::dualsense::Address;
+
+use crate::sysfs::children;
 
 /// An address that no other padlink will take while this lasts.
 pub(in crate::linux) struct AddressLock {
@@ -48,14 +50,18 @@ impl AddressLock {
 }
 
 impl SysfsDevice {
-    /// The device that has this address, if there is one.
+    /// The device that has this address, once a driver has made its input devices.
+    ///
+    /// It must not read a `uevent` file. Some kernels lock the device for that, and a driver that is
+    /// probing holds that lock while it waits for this very thread to answer.
     pub(super) fn with_address(address: Address) -> Option<Self> {
-        let uniq = address.to_string();
-        fs::read_dir("/sys/bus/hid/devices").ok()?.flatten().find_map(|entry| {
-            let properties = fs::read_to_string(entry.path().join("uevent")).ok()?;
-            let property = |key| properties.lines().find_map(|line| line.strip_prefix(key));
-            let driver = property("DRIVER=").map(str::to_owned);
-            (property("HID_UNIQ=")? == uniq).then(|| Self { directory: entry.path(), driver })
-        })
+        let uniq = format!("{address}\n");
+        let has_address =
+            |input: PathBuf| fs::read_to_string(input.join("uniq")).is_ok_and(|it| it == uniq);
+        let directory = children(Path::new("/sys/bus/hid/devices"))
+            .find(|device| children(&device.join("input")).any(has_address))?;
+        let driver = directory.join("driver").read_link().ok();
+        let driver = driver.and_then(|link| Some(link.file_name()?.to_str()?.to_owned()));
+        Some(Self { directory, driver })
     }
 }

@@ -9,6 +9,7 @@ use std::time::Duration;
 use padlink_usb::Speed;
 use parking_lot::Mutex;
 use rustix::net::sockopt::{Timeout, set_socket_timeout};
+use rustix::process::{DumpableBehavior, set_dumpable_behavior};
 
 use super::attacher::ARGUMENT;
 use super::channel::{Channel, READY};
@@ -18,14 +19,23 @@ use crate::Error;
 /// Far longer than loading a module or attaching takes.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(30);
 const PROMPT: &str = "Attaching virtual USB devices needs root. Password for %p: ";
+const NO_NEW_PRIVILEGES: &str = "attaching them needs root, and padlink was started with no way to \
+    become it. For the service, run `systemctl --user edit padlink`, and put NoNewPrivileges=no under \
+    [Service]";
 
 /// Dropping it ends the attacher.
 pub(crate) struct Driver(Mutex<Channel>);
 
 impl Driver {
     pub(crate) fn start(may_ask: bool) -> Result<Self, Error> {
+        let is_root = rustix::process::geteuid().is_root();
+        if !is_root && rustix::thread::no_new_privs() == Ok(true) {
+            return Err(explain(NO_NEW_PRIVILEGES));
+        }
+        // Otherwise any program of this user could take the channel, and with it root's power.
+        set_dumpable_behavior(DumpableBehavior::NotDumpable).map_err(explain)?;
         let mut refusals = Vec::new();
-        for elevation in ways_to_root(may_ask) {
+        for elevation in if is_root { vec![&[][..]] } else { ways_to_root(may_ask) } {
             match launch(elevation) {
                 Ok(channel) => return Self::await_ready(channel).map_err(explain),
                 Err(refusal) => refusals.push(refusal.to_string()),
@@ -67,9 +77,7 @@ impl Driver {
 /// The commands to put before the attacher's, in the order in which to try them.
 fn ways_to_root(may_ask: bool) -> Vec<&'static [&'static str]> {
     const SUDO_UNASKED: &[&str] = &["sudo", "--non-interactive"];
-    if rustix::process::geteuid().is_root() {
-        vec![&[]]
-    } else if !may_ask {
+    if !may_ask {
         vec![SUDO_UNASKED]
     } else if File::open("/dev/tty").is_ok() {
         vec![&["sudo", "--prompt", PROMPT]]

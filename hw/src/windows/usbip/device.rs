@@ -29,15 +29,15 @@ static XBOX_PADS: Mutex<Vec<Weak<UsbDevice>>> = Mutex::new(Vec::new());
 
 /// Dropping it detaches it.
 pub(in crate::windows) struct UsbDevice {
-    // First, since the driver redials a socket that closes while it is attached.
-    lease: Mutex<Lease>,
     server: Server<TcpStream>,
+    /// After the server, since the driver's retries begin only when the socket closes.
+    lease: Mutex<Lease>,
     /// `None` for a keyboard or a mouse.
     model: Option<UsbModel>,
     attached_at: Instant,
 }
 
-/// What the driver has been told. Dropping it takes that back.
+/// What the driver has been told. Dropping it ends any retries.
 struct Lease {
     usbip: Usbip,
     record: Record,
@@ -79,7 +79,9 @@ impl UsbDevice {
         source: &DeviceInfo,
     ) -> Result<Arc<Self>, Error> {
         let device = model.device(source, Address::of_virtual_pad(player, 0), usb.options);
-        let pad = Arc::new(Self { model: Some(model), ..Self::attach(usb, device)? });
+        let mut pad = Self::attach(usb, device)?;
+        pad.model = Some(model);
+        let pad = Arc::new(pad);
         // Windows makes no pointer of a DualSense's touchpad.
         pad.server.allow_touch(true);
         if model == UsbModel::Xbox360 {
@@ -150,19 +152,29 @@ impl Lease {
             return Ok(());
         };
         self.attaching = None;
-        self.hub_port = outcome.map_err(explain)?.trim().parse().ok();
+        self.hub_port =
+            outcome.map_err(explain)?.split_whitespace().next().and_then(|it| it.parse().ok());
         Ok(())
+    }
+
+    fn detach(&mut self) {
+        while self.poll().is_ok() && self.attaching.is_some() {
+            thread::sleep(CHECK_INTERVAL);
+        }
+        if let Some(hub_port) = self.hub_port.take() {
+            self.usbip.detach(hub_port);
+        }
+    }
+}
+
+impl Drop for UsbDevice {
+    fn drop(&mut self) {
+        self.lease.get_mut().detach();
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        while self.poll().is_ok() && self.attaching.is_some() {
-            thread::sleep(CHECK_INTERVAL);
-        }
-        if let Some(hub_port) = self.hub_port {
-            self.usbip.detach(hub_port);
-        }
         self.usbip.end_retries(&self.record.export);
     }
 }

@@ -98,6 +98,11 @@ impl Pid {
         true
     }
 
+    /// A driver that starts afresh will turn the spring on again unasked.
+    pub(super) fn start_over(&mut self) {
+        self.has_freed_a_block = false;
+    }
+
     pub(super) fn get_report(&self, kind: ReportKind, id: u8) -> Option<Vec<u8>> {
         const DEVICE_MANAGES_POOL: u8 = 1;
         let mut report = Vec::new();

@@ -255,6 +255,9 @@ fn the_spring_that_linux_turns_on_by_itself_is_not_played_but_a_game_s_is() {
     assert_eq!(driver.control(DISABLE), [Gain(0), AutoCenter(0)]);
     assert_eq!(driver.control(ENABLE), [Gain(65535), AutoCenter(16384)]);
     assert_eq!(driver.operate(1, STOP, 1), [AutoCenter(0)]);
+
+    driver.pid.start_over();
+    assert_eq!(driver.set_effect(1, &[(GAIN, FULL)]), []);
 }
 
 #[test]

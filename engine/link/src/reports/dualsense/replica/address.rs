@@ -18,6 +18,11 @@ impl Address {
         let [first, second, third] = PREFIX;
         Self([first, second, third, 0, rival, player.number()])
     }
+
+    /// Whether it is that of a pad that a padlink makes.
+    pub fn is_virtual(self) -> bool {
+        self.0.starts_with(&PREFIX)
+    }
 }
 
 impl fmt::Display for Address {
