@@ -22,6 +22,7 @@ const TRIGGER_MARKS: u8 = 12;
 const MOTION_CHOICE: u8 = 13;
 const ACCESS_NOTICES: u8 = 14;
 const VERSION: u8 = 15;
+const HAPTICS: u8 = 16;
 
 /// The records that one side sends in its hello. The default, none, is PadForge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,6 +58,8 @@ pub struct Capabilities {
     pub access_notices: bool,
     /// Which padlink it is, for showing to people.
     pub version: Option<Version>,
+    /// As a consumer it sends a game's haptics as sound, and as an owner it says what plays them.
+    pub haptics: bool,
 }
 
 /// A padlink's major, minor and patch numbers.
@@ -114,6 +117,8 @@ pub(crate) enum Feature {
     MotionChoice,
     /// As a consumer it says which devices it mutes or keeps out, and as an owner it reads that.
     AccessNotices,
+    /// As a consumer it sends a game's haptics as sound, and as an owner it says what plays them.
+    Haptics,
     /// As an owner it fits rumble to the real device: to a quarter of a wheel's torque, and to the
     /// mode that a DualSense's firmware has.
     FittedRumble,
@@ -164,6 +169,7 @@ impl Capabilities {
             motion_choice: true,
             access_notices: true,
             version: Some(Version::ours()),
+            haptics: true,
         }
     }
 
@@ -187,6 +193,7 @@ impl Capabilities {
             Feature::TriggerMarks => self.trigger_marks,
             Feature::MotionChoice => self.motion_choice,
             Feature::AccessNotices => self.access_notices,
+            Feature::Haptics => self.haptics,
             // Every release of padlink has these, so they have no record of their own.
             Feature::AnyWheelForces
             | Feature::AnyPlayerNumber
@@ -224,6 +231,7 @@ impl Capabilities {
             (MOTION_CHOICE, flag(self.motion_choice)),
             (ACCESS_NOTICES, flag(self.access_notices)),
             (VERSION, version.as_ref().map(|bytes| bytes.as_flattened())),
+            (HAPTICS, flag(self.haptics)),
         ];
         let mut bytes = PREFIX.to_vec();
         for (id, value) in records {
@@ -271,6 +279,7 @@ impl Capabilities {
                     let mut value = Reader::new("version", value);
                     offered.version = Some(Version([value.u16()?, value.u16()?, value.u16()?]));
                 }
+                (HAPTICS, []) => offered.haptics = true,
                 _ => {}
             }
         }
@@ -291,7 +300,7 @@ mod tests {
         assert_eq!(
             hex::encode(&bytes),
             "0100504c4e4b0100000200000300000400080102030405060708050000060000070000080000\
-             0900000a00000b00000c00000d00000e00000f0006010002000304"
+             0900000a00000b00000c00000d00000e00000f0006010002000304100000"
         );
         assert_eq!(Capabilities::decode(&bytes), ours);
     }

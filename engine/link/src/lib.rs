@@ -53,6 +53,7 @@ mod effects;
 mod event;
 pub mod grab;
 mod handshake;
+mod haptics;
 pub mod internet;
 mod limits;
 mod links;
@@ -122,6 +123,7 @@ pub mod testing {
     pub use crate::handshake::{
         Authenticated, Commitment, Contribution, Framed, initiate, rendezvous_secret, respond,
     };
+    pub use crate::haptics::HapticsBlock;
     pub use crate::internet::mailbox::Mailbox;
     pub use crate::recovery::{Trailer, Transition, TriggerMark, Turn};
     pub use crate::refusal::Refusal;

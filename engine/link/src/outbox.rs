@@ -60,6 +60,11 @@ impl<'a> Outbox<'a> {
         self.links.is_rate_limited(peer)
     }
 
+    /// Whether what is sent to the peer goes through a relay.
+    pub(crate) fn sends_by_relay(&self, peer: Fingerprint) -> bool {
+        self.links.get(peer).is_some_and(|link| link.paths().relay_in_use().is_some())
+    }
+
     /// Sends one of padlink's own messages, unless the peer would not understand it.
     pub(crate) fn send_extension(&mut self, peer: Fingerprint, slot: u8, extension: Extension<'_>) {
         self.links.send_extension(self.now, peer, slot, extension);

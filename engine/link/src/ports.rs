@@ -68,6 +68,16 @@ pub trait Actuator: Send {
     fn uses_own_speaker(&self) -> bool {
         false
     }
+
+    /// Whether [`Actuator::play_haptics`] would be felt. If not, a game's haptics come as rumble.
+    /// The node asks when the device is plugged in, and again after each effect and each block.
+    fn plays_haptics(&self) -> bool {
+        false
+    }
+
+    /// Queues up to 15 ms of sound, in the format of [`PadFeedback::haptics`]. None comes while
+    /// the game is silent.
+    fn play_haptics(&mut self, _pcm: &[u8]) {}
 }
 
 /// The [`Actuator`] of a device that has no motors or lights.

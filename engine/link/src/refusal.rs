@@ -39,6 +39,10 @@ pub enum Refusal {
     OutOfOrder,
     #[error("it was delayed for so long that playing it would be wrong")]
     Stale,
+    #[error("the device cannot play haptics")]
+    NoHaptics,
+    #[error("another consumer is driving the device")]
+    Leased,
     #[error("it asks for an unknown sensor")]
     UnknownSensor,
     #[error("it answers no request of ours")]

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use padlink_core::sync::Mutex;
 
@@ -20,11 +21,28 @@ pub(crate) struct SharedActuator {
     pub(crate) port: Arc<Mutex<Box<dyn Actuator>>>,
     /// What the port said when it was plugged in, since it is never called under the node's lock.
     pub(crate) uses_own_speaker: bool,
+    /// What the port said when it was last called.
+    plays_haptics: Arc<AtomicBool>,
 }
 
 impl SharedActuator {
     pub(crate) fn new(port: Box<dyn Actuator>) -> Self {
-        Self { uses_own_speaker: port.uses_own_speaker(), port: Arc::new(Mutex::new(port)) }
+        Self {
+            uses_own_speaker: port.uses_own_speaker(),
+            plays_haptics: Arc::new(port.plays_haptics().into()),
+            port: Arc::new(Mutex::new(port)),
+        }
+    }
+
+    /// Calls the port. The node's lock must not be held.
+    pub(crate) fn call(&self, call: impl FnOnce(&mut dyn Actuator)) {
+        let mut port = self.port.lock();
+        call(&mut **port);
+        self.plays_haptics.store(port.plays_haptics(), Ordering::Relaxed);
+    }
+
+    pub(crate) fn plays_haptics(&self) -> bool {
+        self.plays_haptics.load(Ordering::Relaxed)
     }
 }
 
@@ -49,6 +67,7 @@ pub(crate) enum DeviceCall {
     DestroyDesktopDevice(DeviceKey),
     ApplyEffect(SharedActuator, Effect),
     PlayAudio(SharedActuator, Vec<u8>),
+    PlayHaptics(SharedActuator, Vec<u8>),
 }
 
 /// An event, and its place among the device calls.

@@ -146,6 +146,11 @@ impl PeerDevice {
         }
     }
 
+    /// Takes its owner's word on whether it can play haptics as sound.
+    pub(super) fn handle_haptics_notice(&mut self, plays_sound: bool) {
+        self.feedback.handle_haptics_notice(plays_sound);
+    }
+
     /// Asks for the sensors that the program reads or a virtual device shows, and for no others.
     pub(super) fn choose_sensors(
         &mut self,

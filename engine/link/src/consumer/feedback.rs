@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use padlink_core::Instant;
 
+use super::haptics::HapticsSender;
 use crate::capabilities::Feature;
 use crate::effects::{
     Demand, DemandSender, DesiredEffects, EffectEncoder, EffectSender, Playing, is_force,
@@ -12,6 +13,7 @@ use crate::limits::AUDIO_BLOCK_BYTES;
 use crate::map::PadMap;
 use crate::models::Fact;
 use crate::outbox::Outbox;
+use crate::pacing::earliest;
 use crate::player::{Placement, Player};
 use crate::reports::{SonyModel, dualsense, dualshock4};
 use crate::session::{Extension, MessageKind};
@@ -37,6 +39,7 @@ pub enum Feedback<'a> {
 pub(super) struct FeedbackState {
     effects: EffectSender,
     demands: DemandSender,
+    haptics: HapticsSender,
     /// The kinds of effect whose latest force a program set, and not a game.
     program_kinds: BTreeSet<u8>,
     /// Where its triggers were when the game's effect was last worked out, if that depends on them.
@@ -49,6 +52,10 @@ impl FeedbackState {
         self.effects.restart(now);
     }
 
+    pub(super) fn handle_haptics_notice(&mut self, device_plays_sound: bool) {
+        self.haptics.handle_notice(device_plays_sound);
+    }
+
     pub(super) fn playing(&self) -> Playing {
         self.effects.playing()
     }
@@ -59,7 +66,7 @@ impl FeedbackState {
     }
 
     pub(super) fn deadline(&self) -> Instant {
-        self.effects.deadline().min(self.demands.deadline())
+        earliest([self.effects.deadline(), self.demands.deadline(), self.haptics.deadline()])
     }
 }
 
@@ -118,11 +125,31 @@ impl FeedbackSender<'_, '_> {
     /// Passes on an effect that a game has set. A Sony pad of the right model gets its report
     /// untouched.
     pub(super) fn forward(&mut self, effect: &Effect, desired: &DesiredEffects) {
+        // The game's own report would stop the rumble that stands in for its haptics.
+        let adds_rumble = desired.mixer.has_haptics() && !self.state.haptics.sends_sound();
         match effect {
-            Effect::SonyEffect(report) if self.encoder().accepts_sony_report(report) => {
+            Effect::SonyEffect(report)
+                if !adds_rumble && self.encoder().accepts_sony_report(report) =>
+            {
                 self.send_for_game(effect)
             }
             _ => self.send_desired(Some(desired)),
+        }
+    }
+
+    /// Passes on a game's haptics: the sound itself if the device can play it, and otherwise the
+    /// rumble in `desired`, if that `has_changed`.
+    pub(super) fn send_haptics(&mut self, pcm: &[u8], desired: &DesiredEffects, has_changed: bool) {
+        let is_new_form = self.state.haptics.choose_form(self.outbox, self.peer);
+        let sends_sound = self.state.haptics.sends_sound();
+        let has_rumble_to_swap = is_new_form && (has_changed || desired.mixer.has_haptics());
+        if has_rumble_to_swap || (has_changed && !sends_sound) {
+            self.send_desired(Some(desired));
+        }
+        if sends_sound {
+            let weakened = self.map.map(|map| map.weaken_haptics(pcm));
+            let pcm = weakened.as_deref().unwrap_or(pcm);
+            self.state.haptics.send(self.outbox, self.peer, self.device.slot, pcm);
         }
     }
 
@@ -193,6 +220,7 @@ impl FeedbackSender<'_, '_> {
                 whole => self.transmit(&whole),
             }
         }
+        self.state.haptics.flush_if_due(self.outbox, self.peer, slot);
         self.send_demands();
     }
 
@@ -220,7 +248,8 @@ impl FeedbackSender<'_, '_> {
             self.device.trigger_rumble && desired.is_some_and(DesiredEffects::vibrates_a_trigger);
         self.state.encoded_for_zones = follows_triggers.then(|| trigger_zones(self.input));
         let Some(desired) = desired else { return self.state.effects.stops() };
-        let (effect, sets_lights) = desired.encode(self.encoder());
+        let (effect, sets_lights) =
+            desired.encode(self.encoder(), self.state.haptics.sends_sound());
         // A device that never moved is sent no stop. That would take the owner's lease from a
         // consumer that is really using it.
         let is_needed =

@@ -8,6 +8,7 @@ mod desktop;
 mod device;
 mod feedback;
 mod frames;
+mod haptics;
 mod health;
 mod inventory;
 mod local_pads;
@@ -335,6 +336,42 @@ impl Consumer {
                 None => device.feedback(outbox).send_desired(desired),
             }
         }
+    }
+
+    /// Takes the sound that a game has played on a pad. Returns the next deadline.
+    pub(crate) fn handle_game_haptics(
+        &mut self,
+        outbox: &mut Outbox,
+        pad: PadId,
+        pcm: &[u8],
+    ) -> Instant {
+        let Some(desired) = self.players.desired_effects_mut(pad) else { return Instant::NEVER };
+        let has_changed = desired.mixer.measure_haptics(outbox.now(), pcm);
+        let is_source = |device: &&mut PeerDevice| device.players().contains(pad.player);
+        for device in self.inventories.devices_mut().filter(is_source) {
+            let Some((leader, desired)) = self.players.leading(device.players()) else { continue };
+            let has_one_pad = device.players().iter().count() == 1;
+            let mut feedback = device.feedback(outbox);
+            if leader == pad.player {
+                feedback.send_haptics(pcm, desired, has_changed);
+            }
+            // The change may have given the device to another of its players.
+            if has_changed && !has_one_pad {
+                feedback.send_desired(Some(desired));
+            }
+        }
+        self.deadline()
+    }
+
+    /// Takes an owner's word on whether one of its devices can play haptics as sound.
+    pub(crate) fn handle_haptics_notice(
+        &mut self,
+        peer: Fingerprint,
+        slot: u8,
+        plays_sound: bool,
+    ) -> Result<(), Refusal> {
+        self.inventories.device_in_slot(peer, slot)?.handle_haptics_notice(plays_sound);
+        Ok(())
     }
 
     /// Notes that a pad could not be made, or broke.

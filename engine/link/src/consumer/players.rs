@@ -283,8 +283,13 @@ impl Players {
     /// What the game wants of a device that feeds these players: the effects of the lowest whose
     /// pad is playing any. They are not added up, which could be more than the game asked for.
     pub(super) fn desired_effects(&self, players: PlayerSet) -> Option<&DesiredEffects> {
-        let desired = || players.iter().filter_map(|player| Some(&self.pad(player)?.desired));
-        desired().find(|desired| desired.is_playing()).or_else(|| desired().next())
+        self.leading(players).map(|(_, desired)| desired)
+    }
+
+    /// The same, with the player whose effects they are.
+    pub(super) fn leading(&self, players: PlayerSet) -> Option<(Player, &DesiredEffects)> {
+        let all = || players.iter().filter_map(|player| Some((player, &self.pad(player)?.desired)));
+        all().find(|(_, desired)| desired.is_playing()).or_else(|| all().next())
     }
 
     /// What the game wants of a pad, unless that pad has gone.
@@ -336,7 +341,7 @@ impl Players {
             let Some(pad) = self.pad_mut(player) else { continue };
             if outbox.now() >= pad.remove_at {
                 self.remove_if_unused(outbox, player);
-            } else if pad.desired.mixer.advance(outbox.now()) {
+            } else if pad.desired.mixer.tick(outbox.now()) {
                 changed.push(player);
             }
         }

@@ -88,6 +88,18 @@ impl Arbiter {
         self.handle(now, peer, true, sum)
     }
 
+    /// Takes or renews the lease for `peer`'s haptics, and returns the stops owed to the holder
+    /// before it. It is `None` if that one still has the lease.
+    pub(crate) fn claim(&mut self, now: Instant, peer: Fingerprint) -> Option<Vec<ToPlay>> {
+        let stops = match self.lease.filter(|&(holder, _)| holder != peer) {
+            Some((_, until)) if now < until => return None,
+            Some((holder, _)) => self.stop_all(holder),
+            None => Vec::new(),
+        };
+        self.lease = Some((peer, now + LEASE));
+        Some(stops)
+    }
+
     /// The stops owed because `peer` has gone or lost the device.
     pub(crate) fn release(&mut self, peer: Fingerprint) -> Vec<ToPlay> {
         self.received.retain(|(sender, _), _| *sender != peer);

@@ -32,9 +32,11 @@ impl DesiredEffects {
         }
     }
 
-    /// The effect that grants them on a device, and whether it sets any light.
-    pub(crate) fn encode(&self, encoder: EffectEncoder) -> (Effect, bool) {
-        encoder.encode(&self.mixer.mix(), &self.sony)
+    /// The effect that grants them on a device, and whether it sets any light. A device that
+    /// `gets_sound` needs no rumble in place of haptics.
+    pub(crate) fn encode(&self, encoder: EffectEncoder, gets_sound: bool) -> (Effect, bool) {
+        let mixed = if gets_sound { self.mixer.mix_without_haptics() } else { self.mixer.mix() };
+        encoder.encode(&mixed, &self.sony)
     }
 
     /// The lightbar that the game has set, as the Guide light of a device that has no lightbar.

@@ -8,6 +8,7 @@ use padlink_core::Instant;
 use super::RumbleCommand;
 use super::combined::CombinedFeedback;
 use super::game_force::{Force, Shape, Waveform};
+use crate::haptics::Meter;
 use crate::limits::FORCE_SAMPLE;
 
 /// The frequency of the wave that a wheel plays in place of rumble.
@@ -20,6 +21,8 @@ pub(crate) struct Mixer {
     effects: BTreeMap<u8, StoredEffect>,
     /// Motor levels that the game set outright.
     held: [u16; 4],
+    /// The rumble that stands in for the game's haptics.
+    haptics: Meter,
     gain: u16,
     auto_center: u16,
     sampled_at: Instant,
@@ -49,6 +52,7 @@ impl Default for Mixer {
         Self {
             effects: BTreeMap::new(),
             held: [0; 4],
+            haptics: Meter::default(),
             gain: u16::MAX,
             auto_center: 0,
             sampled_at: Instant::default(),
@@ -81,6 +85,23 @@ impl Mixer {
         self.held = motors;
     }
 
+    /// Takes the game's haptics. Returns whether the rumble that stands in for them has changed.
+    pub(crate) fn measure_haptics(&mut self, now: Instant, pcm: &[u8]) -> bool {
+        self.haptics.push(now, pcm)
+    }
+
+    pub(crate) fn has_haptics(&self) -> bool {
+        self.haptics.levels() != [0, 0]
+    }
+
+    /// As [`Mixer::advance`], and also ends haptics that the game has stopped playing. Only this
+    /// does so, because its caller is sure to pass the change on.
+    pub(crate) fn tick(&mut self, now: Instant) -> bool {
+        let has_changed = self.advance(now);
+        self.haptics.end_if_lapsed(now);
+        has_changed
+    }
+
     /// Starts, ends and samples the effects whose time has come. Says whether there were any.
     pub(crate) fn advance(&mut self, now: Instant) -> bool {
         if now < self.deadline() {
@@ -96,7 +117,17 @@ impl Mixer {
         true
     }
 
+    /// All that is playing, for a device that feels the game's haptics as rumble.
     pub(crate) fn mix(&self) -> CombinedFeedback {
+        self.mix_with(self.haptics.levels())
+    }
+
+    /// All that is playing, for a device that gets the game's haptics as sound.
+    pub(crate) fn mix_without_haptics(&self) -> CombinedFeedback {
+        self.mix_with([0, 0])
+    }
+
+    fn mix_with(&self, haptics: [u16; 2]) -> CombinedFeedback {
         let mut combined = CombinedFeedback::default();
         let mut totals = self.held.map(u64::from);
         let gain = f32::from(self.gain) / f32::from(u16::MAX);
@@ -117,6 +148,10 @@ impl Mixer {
         }
         let scaled = totals.map(|total| total * u64::from(self.gain) / u64::from(u16::MAX));
         combined.motors = scaled.map(|level| u16::try_from(level).unwrap_or(u16::MAX));
+        // A game may play one event both ways, so their sum would be more than it asked for.
+        for (motor, level) in combined.motors.iter_mut().zip(haptics) {
+            *motor = level.max(*motor);
+        }
         let turn =
             (self.sampled_at.as_micros() % 1_000_000 * RUMBLE_WAVE_HZ % 1_000_000) as f32 / 1e6;
         let strongest = f32::from(combined.motors[0].max(combined.motors[1])) / f32::from(u16::MAX);
@@ -133,10 +168,11 @@ impl Mixer {
             }
             Content::Force(Force::Condition { .. }) => false,
         };
-        let varying =
-            self.playing().any(varies) || (self.plays_rumble_as_wave && self.held != [0; 4]);
+        let holds_rumble = self.held != [0; 4] || self.has_haptics();
+        let varying = self.playing().any(varies) || (self.plays_rumble_as_wave && holds_rumble);
         let sample = if varying { self.sampled_at + FORCE_SAMPLE } else { Instant::NEVER };
-        self.effects.values().map(|stored| stored.changes_at).fold(sample, Instant::min)
+        let changes = self.effects.values().map(|stored| stored.changes_at);
+        changes.fold(sample.min(self.haptics.deadline()), Instant::min)
     }
 
     fn store(&mut self, id: u8, content: Content, delay: Duration, length: Option<Duration>) {

@@ -96,6 +96,8 @@ pub enum Event<'a> {
     /// One of our devices now goes to this recipient, by [`Node::switch`](crate::Node::switch) or
     /// its chord.
     Switched { device: &'a DeviceInfo, to: Recipient },
+    /// One of our devices played a game's haptics: 48 kHz, four channels of little-endian `i16`.
+    Haptics { peer: Fingerprint, device: &'a DeviceInfo, pcm: &'a [u8] },
 }
 
 /// Six digits for two people to compare.

@@ -50,6 +50,7 @@ pub enum OwnedEvent {
     GuestExpired { peer: Fingerprint, name: String },
     StandIn(Player),
     Switched { device: Arc<DeviceInfo>, to: Recipient },
+    Haptics { peer: Fingerprint, device: Arc<DeviceInfo>, pcm: Vec<u8> },
 }
 
 /// A [`Problem`] that owns its data. Each variant means what the one of that name means there.
@@ -106,6 +107,7 @@ impl OwnedEvent {
             Self::Input { peer, ref device, ref input } => Event::Input { peer, device, input },
             Self::Effect { peer, ref device, ref effect } => Event::Effect { peer, device, effect },
             Self::Audio { peer, ref device, ref pcm } => Event::Audio { peer, device, pcm },
+            Self::Haptics { peer, ref device, ref pcm } => Event::Haptics { peer, device, pcm },
             Self::Demand { peer, ref device, demand, on } => {
                 Event::Demand { peer, device, demand, on }
             }

@@ -104,7 +104,7 @@ impl Queue {
             self.unread.remove(index);
             self.dropped += 1;
         }
-        let is_sound = matches!(event, OwnedEvent::Audio { .. });
+        let is_sound = matches!(event, OwnedEvent::Audio { .. } | OwnedEvent::Haptics { .. });
         if (is_crowded && is_sound) || self.unread.len() >= MAX_UNREAD_EVENTS {
             self.dropped += 1;
         } else {

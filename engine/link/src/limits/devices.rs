@@ -172,6 +172,30 @@ pub(crate) const IDENTIFY_PULSES: usize = 3;
 /// The length of each buzz, and of the pause after it.
 pub(crate) const IDENTIFY_PULSE: Duration = millis(150);
 
+// Haptics. A frame is one sample of each channel, and there are 48 in a millisecond.
+
+/// Sound in one datagram: 3 ms.
+pub(crate) const HAPTICS_BLOCK_FRAMES: usize = 144;
+/// Less than a block is sent once the game has played nothing for this long. Drivers hand over up
+/// to 10 ms at a time.
+pub(crate) const HAPTICS_FLUSH: Duration = millis(12);
+/// The 30 ms of silence after a sound are sent too, so that a short pause keeps its length.
+pub(crate) const HAPTICS_TRAILING_FRAMES: usize = 1440;
+/// The most sound that is handled under the node's lock at once, so that input never waits long.
+pub(crate) const HAPTICS_FRAMES_PER_LOCK: usize = 4 * HAPTICS_BLOCK_FRAMES;
+/// A block waits this long for those that it has overtaken.
+pub(crate) const HAPTICS_REORDER_WAIT: Duration = millis(6);
+/// Blocks that may wait in that way.
+pub(crate) const MAX_HELD_HAPTICS_BLOCKS: usize = 8;
+/// Up to 12 ms of lost sound is replaced by silence.
+pub(crate) const MAX_HAPTICS_GAP_FRAMES: usize = 4 * HAPTICS_BLOCK_FRAMES;
+/// Each 20 ms of sound gives one level of rumble. That is a whole period of a deep, 50 Hz tone.
+pub(crate) const HAPTICS_WINDOW_FRAMES: u64 = 960;
+/// An RMS below this, which is 40 dB below full scale, gives no rumble.
+pub(crate) const HAPTICS_NOISE_FLOOR: u64 = 328;
+/// That rumble ends once the game has played nothing, not even silence, for this long.
+pub(crate) const HAPTICS_LAPSE: Duration = millis(60);
+
 // Running ahead of a game.
 
 /// The threads that do so get one part in this many of one core. Sixteen pads need a twentieth.

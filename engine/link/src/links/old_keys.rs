@@ -76,7 +76,7 @@ impl OldKeys {
     /// Sends a copy of a message that has gone out under the new keys.
     pub(super) fn send_copy(&mut self, message: &Message<'_>, transports: &mut Transports) {
         // Sound is the one thing that would be played twice if both copies arrived.
-        if message.kind == MessageKind::AUDIO || message.payload.len() > MAX_PAYLOAD_BYTES {
+        if is_sound(message) || message.payload.len() > MAX_PAYLOAD_BYTES {
             return;
         }
         let slot = match slot_of(message) {
@@ -121,6 +121,15 @@ impl OldKeys {
     }
 }
 
+fn is_sound(message: &Message<'_>) -> bool {
+    match message.kind {
+        MessageKind::EXTENSION => {
+            matches!(Extension::decode(message.payload), Ok(Extension::Haptics(_)))
+        }
+        kind => kind == MessageKind::AUDIO,
+    }
+}
+
 /// `None` for a message that belongs to one link alone, as a device list or a ping does.
 fn slot_of(message: &Message<'_>) -> Option<SlotOf> {
     match message.kind {
@@ -130,7 +139,7 @@ fn slot_of(message: &Message<'_>) -> Option<SlotOf> {
         }
         MessageKind::KEEPALIVE => Some(SlotOf::Nobody),
         MessageKind::EXTENSION => match Extension::decode(message.payload).ok()? {
-            Extension::SonySum(_) => Some(SlotOf::Receiver),
+            Extension::SonySum(_) | Extension::Haptics(_) => Some(SlotOf::Receiver),
             Extension::Goodbye(GoodbyeReason::Rekeying) => None,
             Extension::Goodbye(_) | Extension::Withdrawn(_) | Extension::DialMe => {
                 Some(SlotOf::Nobody)

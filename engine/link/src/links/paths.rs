@@ -86,6 +86,11 @@ impl Paths {
         self.relay.filter(|_| self.path() == Path::Relay)
     }
 
+    /// The relay, if it carries the link, alone or beside a direct route that is in doubt.
+    pub(crate) fn relay_in_use(&self) -> Option<Route> {
+        self.relay.filter(|_| self.health != Health::Good)
+    }
+
     /// Every route that is in use or may come back into it.
     pub(super) fn known(&self) -> impl Iterator<Item = Route> + use<> {
         [self.direct, self.relay].into_iter().flatten()
@@ -94,7 +99,7 @@ impl Paths {
     /// Where a message goes now.
     pub(super) fn for_sending(&mut self) -> Destinations {
         self.sent_since_probe = true;
-        let relay = self.relay.filter(|_| self.health != Health::Good);
+        let relay = self.relay_in_use();
         Destinations { routes: [self.direct(), relay], source: self.source_for(self.direct) }
     }
 

@@ -2,6 +2,7 @@
 
 use super::control::Part;
 use super::{Control, PadMap, Percent};
+use crate::haptics::scale_actuators;
 use crate::reports::SonyModel;
 use crate::wire::output::{Effect, Vibration, Wheel};
 
@@ -21,6 +22,11 @@ impl PadMap {
             Effect::PlayerIndex(_) | Effect::GuideLed(_) => {}
         }
         effect
+    }
+
+    /// A game's haptics at this map's strength of rumble. The speaker is left as it is.
+    pub(crate) fn weaken_haptics(&self, pcm: &[u8]) -> Vec<u8> {
+        scale_actuators(pcm, |sample| self.rumble.of(sample))
     }
 
     /// Whether it inverts or swaps the axis that a wheel steers with. No force is played then: a

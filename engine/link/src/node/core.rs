@@ -16,7 +16,7 @@ use super::config::{CallbackPorts, Config, IoPorts};
 use super::delivery::Delivery;
 use super::parts::Parts;
 use super::router::{FollowUp, Router};
-use crate::actions::{Callbacks, Job};
+use crate::actions::{Callbacks, Job, PadId};
 use crate::ports::DeviceKey;
 use crate::route::Arrived;
 use crate::trust::{Pairings, PublicKey};
@@ -77,6 +77,16 @@ impl Core {
         self.enter(|router| {
             let deadline =
                 router.parts().with_owner(|owner, outbox| owner.input(outbox, device, state));
+            ((), FollowUp::WakeBy(deadline))
+        });
+    }
+
+    /// Takes a game's sound. It comes up to 1,000 times a second, so it does not settle either.
+    pub(super) fn haptics(&self, pad: PadId, pcm: &[u8]) {
+        self.enter(|router| {
+            let deadline = router.parts().with_consumer(|consumer, outbox, _| {
+                consumer.handle_game_haptics(outbox, pad, pcm)
+            });
             ((), FollowUp::WakeBy(deadline))
         });
     }

@@ -151,8 +151,13 @@ impl DevicePorts {
                 desktop.update(key, &state)
             }
             (DeviceCall::DestroyDesktopDevice(key), _, Some(desktop)) => desktop.destroy(key),
-            (DeviceCall::ApplyEffect(actuator, effect), ..) => actuator.port.lock().apply(&effect),
-            (DeviceCall::PlayAudio(actuator, pcm), ..) => actuator.port.lock().play_audio(&pcm),
+            (DeviceCall::ApplyEffect(actuator, effect), ..) => {
+                actuator.call(|it| it.apply(&effect))
+            }
+            (DeviceCall::PlayAudio(actuator, pcm), ..) => actuator.call(|it| it.play_audio(&pcm)),
+            (DeviceCall::PlayHaptics(actuator, pcm), ..) => {
+                actuator.call(|it| it.play_haptics(&pcm))
+            }
             // The port has been closed.
             _ => {}
         }

@@ -17,6 +17,10 @@ pub(super) enum Dispatched {
     Input {
         deadline: Instant,
     },
+    /// A block of haptics, likewise. They come too often for the router to settle after each.
+    Haptics {
+        deadline: Instant,
+    },
     DeviceList,
     /// The router must end the link.
     Goodbye(GoodbyeReason),
@@ -82,6 +86,14 @@ fn dispatch_extension(
         })?,
         Extension::Access(access) => {
             parts.with_owner(|owner, outbox| owner.handle_access(outbox, peer, opened, access))?
+        }
+        Extension::Haptics(block) => {
+            let deadline = parts
+                .with_owner(|owner, outbox| owner.handle_haptics(outbox, peer, opened, &block))?;
+            return Ok(Dispatched::Haptics { deadline });
+        }
+        Extension::PlaysHaptics(plays) => {
+            parts.consumer.handle_haptics_notice(peer, opened.message.slot, plays)?
         }
         Extension::DialMe => parts.connector.handle_dial_request(now, peer, parts.peers),
         Extension::Offer(digest, offer) => {

@@ -5,6 +5,8 @@ use std::sync::Weak;
 use super::core::Core;
 use super::parts::Parts;
 use crate::actions::PadId;
+use crate::haptics::FRAME_BYTES;
+use crate::limits::HAPTICS_FRAMES_PER_LOCK;
 use crate::ports::{DesktopFeedback, DeviceKey, PadFeedback, RumbleCommand};
 use crate::wire::output::Effect;
 
@@ -41,6 +43,13 @@ impl PadFeedback for FeedbackHandle<PadId> {
                 consumer.handle_game_effect(outbox, self.device, effect)
             })
         });
+    }
+
+    fn haptics(&self, pcm: &[u8]) {
+        let Some(core) = self.core.upgrade() else { return };
+        for part in pcm.chunks(HAPTICS_FRAMES_PER_LOCK * FRAME_BYTES) {
+            core.haptics(self.device, part);
+        }
     }
 
     fn shows_no_motion(&self) {

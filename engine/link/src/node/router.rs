@@ -59,7 +59,7 @@ pub(super) struct Router {
 
 /// What has to follow a datagram.
 pub(super) enum FollowUp {
-    /// It was input, or junk. Nothing else has changed, except that this deadline may be new.
+    /// It was input, haptics or junk. Nothing else has changed, except that this deadline may be new.
     WakeBy(Instant),
     /// Call [`Router::settle`].
     Settle,
@@ -373,11 +373,11 @@ impl Router {
             self.handle_first_datagram(peer);
         }
         match dispatch(self.parts(), peer, from, opened) {
-            Ok(Dispatched::Input { deadline }) if !has_moved => {
+            Ok(Dispatched::Input { deadline } | Dispatched::Haptics { deadline }) if !has_moved => {
                 // A device that comes back may be given a new seat, which must be saved.
                 return FollowUp::WakeBy(deadline.min(self.peers.deadline()));
             }
-            Ok(Dispatched::Input { .. } | Dispatched::Other) => {}
+            Ok(Dispatched::Input { .. } | Dispatched::Haptics { .. } | Dispatched::Other) => {}
             Ok(Dispatched::DeviceList) => self.linker().note_consumed_devices(peer),
             Ok(Dispatched::Goodbye(reason)) => self.linker().end_link(peer, reason.into(), None),
             Err(refusal) => {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use padlink_core::Instant;
 
 use super::access::KnownAccess;
+use super::haptics::HapticsPlayer;
 use super::rest::RestAnnouncer;
 use super::stream::InputStream;
 use super::switching::{Chord, Pulses};
@@ -14,6 +15,7 @@ use crate::capabilities::Feature;
 use crate::devices::DeviceUsage;
 use crate::effects::{Arbiter, Demand, DemandLatch, Playing};
 use crate::event::OwnedEvent;
+use crate::haptics::HapticsBlock;
 use crate::limits::AUDIO_FRAME_BYTES;
 use crate::models::Fact;
 use crate::outbox::Outbox;
@@ -39,6 +41,7 @@ pub(super) struct LocalDevice {
     actuator: SharedActuator,
     /// It is a DualSense whose speaker has not been switched on yet.
     needs_speaker_routing: bool,
+    haptics: HapticsPlayer,
     chord: Chord,
     pulses: Option<Pulses>,
 }
@@ -66,6 +69,7 @@ impl LocalDevice {
             needs_speaker_routing: actuator.uses_own_speaker && info.is(Fact::DualSense),
             info: Arc::new(info),
             actuator,
+            haptics: HapticsPlayer::default(),
             chord: Chord::Idle,
             pulses: None,
         }
@@ -127,6 +131,7 @@ impl LocalDevice {
     /// Stops streaming to `peer`, and ends any force that it asked for.
     pub(super) fn unsubscribe(&mut self, outbox: &mut Outbox, peer: Fingerprint) {
         self.stop_forces_of(outbox, peer);
+        self.forget_haptics_of(peer);
         self.access.forget(peer);
         if self.stream.unsubscribe(peer) {
             self.report_consumers(outbox);
@@ -192,6 +197,28 @@ impl LocalDevice {
         outbox.emit(OwnedEvent::Audio { peer, device: self.info.clone(), pcm: pcm.to_vec() });
     }
 
+    pub(super) fn plays_haptics(&self) -> bool {
+        self.actuator.plays_haptics()
+    }
+
+    pub(super) fn handle_haptics(
+        &mut self,
+        outbox: &mut Outbox,
+        peer: Fingerprint,
+        sent_us: u64,
+        block: &HapticsBlock<'_>,
+    ) -> Result<(), Refusal> {
+        let stops = self.arbiter.claim(outbox.now(), peer).ok_or(Refusal::Leased)?;
+        self.play(outbox, stops);
+        self.haptics.push(outbox.now(), peer, sent_us, block)?;
+        self.play_due_haptics(outbox);
+        Ok(())
+    }
+
+    pub(super) fn forget_haptics_of(&mut self, peer: Fingerprint) {
+        self.haptics.forget(peer);
+    }
+
     pub(super) fn handle_demand(
         &mut self,
         outbox: &mut Outbox,
@@ -233,6 +260,7 @@ impl LocalDevice {
             None => {}
         }
         self.stream.repeat_if_due(outbox);
+        self.play_due_haptics(outbox);
         let stops = self.arbiter.poll_lapses(outbox.now());
         self.play(outbox, stops);
         for (peer, demand) in self.demands.poll_lapses(outbox.now()) {
@@ -245,7 +273,8 @@ impl LocalDevice {
         let pulse = self.pulses.as_ref().map_or(Instant::NEVER, Pulses::deadline);
         let chord = if self.chord == Chord::Complete { Instant::default() } else { Instant::NEVER };
         let streaming = earliest([self.stream.deadline(), rest, chord]);
-        earliest([streaming, self.arbiter.deadline(), self.demands.deadline(), pulse])
+        let effects = earliest([self.arbiter.deadline(), self.haptics.deadline(), pulse]);
+        earliest([streaming, effects, self.demands.deadline()])
     }
 
     pub(super) fn snapshot(&self, recipient: Recipient) -> LocalDeviceSnapshot {
@@ -277,9 +306,25 @@ impl LocalDevice {
         outbox.emit(OwnedEvent::ConsumersChanged { device: self.info.clone(), consumers });
     }
 
+    fn play_due_haptics(&mut self, outbox: &mut Outbox) {
+        while let Some((peer, pcm)) = self.haptics.poll(outbox.now()) {
+            // While the game rumbles a DualSense its haptics are not felt, as at its own computer.
+            let is_still = self.arbiter.playing().motors == [0, 0];
+            if is_still
+                && self.info.is(Fact::DualSense)
+                && let Some(report) = self.haptics.leave_rumble_mode(&pcm)
+            {
+                outbox.call_device(DeviceCall::ApplyEffect(self.actuator.clone(), report));
+            }
+            outbox.call_device(DeviceCall::PlayHaptics(self.actuator.clone(), pcm.clone()));
+            outbox.emit(OwnedEvent::Haptics { peer, device: self.info.clone(), pcm });
+        }
+    }
+
     /// Plays each effect, on behalf of the peer that comes with it.
-    fn play(&self, outbox: &mut Outbox, effects: Vec<(Fingerprint, Effect)>) {
+    fn play(&mut self, outbox: &mut Outbox, effects: Vec<(Fingerprint, Effect)>) {
         for (peer, effect) in effects {
+            self.haptics.note_effect(&effect);
             outbox.call_device(DeviceCall::ApplyEffect(self.actuator.clone(), effect.clone()));
             outbox.emit(OwnedEvent::Effect { peer, device: self.info.clone(), effect });
         }
@@ -295,8 +340,8 @@ mod tests {
     /// How many effects are applied when a device is sent two blocks of sound.
     fn effects_applied(product_id: u16, uses_own_speaker: bool) -> usize {
         let info = DeviceInfo { vendor_id: 0x054c, product_id, ..DeviceInfo::default() };
-        let actuator =
-            SharedActuator { uses_own_speaker, ..SharedActuator::new(Box::new(NoActuator)) };
+        let mut actuator = SharedActuator::new(Box::new(NoActuator));
+        actuator.uses_own_speaker = uses_own_speaker;
         let mut device = LocalDevice::new(DeviceKey(1), info, actuator);
         let mut outputs = Outputs::default();
         for _ in 0..2 {

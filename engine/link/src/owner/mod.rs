@@ -2,6 +2,7 @@
 
 mod access;
 mod device;
+mod haptics;
 mod rest;
 mod stream;
 mod subscriber;
@@ -20,6 +21,7 @@ use crate::actions::SharedActuator;
 use crate::capabilities::{Capabilities, Feature};
 use crate::devices::DeviceOffer;
 use crate::event::OwnedProblem;
+use crate::haptics::HapticsBlock;
 use crate::limits::{MAX_ID_BYTES, MAX_SHARED_DEVICES};
 use crate::outbox::Outbox;
 use crate::pacing::earliest;
@@ -201,6 +203,8 @@ impl Owner {
                 device.stop_forces_of(outbox, peer);
             }
         }
+        // The peer may have restarted, with another clock.
+        self.devices.values_mut().for_each(|device| device.forget_haptics_of(peer));
         self.offers.insert(peer, offer);
     }
 
@@ -245,7 +249,7 @@ impl Owner {
             None => {}
         }
         offer.restart_repeats(outbox.now());
-        send_list(outbox, peer, offer);
+        send_list(outbox, peer, offer, &self.devices);
 
         for (&key, device) in &mut self.devices {
             match offer.slot_of(key) {
@@ -289,6 +293,25 @@ impl Owner {
         let (_, device) = self.device_in_slot(peer, frame.message.slot)?;
         device.handle_audio(outbox, peer, frame.message.payload);
         Ok(())
+    }
+
+    /// Plays a block of a game's haptics. Returns the device's next deadline.
+    pub(crate) fn handle_haptics(
+        &mut self,
+        outbox: &mut Outbox,
+        peer: Fingerprint,
+        frame: &Opened,
+        block: &HapticsBlock<'_>,
+    ) -> Result<Instant, Refusal> {
+        let slot = frame.message.slot;
+        let (_, device) = self.device_in_slot(peer, slot)?;
+        if !device.plays_haptics() {
+            // Each block gets this answer, so a lost one is made up for.
+            outbox.send_extension(peer, slot, Extension::PlaysHaptics(false));
+            return Err(Refusal::NoHaptics);
+        }
+        device.handle_haptics(outbox, peer, frame.message.timestamp_us, block)?;
+        Ok(device.deadline())
     }
 
     pub(crate) fn handle_demand(
@@ -358,7 +381,7 @@ impl Owner {
     pub(crate) fn tick(&mut self, outbox: &mut Outbox) {
         for (&peer, offer) in &mut self.offers {
             if offer.poll_repeat(outbox.now()) {
-                send_list(outbox, peer, offer);
+                send_list(outbox, peer, offer, &self.devices);
             }
         }
         for device in self.devices.values_mut() {
@@ -441,12 +464,22 @@ fn listing<'a>(
     keys.iter().map(|key| (*key, devices[key].info())).collect()
 }
 
-fn send_list(outbox: &mut Outbox, peer: Fingerprint, offer: &mut DeviceOffer) {
+/// Sends the list, and the notices that are repeated with it.
+fn send_list(
+    outbox: &mut Outbox,
+    peer: Fingerprint,
+    offer: &mut DeviceOffer,
+    devices: &BTreeMap<DeviceKey, LocalDevice>,
+) {
     let (list, withdrawn) = offer.next_list();
     if !list.is_empty() {
         outbox.send(peer, MessageKind::DEVICE_LIST, 0, list);
     }
     for id in withdrawn {
         outbox.send_extension(peer, 0, Extension::Withdrawn(id.as_bytes()));
+    }
+    let with_haptics = devices.iter().filter(|(_, device)| device.plays_haptics());
+    for slot in with_haptics.filter_map(|(&key, _)| offer.slot_of(key)) {
+        outbox.send_extension(peer, slot, Extension::PlaysHaptics(true));
     }
 }

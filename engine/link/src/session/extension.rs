@@ -5,6 +5,7 @@ use padlink_core::{DecodeError, Reader, Writer};
 use super::Fragment;
 use crate::access::Access;
 use crate::capabilities::Feature;
+use crate::haptics::HapticsBlock;
 use crate::wire::output::MAX_SONY_BODY_BYTES;
 
 const GOODBYE: u8 = 1;
@@ -17,6 +18,8 @@ const OFFER: u8 = 7;
 const FRAGMENT: u8 = 8;
 const WANTS_MOTION: u8 = 9;
 const ACCESS: u8 = 10;
+const HAPTICS: u8 = 11;
+const PLAYS_HAPTICS: u8 = 12;
 
 /// A message between padlink peers. It is sent to, and taken from, only a peer that has its feature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +45,10 @@ pub enum Extension<'a> {
     WantsMotion(bool),
     /// For the device in the header's slot: what becomes of its input at the sender.
     Access(Access),
+    /// For the device in the header's slot: sound for its speaker and its actuators.
+    Haptics(HapticsBlock<'a>),
+    /// Whether the sender's device in the header's slot can play such sound.
+    PlaysHaptics(bool),
 }
 
 /// Why a link is being ended.
@@ -68,6 +75,7 @@ impl<'a> Extension<'a> {
             Self::Fragment(_) => Feature::Fragments,
             Self::WantsMotion(_) => Feature::MotionChoice,
             Self::Access(_) => Feature::AccessNotices,
+            Self::Haptics(_) | Self::PlaysHaptics(_) => Feature::Haptics,
         }
     }
 
@@ -85,6 +93,11 @@ impl<'a> Extension<'a> {
             Self::Offer(digest, offer) => writer.u8(OFFER).bytes(&digest).bytes(offer),
             Self::WantsMotion(is_wanted) => writer.u8(WANTS_MOTION).u8(is_wanted.into()),
             Self::Access(access) => writer.u8(ACCESS).u8(access.to_byte()),
+            Self::PlaysHaptics(plays) => writer.u8(PLAYS_HAPTICS).u8(plays.into()),
+            Self::Haptics(block) => {
+                block.write(writer.u8(HAPTICS));
+                &mut writer
+            }
             Self::Fragment(fragment) => {
                 fragment.write(writer.u8(FRAGMENT));
                 &mut writer
@@ -111,13 +124,20 @@ impl<'a> Extension<'a> {
             }
             OFFER => Self::Offer(reader.array()?, reader.rest()),
             FRAGMENT => Self::Fragment(Fragment::read(&mut reader)?),
-            WANTS_MOTION => match reader.u8()? {
-                flag @ (0 | 1) => Self::WantsMotion(flag == 1),
-                _ => return Err(reader.invalid("neither yes nor no")),
-            },
+            WANTS_MOTION => Self::WantsMotion(read_yes_or_no(&mut reader)?),
             ACCESS => Self::Access(Access::from_byte(reader.u8()?)),
+            HAPTICS => Self::Haptics(HapticsBlock::read(&mut reader)?),
+            PLAYS_HAPTICS => Self::PlaysHaptics(read_yes_or_no(&mut reader)?),
             _ => return Err(reader.invalid("unknown kind")),
         })
+    }
+}
+
+fn read_yes_or_no(reader: &mut Reader<'_>) -> Result<bool, DecodeError> {
+    match reader.u8()? {
+        0 => Ok(false),
+        1 => Ok(true),
+        _ => Err(reader.invalid("neither yes nor no")),
     }
 }
 
@@ -127,6 +147,8 @@ mod tests {
 
     #[test]
     fn each_message_has_these_bytes() {
+        let samples = &mut Vec::new();
+        let block = HapticsBlock::pack(5, &[[0, 0, 0, 0, 1, 2, 3, 4]], samples);
         let frames = [
             (Extension::Goodbye(GoodbyeReason::Stopping), "0100"),
             (Extension::Goodbye(GoodbyeReason::Unpaired), "0101"),
@@ -142,6 +164,8 @@ mod tests {
             (Extension::Access(Access::Kicked), "0a02"),
             (Extension::Access(Access::NotChosen), "0a03"),
             (Extension::Access(Access::NeedsPermission), "0a04"),
+            (Extension::Haptics(block), "0b0500000000000000010201020304"),
+            (Extension::PlaysHaptics(true), "0c01"),
         ];
         for (message, expected) in frames {
             let bytes = message.encode();
