@@ -66,6 +66,7 @@ pub(crate) fn capabilities(source: &mut Unstructured) -> Result<Capabilities> {
     let incarnation = Incarnation { process: process.into(), rekeys: rekeys.into() };
     Ok(build!(source, Capabilities::default() => force_refresh, goodbye, echo, recovery,
         descriptions, fragments, admission, key_overlap, trigger_marks, motion_choice, access_notices,
+        haptics,
         incarnation = source.arbitrary::<bool>()?.then_some(incarnation),
         owner_only = source.int_in_range(0..=7_u8)? == 7,
     ))

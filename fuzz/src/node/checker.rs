@@ -291,6 +291,9 @@ impl Observer for SharedChecker {
                 assert_ne!(before, *input, "an input event for no change");
             }
             Event::Effect { peer, device, effect } => checker.record_effect(peer, device, effect),
+            Event::Haptics { peer, .. } => {
+                assert!(checker.peer(peer).linked, "haptics outlive their link");
+            }
             Event::Confirm(_) | Event::Paired { .. } => panic!("pairing is closed: {event:?}"),
             _ => {}
         }

@@ -141,6 +141,7 @@ impl Connection {
                     Extension::Fragment(_) => self.offered.fragments,
                     Extension::WantsMotion(_) => self.offered.motion_choice,
                     Extension::Access(_) => self.offered.access_notices,
+                    Extension::Haptics(_) | Extension::PlaysHaptics(_) => self.offered.haptics,
                     _ => self.offered.goodbye,
                 };
                 assert!(offered, "{message:?} went to a peer that did not offer it");

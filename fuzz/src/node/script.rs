@@ -9,8 +9,8 @@ use arbitrary::{Arbitrary, Result, Unstructured};
 use padlink_link::controller::{AxisRest, Rest};
 use padlink_link::ports::RumbleCommand;
 use padlink_link::testing::{
-    Capabilities, Extension, GoodbyeReason, MessageKind, Trailer, Transition, TriggerMark, Turn,
-    descriptions,
+    Capabilities, Extension, GoodbyeReason, HapticsBlock, MessageKind, Trailer, Transition,
+    TriggerMark, Turn, descriptions,
 };
 use padlink_link::wire::assignments::{self, Body};
 use padlink_link::wire::device_list::{DeviceInfo, DeviceList, ListBudget, device_type};
@@ -62,6 +62,12 @@ pub(super) enum Step {
         peer: PeerIndex,
         device: DeviceIndex,
         request: Request,
+    },
+    /// A game plays copies of a frame on a pad's sound device. The last may be cut short.
+    Haptics {
+        pad: SmallIndex,
+        frame: [u8; 8],
+        bytes: u16,
     },
 }
 
@@ -131,6 +137,14 @@ pub(super) enum Payload {
     Extension(SmallIndex, DeviceIndex),
     Golden(u16),
     Raw(u8, #[arbitrary(with = short_bytes)] Vec<u8>),
+    /// Copies of one frame. Its position is near the start, or with `is_far` near the very end.
+    Haptics {
+        position: u8,
+        is_far: RareFlag,
+        frame: [u8; 8],
+        frame_count: u8,
+    },
+    PlaysHaptics(bool),
 }
 
 static GOLDEN: LazyLock<Vec<(MessageKind, Vec<u8>)>> = LazyLock::new(|| {
@@ -169,6 +183,16 @@ impl Payload {
                 (MessageKind::EXTENSION, payload)
             }
             Self::SonySum(body) => (MessageKind::EXTENSION, Extension::SonySum(&body).encode()),
+            Self::Haptics { position, is_far: RareFlag(is_far), frame, frame_count } => {
+                let position = if is_far { !u64::from(position) } else { position.into() };
+                let frames = vec![frame; frame_count.into()];
+                let samples = &mut Vec::new();
+                let block = HapticsBlock::pack(position, &frames, samples);
+                (MessageKind::EXTENSION, Extension::Haptics(block).encode())
+            }
+            Self::PlaysHaptics(plays) => {
+                (MessageKind::EXTENSION, Extension::PlaysHaptics(plays).encode())
+            }
             Self::Effect(effect) => (MessageKind::OUTPUT, effect_frame(&effect)),
             Self::ShortList(pads) => (MessageKind::DEVICE_LIST, pads.encode(is_described)),
             Self::List(list) => (MessageKind::DEVICE_LIST, list_payload(&list, is_described)),

@@ -23,6 +23,8 @@ const MAX_CONNECTIONS: usize = 4;
 /// A node takes this long to find that a caller is no clone of the peer that is linked.
 const CLONE_CHECK: Duration = Duration::from_millis(450);
 const FRAGMENT: u8 = 8;
+/// The 15 ms that an actuator is promised.
+const MAX_HAPTICS_BYTES: usize = 15 * 48 * 8;
 
 impl Harness {
     pub(super) fn perform(&mut self, step: Step) {
@@ -42,6 +44,10 @@ impl Harness {
             }
             Step::Rumble { pad, command } => {
                 self.pad(pad).inspect(|feedback| feedback.rumble(command.into()));
+            }
+            Step::Haptics { pad, frame, bytes } => {
+                let pcm: Vec<_> = frame.into_iter().cycle().take((bytes % 16_384).into()).collect();
+                self.pad(pad).inspect(|feedback| feedback.haptics(&pcm));
             }
             Step::BreakPad(pad) => _ = self.pad(pad).inspect(|feedback| feedback.failed("broken")),
             Step::Request { peer, device, request } => self.request(peer, device, request),
@@ -169,7 +175,9 @@ impl Harness {
     }
 
     fn plug(&mut self, id: DeviceIndex) {
-        let key = self.node.plug(id.gamepad(), Box::new(NoMotors));
+        let key = self
+            .node
+            .plug(id.gamepad(), Box::new(NoMotors { plays_haptics: id.0.is_multiple_of(2) }));
         assert_eq!(key.is_err(), self.plugged.contains_key(&id), "{key:?}");
         self.plugged.extend(key.map(|key| (id, key)));
     }
@@ -232,8 +240,20 @@ fn fragments(message: &Message) -> [Vec<u8>; 2] {
 }
 
 /// The checker follows the effects through the node's events, which also say who asked for each.
-struct NoMotors;
+struct NoMotors {
+    plays_haptics: bool,
+}
 
 impl Actuator for NoMotors {
     fn apply(&mut self, _: &Effect) {}
+
+    fn plays_haptics(&self) -> bool {
+        self.plays_haptics
+    }
+
+    fn play_haptics(&mut self, pcm: &[u8]) {
+        assert!(self.plays_haptics, "a device with no sound device is sent haptics");
+        assert!(pcm.len().is_multiple_of(8), "a frame of haptics is cut short");
+        assert!((1..=MAX_HAPTICS_BYTES).contains(&pcm.len()), "{} bytes of haptics", pcm.len());
+    }
 }

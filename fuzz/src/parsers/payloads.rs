@@ -3,8 +3,8 @@
 use arbitrary::{Result, Unstructured};
 use padlink_link::Access;
 use padlink_link::testing::{
-    AdmissionMessage, Capabilities, Extension, Fragment, GoodbyeReason, Message, MessageKind,
-    Trailer,
+    AdmissionMessage, Capabilities, Extension, Fragment, GoodbyeReason, HapticsBlock, Message,
+    MessageKind, Trailer,
 };
 use padlink_link::wire::assignments;
 use padlink_link::wire::beacon::Beacon;
@@ -112,19 +112,25 @@ pub(crate) fn private(payload: &[u8]) {
     let stand_ins =
         [Extension::Goodbye(GoodbyeReason::Stopping), Extension::Access(Access::NotChosen)];
     assert!(payload.starts_with(&ours) || stand_ins.contains(&message));
+    if let Extension::Haptics(block) = message {
+        let pcm = block.unpack();
+        assert_eq!(HapticsBlock::pack(0, pcm.as_chunks().0, &mut Vec::new()).unpack(), pcm);
+    }
 }
 
 pub(crate) fn private_seeds() -> Vec<Vec<u8>> {
+    let samples = &mut Vec::new();
     let goodbye = Extension::Goodbye(GoodbyeReason::Unpaired);
     let others =
         [Extension::Withdrawn(b"pad"), Extension::Ping(1), Extension::Pong(1), Extension::DialMe];
     let list =
         Message { kind: MessageKind::DEVICE_LIST, slot: 0, timestamp_us: 0, payload: b"list" };
     let fragments = Fragment::split(&list).map(Extension::Fragment);
+    let haptics = Extension::Haptics(HapticsBlock::pack(144, &[[1; 8], [2; 8]], samples));
     let all = others
         .into_iter()
         .chain([goodbye, Extension::SonySum(&[0, 4]), Extension::WantsMotion(false)])
-        .chain([Extension::Access(Access::Muted)])
+        .chain([Extension::Access(Access::Muted), haptics, Extension::PlaysHaptics(true)])
         .chain(fragments);
     all.map(|message| message.encode()).collect()
 }

@@ -11,6 +11,7 @@ mod desktop;
 mod expiry;
 mod extensions;
 mod forces;
+mod haptics;
 mod holds;
 mod links;
 mod motors;
@@ -117,6 +118,7 @@ impl<'a> Checkers<'a> {
             ("P9 pairings survive", Box::<storage::Storage>::default()),
             ("P10 a controller arrives whole", Box::new(copies::Copies)),
             ("P11 nobody gets hurt", Box::<torque::Torque>::default()),
+            ("haptics are played as they were made", Box::<haptics::Haptics>::default()),
             ("a muted device is at rest", Box::new(access::Mutes)),
             ("a kicked peer stays out", Box::new(access::Kicks)),
             ("a guest leaves on time", Box::<expiry::Expiry>::default()),

@@ -29,6 +29,7 @@ obligations! {
     MouseMove: "amounts: mouse moves", 0.2;
     Sound: "amounts: sounds played once", 0.6;
     Colour: "amounts: colours asked for", 0.6;
+    HapticsBlock: "haptics: blocks in order and unaltered", 1.0;
     Merge: "players: changes on a shared player", 0.1;
     Copy: "copies: pads like their devices", 2.0;
     DescribedCopy: "copies: wheels and pedals described", 0.5;

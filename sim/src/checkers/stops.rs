@@ -16,6 +16,8 @@ use crate::trace::{FaultEvent, TraceEvent, UserAction};
 
 const COPIES: u32 = 3;
 const COPIES_WITHIN: Duration = millis(200);
+/// The rumble that stands in for a game's haptics may last this long after them.
+const HAPTICS_FELT_FOR: Duration = millis(100);
 
 #[derive(Default)]
 pub(super) struct Stops {
@@ -27,6 +29,8 @@ pub(super) struct Stops {
     able_to_send: BTreeSet<(HostId, HostId)>,
     /// The links that go through a relay. What is sent there is not in the trace.
     relayed: BTreeSet<(HostId, HostId)>,
+    /// When a game on each host last played haptics.
+    haptics_at: BTreeMap<HostId, Duration>,
 }
 
 struct Stop {
@@ -34,7 +38,8 @@ struct Stop {
     /// How many datagrams there have been of each length that left with the stop. The length tells
     /// its copies from a light's repeats.
     copies_by_bytes: BTreeMap<usize, u32>,
-    /// A wheel's rumble is a wave, which may be at zero already. Then the stop is no change.
+    /// A wheel's rumble is a wave, which may be at zero already, and stronger haptics hide a
+    /// rumble. Then the stop is no change.
     may_be_sent_already: bool,
 }
 
@@ -52,6 +57,9 @@ impl Checker for Stops {
                 if self.playing.remove(&(host, *player)) =>
             {
                 view.sources(host, *player).for_each(|device| self.owe(view, host, device));
+            }
+            TraceEvent::User(UserAction::PlayedHaptics(_)) => {
+                self.haptics_at.insert(host, view.now);
             }
             // Its new player's game has not rumbled it.
             TraceEvent::User(UserAction::Assigned(..)) => {
@@ -96,7 +104,9 @@ impl Stops {
         let kind = view.plan.devices[device.0].kind;
         let has_motors = kind != DeviceKind::Pedals;
         if has_motors && self.able_to_send.contains(&link) && !self.relayed.contains(&link) {
-            let may_be_sent_already = kind == DeviceKind::Wheel;
+            let has_haptics =
+                self.haptics_at.get(&host).is_some_and(|&at| view.now - at <= HAPTICS_FELT_FOR);
+            let may_be_sent_already = kind == DeviceKind::Wheel || has_haptics;
             let stop = Stop { at: view.now, copies_by_bytes: BTreeMap::new(), may_be_sent_already };
             self.owed.insert((host, device), stop);
         }

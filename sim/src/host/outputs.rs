@@ -31,7 +31,7 @@ pub struct PadOutputs {
 
 impl PadOutputs {
     /// The most that its pushes and waves add up to. Full torque is 32,767.
-    pub(crate) fn torque(&self) -> u32 {
+    pub fn torque(&self) -> u32 {
         let peak = |force: &DeviceForce| match *force {
             DeviceForce::Constant { level: peak, .. }
             | DeviceForce::Wave { magnitude: peak, .. } => u32::from(peak.unsigned_abs()),

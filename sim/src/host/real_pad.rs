@@ -1,6 +1,7 @@
 //! The real pads that are plugged into a host.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use padlink_link::ports::{Actuator, DeviceHub, DeviceKey};
@@ -33,13 +34,15 @@ pub(crate) struct RealPad {
     pub(crate) plugged: bool,
     /// The key that the host's latest process gave it.
     pub(crate) key: Option<DeviceKey>,
+    /// It has a sound device with four channels, which works.
+    pub(crate) plays_haptics: Arc<AtomicBool>,
     rendered: Arc<Mutex<RenderedPad>>,
 }
 
 impl RealPad {
     pub(crate) fn new(info: DeviceInfo, state: InputState) -> Self {
         let rendered = Arc::new(RenderedPad::new(&info).into());
-        Self { info, state, plugged: false, key: None, rendered }
+        Self { info, state, plugged: false, key: None, plays_haptics: Arc::default(), rendered }
     }
 
     pub(crate) fn outputs(&self, now: Duration) -> PadOutputs {
@@ -50,7 +53,12 @@ impl RealPad {
     pub(crate) fn offer_to(&mut self, node: &dyn DeviceHub, recorder: &Recorder) {
         *self.rendered.lock() = RenderedPad::new(&self.info);
         let rendered = self.rendered.clone();
-        let motors = Motors { id: self.info.id.clone(), recorder: recorder.clone(), rendered };
+        let motors = Motors {
+            id: self.info.id.clone(),
+            recorder: recorder.clone(),
+            plays_haptics: self.plays_haptics.clone(),
+            rendered,
+        };
         let key = node.plug(self.info.clone(), Box::new(motors)).expect("the pad has its own id");
         node.input(key, &self.state);
         self.key = Some(key);
@@ -61,6 +69,7 @@ impl RealPad {
 struct Motors {
     id: String,
     recorder: Recorder,
+    plays_haptics: Arc<AtomicBool>,
     rendered: Arc<Mutex<RenderedPad>>,
 }
 
@@ -74,5 +83,13 @@ impl Actuator for Motors {
         let id = self.id.clone();
         let effect = Box::new(effect.clone());
         self.recorder.record(TraceEvent::Actuated { id, effect });
+    }
+
+    fn plays_haptics(&self) -> bool {
+        self.plays_haptics.load(Ordering::Relaxed)
+    }
+
+    fn play_haptics(&mut self, pcm: &[u8]) {
+        self.recorder.record(TraceEvent::Haptics { id: self.id.clone(), pcm: pcm.into() });
     }
 }

@@ -38,6 +38,8 @@ pub(crate) enum Action {
     Light { host: HostId, device: DeviceId, red: u8 },
     /// A program sends a device one block of sound, whose every byte is `sample`.
     Sound { host: HostId, device: DeviceId, sample: u8 },
+    /// A game plays 30 ms of haptics for a device's player, this loud in both actuators.
+    Haptics { host: HostId, device: DeviceId, level: i16 },
     /// The user makes a gamepad this player, beside any other gamepad that is.
     Assign { host: HostId, device: DeviceId, player: u8 },
     /// The user lets a peer's keyboards in.

@@ -24,6 +24,9 @@ pub(crate) struct DevicePlan {
     /// Its name and serial number are very long, and full of control characters.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) hostile_name: bool,
+    /// It has a sound device for a game's haptics, as a DualSense on a cable does.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) plays_haptics: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

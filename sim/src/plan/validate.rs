@@ -125,6 +125,7 @@ impl Plan {
             Action::Push { host, device, .. }
             | Action::Light { host, device, .. }
             | Action::Mute { host, device, .. }
+            | Action::Haptics { host, device, .. }
             | Action::Sound { host, device, .. } => {
                 self.check_peers(host, self.find_device(device)?.owner)
             }

@@ -58,6 +58,9 @@ impl Run<'_> {
             Action::Sound { host, device, sample } => {
                 self.in_game(host, |game| game.play_sound(&plan.devices[device.0], sample));
             }
+            Action::Haptics { host, device, level } => {
+                self.in_game(host, |game| game.play_haptics(&plan.devices[device.0], level));
+            }
             Action::Assign { host, device, player } => self.assign(host, device, numbered(player)),
             Action::AllowDesktop { host, peer } => {
                 self.record_action(host, UserAction::AllowedDesktop(peer));

@@ -15,6 +15,7 @@ const RUMBLE_ID: u8 = 0;
 const PUSH_ID: u8 = 1;
 const LEFT: u16 = 0x4000;
 const SOUND_BLOCK_BYTES: usize = 1024;
+const HAPTICS_FRAMES: i16 = 1440;
 
 /// The game on one computer that is running.
 pub(super) struct Game<'a> {
@@ -66,6 +67,17 @@ impl Game<'_> {
         let pcm = vec![sample; SOUND_BLOCK_BYTES];
         self.record(UserAction::PlayedSound(device.id.clone(), pcm.clone()));
         self.world.feed_back(self.host, (device.owner, &device.id), Feedback::Audio(&pcm));
+    }
+
+    /// The speaker's channels hold the time and a count, so that no two frames of a run are alike.
+    pub(super) fn play_haptics(&mut self, device: &DevicePlan, level: i16) {
+        let Some(player) = self.player_of(device).filter(|&it| self.has_pad(it)) else { return };
+        let [low, high, ..] = self.world.now().as_millis().to_le_bytes();
+        let time = i16::from_le_bytes([low, high]);
+        let samples = (1..=HAPTICS_FRAMES).flat_map(|count| [time, count, level, level]);
+        let pcm: Vec<_> = samples.flat_map(i16::to_le_bytes).collect();
+        self.record(UserAction::PlayedHaptics(pcm.clone()));
+        self.world.play_haptics(self.host, player.number(), &pcm);
     }
 
     /// Starts the effect that `upload` describes, or with none stops it.

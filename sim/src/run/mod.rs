@@ -138,6 +138,7 @@ impl<'a> Run<'a> {
             let info = device.info();
             pads.push(match info.description {
                 Some(_) => world.plug_controller(device.owner, info, device.rest()),
+                None if device.plays_haptics => world.plug_with_haptics(device.owner, info),
                 None => world.plug_device(device.owner, info),
             });
         }

@@ -59,6 +59,8 @@ pub enum TraceEvent {
     InputSet { id: String, state: Arc<InputState> },
     /// A real pad was told to play this.
     Actuated { id: String, effect: Box<Effect> },
+    /// A real pad's sound device was given this, which has four channels.
+    Haptics { id: String, pcm: Vec<u8> },
     /// A real wheel now pushes with this much of its full torque, which is 32,767.
     Torque { id: String, level: u32 },
     /// The virtual pad that is about to appear is a copy of this device.
@@ -162,6 +164,8 @@ pub enum UserAction {
     Lit([u8; 3]),
     /// A program sent this sound to the device with this id.
     PlayedSound(String, Vec<u8>),
+    /// A game played this on a pad's sound device.
+    PlayedHaptics(Vec<u8>),
     /// The user made the device with this id this player.
     Assigned(String, Player),
     /// With no game running, the user had the device with this id buzz.

@@ -67,6 +67,8 @@ impl Observer for Recorder {
             Event::Audio { device, pcm, .. } => {
                 TraceEvent::Audio { id: device.id.clone(), pcm: pcm.into() }
             }
+            // The pad has recorded them.
+            Event::Haptics { .. } => return,
             Event::Demand { device, demand, on, .. } => {
                 TraceEvent::Demand { id: device.id.clone(), demand, on }
             }

@@ -2,6 +2,7 @@
 
 use std::cell::RefMut;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use padlink_link::controller::Rest;
@@ -32,6 +33,13 @@ impl World {
     /// Plugs a new device of any kind into the host.
     pub fn plug_device(&mut self, host: HostId, info: DeviceInfo) -> PadId {
         self.plug_real(host, RealPad::new(info, InputState::default()))
+    }
+
+    /// Plugs in a device that has a sound device for a game's haptics.
+    pub fn plug_with_haptics(&mut self, host: HostId, info: DeviceInfo) -> PadId {
+        let real = RealPad::new(info, InputState::default());
+        real.plays_haptics.store(true, Ordering::Relaxed);
+        self.plug_real(host, real)
     }
 
     /// Plugs in a wheel or the like whose first state is `found`. Its rest is guessed from that, as
@@ -152,8 +160,20 @@ impl World {
         self.feedback(host, number).effect(effect);
     }
 
+    /// Has a game on `host` play `pcm` on the sound device of player `number`.
     #[track_caller]
-    fn feedback(&self, host: HostId, number: u8) -> Arc<dyn PadFeedback> {
+    pub fn play_haptics(&mut self, host: HostId, number: u8, pcm: &[u8]) {
+        self.feedback(host, number).haptics(pcm);
+    }
+
+    /// Mends or breaks a real pad's sound device. Its node finds out when it next uses the pad.
+    pub fn set_plays_haptics(&mut self, pad: PadId, plays_haptics: bool) {
+        self.real_pad(pad).plays_haptics.store(plays_haptics, Ordering::Relaxed);
+    }
+
+    /// What the pad of player `number` on `host` tells its node through.
+    #[track_caller]
+    pub fn feedback(&self, host: HostId, number: u8) -> Arc<dyn PadFeedback> {
         let pads = &self.hosts[host.0].game_pads;
         let feedback = Player::from_number(number).and_then(|player| pads.feedback(player));
         feedback.expect("the player has a pad")

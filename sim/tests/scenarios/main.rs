@@ -13,6 +13,7 @@ mod fixture;
 mod forces;
 mod forged_traffic;
 mod guests;
+mod haptics;
 mod lifetime;
 mod lists;
 mod load;

@@ -73,6 +73,21 @@ impl ActionGenerator<'_> {
         self.add_input_burst(device, burst_ms);
     }
 
+    /// Has games play haptics for the DualSenses, most of which have a sound device for them.
+    pub(super) fn add_haptics(&mut self) {
+        let playing_ms = PAIRED_BY_MS..self.plan.fault_phase_ms();
+        for (host, device) in self.plan.remote_devices() {
+            if self.plan.devices[device.0].kind != DeviceKind::DualSense {
+                continue;
+            }
+            self.plan.devices[device.0].plays_haptics = self.rng.random_ratio(2, 3);
+            for _ in 0..self.rng.random_range(1..6) {
+                let level = self.rng.random();
+                self.add_action_within(playing_ms.clone(), Action::Haptics { host, device, level });
+            }
+        }
+    }
+
     /// Adds a second or so of taps and moves, from faster than any hand to slow holds.
     fn add_input_burst(&mut self, device: DeviceId, mut at_ms: u64) {
         let longest_gap_ms = self.rng.pick(&[3, 20, 20, 150]);

@@ -63,6 +63,9 @@ impl Plan {
         if !is_crowded && builder.rng.random_ratio(1, 3) {
             builder.actions().add_restriction();
         }
+        if builder.rng.random_ratio(1, 2) {
+            builder.actions().add_haptics();
+        }
         builder.finish()
     }
 

@@ -71,7 +71,14 @@ impl NodeGenerator<'_> {
         let index = self.plan.devices.len();
         let id = device_id(owner, kind, index);
         let drifts = kind.is_gamepad() && self.plan.seed % 3 == index as u64 % 3;
-        self.plan.devices.push(DevicePlan { id, owner, kind, drifts, hostile_name: false });
+        self.plan.devices.push(DevicePlan {
+            id,
+            owner,
+            kind,
+            drifts,
+            hostile_name: false,
+            plays_haptics: false,
+        });
     }
 
     /// Makes a node a PadForge model. Only one, since two models would test nothing of padlink's.
