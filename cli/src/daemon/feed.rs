@@ -35,6 +35,7 @@ struct Line {
     input: Option<Box<InputState>>,
     at_us: Option<u64>,
     sensor_us: Option<u64>,
+    haptics: Option<bool>,
 }
 
 /// Fails if `path` is missing or a directory. It does not open it, which would block on a FIFO.
@@ -101,9 +102,10 @@ impl Feed {
             match *plugged {
                 None => {
                     check_version(&bytes)?;
-                    let device =
+                    let (device, motors) =
                         parse_header(&bytes).map_err(|error| at_line(error, FIRST_LINE))?;
-                    *plugged = Some(self.plug(device).with_context(|| format!("line {number}"))?);
+                    *plugged =
+                        Some(self.plug(device, motors).with_context(|| format!("line {number}"))?);
                 }
                 Some(key) => {
                     if let Err(error) = self.apply(key, &bytes) {
@@ -115,8 +117,8 @@ impl Feed {
         Ok(())
     }
 
-    fn plug(&self, device: DeviceInfo) -> anyhow::Result<DeviceKey> {
-        let key = self.hub.plug(device, Box::new(NoMotors));
+    fn plug(&self, device: DeviceInfo, motors: NoMotors) -> anyhow::Result<DeviceKey> {
+        let key = self.hub.plug(device, Box::new(motors));
         key.map_err(|error| {
             let remedy = match error {
                 PlugError::EmptyId | PlugError::DuplicateId => {
@@ -130,8 +132,9 @@ impl Feed {
     }
 
     fn apply(&self, key: DeviceKey, line: &[u8]) -> anyhow::Result<()> {
-        let Line { device, input, at_us, sensor_us, .. } = parse(line)?;
+        let Line { device, input, at_us, sensor_us, haptics, .. } = parse(line)?;
         ensure!(device.is_none(), "a second device needs a --feed of its own");
+        ensure!(haptics.is_none(), "`haptics` belongs in the first line");
         let mut input = input.context("it has no `input`")?;
         input.sensor_us = sensor_us;
         if let Some(at_us) = at_us {
@@ -147,11 +150,11 @@ impl Feed {
     }
 }
 
-fn parse_header(line: &[u8]) -> anyhow::Result<DeviceInfo> {
-    let Line { device, input, .. } = parse(line)?;
+fn parse_header(line: &[u8]) -> anyhow::Result<(DeviceInfo, NoMotors)> {
+    let Line { device, input, haptics, .. } = parse(line)?;
     let device = device.context("it describes no device")?;
     ensure!(input.is_none(), "`input` needs a line of its own");
-    Ok(*device)
+    Ok((*device, NoMotors { wants_haptics: haptics.unwrap_or(false) }))
 }
 
 /// Runs before the first line is parsed in full, so that a newer format is reported as such, and
@@ -188,8 +191,15 @@ fn is_named_fifo(_: &Path) -> bool {
 }
 
 /// The program that writes a feed reads effects from the node's events instead.
-struct NoMotors;
+struct NoMotors {
+    /// It reads a game's haptics as sound, and not as rumble.
+    wants_haptics: bool,
+}
 
 impl Actuator for NoMotors {
     fn apply(&mut self, _: &Effect) {}
+
+    fn plays_haptics(&self) -> bool {
+        self.wants_haptics
+    }
 }

@@ -161,7 +161,7 @@ impl Observer for NodeObserver {
             self.printer.print(event);
             return self.state.tap.observe(event);
         }
-        if !matches!(event, Event::Audio { .. } | Event::Code(_)) {
+        if !matches!(event, Event::Audio { .. } | Event::Haptics { .. } | Event::Code(_)) {
             tracing::debug!("{}", printable(&format!("{event:?}")));
         }
         let prompts = &self.state.prompts;

@@ -78,9 +78,11 @@ impl EventPrinter {
 
 fn priority(event: Event<'_>) -> Priority {
     match event {
-        Event::Input { .. } | Event::Effect { .. } | Event::Audio { .. } | Event::Nearby(_) => {
-            Priority::Low
-        }
+        Event::Input { .. }
+        | Event::Effect { .. }
+        | Event::Audio { .. }
+        | Event::Haptics { .. }
+        | Event::Nearby(_) => Priority::Low,
         _ => Priority::High,
     }
 }

@@ -87,6 +87,12 @@ enum Line<'a> {
         #[serde(with = "hex")]
         pcm: &'a [u8],
     },
+    Haptics {
+        peer: Fingerprint,
+        id: &'a str,
+        #[serde(with = "hex")]
+        pcm: &'a [u8],
+    },
     Demand {
         peer: Fingerprint,
         id: &'a str,
@@ -144,6 +150,7 @@ pub(super) fn write_event(event: Event<'_>, line: &mut Vec<u8>) -> bool {
         }
         Event::Effect { peer, device, effect } => Line::Effect { peer, id: &device.id, effect },
         Event::Audio { peer, device, pcm } => Line::Audio { peer, id: &device.id, pcm },
+        Event::Haptics { peer, device, pcm } => Line::Haptics { peer, id: &device.id, pcm },
         Event::Demand { peer, device, demand, on } => {
             Line::Demand { peer, id: &device.id, demand, on }
         }

@@ -45,6 +45,7 @@ fn a_bad_line_is_named_and_skipped() {
         (r#"{"device":{"id":"b","name":"B"}}"#, "line 5: a second device"),
         (r#"{"\u001b[2J":1}"#, r"line 6: unknown field `\u{1b}[2J`"),
         (&"x".repeat(2 << 20), "line 7: it is longer than 1 MiB"),
+        (r#"{"input":{},"haptics":true}"#, "line 8: `haptics` belongs in the first line"),
     ];
     for (line, cause) in lines {
         pad.write_line(line);

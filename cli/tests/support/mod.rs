@@ -230,8 +230,12 @@ impl Fifo {
     }
 
     pub fn plug_device(&self, device: Value) -> FedPad {
+        self.plug_with_line(&json!({"device": device}))
+    }
+
+    pub fn plug_with_line(&self, first_line: &Value) -> FedPad {
         let mut pad = FedPad(File::options().write(true).open(&self.0).unwrap());
-        pad.write_line(json!({"device": device}));
+        pad.write_line(first_line);
         pad
     }
 }

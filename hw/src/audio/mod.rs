@@ -1,17 +1,19 @@
 //! Sound for a pad's speaker, through SDL. All of it is the link's own format: 48 kHz stereo, as
-//! little-endian `i16`.
+//! little-endian `i16`. Only a game's haptics have four channels.
 
+mod haptics;
 mod stream;
 mod wav;
 
 use sdl3_sys::audio::{
     SDL_AUDIO_DEVICE_DEFAULT_PLAYBACK, SDL_AUDIO_DEVICE_DEFAULT_RECORDING, SDL_AUDIO_S16LE,
-    SDL_AudioDeviceID, SDL_AudioSpec, SDL_GetAudioDeviceName, SDL_GetAudioPlaybackDevices,
-    SDL_GetAudioRecordingDevices,
+    SDL_AudioDeviceID, SDL_AudioSpec, SDL_GetAudioDeviceFormat, SDL_GetAudioDeviceName,
+    SDL_GetAudioPlaybackDevices, SDL_GetAudioRecordingDevices,
 };
 use sdl3_sys::init::SDL_INIT_AUDIO;
 use sdl3_sys::stdinc::SDL_free;
 
+pub(crate) use haptics::with_haptics;
 pub use stream::{Recorder, Speaker};
 pub use wav::decode_wav;
 
@@ -48,6 +50,15 @@ impl SoundDevice {
     /// What the system calls it. The system's own choice is called `default`.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// How many channels the system gives it.
+    fn channels(&self) -> Option<i32> {
+        let mut format = LINK_FORMAT;
+        // SAFETY: SDL checks the id, and takes null for a result that is not wanted.
+        let is_known =
+            unsafe { SDL_GetAudioDeviceFormat(self.id, &raw mut format, std::ptr::null_mut()) };
+        is_known.then_some(format.channels)
     }
 }
 

@@ -3,8 +3,9 @@
 use std::ptr::{self, NonNull};
 
 use sdl3_sys::audio::{
-    SDL_AudioStream, SDL_DestroyAudioStream, SDL_GetAudioStreamData, SDL_GetAudioStreamQueued,
-    SDL_OpenAudioDeviceStream, SDL_PutAudioStreamData, SDL_ResumeAudioStreamDevice,
+    SDL_AudioSpec, SDL_AudioStream, SDL_DestroyAudioStream, SDL_GetAudioStreamData,
+    SDL_GetAudioStreamQueued, SDL_OpenAudioDeviceStream, SDL_PutAudioStreamData,
+    SDL_ResumeAudioStreamDevice,
 };
 
 use super::{Error, LINK_FORMAT, SoundDevice, SoundSystem};
@@ -23,7 +24,11 @@ struct Stream {
 impl Speaker {
     /// Opens one of [`SoundSystem::outputs`].
     pub fn open(device: &SoundDevice) -> Result<Self, Error> {
-        Stream::open(device).map(Self)
+        Self::open_as(device, &LINK_FORMAT)
+    }
+
+    pub(super) fn open_as(device: &SoundDevice, format: &SDL_AudioSpec) -> Result<Self, Error> {
+        Stream::open(device, format).map(Self)
     }
 
     /// How much is waiting to be played.
@@ -45,7 +50,7 @@ impl Speaker {
 impl Recorder {
     /// Opens one of [`SoundSystem::inputs`].
     pub fn open(device: &SoundDevice) -> Result<Self, Error> {
-        Stream::open(device).map(Self)
+        Stream::open(device, &LINK_FORMAT).map(Self)
     }
 
     /// As much as has been recorded and fits in `buffer`. It does not wait.
@@ -59,11 +64,10 @@ impl Recorder {
 }
 
 impl Stream {
-    fn open(device: &SoundDevice) -> Result<Self, Error> {
+    fn open(device: &SoundDevice, format: &SDL_AudioSpec) -> Result<Self, Error> {
         let system = SoundSystem::start()?;
         // SAFETY: the subsystem is up, and SDL checks the id.
-        let raw =
-            unsafe { SDL_OpenAudioDeviceStream(device.id, &LINK_FORMAT, None, ptr::null_mut()) };
+        let raw = unsafe { SDL_OpenAudioDeviceStream(device.id, format, None, ptr::null_mut()) };
         let stream = Self { raw: NonNull::new(raw).ok_or_else(Error::last)?, _system: system };
         // SAFETY: the stream is open.
         unsafe { SDL_ResumeAudioStreamDevice(raw) }.then_some(stream).ok_or_else(Error::last)

@@ -13,6 +13,7 @@ use super::report::Change;
 use super::source::{Backend, Opened};
 use super::traffic::{InputSink, Traffic};
 use super::{Context, Driver};
+use crate::audio::with_haptics;
 
 /// A device that is shared until this is dropped.
 pub(super) struct Pad {
@@ -50,7 +51,7 @@ impl Pad {
             Backend::Sdl(..) => Arc::clone(&context.signals.wakeup),
             Backend::Evdev(device) => device.wakeup(),
         });
-        let key = context.hub.plug(info.clone(), Box::new(mailbox.clone()))?;
+        let key = context.hub.plug(info.clone(), with_haptics(mailbox.clone(), &info, &paths))?;
 
         if let Backend::Sdl(source, _) = &mut backend {
             source.start();

@@ -76,6 +76,14 @@ impl Actuator for ActuatorWithSound {
     fn uses_own_speaker(&self) -> bool {
         self.uses_own_speaker
     }
+
+    fn plays_haptics(&self) -> bool {
+        self.actuator.plays_haptics()
+    }
+
+    fn play_haptics(&mut self, pcm: &[u8]) {
+        self.actuator.play_haptics(pcm);
+    }
 }
 
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::process::Command;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::support::{FedPad, Fifo, Node, node_command, padlink};
@@ -26,6 +26,15 @@ impl FeedLink {
         device: Value,
         consumer_flags: &[&str],
     ) -> Self {
+        Self::start_with_line(wrapper, &json!({"device": device}), consumer_flags)
+    }
+
+    /// The same, with the whole of the feed's first line.
+    pub fn start_with_line(
+        wrapper: &[impl AsRef<OsStr>],
+        first_line: &Value,
+        consumer_flags: &[&str],
+    ) -> Self {
         let homes = [TempDir::new().unwrap(), TempDir::new().unwrap()];
         let fifo = Fifo::new(homes[0].path().join("feed"));
         let mut owner = Node::start(homes[0].path(), &["share", "--feed", fifo.arg()]);
@@ -34,7 +43,7 @@ impl FeedLink {
         command.args(consumer_flags);
         let mut consumer = Node::spawn(command);
         owner.pair_with(&mut consumer);
-        Self { pad: fifo.plug_device(device), owner, consumer, homes }
+        Self { pad: fifo.plug_with_line(first_line), owner, consumer, homes }
     }
 
     /// `verb` is `allow` or `deny`.

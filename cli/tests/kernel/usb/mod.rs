@@ -2,8 +2,10 @@
 
 mod attacher;
 mod desktop;
+mod haptics;
 mod pads;
 mod wheel;
+mod wired_dualsense;
 
 use std::fs;
 use std::path::PathBuf;
