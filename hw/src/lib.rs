@@ -1,11 +1,11 @@
 //! padlink's device ports on a real machine, for a [`Node`](padlink_link::Node).
 //!
 //! - To share real pads, give the node to [`Gamepads::start`]. On macOS, do it inside
-//!   `system::with_run_loop`. On Linux, `KeyboardsAndMice` shares keyboards, media keys and
-//!   pointers, and `MidiInputs` shares MIDI devices.
+//!   `system::with_run_loop`. On Linux and Windows, `KeyboardsAndMice` shares keyboards and
+//!   pointers. On Linux, `MidiInputs` shares MIDI devices.
 //! - To show remote pads to games, give [`VirtualDevices`] or a [`DsuServer`] to
-//!   [`Ports::with_pads`](padlink_link::Ports::with_pads). On Linux, `VirtualKeyboardsAndMice`
-//!   makes all of those. A [`LocalPadWatcher`] tells the node which players are real pads.
+//!   [`Ports::with_pads`](padlink_link::Ports::with_pads). `VirtualKeyboardsAndMice`
+//!   makes the others. A [`LocalPadWatcher`] tells the node which players are real pads.
 //! - [`Usb`] makes those virtual devices USB devices, through USB/IP.
 //! - [`checks`] finds missing drivers and permissions, and [`audio`] plays and records sound.
 //!
@@ -78,7 +78,7 @@ pub use snapshot::{AxisSnapshot, InputNode, Snapshot};
 pub use unsupported::VirtualDevices;
 pub use usb::{Usb, UsbOptions};
 #[cfg(windows)]
-pub use windows::VirtualDevices;
+pub use windows::{KeyboardsAndMice, VirtualDevices, VirtualKeyboardsAndMice};
 
 /// Another name for [`KeyboardsAndMice`].
 #[cfg(target_os = "linux")]
@@ -90,5 +90,5 @@ pub use VirtualKeyboardsAndMice as VirtualDesk;
 pub use VirtualPadType as Look;
 
 /// The chords that give shared keyboards and mice back, and send them away again.
-#[cfg(target_os = "linux")]
+#[cfg(any(target_os = "linux", windows))]
 pub const ESCAPE_CHORDS: &str = padlink_link::grab::ESCAPE_CHORDS;

@@ -53,6 +53,12 @@ impl ClassRules {
         }
     }
 
+    /// Whether a keyboard or mouse should be read as one. Here, none can be a controller.
+    #[cfg(windows)]
+    pub(crate) fn stays_keyboard_or_mouse(&self, device: &DeviceInfo) -> bool {
+        self.class_of(device) != Some(Class::None)
+    }
+
     /// Options that follow these rules. Each device that the rules leave out is named once.
     pub(crate) fn into_options(self, console: &Console) -> GamepadOptions {
         let console = console.clone();

@@ -45,6 +45,9 @@ impl DeviceFilter {
         if self.names.lock().is_empty() {
             self.console.say(if self.selectors.is_empty() {
                 "No gamepad yet. Plug one in, and it will be shared."
+            } else if cfg!(windows) {
+                "No device matches --device yet. Plug it in, and it will be shared. On Windows, \
+                 all keyboards are `--device keyboard`, and all mice `--device mouse`."
             } else {
                 "No device matches --device yet. Plug it in, and it will be shared."
             });

@@ -15,8 +15,8 @@ use crate::output::Console;
 /// The readers of real devices. Dropping them stops the motors.
 pub(super) struct Sources {
     gamepads: Gamepads,
-    #[cfg(target_os = "linux")]
-    keyboard_mouse: Option<padlink_hw::Desk>,
+    #[cfg(any(target_os = "linux", windows))]
+    keyboard_mouse: Option<padlink_hw::KeyboardsAndMice>,
     #[cfg(target_os = "linux")]
     _midi: Option<padlink_hw::MidiInputs>,
 }
@@ -39,18 +39,18 @@ impl Sources {
         let gamepads = Gamepads::start_with(filter.clone(), options)?;
         #[cfg(target_os = "linux")]
         let midi = (!selectors.is_empty()).then(|| start_midi(&filter, selectors.clone(), console));
-        #[cfg(target_os = "linux")]
+        #[cfg(any(target_os = "linux", windows))]
         let keyboard_mouse = (!selectors.is_empty()).then(|| {
             let is_wanted = move |device: &_| {
                 let is_selected = selector::matches_any(device, &selectors);
                 is_selected && classes.stays_keyboard_or_mouse(device)
             };
-            padlink_hw::Desk::start(filter.clone(), Arc::new(is_wanted))
+            padlink_hw::KeyboardsAndMice::start(filter.clone(), Arc::new(is_wanted))
         });
         filter.explain_if_empty();
         Ok(Self {
             gamepads,
-            #[cfg(target_os = "linux")]
+            #[cfg(any(target_os = "linux", windows))]
             keyboard_mouse: keyboard_mouse.transpose()?,
             #[cfg(target_os = "linux")]
             _midi: midi.flatten(),
@@ -59,7 +59,7 @@ impl Sources {
 
     /// Keyboards and mice are grabbed only while a consumer is using them.
     pub(super) fn set_in_use(&self, _ids: &BTreeSet<String>) {
-        #[cfg(target_os = "linux")]
+        #[cfg(any(target_os = "linux", windows))]
         if let Some(keyboard_mouse) = &self.keyboard_mouse {
             keyboard_mouse.set_ids_in_use(_ids.clone());
         }

@@ -63,7 +63,7 @@ const RUNS: &[(usize, &[Key])] = &[
 ];
 
 /// Each key that can be shared, and its button on the wire.
-pub(super) fn keyboard() -> impl Iterator<Item = (Key, usize)> {
+pub(crate) fn keyboard() -> impl Iterator<Item = (Key, usize)> {
     RUNS.iter().flat_map(|(first, keys)| keys.iter().copied().zip(*first..))
 }
 

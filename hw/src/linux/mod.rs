@@ -4,7 +4,7 @@ mod choice;
 mod desktop;
 mod desktop_input;
 mod dualsense;
-mod keys;
+pub(crate) mod keys;
 mod midi;
 mod named_inputs;
 mod uinput;

@@ -4,6 +4,8 @@
 
 #[cfg(windows)]
 mod ancestry;
+#[cfg_attr(not(windows), allow(dead_code, reason = "only its logic is tested here"))]
+mod desktop;
 mod feedback;
 mod model;
 mod pad_thread;
@@ -14,6 +16,8 @@ mod vigem;
 #[cfg(windows)]
 mod virtual_devices;
 
+#[cfg(windows)]
+pub use desktop::{KeyboardsAndMice, VirtualKeyboardsAndMice};
 #[cfg(windows)]
 pub use virtual_devices::VirtualDevices;
 #[cfg(windows)]
