@@ -22,6 +22,8 @@ mod requests;
 mod service;
 mod status;
 mod stop;
+#[cfg(any(windows, test))]
+mod user_path;
 mod watch;
 
 use std::path::PathBuf;
@@ -85,6 +87,9 @@ enum Command {
     Import(import::Args),
     Decode(decode::Args),
     Drpc(drpc::Args),
+    #[cfg(windows)]
+    #[command(hide = true)]
+    UserPath(user_path::Args),
     #[command(flatten)]
     Help(help::Command),
 }
@@ -132,6 +137,8 @@ impl Cli {
             Command::Import(args) => import::run(&home()?, args),
             Command::Decode(args) => decode::run(args),
             Command::Drpc(args) => block_on(drpc::run(&home()?, args)),
+            #[cfg(windows)]
+            Command::UserPath(args) => user_path::run(args),
             Command::Help(command) => help::run(command),
         }
     }

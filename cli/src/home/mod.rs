@@ -82,7 +82,7 @@ impl Home {
 
 /// Retries briefly. If a node is killed between a fork and an exec, the child holds the inherited
 /// lock and ports until the exec.
-fn retry_while_held(
+pub(crate) fn retry_while_held(
     mut lock: impl FnMut() -> Result<(), TryLockError>,
 ) -> Result<(), TryLockError> {
     for _ in 0..LOCK_RETRIES {

@@ -81,6 +81,18 @@ fn status_tells_a_running_service_from_a_stopped_a_failing_and_a_missing_one() {
 }
 
 #[test]
+fn only_an_installed_service_is_started_and_stopped() {
+    let dir = TestDir::new();
+    let succeeds = |line| service(&dir, "echo \"$*\" >>calls", line).status().unwrap().success();
+    assert_eq!(["start", "stop"].map(succeeds), [false, true]);
+    fs::create_dir_all(dir.path(UNIT).parent().unwrap()).unwrap();
+    fs::write(dir.path(UNIT), VERSION_1).unwrap();
+    assert_eq!(["start", "stop"].map(succeeds), [true, true]);
+    let calls = fs::read_to_string(dir.path("calls")).unwrap();
+    assert_eq!(calls, "--user start padlink.service\n--user stop padlink.service\n");
+}
+
+#[test]
 fn a_service_that_could_not_work_is_never_written() {
     let dir = TestDir::new();
     for (script, line, remedy) in [

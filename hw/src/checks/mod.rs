@@ -1,6 +1,8 @@
 //! Finds out what this computer lacks for reading and making devices, and how to fix it.
 
 #[cfg(any(windows, test))]
+mod drivers;
+#[cfg(any(windows, test))]
 mod firewall;
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -37,6 +39,22 @@ pub struct Check {
     pub detail: String,
     /// The steps that fix it, in order. Most are commands.
     pub fix: Vec<String>,
+    /// On Windows, how a program can fix it.
+    pub repair: Option<Repair>,
+}
+
+/// PowerShell commands that fix a finding, to be run only if the user agrees.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Repair {
+    /// What to ask the user.
+    pub question: String,
+    /// What to run, in order and in one session.
+    pub commands: Vec<String>,
+    /// Whether PowerShell itself must run as an administrator.
+    pub needs_administrator: bool,
+    /// What the user still has to do.
+    pub afterwards: Option<&'static str>,
 }
 
 /// How much a finding matters.
@@ -54,7 +72,8 @@ pub enum Verdict {
 impl Check {
     /// Nothing is wrong.
     pub fn ok(name: &'static str, detail: impl Into<String>) -> Self {
-        Self { name, verdict: Verdict::Ok, cause: None, detail: detail.into(), fix: Vec::new() }
+        let detail = detail.into();
+        Self { name, verdict: Verdict::Ok, cause: None, detail, fix: Vec::new(), repair: None }
     }
 
     /// Something is wrong that padlink can do without.
@@ -72,5 +91,10 @@ impl Check {
     pub fn with_fix(mut self, steps: impl IntoIterator<Item: Into<String>>) -> Self {
         self.fix.extend(steps.into_iter().map(Into::into));
         self
+    }
+
+    #[cfg(any(windows, test))]
+    fn with_repair(self, repair: Repair) -> Self {
+        Self { repair: Some(repair), ..self }
     }
 }

@@ -1,4 +1,4 @@
-//! The checks for Windows: ViGEmBus, and Wi-Fi power saving.
+//! The checks for Windows: the drivers, and Wi-Fi power saving.
 
 use std::ptr::null_mut;
 
@@ -10,8 +10,8 @@ use windows_sys::Win32::System::Power::{
 use windows_sys::core::GUID;
 
 use super::Check;
+use super::drivers::{self, Driver};
 use crate::Error;
-use crate::error::INSTALL_VIGEM;
 
 /// "Wireless Adapter Settings" in a power plan, and its "Power Saving Mode".
 const WIRELESS: &str = "19cbb8fa-5279-450e-9fac-8a3d5fedd0c1";
@@ -19,19 +19,19 @@ const SAVING_MODE: &str = "12bbebe6-58d6-4636-95bb-3217ef867c1a";
 const MAXIMUM_PERFORMANCE: u32 = 0;
 
 pub(super) fn checks() -> Vec<Check> {
-    vec![vigem_bus(), wifi()]
+    drivers::judge(&usbip(), &vigem_bus()).into_iter().chain([wifi()]).collect()
 }
 
-fn vigem_bus() -> Check {
-    let problem = match crate::windows::connect() {
-        Ok(_) => return Check::ok("vigembus", "ViGEmBus can make virtual gamepads"),
-        Err(Error::VigemMissing) => {
-            let detail = "The ViGEmBus driver is not installed, so no virtual gamepad can be made";
-            Check::failed("vigembus", "missing_driver", detail)
-        }
-        Err(error) => Check::failed("vigembus", "error", error.to_string()),
-    };
-    problem.with_fix([INSTALL_VIGEM])
+fn usbip() -> Driver {
+    Driver::Missing // PENDING
+}
+
+fn vigem_bus() -> Driver {
+    match crate::windows::connect() {
+        Ok(_) => Driver::Works("ViGEmBus".into()),
+        Err(Error::VigemMissing) => Driver::Missing,
+        Err(error) => Driver::Broken(error.to_string()),
+    }
 }
 
 fn wifi() -> Check {

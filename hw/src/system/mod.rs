@@ -5,6 +5,8 @@ mod macos;
 #[cfg(windows)]
 mod pipe;
 #[cfg(windows)]
+mod powershell;
+#[cfg(windows)]
 mod qwave;
 #[cfg(target_os = "macos")]
 mod run_loop;
@@ -20,6 +22,8 @@ pub use macos::{hardware_id, mark_as_voice};
 #[cfg(windows)]
 pub use pipe::private_pipe;
 #[cfg(windows)]
+pub use powershell::run_powershell;
+#[cfg(windows)]
 pub use qwave::VoiceFlows;
 #[cfg(target_os = "macos")]
 pub(crate) use run_loop::wait_for_gamepads;
@@ -30,4 +34,6 @@ pub use timers::use_precise_timers;
 #[cfg(windows)]
 pub use wifi_streaming::WifiStreaming;
 #[cfg(windows)]
-pub use windows::{StayAwake, discard_console_input, keep_own_console_open};
+pub use windows::{
+    StayAwake, discard_console_input, keep_own_console_open, keep_standard_streams_from_children,
+};

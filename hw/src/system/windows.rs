@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
 
-use windows_sys::Win32::Foundation::INVALID_HANDLE_VALUE;
+use windows_sys::Win32::Foundation::{
+    HANDLE_FLAG_INHERIT, INVALID_HANDLE_VALUE, SetHandleInformation,
+};
 use windows_sys::Win32::System::Console::{FlushConsoleInputBuffer, GetConsoleProcessList};
 use windows_sys::Win32::System::Power::{
     PowerClearRequest, PowerCreateRequest, PowerRequestSystemRequired, PowerSetRequest,
@@ -50,6 +52,17 @@ impl Drop for StayAwake {
 pub fn discard_console_input() {
     // SAFETY: it fails harmlessly for any handle that is not a console's.
     unsafe { FlushConsoleInputBuffer(io::stdin().as_raw_handle()) };
+}
+
+/// Keeps the programs that this one starts from holding its standard streams open, unless they are
+/// given them. Windows passes them on even to a program whose own streams go elsewhere.
+pub fn keep_standard_streams_from_children() {
+    let streams =
+        [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()];
+    for stream in streams {
+        // SAFETY: it changes only a flag, and fails harmlessly for a stream that is missing.
+        unsafe { SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0) };
+    }
 }
 
 /// Waits for Enter if the console was made for this process alone, as after a double click. Its

@@ -3,6 +3,8 @@
 #[cfg(target_os = "linux")]
 mod install;
 mod ports;
+#[cfg(windows)]
+mod repair;
 
 use std::net::IpAddr;
 use std::process::ExitCode;
@@ -17,7 +19,8 @@ use crate::output::{Format, printable};
 /// Check drivers, permissions, priority, ports and Wi-Fi, and say how to fix what is wrong
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// First install the udev rules and load the kernel modules, through sudo (Linux)
+    /// First install the udev rules and load the kernel modules, through sudo. On Windows, offer to
+    /// install a driver and open the firewall
     #[arg(long)]
     fix: bool,
     /// Check the port on this address [default: all addresses]
@@ -34,9 +37,17 @@ pub(crate) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
     if args.fix {
         cfg_select! {
             target_os = "linux" => install::run()?,
+            windows => repair::offer_all(async || check(home, args).await).await?,
             _ => tracing::warn!("--fix has nothing to install on this system"),
         }
     }
+    let checks = check(home, args).await;
+    let ok = checks.iter().all(|check| check.verdict != Verdict::Failed);
+    args.format.show(&to_json(&checks, ok), &to_text(&checks))?;
+    Ok(if ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+async fn check(home: &Home, args: &Args) -> Vec<Check> {
     let mut checks = checks::run();
     let settings = home.settings().unwrap_or_else(|error| {
         checks.push(Check::failed("settings", "unreadable", error_chain(&error)));
@@ -48,10 +59,7 @@ pub(crate) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
         Check::ok("priority", "Input gets ordinary priority, as `real_time` is off in the settings")
     });
     checks.extend(ports::check(home, args.bind.or(settings.bind), args.port, settings.port).await);
-
-    let ok = checks.iter().all(|check| check.verdict != Verdict::Failed);
-    args.format.show(&to_json(&checks, ok), &to_text(&checks))?;
-    Ok(if ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    checks
 }
 
 fn to_json(checks: &[Check], ok: bool) -> Value {

@@ -80,7 +80,7 @@ mod tests {
         while let Some(command) = commands.pop() {
             let examples = command.get_after_help().unwrap().to_string();
             assert!(examples.contains("padlink"), "`{}` has none", command.get_name());
-            commands.extend(command.get_subcommands().cloned());
+            commands.extend(command.get_subcommands().filter(|it| !it.is_hide_set()).cloned());
         }
     }
 

@@ -1,20 +1,32 @@
 //! Turns the arguments of `service install` into a command that needs no terminal and none of the
 //! user's environment.
 
-use std::{env, path};
+use std::env;
+use std::path::{self, Path, PathBuf};
 
-use anyhow::{bail, ensure};
+use anyhow::{Context, bail, ensure};
 use clap::Parser;
+use serde::{Deserialize, Serialize};
 
-use super::unit;
 use crate::commands::{Cli, Command};
 use crate::home::identity::Protection;
 use crate::home::{Home, Role};
 
 pub(super) struct Plan {
     pub(super) home: Home,
-    pub(super) unit: String,
+    pub(super) launch: Launch,
     has_password_file: bool,
+}
+
+/// What the service runs. On Windows this is saved, so its names must not change.
+#[derive(Deserialize, Serialize)]
+pub(super) struct Launch {
+    pub(super) program: PathBuf,
+    pub(super) args: Vec<String>,
+    /// Where relative paths among the arguments start.
+    pub(super) directory: PathBuf,
+    /// Where the node can be reached.
+    pub(super) home: PathBuf,
 }
 
 impl Plan {
@@ -39,13 +51,18 @@ impl Plan {
         let password_file = flags.password.file();
         for (flag, value) in [("--home", Some(home.path())), ("--password-file", password_file)] {
             if let Some(value) = value.filter(|_| !given(flag)) {
-                args.extend([flag.into(), unit::as_text(&path::absolute(value)?)?.into()]);
+                args.extend([flag.into(), as_text(&path::absolute(value)?)?.into()]);
             }
         }
         args.extend((!given("--service")).then(|| "--service".into()));
         args.extend_from_slice(peer);
-        let unit = unit::text(&env::current_exe()?, &args, &env::current_dir()?)?;
-        Ok(Self { home, unit, has_password_file: password_file.is_some() })
+        let launch = Launch {
+            program: env::current_exe()?,
+            args,
+            directory: env::current_dir()?,
+            home: path::absolute(home.path())?,
+        };
+        Ok(Self { home, launch, has_password_file: password_file.is_some() })
     }
 
     pub(super) fn check_password(&self) -> anyhow::Result<()> {
@@ -57,4 +74,8 @@ impl Plan {
         );
         Ok(())
     }
+}
+
+pub(super) fn as_text(path: &Path) -> anyhow::Result<&str> {
+    path.to_str().with_context(|| format!("{} is not UTF-8, which a service needs", path.display()))
 }

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
+
+use super::plan::as_text;
 
 /// Packages install this as it is.
 const TEMPLATE: &str = include_str!("padlink.service");
@@ -24,10 +26,6 @@ pub(super) fn text(program: &Path, args: &[String], directory: &Path) -> anyhow:
 
 pub(super) fn is_ours(text: &str) -> bool {
     text.starts_with(MARK)
-}
-
-pub(super) fn as_text(path: &Path) -> anyhow::Result<&str> {
-    path.to_str().with_context(|| format!("{} is not UTF-8, which systemd needs", path.display()))
 }
 
 fn quote(word: &str) -> anyhow::Result<String> {

@@ -4,10 +4,10 @@
 #[cfg(windows)]
 mod read;
 
-use super::Check;
+use super::{Check, Repair};
 
 const NAME: &str = "firewall";
-const OPEN_POWERSHELL: &str = "Open PowerShell as an administrator";
+const OPEN_POWERSHELL: &str = "Run `padlink doctor --fix`, or in an administrator's PowerShell:";
 const PROTOCOLS: [(&str, i32); 2] = [("TCP", 6), ("UDP", 17)];
 const ANY_PROTOCOL: i32 = 256;
 
@@ -72,15 +72,22 @@ impl Profile {
     fn problem(&self, to: &Destination) -> Option<Check> {
         let network = self.name;
         let port = to.port;
+        let describe = |finding: &str| format!("On {network} networks, Windows Firewall {finding}");
         let warn = |cause, finding: &str, commands: &[String]| {
-            let detail = format!("On {network} networks, Windows Firewall {finding}");
-            Some(Check::warning(NAME, cause, detail).with_fix([OPEN_POWERSHELL]).with_fix(commands))
+            let repair = Repair {
+                question: format!("{}. Change that?", describe(finding)),
+                commands: commands.into(),
+                needs_administrator: true,
+                afterwards: None,
+            };
+            let check = Check::warning(NAME, cause, describe(finding));
+            Some(check.with_fix([OPEN_POWERSHELL]).with_fix(commands).with_repair(repair))
         };
         if self.blocks_everything {
             let heed_rules = format!("Set-NetFirewallProfile {network} -AllowInboundRules True");
             return warn("blocks_everything", "blocks all incoming connections", &[heed_rules]);
         }
-        let program = format!("'{}'", to.program.replace('\'', "''"));
+        let program = quote(to.program);
         let allow = format!(
             "New-NetFirewallRule -DisplayName padlink -Program {program} -Profile {network} \
              -Direction Inbound -Action Allow"
@@ -91,8 +98,10 @@ impl Profile {
             if let Some(block) = rules.clone().find(|rule| !rule.allows) {
                 let finding = format!("has a rule that blocks {protocol} port {port}");
                 if block.program.is_empty() {
-                    let disable = "Run wf.msc, and disable that rule under Inbound Rules".into();
-                    return warn("blocked", &finding, &[disable]);
+                    // It is about other programs too, so it is not ours to remove.
+                    let disable = "Run wf.msc, and disable that rule under Inbound Rules";
+                    let check = Check::warning(NAME, "blocked", describe(&finding));
+                    return Some(check.with_fix([disable]));
                 }
                 // Windows makes such a rule when its own question is answered with Cancel.
                 let remove = format!(
@@ -119,6 +128,18 @@ impl Rule {
             && self.local_ports.split(',').any(|ports| includes_port(ports, to.port))
             && senders.any(|sender| sender == "*" || sender.starts_with("LocalSubnet"))
     }
+}
+
+/// `text` as a PowerShell string. There a curly quote ends a string as a straight one does.
+fn quote(text: &str) -> String {
+    let mut quoted = String::from("'");
+    for character in text.chars() {
+        if matches!(character, '\'' | '\u{2018}'..='\u{201b}') {
+            quoted.push(character);
+        }
+        quoted.push(character);
+    }
+    quoted + "'"
 }
 
 fn includes_port(ports: &str, port: u16) -> bool {
@@ -191,6 +212,18 @@ mod tests {
         assert_eq!(check.cause, Some("blocked"));
         assert!(check.fix[1].ends_with("Remove-NetFirewallRule"), "{check:?}");
         assert!(check.fix[2].contains(r"'C:\Users\O''Neil\padlink.exe' -Profile Private"));
+        assert_eq!(check.repair.unwrap().commands, check.fix[1..]);
+    }
+
+    #[test]
+    fn a_block_on_every_program_is_left_to_the_user() {
+        let check = judge(&[private(&[Rule { allows: false, ..allow_everything() }])], &PADLINK);
+        assert_eq!((check.cause, check.repair), (Some("blocked"), None));
+    }
+
+    #[test]
+    fn no_quote_in_a_path_ends_its_string() {
+        assert_eq!(quote("O’Neil's $pad"), "'O’’Neil''s $pad'");
     }
 
     #[test]

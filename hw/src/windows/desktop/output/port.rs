@@ -100,7 +100,8 @@ fn play(inbox: &Inbox<(), Work>) {
             presser.show(&frame, Instant::now());
         } else {
             presser.tick(Instant::now());
-            let timeout = presser.deadline().map(|due| due.saturating_duration_since(Instant::now()));
+            let timeout =
+                presser.deadline().map(|due| due.saturating_duration_since(Instant::now()));
             inbox.wakeup().wait(timeout);
         }
     }
