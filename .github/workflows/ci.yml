@@ -90,38 +90,49 @@ jobs:
             target/dist/*.deb
           if-no-files-found: error
 
-  build-others:
-    strategy:
-      fail-fast: false
-      matrix:
-        include:
-          - { os: windows-2025, name: windows-x86_64, target: x86_64-pc-windows-msvc, program: padlink.exe }
-          - { os: macos-15, name: macos-aarch64, target: aarch64-apple-darwin, program: padlink }
-    runs-on: ${{ matrix.os }}
+  build-windows:
+    runs-on: ubuntu-24.04
+    container: rust:1.95.0-bookworm
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+      - uses: mamba-org/setup-micromamba@v2
+      - run: git config --global --add safe.directory "$PWD"
+      - run: ci/wine
+      - run: ci/package windows
+      - uses: actions/upload-artifact@v4
+        with:
+          name: padlink-windows-x86_64
+          path: |
+            target/dist/*.zip
+            target/dist/*-setup.exe
+          if-no-files-found: error
+
+  build-macos:
+    runs-on: macos-15
     timeout-minutes: 45
     steps:
-      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v5
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: cargo build --release --locked -p padlink
-      - run: target/release/${{ matrix.program }} demo
+      - run: target/release/padlink demo
       - name: Pack
         run: |
-          name=padlink-$(cargo pkgid -p padlink | sed 's/.*[#@]//')-${{ matrix.name }}
+          name=padlink-$(cargo pkgid -p padlink | sed 's/.*[#@]//')-macos-aarch64
           mkdir -p "target/dist/$name"
-          cp target/release/${{ matrix.program }} LICENSE-* "target/dist/$name"
-          ci/packaging/notices ${{ matrix.target }} >"target/dist/$name/THIRD-PARTY"
+          cp target/release/padlink LICENSE-* "target/dist/$name"
+          ci/packaging/notices aarch64-apple-darwin >"target/dist/$name/THIRD-PARTY"
           cd target/dist
           7z a "$name.zip" "$name"
       - uses: actions/upload-artifact@v4
         with:
-          name: padlink-${{ matrix.name }}
+          name: padlink-macos-aarch64
           path: target/dist/*.zip
           if-no-files-found: error
 
   release:
     if: github.ref_type == 'tag'
-    needs: [lint, test, released, build-linux, build-others]
+    needs: [lint, test, released, build-linux, build-windows, build-macos]
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     permissions:

@@ -95,7 +95,8 @@ pub(super) fn configure_engine(config: &mut Config, settings: &Settings, sinks: 
     config.switch_chord = settings.chord;
     config.decline_unused_motion = settings.dsu.is_none();
     config.make_pads = has_virtual_pads || settings.dsu.is_some();
-    config.make_desktop_devices = has_virtual_pads;
+    // On Windows, keyboards and mice need no driver.
+    config.make_desktop_devices = has_virtual_pads || (cfg!(windows) && !settings.print);
     config.pad_model = Some(settings.model);
     config.players_ahead = settings.players;
     config.stand_ins = has_virtual_pads && settings.match_players;

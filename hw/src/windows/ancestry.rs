@@ -48,6 +48,13 @@ fn has_our_serial(device: u32) -> bool {
 
 fn device_at(path: &str) -> Option<u32> {
     let path: Vec<u16> = path.encode_utf16().chain([0]).collect();
+    // Wine has no tree of devices, and ends a program that asks for an interface's properties.
+    // SAFETY: with no id it looks for the tree's root, and writes only the number.
+    if unsafe { CM_Locate_DevNodeW(&mut 0, std::ptr::null(), CM_LOCATE_DEVNODE_NORMAL) }
+        != CR_SUCCESS
+    {
+        return None;
+    }
     let id = text_property(|kind, text, size| {
         let key = &DEVPKEY_Device_InstanceId;
         // SAFETY: `path` ends in a NUL, and `text` has room for `size` bytes.

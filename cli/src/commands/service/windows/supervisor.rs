@@ -59,7 +59,7 @@ impl Files {
             file => file.with_context(context)?,
         };
         match file.try_lock_shared() {
-            Ok(()) => file.unlock().map(|()| false).with_context(context),
+            Ok(()) => Ok(false),
             Err(TryLockError::WouldBlock) => Ok(true),
             Err(TryLockError::Error(error)) => Err(error).with_context(context),
         }
