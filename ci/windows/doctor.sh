@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Part of ci/wine: `doctor --fix`, with a stand-in for PowerShell.
+# Part of ci/wine: `doctor --fix`, with stand-ins for PowerShell and usbip.exe.
 : "${program:?}" "${repository:?}" "${app_data:?}"
 
 x86_64-w64-mingw32-gcc "$repository/ci/windows/powershell.c" \
@@ -20,3 +20,19 @@ fix 'y n'
 await scripts 'USBip-0\.9\.8\.1-x64\.exe.*Get-FileHash' >/dev/null
 await fix 'Restart Windows to finish' >/dev/null
 ! grep -q winget scripts.log || fail "doctor installed ViGEmBus after a no"
+
+# Runs doctor beside a usbip.exe that says that it is version $1.
+doctor_with_usbip() {
+    local directory="$WINEPREFIX/drive_c/Program Files/USBip" status=0
+    mkdir -p "$directory"
+    x86_64-w64-mingw32-gcc -x c -include stdio.h - -o "$directory/usbip.exe" <<<"int main(void) { puts(\"$1\"); }"
+    padlink doctor --home patient --bind 127.0.0.1 --port 0 | cat >usbip.log || status=$?
+    rm -r "$directory"
+    return "$status"
+}
+
+echo "== usbip-win2 alone is enough, unless it is too old"
+! doctor_with_usbip 0.9.7.8 || fail "doctor took 0.9.7.8"
+await usbip 'failed +usbip +usbip-win2 0\.9\.7\.8 can crash'
+doctor_with_usbip 0.9.8.1 || fail "doctor did not take 0.9.8.1"
+await usbip 'ok +usbip +usbip-win2 0\.9\.8\.1'

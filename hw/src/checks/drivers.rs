@@ -32,7 +32,7 @@ pub(super) fn judge(usbip: &Driver, vigem: &Driver) -> [Check; 2] {
 fn judge_usbip(usbip: &Driver, has_vigem: bool) -> Check {
     let (cause, finding) = match usbip {
         Driver::Works(name) => {
-            return Check::ok("usbip", format!("{name} can make virtual USB devices"));
+            return Check::ok("usbip", format!("{name} is installed, for virtual USB devices"));
         }
         Driver::Missing => ("missing_driver", "The usbip-win2 driver is not installed".into()),
         Driver::TooOld(version) => (

@@ -12,6 +12,7 @@ use windows_sys::core::GUID;
 use super::Check;
 use super::drivers::{self, Driver};
 use crate::Error;
+use crate::windows::usbip::Usbip;
 
 /// "Wireless Adapter Settings" in a power plan, and its "Power Saving Mode".
 const WIRELESS: &str = "19cbb8fa-5279-450e-9fac-8a3d5fedd0c1";
@@ -23,7 +24,13 @@ pub(super) fn checks() -> Vec<Check> {
 }
 
 fn usbip() -> Driver {
-    Driver::Missing // PENDING
+    match Usbip::find() {
+        Ok(usbip) => Driver::Works(format!("usbip-win2 {}", usbip.version())),
+        Err(Error::UsbipMissing) => Driver::Missing,
+        Err(Error::UsbipTooOld { version }) => Driver::TooOld(version),
+        Err(Error::Usb(reason)) => Driver::Broken(reason),
+        Err(error) => Driver::Broken(error.to_string()),
+    }
 }
 
 fn vigem_bus() -> Driver {
