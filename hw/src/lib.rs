@@ -49,7 +49,7 @@ mod spares;
 mod sysfs;
 #[cfg(any(windows, target_os = "macos"))]
 pub mod system;
-#[cfg(any(target_os = "linux", windows, test))]
+#[cfg(any(target_os = "linux", windows))]
 mod turns;
 #[cfg(target_os = "linux")]
 mod udev;
@@ -59,7 +59,7 @@ mod usb;
 mod wakeup;
 #[cfg(any(target_os = "linux", windows))]
 mod warnings;
-#[cfg(any(windows, test))]
+#[cfg(any(windows, all(test, target_os = "linux")))]
 mod windows;
 mod worker;
 

@@ -124,10 +124,9 @@ async fn serve(
         ports = ports.with_internet(internet);
     }
     ports = ports.with_pads(Box::new(sinks.clone()));
-    #[cfg(target_os = "linux")]
-    let ports = ports.with_desktop(Box::new(padlink_hw::VirtualDesk::with_usb(sinks.usb())));
-    #[cfg(windows)]
-    let ports = ports.with_desktop(Box::new(padlink_hw::VirtualKeyboardsAndMice::default()));
+    #[cfg(any(target_os = "linux", windows))]
+    let ports =
+        ports.with_desktop(Box::new(padlink_hw::VirtualKeyboardsAndMice::with_usb(sinks.usb())));
     let mut config = Config::new("");
     wiring::configure_engine(&mut config, &settings, &sinks);
     let open_pairing = args.pair || interactive || (pairings.peers.is_empty() && !args.service);

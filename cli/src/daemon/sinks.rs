@@ -68,7 +68,7 @@ impl Sinks {
         Ok(())
     }
 
-    #[cfg(target_os = "linux")]
+    #[cfg(any(target_os = "linux", windows))]
     pub(super) fn usb(&self) -> Usb {
         self.usb.clone()
     }

@@ -1,6 +1,6 @@
 //! Virtual pads on Windows, through the ViGEmBus and usbip-win2 drivers.
 //!
-//! All that does not touch a driver is tested on every system.
+//! All that does not touch a driver is tested on Linux too.
 
 #[cfg(windows)]
 mod ancestry;

@@ -1,6 +1,8 @@
-//! Peers' keyboards and mice, played through `SendInput`, which needs no driver.
+//! Peers' keyboards and mice: as USB devices, or through `SendInput`, which needs no driver.
 
 mod frames;
+#[cfg(windows)]
+mod injector;
 #[cfg(windows)]
 mod port;
 mod presser;

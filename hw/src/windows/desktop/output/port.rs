@@ -1,58 +1,38 @@
-//! The port, and its thread. `SendInput` waits for other programs' hooks, so it must not run on the
-//! thread that also carries the pads.
+//! The port, which chooses how each keyboard and mouse is made.
 
-use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
 use padlink_link::ports::{DesktopFeedback, DeviceKey, VirtualDesktop};
-use padlink_link::wire::device_list::DeviceInfo;
+use padlink_link::wire::device_list::{DeviceInfo, device_type};
 use padlink_link::wire::input::InputState;
+use padlink_usb::Serial;
 
-use super::frames::{Devices, Frame, Queue};
-use super::presser::Presser;
-use super::send_input::ThisDesktop;
-use crate::worker::{Inbox, Worker};
+use super::injector::Injector;
+use crate::Usb;
+use crate::desktop_threads::{DesktopThreads, FailureLogger};
+use crate::windows::usbip::UsbDevice;
 
-/// How long the removal of a device waits for its keys to come up. Unlike a driver's, they would
-/// stay down if the program ended first.
-const RELEASE_TIMEOUT: Duration = Duration::from_millis(200);
-
-/// Plays keyboards and mice on this user's desktop, with no driver. Dropping it releases all that
-/// they hold.
+/// Makes keyboards and mice on this user's desktop. Dropping it releases all that they hold.
 ///
-/// Windows keeps such input from the lock screen and from an administrator's windows, and a game
-/// can tell it from a real device's.
+/// Without usbip-win2 it plays them through `SendInput`. Windows keeps such input from the lock
+/// screen and from an administrator's windows, and a game can tell it from a real device's.
 #[derive(Default)]
 pub struct VirtualKeyboardsAndMice {
-    devices: Devices,
-    /// Started with the first device.
-    worker: Option<Worker<(), Work>>,
-}
-
-#[derive(Default)]
-struct Work {
-    frames: Queue,
-    /// Dropped once every frame has been played.
-    on_idle: Option<mpsc::Sender<()>>,
+    usb: Usb,
+    usb_devices: DesktopThreads,
+    injector: Injector,
 }
 
 impl VirtualKeyboardsAndMice {
-    fn add(&mut self, key: DeviceKey, device: &DeviceInfo) -> std::io::Result<()> {
-        if self.worker.is_none() {
-            let worker = Worker::start("virtual input", |(), inbox| play(inbox))?;
-            worker.order(());
-            self.worker = Some(worker);
-        }
-        self.devices.add(key, device.device_type);
-        Ok(())
+    /// As the default, but they are USB devices once `usb` has connected.
+    pub fn with_usb(usb: Usb) -> Self {
+        Self { usb, ..Self::default() }
     }
 }
 
 impl VirtualDesktop for VirtualKeyboardsAndMice {
     fn create(&mut self, key: DeviceKey, device: &DeviceInfo) {
-        if let Err(error) = self.add(key, device) {
-            tracing::warn!("a remote keyboard or mouse does nothing here: {error}");
-        }
+        self.create_watched(key, device, Arc::new(FailureLogger));
     }
 
     fn create_watched(
@@ -61,49 +41,31 @@ impl VirtualDesktop for VirtualKeyboardsAndMice {
         device: &DeviceInfo,
         feedback: Arc<dyn DesktopFeedback>,
     ) {
-        if let Err(error) = self.add(key, device) {
-            feedback.failed(&error.to_string());
+        if self.usb.driver().is_none() {
+            if let Err(error) = self.injector.add(key, device) {
+                feedback.failed(&error.to_string());
+            }
+            return;
         }
+        let model = match device.device_type {
+            device_type::MOUSE => padlink_usb::Device::mouse,
+            _ => padlink_usb::Device::keyboard,
+        };
+        let usb = self.usb.clone();
+        self.usb_devices.create(key, feedback, move |number| {
+            // Windows tells two devices of one model apart by their serial numbers.
+            let serial = Serial(number.try_into().unwrap_or(u16::MAX));
+            Ok(Arc::new(UsbDevice::attach(&usb, model(serial))?))
+        });
     }
 
     fn update(&mut self, key: DeviceKey, state: &InputState) {
-        if let (Some(frame), Some(worker)) = (self.devices.update(key, state), &self.worker) {
-            worker.state().frames.push(frame);
-            worker.wake();
-        }
+        self.usb_devices.update(key, state);
+        self.injector.update(key, state);
     }
 
     fn destroy(&mut self, key: DeviceKey) {
-        let (Some(frame), Some(worker)) = (self.devices.remove(key), &self.worker) else { return };
-        let (on_idle, idle) = mpsc::channel();
-        let mut work = worker.state();
-        work.frames.push(frame);
-        work.on_idle = Some(on_idle);
-        drop(work);
-        worker.wake();
-        // Either outcome ends the wait: nothing is ever sent.
-        let _ = idle.recv_timeout(RELEASE_TIMEOUT);
+        self.usb_devices.destroy(key);
+        self.injector.destroy(key);
     }
-}
-
-/// Plays frames until the port is dropped.
-fn play(inbox: &Inbox<(), Work>) {
-    let mut presser = Presser::new(ThisDesktop::default());
-    while let Some(mut work) = inbox.state() {
-        let frame = work.frames.pop();
-        if frame.is_none() {
-            work.on_idle = None;
-        }
-        drop(work);
-
-        if let Some(frame) = frame {
-            presser.show(&frame, Instant::now());
-        } else {
-            presser.tick(Instant::now());
-            let timeout =
-                presser.deadline().map(|due| due.saturating_duration_since(Instant::now()));
-            inbox.wakeup().wait(timeout);
-        }
-    }
-    presser.show(&Frame::default(), Instant::now());
 }
