@@ -3,7 +3,6 @@
 # own usbip takes the place of the driver.
 : "${program:?}" "${repository:?}" "${app_data:?}"
 
-need usbip evtest qemu-system-x86 kmod cpio xz-utils
 usbip_folder="$WINEPREFIX/drive_c/Program Files/USBip"
 mkdir "$usbip_folder"
 x86_64-w64-mingw32-gcc "$repository/ci/windows/usbip.c" -lws2_32 -o "$usbip_folder/usbip.exe"
