@@ -107,7 +107,10 @@ Section
     WriteRegDWORD HKCU "${APPS_KEY}" EstimatedSize $0
 
     !insertmacro ChangePath ""
-    ${If} $0 != 0
+    ; 3 means that the folder was on Path already, perhaps for other programs.
+    ${If} $0 == 0
+        WriteRegDWORD HKCU "${APPS_KEY}" AddedToPath 1
+    ${ElseIf} $0 != 3
         MessageBox MB_ICONEXCLAMATION "padlink is installed, but is not on your Path. Show details says why." /SD IDOK
     ${EndIf}
     ${If} $ServiceWasRunning == yes
@@ -133,8 +136,16 @@ Section Uninstall
         ; In case the program is damaged or gone.
         DeleteRegValue HKCU "${RUN_KEY}" padlink
     ${EndIf}
-    !insertmacro ChangePath --remove
+    ReadRegDWORD $R0 HKCU "${APPS_KEY}" AddedToPath
+    ${If} $R0 == 1
+        !insertmacro ChangePath --remove
+    ${EndIf}
 
+    ; One that is still running from before an upgrade can be stopped only while the program exists.
+    Delete "$INSTDIR\padlink.old-*"
+    ${If} ${FileExists} "$INSTDIR\padlink.old-*"
+        !insertmacro Padlink stop
+    ${EndIf}
     Call un.DeleteProgram
     ${If} ${FileExists} "${PROGRAM}"
         !insertmacro Padlink stop

@@ -62,3 +62,10 @@ eventually is_running
 timeout 120 wine "$installed/uninstall.exe" /S
 eventually is_uninstalled
 [[ ! -e $installed ]] || fail "it left $(ls "$installed")"
+
+echo "== A folder that was on Path before stays there"
+wine reg add 'HKCU\Environment' /v Path /t REG_EXPAND_SZ /d "$path_after" /f >/dev/null
+install_silently
+timeout 120 wine "$installed/uninstall.exe" /S
+eventually is_uninstalled
+[[ $(registry_value Environment Path) == "$path_after" ]] || fail "it removed an entry that it had not added"

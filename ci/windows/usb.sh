@@ -26,8 +26,12 @@ padlink use --usb --players 1 --home old --bind 127.0.0.1 --port 0 </dev/null 2>
 await old '0.9.7.8 is installed' >/dev/null
 [[ ! -e usbip.log ]] || fail "the old usbip.exe was used"
 
-echo "== Without ViGEmBus a pad is a USB device, which a program cannot import"
+echo "== So is a newer one whose driver is not running"
 export USBIP_VERSION=0.9.8.1
+USBIP_NO_DRIVER=1 padlink use --usb --home old --bind 127.0.0.1 --port 0 </dev/null 2>&1 | tee old.log && fail "use ran on"
+await old 'restart Windows' >/dev/null
+
+echo "== Without ViGEmBus a pad is a USB device, which a program cannot import"
 USBIP_INTRUDE=1 start orderly use --players 1
 await usbip 'the intruder got 0 bytes'
 await orderly 'refused a caller.*not the driver' >/dev/null

@@ -1,6 +1,7 @@
 /* A stand-in for usbip-win2's usbip.exe. It adds each command line to usbip.log in the working
  * folder, and gives USBIP_VERSION as its version. An attach ends once a file named "dialled" exists,
  * which stands for the driver having imported the device.
+ * With USBIP_NO_DRIVER set, it fails as it does before Windows has restarted.
  * With USBIP_INTRUDE set, it first dials the listener itself, as any program could. */
 #include <winsock2.h>
 #include <stdio.h>
@@ -28,6 +29,9 @@ int main(int count, char **words) {
     if (strcmp(words[1], "--version") == 0) {
         puts(getenv("USBIP_VERSION"));
         return 0;
+    }
+    if (strcmp(words[1], "port") == 0) {
+        return getenv("USBIP_NO_DRIVER") != NULL;
     }
     int is_attach = strcmp(words[count - 1], "--terse") == 0;
     FILE *log = fopen("usbip.log", "ab");

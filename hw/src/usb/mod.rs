@@ -8,6 +8,7 @@ mod server;
 #[cfg(any(target_os = "linux", windows))]
 pub(crate) use {model::UsbModel, server::Server};
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use crate::Error;
@@ -17,6 +18,13 @@ use crate::linux::usb::Driver;
 use crate::windows::usbip::Usbip as Driver;
 #[cfg(not(any(target_os = "linux", windows)))]
 type Driver = std::convert::Infallible;
+
+/// Set once any virtual DualSense of this process may have a sound device.
+static MAKES_SOUND_DEVICES: AtomicBool = AtomicBool::new(false);
+
+pub(crate) fn makes_sound_devices() -> bool {
+    MAKES_SOUND_DEVICES.load(Ordering::Relaxed)
+}
 
 /// Which virtual devices must be USB devices. On Windows, so is whatever ViGEmBus cannot show.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,6 +65,7 @@ impl Usb {
         if !is_of_use || self.driver().is_some() {
             return Ok(());
         }
+        MAKES_SOUND_DEVICES.fetch_or(self.options.haptics, Ordering::Relaxed);
         match connect(may_ask) {
             Ok(driver) => _ = self.driver.set(driver),
             Err(error) if self.options.is_wanted() => return Err(error),

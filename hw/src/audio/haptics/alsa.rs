@@ -2,6 +2,7 @@
 //! so that padlink also starts on a computer without it.
 
 use std::ffi::{CString, c_char, c_int, c_long, c_uint, c_ulong, c_void};
+use std::sync::LazyLock;
 use std::{io, ptr};
 
 use libloading::Library;
@@ -25,7 +26,7 @@ type Handle = *mut c_void;
 /// An open card.
 pub(super) struct Pcm {
     handle: Handle,
-    alsa: Alsa,
+    alsa: &'static Alsa,
 }
 
 /// The functions of `alsa/pcm.h` that are used here.
@@ -64,7 +65,10 @@ impl Alsa {
 
 impl Pcm {
     pub(super) fn open(card: u32) -> io::Result<Self> {
-        let alsa = Alsa::load().map_err(|_| io::Error::other("libasound.so.2 is not installed"))?;
+        // It is never unloaded, since that would leak the configuration that it has read.
+        static ALSA: LazyLock<Option<Alsa>> = LazyLock::new(|| Alsa::load().ok());
+        let alsa =
+            ALSA.as_ref().ok_or_else(|| io::Error::other("libasound.so.2 is not installed"))?;
         let name = CString::new(format!("hw:{card}"))?;
         let mut handle = ptr::null_mut();
         // SAFETY: the name ends in NUL.

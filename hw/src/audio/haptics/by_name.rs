@@ -28,6 +28,9 @@ impl Location {
 
 /// Opens the sound device of this computer's one DualSense.
 pub(super) fn open_the_only_one() -> Result<Box<dyn Output>, String> {
+    if crate::usb::makes_sound_devices() {
+        return Err("its sound device cannot be told from those that --haptics makes here".into());
+    }
     let system = SoundSystem::start().map_err(|error| error.to_string())?;
     let outputs = system.outputs();
     let device = the_only_one(&outputs)?;

@@ -39,7 +39,10 @@ impl Usbip {
         let mut paths = directories.filter(|it| it.is_absolute()).map(|it| it.join("usbip.exe"));
         let path = paths.find(|path| path.is_file()).ok_or(Error::UsbipMissing)?;
         let printed = Run::start(&path, &["--version"]).and_then(Run::finish).map_err(explain)?;
-        Ok(Self { path, version: version::check(&printed)? })
+        let version = version::check(&printed)?;
+        // This lists what is attached, and so fails until the driver is running.
+        Run::start(&path, &["port"]).and_then(Run::finish).map_err(explain)?;
+        Ok(Self { path, version })
     }
 
     /// Such as `0.9.8.1`.

@@ -1,5 +1,7 @@
 //! Peers' keyboards and mice: as USB devices, or through `SendInput`, which needs no driver.
 
+#[cfg(windows)]
+mod foreground;
 mod frames;
 #[cfg(windows)]
 mod injector;

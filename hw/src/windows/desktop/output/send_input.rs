@@ -1,7 +1,5 @@
 //! The calls that put an event into Windows' stream of input.
 
-use std::io;
-
 use windows_sys::Win32::UI::Input::KeyboardAndMouse::*;
 use windows_sys::Win32::UI::WindowsAndMessaging::{
     SPI_GETKEYBOARDDELAY, SPI_GETKEYBOARDSPEED, SystemParametersInfoW, XBUTTON1, XBUTTON2,
@@ -9,6 +7,7 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{
 
 use super::super::OUR_MARK;
 use super::super::keys::{ScanCode, is_pressed_by_name};
+use super::foreground::Foreground;
 use super::presser::{Desktop, Event, RepeatTiming};
 
 /// For each button of the wire: the flags that press and release it, and its number if it has one.
@@ -25,6 +24,7 @@ const MOUSE_BUTTONS: [(u32, u32, u16); 5] = [
 pub(super) struct ThisDesktop {
     /// The last event was refused, and the user has been told.
     is_refusing: bool,
+    foreground: Foreground,
 }
 
 impl Desktop for ThisDesktop {
@@ -32,12 +32,12 @@ impl Desktop for ThisDesktop {
         let Some(input) = input_of(event) else { return false };
         let size = size_of::<INPUT>().try_into().unwrap_or(0);
         // SAFETY: it reads the one input, whose type says which half of the union is set.
-        let is_taken = unsafe { SendInput(1, &input, size) } == 1;
+        let send = || unsafe { SendInput(1, &input, size) } == 1;
+        let is_taken = !self.foreground.outranks_us() && send();
         if !is_taken && !self.is_refusing {
-            let error = io::Error::last_os_error();
             tracing::warn!(
-                "a remote keyboard or mouse does nothing while Windows is locked or asks for an \
-                 administrator: {error}"
+                "a remote keyboard or mouse does nothing while Windows is locked, asks for an \
+                 administrator, or has an administrator's window in front"
             );
         }
         self.is_refusing = !is_taken;

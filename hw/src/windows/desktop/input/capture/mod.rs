@@ -134,8 +134,12 @@ impl Capture {
 
     fn follow_use(&mut self) {
         self.policy.set_has_consumers(self.devices.iter().any(|device| device.is_used));
+        // The keyboard's chord is not heard then, so it could not bring the mouse back.
+        let keyboard = self.index_of(InputKind::Keyboard).map(|index| &self.devices[index]);
+        let lacks_chord = keyboard.is_some_and(|keyboard| keyboard.includes_ours);
         for device in &self.devices {
-            self.policy.set_unused(device.grab, !device.is_used || device.includes_ours);
+            let must_stay = device.includes_ours || lacks_chord;
+            self.policy.set_unused(device.grab, !device.is_used || must_stay);
         }
         self.apply_policy();
     }

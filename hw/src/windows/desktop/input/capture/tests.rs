@@ -151,7 +151,7 @@ fn nothing_of_a_kind_is_shared_while_one_of_ours_is_among_them() {
         assert_eq!(CHORD.map(|button| key(&mut capture, button, is_down)), [Pass; 3]);
     }
     assert_eq!(hub.sent(), NOTHING);
-    assert_eq!(capture.fate_of_travel(), Hide, "a peer's chord counts for nothing");
+    assert_eq!(capture.fate_of_travel(), Pass, "no chord could bring the mouse back");
 
     capture.set_includes_ours(InputKind::Keyboard, false);
     assert_eq!(key(&mut capture, A, true), Hide);
