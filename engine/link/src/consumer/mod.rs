@@ -8,6 +8,7 @@ mod desktop;
 mod device;
 mod feedback;
 mod frames;
+mod game;
 mod haptics;
 mod health;
 mod inventory;
@@ -31,6 +32,7 @@ pub(crate) use desktop::Desktop;
 use device::PeerDevice;
 pub(crate) use device::PeerDeviceSnapshot;
 pub use feedback::Feedback;
+use game::GameFeedback;
 use inventory::Inventories;
 pub use local_pads::LocalPad;
 use merge::show_due_changes;
@@ -47,7 +49,6 @@ use silence::Silence;
 use crate::actions::PadId;
 use crate::capabilities::Feature;
 use crate::devices::decode_list;
-use crate::effects::RumbleCommand;
 use crate::limits::{GOODBYE_COPIES, SILENCE_NEUTRAL};
 use crate::map::PeerMaps;
 use crate::outbox::Outbox;
@@ -60,7 +61,6 @@ use crate::request_error::RequestError;
 use crate::session::Opened;
 use crate::trust::{Fingerprint, Seat};
 use crate::wire::device_list::DeviceInfo;
-use crate::wire::output::Effect;
 
 #[derive(Clone, Copy)]
 pub(crate) struct ConsumerSettings {
@@ -311,56 +311,9 @@ impl Consumer {
         Ok(())
     }
 
-    /// Takes what a game does with a pad's stored effects.
-    pub(crate) fn handle_game_command(
-        &mut self,
-        outbox: &mut Outbox,
-        pad: PadId,
-        command: RumbleCommand,
-    ) {
-        let Some(desired) = self.players.desired_effects_mut(pad) else { return };
-        desired.mixer.handle(outbox.now(), command);
-        self.send_effects(outbox, pad.player);
-    }
-
-    /// Takes motor levels or a Sony report that a game has set outright.
-    pub(crate) fn handle_game_effect(&mut self, outbox: &mut Outbox, pad: PadId, effect: &Effect) {
-        let Some(desired) = self.players.desired_effects_mut(pad) else { return };
-        desired.note(outbox.now(), effect);
-        let is_source = |device: &&mut PeerDevice| device.players().contains(pad.player);
-        for device in self.inventories.devices_mut().filter(is_source) {
-            let has_one_pad = device.players().iter().count() == 1;
-            let desired = self.players.desired_effects(device.players());
-            match desired.filter(|_| has_one_pad) {
-                Some(desired) => device.feedback(outbox).forward(effect, desired),
-                None => device.feedback(outbox).send_desired(desired),
-            }
-        }
-    }
-
-    /// Takes the sound that a game has played on a pad. Returns the next deadline.
-    pub(crate) fn handle_game_haptics(
-        &mut self,
-        outbox: &mut Outbox,
-        pad: PadId,
-        pcm: &[u8],
-    ) -> Instant {
-        let Some(desired) = self.players.desired_effects_mut(pad) else { return Instant::NEVER };
-        let has_changed = desired.mixer.measure_haptics(outbox.now(), pcm);
-        let is_source = |device: &&mut PeerDevice| device.players().contains(pad.player);
-        for device in self.inventories.devices_mut().filter(is_source) {
-            let Some((leader, desired)) = self.players.leading(device.players()) else { continue };
-            let has_one_pad = device.players().iter().count() == 1;
-            let mut feedback = device.feedback(outbox);
-            if leader == pad.player {
-                feedback.send_haptics(pcm, desired, has_changed);
-            }
-            // The change may have given the device to another of its players.
-            if has_changed && !has_one_pad {
-                feedback.send_desired(Some(desired));
-            }
-        }
-        self.deadline()
+    /// Takes what games play on the virtual pads.
+    pub(crate) fn game(&mut self) -> GameFeedback<'_> {
+        GameFeedback { inventories: &mut self.inventories, players: &mut self.players }
     }
 
     /// Takes an owner's word on whether one of its devices can play haptics as sound.
@@ -384,7 +337,7 @@ impl Consumer {
     ) {
         self.players.handle_failure(outbox, pad, reason);
         self.place_devices(outbox, peers);
-        self.send_effects(outbox, pad.player);
+        self.game().send_effects(outbox, pad.player);
     }
 
     /// The same for a virtual keyboard or mouse.
@@ -461,7 +414,7 @@ impl Consumer {
             self.place_devices(outbox, peers);
         }
         for player in self.players.tick(outbox) {
-            self.send_effects(outbox, player);
+            self.game().send_effects(outbox, player);
         }
     }
 
@@ -511,16 +464,6 @@ impl Consumer {
     fn choose_sensors(&mut self, outbox: &mut Outbox) {
         for device in self.inventories.devices_mut() {
             device.choose_sensors(outbox, &self.players, self.sensor_use);
-        }
-    }
-
-    /// Sends what the game wants of a player's pad to each device that feeds it.
-    fn send_effects(&mut self, outbox: &mut Outbox, player: Player) {
-        for device in
-            self.inventories.devices_mut().filter(|device| device.players().contains(player))
-        {
-            let desired = self.players.desired_effects(device.players());
-            device.feedback(outbox).send_desired(desired);
         }
     }
 }

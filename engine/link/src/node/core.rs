@@ -85,7 +85,8 @@ impl Core {
     pub(super) fn haptics(&self, pad: PadId, pcm: &[u8]) {
         self.enter(|router| {
             let deadline = router.parts().with_consumer(|consumer, outbox, _| {
-                consumer.handle_game_haptics(outbox, pad, pcm)
+                consumer.game().handle_haptics(outbox, pad, pcm);
+                consumer.deadline()
             });
             ((), FollowUp::WakeBy(deadline))
         });

@@ -32,7 +32,7 @@ impl PadFeedback for FeedbackHandle<PadId> {
     fn rumble(&self, command: RumbleCommand) {
         self.update(|parts| {
             parts.with_consumer(|consumer, outbox, _| {
-                consumer.handle_game_command(outbox, self.device, command)
+                consumer.game().handle_command(outbox, self.device, command)
             })
         });
     }
@@ -40,7 +40,7 @@ impl PadFeedback for FeedbackHandle<PadId> {
     fn effect(&self, effect: &Effect) {
         self.update(|parts| {
             parts.with_consumer(|consumer, outbox, _| {
-                consumer.handle_game_effect(outbox, self.device, effect)
+                consumer.game().handle_effect(outbox, self.device, effect)
             })
         });
     }
