@@ -127,16 +127,19 @@ impl<'a> Reader<'a> {
     }
 
     /// An error saying that what was just read is forbidden, and why.
+    #[inline]
     pub fn invalid(&self, why: &'static str) -> DecodeError {
         self.error(DecodeErrorKind::Invalid(why))
     }
 
+    #[inline]
     fn truncated(&self, wanted: usize) -> DecodeError {
         self.error(DecodeErrorKind::Truncated { missing: wanted - self.rest.len() })
     }
 
-    #[cold]
+    #[inline]
     fn error(&self, kind: DecodeErrorKind) -> DecodeError {
+        std::hint::cold_path();
         DecodeError { field: self.field, offset: self.offset(), kind }
     }
 }

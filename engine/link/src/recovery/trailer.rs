@@ -232,7 +232,7 @@ fn write_transition(writer: &mut Writer<'_>, age_us: u32, transition: Transition
     }
 }
 
-#[inline]
+#[inline(always)]
 fn read_transition(reader: &mut Reader<'_>) -> Result<(u32, Transition), DecodeError> {
     let word = reader.u32()?;
     let control = word >> AGE_BITS;

@@ -88,13 +88,12 @@ impl Session {
     pub fn seal(&mut self, message: &Message<'_>, sealed: &mut Vec<u8>) -> Result<(), Refusal> {
         let sequence = self.next_sequence;
         self.next_sequence = sequence.checked_add(1).ok_or(Refusal::SequencesUsedUp)?;
+        let mut header = [message.kind.0 << 4 | EPOCH; HEADER_BYTES];
+        header[1] = message.slot;
+        header[2..6].copy_from_slice(&sequence.to_le_bytes());
+        header[6..].copy_from_slice(&message.timestamp_us.to_le_bytes());
         sealed.clear();
-        Writer::new(sealed)
-            .u8(message.kind.0 << 4 | EPOCH)
-            .u8(message.slot)
-            .u32(sequence)
-            .u64(message.timestamp_us)
-            .bytes(message.payload);
+        Writer::new(sealed).bytes(&header).bytes(message.payload);
         let (header, body) = sealed.split_at_mut(HEADER_BYTES);
         let nonce = nonce(self.initiator, sequence);
         let tag = self.cipher.seal(nonce, header, body);

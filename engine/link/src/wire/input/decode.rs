@@ -34,7 +34,10 @@ impl InputState {
         Ok(())
     }
 
-    fn read_blocks(&mut self, blocks: u32, reader: &mut Reader) -> Result<(), DecodeError> {
+    /// It works on a copy of the reader, which stays in registers as long as no call is lent it.
+    /// So all that it calls is inlined.
+    fn read_blocks(&mut self, blocks: u32, original: &mut Reader) -> Result<(), DecodeError> {
+        let reader = &mut original.clone();
         for block in set_bits(blocks) {
             reader.field(block::name(block).unwrap_or_default());
             match block {
@@ -88,9 +91,11 @@ impl InputState {
                 _ => break,
             }
         }
+        original.clone_from(reader);
         Ok(())
     }
 
+    #[inline]
     fn read_touchpads(&mut self, reader: &mut Reader) -> Result<(), DecodeError> {
         for index in 0..usize::from(reader.u8()?) {
             let [fingers, clicked] = reader.array()?;
@@ -111,6 +116,7 @@ impl InputState {
         Ok(())
     }
 
+    #[inline]
     fn read_analog_keys(&mut self, reader: &mut Reader) -> Result<(), DecodeError> {
         let count = usize::from(reader.u8()?);
         if count > MAX_ANALOG_KEYS {
@@ -131,6 +137,7 @@ impl InputState {
 }
 
 /// Reads into place. Moving an array just after it has been filled would stall the processor.
+#[inline]
 fn read_floats(reader: &mut Reader, values: &mut [f32]) -> Result<(), DecodeError> {
     for value in values {
         *value = reader.finite_f32()?;
@@ -138,6 +145,7 @@ fn read_floats(reader: &mut Reader, values: &mut [f32]) -> Result<(), DecodeErro
     Ok(())
 }
 
+#[inline]
 fn read_midi(reader: &mut Reader) -> Result<Midi, DecodeError> {
     let mut midi = Midi::default();
     for set in [&mut midi.notes, &mut midi.cc_up, &mut midi.cc_down] {
@@ -153,6 +161,7 @@ fn read_midi(reader: &mut Reader) -> Result<Midi, DecodeError> {
     Ok(midi)
 }
 
+#[inline]
 fn read_nfc(reader: &mut Reader) -> Result<Nfc, DecodeError> {
     let span = u16::from(reader.u8()?) + 1;
     let mask = reader.bytes(span.div_ceil(8).into())?;

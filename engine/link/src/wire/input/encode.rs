@@ -79,7 +79,7 @@ impl InputState {
         if has(block::BATTERY) {
             let Battery { percent, charging } = self.battery;
             let percent = percent.map_or(-1, |percent| percent.min(100).cast_signed());
-            writer.i8(percent).u8(charging.into());
+            writer.bytes(&[percent.cast_unsigned(), charging.into()]);
         }
         if has(block::TOUCHPADS) {
             write_touchpads(writer, &self.touchpads);
@@ -182,11 +182,13 @@ fn write_touchpads(writer: &mut Writer, pads: &[Touchpad]) {
     writer.u8(count);
     for pad in pads {
         let (count, fingers) = counted(&pad.fingers);
-        writer.u8(count).u8(pad.clicked.into());
+        writer.bytes(&[count, pad.clicked.into()]);
         for finger in fingers {
             let id = finger.id.unwrap_or(-1).cast_unsigned();
             let numbers = [id, finger.x, finger.y, finger.pressure].map(u16::to_le_bytes);
-            writer.u8(finger.down.into()).bytes(numbers.as_flattened());
+            let mut bytes = [finger.down.into(); 9];
+            bytes[1..].copy_from_slice(numbers.as_flattened());
+            writer.bytes(&bytes);
         }
     }
 }
