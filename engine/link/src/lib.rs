@@ -42,6 +42,7 @@
 mod access;
 mod actions;
 mod assignments;
+mod browser;
 mod capabilities;
 mod connect;
 mod consumer;
@@ -86,6 +87,7 @@ mod trust;
 pub mod wire;
 
 pub use access::Access;
+pub use browser::{NodeMessage, PageMessage};
 pub use capabilities::Version;
 pub use consumer::{Feedback, LocalPad};
 pub use discovery::{Destination, DestinationError, Nearby};
@@ -98,8 +100,8 @@ pub use limits::{DEFAULT_PORT, MAX_ID_BYTES, PAIRING_WINDOW};
 pub use links::Quality;
 pub use names::fold_name;
 pub use node::{
-    Alarm, Config, LinkStatus, Node, NodeBuilder, PeerStatus, Ports, RemoteDevice, SharedDevice,
-    Status,
+    Alarm, BrowserDoor, Config, LinkStatus, Node, NodeBuilder, PageConnection, PeerStatus, Ports,
+    RemoteDevice, SharedDevice, Status,
 };
 pub use player::Placement;
 pub use recipient::{Recipient, SWITCH_CHORD};

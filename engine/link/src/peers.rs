@@ -73,11 +73,11 @@ impl PeerStore {
         self.pairings.peers.iter().map(|(&peer, record)| (peer, record))
     }
 
-    /// Every peer, the most recently linked first. An earlier version stored no such time, so a seat
-    /// counts next, and then the time of pairing.
+    /// Every computer, the most recently linked first. An earlier version stored no such time, so a
+    /// seat counts next, and then the time of pairing.
     pub(crate) fn by_recency(&self) -> Vec<Fingerprint> {
         let seated: BTreeSet<_> = self.seats().iter().map(|seat| seat.peer).collect();
-        let mut peers: Vec<_> = self.all().collect();
+        let mut peers: Vec<_> = self.all().filter(|(_, record)| !record.is_browser).collect();
         peers.sort_by_cached_key(|(peer, record)| {
             Reverse((record.last_linked_unix_s, seated.contains(peer), record.paired_unix_s))
         });
@@ -168,6 +168,12 @@ impl PeerStore {
             record.last_address = dialled.or(record.last_address);
             record.rendezvous.get_or_insert_with(|| secret.clone());
         });
+    }
+
+    /// Notes that a browser has come, and what it calls itself now.
+    pub(crate) fn record_visit(&mut self, browser: Fingerprint, name: String, unix_s: u64) {
+        self.note_seen(browser, unix_s);
+        self.edit(browser, |record| record.host_name = name);
     }
 
     /// Notes that a link has begun or ended.

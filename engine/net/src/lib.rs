@@ -15,6 +15,7 @@
     doc = concat!("\n# Example\n\n```\n", include_str!("../examples/link.rs"), "```")
 )]
 
+mod addresses;
 mod beacons;
 mod clock;
 #[cfg(feature = "internet")]
@@ -29,6 +30,7 @@ mod sockets;
 mod tcp;
 mod udp;
 
+pub use addresses::nearby_addresses;
 pub use beacons::beacon_socket;
 pub use clock::{OsEntropy, SystemClock};
 #[cfg(feature = "internet")]

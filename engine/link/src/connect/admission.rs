@@ -6,6 +6,7 @@ use std::time::Duration;
 use padlink_core::Instant;
 
 use super::approval::{Approval, OpenOffer};
+use super::browser_prompts::{BrowserAnswer, BrowserPrompts};
 use super::gate::PairingGate;
 use super::handshake::{AuthenticatedConnection, RunningHandshake};
 use super::pending_handshakes::{Caller, PendingHandshakes};
@@ -29,6 +30,7 @@ pub(crate) struct Admission {
     handshakes: PendingHandshakes,
     /// At most one for each peer, oldest first.
     applicants: Vec<Applicant>,
+    browsers: BrowserPrompts,
     /// One prompt is open at a time, so that an answer cannot be meant for another.
     open_prompt: Option<Prompt>,
     next_prompt_at: Instant,
@@ -75,6 +77,7 @@ impl Default for Admission {
             guest_for: None,
             handshakes: PendingHandshakes::default(),
             applicants: Vec::new(),
+            browsers: BrowserPrompts::default(),
             open_prompt: None,
             next_prompt_at: Instant::default(),
             stranger_reports: TokenBucket::new(1, STRANGER_REPORT_GAP),
@@ -103,6 +106,7 @@ impl Admission {
     /// Closes the window, and turns away the strangers that the user has yet to answer about.
     pub(crate) fn close_pairing(&mut self, now: Instant, actions: &mut Actions) {
         self.gate.close();
+        self.browsers.answer(|_| true, BrowserAnswer::Declined);
         let is_unanswered = |applicant: &mut Applicant| applicant.approval.needs_answer();
         for applicant in self.applicants.extract_if(.., is_unanswered).collect::<Vec<_>>() {
             self.fail(now, applicant, ConnectError::PairingClosed, actions);
@@ -111,6 +115,10 @@ impl Admission {
 
     pub(crate) fn is_pairing_open(&self, now: Instant) -> bool {
         self.gate.is_open(now)
+    }
+
+    pub(crate) fn browser_prompts(&mut self) -> &mut BrowserPrompts {
+        &mut self.browsers
     }
 
     /// The peers that are being admitted.
@@ -131,6 +139,9 @@ impl Admission {
         {
             applicant.approval.answer(approve, self.guest_for);
         }
+        let approved = BrowserAnswer::Approved { guest_for: self.guest_for };
+        let answer = if approve { approved } else { BrowserAnswer::Declined };
+        self.browsers.answer(|asked| asked == prompt, answer);
         true
     }
 
@@ -271,6 +282,7 @@ impl Admission {
     fn update_prompt(&mut self, now: Instant, actions: &mut Actions) {
         let is_orphan = |prompt: &mut Prompt| {
             !self.applicants.iter().any(|applicant| applicant.is_asking(prompt))
+                && !self.browsers.unanswered().any(|asked| asked == prompt)
         };
         if let Some(withdrawn) = self.open_prompt.take_if(is_orphan) {
             self.next_prompt_at = now + PROMPT_PAUSE;
@@ -333,7 +345,8 @@ impl Admission {
 
     fn next_to_ask(&self) -> Option<&Prompt> {
         let mut approvals = self.applicants.iter().map(|applicant| &applicant.approval);
-        approvals.find(|approval| approval.needs_answer()).map(Approval::prompt)
+        let computer = approvals.find(|approval| approval.needs_answer()).map(Approval::prompt);
+        computer.or_else(|| self.browsers.unanswered().next())
     }
 
     fn strangers(&self) -> usize {

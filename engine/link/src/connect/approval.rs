@@ -69,8 +69,8 @@ impl Approval {
         name: String,
         is_stranger: bool,
     ) -> Self {
-        let prompt =
-            Prompt { peer: connection.peer(), name, sas: connection.handshake.sas().clone() };
+        let sas = connection.handshake.sas().clone();
+        let prompt = Prompt { peer: connection.peer(), name, sas, is_browser: false };
         let stage = if is_stranger { Stage::AskingUser } else { Stage::Known };
         Self {
             exchange: ListExchange::new(now, &connection.params),

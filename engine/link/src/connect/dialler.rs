@@ -189,7 +189,7 @@ impl Dialler {
     ) {
         let Some(record) = peers.get(peer) else { return };
         let was_requested = self.requests.destination_of(peer).is_some();
-        if !(was_requested || (self.auto_reconnect && record.reconnect)) {
+        if record.is_browser || !(was_requested || (self.auto_reconnect && record.reconnect)) {
             return;
         }
         let redials = self

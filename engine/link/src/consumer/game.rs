@@ -1,6 +1,5 @@
 //! Passes what a game plays on a virtual pad to the devices that feed that pad.
 
-use super::device::PeerDevice;
 use super::inventory::Inventories;
 use super::players::Players;
 use crate::actions::PadId;
@@ -31,8 +30,7 @@ impl GameFeedback<'_> {
     pub(crate) fn handle_effect(&mut self, outbox: &mut Outbox, pad: PadId, effect: &Effect) {
         let Some(desired) = self.players.desired_effects_mut(pad) else { return };
         desired.note(outbox.now(), effect);
-        let is_source = |device: &&mut PeerDevice| device.players().contains(pad.player);
-        for device in self.inventories.devices_mut().filter(is_source) {
+        for device in self.inventories.sources_of_mut(pad.player) {
             let has_one_pad = device.players().iter().count() == 1;
             let desired = self.players.desired_effects(device.players());
             match desired.filter(|_| has_one_pad) {
@@ -46,8 +44,7 @@ impl GameFeedback<'_> {
     pub(crate) fn handle_haptics(&mut self, outbox: &mut Outbox, pad: PadId, pcm: &[u8]) {
         let Some(desired) = self.players.desired_effects_mut(pad) else { return };
         let has_changed = desired.mixer.measure_haptics(outbox.now(), pcm);
-        let is_source = |device: &&mut PeerDevice| device.players().contains(pad.player);
-        for device in self.inventories.devices_mut().filter(is_source) {
+        for device in self.inventories.sources_of_mut(pad.player) {
             let Some((leader, desired)) = self.players.leading(device.players()) else { continue };
             let has_one_pad = device.players().iter().count() == 1;
             let mut feedback = device.feedback(outbox);
@@ -63,9 +60,7 @@ impl GameFeedback<'_> {
 
     /// Sends what the game wants of a player's pad to each device that feeds it.
     pub(super) fn send_effects(&mut self, outbox: &mut Outbox, player: Player) {
-        for device in
-            self.inventories.devices_mut().filter(|device| device.players().contains(player))
-        {
+        for device in self.inventories.sources_of_mut(player) {
             let desired = self.players.desired_effects(device.players());
             device.feedback(outbox).send_desired(desired);
         }

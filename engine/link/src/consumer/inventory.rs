@@ -94,6 +94,13 @@ impl Inventories {
         self.devices().filter(move |device| device.players().contains(player))
     }
 
+    pub(super) fn sources_of_mut(
+        &mut self,
+        player: Player,
+    ) -> impl Iterator<Item = &mut PeerDevice> {
+        self.devices_mut().filter(move |device| device.players().contains(player))
+    }
+
     pub(super) fn find(&self, peer: Fingerprint, id: &str) -> Option<&PeerDevice> {
         self.linked.get(&peer)?.devices.iter().find(|device| device.info().id == id)
     }

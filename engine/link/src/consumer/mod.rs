@@ -429,6 +429,10 @@ impl Consumer {
         self.inventories.devices().map(PeerDevice::snapshot).collect()
     }
 
+    pub(crate) fn snapshot_of(&self, peer: Fingerprint, id: &str) -> Option<PeerDeviceSnapshot> {
+        self.inventories.find(peer, id).map(PeerDevice::snapshot)
+    }
+
     /// Adds, changes and removes a peer's devices as its list, its access and its maps say.
     fn match_list(&mut self, outbox: &mut Outbox, peers: &PeerStore, peer: Fingerprint) {
         let is_gamepad_only = peers.is_gamepad_only(peer);

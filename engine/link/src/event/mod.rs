@@ -98,6 +98,12 @@ pub enum Event<'a> {
     Switched { device: &'a DeviceInfo, to: Recipient },
     /// One of our devices played a game's haptics: 48 kHz, four channels of little-endian `i16`.
     Haptics { peer: Fingerprint, device: &'a DeviceInfo, pcm: &'a [u8] },
+    /// A pad of the browser `peer` is now one of our own devices, as this node only shares.
+    BrowserPadShared { peer: Fingerprint, device: &'a DeviceInfo },
+    /// That pad's page has given its state, which may be the same as before.
+    BrowserPadInput { peer: Fingerprint, device: &'a DeviceInfo, input: &'a InputState },
+    /// That pad is no longer shared.
+    BrowserPadGone { peer: Fingerprint, device: &'a DeviceInfo },
 }
 
 /// Six digits for two people to compare.
@@ -110,6 +116,8 @@ pub struct Prompt {
     pub name: String,
     /// The six digits.
     pub sas: Sas,
+    /// It is a browser that has opened the pad page, and not a computer.
+    pub is_browser: bool,
 }
 
 /// Why a link ended.

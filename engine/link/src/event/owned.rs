@@ -51,6 +51,9 @@ pub enum OwnedEvent {
     StandIn(Player),
     Switched { device: Arc<DeviceInfo>, to: Recipient },
     Haptics { peer: Fingerprint, device: Arc<DeviceInfo>, pcm: Vec<u8> },
+    BrowserPadShared { peer: Fingerprint, device: Arc<DeviceInfo> },
+    BrowserPadInput { peer: Fingerprint, device: Arc<DeviceInfo>, input: Arc<InputState> },
+    BrowserPadGone { peer: Fingerprint, device: Arc<DeviceInfo> },
 }
 
 /// A [`Problem`] that owns its data. Each variant means what the one of that name means there.
@@ -108,6 +111,11 @@ impl OwnedEvent {
             Self::Effect { peer, ref device, ref effect } => Event::Effect { peer, device, effect },
             Self::Audio { peer, ref device, ref pcm } => Event::Audio { peer, device, pcm },
             Self::Haptics { peer, ref device, ref pcm } => Event::Haptics { peer, device, pcm },
+            Self::BrowserPadShared { peer, ref device } => Event::BrowserPadShared { peer, device },
+            Self::BrowserPadInput { peer, ref device, ref input } => {
+                Event::BrowserPadInput { peer, device, input }
+            }
+            Self::BrowserPadGone { peer, ref device } => Event::BrowserPadGone { peer, device },
             Self::Demand { peer, ref device, demand, on } => {
                 Event::Demand { peer, device, demand, on }
             }

@@ -115,10 +115,13 @@ impl Queue {
 
 /// Whether `newer` gives the present state of the same thing that `older` is about.
 fn replaces(newer: &OwnedEvent, older: &OwnedEvent) -> bool {
-    use OwnedEvent::{Effect, Input};
+    use OwnedEvent::{BrowserPadInput, Effect, Input};
     match (newer, older) {
         (Input { peer, device, .. }, Input { peer: older_peer, device: older_device, .. }) => {
             peer == older_peer && device.id == older_device.id
+        }
+        (BrowserPadInput { device, .. }, BrowserPadInput { device: older_device, .. }) => {
+            device.id == older_device.id
         }
         (
             Effect { device, effect, .. },

@@ -47,7 +47,7 @@ impl Authenticated {
             side,
             peer_key,
             peer_capabilities,
-            sas: Sas(format!("{:06}", u32::from_le_bytes([a, b, c, d]) % 1_000_000)),
+            sas: Sas::of([a, b, c, d]),
             control_key: subkey(b"padforge-link v1 control"),
             data_key: subkey(b"padforge-link v1 data"),
             rendezvous: rendezvous_secret(
@@ -139,6 +139,19 @@ pub fn rendezvous_secret(session_key: &Secret, mut pair: [Fingerprint; 2]) -> Se
 /// The short authentication string: six digits, which differ if anyone is in the middle.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sas(String);
+
+impl Sas {
+    /// Digits that prove nothing, but tell one browser from another.
+    pub(crate) fn random(entropy: &dyn padlink_core::Entropy) -> Self {
+        let mut bytes = [0; 4];
+        entropy.fill(&mut bytes);
+        Self::of(bytes)
+    }
+
+    fn of(bytes: [u8; 4]) -> Self {
+        Self(format!("{:06}", u32::from_le_bytes(bytes) % 1_000_000))
+    }
+}
 
 impl fmt::Display for Sas {
     /// `482913`, or with `{:#}`, `482 913`.

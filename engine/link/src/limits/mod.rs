@@ -1,5 +1,6 @@
 //! The timers and bounds of Remote Link, in one place. Those of a format are with its codec.
 
+pub(crate) mod browsers;
 mod devices;
 mod internet;
 mod links;

@@ -7,6 +7,7 @@ use padlink_core::{Clock, DatagramSocket, Dialer, Entropy, Listener};
 use super::Node;
 use super::config::{CallbackPorts, Config, EventSink, IoPorts, Ports};
 use super::router::Router;
+use crate::browser::Browsers;
 use crate::connect::{Beacons, Connector, ConnectorConfig};
 use crate::consumer::{Consumer, Desktop};
 use crate::event::Events;
@@ -124,5 +125,6 @@ pub(super) fn assemble_router(
         has_dht: internet.dht.is_some(),
     });
     let traversal = Traversal::new(our_key, servers, io.entropy.clone());
-    Router::new(config, peers, links, owner, consumer, connector, traversal)
+    let browsers = Browsers::new(io.entropy.clone());
+    Router::new(config, peers, links, (owner, consumer), connector, traversal, browsers)
 }

@@ -17,6 +17,7 @@ use super::delivery::Delivery;
 use super::parts::Parts;
 use super::router::{FollowUp, Router};
 use crate::actions::{Callbacks, Job, PadId};
+use crate::browser::{PageMessage, VisitId};
 use crate::ports::DeviceKey;
 use crate::route::Arrived;
 use crate::trust::{Pairings, PublicKey};
@@ -95,6 +96,11 @@ impl Core {
     /// The consumer's input path, and the way in for every other datagram.
     pub(super) fn handle_datagram(&self, arrived: impl Into<Arrived>, datagram: &[u8]) {
         self.enter(|router| ((), router.handle_datagram(arrived.into(), datagram)));
+    }
+
+    /// A browser's input path, and the way in for all else that its page says.
+    pub(super) fn handle_page_message(&self, visit: VisitId, message: PageMessage) {
+        self.enter(|router| ((), router.handle_page_message(visit, message)));
     }
 
     pub(super) fn use_alarm(&self, alarm: Arc<dyn Alarm>) {

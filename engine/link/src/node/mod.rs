@@ -1,6 +1,7 @@
 //! The node: a public handle, a synchronous router behind one lock, and a driver for its I/O.
 
 mod alarm;
+mod browser_door;
 mod builder;
 mod callback_lock;
 mod config;
@@ -24,6 +25,7 @@ use futures_util::future::{Either, select};
 
 use self::core::Core;
 pub use alarm::Alarm;
+pub use browser_door::{BrowserDoor, PageConnection};
 pub use builder::NodeBuilder;
 pub use config::{Config, Ports};
 use driver::Driver;
@@ -153,6 +155,11 @@ impl Node {
                 consumer.set_local_pads(outbox, peers, pads)
             })
         });
+    }
+
+    /// The way in for browsers that act as pads. It is closed until it is opened.
+    pub fn browser_door(&self) -> BrowserDoor {
+        BrowserDoor { core: self.core.clone() }
     }
 
     /// Lets strangers ask to pair, for [`PAIRING_WINDOW`](crate::PAIRING_WINDOW) from now.

@@ -8,6 +8,7 @@ use padlink_core::{DatagramSocket, Instant, Stream};
 
 use crate::actions::{Actions, Pending};
 use crate::assignments::PendingRequests;
+use crate::browser::Browsers;
 use crate::connect::Connector;
 use crate::consumer::{AccessRules, Consumer};
 use crate::discovery::Destination;
@@ -30,6 +31,7 @@ pub(super) struct Parts<'a> {
     pub(super) consumer: &'a mut Consumer,
     pub(super) connector: &'a mut Connector,
     pub(super) traversal: &'a mut Traversal,
+    pub(super) browsers: &'a mut Browsers,
     pub(super) requests: &'a mut PendingRequests,
     pub(super) actions: &'a mut Actions,
 }

@@ -13,6 +13,7 @@ use super::linker::Linker;
 use super::parts::Parts;
 use crate::actions::{Actions, SharedActuator};
 use crate::assignments::PendingRequests;
+use crate::browser::{Browsers, Handled, Host, PageMessage, VisitId};
 use crate::connect::Connector;
 use crate::consumer::{AccessRules, Consumer};
 use crate::event::{OwnedEvent, OwnedProblem, UnlinkReason};
@@ -50,6 +51,7 @@ pub(super) struct Router {
     consumer: Consumer,
     connector: Connector,
     traversal: Traversal,
+    browsers: Browsers,
     requests: PendingRequests,
     actions: Actions,
     /// Reused for every message opened.
@@ -74,10 +76,10 @@ impl Router {
         config: Config,
         peers: PeerStore,
         links: Links,
-        owner: Owner,
-        consumer: Consumer,
+        (owner, consumer): (Owner, Consumer),
         connector: Connector,
         traversal: Traversal,
+        browsers: Browsers,
     ) -> Self {
         Self {
             owner,
@@ -89,6 +91,7 @@ impl Router {
             consumer,
             connector,
             traversal,
+            browsers,
             requests: PendingRequests::default(),
             actions: Actions::default(),
             plaintext: Vec::new(),
@@ -114,6 +117,7 @@ impl Router {
             consumer: &mut self.consumer,
             connector: &mut self.connector,
             traversal: &mut self.traversal,
+            browsers: &mut self.browsers,
             requests: &mut self.requests,
             actions: &mut self.actions,
         }
@@ -127,6 +131,7 @@ impl Router {
         self.calendar = Time { now: self.now, unix: unix_time };
         while self.route_one_event(unix_time) {}
         self.parts().admit_chosen_peer();
+        self.with_browsers(|browsers, host| browsers.send_news(host));
         self.peers.poll(self.now, &mut self.actions);
         for (route, datagram) in self.actions.take_datagrams() {
             self.links.transports().send(route, &datagram);
@@ -137,6 +142,7 @@ impl Router {
             self.links.deadline(),
             self.connector.deadline(),
             self.traversal.deadline(),
+            self.browsers.deadline(),
             self.requests.deadline(),
             self.peers.deadline(),
             self.peers.guest_deadline(self.now, unix_time),
@@ -196,6 +202,13 @@ impl Router {
         if is_new { FollowUp::Settle } else { FollowUp::NOTHING }
     }
 
+    pub(super) fn handle_page_message(&mut self, visit: VisitId, message: PageMessage) -> FollowUp {
+        match self.with_browsers(|browsers, host| browsers.handle_message(host, visit, message)) {
+            Handled::Input { deadline } => FollowUp::WakeBy(deadline.min(self.peers.deadline())),
+            Handled::Other => FollowUp::Settle,
+        }
+    }
+
     pub(super) fn plug(
         &mut self,
         info: DeviceInfo,
@@ -253,6 +266,8 @@ impl Router {
             self.consumer.reconcile(outbox!(self), &mut self.peers, peer);
             self.linker().note_consumed_devices(peer);
             self.linker().publish(peer);
+        } else if original.is_browser {
+            self.consumer.reconcile(outbox!(self), &mut self.peers, peer);
         } else {
             self.connector.handle_peer_edited(self.now, peer, &self.peers);
         }
@@ -287,16 +302,44 @@ impl Router {
     pub(super) fn stop(&mut self) {
         self.is_stopped = true;
         self.connector.admission_mut().abandon_for_exit();
+        self.browsers.close();
+        self.with_browsers(Browsers::poll);
         for peer in self.links.peers().collect::<Vec<_>>() {
             self.linker().end_link(peer, UnlinkReason::Stopping, Some(GoodbyeReason::Stopping));
         }
         self.consumer.remove_pads(outbox!(self));
     }
 
+    fn unix_time(&self) -> Duration {
+        self.calendar.unix + (self.now - self.calendar.now)
+    }
+
+    /// Lends the other parts to the browsers, and tells the peers if that changes our devices.
+    fn with_browsers<T>(&mut self, work: impl FnOnce(&mut Browsers, &mut Host) -> T) -> T {
+        let mut host = Host {
+            now: self.now,
+            unix_time: self.unix_time(),
+            name: &self.config.name,
+            consumes: self.config.consume,
+            peers: &mut self.peers,
+            links: &mut self.links,
+            owner: &mut self.owner,
+            consumer: &mut self.consumer,
+            prompts: self.connector.admission_mut().browser_prompts(),
+            actions: &mut self.actions,
+            must_publish: false,
+        };
+        let result = work(&mut self.browsers, &mut host);
+        if host.must_publish {
+            self.linker().publish_to_all();
+        }
+        result
+    }
+
     fn linker(&mut self) -> Linker<'_> {
         Linker {
             now: self.now,
-            unix_time: self.calendar.unix + (self.now - self.calendar.now),
+            unix_time: self.unix_time(),
             is_stopped: self.is_stopped,
             config: &self.config,
             peers: &mut self.peers,
@@ -323,6 +366,9 @@ impl Router {
             self.linker().end_link(peer, reason, None);
             return true;
         }
+
+        // Before the connector, which shows and withdraws their prompts.
+        self.with_browsers(Browsers::poll);
 
         let open_offer = |peer, sharing: &_, theirs| self.owner.open_offer(peer, sharing, theirs);
         if let Some(admitted) = self.connector.poll(

@@ -62,7 +62,7 @@ impl Status {
 pub struct PeerStatus {
     /// What is stored about it.
     pub peer: Peer,
-    /// Its link, if it has one.
+    /// Its link, or a browser's connection, if it has one.
     pub link: Option<LinkStatus>,
     /// What a pad that it plugged in now would be allowed here.
     pub access: Access,
@@ -78,7 +78,7 @@ pub struct LinkStatus {
     pub heard: bool,
     /// Where they go, once the peer has been heard, if the path is direct.
     pub address: Option<SocketAddr>,
-    /// Whether the peer is a padlink, rather than a PadForge.
+    /// Whether the peer is a padlink, rather than a PadForge or a browser.
     pub padlink: bool,
     /// Which padlink it is, unless it is too old to say.
     pub version: Option<Version>,
@@ -143,12 +143,16 @@ impl Snapshot {
     pub(super) fn take(parts: &Parts<'_>) -> Self {
         let admission = parts.connector.admission();
         let link_status = |peer| Some((peer, LinkStatus::of(parts.links.get(peer)?)));
+        let links = parts.links.peers().filter_map(link_status);
+        let pages = parts.browsers.playing();
+        let pages =
+            pages.map(|(peer, address, quality)| (peer, LinkStatus::of_page(address, quality)));
         Self {
             pairing_open: admission.is_pairing_open(parts.now),
             admitting: admission.peers().next().is_some(),
             code: parts.traversal.code().cloned(),
             pairings: parts.peers.pairings().clone(),
-            links: parts.links.peers().filter_map(link_status).collect(),
+            links: links.chain(pages).collect(),
             rules: parts.consumer.access_rules().clone(),
             nearby: parts.connector.beacons().nearby(parts.now).collect(),
             shared: parts.owner.snapshot(),
@@ -196,6 +200,11 @@ impl From<Snapshot> for Status {
 }
 
 impl LinkStatus {
+    fn of_page(address: SocketAddr, quality: Quality) -> Self {
+        let address = Some(address);
+        Self { path: Path::Direct, heard: true, address, padlink: false, version: None, quality }
+    }
+
     fn of(link: &Link) -> Self {
         Self {
             path: link.paths().path(),

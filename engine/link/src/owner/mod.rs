@@ -395,9 +395,12 @@ impl Owner {
     }
 
     pub(crate) fn snapshot(&self) -> Vec<LocalDeviceSnapshot> {
-        let snapshot =
-            |device: &LocalDevice| device.snapshot(self.recipients.of(Some(&device.info().id)));
-        self.devices.values().map(snapshot).collect()
+        self.devices.keys().filter_map(|&key| self.snapshot_of(key)).collect()
+    }
+
+    pub(crate) fn snapshot_of(&self, key: DeviceKey) -> Option<LocalDeviceSnapshot> {
+        let device = self.devices.get(&key)?;
+        Some(device.snapshot(self.recipients.of(Some(&device.info().id))))
     }
 
     /// The devices that `peer` gets now.

@@ -129,6 +129,9 @@ pub struct Peer {
     pub guest_for_s: Option<u64>,
     /// What is changed in its controllers before a game here sees them.
     pub maps: PeerMaps,
+    /// Whether it is a browser that plays through the pad page. It is never dialled, and its key is
+    /// one that no computer can prove.
+    pub is_browser: bool,
 }
 
 impl Peer {
@@ -149,6 +152,7 @@ impl Peer {
             rendezvous: None,
             guest_for_s: None,
             maps: PeerMaps::default(),
+            is_browser: false,
         }
     }
 
@@ -157,13 +161,13 @@ impl Peer {
         Some(self.paired_unix_s.saturating_add(self.guest_for_s?))
     }
 
-    /// Copies each field of `edited` that differs from `original`, except the key. The other fields
-    /// keep any value that they have been given since `original` was read.
+    /// Copies each field of `edited` that differs from `original`, except what the peer is. The other
+    /// fields keep any value that they have been given since `original` was read.
     pub(crate) fn merge_edits(&mut self, original: &Self, edited: Self) {
         macro_rules! merge {
             ($($field:ident),*) => {
                 // This pattern stops compiling if a new field is not listed below.
-                let Self { public_key: _, $($field),* } = edited;
+                let Self { public_key: _, is_browser: _, $($field),* } = edited;
                 $(if $field != original.$field {
                     self.$field = $field;
                 })*

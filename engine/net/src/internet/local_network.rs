@@ -1,7 +1,7 @@
 //! This computer's addresses, extra sockets and port mapping, as the engine asks for them.
 
 use std::io;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,10 +11,10 @@ use padlink_link::internet::{LocalNetwork, PortLease};
 
 use super::extra_socket::ExtraSocket;
 use super::port_mapping::PortMapper;
+use crate::addresses::{REMOTE_IPV4, source_toward};
 use crate::resolve::loopback_only_error;
 
-// Addresses reserved for documentation, which only a default route leads to.
-const REMOTE_IPV4: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 1);
+/// It is reserved for documentation, so only a default route leads to it.
 const REMOTE_IPV6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0xffff, 0, 0, 0, 0, 1);
 
 pub(super) struct HostNetwork {
@@ -71,15 +71,6 @@ impl LocalNetwork for HostNetwork {
             _ => Err(io::Error::other("this computer has no IPv4 address")),
         }
     }
-}
-
-/// The source address that the system would use to reach `far`.
-///
-/// Connecting a UDP socket consults the routing table and sends nothing.
-fn source_toward(any: IpAddr, far: IpAddr) -> Option<IpAddr> {
-    let socket = UdpSocket::bind((any, 0)).ok()?;
-    socket.connect((far, 9)).ok()?;
-    Some(socket.local_addr().ok()?.ip())
 }
 
 fn is_routable(address: &IpAddr) -> bool {
