@@ -6,6 +6,7 @@
 //! |---|---|
 //! | `commands` | The command line, with one module for each subcommand |
 //! | `daemon` | The running node and its wiring |
+//! | `web` | The pad page and the control page, and their servers |
 //! | `control` | The socket through which other commands talk to the running node |
 //! | `home` | The files: identity, pairings and settings |
 //! | `output` | Sentences for people, and JSON for scripts |
@@ -19,6 +20,7 @@ mod lines;
 mod output;
 
 mod stdin;
+mod web;
 
 use std::io::Write;
 use std::process::ExitCode;

@@ -25,6 +25,7 @@ pub(crate) fn path(peer: &PeerReport) -> &'static str {
 /// Which program a linked peer runs.
 pub(crate) fn version(peer: &PeerReport) -> String {
     match peer.link.as_ref().map(|link| (link.padlink, &link.version)) {
+        Some(_) if peer.browser => "a browser".into(),
         Some((_, Some(version))) => format!("padlink {version}"),
         Some((true, None)) => "an older padlink".into(),
         Some((false, None)) => "PadForge".into(),

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::ensure;
 
-use super::pair;
+use super::{pair, web};
 use crate::control::{Client, Request, Response, unexpected_response};
 use crate::daemon;
 use crate::home::{Home, Role, SettingValues, Settings};
@@ -39,9 +39,13 @@ async fn hand_over(
         role.describe()
     );
     print(done.as_bytes())?;
+    if args.web.is_some() {
+        print(web::ask_for_link(&mut client, false).await?.to_text(true).as_bytes())?;
+    }
 
     let peer = args.peer();
-    let awaits_someone = peer.is_some() || args.internet || args.pair || status.peers.is_empty();
+    let asks_for_someone = peer.is_some() || args.internet || args.pair || args.web.is_some();
+    let awaits_someone = asks_for_someone || status.peers.is_empty();
     if !awaits_someone {
         return Ok(ExitCode::SUCCESS);
     }

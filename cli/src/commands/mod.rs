@@ -22,9 +22,11 @@ mod requests;
 mod service;
 mod status;
 mod stop;
+mod ui;
 #[cfg(any(windows, test))]
 mod user_path;
 mod watch;
+mod web;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -36,7 +38,7 @@ use crate::home::{Home, Role};
 use crate::output::{self, Format, check_written};
 
 const FIRST_STEPS: &str = "To start, open a terminal on both computers. Run `padlink share` on the \
-    one with the controller,\nand `padlink use` on the one with the game.";
+    one with the controller,\nand `padlink use` on the one with the game. Or run `padlink ui --start`, and click.";
 
 /// Plug a controller into one computer and play on another
 #[derive(Parser)]
@@ -65,6 +67,8 @@ enum Command {
     Up(daemon::Args),
     /// Show every computer and pad live, and run the evening from the keyboard
     Watch,
+    Ui(ui::Args),
+    Web(web::Args),
     /// Let a new computer pair with the running padlink
     Pair(pair::Args),
     /// Show each computer's delay and loss, and each device's player and battery
@@ -97,7 +101,11 @@ enum Command {
 impl Cli {
     /// Parses the program's arguments. It exits on a usage error, and after `--help`.
     pub(crate) fn from_process_args() -> anyhow::Result<Self> {
-        let matches = help::command().try_get_matches();
+        let mut words = Vec::from_iter(std::env::args_os());
+        if words.len() == 1 && ui::desktop::is_double_click() {
+            words.extend(["ui", "--start"].map(Into::into));
+        }
+        let matches = help::command().try_get_matches_from(words);
         match matches.and_then(|matches| Self::from_arg_matches(&matches)) {
             Ok(cli) => Ok(cli),
             Err(misuse) if misuse.use_stderr() => {
@@ -122,6 +130,8 @@ impl Cli {
             Command::Use(args) => block_on(handover::run(&home()?, Role::Consumer, args)),
             Command::Up(args) => block_on(handover::run(&home()?, Role::Both, args)),
             Command::Watch => block_on(watch::run(&home()?)),
+            Command::Ui(args) => block_on(ui::run(&home()?, args)),
+            Command::Web(args) => block_on(web::run(&home()?, args)),
             Command::Pair(args) => block_on(pair::run(&home()?, args)),
             Command::Status(format) => block_on(status::run(&home()?, *format)),
             Command::Devices(args) => block_on(devices::run(&home()?, args)),

@@ -29,6 +29,9 @@ fn to_text(report: &Report) -> String {
     if let Some(priority) = &report.priority_text {
         heading += &format!("\nInput has {}.", printable(priority));
     }
+    if let Some(port) = report.web_port {
+        heading += &format!("\nThe pad page is on port {port}. `padlink web` shows its link.");
+    }
     let mut sections = vec![heading];
     if let Some((code, expiry)) = report.code.as_ref().zip(report.code_expiry_unix) {
         sections.push(format!("Its code {}: {code}", time_left(Duration::from_secs(expiry))));

@@ -4,6 +4,7 @@
 
 mod actions;
 mod backlog;
+pub(crate) mod checkup;
 mod client;
 mod device_event;
 mod framing;
@@ -11,6 +12,7 @@ mod guests;
 mod liveness;
 mod lookup;
 mod players;
+mod port_check;
 mod protocol;
 mod report;
 mod run_state;
@@ -33,5 +35,6 @@ pub(crate) use protocol::{
 pub(crate) use report::{DeviceReport, PeerReport, Report};
 pub(crate) use run_state::{Notice, PromptState, RunState};
 pub(crate) use server::Server;
-pub(crate) use setup::{Reconfigure, Reconfigured, Setup};
+pub(crate) use setup::{Reconfigure, Reconfigured, ServePages, Setup};
+pub(crate) use socket::connect as connect_to_socket;
 pub(crate) use tap::{Subscription, Tap};

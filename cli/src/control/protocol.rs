@@ -7,9 +7,10 @@ use padlink_link::ports::Player;
 use padlink_link::{Fingerprint, Peer, Prompt, Sas, Sharing};
 use serde::{Deserialize, Serialize};
 
+use super::checkup::Findings;
 use super::{DeviceEvent, Report};
 use crate::home::SettingValues;
-use crate::output::{Invitation, history};
+use crate::output::{Invitation, PadLink, history};
 
 /// Peers and devices are named as the user typed them, since only the node can look them up.
 #[derive(Debug, Serialize, Deserialize)]
@@ -99,6 +100,17 @@ pub(crate) enum Request {
     /// Takes up whatever has changed in the settings file.
     Reload,
     Log,
+    /// Asks for the link to the pad page. With `renew`, the one before stops working.
+    Web {
+        #[serde(default)]
+        renew: bool,
+    },
+    /// The same for the control page, which is served from then on.
+    Ui {
+        #[serde(default)]
+        renew: bool,
+    },
+    Doctor,
     /// Ends the node. It hangs up once it has exited.
     Stop,
 }
@@ -253,10 +265,34 @@ pub(crate) enum Response {
     Log {
         entries: Vec<history::Entry>,
     },
+    /// There is no `url` while the pad page is off.
+    Web {
+        url: Option<String>,
+        other_urls: Vec<String>,
+        /// Only this computer can open it.
+        loopback: bool,
+        /// The QR code of `url`, as rows of `0` and `1`.
+        qr: Vec<String>,
+    },
+    Ui {
+        url: String,
+    },
+    Doctor(Findings),
     Stopping,
     Error {
         message: String,
     },
+}
+
+impl From<Option<PadLink>> for Response {
+    fn from(link: Option<PadLink>) -> Self {
+        let Some(link) = link else {
+            return Self::Web { url: None, other_urls: vec![], loopback: false, qr: vec![] };
+        };
+        let qr = link.qr_rows();
+        let PadLink { url, other_urls, is_loopback } = link;
+        Self::Web { url: Some(url), other_urls, loopback: is_loopback, qr }
+    }
 }
 
 /// One of a peer's devices, or with no `id` the whole peer.

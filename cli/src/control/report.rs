@@ -26,7 +26,11 @@ pub(crate) struct Report {
     pub(crate) version: Option<String>,
     pub(crate) role: Option<Role>,
     pub(crate) port: u16,
+    /// The pad page's, while that is served.
+    pub(crate) web_port: Option<u16>,
     pub(crate) pairing_open: bool,
+    /// How long whoever is approved now would stay, if not for good.
+    pub(crate) guest_for_s: Option<u64>,
     /// What the threads that carry input have been granted. An older node leaves out both.
     pub(crate) priority: Option<String>,
     /// The same, as words that complete "Input has".
@@ -58,6 +62,8 @@ pub(crate) struct PromptReport {
     pub(crate) sas: Sas,
     pub(crate) peer: Fingerprint,
     pub(crate) name: String,
+    #[serde(default)]
+    pub(crate) browser: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -66,6 +72,9 @@ pub(crate) struct PeerReport {
     pub(crate) name: String,
     /// The name, with its short fingerprint if another peer has that name too.
     label: Option<String>,
+    /// It plays through the pad page.
+    #[serde(default)]
+    pub(crate) browser: bool,
     pub(crate) address: Option<SocketAddr>,
     pub(crate) paired_unix_s: u64,
     /// When a link with it last began or ended.
@@ -213,13 +222,16 @@ impl Report {
             fingerprint: node.fingerprint(),
             version: Some(env!("CARGO_PKG_VERSION").into()),
             port,
+            web_port: None,
             pairing_open: status.pairing_open,
+            guest_for_s: node.guest_time().map(|span| span.as_secs()),
             priority: Some(priority.name().into()),
             priority_text: Some(priority.to_string()),
             confirm: prompt.map(|prompt| PromptReport {
                 sas: prompt.sas,
                 peer: prompt.peer,
                 name: prompt.name,
+                browser: prompt.is_browser,
             }),
             notice: state.current_notice(&status),
             code: status.code.as_ref().map(ToString::to_string),
@@ -261,6 +273,7 @@ impl PeerReport {
             peer: peer.public_key.fingerprint(),
             name: peer.label(),
             label: None,
+            browser: peer.is_browser,
             last_seen_unix_s: peer.last_linked_unix_s,
             address: peer.last_address,
             paired_unix_s: peer.paired_unix_s,

@@ -12,8 +12,8 @@ use super::framing::{Framed, MAX_REQUEST_BYTES, REQUEST_TOO_LONG, Received};
 use super::run_state::Subscription;
 use super::socket::{ServerStream, Socket};
 use super::{
-    PairingEvent, Reconfigure, Reconfigured, Report, Request, Response, RunState, actions, guests,
-    players,
+    PairingEvent, Reconfigure, Reconfigured, Report, Request, Response, RunState, ServePages,
+    actions, checkup, guests, players,
 };
 use crate::home::Home;
 use crate::output::{Invitation, error_chain, history, require_internet_feature};
@@ -21,22 +21,28 @@ use crate::output::{Invitation, error_chain, history, require_internet_feature};
 const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(100);
 
 /// Answers the control socket for a running node.
-pub(crate) struct Server(Socket);
+pub(crate) struct Server {
+    socket: Socket,
+    home: Home,
+}
 
 /// What every client's task needs.
 struct Service {
     node: Node,
     state: Arc<RunState>,
     wiring: Arc<dyn Reconfigure>,
+    pages: Arc<dyn ServePages>,
+    home: Home,
     port: u16,
 }
 
 impl Server {
     pub(crate) fn listen(home: &Home) -> anyhow::Result<Self> {
-        Socket::listen(home.path()).map(Self).with_context(|| {
+        let socket = Socket::listen(home.path()).with_context(|| {
             let home = home.path().display();
             format!("cannot make the control socket in {home} (choose another place with --home)")
-        })
+        })?;
+        Ok(Self { socket, home: home.clone() })
     }
 
     /// Never completes.
@@ -45,11 +51,13 @@ impl Server {
         node: Node,
         state: Arc<RunState>,
         wiring: Arc<dyn Reconfigure>,
+        pages: Arc<dyn ServePages>,
         port: u16,
     ) {
-        let service = Arc::new(Service { node, state, wiring, port });
+        let home = self.home.clone();
+        let service = Arc::new(Service { node, state, wiring, pages, home, port });
         loop {
-            match self.0.accept().await {
+            match self.socket.accept().await {
                 Ok(stream) => drop(tokio::spawn(service.clone().handle_connection(stream))),
                 Err(_) => tokio::time::sleep(ACCEPT_RETRY_DELAY).await,
             }
@@ -177,7 +185,8 @@ impl Service {
         match request {
             Request::Status => {
                 let report = Report::of(node, self.wiring.setup(), &self.state, self.port);
-                Ok(Response::Status(Box::new(report)))
+                let web_port = self.pages.pad_port();
+                Ok(Response::Status(Box::new(Report { web_port, ..report })))
             }
             Request::Pair { dial, internet, guest_for_s, prefer_paired, keep_guest_time } => {
                 let earlier = node.guest_time().filter(|_| keep_guest_time);
@@ -215,6 +224,12 @@ impl Service {
             }
             Request::Reload => self.reconfigure(|wiring| wiring.reload()).await,
             Request::Log => Ok(Response::Log { entries: history::entries() }),
+            Request::Web { renew } => Ok(self.pages.pad_link(renew).into()),
+            Request::Ui { renew } => Ok(Response::Ui { url: self.pages.control_url(renew)? }),
+            Request::Doctor => {
+                let checks = checkup::run(&self.home, self.wiring.setup().bind, None).await?;
+                Ok(Response::Doctor(checks.into()))
+            }
             Request::Stop => Ok(Response::Stopping),
         }
     }

@@ -1,8 +1,11 @@
-//! How the control socket reads and changes the settings of the node that serves it.
+//! How the control socket reaches the settings and the pages of the node that serves it.
+
+use std::net::IpAddr;
 
 use padlink_hw::Claims;
 
 use crate::home::{Role, SettingValues};
+use crate::output::PadLink;
 
 /// The running node's wiring. The first two may take a second, as devices are opened.
 pub(crate) trait Reconfigure: Send + Sync {
@@ -16,6 +19,17 @@ pub(crate) trait Reconfigure: Send + Sync {
     fn setup(&self) -> Setup;
 }
 
+/// The running node's pages. With `renew`, a link gets a new secret.
+pub(crate) trait ServePages: Send + Sync {
+    /// There is none while the pad page is off.
+    fn pad_port(&self) -> Option<u16>;
+
+    fn pad_link(&self, renew: bool) -> Option<PadLink>;
+
+    /// The control page is served from the first time that this is asked.
+    fn control_url(&self, renew: bool) -> anyhow::Result<String>;
+}
+
 pub(crate) struct Reconfigured {
     pub(crate) settings: SettingValues,
     pub(crate) changed: Vec<String>,
@@ -27,6 +41,7 @@ pub(crate) struct Reconfigured {
 pub(crate) struct Setup {
     pub(crate) name: String,
     pub(crate) role: Role,
+    pub(crate) bind: Option<IpAddr>,
     /// Whether `--exclusive` worked, for each device.
     pub(crate) claims: Claims,
 }

@@ -53,7 +53,7 @@ impl Tap {
         TappedHub { hub, tap: self.clone(), sources: Mutex::default() }
     }
 
-    /// Publishes the node's events about remote devices.
+    /// Publishes the node's events about remote devices, and about the browsers' that it shares.
     pub(crate) fn observe(&self, event: Event<'_>) {
         match event {
             Event::DeviceAdded { peer, device } => {
@@ -64,6 +64,15 @@ impl Tap {
             }
             Event::DeviceRemoved { peer, device } => {
                 self.publish(|| DeviceEvent::Gone { source: DeviceRef::of(Some(peer), device) });
+            }
+            Event::BrowserPadShared { device, .. } => {
+                self.publish(|| DeviceEvent::device(None, device))
+            }
+            Event::BrowserPadInput { device, input, .. } => {
+                self.publish(|| self.input(DeviceRef::of(None, device), input));
+            }
+            Event::BrowserPadGone { device, .. } => {
+                self.publish(|| DeviceEvent::Gone { source: DeviceRef::of(None, device) });
             }
             _ => {}
         }

@@ -19,6 +19,10 @@ pub(crate) struct Args {
     /// Show an invitation code that works from anywhere. This contacts STUN servers, relays and the DHT
     #[arg(long)]
     pub(crate) internet: bool,
+    /// Show a link and a QR code with which a phone or any browser on this network becomes a pad [default port: 27580]
+    #[arg(long, value_name = "PORT", require_equals = true)]
+    #[arg(num_args = 0..=1, default_missing_value = "27580")]
+    pub(crate) web: Option<u16>,
     /// Keep every socket on this address [default: all addresses]
     #[arg(long, value_name = "ADDR")]
     bind: Option<IpAddr>,
@@ -155,6 +159,7 @@ impl Args {
         flags.set("only", peer.as_ref().map(|_| using.only), |it, only| it.only = only);
         flags.set("peer", peer, |it, peer| it.peer = Some(peer));
         flags.set("internet", on(self.internet), |it, internet| it.internet = internet);
+        flags.set("web", self.web, |it, port| it.web = Some(port));
         flags.set("bind", self.bind, |it, bind| it.bind = Some(bind));
         flags.set("port", self.port, |it, port| it.port = port);
         flags.set("name", self.name.clone(), |it, name| it.name = Some(name));

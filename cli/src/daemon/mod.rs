@@ -48,6 +48,7 @@ use crate::home::{Home, Role, Settings};
 use crate::output::{
     Console, EventFormatter, EventPrinter, explain_bind, explain_no_discovery, printable,
 };
+use crate::web::Pages;
 
 pub(crate) async fn run(home: &Home, role: Role, args: &Args) -> anyhow::Result<ExitCode> {
     args.check_peer();
@@ -77,7 +78,7 @@ async fn serve(
     if settings.real_time {
         priority::enable();
     }
-    let prepared = wiring::prepare(&settings, &Default::default(), &sinks, console)?;
+    let prepared = wiring::prepare(&settings, None, &Default::default(), &sinks, console)?;
     let sockets = Sockets::bind(bind, settings.port).map_err(explain_bind)?;
     let port = sockets.port;
     let inbox = sockets.inbox.clone();
@@ -129,7 +130,8 @@ async fn serve(
         ports.with_desktop(Box::new(padlink_hw::VirtualKeyboardsAndMice::with_usb(sinks.usb())));
     let mut config = Config::new("");
     wiring::configure_engine(&mut config, &settings, &sinks);
-    let open_pairing = args.pair || interactive || (pairings.peers.is_empty() && !args.service);
+    let knows_no_computer = pairings.peers.values().all(|peer| peer.is_browser);
+    let open_pairing = args.pair || interactive || (knows_no_computer && !args.service);
     let node = Node::new(identity, pairings, config, ports);
     tracing::debug!(home = ?home.path(), ?bind, port, open_pairing, "listening");
     console.print_ready(port, node.fingerprint());
@@ -144,11 +146,13 @@ async fn serve(
         None if settings.internet => "Making a code.".into(),
         None => role.connect_hint(&wiring::computer_name(&settings), bind, port),
     };
+    let pages = Arc::new(Pages::new(home.clone(), node.browser_door(), console.clone()));
     let context = wiring::Context {
         home: home.clone(),
         node: node.clone(),
         hub: Arc::new(state.tap.wrap(node.clone())),
         sinks,
+        pages: pages.clone(),
         console: console.clone(),
         notifications: notifications.clone(),
     };
@@ -168,7 +172,7 @@ async fn serve(
             () = state.stop_requested.notified() => {}
             () = console.stdout_closed() => {}
             () = supervisor::wait_for_failure(&node, &notifications, mode) => status = ExitCode::FAILURE,
-            () = control.serve(node.clone(), state.clone(), wiring.clone(), port) => {}
+            () = control.serve(node.clone(), state.clone(), wiring.clone(), pages, port) => {}
             () = supervisor::follow_use(&notifications, follow_use) => {}
             () = supervisor::explain_idle_links(&node, &notifications, console), if role == Role::Consumer => {}
             () = low_latency::follow_links(&node, &inbox) => {}

@@ -161,6 +161,9 @@ impl Observer for NodeObserver {
             self.printer.print(event);
             return self.state.tap.observe(event);
         }
+        if let Event::BrowserPadInput { .. } = event {
+            return self.state.tap.observe(event);
+        }
         if !matches!(event, Event::Audio { .. } | Event::Haptics { .. } | Event::Code(_)) {
             tracing::debug!("{}", printable(&format!("{event:?}")));
         }

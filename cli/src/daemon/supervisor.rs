@@ -65,7 +65,7 @@ pub(super) async fn explain_idle_links(
             }
             if entry.access == Access::NotChosen {
                 console.say(&printable(&format!("{label} is kept out by --only.")));
-            } else if has_no_pads {
+            } else if has_no_pads && !entry.peer.is_browser {
                 console.say(&explain_no_pads(&label));
             }
         }

@@ -19,6 +19,7 @@ use super::sources::Sources;
 use crate::control::{Reconfigure, Reconfigured, Setup};
 use crate::home::{Home, SettingValues, Settings};
 use crate::output::{Console, require_internet_feature};
+use crate::web::{PadListener, Pages};
 
 /// These decide the node's sockets, threads, output and drivers, which last as long as it does.
 const FIXED_AT_START: [&str; 6] = ["port", "discovery", "real_time", "print", "usb", "haptics"];
@@ -39,6 +40,7 @@ pub(super) struct Context {
     /// The way in to that node for devices.
     pub(super) hub: Arc<dyn DeviceHub>,
     pub(super) sinks: Sinks,
+    pub(super) pages: Arc<Pages>,
     pub(super) console: Console,
     pub(super) notifications: Arc<Notifications>,
 }
@@ -55,11 +57,16 @@ struct Running {
 }
 
 /// What has been opened for new settings, before anything is changed.
-pub(super) struct Prepared(Option<sound::Sender>);
+pub(super) struct Prepared {
+    sound: Option<sound::Sender>,
+    /// There is one if the pad page is to be served from a new port.
+    pad_listener: Option<PadListener>,
+}
 
 /// Checks the files that `settings` name, and opens what they need. If it fails, nothing changes.
 pub(super) fn prepare(
     settings: &Settings,
+    old: Option<&Settings>,
     started_feeds: &BTreeSet<PathBuf>,
     sinks: &Sinks,
     console: &Console,
@@ -72,8 +79,10 @@ pub(super) fn prepare(
         new_feeds.try_for_each(|path| feed::check(path))?;
     }
     let sound = if settings.role.consumes() { sound::Sender::open(settings)? } else { None };
+    let new_port = settings.web.filter(|_| old.is_none_or(|old| old.web != settings.web));
+    let pad_listener = new_port.map(|port| PadListener::bind(settings.bind, port)).transpose()?;
     sinks.follow(settings, console)?;
-    Ok(Prepared(sound))
+    Ok(Prepared { sound, pad_listener })
 }
 
 fn dials_a_code(settings: &Settings) -> bool {
@@ -143,6 +152,7 @@ impl Wiring {
         running.local_pads = None;
         running.sound = None;
         running.sources = None;
+        self.context.pages.close();
         self.context.sinks.close();
     }
 
@@ -195,7 +205,8 @@ impl Reconfigure for Wiring {
 impl Running {
     fn setup(&self) -> Setup {
         let claims = self.sources.as_ref().map(Sources::claims).unwrap_or_default();
-        Setup { name: computer_name(&self.settings), role: self.settings.role, claims }
+        let Settings { role, bind, .. } = self.settings;
+        Setup { name: computer_name(&self.settings), role, bind, claims }
     }
 
     fn keys_needing_restart(&self, wanted: &Settings) -> Vec<String> {
@@ -218,7 +229,9 @@ impl Running {
     fn change_to(&mut self, context: &Context, wanted: Settings) -> anyhow::Result<Reconfigured> {
         let changed: Vec<_> = wanted.differences_from(&self.settings).into_keys().collect();
         if !changed.is_empty() {
-            let prepared = prepare(&wanted, &self.started_feeds, &context.sinks, &context.console)?;
+            let Context { sinks, console, .. } = context;
+            let prepared =
+                prepare(&wanted, Some(&self.settings), &self.started_feeds, sinks, console)?;
             let old = std::mem::replace(&mut self.settings, wanted);
             self.follow(context, Some(&old), prepared)?;
         }
@@ -230,7 +243,7 @@ impl Running {
         &mut self,
         context: &Context,
         old: Option<&Settings>,
-        Prepared(sound): Prepared,
+        Prepared { sound, pad_listener }: Prepared,
     ) -> anyhow::Result<()> {
         // First, so that any pads that are made ahead come after the local ones.
         self.follow_local_pads(context)?;
@@ -247,6 +260,9 @@ impl Running {
         self.follow_sources(context, old)?;
         self.start_new_feeds(context)?;
         self.follow_peer(&context.node, old);
+        if old.and_then(|old| old.web) != self.settings.web {
+            context.pages.serve_pad_page(pad_listener)?;
+        }
         Ok(())
     }
 

@@ -54,7 +54,7 @@ impl Home {
 
     /// Creates the directory if need be, and locks it.
     pub(crate) fn lock(&self) -> anyhow::Result<Lock> {
-        let file = self.lock_file("lock")?;
+        let file = self.create_file("lock")?;
         match retry_while_held(|| file.try_lock()) {
             Ok(()) => Ok(Lock { home: self.clone(), _file: file }),
             Err(TryLockError::WouldBlock) => bail!(
@@ -69,7 +69,8 @@ impl Home {
         }
     }
 
-    fn lock_file(&self, name: &str) -> anyhow::Result<File> {
+    /// An empty file in it that only this user can read, in place of any of that name.
+    pub(crate) fn create_file(&self, name: &str) -> anyhow::Result<File> {
         let made = files::private_directory().recursive(true).create(&self.0);
         made.and_then(|()| files::create_private(&self.0.join(name)))
             .with_context(|| self.cannot_use_message())

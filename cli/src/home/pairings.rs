@@ -84,6 +84,8 @@ struct StoredPeer {
     /// The engine's own type. A fixture keeps its format from changing.
     #[serde(default, skip_serializing_if = "PeerMaps::is_empty")]
     maps: PeerMaps,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    browser: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -113,6 +115,7 @@ impl From<&Pairings> for Stored {
             rendezvous: peer.rendezvous,
             guest_for_s: peer.guest_for_s,
             maps: peer.maps,
+            browser: peer.is_browser,
         };
         let seat = |Seat { peer, id, player, .. }| StoredSeat { peer, id, player };
         Self {
@@ -140,6 +143,7 @@ impl From<Stored> for Pairings {
             peer.rendezvous = stored.rendezvous;
             peer.guest_for_s = stored.guest_for_s;
             peer.maps = stored.maps;
+            peer.is_browser = stored.browser;
             pairings.insert(peer);
         }
         let seat = |StoredSeat { peer, id, player }| Seat::new(peer, id, player);

@@ -37,6 +37,7 @@ pub(crate) struct Settings {
     pub(crate) auto_reconnect: bool,
     pub(crate) discovery: bool,
     pub(crate) real_time: bool,
+    pub(crate) web: Option<u16>,
 
     pub(crate) devices: Vec<String>,
     pub(crate) classes: Vec<ClassRule>,
@@ -78,6 +79,7 @@ impl Default for Settings {
             auto_reconnect: true,
             discovery: true,
             real_time: true,
+            web: None,
             devices: vec![],
             classes: vec![],
             feeds: vec![],
@@ -133,6 +135,8 @@ impl Lock {
 impl Settings {
     /// The usual port of DSU, which emulators look for.
     pub(crate) const DSU_PORT: u16 = 26760;
+    /// The usual port of the pad page.
+    pub(crate) const WEB_PORT: u16 = 27580;
 
     /// Every setting as the file would have it, where `""` or `false` stands for none.
     pub(crate) fn values(&self) -> SettingValues {
@@ -154,6 +158,7 @@ impl Settings {
             ("auto_reconnect", self.auto_reconnect.into()),
             ("discovery", self.discovery.into()),
             ("real_time", self.real_time.into()),
+            ("web", self.web.map_or(false.into(), Into::into)),
             ("devices", self.devices.clone().into()),
             ("classes", self.classes.iter().map(ToString::to_string).collect()),
             ("feeds", self.feeds.iter().map(|feed| feed.display().to_string()).collect()),
@@ -230,6 +235,7 @@ impl Settings {
             "auto_reconnect" => self.auto_reconnect = take(value, BOOLEAN)?,
             "discovery" => self.discovery = take(value, BOOLEAN)?,
             "real_time" => self.real_time = take(value, BOOLEAN)?,
+            "web" => self.web = take_optional_port(value, Self::WEB_PORT)?,
             "devices" => self.devices = take(value, "a list such as [\"DualSense\"]")?,
             "classes" => self.classes = take_classes(value)?,
             "feeds" => self.feeds = take(value, "a list such as [\"pad.jsonl\"]")?,
@@ -243,7 +249,7 @@ impl Settings {
             "number_pads" => self.number_pads = take(value, BOOLEAN)?,
             "usb" => self.usb = take(value, BOOLEAN)?,
             "haptics" => self.haptics = take(value, BOOLEAN)?,
-            "dsu" => self.dsu = take_dsu_port(value)?,
+            "dsu" => self.dsu = take_optional_port(value, Self::DSU_PORT)?,
             "sound_file" => self.sound_file = take_optional(value, PATH)?,
             "sound_from" => self.sound_from = take_optional(value, TEXT)?,
             "sound_to" => self.sound_to = take(value, "a number from 1 to 16, without quotes")?,
@@ -283,9 +289,10 @@ fn take_players(value: Value) -> anyhow::Result<u8> {
     Ok(count)
 }
 
-fn take_dsu_port(value: Value) -> anyhow::Result<Option<u16>> {
+/// `true` is the `usual` port, and `false` none.
+fn take_optional_port(value: Value, usual: u16) -> anyhow::Result<Option<u16>> {
     match value {
-        Value::Boolean(is_on) => Ok(is_on.then_some(Settings::DSU_PORT)),
+        Value::Boolean(is_on) => Ok(is_on.then_some(usual)),
         port => take(port, "true, false or the number of a port, without quotes").map(Some),
     }
 }

@@ -8,7 +8,7 @@ use padlink_link::Fingerprint;
 
 use super::queue::{Priority, Subject};
 use super::writer::{NonBlockingWriter, StdStream, overflow_text};
-use super::{Invitation, history, json};
+use super::{Invitation, PadLink, history, json};
 
 /// Standard output and standard error. With `--json`, standard output carries only JSON.
 #[derive(Clone)]
@@ -90,6 +90,19 @@ impl Console {
             // The node's observer calls this, and rendering a QR code is slow.
             let invitation = invitation.clone();
             self.stdout.write_line_with(move || invitation.to_text(io::stdout().is_terminal()));
+        }
+    }
+
+    /// It is kept out of the history, which people paste into bug reports.
+    pub(crate) fn print_pad_link(&self, link: &PadLink) {
+        if self.json {
+            let line = json::web(&link.url) + "\n";
+            self.stdout.send_about(|| Some(Subject::of("web")), line.as_bytes(), Priority::High);
+        } else {
+            let text = link.to_text(io::stdout().is_terminal());
+            if !self.interrupt_question(&text) {
+                self.stdout.write_line(&text);
+            }
         }
     }
 

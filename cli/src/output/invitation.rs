@@ -3,15 +3,9 @@
 use std::time::Duration;
 
 use padlink_link::internet::Code;
-use qrcode::QrCode;
-use qrcode::render::unicode::Dense1x2;
 use serde::{Deserialize, Serialize};
 
-use super::{colour_allowed, time_left};
-
-/// Colours that no theme redefines. Many scanners cannot read a light code on a dark background.
-const BLACK_ON_WHITE: &str = "\x1b[38;5;16;48;5;231m";
-const RESET: &str = "\x1b[0m";
+use super::{colour_allowed, qr, time_left};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Invitation {
@@ -37,25 +31,13 @@ impl Invitation {
             "This computer's code"
         };
         let left = time_left(Duration::from_secs(self.expiry_unix));
-        let qr = if on_terminal { render_qr(&self.code, colour_allowed()) } else { None };
+        let qr = if on_terminal { qr::for_terminal(&self.code, colour_allowed()) } else { None };
         let qr = qr.unwrap_or_default();
         format!(
             "{qr}{opening} {left}. On the other computer, anywhere, run:\n\n  {}\n",
             self.command
         )
     }
-}
-
-fn render_qr(code: &str, coloured: bool) -> Option<String> {
-    let code = QrCode::new(code).ok()?;
-    let mut renderer = code.render::<Dense1x2>();
-    if !coloured {
-        // Most terminals are dark, so the printed blocks must be the light modules.
-        return Some(
-            renderer.dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build() + "\n",
-        );
-    }
-    Some(renderer.build().lines().map(|row| format!("{BLACK_ON_WHITE}{row}{RESET}\n")).collect())
 }
 
 #[cfg(test)]
@@ -71,12 +53,5 @@ mod tests {
         assert!(text(false, false).contains("  padlink use 04000-00000-"));
         assert!(text(true, false).contains("The new code"));
         assert!(text(false, true).contains('█'));
-    }
-
-    #[test]
-    fn the_qr_code_s_border_is_light_with_or_without_colours() {
-        let [coloured, plain] = [true, false].map(|coloured| render_qr("04000", coloured).unwrap());
-        assert!(coloured.starts_with(&format!("{BLACK_ON_WHITE}    ")));
-        assert!(plain.starts_with("████") && !plain.contains('\x1b'));
     }
 }

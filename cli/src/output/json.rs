@@ -20,6 +20,9 @@ enum Line<'a> {
         fingerprint: Fingerprint,
     },
     Code(&'a Invitation),
+    Web {
+        url: &'a str,
+    },
     Confirm {
         sas: &'a Sas,
         peer: Fingerprint,
@@ -175,6 +178,10 @@ pub(super) fn write_event(event: Event<'_>, line: &mut Vec<u8>) -> bool {
 
 pub(super) fn ready(port: u16, fingerprint: Fingerprint) -> String {
     to_string(&Line::Ready { port, fingerprint })
+}
+
+pub(super) fn web(url: &str) -> String {
+    to_string(&Line::Web { url })
 }
 
 pub(super) fn code(invitation: &Invitation) -> String {

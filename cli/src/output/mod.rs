@@ -12,8 +12,10 @@ mod invitation;
 mod json;
 pub(crate) mod log;
 pub(crate) mod outline;
+mod pad_link;
 mod problems;
 mod progress;
+mod qr;
 mod queue;
 mod sentences;
 mod table;
@@ -29,6 +31,7 @@ pub(crate) use escape::{printable, printable_lines};
 pub(crate) use event_printer::EventPrinter;
 pub(crate) use format::{Format, check_written, colour_allowed, print};
 pub(crate) use invitation::Invitation;
+pub(crate) use pad_link::PadLink;
 pub(crate) use problems::{
     SCRIPT_DIAL_TIMEOUT, bind_remedy, exit_with_usage_error, explain_bind, explain_no_discovery,
     explain_no_pads, explain_several_games, require_internet_feature,

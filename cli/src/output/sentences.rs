@@ -94,6 +94,7 @@ impl EventFormatter {
             Event::DeviceRemoved { peer, device } => {
                 format!("{}: {} is gone.", self.name(peer), device.name)
             }
+            Event::BrowserPadShared { device, .. } => format!("Sharing {}.", device.name),
             Event::Input { peer, device, input } => {
                 format!("{}: {} {}", self.name(peer), device.name, json::to_string(input))
             }
@@ -152,6 +153,10 @@ pub(crate) fn awaiting_approval(name: &str, sas: &Sas) -> String {
 }
 
 fn describe_link(path: Path, round_trip: Duration) -> String {
+    // A browser is let in before its delay has been measured.
+    if round_trip.is_zero() {
+        return describe_path(path).to_owned();
+    }
     format!("{}, {:.1} ms", describe_path(path), round_trip.as_secs_f64() * 1e3)
 }
 

@@ -35,5 +35,6 @@ pub use timers::use_precise_timers;
 pub use wifi_streaming::WifiStreaming;
 #[cfg(windows)]
 pub use windows::{
-    StayAwake, discard_console_input, keep_own_console_open, keep_standard_streams_from_children,
+    StayAwake, discard_console_input, has_own_console, keep_own_console_open,
+    keep_standard_streams_from_children,
 };

@@ -65,13 +65,17 @@ pub fn keep_standard_streams_from_children() {
     }
 }
 
-/// Waits for Enter if the console was made for this process alone, as after a double click. Its
-/// window would otherwise close before anyone could read it.
-pub fn keep_own_console_open() {
+/// Whether the console was made for this process alone, as after a double click.
+pub fn has_own_console() -> bool {
     let mut process_ids = [0; 2];
     // SAFETY: the list has room for as many ids as the call is told.
     let processes = unsafe { GetConsoleProcessList(process_ids.as_mut_ptr(), 2) };
-    if processes == 1 {
+    processes == 1
+}
+
+/// Waits for Enter if the console is its own, which would otherwise close before it could be read.
+pub fn keep_own_console_open() {
+    if has_own_console() {
         // With a console that cannot be written or read, there is nobody to wait for.
         let _ = writeln!(io::stderr(), "\nRun padlink in a terminal. Press Enter to close.");
         let _ = io::stdin().read_line(&mut String::new());

@@ -2,18 +2,14 @@
 
 #[cfg(target_os = "linux")]
 mod install;
-mod ports;
 #[cfg(windows)]
 mod repair;
 
 use std::net::IpAddr;
 use std::process::ExitCode;
 
-use padlink_hw::checks::{self, Check, Verdict};
-use serde_json::{Value, json};
-
-use crate::home::{Home, Settings};
-use crate::output::error_chain;
+use crate::control::checkup::{self, Finding, Findings};
+use crate::home::Home;
 use crate::output::{Format, printable};
 
 /// Check drivers, permissions, priority, ports and Wi-Fi, and say how to fix what is wrong
@@ -34,55 +30,24 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
+    let check = async || checkup::run(home, args.bind, args.port).await;
     if args.fix {
         cfg_select! {
             target_os = "linux" => install::run()?,
-            windows => repair::offer_all(async || check(home, args).await).await?,
+            windows => repair::offer_all(check).await?,
             _ => tracing::warn!("--fix has nothing to install on this system"),
         }
     }
-    let checks = check(home, args).await;
-    let ok = checks.iter().all(|check| check.verdict != Verdict::Failed);
-    args.format.show(&to_json(&checks, ok), &to_text(&checks))?;
-    Ok(if ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let findings = Findings::from(check().await?);
+    args.format.show(&findings, &to_text(&findings))?;
+    Ok(if findings.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-async fn check(home: &Home, args: &Args) -> Vec<Check> {
-    let mut checks = checks::run();
-    let settings = home.settings().unwrap_or_else(|error| {
-        checks.push(Check::failed("settings", "unreadable", error_chain(&error)));
-        Settings::default()
-    });
-    checks.push(if settings.real_time {
-        checks::priority()
-    } else {
-        Check::ok("priority", "Input gets ordinary priority, as `real_time` is off in the settings")
-    });
-    checks.extend(ports::check(home, args.bind.or(settings.bind), args.port, settings.port).await);
-    checks
-}
-
-fn to_json(checks: &[Check], ok: bool) -> Value {
-    let entry = |Check { name, verdict, cause, detail, fix, .. }: &Check| {
-        let status = status_name(*verdict);
-        json!({"name": name, "status": status, "cause": cause, "detail": detail, "fix": fix})
-    };
-    json!({"ok": ok, "checks": Vec::from_iter(checks.iter().map(entry))})
-}
-
-fn to_text(checks: &[Check]) -> String {
+fn to_text(findings: &Findings) -> String {
     let mut lines = Vec::new();
-    for Check { name, verdict, detail, fix, .. } in checks {
-        lines.push(format!("{:<8} {name:<12} {}.", status_name(*verdict), printable(detail)));
+    for Finding { name, status, detail, fix, .. } in &findings.checks {
+        lines.push(format!("{status:<8} {name:<12} {}.", printable(detail)));
         lines.extend(fix.iter().map(|step| format!("{:24}{}", "", printable(step))));
     }
     lines.join("\n")
-}
-
-fn status_name(verdict: Verdict) -> &'static str {
-    match verdict {
-        Verdict::Ok => "ok",
-        Verdict::Warning => "warning",
-        _ => "failed",
-    }
 }

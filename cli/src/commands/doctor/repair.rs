@@ -9,10 +9,12 @@ use crate::output::printable;
 use crate::stdin::{discard_pending_input, is_yes};
 
 /// Offers each repair once. It checks again after each, since one may make another needless.
-pub(super) async fn offer_all(mut check: impl AsyncFnMut() -> Vec<Check>) -> io::Result<()> {
+pub(super) async fn offer_all(
+    mut check: impl AsyncFnMut() -> anyhow::Result<Vec<Check>>,
+) -> anyhow::Result<()> {
     let mut offered = Vec::new();
     loop {
-        let mut repairs = check().await.into_iter().filter_map(|check| check.repair);
+        let mut repairs = check().await?.into_iter().filter_map(|check| check.repair);
         let Some(repair) = repairs.find(|repair| !offered.contains(repair)) else { return Ok(()) };
         offer(&repair)?;
         offered.push(repair);

@@ -46,7 +46,7 @@ impl Drop for Socket {
     }
 }
 
-pub(super) async fn connect(home: &Path) -> io::Result<UnixStream> {
+pub(crate) async fn connect(home: &Path) -> io::Result<UnixStream> {
     let directory = File::open(home)?;
     UnixStream::connect(short_path(home, &directory)).await
 }

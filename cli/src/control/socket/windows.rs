@@ -56,7 +56,7 @@ impl Drop for Socket {
     }
 }
 
-pub(super) async fn connect(home: &Path) -> io::Result<ClientStream> {
+pub(crate) async fn connect(home: &Path) -> io::Result<ClientStream> {
     let id = hex::decode(fs::read(home.join(NAME))?).map_err(|_| io::ErrorKind::NotFound)?;
     for _ in 0..BUSY_ATTEMPTS {
         match ClientOptions::new().open(pipe_name(&id)) {

@@ -72,7 +72,7 @@ impl Home {
 
     /// Waits for the lock. It is never held across a password prompt, so the wait is short.
     pub(in crate::home) fn lock_identity(&self) -> anyhow::Result<IdentityLock> {
-        let file = self.lock_file("identity.lock")?;
+        let file = self.create_file("identity.lock")?;
         file.lock().with_context(|| self.cannot_use_message())?;
         Ok(IdentityLock { path: self.identity_path(), _file: file })
     }

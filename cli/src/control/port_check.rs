@@ -7,7 +7,7 @@ use std::time::Duration;
 use padlink_hw::checks::Check;
 use padlink_net::{BindError, Sockets};
 
-use crate::control::Client;
+use super::Client;
 use crate::home::Home;
 use crate::output::bind_remedy;
 
