@@ -75,7 +75,9 @@ export class Cards {
       if (this.#roster.padOf(KEYBOARD) === pad) {
         names.push("Keyboard");
       }
-      const notes = members.map(({ source }) => controllerNote(this.#controllers.gamepadOf(source)));
+      const notes = members.map(({ source }) =>
+        controllerNote(this.#controllers.gamepadOf(source)),
+      );
       // The status bar already tells of pad 0.
       const problem = pad === 0 ? "" : seatProblem(seat);
       card.show(seat, names, [problem, ...notes].find((note) => note !== "") ?? "");

@@ -178,7 +178,7 @@ export class Connection {
     this.#setStatus({ phase: "connecting", failures: this.#failures });
   }
 
-  /** Lets go of the socket without waiting for it to close, which a dead one may take minutes to. */
+  /** Lets go of the socket without waiting for it to close. A dead one may take minutes. */
   #hangUp() {
     clearTimeout(this.#retryTimer);
     if (this.#socket === null) {

@@ -1,7 +1,7 @@
 // What fingers on the touch controls mean. It is only geometry: it knows no events and no elements.
 //
-// Where a finger lands decides what it is for. One that lands on a stick or the D-pad keeps it until
-// it lifts, however far it strays. Any other presses the buttons that it slides over.
+// Where a finger lands decides what it is for. One that lands on a stick or the D-pad keeps it
+// until it lifts, however far it strays. Any other presses the buttons that it slides over.
 
 import { distanceTo } from "./arrangement.js";
 import { atRest, BUTTONS, clamp, press, toAxis } from "./state.js";

@@ -159,7 +159,9 @@ function restore(stored) {
  * @returns {Action}
  */
 function buttonAction(name, defaultCode) {
-  return { id: name, title: BUTTON_TITLES[name], defaultCode, button: BUTTONS[name] };
+  // A lone letter would be taken for a key.
+  const title = BUTTON_TITLES[name].replace(/^.$/, "$& button");
+  return { id: name, title, defaultCode, button: BUTTONS[name] };
 }
 
 /**

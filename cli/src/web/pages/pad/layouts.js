@@ -9,7 +9,7 @@ import { BUTTON_TITLES, BUTTONS } from "./state.js";
 
 /**
  * What a control does. A `pedal` is a trigger that is pulled further toward its top, and a `wheel`
- * is a stick that only goes sideways. A `menu` button is not pressed by a thumb that slides over it.
+ * is a stick that only goes sideways. A `menu` button ignores a thumb that slides onto it.
  * @typedef {{kind: "button" | "menu" | "pedal", button: number}
  *   | {kind: "stick" | "wheel", xAxis: number}
  *   | {kind: "dpad"}} Behaviour
@@ -53,8 +53,8 @@ export const CONTROLS = {
   back: button("back", "Back", "menu"),
   start: button("start", "Start", "menu"),
   guide: button("guide", "", "menu"),
-  brake: button("left_trigger", "Brake", "pedal"),
-  throttle: button("right_trigger", "Go", "pedal"),
+  brake: { ...button("left_trigger", "Brake", "pedal"), title: "Brake" },
+  throttle: { ...button("right_trigger", "Go", "pedal"), title: "Go" },
 };
 
 /** @satisfies {Record<string, Record<Orientation, Spots>>} */

@@ -55,15 +55,6 @@ const stage = new Stage({
 });
 
 byId("leave", HTMLButtonElement).addEventListener("click", () => connection.leave());
-window.addEventListener("blur", releaseEverything);
-window.addEventListener("pagehide", releaseEverything);
-document.addEventListener("visibilitychange", () => {
-  if (document.hidden) {
-    releaseEverything();
-  } else {
-    stage.refresh();
-  }
-});
 // A renewed link differs only after the `#`, so opening it in this tab loads nothing.
 window.addEventListener("hashchange", () => {
   if (connection.status.phase === "refused") {
@@ -92,13 +83,6 @@ function onInput(source, state) {
 
 /** @param {import("./connection.js").Status} status */
 function onStatus(status) {
-  if (status.phase === "playing") {
-    sender.start();
-    rumbler.setSeats(status.playing.pads);
-  } else {
-    sender.stop();
-    rumbler.setSeats([]);
-  }
   rememberOutcome(status);
 
   // The controls stay under the thumbs through a dropout.
@@ -110,6 +94,14 @@ function onStatus(status) {
     lobby.show(status);
   }
   document.body.setAttribute("data-phase", status.phase);
+
+  if (status.phase === "playing") {
+    sender.start();
+    rumbler.setSeats(status.playing.pads);
+  } else {
+    sender.stop();
+    rumbler.setSeats([]);
+  }
 }
 
 /** @param {number | null} roundTripMs */
@@ -130,15 +122,8 @@ function rememberOutcome(status) {
 }
 
 function rearrange() {
-  mixer.rearrange(tilt.status === "working");
+  mixer.rearrange(tilt.isOn);
   stage.refresh();
-}
-
-function releaseEverything() {
-  touch.release();
-  keyboard.release();
-  controllers.release();
-  tilt.setPaused(true);
 }
 
 /** @param {number} pad */

@@ -3,7 +3,7 @@
 import { byId, element, plainName, setText } from "../shared/dom.js";
 import { Controllers } from "./controllers.js";
 import { KEYBOARD } from "./roster.js";
-import { actuatorOf } from "./rumble.js";
+import { hasMotors } from "./rumble.js";
 import { controllerNote } from "./words.js";
 
 /** @import { Seat } from "./protocol.js" */
@@ -18,7 +18,7 @@ export class PlayersView {
   #roster;
   #controllers;
 
-  /** What the list shows. Rumble changes the seats often, and must not close an open choice. */
+  /** What the list shows. Building it anew would close a choice that is open. */
   #shown = "";
 
   /**
@@ -94,7 +94,7 @@ export class PlayersView {
   #noteFor(source) {
     const gamepad = this.#controllers.gamepadOf(source);
     const note = controllerNote(gamepad);
-    if (note === "" && gamepad && actuatorOf(gamepad) === null) {
+    if (note === "" && gamepad && !hasMotors(gamepad)) {
       return "This browser cannot make it rumble.";
     }
     return note;

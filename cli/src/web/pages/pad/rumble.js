@@ -25,8 +25,11 @@ export class Rumbler {
   /** @type {Seat[]} */
   #seats = [];
 
-  /** @type {Set<GamepadHapticActuator>} */
-  #running = new Set();
+  /**
+   * The motors that are on, by their controller's index.
+   * @type {Map<number, GamepadHapticActuator>}
+   */
+  #running = new Map();
   #isVibrating = false;
   #isLeased = false;
   #leaseTimer = 0;
@@ -80,21 +83,21 @@ export class Rumbler {
 
   #play() {
     const stopping = this.#running;
-    this.#running = new Set();
+    this.#running = new Map();
     let phoneStrength = 0;
     const seats = this.isEnabled ? this.#seats.filter(({ pad }) => this.strengthOn(pad) > 0) : [];
     for (const { pad, rumble } of seats) {
-      const actuators = this.#gamepadsOn(pad).flatMap((gamepad) => actuatorOf(gamepad) ?? []);
-      for (const actuator of actuators) {
-        playEffect(actuator, rumble);
-        this.#running.add(actuator);
-        stopping.delete(actuator);
+      const motorised = this.#gamepadsOn(pad).filter(hasMotors);
+      for (const { index, vibrationActuator } of motorised) {
+        playEffect(vibrationActuator, rumble);
+        this.#running.set(index, vibrationActuator);
+        stopping.delete(index);
       }
-      if (pad === 0 && actuators.length === 0) {
+      if (pad === 0 && motorised.length === 0) {
         phoneStrength = this.strengthOn(pad);
       }
     }
-    for (const actuator of stopping) {
+    for (const actuator of stopping.values()) {
       actuator.reset().catch(ignoreRefusal);
     }
     this.#vibrate(phoneStrength);
@@ -113,11 +116,11 @@ export class Rumbler {
 }
 
 /**
- * A controller's motors, if it has any that this browser can drive.
- * @param {{vibrationActuator?: GamepadHapticActuator | null}} gamepad
+ * Whether a controller has motors that this browser can drive.
+ * @param {Gamepad} gamepad
  */
-export function actuatorOf(gamepad) {
-  return gamepad.vibrationActuator ?? null;
+export function hasMotors(gamepad) {
+  return Boolean(gamepad.vibrationActuator);
 }
 
 /**

@@ -37,7 +37,11 @@ export class Stage {
   #editor;
   #cards;
   #players;
+  #shownStatus = "";
   #isDrawDue = false;
+
+  /** Whether the person has turned to another tab, window or app. */
+  #isAway = false;
 
   /** @type {import("./protocol.js").Seat[]} */
   #seats = [];
@@ -62,7 +66,19 @@ export class Stage {
     this.#menu.dialog.addEventListener("close", () => this.#resume());
     this.#keys.dialog.addEventListener("close", () => this.#resume());
     window.addEventListener("keydown", (event) => this.#handleEscape(event));
-    window.addEventListener("focus", () => this.refresh());
+    window.addEventListener("blur", () => this.#stepAway());
+    window.addEventListener("pagehide", () => this.#stepAway());
+    window.addEventListener("focus", () => this.#comeBack());
+    window.addEventListener("pointerup", () => this.#comeBack());
+    document.addEventListener("visibilitychange", () => {
+      if (document.hidden) {
+        this.#stepAway();
+      } else {
+        this.#comeBack();
+      }
+    });
+    // After a reload, Safari gives tilt back only during a tap.
+    this.#root.addEventListener("pointerup", () => this.#menu.applyTilt(), { once: true });
     // A click on a control must not leave it with the focus, where it would take Enter and Space.
     this.#touchArea.addEventListener("mousedown", (event) => event.preventDefault());
   }
@@ -73,6 +89,12 @@ export class Stage {
 
   /** @param {Status} status */
   show(status) {
+    // Rumble can change many times a second, and needs nothing but drawing.
+    const shown = JSON.stringify(status, (key, value) => (key === "rumble" ? undefined : value));
+    if (this.isShown && shown === this.#shownStatus) {
+      return;
+    }
+    this.#shownStatus = shown;
     if (status.phase === "playing") {
       this.#seats = status.playing.pads;
     }
@@ -102,12 +124,12 @@ export class Stage {
     this.#desk.hidden = layout !== "none";
     this.#root.classList.toggle("editing", this.#editor.isOpen);
     byId("desk-legend", HTMLElement).hidden = roster.padOf(KEYBOARD) === null;
-    if (layout !== "none" && layout !== touch.arrangement.layout) {
+    if (layout !== "none") {
       touch.setLayout(layout);
     }
     touch.setEnabled(isInPlay && layout !== "none");
     keyboard.setEnabled(isInPlay);
-    tilt.setPaused(!isInPlay || !document.hasFocus());
+    tilt.setPaused(!isInPlay || this.#isAway);
     wakeLock.setWanted(this.isShown);
     this.#menu.show();
     this.#cards.show(this.#seats);
@@ -137,6 +159,23 @@ export class Stage {
     return this.#menu.dialog.open || this.#keys.dialog.open;
   }
 
+  /** The page will not hear of a key or a finger that comes up elsewhere, so it lets go now. */
+  #stepAway() {
+    const { controllers, keyboard, touch } = this.#parts;
+    touch.release();
+    keyboard.release();
+    controllers.release();
+    this.#isAway = true;
+    this.refresh();
+  }
+
+  #comeBack() {
+    if (this.#isAway) {
+      this.#isAway = false;
+      this.refresh();
+    }
+  }
+
   #draw() {
     const { mixer, rumbler, touch } = this.#parts;
     this.#isDrawDue = false;
@@ -154,6 +193,7 @@ export class Stage {
 
   /** @param {HTMLDialogElement} dialog */
   #open(dialog) {
+    this.#menu.dialog.close();
     dialog.showModal();
     this.refresh();
   }

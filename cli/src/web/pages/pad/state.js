@@ -138,7 +138,7 @@ export function isSame(a, b) {
 
 /**
  * Whether two states differ by nothing that a player would count: only by motion, or by sticks that
- * still point the same way. A flick of a stick counts, as does the tap of a key that stands for one.
+ * still point the same way. A flick of a stick counts, and so does a tap on a stick's key.
  * @param {PadState} a
  * @param {PadState} b
  * @returns {boolean}

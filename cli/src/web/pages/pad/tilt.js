@@ -44,6 +44,11 @@ export class Tilt {
     this.#onStatus = onStatus;
   }
 
+  /** Whether a pad should say that it has motion. It does so ahead of the first reading. */
+  get isOn() {
+    return this.status === "silent" || this.status === "working";
+  }
+
   /**
    * Browsers that ask for permission do so only during a tap or a click.
    * @param {TiltMode} mode

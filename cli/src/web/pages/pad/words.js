@@ -63,7 +63,8 @@ const REFUSALS = new Map(
 export const TILT_NOTES = {
   insecure: "Not available: browsers do not give tilt to a plain HTTP page such as this one.",
   unsupported: "Not available: this browser has no motion sensors.",
-  denied: "The browser has not allowed it. Choose it again, or allow motion in the site's settings.",
+  denied:
+    "The browser has not allowed it. Choose it again, or allow motion in the site's settings.",
   off: "Steering moves the left stick, and works in any game. Gyro needs a game that reads one.",
   silent: "No readings yet. This device may have no motion sensors.",
   working: "Tilt is on. Lock the screen's rotation, so that it does not flip in a sharp turn.",
