@@ -1,0 +1,94 @@
+// The question whether the six digits match. It comes unbidden, in front of everything, so a press
+// that was meant for something else must not answer it:
+//
+// - The focus starts on the digits, and on neither button.
+// - The buttons work only after a second without a click, Enter, Space or A.
+// - A gamepad's A has to be held to approve.
+
+import { dialogView } from "./dialogs.js";
+import { act } from "./node.js";
+import { redraw } from "./store.js";
+import { h } from "./view.js";
+import { button } from "./widgets.js";
+import { span, tidy } from "./words.js";
+
+/** @import { Prompt, Status } from "./protocol.js" */
+
+const QUIET_MS = 1000;
+
+/** @type {string | null} The digits on the screen. */
+let shownDigits = null;
+let isArmed = false;
+let armingTimer = 0;
+
+/**
+ * Notices a new prompt, which starts disarmed even if it takes another's place.
+ * @param {Status} status
+ * @param {Status | null} before
+ */
+export function followPrompt(status, before) {
+  const digits = status.confirm?.sas ?? null;
+  if (digits !== shownDigits || !before) {
+    shownDigits = digits;
+    disarmPrompt();
+  }
+}
+
+/** Starts the second of quiet. Also called when the page gains the focus, as by a click. */
+export function disarmPrompt() {
+  isArmed = false;
+  window.clearTimeout(armingTimer);
+  armingTimer = window.setTimeout(() => {
+    isArmed = true;
+    redraw();
+  }, QUIET_MS);
+  redraw();
+}
+
+/**
+ * @param {Status} status
+ * @param {Prompt} prompt
+ */
+export function promptView(status, { sas, name, browser }) {
+  /** @param {boolean} approve */
+  const answer = (approve) => isArmed && act("answer", { sas, approve });
+  const who = h("bdi", {}, tidy(name));
+  const stay = status.guest_for_s ? `as a guest for ${span(status.guest_for_s)}` : "for good";
+  const content = {
+    title: browser ? "A browser wants to play" : "A computer wants to pair",
+    body: [
+      h("p", {}, "Does ", h("strong", {}, who), " show these digits?"),
+      h("p.digits", { tabindex: -1, autofocus: true }, `${sas.slice(0, 3)} ${sas.slice(3)}`),
+      h(
+        "p.muted",
+        {},
+        "Compare all six on its own screen, or have its owner read them out. ",
+        `If they match, nobody is in between, and it is paired ${stay}.`,
+      ),
+    ],
+    actions: [
+      button("No, decline", () => answer(false), { "aria-disabled": !isArmed }),
+      button("Yes, they match", () => answer(true), {
+        look: "primary",
+        "aria-disabled": !isArmed,
+        "data-hold": true,
+      }),
+    ],
+    properties: {
+      role: "alertdialog",
+      "data-prompt": isArmed ? "armed" : "disarmed",
+      onpointerdown: prolongQuiet,
+      onclick: prolongQuiet,
+      onkeydown: prolongQuiet,
+    },
+  };
+  return dialogView(`prompt-${sas}`, content, () => answer(false), true);
+}
+
+/** @param {Event} event */
+function prolongQuiet(event) {
+  const isPress = !(event instanceof KeyboardEvent) || event.key === "Enter" || event.key === " ";
+  if (isPress && !isArmed) {
+    disarmPrompt();
+  }
+}
