@@ -35,19 +35,23 @@ const CHROMIUM_FLAGS = [
 let launched;
 
 /**
- * The one Chromium, which starts at the first call.
- * @param {string[]} [flags] More flags, which count only in that call.
+ * The one Chromium, which starts at the first call. Only that call's arguments count.
+ * @param {string} [program] The default has no windows, and opens a tab in a third of the time.
+ * @param {string[]} [flags]
  */
-export function sharedBrowser(flags = []) {
-  launched ??= launch(flags);
+export function sharedBrowser(program = "chromium-headless-shell", flags = []) {
+  launched ??= launch(program, flags);
   return launched;
 }
 
-/** @param {string[]} flags */
-async function launch(flags) {
+/**
+ * @param {string} program
+ * @param {string[]} flags
+ */
+async function launch(program, flags) {
   const directories = (process.env.PATH ?? "").split(delimiter);
-  const executablePath = directories.map((path) => join(path, "chromium")).find(existsSync);
-  assert(executablePath, "chromium is not on PATH");
+  const executablePath = directories.map((path) => join(path, program)).find(existsSync);
+  assert(executablePath, `${program} is not on PATH`);
   const browser = await chromium.launch({ executablePath, args: [...CHROMIUM_FLAGS, ...flags] });
   defer(wholeFile, () => browser.close());
   return browser;
