@@ -3,7 +3,7 @@
 import { byId, element, plainName, setText, svg } from "../shared/dom.js";
 import { KEYBOARD } from "./roster.js";
 import { BUTTONS, depthOf } from "./state.js";
-import { showLight, showRumble } from "./status-bar.js";
+import { showRumble } from "./status-bar.js";
 import { controllerNote, seatProblem, seatTitle } from "./words.js";
 
 /** @import { Controllers } from "./controllers.js" */
@@ -136,7 +136,6 @@ class Card {
     setText(this.#title, seatTitle(seat));
     setText(this.#sources, sourceNames.length > 0 ? sourceNames.join(" + ") : "Nothing plays here");
     setText(this.#note, note);
-    showLight(this.root, seat);
   }
 
   /** @param {PadState} state */

@@ -30,10 +30,8 @@ const WATCHDOG_TICK_MS = 250;
 /** How long the node may say nothing before the socket counts as dead. */
 const PATIENCE_MS = Object.freeze({
   connecting: 8000,
-  // The host has three minutes to answer.
-  waiting: 190_000,
   // The node pings five times a second.
-  pinged: 3000,
+  connected: 3000,
 });
 
 /** With this much unsent, the network is not keeping up. It is about 30 states. */
@@ -128,17 +126,15 @@ export class Connection {
     const parsed = JSON.parse(text);
     const { ping, playing, waiting, refused } = /** @type {NodeMessage} */ (parsed);
     this.#silenceMs = 0;
+    this.#patienceMs = PATIENCE_MS.connected;
     if (ping) {
       this.send({ pong: ping.token });
-      this.#patienceMs = PATIENCE_MS.pinged;
       this.#listener.onPing(ping.round_trip_ms);
     } else if (playing) {
       this.#failures = 0;
-      this.#patienceMs = PATIENCE_MS.pinged;
       tabStore.save("reloaded", false);
       this.#setStatus({ phase: "playing", playing });
     } else if (waiting) {
-      this.#patienceMs = PATIENCE_MS.waiting;
       this.#setStatus({ phase: "waiting", waiting });
     } else if (refused) {
       this.#handleRefusal(refused);

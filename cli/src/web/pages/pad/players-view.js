@@ -57,7 +57,7 @@ export class PlayersView {
   #choices(seats) {
     const choices = this.#roster.pads.map((pad) => {
       const player = seats.find((seat) => seat.pad === pad)?.player;
-      return { value: String(pad), title: player ? `Player ${player}` : `Pad ${pad + 1}, no seat` };
+      return { value: String(pad), title: player ? `Player ${player}` : `Pad ${pad + 1}` };
     });
     const { freePad } = this.#roster;
     if (freePad !== null) {

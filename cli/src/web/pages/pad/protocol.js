@@ -23,7 +23,6 @@ export const MAX_NAME_CHARACTERS = 64;
  * @property {string | null} at The computer with the game, if the host only passes the pad on.
  * @property {"allowed" | "muted" | "kicked" | "not_chosen"} access
  * @property {Rumble} rumble
- * @property {[red: number, green: number, blue: number] | null} light
  */
 
 /**

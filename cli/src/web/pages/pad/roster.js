@@ -96,13 +96,13 @@ export class Roster {
    */
   arrive(source, name) {
     const known = this.#members.get(source);
-    const pad = known ? known.pad : this.#takePadForNewcomer();
+    const pad = known && !this.#hasLostPad(known) ? known.pad : this.#takePadForNewcomer();
     clearTimeout(this.#expiryTimers.get(source));
     /** @type {Member} */
     const member = { source, name, pad, presence: "here" };
     this.#members.set(source, member);
     this.#changed();
-    if (!known) {
+    if (pad !== known?.pad) {
       this.#onNewcomer(member);
     }
   }
@@ -132,6 +132,16 @@ export class Roster {
       this.#keyboardPad = pad;
     }
     this.#changed();
+  }
+
+  /**
+   * Whether another controller has taken a member's pad during a long absence.
+   * @param {Member} member
+   */
+  #hasLostPad({ pad, presence }) {
+    return (
+      presence === "gone" && pad !== null && this.controllers.some((other) => other.pad === pad)
+    );
   }
 
   #takePadForNewcomer() {

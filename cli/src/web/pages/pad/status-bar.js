@@ -1,11 +1,10 @@
-// What is always in view during play: the player, the delay, the light, the rumble and any trouble.
+// What is always in view during play: the player, the delay, the rumble and any trouble.
 
 import { byId, plainName, setText } from "../shared/dom.js";
 import { FAILURES_WORTH_ADVICE } from "./lobby.js";
 import { delayText, seatProblem, seatTitle } from "./words.js";
 
 /** @import { Status } from "./connection.js" */
-/** @import { Seat } from "./protocol.js" */
 
 /** A round trip longer than this can be felt. */
 const SLOW_ROUND_TRIP_MS = 60;
@@ -32,7 +31,6 @@ export class StatusBar {
       const seat = status.playing.pads.find(({ pad }) => pad === 0);
       setText(this.#player, seatTitle(seat));
       setText(this.#host, plainName(seat?.at ?? status.playing.host));
-      showLight(this.#stage, seat);
       this.#problem = seatProblem(seat);
     } else {
       const isLong = status.phase === "connecting" && status.failures >= FAILURES_WORTH_ADVICE;
@@ -78,17 +76,6 @@ export class StatusBar {
     setText(this.#notice, this.#problem === "" ? this.#news : this.#problem);
     this.#stage.classList.toggle("troubled", this.#problem !== "");
   }
-}
-
-/**
- * Gives an element the colour that the game has set for a pad's light.
- * @param {HTMLElement} target
- * @param {Seat | undefined} seat
- */
-export function showLight(target, seat) {
-  const isLit = seat?.light?.some((part) => part > 0) ?? false;
-  target.classList.toggle("lit", isLit);
-  target.style.setProperty("--light", isLit ? `rgb(${seat?.light?.join(" ")})` : "transparent");
 }
 
 /**

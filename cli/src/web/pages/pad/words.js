@@ -41,6 +41,11 @@ const REFUSALS = new Map(
       advice: "The host has as many browsers as it can take. Try again when someone has left.",
       action: "Try again",
     },
+    not_saved: {
+      title: "The host could not save your approval",
+      advice: "Their disk may be full. Ask them to look at padlink's messages, and then ask again.",
+      action: "Ask again",
+    },
     bad_message: {
       title: "The host could not understand this page",
       advice: "Reload the page. If it happens again, that is a fault in padlink: please report it.",
@@ -101,8 +106,12 @@ export function seatTitle(seat) {
   if (seat.access === "kicked") {
     return "Kicked";
   }
-  if (seat.player === null) {
+  if (seat.access === "not_chosen") {
     return "No seat";
+  }
+  if (seat.player === null) {
+    // A computer that is passed the pad does not always say which player it is.
+    return seat.at === null ? "No seat" : "Connected";
   }
   return seat.access === "muted" ? `Player ${seat.player}, muted` : `Player ${seat.player}`;
 }
@@ -120,7 +129,7 @@ export function seatProblem(seat) {
     case "not_chosen":
       return "The host is playing with one other computer only. Ask them to let everyone in.";
     case "allowed":
-      return seat.player === null
+      return seat.player === null && seat.at === null
         ? "No game has a seat for you yet. You get one as soon as it does, or ask the host."
         : "";
     default:
