@@ -108,6 +108,14 @@ export class PadlinkNode {
   }
 
   /**
+   * Waits until `condition` holds. It is tried now, and after each event.
+   * @param {() => unknown} condition
+   */
+  async until(condition) {
+    await this.#events.find(`${condition}`, condition, this.#events.items.length - 1);
+  }
+
+  /**
    * @template {keyof Events} Kind
    * @param {Kind} kind
    * @param {((event: Events[Kind]) => unknown) | undefined} wanted
