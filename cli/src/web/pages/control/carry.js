@@ -46,6 +46,13 @@ export function putBack() {
   redraw();
 }
 
+/** A pad that goes while it is carried must not be in hand again when it returns. */
+export function dropIfGone() {
+  if (carry.key !== null && !carriedDevice()) {
+    putBack();
+  }
+}
+
 /** @param {string} seat A player's number, or `NO_SEAT`. Whoever has it changes places. */
 export async function putDown(seat) {
   const device = carriedDevice();

@@ -13,6 +13,7 @@ import { findPeer, span, spanFromNow, tidy } from "./words.js";
 /**
  * @import { IconName } from "./icons.js"
  * @import { Nearby, Role, Status } from "./protocol.js"
+ * @import { Child } from "./view.js"
  */
 
 /** @type {{role: Role, iconName: IconName, title: string, detail: string}[]} */
@@ -31,6 +32,8 @@ const ROLES = [
   },
   { role: "up", iconName: "both", title: "Both", detail: "Pads go either way." },
 ];
+
+const WELCOME = "Welcome. padlink lets a pad on one computer play a game on another.";
 
 const GUEST_STAYS_S = [3 * 60 * 60, 24 * 60 * 60];
 
@@ -53,7 +56,7 @@ export function connectView(status) {
       "div.heading",
       {},
       h("h2", {}, h("span.step", {}, "1"), "What does this computer do?"),
-      isFirstRun && h("p.muted", {}, "padlink lets a pad on one computer play on another."),
+      h("p.muted", {}, isFirstRun ? WELCOME : "The choice lasts until padlink stops."),
     ),
     h("div.roles", { role: "group", "aria-label": "What this computer does" }, roleCards(status)),
     roleProblem &&
@@ -65,10 +68,10 @@ export function connectView(status) {
       "div.heading",
       {},
       h("h2", {}, h("span.step", {}, "2"), "Who joins?"),
-      stayChoice(),
+      stayChoice(status),
       pairingWindow(status),
     ),
-    callProgress(),
+    callProgress(status),
     h("div.ways", {}, nearbyCard(status), padPageView(status), invitationCard(status)),
   ];
 }
@@ -104,14 +107,15 @@ async function chooseRole(role) {
   redraw();
 }
 
-function stayChoice() {
+/** @param {Status} status */
+function stayChoice({ guest_for_s: guestForS }) {
   // A terminal may have chosen some other time, which is then offered too.
-  const stays = new Set([null, ...GUEST_STAYS_S, pairing.guestForS]);
+  const stays = new Set([null, ...GUEST_STAYS_S, guestForS]);
   const options = [...stays].map((value) => ({
     label: value === null ? "For good" : `Guest for ${span(value)}`,
     value,
   }));
-  return segments("How long they stay paired", options, pairing.guestForS, chooseStay);
+  return segments("How long they stay paired", options, guestForS, chooseStay);
 }
 
 /** @param {Status} status */
@@ -119,25 +123,35 @@ function pairingWindow({ pairing_open: isOpen }) {
   return h(
     "div.row",
     {},
-    isOpen ? badge("Others may ask to pair", "good") : badge("No computer may ask to pair"),
+    isOpen ? badge("Others may ask to pair", "good") : badge("Pairing is closed"),
     isOpen
       ? button("Close pairing", closePairing, { id: "pairing-window" })
-      : button("Open pairing", () => openPairing(), { id: "pairing-window" }),
+      : button("Open pairing", () => openPairing(), { id: "pairing-window", look: "primary" }),
   );
 }
 
-function callProgress() {
-  const { calling, problem: why } = pairing;
-  if (calling === null) {
-    return why && problem(why);
+/** @param {Status} status */
+function callProgress({ notice }) {
+  if (!pairing.call) {
+    return null;
   }
-  const words = h("div", {}, waiting(`Calling ${calling}…`), why && h("p", {}, prose(why)));
+  const { dial, name, problem: reported, hasFailed } = pairing.call;
+  // The node's notice, at the top of the page, often says the same.
+  const why = reported === notice ? null : reported;
+  if (hasFailed) {
+    const text = why ?? `Not paired with ${name}. Is pairing open on its page?`;
+    return problem(
+      text,
+      button("Call again", () => call(dial, name)),
+    );
+  }
+  const words = h("div", {}, waiting(`Calling ${name}…`), why && h("p", {}, prose(why)));
   return h("div.banner", { "data-tone": "accent" }, words, button("Stop calling", closePairing));
 }
 
 /**
  * @param {string} text
- * @param {import("./view.js").Child} [action]
+ * @param {Child} [action]
  */
 function problem(text, action) {
   const properties = { role: "alert", "data-tone": "danger" };
@@ -147,12 +161,18 @@ function problem(text, action) {
 /** @param {Status} status */
 function nearbyCard(status) {
   const rows = status.nearby.map((computer) => nearbyRow(status, computer));
-  const form = { id: "dial", label: "Or give its name or address", action: "Call" };
+  const form = { id: "dial", label: "Its name or address, if it is not listed", action: "Call" };
   return h(
     "section.card",
     { key: "nearby", "aria-label": "A computer nearby" },
     h("h3", {}, icon("nearby"), "A computer nearby"),
-    h("p.muted", {}, "Start padlink on it too. This one is ", ownName(status), "."),
+    h(
+      "p.muted",
+      {},
+      "Start padlink there too, and open its pairing. This one is ",
+      ownName(status),
+      ".",
+    ),
     rows.length > 0 ? h("ul.rows", {}, rows) : waiting("Looking on your network…"),
     textForm({ ...form, placeholder: "den, or 192.168.1.9" }, dialTyped),
   );
@@ -199,7 +219,7 @@ function dialCode(code) {
 
 /** @param {Status} status */
 function invitationCard(status) {
-  const form = { id: "code", label: "Or enter the code that they sent", action: "Join" };
+  const form = { id: "code", label: "The code, if they have invited you", action: "Join" };
   return h(
     "section.card",
     { key: "invitation", "aria-label": "A computer far away" },

@@ -27,6 +27,29 @@ export const DPAD = ["dpad_up", "dpad_right", "dpad_down", "dpad_left"];
 
 const STICK_AXES = ["left_x", "left_y", "right_x", "right_y"];
 
+/** @type {Record<string, string | undefined>} For names that say little when spelled out. */
+const LABELS = {
+  south: "South (A)",
+  east: "East (B)",
+  west: "West (X)",
+  north: "North (Y)",
+  left_stick: "Left stick click",
+  right_stick: "Right stick click",
+  left_x: "Left stick X",
+  left_y: "Left stick Y",
+  right_x: "Right stick X",
+  right_y: "Right stick Y",
+};
+
+/**
+ * "left_shoulder" as "Left shoulder".
+ * @param {string} name
+ */
+export function spelledOut(name) {
+  const words = name.replace("dpad", "D-pad").replaceAll("_", " ");
+  return LABELS[name] ?? words.charAt(0).toUpperCase() + words.slice(1);
+}
+
 /**
  * An axis from 0 to 1. An input leaves out one that is where a gamepad's would rest.
  * @param {Input} input

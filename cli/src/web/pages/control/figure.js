@@ -2,9 +2,9 @@
 // lamps, and anything else in words.
 
 import { FULL_SCALE, GAMEPAD_AXES, GAMEPAD_BUTTONS } from "./controls.js";
-import { axisLevel, controlCounts, heldDirections } from "./controls.js";
+import { axisLevel, controlCounts, heldDirections, spelledOut } from "./controls.js";
 import { h } from "./view.js";
-import { count, spelledOut } from "./words.js";
+import { count } from "./words.js";
 
 /**
  * @import { Device, Input, Playing } from "./protocol.js"
@@ -137,11 +137,13 @@ function controller(input, device) {
   const axisLevels = Array.from({ length: counts.axes }, (_, index) => axisLevel(input, index));
   const sliderLevels = Object.values(input.sliders ?? {}).map((value) => value / FULL_SCALE);
   const levels = [...axisLevels, ...sliderLevels].slice(0, MAX_BARS);
+  const barsHeight = Math.ceil(levels.length / 2) * 12;
+  const top = (HEIGHT - barsHeight - 52) / 2;
   const bars = levels.map((level, index) => {
-    const box = { x: 26 + (index % 2) * 98, y: 8 + Math.floor(index / 2) * 12, width: 90 };
+    const box = { x: 26 + (index % 2) * 98, y: top + Math.floor(index / 2) * 12, width: 90 };
     return bar(`axis_${index}`, box, level);
   });
-  const lampsTop = 24 + Math.ceil(levels.length / 2) * 12;
+  const lampsTop = top + barsHeight + 14;
   const lamps = Array.from({ length: Math.min(counts.buttons, MAX_LAMPS) }, (_, index) => {
     const place = { cx: 31 + (index % 16) * 11.9, cy: lampsTop + Math.floor(index / 16) * 13 };
     const state = { "data-control": `button_${index}`, "data-held": held.includes(index) };

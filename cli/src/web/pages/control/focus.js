@@ -7,6 +7,9 @@ const SCROLL_STEP_PX = 160;
 /** How much more a step sideways counts than one ahead, when choosing the nearest control. */
 const SIDEWAYS_WEIGHT = 3;
 
+/** @type {WeakMap<Element, {text: string, start: number | null, end: number | null}>} */
+const carets = new WeakMap();
+
 /** The dialog that is in front, if any. */
 export function frontDialog() {
   return [...document.querySelectorAll("dialog")].at(-1) ?? null;
@@ -65,13 +68,37 @@ export function moveFocus(direction) {
 export function keepingFocus(change) {
   const before = document.activeElement;
   const box = before?.getBoundingClientRect();
+  noteCaret(before);
   change();
+  restoreCaret(before);
   if (!before || !box || before === document.body || document.activeElement !== document.body) {
     return;
   }
   const same = controls().find((control) => control === before || sameId(control, before));
   const target = same ?? cheapest(controls(), (other) => distanceBetween(box, other));
   target?.focus({ preventScroll: true });
+}
+
+/**
+ * Chromium gives a field the focus back when a dialog closes, but may have lost its caret.
+ * @param {Element | null} before What had the focus until now.
+ */
+function restoreCaret(before) {
+  const field = document.activeElement;
+  if (field === before || !(field instanceof HTMLInputElement) || field.type !== "text") {
+    return;
+  }
+  const noted = carets.get(field);
+  const end = field.value.length;
+  const caret = noted?.text === field.value ? noted : { start: end, end };
+  field.setSelectionRange(caret.start, caret.end);
+}
+
+/** @param {Element | null} field */
+function noteCaret(field) {
+  if (field instanceof HTMLInputElement) {
+    carets.set(field, { text: field.value, start: field.selectionStart, end: field.selectionEnd });
+  }
 }
 
 /** Every control that can be used now. */

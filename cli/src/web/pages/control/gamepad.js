@@ -1,7 +1,7 @@
 // Turns the presses of the pad that has the page into moves, clicks and scrolling.
 
 import { goBack, goToward, openOptions, pressFocused, turnTo } from "./commands.js";
-import { focusFirst, scrollingPart } from "./focus.js";
+import { scrollingPart } from "./focus.js";
 import { forgetPads, noteUse, steeringPad } from "./steering.js";
 
 const POLL_MS = 16;
@@ -58,9 +58,6 @@ function poll() {
     // Whatever is down already was not meant for the page.
     for (const { button } of BINDINGS) {
       repeatAtMs.set(button, Infinity);
-    }
-    if (document.activeElement === document.body) {
-      focusFirst();
     }
   }
   runBindings(pad);

@@ -20,12 +20,11 @@ export function hintBar(status) {
   }
   const control = document.activeElement;
   const options = optionsButton();
-  const isSlider = control?.matches("[type=range]");
   const isPlayed = countPlayed(status) > 0;
   return h(
     "footer.hints",
     {},
-    isSlider ? hint(["◀", "▶"], "Adjust") : hint(["A"], meaningOfA(control)),
+    mainHint(control),
     (frontDialog() ?? carriedDevice()) && hint(["B"], meaningOfB()),
     options && hint(["X"], options.getAttribute("data-options") || "Options"),
     !frontDialog() && hint(["LB", "RB"], "Section"),
@@ -44,13 +43,20 @@ function hint(buttons, meaning) {
 }
 
 /** @param {Element | null} control */
-function meaningOfA(control) {
-  if (control?.matches("[data-hold]")) {
-    return "Hold to approve";
+function mainHint(control) {
+  if (control?.matches("[type=range]")) {
+    return hint(["◀", "▶"], "Adjust");
   }
-  return control?.matches("[type=text]")
-    ? "Type"
-    : (control?.getAttribute("data-hint") ?? "Choose");
+  if (control?.matches("[type=text]")) {
+    return hint(["A"], "Type");
+  }
+  if (control?.matches("[data-hold]")) {
+    return hint(["A"], "Hold to approve");
+  }
+  if (control?.matches("button")) {
+    return hint(["A"], control.getAttribute("data-hint") ?? "Choose");
+  }
+  return hint(["▼"], "Move to a button");
 }
 
 function meaningOfB() {

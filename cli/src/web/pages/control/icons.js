@@ -20,15 +20,23 @@ const PATHS = {
   check: "M5 12.5l4.5 4.5L19 7",
   cross: "M6 6l12 12M18 6L6 18",
   warning: "M12 4l9.5 16h-19zM12 10v4.5M12 17.3v.1",
-  grip: "M9 6h.1M15 6h.1M9 12h.1M15 12h.1M9 18h.1M15 18h.1",
-  battery: "M3 8h16v8H3zM21.5 11v2",
   bolt: "M13 3L6 13.5h5L10.5 21 18 10h-5.5z",
 };
 
 /** @typedef {keyof typeof PATHS} IconName */
 
+/** @param {number} percent */
+export function batteryIcon(percent) {
+  return h(
+    "svg.icon",
+    { viewBox: "0 0 24 24", "aria-hidden": true },
+    h("path", { d: "M3 8h16v8H3zM21.5 11v2" }),
+    h("rect", { x: 3, y: 8, width: (16 * percent) / 100, height: 8, fill: "currentColor" }),
+  );
+}
+
 /** @param {IconName} name */
 export function icon(name) {
-  const properties = { viewBox: "0 0 24 24", "aria-hidden": true, "data-icon": name };
+  const properties = { viewBox: "0 0 24 24", "aria-hidden": true };
   return h("svg.icon", properties, h("path", { d: PATHS[name] }));
 }

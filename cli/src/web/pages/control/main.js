@@ -4,6 +4,7 @@
 //   node.js, traffic.js  ->  store.js  ->  page.js and the sections  ->  view.js  ->  the screen
 //   the mouse, commands.js (keys), gamepad.js  ->  a control's listener  ->  node.js
 
+import { dropIfGone } from "./carry.js";
 import { takeKey } from "./commands.js";
 import { watchGamepads } from "./gamepad.js";
 import { recordDelays } from "./graph.js";
@@ -30,6 +31,7 @@ onStatus((status, before) => {
   followPrompt(status, before);
   watchStatus(status, before);
   recordDelays(status);
+  dropIfGone();
   followWhileVisible();
   void followPadPage(status);
   void followLog();

@@ -1,14 +1,14 @@
 // The dialog for a pad's map: dead zones, strengths, model, and swapped, inverted and blocked
 // controls. Each change goes to the node at once, and the dialog shows the map that comes back.
 
-import { mappableControls } from "./controls.js";
+import { mappableControls, spelledOut } from "./controls.js";
 import { openDialog, pick } from "./dialogs.js";
 import { liveFigure } from "./live.js";
 import { act } from "./node.js";
 import { redraw } from "./store.js";
 import { h } from "./view.js";
 import { button, segments, slider, waiting } from "./widgets.js";
-import { deviceName, findPeer, keyOf, peerName, spelledOut } from "./words.js";
+import { deviceName, findPeer, keyOf, peerName } from "./words.js";
 
 /**
  * @import { Device, MapChange, PadMap, Status } from "./protocol.js"

@@ -30,13 +30,14 @@ export function onStatus(listener) {
   statusListeners.push(listener);
 }
 
-/** Runs until the node refuses the secret. */
+/** Runs until the node turns the page away. */
 export async function stayConnected() {
   while (currentSecret()) {
     try {
       connection = await Connection.open();
     } catch (error) {
       if (error instanceof Refusal) {
+        store.refusal = explain(error);
         break;
       }
     }

@@ -84,7 +84,11 @@ function playerChoice(status, { id, peer, players = [] }) {
     "div.stack",
     {},
     h("h3", {}, "Plays as"),
-    h("p.muted", {}, "Choose a player that is taken, marked by a dot, and both pads work it."),
+    h(
+      "p.muted",
+      {},
+      "A dot marks a player that is taken. Choose it, and both pads work that player.",
+    ),
     h("div.numbers", { role: "group", "aria-label": "Plays as" }, buttons),
   );
 }

@@ -1,7 +1,7 @@
 // One device's card: whose it is, its moving picture, its state, and what can be done with it.
 
 import { carriedDevice, handleId, pickUp, watchForDrag } from "./carry.js";
-import { icon } from "./icons.js";
+import { batteryIcon, icon } from "./icons.js";
 import { liveFigure } from "./live.js";
 import { buzz, choosePlayerThere, chooseRecipient, isController } from "./pad-actions.js";
 import { openPadOptions, toggleMute } from "./pad-actions.js";
@@ -80,7 +80,7 @@ export function ownPadCard(status, device) {
   return h(
     "article.pad",
     { key: keyOf(device), "aria-label": name },
-    h("div.face", {}, header(name, "On this computer", device), liveFigure(device)),
+    h("div.face", {}, header(name, "Shared from here", device), liveFigure(device)),
     h("div.badges", {}, userBadges(status, device), effectBadges(device)),
     h(
       "div.pad-buttons",
@@ -111,7 +111,7 @@ function battery({ battery_percent: percent, charging }) {
   return h(
     "span.battery",
     { "data-low": isLow },
-    icon(charging ? "bolt" : "battery"),
+    charging ? icon("bolt") : batteryIcon(percent ?? 0),
     h("span.visually-hidden", {}, charging ? "Charging " : "Battery "),
     percent !== null && `${percent}%`,
   );

@@ -9,20 +9,24 @@ import { button, copyButton, toggle, waiting } from "./widgets.js";
 
 /** @import { PadPage, Status } from "./protocol.js" */
 
-const DEFAULT_PORT = 27580;
-
 /** A terminal can renew the link, and this computer's address can change. */
 const REFETCH_MS = 2000;
 
 /** The light margin that a scanner needs, in modules. */
 const QUIET_ZONE = 4;
 
+const LOOPBACK_ONLY =
+  "No phone can open this link: this computer is on no network, or padlink is bound to loopback.";
+
 /** @type {PadPage | null} */
 let page = null;
 let fetchedAtMs = -Infinity;
 
-/** The port that it was last seen on, so that off and on again keeps the phones' bookmarks good. */
-let lastPort = DEFAULT_PORT;
+/**
+ * The port that it was last seen on, so that off and on again keeps the phones' bookmarks good.
+ * @type {number | null}
+ */
+let lastPort = null;
 
 /** @param {Status} status */
 export async function followPadPage(status) {
@@ -43,7 +47,7 @@ export async function followPadPage(status) {
 export function padPageView(status) {
   const isOn = Boolean(status.web_port);
   /** @param {boolean} turnOn */
-  const turn = (turnOn) => act("configure", { settings: { web: turnOn ? lastPort : null } });
+  const turn = (turnOn) => act("configure", { settings: { web: turnOn && (lastPort ?? true) } });
   return h(
     "section.card",
     { key: "phone", "aria-label": "A phone or a browser" },
@@ -62,6 +66,9 @@ function linkView() {
   return [
     h("div.scan", {}, qrCode(page.qr), h("div.stack", {}, buttons)),
     h("p.secret", { id: "pad-link" }, page.url),
+    page.loopback && h("p", {}, LOOPBACK_ONLY),
+    page.other_urls.length > 0 && h("small", {}, "On this computer's other networks:"),
+    ...page.other_urls.map((url) => h("p.secret", { key: url }, url)),
   ];
 }
 

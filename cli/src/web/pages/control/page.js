@@ -4,17 +4,18 @@ import { byId } from "../shared/dom.js";
 import { putBack } from "./carry.js";
 import { runChecks } from "./checkup.js";
 import { closeAllDialogs, confirmFirst, dialogViews } from "./dialogs.js";
-import { focusFirst, keepingFocus } from "./focus.js";
+import { focusFirst, frontDialog, keepingFocus } from "./focus.js";
 import { hintBar } from "./hints.js";
 import { icon } from "./icons.js";
 import { drawFigures } from "./live.js";
 import { ask } from "./node.js";
-import { promptView } from "./prompt.js";
+import { openPairing } from "./pairing.js";
+import { awaitedApproval, promptView } from "./prompt.js";
 import { SECTIONS, rememberSection } from "./sections.js";
 import { steering } from "./steering.js";
 import { showSection, store } from "./store.js";
 import { h, patch } from "./view.js";
-import { messageLine, prose } from "./widgets.js";
+import { button, messageLine, prose } from "./widgets.js";
 import { tidy } from "./words.js";
 
 /**
@@ -36,10 +37,8 @@ const OUT_OF_TOUCH = {
     waits: false,
   },
   locked: {
-    title: "This page needs a new link",
-    text:
-      "Its secret is missing or has been replaced, as it is when padlink restarts. " +
-      "Run `padlink ui`, or open padlink from your applications.",
+    title: "This page is locked",
+    text: "To get a page that works, run `padlink ui`, or open padlink from your applications.",
     waits: false,
   },
 };
@@ -72,7 +71,9 @@ export function drawPage() {
 
   // Someone who pressed a tab keeps the focus there, to go on to the next.
   const isOnTab = Boolean(document.activeElement?.closest("nav"));
-  if (isNewSection && (steering.pad !== null || !isOnTab) && !document.querySelector("dialog")) {
+  const isAdrift = document.activeElement?.matches("body, main") ?? true;
+  const needsFocus = steering.pad ? isNewSection || isAdrift : isNewSection && !isOnTab;
+  if (needsFocus && !frontDialog()) {
     focusFirst();
   }
 }
@@ -89,10 +90,11 @@ function enterSection() {
 function liveViews(status) {
   const section = SECTIONS.find(({ id }) => id === store.section);
   const dialogs = dialogViews(status, status.confirm !== null);
+  const notice = status.notice ?? awaitedApproval();
   const main = { key: section?.id, tabindex: -1, "data-scrolls": true };
   return [
     headerView(status),
-    h("div.notice", { role: "status" }, status.notice && noticeView(status.notice)),
+    h("div.notice", { role: "status" }, notice && noticeView(status, notice)),
     h("main", main, h("div.column", {}, section?.view(status))),
     messageLine(dialogs.length === 0 && !status.confirm),
     hintBar(status),
@@ -118,9 +120,20 @@ function headerView(status) {
   );
 }
 
-/** @param {string} notice */
-function noticeView(notice) {
-  return h("div.banner", { "data-tone": "warning" }, icon("warning"), h("p", {}, prose(notice)));
+/**
+ * @param {Status} status
+ * @param {string} notice
+ */
+function noticeView(status, notice) {
+  // The node words its advice for a terminal. This is the one command that a newcomer meets.
+  const advisesPairing = !status.pairing_open && notice.includes("`padlink pair` here");
+  return h(
+    "div.banner",
+    { "data-tone": "warning" },
+    icon("warning"),
+    h("p", {}, prose(notice)),
+    advisesPairing && button("Open pairing now", () => openPairing(), { look: "primary" }),
+  );
 }
 
 function stopNode() {
@@ -140,8 +153,14 @@ function outOfTouchView(contact) {
     "main.out-of-touch",
     { key: contact },
     logo(),
-    h("div.stack", { role: "alert" }, h("h1", {}, title), h("p.muted", {}, prose(text))),
-    waits && h("span.spinner"),
+    h(
+      "div.stack",
+      { role: "alert" },
+      h("h1", {}, title),
+      store.refusal && h("p", {}, prose(store.refusal)),
+      h("p.muted", {}, prose(text)),
+    ),
+    waits ? h("span.spinner") : button("Try again", () => location.reload()),
   );
 }
 

@@ -5,15 +5,19 @@ import { act, explain, refresh } from "./node.js";
 import { redraw, say, showSection, store } from "./store.js";
 import { tidy } from "./words.js";
 
-/** @import { NodeEvent, Status } from "./protocol.js" */
+/** @import { NodeEvent, PairOptions, Status } from "./protocol.js" */
+
+/**
+ * @typedef {object} Call
+ * @property {string} dial A name, an address or an invitation code.
+ * @property {string} name What to call that computer meanwhile.
+ * @property {string | null} problem Why it has not got through.
+ * @property {boolean} hasFailed The node has given up.
+ */
 
 export const pairing = {
-  /** @type {number | null} How long the next to pair may stay. Null is for good. */
-  guestForS: null,
-  /** @type {string | null} What to call the computer that is being called. */
-  calling: null,
-  /** @type {string | null} Why the call has not got through. */
-  problem: null,
+  /** @type {Call | null} The latest call, until it gets through or is stopped. */
+  call: null,
   /** An invitation code has been asked for, and has not come yet. */
   awaitsCode: false,
 };
@@ -23,14 +27,14 @@ let news = null;
 
 /**
  * Lets others ask to pair for the next ten minutes.
- * @param {{dial?: string, internet?: boolean}} [options]
+ * @param {PairOptions} [options]
  */
 export async function openPairing(options = {}) {
   /** @type {Connection | undefined} */
   let connection;
   try {
     connection = await Connection.open(options.dial ? takeNews : undefined);
-    await connection.ask("pair", { ...options, guest_for_s: pairing.guestForS });
+    await connection.ask("pair", { keep_guest_time: true, ...options });
     await refresh();
   } catch (error) {
     connection?.close();
@@ -51,8 +55,8 @@ export async function openPairing(options = {}) {
  * @param {string} name What to call it meanwhile.
  */
 export async function call(dial, name) {
-  pairing.calling = name;
-  pairing.problem = null;
+  endCall();
+  pairing.call = { dial, name, problem: null, hasFailed: false };
   redraw();
   if (!(await openPairing({ dial }))) {
     endCall();
@@ -67,18 +71,15 @@ export async function makeInvitation() {
 /** Also ends any call. */
 export async function closePairing() {
   endCall();
-  pairing.problem = null;
   await act("close_pairing", {});
 }
 
-/** @param {number | null} guestForS */
-export async function chooseStay(guestForS) {
-  pairing.guestForS = guestForS;
-  redraw();
-  // The node takes the time when pairing is opened, so an open window is opened afresh.
-  if (store.status?.pairing_open) {
-    await openPairing();
-  }
+/**
+ * Does as `padlink pair --guest` does, so it opens pairing too.
+ * @param {number | null} guestForS How long the next to pair may stay. Null is for good.
+ */
+export function chooseStay(guestForS) {
+  return openPairing({ guest_for_s: guestForS, keep_guest_time: false });
 }
 
 /**
@@ -87,9 +88,6 @@ export async function chooseStay(guestForS) {
  * @param {Status | null} before
  */
 export function followPairing(status, before) {
-  if (status.pairing_open && status.guest_for_s !== before?.guest_for_s) {
-    pairing.guestForS = status.guest_for_s ?? null;
-  }
   if (status.code || !before) {
     pairing.awaitsCode = false;
   }
@@ -101,7 +99,9 @@ export function followPairing(status, before) {
   if (!newcomer) {
     return;
   }
-  pairing.problem = null;
+  if (pairing.call?.hasFailed) {
+    endCall();
+  }
   say(`Paired with ${tidy(newcomer.label)}.`);
   // After a phone the page stays, since the next friend needs the QR code too.
   if (store.section === "connect" && !newcomer.browser) {
@@ -111,15 +111,16 @@ export function followPairing(status, before) {
 
 /** @param {NodeEvent} event */
 function takeNews(event) {
+  const { call: current } = pairing;
+  if (!current || current.hasFailed) {
+    return;
+  }
   if (event.event === "failed") {
-    pairing.problem = event.message;
-    if (event.fatal) {
-      endCall();
-    }
+    current.problem = event.message;
+    current.hasFailed = event.fatal;
   } else if (event.event === "confirm") {
-    pairing.problem = null;
+    current.problem = null;
   } else if (event.event === "linked" && event.dialled !== null) {
-    pairing.problem = null;
     endCall();
   }
   redraw();
@@ -128,6 +129,6 @@ function takeNews(event) {
 function endCall() {
   news?.close();
   news = null;
-  pairing.calling = null;
+  pairing.call = null;
   redraw();
 }

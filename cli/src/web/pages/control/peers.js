@@ -31,7 +31,7 @@ function peerCard(status, peer) {
   const problem = linkProblem(peer);
   const restriction = RESTRICTIONS[peer.access];
   const isRelayed = peer.path === "relay";
-  const bringsPads = status.role !== "share" || peer.browser;
+  const bringsPads = status.role !== "share";
   return h(
     "article.peer",
     { key: peer.peer, "aria-label": name },

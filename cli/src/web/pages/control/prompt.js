@@ -10,16 +10,22 @@ import { act } from "./node.js";
 import { redraw } from "./store.js";
 import { h } from "./view.js";
 import { button } from "./widgets.js";
-import { span, tidy } from "./words.js";
+import { findPeer, span, tidy } from "./words.js";
 
 /** @import { Prompt, Status } from "./protocol.js" */
 
 const QUIET_MS = 1000;
 
+/** How long the node gives the other side to answer. */
+const ANSWER_MS = 180_000;
+
 /** @type {string | null} The digits on the screen. */
 let shownDigits = null;
 let isArmed = false;
 let armingTimer = 0;
+
+/** @type {{prompt: Prompt, atMs: number} | null} What was approved here, and not yet there. */
+let approved = null;
 
 /**
  * Notices a new prompt, which starts disarmed even if it takes another's place.
@@ -32,6 +38,24 @@ export function followPrompt(status, before) {
     shownDigits = digits;
     disarmPrompt();
   }
+  if (approved) {
+    const isPaired = findPeer(status, approved.prompt.peer) !== undefined;
+    const isOverdue = performance.now() - approved.atMs > ANSWER_MS;
+    const wasClosed = before?.pairing_open && !status.pairing_open;
+    // A notice tells of a failure, or says itself what is being waited for.
+    if (isPaired || isOverdue || wasClosed || status.notice) {
+      approved = null;
+    }
+  }
+}
+
+/** Keeps the digits in sight for whoever answered first, who may have to read them out. */
+export function awaitedApproval() {
+  if (!approved) {
+    return null;
+  }
+  const { name, sas } = approved.prompt;
+  return `Waiting for ${tidy(name)} to confirm ${spaced(sas)}.`;
 }
 
 /** Starts the second of quiet. Also called when the page gains the focus, as by a click. */
@@ -49,21 +73,27 @@ export function disarmPrompt() {
  * @param {Status} status
  * @param {Prompt} prompt
  */
-export function promptView(status, { sas, name, browser }) {
+export function promptView(status, prompt) {
+  const { sas, name, browser } = prompt;
   /** @param {boolean} approve */
-  const answer = (approve) => isArmed && act("answer", { sas, approve });
+  const answer = async (approve) => {
+    if (isArmed && (await act("answer", { sas, approve }))) {
+      approved = approve && !browser ? { prompt, atMs: performance.now() } : null;
+      redraw();
+    }
+  };
   const who = h("bdi", {}, tidy(name));
   const stay = status.guest_for_s ? `as a guest for ${span(status.guest_for_s)}` : "for good";
   const content = {
     title: browser ? "A browser wants to play" : "A computer wants to pair",
     body: [
       h("p", {}, "Does ", h("strong", {}, who), " show these digits?"),
-      h("p.digits", { tabindex: -1, autofocus: true }, `${sas.slice(0, 3)} ${sas.slice(3)}`),
+      h("p.digits", { tabindex: -1, autofocus: true }, spaced(sas)),
       h(
         "p.muted",
         {},
         "Compare all six on its own screen, or have its owner read them out. ",
-        `If they match, nobody is in between, and it is paired ${stay}.`,
+        `If you say yes, it is paired ${stay}.`,
       ),
     ],
     actions: [
@@ -83,6 +113,11 @@ export function promptView(status, { sas, name, browser }) {
     },
   };
   return dialogView(`prompt-${sas}`, content, () => answer(false), true);
+}
+
+/** @param {string} digits */
+function spaced(digits) {
+  return `${digits.slice(0, 3)} ${digits.slice(3)}`;
 }
 
 /** @param {Event} event */

@@ -116,18 +116,20 @@
  *   restore?: string[]}} MapChange
  * @typedef {{rename: string} | {allow: Permission[]} | {deny: Permission[]} | "share_all"
  *   | {share_only: string[]}} PeerChange
+ * @typedef {{dial?: string, internet?: boolean, guest_for_s?: number | null,
+ *   keep_guest_time?: boolean}} PairOptions
  * @typedef {"here" | "everyone" | {peer: string}} Recipient
  * @typedef {{name: string, status: "ok" | "warning" | "failed", detail: string,
  *   fix: string[]}} Check
  * @typedef {{at_unix_s: number, text: string}} LogEntry
- * @typedef {{url: string | null, qr: string[]}} PadPage
+ * @typedef {{url: string | null, qr: string[], other_urls: string[], loopback: boolean}} PadPage
  */
 
 /**
  * Each request's fields, and then those of its response.
  * @typedef {object} Exchanges
  * @property {[object, Status]} status
- * @property {[{dial?: string, internet?: boolean, guest_for_s: number | null}, object]} pair
+ * @property {[PairOptions, object]} pair
  * @property {[object, object]} close_pairing
  * @property {[{sas: string, approve: boolean}, object]} answer
  * @property {[{peer: string}, object]} revoke
@@ -140,7 +142,7 @@
  * @property {[{who: string, peer: string | null, change: MapChange},
  *   {maps: {map: PadMap}[]}]} map
  * @property {[{to: Recipient, device: string | null}, object]} switch
- * @property {[{settings: {role?: Role, web?: number | null}}, object]} configure
+ * @property {[{settings: {role?: Role, web?: number | boolean}}, object]} configure
  * @property {[{renew: boolean}, PadPage]} web
  * @property {[object, {checks: Check[]}]} doctor
  * @property {[object, {entries: LogEntry[]}]} log

@@ -3,10 +3,10 @@
 // A browser shows a page every pad that the computer has: one that is being played with, and the
 // virtual pads of guests too. So no pad does anything here until someone gives it the page, by
 // holding Back and Start. A guest can hold those as well, but then the node has seen them held,
-// since it is what works the virtual pad. So a hold counts only if no peer's device had either
-// button down meanwhile.
+// since it is what works the virtual pad. So a hold counts only if no peer's device had a button
+// down meanwhile: any button, since a peer chooses what its device claims to be, and with that how
+// the browser numbers them.
 
-import { GAMEPAD_BUTTONS } from "./controls.js";
 import { refresh } from "./node.js";
 import { redraw, say } from "./store.js";
 import { isFollowing } from "./traffic.js";
@@ -18,12 +18,11 @@ const HOLD_MS = 1000;
 /** A pad that is left alone this long gives the page back, in case its next use is play. */
 const IDLE_MS = 120_000;
 
-/** Back and Start, as a browser numbers them and as padlink does. */
-const BROWSER_CHORD = [8, 9];
-const NODE_CHORD = ["back", "start"].map((name) => GAMEPAD_BUTTONS.indexOf(name));
+/** Back and Start, which play seldom holds together. */
+const CHORD = [8, 9];
 
 /** The page has no use for the triggers, so pulling one is play. */
-const BROWSER_TRIGGERS = [6, 7];
+const TRIGGERS = [6, 7];
 
 export const steering = {
   /** @type {string | null} The `identify` of the pad that has the page. */
@@ -35,7 +34,7 @@ export const steering = {
 /** @type {Map<string, {sinceMs: number, isSpent: boolean}>} The pads that hold the chord. */
 const holds = new Map();
 
-/** When a peer's device may last have had part of the chord down. */
+/** When a peer's device may last have had a button down. */
 let guestHeldAtMs = -Infinity;
 let usedAtMs = 0;
 
@@ -57,7 +56,7 @@ export function steeringPad(pads) {
   watchChords(pads, nowMs);
 
   const pad = pads.find((each) => identify(each) === steering.pad);
-  const isPlaying = BROWSER_TRIGGERS.some((index) => (pad?.buttons[index]?.value ?? 0) > 0.5);
+  const isPlaying = TRIGGERS.some((index) => (pad?.buttons[index]?.value ?? 0) > 0.5);
   if (!pad || isPlaying || nowMs - usedAtMs > IDLE_MS) {
     givePageTo(null);
     return undefined;
@@ -72,7 +71,7 @@ export function noteUse() {
 
 /** @param {NodeEvent} event */
 export function watchGuestsInput(event) {
-  const isGuestHolding = event.event === "input" && event.source.peer && holdsChord(event.input);
+  const isGuestHolding = event.event === "input" && event.source.peer && holdsButton(event.input);
   // What an overflow dropped could have been anything.
   if (isGuestHolding || event.event === "overflow") {
     guestHeldAtMs = performance.now();
@@ -84,7 +83,7 @@ export function watchGuestsInput(event) {
  * @param {Status | null} before
  */
 export function watchStatus(status, before) {
-  if (status.devices.some((device) => device.peer && holdsChord(device.input))) {
+  if (status.devices.some((device) => device.peer && holdsButton(device.input))) {
     guestHeldAtMs = performance.now();
   }
   if (steering.pad && before && countPlayed(status) > countPlayed(before)) {
@@ -104,8 +103,8 @@ export function countPlayed(status) {
 }
 
 /** @param {Input} input */
-function holdsChord(input) {
-  return NODE_CHORD.some((button) => input.buttons?.includes(button));
+function holdsButton(input) {
+  return input.buttons !== undefined || input.povs !== undefined;
 }
 
 /**
@@ -114,7 +113,7 @@ function holdsChord(input) {
  */
 function watchChords(pads, nowMs) {
   const holding = pads
-    .filter((pad) => BROWSER_CHORD.every((index) => pad.buttons[index]?.pressed))
+    .filter((pad) => CHORD.every((index) => pad.buttons[index]?.pressed))
     .map(identify);
   for (const pad of holds.keys()) {
     if (!holding.includes(pad)) {
@@ -146,7 +145,9 @@ async function completeHold(pad, hold) {
     return;
   }
   if (guestHeldAtMs >= hold.sinceMs) {
-    say("Only a pad that is plugged into this computer can work the page. If yours is, try again.");
+    say(
+      "Only this computer's own pads can work the page. Try again while no guest presses anything.",
+    );
     return;
   }
   noteUse();

@@ -6,7 +6,7 @@
  * - `connecting`: the node has not answered yet.
  * - `stalled`: it is connected, but has stopped answering.
  * - `gone`: it has stopped, or cannot be reached.
- * - `locked`: the page has no secret that the node takes.
+ * - `locked`: the page has no secret, or the node has turned it away.
  * @typedef {"connecting" | "live" | "stalled" | "gone" | "locked"} Contact
  * @typedef {"players" | "connect" | "peers" | "checkup" | "log"} SectionId
  */
@@ -17,6 +17,8 @@ const ERROR_MESSAGE_MS = 15_000;
 export const store = {
   /** @type {Contact} */
   contact: "connecting",
+  /** @type {string | null} Why the node has turned the page away. */
+  refusal: null,
   /** @type {Status | null} The node's latest report. */
   status: null,
   /** @type {SectionId | null} It is chosen once the node has reported. */

@@ -110,11 +110,3 @@ export function span(seconds) {
 export function spanFromNow(unixS) {
   return span(Math.abs(unixS - Date.now() / 1000));
 }
-
-/**
- * "left_shoulder" as "Left shoulder".
- * @param {string} name
- */
-export function spelledOut(name) {
-  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
-}
