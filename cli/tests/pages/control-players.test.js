@@ -28,7 +28,7 @@ test("an evening with two guests, whose pads have the same name and id", async (
   const den = await startDen(t);
   const { node: sofa, pads } = await join(t, den);
   const { node: attic } = await join(t, den, { name: "attic" });
-  const { page } = await openControl(t, den);
+  const { page, fingers } = await openControl(t, den);
   const card = page.getByRole("article", { name: "Test pad from sofa" });
   const held = (/** @type {Locator} */ within) =>
     within
@@ -84,6 +84,11 @@ test("an evening with two guests, whose pads have the same name and id", async (
     await drag(page, handle, bench);
     await bench.getByText("sofa").waitFor();
     assert.deepEqual(await players(), [[], [1]]);
+
+    await fingers.down(0, handle);
+    await fingers.move(0, seat(page, 9));
+    await fingers.up(0);
+    await seat(page, 9).getByText("sofa").waitFor();
 
     await handle.click();
     await button(page, "Player 16: Put here").click();
@@ -183,7 +188,7 @@ test("an evening with two guests, whose pads have the same name and id", async (
     assert.equal(await peerAt(den, attic), undefined);
   });
 
-  await t.test("the computer with the pad takes it back, and gives it out again", async (t) => {
+  await t.test("the computer with the pad chooses who gets it, and as which player", async (t) => {
     const { page: atSofa } = await openControl(t, sofa);
     await atSofa.getByText("Used by den").waitFor();
     await button(atSofa, "Send to…").click();
@@ -193,6 +198,17 @@ test("an evening with two guests, whose pads have the same name and id", async (
     await button(atSofa, "Send to…").click();
     await button(atSofa, "Only den").click();
     await sofa.next("switched", ({ peer }) => peer === den.fingerprint);
+
+    await den.run("peers", "allow", "sofa", "assignments");
+    await button(atSofa, "Player…").click();
+    await button(atSofa, "Player 5").click();
+    await becomes(async () => (await deviceAt(den, sofa)).players, [5]);
+
+    await openSection(atSofa, "Paired");
+    await button(atSofa, "Settings…").click();
+    await atSofa.getByRole("switch", { name: "Gets all my pads" }).click();
+    await atSofa.getByRole("switch", { name: "Gets Test pad", checked: true }).click();
+    await becomes(async () => (await peerAt(sofa, den))?.share_only, []);
   });
 });
 

@@ -90,7 +90,7 @@ function enterSection() {
 function liveViews(status) {
   const section = SECTIONS.find(({ id }) => id === store.section);
   const dialogs = dialogViews(status, status.confirm !== null);
-  const notice = status.notice ?? awaitedApproval();
+  const notice = status.notice ?? awaitedApproval(status);
   const main = { key: section?.id, tabindex: -1, "data-scrolls": true };
   return [
     headerView(status),

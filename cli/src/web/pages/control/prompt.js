@@ -49,9 +49,12 @@ export function followPrompt(status, before) {
   }
 }
 
-/** Keeps the digits in sight for whoever answered first, who may have to read them out. */
-export function awaitedApproval() {
-  if (!approved) {
+/**
+ * Keeps the digits in sight for whoever answered first, who may have to read them out.
+ * @param {Status} status
+ */
+export function awaitedApproval(status) {
+  if (!approved || findPeer(status, approved.prompt.peer)) {
     return null;
   }
   const { name, sas } = approved.prompt;
