@@ -5,9 +5,8 @@ import { test } from "node:test";
 
 import { pointOf } from "./support/fingers.js";
 import { openTab, startNode } from "./support/index.js";
-import { pressJoin, seatHeading, touchButton } from "./support/player.js";
+import { PHONE_IN_A_CROWD, pressJoin, seatHeading, touchButton } from "./support/player.js";
 
-/** @import { TabOptions } from "./support/browser.js" */
 /** @import { PadlinkNode, Tab } from "./support/index.js" */
 
 /** @typedef {{ tab: Tab, peer: string }} Friend */
@@ -17,15 +16,6 @@ const TAPS_EACH = 10;
 
 /** After this, the node releases a pad whose page it has not heard from. */
 const SILENCE_MS = 500;
-
-/**
- * Seventeen screens are drawn in software, on the cores that the input needs.
- * @type {TabOptions}
- */
-const CHEAP_TO_DRAW = {
-  screen: "phone",
-  context: { deviceScaleFactor: 0.25, reducedMotion: "reduce" },
-};
 
 /** By their numbers in an `input` event. */
 const FACE_BUTTONS = ["south", "east", "west", "north"];
@@ -99,7 +89,7 @@ test("sixteen browsers play at once, and a seventeenth waits", async (t) => {
   // A page in play keeps the machine busy, so all are loaded before any joins.
   const tabs = [];
   while (tabs.length < PLAYERS + 1) {
-    tabs.push(await openTab(t, link, CHEAP_TO_DRAW));
+    tabs.push(await openTab(t, link, PHONE_IN_A_CROWD));
   }
   /** @type {Friend[]} */
   const friends = [];

@@ -7,6 +7,15 @@ import { openTab } from "./browser.js";
 /** @import { Scope } from "./scope.js" */
 
 /**
+ * A crowd's screens are all drawn in software, on the cores that its input needs.
+ * @type {TabOptions}
+ */
+export const PHONE_IN_A_CROWD = {
+  screen: "phone",
+  context: { deviceScaleFactor: 0.25, reducedMotion: "reduce" },
+};
+
+/**
  * Opens the pad page on a new phone, and asks to be let in.
  * @param {Scope} scope
  * @param {string} link
