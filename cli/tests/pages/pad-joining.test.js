@@ -13,6 +13,7 @@ import {
   joinGame,
   rumble,
   seatedPlayers,
+  setHidden,
   startGame,
   startHost,
 } from "./pad/player.js";
@@ -58,6 +59,11 @@ test("each refusal says what to do, and doing it gets the phone in", async (t) =
   assert.equal(den.all("confirm").length, 0);
 
   await page.goto(oldUrl);
+  await den.next("confirm");
+  await button(page, "Cancel").click();
+  await den.seen("confirm_withdrawn");
+
+  await button(page, "Join").click();
   await den.decline();
   await heading(page, "The host said no").waitFor();
 
@@ -74,7 +80,7 @@ test("each refusal says what to do, and doing it gets the phone in", async (t) =
   await page.reload();
   await heading(page, "Join the game").waitFor();
   assert.equal(await page.getByLabel("Your name").inputValue(), "Sam");
-  assert.equal(den.all("confirm").length, 2);
+  assert.equal(den.all("confirm").length, 3);
 });
 
 test("a reload or a second tab comes back to the same seat, with no click", async (t) => {
@@ -143,6 +149,19 @@ test("a restarted node gets its player back, with the button that is still held"
   await heading(page, "Player 1").waitFor();
   await expectInput(restarted, { buttons: [BUTTON.south] });
   assert.equal(restarted.all("confirm").length, 0);
+});
+
+test("a phone that lost its socket while locked comes back when it is unlocked", async (t) => {
+  const { den, tab, page } = await startGame(t);
+  await setHidden(page, true);
+  await den.run("set", "web", "false");
+  await heading(page, "Reconnecting…").waitFor();
+  await den.run("set", "web", new URL(page.url()).port);
+
+  await setHidden(page, false);
+  await heading(page, "Player 1").waitFor();
+  await tab.fingers.down(0, button(page, "A"));
+  await expectInput(den, { buttons: [BUTTON.south] });
 });
 
 test("the page says when the host mutes or kicks it", async (t) => {
