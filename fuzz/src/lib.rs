@@ -19,6 +19,7 @@ use parsers::{handshake, internet, maps, payloads, sealed, text};
 /// Every target.
 pub const TARGETS: &[Target] = &[
     Target { name: "node", checks: &[Check(node::check, entropy::seeds)] },
+    Target { name: "pages", checks: &[Check(node::pages::check, node::pages::seeds)] },
     Target {
         name: "frames",
         checks: &[

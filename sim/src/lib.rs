@@ -12,6 +12,7 @@
 //! every deadline can jump from one to the next. What the binary does on plain threads, the world
 //! does by calling the node directly.
 
+pub mod browser;
 mod checkers;
 mod conditions;
 mod coverage;

@@ -51,14 +51,9 @@ enum Command {
         json: bool,
     },
     /// Play the USB server against a driver and a game, through the faults that each seed picks
-    Usb {
-        /// The first seed
-        #[arg(long, default_value_t = 0)]
-        seed: u64,
-        /// How many to play
-        #[arg(long, default_value = "1")]
-        seeds: NonZero<u64>,
-    },
+    Usb(Seeds),
+    /// Play browsers against a node and a game, through the faults that each seed picks
+    Browser(Seeds),
     /// Measure what works with each PadForge generation, and print it as Markdown
     Matrix {
         /// Print the result as one JSON object
@@ -71,6 +66,16 @@ enum Command {
     DrpcJson,
     /// Measure how fast two nodes with a 1 kHz pad are simulated
     Speed,
+}
+
+#[derive(clap::Args)]
+struct Seeds {
+    /// The first seed
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// How many to play
+    #[arg(long, default_value = "1")]
+    seeds: NonZero<u64>,
 }
 
 fn main() -> ExitCode {
@@ -98,7 +103,13 @@ fn dispatch(command: Command) -> Passed {
         Command::Drpc { seed, seeds: Some(count), json } => {
             drpc::Sweep::run(seeds_from(seed, count.get())?).print(json)
         }
-        Command::Usb { seed, seeds } => commands::usb(seeds_from(seed, seeds.get())?),
+        Command::Usb(Seeds { seed, seeds }) => {
+            commands::play_each("USB", padlink_sim::usb::play, seeds_from(seed, seeds.get())?)
+        }
+        Command::Browser(Seeds { seed, seeds }) => {
+            let seeds = seeds_from(seed, seeds.get())?;
+            commands::play_each("browser", padlink_sim::browser::play, seeds)
+        }
         Command::Matrix { json } => commands::matrix(json),
         Command::Nat => commands::nat(),
         Command::DrpcJson => commands::drpc_json(),

@@ -6,6 +6,7 @@
 mod checker;
 mod connection;
 mod harness;
+pub(crate) mod pages;
 mod ports;
 mod script;
 mod steps;

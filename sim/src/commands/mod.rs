@@ -27,16 +27,21 @@ pub(crate) fn matrix(json: bool) -> Passed {
     Ok(matrix.is_ok())
 }
 
-pub(crate) fn usb(seeds: Range<u64>) -> Passed {
+/// Plays each seed of a simulation that is named for its `subject`.
+pub(crate) fn play_each<T>(
+    subject: &str,
+    play: fn(u64) -> Result<T, String>,
+    seeds: Range<u64>,
+) -> Passed {
     let count = seeds.end - seeds.start;
     let mut failures = 0;
     for seed in seeds {
-        if let Err(broken) = padlink_sim::usb::play(seed) {
+        if let Err(broken) = play(seed) {
             writeln!(stdout(), "Seed {seed}: {broken}")?;
             failures += 1;
         }
     }
-    writeln!(stdout(), "{} of {count} USB seeds kept every promise.", count - failures)?;
+    writeln!(stdout(), "{} of {count} {subject} seeds kept every promise.", count - failures)?;
     Ok(failures == 0)
 }
 

@@ -69,6 +69,8 @@ impl Observer for Recorder {
             }
             // The pad has recorded them.
             Event::Haptics { .. } => return,
+            // Its consumers record it.
+            Event::BrowserPadInput { .. } => return,
             Event::Demand { device, demand, on, .. } => {
                 TraceEvent::Demand { id: device.id.clone(), demand, on }
             }

@@ -1,6 +1,7 @@
 //! Scenario tests of the shipped node, each in a world of its own.
 
 mod assignments;
+mod browsers;
 mod codes;
 mod controllers;
 mod desktop;

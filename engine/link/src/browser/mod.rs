@@ -218,3 +218,17 @@ fn visitor_of(hello: &Hello) -> Visitor {
     let key = PublicKey(*hash.expose());
     Visitor { key, peer: key.fingerprint(), name: usable_name(&hello.name, "Browser") }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Stored pairings and seats depend on this.
+    #[test]
+    fn a_browser_s_key_gives_the_same_fingerprint_in_every_version() {
+        let key = Secret::from_slice(&[0xab; 32]).unwrap();
+        let hello = Hello { version: VERSION, link: String::new(), key, name: " ".into() };
+        let Visitor { peer, name, .. } = visitor_of(&hello);
+        assert_eq!((&*peer.short(), &*name), ("dff5c851", "Browser"));
+    }
+}
