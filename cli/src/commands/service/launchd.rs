@@ -260,4 +260,17 @@ mod tests {
             assert_eq!(state_in(&report), expected, "{report}");
         }
     }
+
+    #[test]
+    fn an_agent_of_format_1_is_what_is_written_and_is_known_for_ours() {
+        let fixture = include_str!("../../../tests/fixtures/v1/padlink.plist");
+        assert_eq!(
+            Launchd::new(Path::new("/Users/kim")).define(&launch("share")).unwrap(),
+            fixture
+        );
+        let user_home = tempfile::tempdir().unwrap();
+        let launchd = Launchd::new(user_home.path());
+        write_file(&launchd.agent, fixture).unwrap();
+        assert!(launchd.is_installed().unwrap());
+    }
 }

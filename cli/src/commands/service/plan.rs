@@ -29,6 +29,33 @@ pub(super) struct Launch {
     pub(super) home: PathBuf,
 }
 
+/// A [`Launch`] as Windows keeps it, in `command.json`.
+#[cfg(any(windows, test))]
+#[derive(Deserialize, Serialize)]
+struct Saved<L> {
+    /// The first of these files had none.
+    version: Option<u32>,
+    #[serde(flatten)]
+    launch: L,
+}
+
+#[cfg(any(windows, test))]
+impl Launch {
+    const VERSION: u32 = 1;
+
+    pub(super) fn to_json(&self) -> serde_json::Result<String> {
+        let saved = Saved { version: Some(Self::VERSION), launch: self };
+        Ok(serde_json::to_string_pretty(&saved)? + "\n")
+    }
+
+    pub(super) fn from_json(json: &[u8]) -> anyhow::Result<Self> {
+        let header: Saved<serde::de::IgnoredAny> = serde_json::from_slice(json)?;
+        let version = header.version.unwrap_or(1);
+        ensure!(version == Self::VERSION, "it has format version {version}, from a later padlink");
+        Ok(serde_json::from_slice(json)?)
+    }
+}
+
 impl Plan {
     pub(super) fn new(home: &Home, words: &[String]) -> anyhow::Result<Self> {
         let cli = Cli::parse_from(["padlink"].into_iter().chain(words.iter().map(String::as_str)));
@@ -78,4 +105,21 @@ impl Plan {
 
 pub(super) fn as_text(path: &Path) -> anyhow::Result<&str> {
     path.to_str().with_context(|| format!("{} is not UTF-8, which a service needs", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FIXTURE: &str = include_str!("../../../tests/fixtures/v1/command.json");
+
+    #[test]
+    fn version_1_opens_whole_with_or_without_its_number_and_a_later_one_is_refused() {
+        let version = "  \"version\": 1,\n";
+        for json in [FIXTURE, &FIXTURE.replace(version, "")] {
+            assert_eq!(Launch::from_json(json.as_bytes()).unwrap().to_json().unwrap(), FIXTURE);
+        }
+        let refusal = Launch::from_json(br#"{"version": 2}"#).err().unwrap();
+        assert!(refusal.to_string().contains("format version 2"), "{refusal}");
+    }
 }

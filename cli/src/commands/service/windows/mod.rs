@@ -58,7 +58,7 @@ impl LoginEntry {
 impl Manager for LoginEntry {
     fn define(&self, launch: &Launch) -> anyhow::Result<String> {
         login_command(&launch.program)?;
-        Ok(serde_json::to_string_pretty(launch)? + "\n")
+        Ok(launch.to_json()?)
     }
 
     fn is_installed(&self) -> anyhow::Result<bool> {

@@ -46,7 +46,7 @@ impl Files {
     }
 
     pub(super) fn read_launch(&self) -> anyhow::Result<Launch> {
-        let read = || anyhow::Ok(serde_json::from_slice(&fs::read(&self.launch)?)?);
+        let read = || Launch::from_json(&fs::read(&self.launch)?);
         read().with_context(|| {
             format!("cannot read {}. Run `padlink service install` again", self.launch.display())
         })
