@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs padlink, with its completions and man pages, under ~/.local. It needs no root.
+# Installs padlink, with its launcher, completions and man pages, under ~/.local. It needs no root.
 set -eu
 
 usage='Usage: install.sh [--uninstall]'
@@ -51,6 +51,7 @@ install() {
 Next:
   padlink demo          try it, with no controller
   padlink doctor --fix  let it reach controllers; asks for your password
+  padlink ui --start    open its page, as padlink in your desktop's menu does
 To remove it: ~/.local/lib/padlink/install.sh --uninstall
 TEXT
     if runs_as_service; then

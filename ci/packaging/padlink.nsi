@@ -91,10 +91,10 @@ Section
         !insertmacro Fail "padlink cannot be written to $INSTDIR. Choose a folder of your own."
     ${EndIf}
 
-    ; This is also where the shortcut's terminal starts.
+    ; This is also where the shortcut starts. Its console is there only until the page has opened.
     SetOutPath "$PROFILE"
-    CreateShortcut "$SMPROGRAMS\padlink.lnk" "$SYSDIR\cmd.exe" '/k ""${PROGRAM}" --help"' \
-        "" "" SW_SHOWNORMAL "" "Plug a controller into one computer and play on another"
+    CreateShortcut "$SMPROGRAMS\padlink.lnk" "${PROGRAM}" "ui --start" \
+        "" "" SW_SHOWMINIMIZED "" "Plug a controller into one computer and play on another"
 
     WriteRegStr HKCU "${APPS_KEY}" DisplayName padlink
     WriteRegStr HKCU "${APPS_KEY}" DisplayVersion "${VERSION}"

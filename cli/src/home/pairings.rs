@@ -174,4 +174,16 @@ mod tests {
         let text = |path: &str| std::fs::read_to_string(path).unwrap();
         assert_eq!(text(copy.0.to_str().unwrap()), text(FIXTURE));
     }
+
+    #[test]
+    fn a_browser_is_still_one_when_it_has_been_read_and_written() {
+        let fixture = FIXTURE.replace("pairings.json", "pairings-with-browser.json");
+        let pairings = PairingsFile(fixture.clone().into()).load().unwrap();
+        assert!(pairings.peers.values().all(|peer| peer.is_browser));
+
+        let directory = tempfile::tempdir().unwrap();
+        let copy = PairingsFile(directory.path().join("pairings.json"));
+        copy.write(&pairings).unwrap();
+        assert_eq!(std::fs::read(copy.0).unwrap(), std::fs::read(fixture).unwrap());
+    }
 }

@@ -18,6 +18,7 @@ mod maps;
 mod mistakes;
 mod one_node;
 mod overflow;
+mod pages;
 mod pairing;
 mod playing;
 mod record;
