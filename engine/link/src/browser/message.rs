@@ -1,4 +1,4 @@
-//! What the pad page and the node say to each other, as JSON. `docs/protocol.md` describes it.
+//! What the pad page and the node say to each other, as JSON. `docs/pages.md` describes it.
 
 use serde::{Deserialize, Serialize};
 
