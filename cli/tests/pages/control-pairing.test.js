@@ -110,7 +110,7 @@ test("the role is chosen on the page, which shows why one cannot be taken", asyn
   assert.equal((await den.status()).role, "share");
 });
 
-test("an invitation is made only after a warning, and can be copied", async (t) => {
+test("an invitation is made, copied and entered, each side after a warning", async (t) => {
   const den = await startDen(t);
   const context = { permissions: ["clipboard-read", "clipboard-write"] };
   const { page } = await openControl(t, den, { context });
@@ -132,10 +132,18 @@ test("an invitation is made only after a warning, and can be copied", async (t) 
   await becomes(() => page.evaluate(() => navigator.clipboard.readText()), code);
   assert.equal(sent.join().includes('"internet":true'), true);
 
-  // A code in the field for names gets the warning too.
-  await page.getByLabel("name or address").fill(code);
-  await button(page, "Call").click();
-  await page.getByRole("dialog", { name: "Use the internet?" }).waitFor();
+  // A code gets the warning in the field for names too.
+  const { node: sofa } = await startOwner(t);
+  const { page: atSofa } = await openControl(t, sofa);
+  await atSofa.getByLabel("name or address").fill(code);
+  await button(atSofa, "Call").click();
+  await button(atSofa.getByRole("dialog", { name: "Use the internet?" }), "Cancel").click();
+
+  await atSofa.getByLabel("The code").fill(code);
+  await button(atSofa, "Join").click();
+  await button(atSofa, "Call the code").click();
+  await Promise.all([den.approve(), sofa.approve()]);
+  await seat(page, 1).getByText("sofa").waitFor();
 });
 
 test("the pad page's link is shown, renewed and turned off, and a phone is approved", async (t) => {

@@ -61,6 +61,12 @@ test("an evening with two guests, whose pads have the same name and id", async (
     await card.locator("[data-control=north]").evaluate((part) => {
       const note = () => document.body.toggleAttribute("data-saw-tap", true);
       new MutationObserver(note).observe(part, { attributeFilter: ["data-held"] });
+      // The next frame comes late, as on a busy computer, so that the whole tap falls before it.
+      const requestFrame = window.requestAnimationFrame;
+      window.requestAnimationFrame = (draw) => {
+        window.requestAnimationFrame = requestFrame;
+        return window.setTimeout(draw, 200);
+      };
     });
     pads[0].set({ buttons: [3] });
     pads[0].set({});

@@ -34,7 +34,7 @@ test("the secret leaves the address, outlives a reload, and must be the right on
   await page.getByRole("heading", LOCKED).waitFor();
 });
 
-test("empty states are explained, typing is undisturbed, and the node can be stopped", async (t) => {
+test("empty states are explained, typing is undisturbed, and the node is stopped", async (t) => {
   const den = await startDen(t);
   const { page } = await openControl(t, den);
   const field = page.getByLabel("name or address");
