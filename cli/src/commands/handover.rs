@@ -49,7 +49,7 @@ async fn hand_over(
     if !awaits_someone {
         return Ok(ExitCode::SUCCESS);
     }
-    pair::for_handover(client, peer, args.internet).await
+    pair::for_handover(client, peer, args.internet, args.web.is_some()).await
 }
 
 /// Returns every setting as it then is.

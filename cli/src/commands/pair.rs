@@ -87,8 +87,8 @@ pub(super) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
         }
         return Ok(ExitCode::SUCCESS);
     }
-    wait_while_open(client, response, Awaited { dial, outcome: "Paired", format: args.format })
-        .await
+    let awaited = Awaited { dial, outcome: "Paired", format: args.format, is_endless: false };
+    wait_while_open(client, response, awaited).await
 }
 
 /// Does what a node that was started on this terminal would: opens pairing, dials, and asks.
@@ -96,6 +96,7 @@ pub(super) async fn for_handover(
     mut client: Client,
     dial: Option<String>,
     internet: bool,
+    serves_browsers: bool,
 ) -> anyhow::Result<ExitCode> {
     let request = Request::Pair {
         dial: dial.clone(),
@@ -105,9 +106,11 @@ pub(super) async fn for_handover(
         keep_guest_time: true,
     };
     let response = client.request(&request).await?;
-    print(b"Waiting for the other computer. Ctrl-C leaves padlink running.\n")?;
+    let who = if serves_browsers { "players" } else { "the other computer" };
+    print(format!("Waiting for {who}. Ctrl-C leaves padlink running.\n").as_bytes())?;
     let format = Format { json: false };
-    wait_while_open(client, response, Awaited { dial, outcome: "Linked", format }).await
+    let awaited = Awaited { dial, outcome: "Linked", format, is_endless: serves_browsers };
+    wait_while_open(client, response, awaited).await
 }
 
 /// What ends the wait, and how that is reported.
@@ -116,6 +119,8 @@ struct Awaited {
     dial: Option<String>,
     outcome: &'static str,
     format: Format,
+    /// Nothing ends it, since browsers keep coming whether or not pairing is open.
+    is_endless: bool,
 }
 
 async fn wait_while_open(
@@ -125,6 +130,9 @@ async fn wait_while_open(
 ) -> anyhow::Result<ExitCode> {
     let Response::PairingOpen { seconds, dialling } = opened else { return unexpected_response() };
     let awaited = Awaited { dial: dialling.or(awaited.dial), ..awaited };
+    if awaited.is_endless {
+        return wait_for_pairing(client, awaited).await;
+    }
     let result =
         tokio::time::timeout(Duration::from_secs(seconds), wait_for_pairing(client, awaited)).await;
     result.ok().context("nobody paired in time. Run `padlink pair` again")?
@@ -142,7 +150,7 @@ async fn show_code(mut client: Client, format: Format) -> anyhow::Result<()> {
 
 async fn wait_for_pairing(
     mut client: Client,
-    Awaited { dial, outcome, format }: Awaited,
+    Awaited { dial, outcome, format, is_endless }: Awaited,
 ) -> anyhow::Result<ExitCode> {
     let is_terminal = io::stdin().is_terminal();
     discard_pending_input();
@@ -169,15 +177,14 @@ async fn wait_for_pairing(
                 format.show(&event, &invitation.to_text(io::stdout().is_terminal()))?;
             }
             PairingEvent::Confirm { sas, .. } if open_code.as_ref() == Some(sas) => {}
-            PairingEvent::Confirm { sas, name, .. } => {
+            PairingEvent::Confirm { sas, name, browser, .. } => {
                 discard_pending_input();
                 open_code = Some(sas.clone());
                 if format.json {
                     format.show(&event, "")?;
                 } else {
-                    print(
-                        open_question.insert(printable(&pairing_question(name, sas))).as_bytes(),
-                    )?;
+                    let question = printable(&pairing_question(name, sas, *browser));
+                    print(open_question.insert(question).as_bytes())?;
                 }
             }
             PairingEvent::ConfirmWithdrawn { .. } => {
@@ -189,7 +196,9 @@ async fn wait_for_pairing(
             }
             PairingEvent::Linked { name, dialled, .. } if *dialled == dial => {
                 format.show(&event, &format!("{outcome} with {}.", printable(name)))?;
-                return Ok(ExitCode::SUCCESS);
+                if !is_endless {
+                    return Ok(ExitCode::SUCCESS);
+                }
             }
             PairingEvent::Linked { .. } => {}
             PairingEvent::Failed { message, fatal } => {
@@ -197,7 +206,7 @@ async fn wait_for_pairing(
                 let question = open_question.as_ref().filter(|_| open_code.is_some());
                 let start = if question.is_some() { "\n" } else { "" };
                 format.show(&event, &format!("{start}{}", printable(message)))?;
-                if *fatal {
+                if *fatal && !is_endless {
                     return Ok(ExitCode::FAILURE);
                 }
                 question.map_or(Ok(()), |question| print(question.as_bytes()))?;

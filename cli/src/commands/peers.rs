@@ -80,6 +80,7 @@ fn peer_table(peers: &[PeerReport]) -> String {
             (peer.internet, "internet"),
         ]);
         let devices = match &peer.share_only {
+            _ if peer.browser => "nothing: it is a browser".into(),
             None => "all devices".into(),
             Some(ids) if ids.is_empty() => "no devices".into(),
             Some(ids) => Vec::from_iter(ids.iter().cloned()).join(", "),

@@ -342,6 +342,8 @@ pub(crate) enum PairingEvent {
         sas: Sas,
         peer: Fingerprint,
         name: String,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        browser: bool,
     },
     ConfirmWithdrawn {
         sas: Sas,
@@ -367,6 +369,7 @@ pub(crate) enum PairingEvent {
 
 impl PairingEvent {
     pub(crate) fn confirm(prompt: &Prompt) -> Self {
-        Self::Confirm { sas: prompt.sas.clone(), peer: prompt.peer, name: prompt.name.clone() }
+        let Prompt { sas, peer, name, is_browser, .. } = prompt.clone();
+        Self::Confirm { sas, peer, name, browser: is_browser }
     }
 }

@@ -26,6 +26,8 @@ pub(super) struct NodeObserver {
     role: Role,
     listed: Vec<Fingerprint>,
     just_paired: Option<Fingerprint>,
+    /// The last browser to arrive. Its link is not the one that the user is waiting for.
+    latest_browser: Option<Fingerprint>,
     /// Peers from which no datagram arrives. Each is redialled repeatedly, but reported only once.
     udp_blocked: BTreeSet<Fingerprint>,
 }
@@ -60,6 +62,7 @@ impl NodeObserver {
             role,
             listed: Vec::new(),
             just_paired: None,
+            latest_browser: None,
             udp_blocked: BTreeSet::new(),
         }
     }
@@ -177,7 +180,8 @@ impl Observer for NodeObserver {
                 prompts.withdrawn += 1;
             }),
             Event::Paired { peer, .. } => self.just_paired = Some(peer),
-            Event::Linked { peer, .. } => {
+            Event::BrowserArrived { peer } => self.latest_browser = Some(peer),
+            Event::Linked { peer, .. } if self.latest_browser != Some(peer) => {
                 self.udp_blocked.remove(&peer);
                 self.goal = Goal::None;
                 self.notifications.ever_linked.set(()).ok();

@@ -89,7 +89,8 @@ pub(super) async fn wait_for_failure(node: &Node, notifications: &Notifications,
         while node.status().admitting {
             sleep(ADMISSION_POLL).await;
         }
-        let is_linked = node.status().peers.iter().any(|entry| entry.link.is_some());
+        let peers = node.status().peers;
+        let is_linked = peers.iter().any(|entry| entry.link.is_some() && !entry.peer.is_browser);
         if is_linked || notifications.ever_linked.get().is_some() {
             pending::<()>().await;
         }

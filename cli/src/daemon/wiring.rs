@@ -245,7 +245,11 @@ impl Running {
         old: Option<&Settings>,
         Prepared { sound, pad_listener }: Prepared,
     ) -> anyhow::Result<()> {
-        // First, so that any pads that are made ahead come after the local ones.
+        // Before all that can fail, so that a page which has been turned off is off.
+        if old.and_then(|old| old.web) != self.settings.web {
+            context.pages.serve_pad_page(pad_listener)?;
+        }
+        // Before the engine's config, so that any pads that are made ahead come after the local ones.
         self.follow_local_pads(context)?;
         context.node.reconfigure(|config| configure_engine(config, &self.settings, &context.sinks));
 
@@ -260,9 +264,6 @@ impl Running {
         self.follow_sources(context, old)?;
         self.start_new_feeds(context)?;
         self.follow_peer(&context.node, old);
-        if old.and_then(|old| old.web) != self.settings.web {
-            context.pages.serve_pad_page(pad_listener)?;
-        }
         Ok(())
     }
 

@@ -27,6 +27,8 @@ enum Line<'a> {
         sas: &'a Sas,
         peer: Fingerprint,
         name: &'a str,
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        browser: bool,
     },
     ConfirmWithdrawn {
         sas: &'a Sas,
@@ -129,7 +131,9 @@ enum Line<'a> {
 /// Overwrites `line` with the event's JSON. Returns false if the event is not part of the contract.
 pub(super) fn write_event(event: Event<'_>, line: &mut Vec<u8>) -> bool {
     let fields = match event {
-        Event::Confirm(Prompt { peer, name, sas, .. }) => Line::Confirm { sas, peer: *peer, name },
+        Event::Confirm(Prompt { peer, name, sas, is_browser, .. }) => {
+            Line::Confirm { sas, peer: *peer, name, browser: *is_browser }
+        }
         Event::ConfirmWithdrawn(prompt) => {
             Line::ConfirmWithdrawn { sas: &prompt.sas, peer: prompt.peer }
         }

@@ -41,7 +41,9 @@ impl EventFormatter {
                 format!("{} asks to pair. To answer, run `padlink pair`.", prompt.name)
             }
             Event::ConfirmWithdrawn(_) if self.is_unattended => return None,
-            Event::Confirm(prompt) => pairing_question(&prompt.name, &prompt.sas),
+            Event::Confirm(prompt) => {
+                pairing_question(&prompt.name, &prompt.sas, prompt.is_browser)
+            }
             Event::ConfirmWithdrawn(_) => PROMPT_WITHDRAWN.to_owned(),
             Event::AwaitingApproval(prompt) => awaiting_approval(&prompt.name, &prompt.sas),
             Event::Paired { peer, name, .. } => {
@@ -144,8 +146,9 @@ impl EventFormatter {
     }
 }
 
-pub(crate) fn pairing_question(name: &str, sas: &Sas) -> String {
-    format!("Does {name} show {sas:#}? [y/N] ")
+pub(crate) fn pairing_question(name: &str, sas: &Sas, is_browser: bool) -> String {
+    let start = if is_browser { "A browser asks to play. " } else { "" };
+    format!("{start}Does {name} show {sas:#}? [y/N] ")
 }
 
 pub(crate) fn awaiting_approval(name: &str, sas: &Sas) -> String {

@@ -1,12 +1,14 @@
 //! A page's WebSocket, which carries text and never waits on its page for long.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
 use axum::extract::WebSocketUpgrade;
 use axum::extract::ws::{Message, WebSocket};
 use axum::response::Response;
 use tokio::time::{sleep, timeout};
+
+use super::allowance::{Allowance, Rate};
 
 /// The longest request of the control socket. The engine holds the pad page to less.
 const MAX_MESSAGE_BYTES: usize = 64 << 10;
@@ -17,12 +19,17 @@ const SEND_TIMEOUT: Duration = Duration::from_secs(15);
 /// How long a page has to read the last message. Closing sooner could reset the connection, which
 /// would lose that message.
 const LINGER: Duration = Duration::from_secs(1);
+/// The library answers each ping, and keeps the answers that a page does not read. Browsers send few.
+const PINGS: Rate = Rate { burst: 16, per_second: 1 };
 
-pub(super) struct Socket(WebSocket);
+pub(super) struct Socket {
+    stream: WebSocket,
+    pings: Allowance,
+}
 
 pub(super) enum Incoming {
     Message(Bytes),
-    /// It is too long, or breaks the protocol. Nothing more can be read.
+    /// It is too long, breaks the protocol, or is one of a flood of pings. Nothing more is read.
     Unreadable,
     Closed,
 }
@@ -37,16 +44,22 @@ impl Socket {
             .read_buffer_size(READ_BUFFER_BYTES)
             .max_message_size(MAX_MESSAGE_BYTES)
             .max_frame_size(MAX_MESSAGE_BYTES)
-            .on_upgrade(|socket| serve(Self(socket)))
+            .on_upgrade(|stream| {
+                serve(Self { stream, pings: Allowance::new(Instant::now(), PINGS) })
+            })
     }
 
     /// Cancel safe.
     pub(super) async fn receive(&mut self) -> Incoming {
         loop {
-            return match self.0.recv().await {
+            return match self.stream.recv().await {
                 None | Some(Ok(Message::Close(_))) => Incoming::Closed,
-                // The library answers these.
-                Some(Ok(Message::Ping(_) | Message::Pong(_))) => continue,
+                Some(Ok(Message::Ping(_) | Message::Pong(_))) => {
+                    if self.pings.take(Instant::now()) {
+                        continue;
+                    }
+                    Incoming::Unreadable
+                }
                 Some(Ok(message)) => Incoming::Message(message.into_data()),
                 Some(Err(_)) => Incoming::Unreadable,
             };
@@ -55,12 +68,12 @@ impl Socket {
 
     /// Returns whether it was sent.
     pub(super) async fn send(&mut self, text: String) -> bool {
-        matches!(timeout(SEND_TIMEOUT, self.0.send(Message::text(text))).await, Ok(Ok(())))
+        matches!(timeout(SEND_TIMEOUT, self.stream.send(Message::text(text))).await, Ok(Ok(())))
     }
 
     pub(super) async fn close(mut self) {
         let close = async {
-            self.0.send(Message::Close(None)).await.ok();
+            self.stream.send(Message::Close(None)).await.ok();
             loop {
                 match self.receive().await {
                     Incoming::Message(_) => {}

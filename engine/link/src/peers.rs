@@ -96,6 +96,10 @@ impl PeerStore {
         self.get(peer).is_some()
     }
 
+    pub(crate) fn is_browser(&self, peer: Fingerprint) -> bool {
+        self.get(peer).is_some_and(|record| record.is_browser)
+    }
+
     /// The paired peer whose fingerprint starts with `prefix`.
     pub(crate) fn with_prefix(&self, prefix: Prefix) -> Option<Fingerprint> {
         self.all().map(|(peer, _)| peer).find(|&peer| prefix == peer.into())

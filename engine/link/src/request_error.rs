@@ -42,4 +42,7 @@ pub enum RequestError {
     /// No computer that would use the devices is linked.
     #[error("no computer that uses this one's pads is linked")]
     NobodyToSwitchTo,
+    /// The peer is a browser, and only a computer will do.
+    #[error("that is a browser, which has no game to play with this computer's pads")]
+    IsBrowser,
 }

@@ -2,7 +2,7 @@
 
 use padlink_link::map::MapChange;
 use padlink_link::wire::input::{InputState, button};
-use padlink_link::{Fingerprint, Prompt};
+use padlink_link::{Fingerprint, Prompt, Recipient, RequestError};
 use padlink_sim::browser::Page;
 use padlink_sim::{HostId, NatKind, TraceEvent, User, World, millis, seconds};
 use serde_json::json;
@@ -298,4 +298,64 @@ fn a_pad_follows_the_node_from_sharing_to_playing() {
         assert_eq!(party.shown(1), consumes.then(pressed));
         assert_eq!(node.status().shared.len(), usize::from(!consumes));
     }
+}
+
+/// The den only shares, and a browser there is player 2 in the office.
+fn shared_browser() -> (Fixture, Page, Fingerprint) {
+    let mut fixture = Fixture::linked(1);
+    let node = fixture.world.node(fixture.den);
+    node.reconfigure(|config| config.consume = false);
+    let mut page = Page::new(1);
+    page.join(&mut fixture.world, fixture.den, &node.browser_door().open());
+    page.hold(&fixture.world, 1, AT_REST);
+    page.run_for(&mut fixture.world, seconds(3));
+    assert!(fixture.sees_press(fixture.office, 2));
+    (fixture, page, node.pairings().matching("phone 1")[0])
+}
+
+#[test]
+fn a_computer_that_only_shares_can_mute_and_kick_its_browsers_and_not_switch_to_one() {
+    let (mut fixture, mut page, browser) = shared_browser();
+    let node = fixture.world.node(fixture.den);
+    for (is_muted, is_kicked, access, shown) in [
+        (true, false, "muted", Some(InputState::default())),
+        (true, true, "kicked", None),
+        (false, false, "allowed", Some(pressed())),
+    ] {
+        node.set_muted(browser, None, is_muted).unwrap();
+        node.set_kicked(browser, is_kicked).unwrap();
+        page.run_for(&mut fixture.world, millis(300));
+        assert_eq!(page.news()["access"], access);
+        assert_eq!(fixture.world.virtual_state(fixture.office, 2), shown, "{access}");
+    }
+    let switched = node.switch(None, Some(Recipient::Peer(browser)));
+    assert!(matches!(switched, Err(RequestError::IsBrowser)));
+}
+
+#[test]
+fn a_shared_pad_that_will_not_be_back_leaves_the_game_though_its_phone_is_locked() {
+    for (locked_for_s, is_revoked) in [(5, false), (5, true), (20, true)] {
+        let (mut fixture, _page, browser) = shared_browser();
+        let node = fixture.world.node(fixture.den);
+        fixture.world.run_for(seconds(locked_for_s));
+        assert!(fixture.world.virtual_state(fixture.office, 2).is_some());
+        if is_revoked {
+            fixture.world.finish(node.revoke(browser)).unwrap();
+        } else {
+            node.browser_door().close();
+        }
+        fixture.settle();
+        assert_eq!(fixture.world.virtual_state(fixture.office, 2), None, "{locked_for_s} s");
+    }
+}
+
+#[test]
+fn a_browser_does_not_take_a_computer_s_name_from_it() {
+    let mut party = Party::welcoming();
+    let _page = party.join(1);
+    let (node, browser) = (party.world.node(party.host), party.first_browser());
+    party.world.finish(node.edit_peer(browser, |it| it.name = "den".into())).unwrap();
+    let den = party.world.add_host("den");
+    party.world.pair(party.host, den);
+    assert_eq!(node.pairings().peers.len(), 2);
 }

@@ -33,9 +33,13 @@ pub(super) async fn run(home: &Home, args: &Args) -> anyhow::Result<ExitCode> {
         }
     })?;
     let opened = if args.format.json { Ok(()) } else { webbrowser::open(&url) };
+    if is_launcher {
+        // Its output goes to the system's log, which is no place for the secret.
+        opened
+            .context("no browser could be started. Run `padlink ui` in a terminal for the link")?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let text = match opened {
-        // A launcher's output goes to the system's log, which is no place for the secret.
-        Ok(()) if is_launcher => return Ok(ExitCode::SUCCESS),
         Ok(()) => "The control page is opening in your browser".to_owned(),
         Err(error) => format!("No browser could be started ({error}). On this computer, open"),
     };

@@ -106,8 +106,9 @@ impl View {
             (None, Some(prompt)) => {
                 // A long name must not push the digits off the screen.
                 let name: String = printable(&prompt.name).chars().take(24).collect();
-                let text = Paragraph::new(pairing_question(&name, &prompt.sas).bold())
-                    .wrap(Wrap::default());
+                let text =
+                    Paragraph::new(pairing_question(&name, &prompt.sas, prompt.browser).bold())
+                        .wrap(Wrap::default());
                 let block = Block::bordered().title(" Pair? Press y only if the digits match ");
                 frame.render_widget(text.block(block.yellow()), footer);
             }

@@ -26,6 +26,7 @@ use tokio::sync::mpsc;
 pub(crate) use host::Host;
 use message::{Dismissal, FromPage, Hello, VERSION};
 pub use message::{NodeMessage, PageMessage};
+pub(crate) use pad::pad_ids;
 use pad::usable_name;
 pub(crate) use pads::Handled;
 use page::Page;

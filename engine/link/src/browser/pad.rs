@@ -5,6 +5,7 @@ use padlink_core::Instant;
 use super::controls::Controls;
 use super::message::{Input, ListedPad};
 use super::taps::TapQueue;
+use crate::limits::browsers::MAX_PADS;
 use crate::limits::{MAX_NAME_CHARS, SILENCE_NEUTRAL, SILENCE_OFFLINE};
 use crate::pacing::earliest;
 use crate::recovery::DelayEstimator;
@@ -30,12 +31,21 @@ pub(super) fn usable_name(name: &str, otherwise: &str) -> String {
     name.chars().take(MAX_NAME_CHARS).collect()
 }
 
+/// The id of every pad that a browser can have.
+pub(crate) fn pad_ids(browser: Fingerprint) -> impl Iterator<Item = String> {
+    (0..MAX_PADS).map(move |number| id_of(browser, number))
+}
+
+/// A sharing node offers every browser's pads in one list, so no two may have one id.
+fn id_of(browser: Fingerprint, number: u8) -> String {
+    format!("browser-{:.16}-{}", browser.to_string(), number + 1)
+}
+
 impl Pad {
     pub(super) fn new(now: Instant, browser: Fingerprint, number: u8) -> Self {
         Self {
             number,
-            // A sharing node offers every browser's pads in one list, so no two may have one id.
-            id: format!("browser-{:.16}-{}", browser.to_string(), number + 1),
+            id: id_of(browser, number),
             name: String::new(),
             has_motion: false,
             is_online: true,

@@ -77,14 +77,15 @@ impl Pads {
         Ok(Handled::Input { deadline: deadline.min(pad.deadline()) })
     }
 
-    /// Follows the node's role, acts on silences, and shows the states that are due.
+    /// Follows the node's role and rules, acts on silences, and shows the states that are due.
     pub(super) fn poll(&mut self, host: &mut Host) {
         let mut must_list = self.host_consumes != host.consumes;
         if must_list {
-            self.venue.close(host, true);
+            self.venue.close(host, &self.pads, true);
             self.venue = venue_for(host, self.browser);
             self.host_consumes = host.consumes;
         }
+        self.venue.follow_access(host, &self.pads);
         for pad in &mut self.pads {
             let was_online = pad.is_online();
             pad.check_silence(host.now);
@@ -101,7 +102,7 @@ impl Pads {
     }
 
     pub(super) fn close(mut self, host: &mut Host, for_good: bool) {
-        self.venue.close(host, for_good);
+        self.venue.close(host, &self.pads, for_good);
     }
 
     pub(super) fn deadline(&self) -> Instant {

@@ -105,6 +105,7 @@ impl Visit {
         host.peers.record_visit(peer, name, host.unix_time.as_secs());
         let round_trip = self.page.quality().round_trip;
         let name = host.peers.label(peer);
+        host.actions.emit(OwnedEvent::BrowserArrived { peer });
         host.actions.emit(OwnedEvent::Linked { peer, name, path: Path::Direct, round_trip });
         self.stage = Stage::Playing { peer, pads: Pads::new(host, peer), told: None };
     }

@@ -122,12 +122,14 @@ impl Dialler {
         peers: &PeerStore,
         links: &Links,
     ) {
-        let known_peer =
-            match (&destination.code, &peers.pairings().matching(&destination.host)[..]) {
-                (Some(code), _) => peers.with_prefix(code.prefix()),
-                (None, &[peer]) if destination.is_name() => Some(peer),
-                (None, _) => None,
-            };
+        let known_peer = match (
+            &destination.code,
+            &peers.pairings().computers_matching(&destination.host)[..],
+        ) {
+            (Some(code), _) => peers.with_prefix(code.prefix()),
+            (None, &[peer]) if destination.is_name() => Some(peer),
+            (None, _) => None,
+        };
         if let Some(peer) = known_peer {
             self.identify(destination.clone(), peer);
             if links.is_linked(peer) {

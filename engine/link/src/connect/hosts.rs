@@ -53,7 +53,8 @@ pub(super) fn check_unambiguous(
     if !typed.is_name() {
         return Ok(());
     }
-    let paired = peers.pairings().matching(&typed.host).into_iter().map(|it| (it, it.short()));
+    let paired = peers.pairings().computers_matching(&typed.host);
+    let paired = paired.into_iter().map(|it| (it, it.short()));
     let nearby = beacons.nearby(now).filter(|nearby| nearby.answers_to(typed));
     let namesakes: BTreeMap<_, _> =
         paired.chain(nearby.map(|nearby| (nearby.peer, nearby.address.to_string()))).collect();

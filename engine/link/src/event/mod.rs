@@ -98,6 +98,8 @@ pub enum Event<'a> {
     Switched { device: &'a DeviceInfo, to: Recipient },
     /// One of our devices played a game's haptics: 48 kHz, four channels of little-endian `i16`.
     Haptics { peer: Fingerprint, device: &'a DeviceInfo, pcm: &'a [u8] },
+    /// A browser has been let in. Its [`Event::Linked`] comes next.
+    BrowserArrived { peer: Fingerprint },
     /// A pad of the browser `peer` is now one of our own devices, as this node only shares.
     BrowserPadShared { peer: Fingerprint, device: &'a DeviceInfo },
     /// That pad's page has given its state, which may be the same as before.

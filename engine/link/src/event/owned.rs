@@ -51,6 +51,7 @@ pub enum OwnedEvent {
     StandIn(Player),
     Switched { device: Arc<DeviceInfo>, to: Recipient },
     Haptics { peer: Fingerprint, device: Arc<DeviceInfo>, pcm: Vec<u8> },
+    BrowserArrived { peer: Fingerprint },
     BrowserPadShared { peer: Fingerprint, device: Arc<DeviceInfo> },
     BrowserPadInput { peer: Fingerprint, device: Arc<DeviceInfo>, input: Arc<InputState> },
     BrowserPadGone { peer: Fingerprint, device: Arc<DeviceInfo> },
@@ -111,6 +112,7 @@ impl OwnedEvent {
             Self::Effect { peer, ref device, ref effect } => Event::Effect { peer, device, effect },
             Self::Audio { peer, ref device, ref pcm } => Event::Audio { peer, device, pcm },
             Self::Haptics { peer, ref device, ref pcm } => Event::Haptics { peer, device, pcm },
+            Self::BrowserArrived { peer } => Event::BrowserArrived { peer },
             Self::BrowserPadShared { peer, ref device } => Event::BrowserPadShared { peer, device },
             Self::BrowserPadInput { peer, ref device, ref input } => {
                 Event::BrowserPadInput { peer, device, input }

@@ -6,6 +6,7 @@ use padlink_core::Instant;
 
 use super::config::Config;
 use crate::actions::Actions;
+use crate::browser::pad_ids;
 use crate::capabilities::Feature;
 use crate::connect::{Admitted, Connector};
 use crate::consumer::Consumer;
@@ -162,6 +163,11 @@ impl Linker<'_> {
         self.consumer.forget(outbox!(self), self.peers, peer);
         self.owner.take_back_from(outbox!(self), peer);
         self.connector.handle_peer_revoked(peer);
+        if self.peers.is_browser(peer) && !self.config.consume {
+            // Its page may have closed already, and left its pads waiting at our consumers.
+            pad_ids(peer).for_each(|id| self.owner.withdraw(&id));
+            self.publish_to_all();
+        }
         self.peers.remove(peer);
     }
 

@@ -288,7 +288,7 @@ impl Router {
         peer: Fingerprint,
         change: impl FnOnce(&mut AccessRules),
     ) -> Result<(), RequestError> {
-        if !self.config.consume {
+        if !self.config.consume && !self.peers.is_browser(peer) {
             return Err(RequestError::NotConsuming);
         }
         if !self.peers.is_paired(peer) {

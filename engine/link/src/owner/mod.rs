@@ -141,6 +141,9 @@ impl Owner {
             (Some(Recipient::Peer(peer)), _) if !peers.is_paired(peer) => {
                 return Err(RequestError::NotPaired);
             }
+            (Some(Recipient::Peer(peer)), _) if peers.is_browser(peer) => {
+                return Err(RequestError::IsBrowser);
+            }
             (Some(to), _) => to,
             (None, Recipient::Nobody) => {
                 Recipient::Peer(*consumers.first().ok_or(RequestError::NobodyToSwitchTo)?)

@@ -65,6 +65,15 @@ impl Pairings {
     /// a host name and four to seven digits come last, and rank equally. Names are compared by
     /// [`fold_name`](crate::fold_name), and digits may have spaces between them.
     pub fn matching(&self, text: &str) -> Vec<Fingerprint> {
+        self.matching_among(text, |_| true)
+    }
+
+    /// The same, of those that can be dialled. A browser must not take a computer's name from it.
+    pub(crate) fn computers_matching(&self, text: &str) -> Vec<Fingerprint> {
+        self.matching_among(text, |peer| !peer.is_browser)
+    }
+
+    fn matching_among(&self, text: &str, is_wanted: fn(&Peer) -> bool) -> Vec<Fingerprint> {
         let name = fold_name(text);
         let digits: String = name.split_whitespace().collect();
         let has_name = |candidate: &str| !candidate.is_empty() && fold_name(candidate) == name;
@@ -82,8 +91,9 @@ impl Pairings {
                 None
             }
         };
+        let wanted = self.peers.iter().filter(|(_, peer)| is_wanted(peer));
         let ranked: Vec<_> =
-            self.peers.iter().filter_map(|(key, peer)| Some((rank(key, peer)?, *key))).collect();
+            wanted.filter_map(|(key, peer)| Some((rank(key, peer)?, *key))).collect();
         let best = ranked.iter().map(|(rank, _)| *rank).min();
         ranked.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, key)| key).collect()
     }
