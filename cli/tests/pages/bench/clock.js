@@ -1,9 +1,9 @@
-// The one clock of the benchmark: the kernel's monotonic one, in microseconds.
+// Taking times without disturbing them. There is one clock: the kernel's monotonic one.
 
 import assert from "node:assert/strict";
 
 /** @import { Readable } from "node:stream" */
-/** @import { Page } from "playwright-core" */
+/** @import { CDPSession, Page } from "playwright-core" */
 
 /** @typedef {Window & { chrome?: { benchmarking: { hiResTime(): number } } }} TimedWindow */
 
@@ -24,6 +24,23 @@ export async function checkClock(page) {
     return /** @type {TimedWindow} */ (window).chrome?.benchmarking.hiResTime() ?? NaN;
   });
   assert(beforeUs <= pageUs && pageUs <= nowUs(), "Chromium's clock is not the monotonic one");
+}
+
+/**
+ * As much of Playwright's insides as it takes to reach its own DevTools session with a page.
+ * @typedef {{ delegate: { _mainFrameSession: { _client: CDPSession } } }} InnerPage
+ * @typedef {Page & { _connection?: { toImpl(page: Page): InnerPage } }} OuterPage
+ */
+
+/**
+ * Playwright has Chromium report every WebSocket message. That would add the same delay to both
+ * sides, and so bring their ratio closer to 1. Its public interface cannot turn that off.
+ * @param {OuterPage} page
+ */
+export async function stopWatchingNetwork(page) {
+  assert(page._connection, "Playwright's insides have changed");
+  const inner = page._connection.toImpl(page);
+  await inner.delegate._mainFrameSession._client.send("Network.disable");
 }
 
 /**

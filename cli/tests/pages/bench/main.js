@@ -8,7 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { sharedBrowser } from "../support/browser.js";
 import { PHONE_IN_A_CROWD } from "../support/player.js";
 import { endWholeFile, wholeFile } from "../support/scope.js";
-import { checkClock, CLOCK_FLAGS, nowUs } from "./clock.js";
+import { checkClock, CLOCK_FLAGS, nowUs, stopWatchingNetwork } from "./clock.js";
 import { report, Tally } from "./report.js";
 import { startBare, startPadlink } from "./sides.js";
 
@@ -126,6 +126,7 @@ async function measure(teams, { browsers, tab, longestGapMs }, rounds) {
     while (players.length < browsers) {
       const player = await side.addPlayer(tab);
       await checkClock(player.button.page());
+      await stopWatchingNetwork(player.button.page());
       players.push(player);
     }
   }
