@@ -201,7 +201,7 @@ async fn wait_for_pairing(
                 }
             }
             PairingEvent::Linked { .. } => {}
-            PairingEvent::Failed { message, fatal } => {
+            PairingEvent::Failed { message, fatal, .. } => {
                 // It must not run into a question, which is then asked again.
                 let question = open_question.as_ref().filter(|_| open_code.is_some());
                 let start = if question.is_some() { "\n" } else { "" };

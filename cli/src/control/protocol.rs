@@ -364,6 +364,9 @@ pub(crate) enum PairingEvent {
     Failed {
         message: String,
         fatal: bool,
+        /// Whom we called, if it is a call of ours that has failed.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        dialled: Option<String>,
     },
 }
 

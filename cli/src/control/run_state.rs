@@ -143,7 +143,7 @@ mod tests {
     fn a_flood_of_events_does_not_push_out_the_one_that_ends_a_pairing() {
         let bus = EventBus::default();
         let mut subscription = bus.subscribe();
-        let failure = |fatal| PairingEvent::Failed { message: String::new(), fatal };
+        let failure = |fatal| PairingEvent::Failed { message: String::new(), fatal, dialled: None };
         bus.publish(failure(true));
         (0..1000).for_each(|_| bus.publish(failure(false)));
         let outcomes = subscription.take_outcomes();

@@ -298,7 +298,11 @@ impl Service {
         self.node.close_pairing();
         self.state.pairing_closed.notify_waiters();
         let message = "Pairing was closed.".to_owned();
-        self.state.pairing_events.publish(PairingEvent::Failed { message, fatal: true });
+        self.state.pairing_events.publish(PairingEvent::Failed {
+            message,
+            fatal: true,
+            dialled: None,
+        });
         Response::PairingClosed
     }
 

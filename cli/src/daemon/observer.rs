@@ -154,7 +154,11 @@ impl NodeObserver {
             }
             _ => return None,
         };
-        Some(PairingEvent::Failed { message: self.printer.sentence(event)?, fatal })
+        let dialled = match event {
+            Event::Problem(Problem::DialFailed { name, .. }) => Some(name.to_owned()),
+            _ => None,
+        };
+        Some(PairingEvent::Failed { message: self.printer.sentence(event)?, fatal, dialled })
     }
 }
 

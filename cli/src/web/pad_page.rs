@@ -47,7 +47,8 @@ impl PadPage {
         let open_socket = async move |Extension(connection): Extension<Arc<Connection>>,
                                       request: WebSocketUpgrade| {
             Socket::upgrade(request, async move |mut socket| {
-                carry(&mut socket, socket_door.connect(connection.remote)).await;
+                let page = socket_door.connect(connection.remote, connection.local.ip());
+                carry(&mut socket, page).await;
                 socket.close().await;
                 drop(connection);
             })

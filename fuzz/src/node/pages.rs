@@ -115,7 +115,10 @@ impl Party {
     }
 
     fn send(&mut self, number: u8, json: &[u8]) {
-        let connect = || self.node.browser_door().connect(([192, 0, 2, number], 1).into());
+        let connect = || {
+            let from = ([192, 0, 2, number], 1).into();
+            self.node.browser_door().connect(from, [192, 0, 2, 0].into())
+        };
         let page = self.pages.entry(number).or_insert_with(connect);
         match serde_json::from_str(&String::from_utf8_lossy(json).replace(LINK, &self.link)) {
             Ok(message) => page.handle_message(message),

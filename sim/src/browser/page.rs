@@ -1,6 +1,7 @@
 //! A model of the pad page, and of its connection to a node.
 
 use std::collections::VecDeque;
+use std::net::IpAddr;
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -18,6 +19,8 @@ const REPEAT: Duration = millis(100);
 pub struct Page {
     /// Its identity, from which its key and name are made.
     number: u8,
+    /// Where it connects from.
+    pub address: IpAddr,
     connection: Option<PageConnection>,
     /// Whatever it has been sent but pings, on its latest connection.
     pub received: Vec<Value>,
@@ -30,15 +33,23 @@ pub struct Page {
 impl Page {
     /// A browser that has not connected yet. Two with one `number` are tabs of the same browser.
     pub fn new(number: u8) -> Self {
-        Self { number, connection: None, received: Vec::new(), held_back: None, input: None }
+        Self {
+            number,
+            address: [198, 51, 100, number].into(),
+            connection: None,
+            received: Vec::new(),
+            held_back: None,
+            input: None,
+        }
     }
 
     /// Connects to `host` without a word. Any earlier connection is closed first.
     pub fn connect(&mut self, world: &World, host: HostId) {
         self.close();
         self.received.clear();
-        let from = ([192, 0, 2, self.number], 50_000).into();
-        self.connection = Some(world.node(host).browser_door().connect(from));
+        let from = (self.address, 50_000).into();
+        self.connection =
+            Some(world.node(host).browser_door().connect(from, world.address(host).ip()));
     }
 
     /// Connects, and says hello with the secret `link`.

@@ -154,6 +154,31 @@ fn seats_survive_a_restart_whoever_comes_back_first_and_nobody_is_dialled() {
 }
 
 #[test]
+fn the_shortest_tap_is_shown_at_once_and_ends_20_ms_later() {
+    let mut party = Party::welcoming();
+    let mut page = party.join(1);
+    page.hold(&party.world, 1, AT_REST);
+    page.hold(&party.world, 0, AT_REST);
+    assert_eq!(party.shown(1), Some(pressed()));
+    let is_released = |world: &World| world.virtual_state(party.host, 1) != Some(pressed());
+    assert_eq!(party.world.run_until(seconds(1), is_released), millis(20));
+}
+
+#[test]
+fn only_a_page_on_the_computer_with_the_virtual_pads_is_told_that_it_sees_them() {
+    let mut party = Party::welcoming();
+    let sees = |page: &Page| page.last("playing").unwrap()["sees_virtual_pads"].clone();
+    assert_eq!(sees(&party.join(1)), false);
+    let mut page = Page::new(2);
+    page.address = party.world.address(party.host).ip();
+    page.join(&mut party.world, party.host, &party.link);
+    assert_eq!(sees(&page), true);
+    party.world.node(party.host).reconfigure(|config| config.make_pads = false);
+    page.step(&party.world);
+    assert_eq!(sees(&page), false);
+}
+
+#[test]
 fn a_second_tab_takes_the_seat_and_the_first_is_told() {
     let mut party = Party::welcoming();
     let mut first = party.join(1);

@@ -19,6 +19,8 @@ pub(crate) struct Host<'a> {
     pub(crate) name: &'a str,
     /// Whether games here use pads. If not, a browser's pads are offered to the peers.
     pub(crate) consumes: bool,
+    /// Whether their pads then become virtual ones.
+    pub(crate) makes_pads: bool,
     pub(crate) peers: &'a mut PeerStore,
     pub(crate) links: &'a mut Links,
     pub(crate) owner: &'a mut Owner,

@@ -79,9 +79,19 @@ pub(super) struct Motion {
 #[serde(rename_all = "snake_case")]
 pub(super) enum ToPage {
     Waiting { host: String, digits: Sas },
-    Playing { host: String, pads: Vec<PadNews> },
+    Playing(News),
     Ping { token: u64, round_trip_ms: Option<f64> },
     Refused { reason: &'static str, message: String },
+}
+
+/// All that a page which has been let in needs to know.
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct News {
+    pub(super) host: String,
+    pub(super) pads: Vec<PadNews>,
+    /// It is on the computer with the game. It must then pass on no controller, or its own virtual
+    /// pad would hold its buttons down.
+    pub(super) sees_virtual_pads: bool,
 }
 
 /// What has become of one pad.

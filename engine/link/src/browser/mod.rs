@@ -15,7 +15,7 @@ mod venue;
 mod visit;
 
 use std::collections::BTreeMap;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use data_encoding::BASE32_DNSSEC;
@@ -80,12 +80,13 @@ impl Browsers {
         &mut self,
         now: Instant,
         from: SocketAddr,
+        at: IpAddr,
     ) -> (VisitId, mpsc::Receiver<NodeMessage>) {
         let mut greeting: Vec<_> = self.visits.values_mut().filter(|it| it.is_greeting()).collect();
         if greeting.len() >= MAX_GREETINGS {
             greeting[0].dismiss(Dismissal::Silent);
         }
-        let (page, to_send) = Page::new(now, from);
+        let (page, to_send) = Page::new(now, from, at);
         let mut visit = Visit::new(now, page);
         if self.link_secret.is_none() {
             visit.dismiss(Dismissal::Stopping);

@@ -1,6 +1,6 @@
 //! The connection to one page: what is sent to it, how fast it may send, and its delay.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
 use padlink_core::Instant;
@@ -15,6 +15,7 @@ use crate::pacing::TokenBucket;
 /// Dropping it ends the connection, once what was sent has been read.
 pub(super) struct Page {
     pub(super) address: SocketAddr,
+    pub(super) is_on_this_computer: bool,
     outgoing: mpsc::Sender<NodeMessage>,
     allowance: TokenBucket,
     heard_at: Instant,
@@ -25,10 +26,15 @@ pub(super) struct Page {
 
 impl Page {
     /// The page, and the messages that are to be sent to it.
-    pub(super) fn new(now: Instant, address: SocketAddr) -> (Self, mpsc::Receiver<NodeMessage>) {
+    pub(super) fn new(
+        now: Instant,
+        from: SocketAddr,
+        at: IpAddr,
+    ) -> (Self, mpsc::Receiver<NodeMessage>) {
         let (outgoing, to_send) = mpsc::channel(MAX_UNSENT);
         let page = Self {
-            address,
+            address: from,
+            is_on_this_computer: from.ip() == at || from.ip().is_loopback(),
             outgoing,
             allowance: TokenBucket::new(MESSAGE_BURST, MESSAGE_GAP),
             heard_at: now,

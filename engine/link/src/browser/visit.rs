@@ -3,7 +3,7 @@
 use padlink_core::Instant;
 
 use super::host::Host;
-use super::message::{Dismissal, FromPage, PadNews, ToPage};
+use super::message::{Dismissal, FromPage, News, ToPage};
 use super::pads::{Handled, Pads};
 use super::page::Page;
 use crate::actions::{Job, Pending};
@@ -34,7 +34,7 @@ enum Stage {
     Greeting { until: Instant },
     AskingUser { visitor: Visitor, prompt: Prompt, until: Instant },
     Saving { visitor: Visitor, saved: Pending<Peer> },
-    Playing { peer: Fingerprint, pads: Pads, told: Option<Vec<PadNews>> },
+    Playing { peer: Fingerprint, pads: Pads, told: Option<News> },
 }
 
 pub(super) enum Ending {
@@ -143,11 +143,16 @@ impl Visit {
     pub(super) fn send_news(&mut self, host: &Host) {
         let Stage::Playing { pads, told, .. } = &mut self.stage else { return };
         let news = pads.news(host);
-        if told.as_ref().is_some_and(|told| news.clone().eq(told.iter().cloned())) {
+        let sees_virtual_pads = host.makes_pads && self.page.is_on_this_computer;
+        let is_known = told.as_ref().is_some_and(|told| {
+            told.sees_virtual_pads == sees_virtual_pads
+                && news.clone().eq(told.pads.iter().cloned())
+        });
+        if is_known {
             return;
         }
-        let news: Vec<_> = news.collect();
-        if self.page.send(ToPage::Playing { host: host.name.to_owned(), pads: news.clone() }) {
+        let news = News { host: host.name.to_owned(), pads: news.collect(), sees_virtual_pads };
+        if self.page.send(ToPage::Playing(news.clone())) {
             *told = Some(news);
         }
     }

@@ -1,6 +1,6 @@
 //! The public handles through which a shell lets browsers act as pads.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use tokio::sync::mpsc;
@@ -34,9 +34,10 @@ impl BrowserDoor {
         self.core.update_part(|parts| parts.browsers.close());
     }
 
-    /// Takes a page that has connected `from` there.
-    pub fn connect(&self, from: SocketAddr) -> PageConnection {
-        let (id, to_send) = self.core.update_part(|parts| parts.browsers.accept(parts.now, from));
+    /// Takes a page that has connected `from` there, to our address `at`.
+    pub fn connect(&self, from: SocketAddr, at: IpAddr) -> PageConnection {
+        let (id, to_send) =
+            self.core.update_part(|parts| parts.browsers.accept(parts.now, from, at));
         PageConnection { core: self.core.clone(), id, to_send }
     }
 }

@@ -321,6 +321,7 @@ impl Router {
             unix_time: self.unix_time(),
             name: &self.config.name,
             consumes: self.config.consume,
+            makes_pads: self.config.consume && self.config.make_pads,
             peers: &mut self.peers,
             links: &mut self.links,
             owner: &mut self.owner,
