@@ -31,7 +31,7 @@ function peerCard(status, peer) {
   const problem = linkProblem(peer);
   const restriction = RESTRICTIONS[peer.access];
   const isRelayed = peer.path === "relay";
-  const bringsPads = status.role !== "share";
+  const bringsPads = peer.browser || status.role !== "share";
   return h(
     "article.peer",
     { key: peer.peer, "aria-label": name },
