@@ -141,7 +141,8 @@ fn a_launcher_that_cannot_start_a_node_shows_why() {
 fn a_launcher_with_no_browser_fails_and_keeps_the_secret_out_of_the_system_s_log() {
     let desktop = Desktop::new("port = 0\nprint = true");
     let mut launcher = padlink(&desktop.0.path("den"));
-    let output = launcher.args(["ui", "--start"]).env_clear().env("PATH", "/none").output().unwrap();
+    let output =
+        launcher.args(["ui", "--start"]).env_clear().env("PATH", "/none").output().unwrap();
     let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert!(said.contains("no browser could be started") && !said.contains('#'), "{said}");
