@@ -19,6 +19,10 @@
 // | wait.js      | `eventually`: repeats an assertion about a page until it holds              |
 // | scope.js     | `wholeFile`, `defer`: how long all of these last                            |
 //
+// Fewer tests need these, which are imported by their own names: player.js joins through the pad
+// page, clients.js has raw HTTP and WebSocket clients, site.js serves a page that is not padlink's,
+// and guest.js boots the guest kernel.
+//
 // Whatever is started for a test `t` ends with it, the newest first. Pass `wholeFile` in place of
 // `t` for something that a file's tests share. Every wait gives up after `PATIENCE_MS`, and says
 // what it saw instead.
