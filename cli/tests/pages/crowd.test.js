@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { pointOf } from "./support/fingers.js";
 import { openTab, startNode } from "./support/index.js";
 import { PHONE_IN_A_CROWD, pressJoin, seatHeading, touchButton } from "./support/player.js";
+import { assertInstantTapsArrive, FACE_BUTTONS, statesOf } from "./support/taps.js";
 
 /** @import { PadlinkNode, Tab } from "./support/index.js" */
 
@@ -14,11 +15,11 @@ import { PHONE_IN_A_CROWD, pressJoin, seatHeading, touchButton } from "./support
 const PLAYERS = 16;
 const TAPS_EACH = 10;
 
+/** The end of a tune, which is enough to tell sixteen apart. */
+const INSTANT_TAPS_EACH = 3;
+
 /** After this, the node releases a pad whose page it has not heard from. */
 const SILENCE_MS = 500;
-
-/** By their numbers in an `input` event. */
-const FACE_BUTTONS = ["south", "east", "west", "north"];
 
 /**
  * The buttons that one player taps, never the same twice running. The steps between them spell its
@@ -32,16 +33,6 @@ function tuneOf(player) {
     button = (button + 1 + Number(digit)) % FACE_BUTTONS.length;
     return button;
   });
-}
-
-/**
- * The buttons that the game saw down, after each change of one browser's pad.
- * @param {PadlinkNode} den
- * @param {string} peer
- */
-function statesOf(den, peer) {
-  const events = den.all("input").filter((event) => event.peer === peer);
-  return events.map(({ input }) => input.buttons?.join() ?? "");
 }
 
 /**
@@ -111,6 +102,11 @@ test("sixteen browsers play at once, and a seventeenth waits", async (t) => {
   }
   const slowTaps = durationsMs.flat().filter((ms) => ms >= SILENCE_MS).length;
   t.diagnostic(`${slowTaps} of ${PLAYERS * TAPS_EACH} taps took ${SILENCE_MS} ms or more`);
+
+  const tappers = friends.map((friend, index) => {
+    return { ...friend, tune: tuneOf(index + 1).slice(-INSTANT_TAPS_EACH) };
+  });
+  t.diagnostic(`Rounds of instant taps: ${await assertInstantTapsArrive(den, tappers)}`);
 
   const late = tabs[PLAYERS];
   await pressJoin(late);

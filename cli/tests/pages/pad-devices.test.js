@@ -21,6 +21,7 @@ import {
   startHost,
 } from "./pad/player.js";
 import { eventually, LAN_ADDRESS } from "./support/index.js";
+import { rewriteMessages } from "./support/rewrite.js";
 
 /** @import { FakedWindow } from "./support/gamepads.js" */
 /** @import { Tab } from "./support/index.js" */
@@ -69,8 +70,61 @@ test("two controllers are two players, with their own rumble, also after a reloa
   await gamepads.unplug(0);
   await expectInput(den, {}, 2);
   assert.deepEqual(await seatedPlayers(den), [1, 2]);
+});
+
+test("a controller rests while the page lacks the focus, and then holds what it held", async (t) => {
+  const { den, tab, page } = await startGame(t, { screen: "desktop" });
+  await tab.gamepads.plug(0);
+  await tab.gamepads.set(0, { buttons: { 0: 1 } });
+  await expectInput(den, { buttons: [BUTTON.south] });
+
   await page.evaluate(() => dispatchEvent(new Event("blur")));
-  await expectInput(den, {}, 1);
+  await expectInput(den, {});
+  await page.evaluate(() => dispatchEvent(new Event("focus")));
+  await expectInput(den, { buttons: [BUTTON.south] });
+
+  await page.evaluate(() => dispatchEvent(new Event("blur")));
+  await page.getByText("Controllers are paused").waitFor();
+  await page.evaluate(setAndPoll, { index: 0, buttons: {}, axes: { 0: 1 } });
+  // The blur is only pretended, so a key still works, and shows what else the page is sending.
+  await page.keyboard.down("KeyL");
+  await expectInput(den, { buttons: [BUTTON.east] });
+  await page.keyboard.up("KeyL");
+  await page.evaluate(() => dispatchEvent(new Event("focus")));
+  await expectInput(den, { buttons: [BUTTON.south], axes: { [AXIS.leftX]: FULL } });
+});
+
+test("on the game's own computer, no controller is passed on", async (t) => {
+  let isAtTheGame = false;
+  /** @param {string} text A node that only prints has no virtual pads, and says so. */
+  const rewrite = (text) => text.replace(/(?<="sees_virtual_pads":)false/, String(isAtTheGame));
+  const { den, tab, page, peer } = await startGame(t, {
+    screen: "desktop",
+    prepare: (opened) => rewriteMessages(opened, rewrite),
+  });
+  await tab.gamepads.plug(0);
+  await tab.gamepads.plug(1);
+  await tab.gamepads.set(0, { buttons: { 2: 1 } });
+  await tab.gamepads.set(1, { buttons: { 3: 1 } });
+  await expectInput(den, { buttons: [BUTTON.north] }, 2);
+
+  // The rumble makes the node send its news again. Those that have joined are then dropped.
+  isAtTheGame = true;
+  await rumble(den, 1, { left: FULL });
+  await den.seen("device_removed", (event) => event.peer === peer);
+  await expectInput(den, {});
+
+  // The browser sees the key's press again, on the virtual pad.
+  await page.keyboard.down("KeyK");
+  await expectInput(den, { buttons: [BUTTON.south] });
+  await page.evaluate(setAndPoll, { index: 0, buttons: { 0: 1, 2: 0 }, axes: {} });
+  await page.keyboard.up("KeyK");
+  await page.keyboard.down("KeyL");
+  await expectInput(den, { buttons: [BUTTON.east] });
+
+  await button(page, "Who plays").click();
+  await page.getByRole("dialog").getByText("sees controllers directly").waitFor();
+  assert.equal(await page.getByLabel("plays as").count(), 1);
 });
 
 test("one person keeps one seat, until they ask for another", async (t) => {
@@ -222,6 +276,16 @@ test("on localhost, tilt is sent as motion and steers, and the screen is kept on
   await button(page, "Full screen").click();
   await page.locator(":fullscreen").waitFor({ state: "attached" });
 });
+
+/**
+ * Runs in the page. It changes a controller, and has the page look at once, if it is going to.
+ * @param {{ index: number, buttons: object, axes: object }} change
+ */
+function setAndPoll({ index, buttons, axes }) {
+  const { fakeGamepads } = /** @type {FakedWindow} */ (window);
+  fakeGamepads?.set(index, buttons, axes);
+  dispatchEvent(new Event("gamepadconnected"));
+}
 
 /**
  * @param {Tab} tab

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { isDeepStrictEqual } from "node:util";
 
 import {
   assertNear,
@@ -19,9 +20,12 @@ import {
   startGame,
 } from "./pad/player.js";
 import { eventually, SCREENS } from "./support/index.js";
+import { assertInstantTapsArrive } from "./support/taps.js";
+
+/** @import { Input } from "./support/events.js" */
 
 test("fingers", async (t) => {
-  const { den, tab, page } = await startGame(t);
+  const { den, tab, page, peer } = await startGame(t);
   const { fingers } = tab;
 
   /**
@@ -135,21 +139,31 @@ test("fingers", async (t) => {
   );
 
   await t.test("taps that take no time at all reach the game, each of them", async () => {
-    const before = den.all("input").length;
-    await page.evaluate(
-      ({ x, y }) => {
-        const touch = { bubbles: true, pointerId: 9, clientX: x, clientY: y };
-        for (const type of ["pointerdown", "pointerup", "pointerdown", "pointerup"]) {
-          document.elementFromPoint(x, y)?.dispatchEvent(new PointerEvent(type, touch));
-        }
-      },
-      await centreOf(tab, "Y"),
-    );
-    const tap = [{ buttons: [BUTTON.north] }, {}];
-    await eventually(() => {
-      const inputs = den.all("input").map(({ input }) => input);
-      assert.deepEqual(inputs.slice(before), [...tap, ...tap]);
-    });
+    await assertInstantTapsArrive(den, [{ tab, peer, tune: [BUTTON.north, BUTTON.north] }]);
+  });
+
+  await t.test("a screen reader's click taps a button, or pushes in a direction", async () => {
+    /** @type {[name: string, input: Input][]} */
+    const clicks = [
+      ["B", { buttons: [BUTTON.east] }],
+      ["D-pad up", { povs: { 0: 0 } }],
+      ["D-pad left", { povs: { 0: 27000 } }],
+      ["Left stick right", { axes: { [AXIS.leftX]: FULL } }],
+      ["Right stick up", { axes: { [AXIS.rightY]: 0 } }],
+    ];
+    for (const [name, input] of clicks) {
+      // This is not about loss, so a click that a stall has swallowed is made again.
+      const before = den.all("input").length;
+      await eventually(async () => {
+        await button(page, name).dispatchEvent("click");
+        const since = den.all("input").slice(before);
+        assert(
+          since.some((event) => isDeepStrictEqual(event.input, input)),
+          name,
+        );
+      });
+      await expectInput(den, {});
+    }
   });
 
   await t.test("a backed-up socket loses small stick moves, and no press or flick", async () => {
@@ -159,6 +173,29 @@ test("fingers", async (t) => {
     const backedUp = await page.evaluate(playAndListSent, { ...places, backlogBytes: 100_000 });
     assert.deepEqual(backedUp, ["1 0.2", "0 0.2", "0 1.0", "0 0.0"]);
   });
+});
+
+test("a player who comes into play zoomed in can pinch out again", async (t) => {
+  const { den, tab, page } = await startGame(t);
+  const { fingers } = tab;
+  const advice = page.getByText("Zoomed in");
+  await tab.devtools.send("Emulation.setPageScaleFactor", { pageScaleFactor: 2 });
+  await advice.waitFor();
+
+  await eventually(async () => {
+    await fingers.down(0, { x: 20, y: 150 });
+    await fingers.down(1, { x: 400, y: 150 });
+    for (const inset of [30, 60, 90, 120, 150]) {
+      await fingers.move(0, { x: 20 + inset, y: 150 });
+      await fingers.move(1, { x: 400 - inset, y: 150 });
+    }
+    await fingers.up(0);
+    await fingers.up(1);
+    assert.equal(await page.evaluate(() => visualViewport?.scale), 1);
+  });
+  await advice.waitFor({ state: "hidden" });
+  await fingers.down(0, button(page, "A"));
+  await expectInput(den, { buttons: [BUTTON.south] });
 });
 
 test("the racing layout steers, and has pedals that go part of the way", async (t) => {

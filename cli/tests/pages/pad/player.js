@@ -80,7 +80,7 @@ export function button(page, name) {
  * @param {string} name
  */
 export function centreOf(tab, name) {
-  return pointOf(button(tab.page, name));
+  return pointOf(tab.page.locator("#surface").getByLabel(name, { exact: true }));
 }
 
 /**

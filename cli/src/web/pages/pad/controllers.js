@@ -43,6 +43,8 @@ export class Controllers {
   #connected = new Map();
   #timer = 0;
   #intervalMs = 0;
+  #isPaused = false;
+  #isBarred = false;
 
   /**
    * @param {Roster} roster
@@ -56,6 +58,10 @@ export class Controllers {
   /** Whether this browser lets the page read controllers at all. */
   static get isSupported() {
     return listGamepads() !== null;
+  }
+
+  get isBarred() {
+    return this.#isBarred;
   }
 
   start() {
@@ -73,12 +79,39 @@ export class Controllers {
   }
 
   /**
-   * Puts every controller at rest until it next changes. Some browsers freeze the readings of a
-   * page that has lost the focus, which would hold a button down.
+   * Keeps every controller at rest while paused, and afterwards passes on what each then holds.
+   * Some browsers freeze the readings of a page without the focus, which would hold a button down.
+   * @param {boolean} isPaused
    */
-  release() {
-    for (const controller of this.#connected.values()) {
-      this.#onState(controller.source, atRest());
+  setPaused(isPaused) {
+    if (isPaused === this.#isPaused) {
+      return;
+    }
+    this.#isPaused = isPaused;
+    this.#poll();
+    for (const { source, reading } of this.#seated()) {
+      this.#onState(source, isPaused ? atRest() : reading);
+    }
+  }
+
+  /**
+   * On the computer with the game, the browser takes padlink's virtual pads for controllers. If the
+   * page passed its own on, each press would come back to it and stay down. Nothing tells those
+   * from real ones, so while barred it passes on none, and drops those that have joined.
+   * @param {boolean} isBarred
+   */
+  setBarred(isBarred) {
+    if (isBarred === this.#isBarred) {
+      return;
+    }
+    this.#isBarred = isBarred;
+    if (isBarred) {
+      for (const { source } of this.#connected.values()) {
+        this.#onState(source, atRest());
+      }
+      this.#connected.clear();
+      this.#roster.forgetControllers();
+      this.#pollEvery(SCAN_MS);
     }
   }
 
@@ -92,7 +125,7 @@ export class Controllers {
   }
 
   #poll() {
-    if (document.hidden) {
+    if (document.hidden || this.#isPaused || this.#isBarred) {
       return;
     }
     const gamepads = listGamepads() ?? [];

@@ -22,6 +22,7 @@ import { tabStore } from "./storage.js";
 import { Tilt } from "./tilt.js";
 import { TouchPad } from "./touch.js";
 import { controllerNote } from "./words.js";
+import { watchZoom } from "./zoom.js";
 
 /** After these, the next visit starts at the name and does not bother the host unasked. */
 const FORGETTING_REFUSALS = ["revoked", "declined", "unanswered"];
@@ -66,6 +67,7 @@ window.addEventListener("hashchange", () => {
 
 rearrange();
 controllers.start();
+watchZoom();
 if (joinsByItself()) {
   connection.join();
 } else {
@@ -84,6 +86,9 @@ function onInput(source, state) {
 /** @param {import("./connection.js").Status} status */
 function onStatus(status) {
   rememberOutcome(status);
+  if (status.phase === "playing") {
+    controllers.setBarred(status.playing.sees_virtual_pads);
+  }
 
   // The controls stay under the thumbs through a dropout.
   if (status.phase === "playing" || (status.phase === "connecting" && stage.isShown)) {

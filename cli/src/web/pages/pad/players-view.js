@@ -28,15 +28,14 @@ export class PlayersView {
   constructor(roster, controllers) {
     this.#roster = roster;
     this.#controllers = controllers;
-    const hint = Controllers.isSupported
-      ? "To add a controller, connect it to this device and press one of its buttons."
-      : "This browser does not let the page read controllers.";
-    setText(byId("sources-hint", HTMLElement), hint);
-    setText(byId("desk-hint", HTMLElement), hint);
   }
 
   /** @param {Seat[]} seats */
   show(seats) {
+    const hint = this.#hint();
+    setText(byId("sources-hint", HTMLElement), hint);
+    setText(byId("desk-hint", HTMLElement), hint);
+
     /** @type {Row[]} */
     const rows = [{ source: KEYBOARD, name: "Keyboard", note: "" }];
     for (const { source, name } of this.#roster.controllers) {
@@ -51,6 +50,15 @@ export class PlayersView {
     const focused = this.#selects().findIndex((select) => select === document.activeElement);
     this.#list.replaceChildren(...rows.map((row) => this.#buildRow(row, choices)));
     this.#selects()[focused]?.focus();
+  }
+
+  #hint() {
+    if (this.#controllers.isBarred) {
+      return "The game is on this computer and sees controllers directly, so the page skips them.";
+    }
+    return Controllers.isSupported
+      ? "To add a controller, connect it to this device and press one of its buttons."
+      : "This browser does not let the page read controllers.";
   }
 
   /** @param {Seat[]} seats */

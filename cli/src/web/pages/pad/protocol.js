@@ -30,8 +30,14 @@ export const MAX_NAME_CHARACTERS = 64;
  * @typedef {[strong: number, weak: number, leftTrigger: number, rightTrigger: number]} Rumble
  */
 
+/**
+ * @typedef {object} Playing
+ * @property {string} host
+ * @property {Seat[]} pads
+ * @property {boolean} sees_virtual_pads The page is on the computer with the game.
+ */
+
 /** @typedef {{host: string, digits: string}} Waiting */
-/** @typedef {{host: string, pads: Seat[]}} Playing */
 /** @typedef {{token: number, round_trip_ms: number | null}} Ping */
 /** @typedef {{reason: string, message: string}} Refusal */
 

@@ -119,6 +119,13 @@ export class Roster {
     }
   }
 
+  /** Drops every controller at once, with any pad that only they used. */
+  forgetControllers() {
+    this.#expiryTimers.forEach((timer) => clearTimeout(timer));
+    this.#members.clear();
+    this.#changed();
+  }
+
   /**
    * Moves the keyboard or a controller, as the person asks.
    * @param {string} source

@@ -131,6 +131,7 @@ export class Stage {
     keyboard.setEnabled(isInPlay);
     tilt.setPaused(!isInPlay || this.#isAway);
     wakeLock.setWanted(this.isShown);
+    this.statusBar.showPause(this.#isAway && roster.controllers.length > 0);
     this.#menu.show();
     this.#cards.show(this.#seats);
     this.#players.show(this.#seats);
@@ -164,7 +165,7 @@ export class Stage {
     const { controllers, keyboard, touch } = this.#parts;
     touch.release();
     keyboard.release();
-    controllers.release();
+    controllers.setPaused(true);
     this.#isAway = true;
     this.refresh();
   }
@@ -172,6 +173,7 @@ export class Stage {
   #comeBack() {
     if (this.#isAway) {
       this.#isAway = false;
+      this.#parts.controllers.setPaused(false);
       this.refresh();
     }
   }

@@ -22,6 +22,7 @@ export class StatusBar {
   #notice = byId("notice", HTMLElement);
   #delayShownAtMs = -Infinity;
   #problem = "";
+  #pause = "";
   #news = "";
   #newsTimer = 0;
 
@@ -54,6 +55,12 @@ export class StatusBar {
     this.#delay.classList.toggle("slow", (roundTripMs ?? 0) > SLOW_ROUND_TRIP_MS);
   }
 
+  /** @param {boolean} isPaused */
+  showPause(isPaused) {
+    this.#pause = isPaused ? "Controllers are paused. Click or tap this page to play on." : "";
+    this.#showNotice();
+  }
+
   /** @param {number} strength From 0 to 1. */
   showRumble(strength) {
     showRumble(this.#stage, strength);
@@ -73,8 +80,9 @@ export class StatusBar {
   }
 
   #showNotice() {
-    setText(this.#notice, this.#problem === "" ? this.#news : this.#problem);
-    this.#stage.classList.toggle("troubled", this.#problem !== "");
+    const trouble = this.#problem || this.#pause;
+    setText(this.#notice, trouble || this.#news);
+    this.#stage.classList.toggle("troubled", trouble !== "");
   }
 }
 

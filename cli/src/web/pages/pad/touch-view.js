@@ -1,6 +1,7 @@
 // Draws the touch controls.
 
 import { element, svg } from "../shared/dom.js";
+import { directionsOf } from "./directions.js";
 import { travelOf } from "./fingers.js";
 import { BUTTONS, depthOf } from "./state.js";
 
@@ -18,7 +19,7 @@ const DPAD_ARMS = [
 export class TouchView {
   #surface;
 
-  /** @type {Map<string, HTMLButtonElement>} */
+  /** @type {Map<string, HTMLElement>} */
   #elements = new Map();
 
   /** @type {Placed[]} */
@@ -88,13 +89,30 @@ export class TouchView {
 /** @param {Placed} control */
 function build(control) {
   const attributes = {
-    type: "button",
     class: `control ${control.kind}-control ${control.isRound ? "round" : ""}`,
     "data-control": control.id,
     "aria-label": control.title,
     tabindex: -1,
   };
-  return element("button", attributes, buildFace(control));
+  if ("button" in control) {
+    return element("button", { type: "button", ...attributes }, buildFace(control));
+  }
+  const directions = directionsOf(control).map(({ name }) => buildDirection(control, name));
+  return element("div", { role: "group", ...attributes }, buildFace(control), ...directions);
+}
+
+/**
+ * @param {Placed} control
+ * @param {string} direction
+ */
+function buildDirection(control, direction) {
+  return element("button", {
+    type: "button",
+    class: "direction",
+    "data-direction": direction,
+    "aria-label": `${control.title} ${direction}`,
+    tabindex: -1,
+  });
 }
 
 /** @param {Placed} control */

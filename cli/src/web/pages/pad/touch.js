@@ -1,9 +1,11 @@
 // The touch pad: turns pointer events into a pad's state, and keeps the browser's gestures out.
 
 import { Arrangement } from "./arrangement.js";
+import { push } from "./directions.js";
 import { Fingers } from "./fingers.js";
 import { atRest, press } from "./state.js";
 import { TouchView } from "./touch-view.js";
+import { isZoomedIn } from "./zoom.js";
 
 /** @import { Point } from "./arrangement.js" */
 /** @import { LayoutName } from "./layouts.js" */
@@ -46,7 +48,7 @@ export class TouchPad extends EventTarget {
     area.addEventListener("touchend", (event) => this.#releaseIfUntouched(event));
     area.addEventListener("touchcancel", (event) => this.#releaseIfUntouched(event));
     for (const type of GESTURE_EVENTS) {
-      area.addEventListener(type, cancel, { passive: false });
+      area.addEventListener(type, cancelUnlessZoomed, { passive: false });
     }
 
     // Turning a phone end for end moves the notch, and the surface, without resizing either.
@@ -137,12 +139,17 @@ export class TouchPad extends EventTarget {
    */
   #tapForScreenReader(event) {
     const control = this.arrangement.find(controlIdOf(event));
-    if (this.#isEnabled && event.detail === 0 && control && "button" in control) {
-      const tapped = this.#fingers.state;
-      press(tapped, control.button);
-      this.#onState(tapped);
-      this.#onState(this.#fingers.state);
+    if (!this.#isEnabled || event.detail !== 0 || !control) {
+      return;
     }
+    const tapped = this.#fingers.state;
+    if ("button" in control) {
+      press(tapped, control.button);
+    } else if (event.target instanceof Element) {
+      push(tapped, control, event.target.getAttribute("data-direction") ?? "");
+    }
+    this.#onState(tapped);
+    this.#onState(this.#fingers.state);
   }
 }
 
@@ -156,8 +163,8 @@ export function controlIdOf({ target }) {
 }
 
 /** @param {Event} event */
-function cancel(event) {
-  if (event.cancelable) {
+function cancelUnlessZoomed(event) {
+  if (event.cancelable && !isZoomedIn()) {
     event.preventDefault();
   }
 }
