@@ -17,6 +17,7 @@ import { defer, eventually, startNode } from "./support/index.js";
 const TOUCH_PAD = { pad: 0, name: "Touch pad", motion: false };
 const REPEAT_MS = 100;
 
+const PINGS_AT_ONCE = 16;
 const MAX_BROWSERS = 32;
 const MAX_CONTROL_SOCKETS = 32;
 const MAX_CONNECTIONS_OF_AN_ADDRESS = 128;
@@ -128,6 +129,35 @@ test("a browser that sends too fast is refused, and its button is released", asy
     assert.equal(last?.input.buttons, undefined);
   });
   await playsOn();
+});
+
+test("a flood of WebSocket pings ends its own connection", async (t) => {
+  const { den, playsOn } = await startGame(t);
+  const { client } = await join(t, den);
+  let pongs = 0;
+  client.socket.on("pong", () => (pongs += 1));
+  for (let count = 0; count < PINGS_AT_ONCE; count += 1) {
+    client.socket.ping();
+  }
+  client.send({ pads: [TOUCH_PAD] });
+  await client.next(({ playing }) => playing?.pads[0]?.player);
+  await eventually(() => assert.equal(pongs, PINGS_AT_ONCE));
+
+  for (let count = 0; count < 100; count += 1) {
+    client.socket.ping();
+  }
+  assert.equal(await client.refusal(), "bad_message");
+  await playsOn();
+});
+
+test("a browser that joins does not keep a script waiting for an absent computer", async (t) => {
+  // Nothing listens on this port.
+  const den = await startNode(t, ["use", "127.0.0.1:9", "--print", "--web=0"]);
+  const { client } = await join(t, den);
+  client.send({ pads: [TOUCH_PAD] });
+  await den.seen("placed", ({ player }) => player === 1);
+  await eventually(() => assert.equal(den.child.exitCode, 1));
+  assert.match(den.messages, /Trying for 5 more seconds/);
 });
 
 test("too many browsers are refused, until some leave", async (t) => {
