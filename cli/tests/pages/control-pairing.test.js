@@ -73,7 +73,7 @@ test("a stray press cannot approve, and declining pairs nobody", async (t) => {
 test("a computer that is called by its address can be a guest", async (t) => {
   const den = await startDen(t);
   const { node: sofa } = await startOwner(t);
-  const { page } = await openControl(t, den);
+  const { page, devtools } = await openControl(t, den);
 
   await page.getByLabel("name or address").fill("sofa:port");
   await button(page, "Call").click();
@@ -84,6 +84,9 @@ test("a computer that is called by its address can be a guest", async (t) => {
   await button(page, "Call").click();
   await sofa.approve();
   await page.getByRole("alertdialog").getByText("as a guest for 3 hours").waitFor();
+  const { nodes } = await devtools.send("Accessibility.getFullAXTree");
+  const spoken = nodes.find(({ role }) => role?.value === "alertdialog")?.description?.value;
+  assert.match(String(spoken), /Does sofa show .* as a guest for 3 hours/);
   await button(page, "Yes, they match").click();
   await seat(page, 1).getByText("sofa").waitFor();
 

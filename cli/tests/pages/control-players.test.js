@@ -5,7 +5,9 @@ import { test } from "node:test";
 
 import { becomes, button, deviceAt, join, openControl } from "./control/setup.js";
 import { openSection, peerAt, seat, startDen } from "./control/setup.js";
-import { eventually } from "./support/index.js";
+import { BUTTON, expectInput, joinGame } from "./pad/player.js";
+import { eventually, pair, startNode } from "./support/index.js";
+import { touchButton } from "./support/player.js";
 
 /** @import { Locator, Page } from "playwright-core" */
 
@@ -237,4 +239,38 @@ test("a wheel moves too, and its hostile name stays text", async (t) => {
     assert.doesNotMatch(await main.innerText(), /\u202e/);
     assert(await main.evaluate((element) => element.scrollWidth <= element.clientWidth));
   }
+});
+
+test("a computer that only shares mutes and kicks a browser, as the game sees", async (t) => {
+  const sofa = await startNode(t, ["share", "--web=0"], { name: "sofa" });
+  const den = await startDen(t);
+  await pair(den, sofa);
+  const { tab: phone } = await joinGame(t, sofa, { seat: "Connected" });
+  await phone.fingers.down(0, touchButton(phone, "south"));
+  const held = { buttons: [BUTTON.south] };
+  await expectInput(den, held);
+
+  const { page } = await openControl(t, sofa);
+  const card = page.getByRole("article", { name: "Sam (Touch pad)" });
+  /** @param {string} action */
+  async function doToSam(action) {
+    await openSection(page, "Paired");
+    await button(page.getByRole("article", { name: "Sam", exact: true }), action).click();
+    await openSection(page, "Players");
+  }
+
+  await doToSam("Mute");
+  await expectInput(den, {});
+  await card.getByText("Muted here").waitFor();
+  await doToSam("Unmute");
+  await expectInput(den, held);
+  await card.getByText("Muted here").waitFor({ state: "detached" });
+
+  await doToSam("Kick");
+  await den.next("device_removed");
+  await card.waitFor({ state: "detached" });
+  await expectInput(den, {});
+  await doToSam("Let back");
+  await expectInput(den, held);
+  await card.getByText("From a browser").waitFor();
 });

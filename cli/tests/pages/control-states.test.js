@@ -1,6 +1,7 @@
 // The control page with little to show: its secret, a node that has stopped, and the check-up.
 
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { becomes, button, hasFocus, openControl } from "./control/setup.js";
@@ -86,5 +87,16 @@ test("the check-up shows each of the node's findings, with its fix", async (t) =
     for (const text of [detail, ...fix]) {
       assert(shown?.includes(text.replaceAll("`", "")), `${text} is not in: ${shown}`);
     }
+  }
+});
+
+test("no style sheet has a colour that an older browser would leave out", () => {
+  const pages = new URL("../../src/web/pages/", import.meta.url);
+  const files = readdirSync(pages, { recursive: true, encoding: "utf8" });
+  const sheets = files.filter((file) => file.endsWith(".css"));
+  assert(sheets.length > 0);
+  for (const sheet of sheets) {
+    const text = readFileSync(new URL(sheet, pages), "utf8");
+    assert.equal(/light-dark\(|color-mix\(/.exec(text)?.[0], undefined, sheet);
   }
 });

@@ -1,5 +1,6 @@
 // The section in which a newcomer starts: what this computer does, and who else takes part.
 
+import { mayBeCode } from "./destination.js";
 import { confirmFirst } from "./dialogs.js";
 import { icon } from "./icons.js";
 import { ask, explain, refresh } from "./node.js";
@@ -203,9 +204,8 @@ function nearbyRow(status, { peer, name, address }) {
 
 /** @param {string} text */
 function dialTyped(text) {
-  // The node takes a code here too. It is 45 letters and digits, far more than most names have.
-  const mayBeCode = text.replace(/[^\da-z]/giu, "").length >= 45;
-  if (mayBeCode) {
+  // The node takes a code here too.
+  if (mayBeCode(text)) {
     dialCode(text);
   } else {
     void call(text, tidy(text));
@@ -241,7 +241,10 @@ function ownInvitation({ code, code_expiry_unix: expiry, pairing_open: isOpen })
     ];
   }
   if (pairing.awaitsCode) {
-    return [waiting("Making a code. If none comes in a minute, this computer may be offline.")];
+    return [
+      waiting("Making a code. If none comes in a minute, this computer may be offline."),
+      button("Stop waiting", closePairing),
+    ];
   }
   const text = `${INTERNET_WARNING} The code shows your address to whoever has it.`;
   return [button("Make an invitation", () => warnOfInternet(text, "Make a code", makeInvitation))];

@@ -69,7 +69,7 @@ export function remotePadCard(status, device, player) {
 }
 
 /**
- * A device that is plugged into this computer, and shared.
+ * A device that this computer shares: one that is plugged in here, or a browser's.
  * @param {Status} status
  * @param {Device} device
  */
@@ -77,11 +77,14 @@ export function ownPadCard(status, device) {
   const name = tidy(device.name);
   const canAsk = isController(device) && device.consumers.length > 0;
   const sendTo = () => chooseRecipient(status, device);
+  const browser = browserOf(status, device);
+  const origin = browser ? "From a browser" : "Shared from here";
+  const muted = browser?.access === "muted" && badge("Muted here", "warning");
   return h(
     "article.pad",
-    { key: keyOf(device), "aria-label": name },
-    h("div.face", {}, header(name, "Shared from here", device), liveFigure(device)),
-    h("div.badges", {}, userBadges(status, device), effectBadges(device)),
+    { key: keyOf(device), "aria-label": name, "data-idle": muted !== false },
+    h("div.face", {}, header(name, origin, device), liveFigure(device)),
+    h("div.badges", {}, muted, userBadges(status, device), effectBadges(device)),
     h(
       "div.pad-buttons",
       {},
@@ -89,6 +92,17 @@ export function ownPadCard(status, device) {
       button("Send to…", sendTo, { look: "small", "data-options": true }),
       canAsk && button("Player…", () => choosePlayerThere(status, device), { look: "small" }),
     ),
+  );
+}
+
+/**
+ * The browser whose pad a shared device is. The node makes such an id from its fingerprint.
+ * @param {Status} status
+ * @param {Device} device
+ */
+function browserOf(status, { id }) {
+  return status.peers.find(
+    ({ peer, browser }) => browser && id.startsWith(`browser-${peer.slice(0, 16)}-`),
   );
 }
 

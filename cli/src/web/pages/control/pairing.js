@@ -1,6 +1,7 @@
 // Opens pairing, calls another computer, and keeps track of how that is going.
 
 import { Connection } from "./connection.js";
+import { isSameDestination } from "./destination.js";
 import { act, explain, refresh } from "./node.js";
 import { redraw, say, showSection, store } from "./store.js";
 import { tidy } from "./words.js";
@@ -10,6 +11,7 @@ import { tidy } from "./words.js";
 /**
  * @typedef {object} Call
  * @property {string} dial A name, an address or an invitation code.
+ * @property {string | null} dialling The address that the node calls in place of that, if any.
  * @property {string} name What to call that computer meanwhile.
  * @property {string | null} problem Why it has not got through.
  * @property {boolean} hasFailed The node has given up.
@@ -30,24 +32,9 @@ let news = null;
  * @param {PairOptions} [options]
  */
 export async function openPairing(options = {}) {
-  /** @type {Connection | undefined} */
-  let connection;
-  try {
-    connection = await Connection.open(options.dial ? takeNews : undefined);
-    await connection.ask("pair", { keep_guest_time: true, ...options });
-    await refresh();
-  } catch (error) {
-    connection?.close();
-    say(explain(error), { isError: true });
-    return false;
-  }
-  if (options.dial) {
-    news?.close();
-    news = connection;
-  } else {
-    connection.close();
-  }
-  return true;
+  const connection = await requestPairing(options);
+  connection?.close();
+  return connection !== null;
 }
 
 /**
@@ -56,10 +43,39 @@ export async function openPairing(options = {}) {
  */
 export async function call(dial, name) {
   endCall();
-  pairing.call = { dial, name, problem: null, hasFailed: false };
-  redraw();
-  if (!(await openPairing({ dial }))) {
+  /** @type {Call} */
+  const placed = { dial, dialling: null, name, problem: null, hasFailed: false };
+  pairing.call = placed;
+  const connection = await requestPairing({ dial }, placed);
+  if (pairing.call !== placed) {
+    connection?.close();
+  } else if (connection) {
+    news = connection;
+  } else {
     endCall();
+  }
+}
+
+/**
+ * Returns the connection that the request has taken over. A failure is told to the user.
+ * @param {PairOptions} options
+ * @param {Call} [placed] The call that it makes, which is then given the news.
+ */
+async function requestPairing(options, placed) {
+  /** @type {Connection | undefined} */
+  let connection;
+  try {
+    connection = await Connection.open((event) => placed && takeNews(placed, event));
+    const { dialling } = await connection.ask("pair", { keep_guest_time: true, ...options });
+    if (placed) {
+      placed.dialling = dialling ?? null;
+    }
+    await refresh();
+    return connection;
+  } catch (error) {
+    connection?.close();
+    say(explain(error), { isError: true });
+    return null;
   }
 }
 
@@ -68,7 +84,7 @@ export async function makeInvitation() {
   redraw();
 }
 
-/** Also ends any call. */
+/** Also ends any call, and the wait for a code. */
 export async function closePairing() {
   endCall();
   await act("close_pairing", {});
@@ -88,7 +104,7 @@ export function chooseStay(guestForS) {
  * @param {Status | null} before
  */
 export function followPairing(status, before) {
-  if (status.code || !before) {
+  if (status.code || !status.pairing_open || !before) {
     pairing.awaitsCode = false;
   }
   if (!before || (before.pairing_open && !status.pairing_open)) {
@@ -109,21 +125,33 @@ export function followPairing(status, before) {
   }
 }
 
-/** @param {NodeEvent} event */
-function takeNews(event) {
-  const { call: current } = pairing;
-  if (!current || current.hasFailed) {
+/**
+ * The news is of all pairing: also of strangers who call here, and of earlier calls that go on.
+ * @param {Call} placed
+ * @param {NodeEvent} event
+ */
+function takeNews(placed, event) {
+  if (placed !== pairing.call || placed.hasFailed) {
     return;
   }
-  if (event.event === "failed") {
-    current.problem = event.message;
-    current.hasFailed = event.fatal;
-  } else if (event.event === "confirm") {
-    current.problem = null;
-  } else if (event.event === "linked" && event.dialled !== null) {
+  if (event.event === "failed" && isAbout(placed, event.dialled)) {
+    placed.problem = event.message;
+    placed.hasFailed = event.fatal;
+  } else if (event.event === "confirm" && !event.browser) {
+    placed.problem = null;
+  } else if (event.event === "linked" && isAbout(placed, event.dialled)) {
     endCall();
   }
   redraw();
+}
+
+/**
+ * @param {Call} placed
+ * @param {string | null | undefined} dialled Whom some news is about, if this computer called it.
+ */
+function isAbout({ dial, dialling }, dialled) {
+  const peers = store.status?.peers ?? [];
+  return typeof dialled === "string" && isSameDestination(dialled, dialling ?? dial, peers);
 }
 
 function endCall() {

@@ -87,14 +87,15 @@ export function promptView(status, prompt) {
   };
   const who = h("bdi", {}, tidy(name));
   const stay = status.guest_for_s ? `as a guest for ${span(status.guest_for_s)}` : "for good";
+  const id = `prompt-${sas}`;
   const content = {
     title: browser ? "A browser wants to play" : "A computer wants to pair",
     body: [
-      h("p", {}, "Does ", h("strong", {}, who), " show these digits?"),
+      h("p", { id: `${id}-who` }, "Does ", h("strong", {}, who), " show these digits?"),
       h("p.digits", { tabindex: -1, autofocus: true }, spaced(sas)),
       h(
         "p.muted",
-        {},
+        { id: `${id}-stay` },
         "Compare all six on its own screen, or have its owner read them out. ",
         `If you say yes, it is paired ${stay}.`,
       ),
@@ -109,13 +110,14 @@ export function promptView(status, prompt) {
     ],
     properties: {
       role: "alertdialog",
+      "aria-describedby": `${id}-who ${id}-stay`,
       "data-prompt": isArmed ? "armed" : "disarmed",
       onpointerdown: prolongQuiet,
       onclick: prolongQuiet,
       onkeydown: prolongQuiet,
     },
   };
-  return dialogView(`prompt-${sas}`, content, () => answer(false), true);
+  return dialogView(id, content, () => answer(false), true);
 }
 
 /** @param {string} digits */

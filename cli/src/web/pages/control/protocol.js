@@ -129,7 +129,7 @@
  * Each request's fields, and then those of its response.
  * @typedef {object} Exchanges
  * @property {[object, Status]} status
- * @property {[PairOptions, object]} pair
+ * @property {[PairOptions, {dialling?: string | null}]} pair
  * @property {[object, object]} close_pairing
  * @property {[{sas: string, approve: boolean}, object]} answer
  * @property {[{peer: string}, object]} revoke
@@ -156,10 +156,10 @@
  * @typedef {{event: "device", source: Source, device: Description}
  *   | {event: "input", source: Source, input: Input}
  *   | {event: "gone", source: Source}
- *   | {event: "failed", message: string, fatal: boolean}
+ *   | {event: "failed", message: string, fatal: boolean, dialled?: string | null}
  *   | {event: "linked", dialled: string | null}
- *   | {event: "overflow" | "code" | "confirm" | "confirm_withdrawn"
- *       | "awaiting_approval"}} NodeEvent
+ *   | {event: "confirm", browser?: boolean}
+ *   | {event: "overflow" | "code" | "confirm_withdrawn" | "awaiting_approval"}} NodeEvent
  */
 
 export {};
