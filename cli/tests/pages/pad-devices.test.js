@@ -72,7 +72,7 @@ test("two controllers are two players, with their own rumble, also after a reloa
   assert.deepEqual(await seatedPlayers(den), [1, 2]);
 });
 
-test("a controller rests while the page lacks the focus, and then holds what it held", async (t) => {
+test("a controller rests while the page lacks the focus, and then plays on", async (t) => {
   const { den, tab, page } = await startGame(t, { screen: "desktop" });
   await tab.gamepads.plug(0);
   await tab.gamepads.set(0, { buttons: { 0: 1 } });
