@@ -35,6 +35,7 @@ jobs:
       - run: cargo clippy --workspace --all-targets --locked -- -D warnings
       - run: ci/imports
       - run: ci/python --check
+      - run: ci/pages --check
       - run: ci/audit
       - run: ci/install-check crates examples
 
