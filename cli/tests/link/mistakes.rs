@@ -15,7 +15,10 @@ fn assert_one_message(message: &str, parts: &[&str]) {
 fn a_busy_port_is_named_with_its_protocol() {
     let dir = TestDir::new();
     let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
-    let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
+    // Below the ports that the system hands out, so that no other test takes the same one for TCP.
+    let mut free_for_tcp =
+        (21_000..22_000).filter(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok());
+    let udp = free_for_tcp.find_map(|port| UdpSocket::bind(("127.0.0.1", port)).ok()).unwrap();
     for (protocol, address) in [("TCP", tcp.local_addr()), ("UDP", udp.local_addr())] {
         let port = address.unwrap().port().to_string();
         let message =
