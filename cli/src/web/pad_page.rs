@@ -1,4 +1,4 @@
-//! The pad page's server. It carries messages between each page and the engine, and decides nothing.
+//! The pad page's server. It only carries messages between each page and the engine.
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};

@@ -19,7 +19,7 @@ const SEND_TIMEOUT: Duration = Duration::from_secs(15);
 /// How long a page has to read the last message. Closing sooner could reset the connection, which
 /// would lose that message.
 const LINGER: Duration = Duration::from_secs(1);
-/// The library answers each ping, and keeps the answers that a page does not read. Browsers send few.
+/// Browsers send few. The library answers each, and keeps the answers that a page does not read.
 const PINGS: Rate = Rate { burst: 16, per_second: 1 };
 
 pub(super) struct Socket {

@@ -54,7 +54,7 @@ pub(super) fn has_no_terminal() -> bool {
     }
 }
 
-/// Shows the error in the browser that was to show the page. If that fails too, standard error has it.
+/// Shows the error in the browser that was to show the page. Standard error has it too.
 pub(super) fn show_failure(home: &Home, error: &anyhow::Error) {
     let show = || {
         let message = printable_lines(&error_chain(error));

@@ -2,7 +2,7 @@
 //!
 //! The shell carries each page's messages, and all else is decided here. A browser that holds the
 //! link's secret is shown to the user like any stranger, and once approved it is a peer. A node
-//! that consumes seats its pads as it would an owner's. One that only shares offers them as its own.
+//! that consumes seats its pads as it would an owner's. One that only shares offers them onward.
 
 mod controls;
 mod host;
