@@ -10,7 +10,7 @@ use tokio::time::{sleep, timeout};
 
 use super::allowance::{Allowance, Rate};
 
-/// The longest request of the control socket. The engine holds the pad page to less.
+/// The longest request of the control socket. The pad page has a lower limit of its own.
 const MAX_MESSAGE_BYTES: usize = 64 << 10;
 /// The library clears its whole buffer before each read, which is on the input path.
 const READ_BUFFER_BYTES: usize = 4 << 10;

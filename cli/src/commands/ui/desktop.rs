@@ -7,8 +7,8 @@ use crate::output::{error_chain, printable_lines};
 
 const FAILURE_FILE: &str = "why-padlink-did-not-start.txt";
 
-/// The programs that run a file which is double-clicked, as the kernel names them. A desktop that
-/// lets go of what it starts leaves that to `systemd` or `init`.
+/// The programs that run a file which is double-clicked, as in `/proc/PID/comm`. If the desktop
+/// double-forks, the parent is `systemd` or `init`.
 #[cfg(target_os = "linux")]
 const LAUNCHERS: [&str; 17] = [
     "caja",

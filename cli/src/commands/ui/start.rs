@@ -30,7 +30,7 @@ async fn start(home: &Home, command: &str) -> anyhow::Result<Client> {
     let give_up_at = Instant::now() + START_TIMEOUT;
     while Instant::now() < give_up_at {
         let has_exited = node.try_wait()?.is_some();
-        // Even then, one that was started at the same time may be running.
+        // Ours exits if another launcher won the race, so look for a node before giving up.
         if let Some(mut client) = Client::find(home).await?
             && client.request(&Request::Ping).await.is_ok()
         {
